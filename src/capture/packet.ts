@@ -1,0 +1,40 @@
+import { ADDRESS_WORDS } from "../core/address.ts";
+
+export const Protocol = { icmp: 1, tcp: 6, udp: 17, icmpv6: 58 } as const;
+export const TcpFlag = { fin: 1, syn: 2, rst: 4, psh: 8, ack: 16, urg: 32, ece: 64, cwr: 128 } as const;
+export const Fragment = { none: 0, first: 1, later: 2 } as const;
+
+/** Where each address starts in `Packet.addresses`. */
+export const SOURCE = 0;
+export const DESTINATION = ADDRESS_WORDS;
+
+/** The innermost IP packet of a frame. The reader refills one instance, so copy out what you keep. */
+export class Packet {
+  /** Whole microseconds since 1970, UTC. */
+  time = Number.NaN;
+  readonly addresses = new Int32Array(2 * ADDRESS_WORDS);
+  protocol = 0;
+  /** 0 where the protocol has none. A later fragment has its first fragment's ports, or 0 if that was not seen. */
+  sourcePort = 0;
+  destinationPort = 0;
+  fragment: (typeof Fragment)[keyof typeof Fragment] = Fragment.none;
+
+  /** Lengths are those on the wire, whatever was captured. This one includes the IP header. */
+  ipLength = 0;
+  ipHeaderLength = 0;
+  transportHeaderLength = 0;
+  payloadLength = 0;
+
+  tcpFlags = 0;
+  tcpWindow = 0;
+  /** Signed 32-bit, like the acknowledgement: compare with `(a - b) | 0`. */
+  tcpSequence = 0;
+  tcpAcknowledgement = 0;
+  icmpType = 0;
+  icmpCode = 0;
+
+  /** The captured part of the payload is `payloadCaptured` bytes of `bytes` from `payloadOffset`. */
+  bytes: Uint8Array = new Uint8Array(0);
+  payloadOffset = 0;
+  payloadCaptured = 0;
+}

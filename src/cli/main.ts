@@ -1,0 +1,64 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { isInputError } from "../core/errors.ts";
+import { packageFile } from "../core/package-file.ts";
+import { clearProgress, printNotice } from "./terminal.ts";
+
+const SUMMARIES = {
+  detect: "find attacks in captures, flow logs or live traffic",
+  flows: "write feature rows for each flow or host window",
+  inspect: "describe a capture, table or model",
+  select: "rank and choose a table's features",
+  train: "fit a model to labelled rows",
+  predict: "label a table's rows with a model",
+  evaluate: "score a model on labelled rows",
+  compare: "cross-validate and tune learners",
+  export: "write a model as ONNX",
+  study: "rerun one of the five papers",
+  phish: "judge whether URLs are phishing",
+  calibrate: "fit the detector to a site's ordinary traffic",
+  blocks: "list, add and remove blocks",
+  serve: "run the web console",
+};
+const USAGE_STATUS = 2;
+const INTERRUPTED_STATUS = 130;
+
+const commands = import.meta.glob<{ default: (command: Command) => void }>("./commands/*.ts");
+
+async function run(args: string[]): Promise<void> {
+  const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
+  const program = new Command("weir").description("Detects network attacks and phishing.").version(version);
+  program.exitOverride().enablePositionalOptions();
+  const wanted = args[0] === "help" ? args[1] : args[0];
+  for (const [name, summary] of Object.entries(SUMMARIES)) {
+    const define = commands[`./commands/${name}.ts`];
+    if (!define) continue;
+    const command = program.command(name).description(summary);
+    // Only the command that was called is loaded, so no other's libraries slow its start.
+    if (name === wanted) (await define()).default(command);
+  }
+  await program.parseAsync(args, { from: "user" });
+}
+
+function exitStatus(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USAGE_STATUS;
+  if (error instanceof Error && error.name === "AbortError") return INTERRUPTED_STATUS;
+  if (!isInputError(error)) throw error;
+  printNotice(`weir: ${error.message}`);
+  return USAGE_STATUS;
+}
+
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") process.exit(0);
+  printNotice(`weir: cannot write the output: ${error.message}`);
+  process.exit(USAGE_STATUS);
+});
+
+try {
+  await run(process.argv.slice(2));
+} catch (error) {
+  process.exitCode = exitStatus(error);
+} finally {
+  clearProgress();
+}

@@ -1,0 +1,66 @@
+import type { Progress, RunOptions } from "../core/run-options.ts";
+
+const BAR_WIDTH = 24;
+const REDRAW_MS = 100;
+const CLEAR_LINE = "\r\x1b[K";
+const SIGINT_STATUS = 130;
+
+/** Text from traffic or files must not move the cursor, recolour the screen or reorder what stands beside it. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (character) => `\\u{${character.charCodeAt(0).toString(16)}}`);
+}
+
+/** Aligns rows in columns, numbers to the right. The first row is usually the heading. */
+export function formatColumns(rows: readonly (readonly string[])[]): string {
+  const cells = rows.map((row) => row.map(printable));
+  const aligners = (cells[0] ?? []).map((_, column) => {
+    const width = cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0);
+    const numeric = cells.slice(1).every((row) => /^(-?[\d.,]+%?|-|)$/.test(row[column] ?? ""));
+    return (cell: string) => (numeric ? cell.padStart(width) : cell.padEnd(width));
+  });
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => aligners[column](cell))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}
+
+export function clearProgress(): void {
+  if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
+}
+
+export function printResult(text: string): void {
+  clearProgress();
+  process.stdout.write(`${text}\n`);
+}
+
+export function printNotice(notice: string): void {
+  clearProgress();
+  process.stderr.write(`${notice.split("\n").map(printable).join("\n")}\n`);
+}
+
+let lastDrawn = 0;
+function drawProgress({ task, done, total }: Progress): void {
+  if (performance.now() - lastDrawn < REDRAW_MS) return;
+  lastDrawn = performance.now();
+  const share = total ? Math.min(1, done / total) : 0;
+  const bar = "█".repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
+  const state = total ? `${bar} ${Math.floor(share * 100)}%` : done.toLocaleString("en");
+  process.stderr.write(`${CLEAR_LINE}${printable(task)} ${state}`);
+}
+
+/** Notices go to standard error, with a progress bar on a terminal. */
+export function terminalOptions(): RunOptions {
+  return { onNotice: printNotice, onProgress: process.stderr.isTTY ? drawProgress : undefined };
+}
+
+/** Like `terminalOptions`, and the first Ctrl-C or SIGTERM aborts `signal`; a second ends the process at once. */
+export function interruptibleOptions(): RunOptions & { signal: AbortSignal } {
+  const controller = new AbortController();
+  const interrupt = (): void => (controller.signal.aborted ? process.exit(SIGINT_STATUS) : controller.abort());
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  return { ...terminalOptions(), signal: controller.signal };
+}

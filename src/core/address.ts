@@ -1,0 +1,74 @@
+import ipaddr from "ipaddr.js";
+import { InputError } from "./errors.ts";
+
+/**
+ * Hot code holds an address as four big-endian 32-bit words at some offset of an Int32Array. IPv4 is stored in its
+ * IPv6-mapped form, `::ffff:a.b.c.d`.
+ */
+export const ADDRESS_WORDS = 4;
+export const IPV4_MARK = 0xffff;
+const IPV4_PREFIX_BITS = 96;
+
+export function isIpv4(words: Int32Array, at = 0): boolean {
+  return words[at + 2] === IPV4_MARK && words[at] === 0 && words[at + 1] === 0;
+}
+
+export function formatAddress(words: Int32Array, at = 0): string {
+  const last = words[at + 3];
+  if (isIpv4(words, at)) return `${last >>> 24}.${(last >>> 16) & 255}.${(last >>> 8) & 255}.${last & 255}`;
+  const groups = [...words.subarray(at, at + ADDRESS_WORDS)].flatMap((word) => [word >>> 16, word & 0xffff]);
+  return new ipaddr.IPv6(groups).toRFC5952String();
+}
+
+/** Undefined unless `text` is dotted-decimal IPv4 or any form of IPv6. */
+export function parseAddress(text: string): Int32Array | undefined {
+  const ipv4 = ipaddr.IPv4.isValidFourPartDecimal(text);
+  if (!ipv4 && !ipaddr.IPv6.isValid(text)) return undefined;
+  const { parts } = ipv4 ? ipaddr.IPv4.parse(text).toIPv4MappedAddress() : ipaddr.IPv6.parse(text);
+  return Int32Array.from({ length: ADDRESS_WORDS }, (_, word) => (parts[2 * word] << 16) | parts[2 * word + 1]);
+}
+
+/** An address range in CIDR form; a single address is the smallest range. */
+export class Network {
+  readonly words: Int32Array;
+  /** Counted over all 128 bits, so an IPv4 /24 has 120. */
+  readonly prefixBits: number;
+  private readonly masks: Int32Array;
+
+  constructor(address: Int32Array, prefixBits: number) {
+    this.prefixBits = prefixBits;
+    this.masks = Int32Array.from({ length: ADDRESS_WORDS }, (_, word) => {
+      const bits = Math.min(32, prefixBits - 32 * word);
+      return bits <= 0 ? 0 : -1 << (32 - bits);
+    });
+    this.words = this.masks.map((mask, word) => mask & address[word]);
+  }
+
+  static parse(text: string): Network {
+    const [, host = "", length] = /^([^/]+)(?:\/(\d{1,3}))?$/.exec(text.trim()) ?? [];
+    const address = parseAddress(host);
+    const bits = length === undefined ? 128 : Number(length) + (host.includes(":") ? 0 : IPV4_PREFIX_BITS);
+    if (!address || bits > 128) {
+      throw new InputError(`"${text}" is not an address or range; write it like 192.0.2.0/24 or 2001:db8::/32`);
+    }
+    return new Network(address, bits);
+  }
+
+  contains(words: Int32Array, at = 0): boolean {
+    for (let word = 0; word < ADDRESS_WORDS; word++) {
+      if ((words[at + word] & this.masks[word]) !== this.words[word]) return false;
+    }
+    // ::/0 spans the mapped block numerically, but users mean IPv6 alone by it.
+    return this.prefixBits >= IPV4_PREFIX_BITS || !isIpv4(words, at);
+  }
+
+  overlaps(other: Network): boolean {
+    return this.contains(other.words) || other.contains(this.words);
+  }
+
+  toString(): string {
+    const address = formatAddress(this.words);
+    if (this.prefixBits === 128) return address;
+    return `${address}/${this.prefixBits - (isIpv4(this.words) ? IPV4_PREFIX_BITS : 0)}`;
+  }
+}

@@ -1,0 +1,23 @@
+export interface NumberColumn {
+  readonly type: "number";
+  readonly name: string;
+  /** NaN marks a missing value. 64 bits only where 32 would confuse values that must stay apart, as with ids. */
+  readonly values: Float32Array | Float64Array;
+}
+
+export interface TextColumn {
+  readonly type: "text";
+  readonly name: string;
+  /** Indices into `levels`; -1 marks a missing value. */
+  readonly codes: Int32Array;
+  readonly levels: readonly string[];
+}
+
+export type Column = NumberColumn | TextColumn;
+
+export interface Table {
+  /** For messages: the file or files that it came from. */
+  readonly source: string;
+  readonly rows: number;
+  readonly columns: readonly Column[];
+}
