@@ -1,0 +1,243 @@
+import { createReadStream, fstatSync, readSync, type Stats } from "node:fs";
+import { open, readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { addAbortSignal } from "node:stream";
+import { setImmediate } from "node:timers/promises";
+import { explainSystemError, InputError } from "./errors.ts";
+
+export const STANDARD_INPUT = "-";
+
+/** Small enough to stay in the processor's cache between being read and being parsed. */
+const CHUNK_BYTES = 1 << 18;
+const CHUNKS_BETWEEN_PAUSES = 16;
+/** Deflate expands at most a thousandfold, so this bounds what one step of gunzip can produce. */
+const GZIP_STEP_BYTES = 1 << 16;
+const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
+const PEEK_BYTES = 512;
+
+/** Compressed data that ends early or is damaged. All that came before the fault has been delivered. */
+export class DamagedInputError extends InputError {}
+
+type Chunks = AsyncGenerator<Buffer, void>;
+
+/** Chunks whose start can be looked at before they are consumed. */
+class PeekableChunks {
+  private head = Buffer.alloc(0);
+  private failure: unknown;
+
+  constructor(private readonly rest: Chunks) {}
+
+  async peek(bytes: number): Promise<Buffer> {
+    try {
+      while (this.head.length < bytes) {
+        const { done, value } = await this.rest.next();
+        if (done) break;
+        this.head = Buffer.concat([this.head, value]);
+      }
+    } catch (error) {
+      if (this.head.length === 0) throw error;
+      this.failure = error;
+    }
+    return this.head;
+  }
+
+  async *chunks(): Chunks {
+    try {
+      if (this.head.length > 0) yield this.head;
+      if (this.failure) throw this.failure;
+      yield* this.rest;
+    } finally {
+      await this.close();
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.rest.return();
+  }
+}
+
+async function* fileChunks(path: string): Chunks {
+  const file = await open(path);
+  try {
+    const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+    for (let count = 1; ; count++) {
+      const length = readSync(file.fd, buffer);
+      if (length === 0) return;
+      yield buffer.subarray(0, length);
+      // Blocking reads are the fastest, but signals and other work need a turn now and then.
+      if (count % CHUNKS_BETWEEN_PAUSES === 0) await setImmediate();
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+async function* gunzipChunks(compressed: Chunks, name: string): Chunks {
+  const gunzip = (await import("node:zlib")).createGunzip({ chunkSize: CHUNK_BYTES });
+  const output: Buffer[] = [];
+  gunzip.on("data", (chunk) => output.push(chunk));
+  // Driven by hand, since a piped stream discards its buffered output when it meets a fault.
+  const ended = new Promise<Error | undefined>((resolve) => gunzip.on("error", resolve).on("end", resolve));
+  let resume = (): void => {};
+  ended.then(() => resume());
+  const running = (): boolean => !gunzip.destroyed && !gunzip.readableEnded;
+  try {
+    for await (const chunk of compressed) {
+      for (let at = 0; at < chunk.length && running(); at += GZIP_STEP_BYTES) {
+        await new Promise<unknown>((resolve) => {
+          resume = () => resolve(undefined);
+          gunzip.write(chunk.subarray(at, at + GZIP_STEP_BYTES), resolve);
+        });
+        yield* output.splice(0);
+      }
+      if (!running()) break;
+    }
+    gunzip.end();
+    const fault = await ended;
+    yield* output;
+    if (fault) throw new DamagedInputError(`${name} is cut off or damaged (gzip: ${fault.message}); copy it again`);
+  } finally {
+    gunzip.destroy();
+  }
+}
+
+/** One opened file or pipe, gunzipped if it starts with gzip's magic bytes. Read it once, or close it. */
+export class Input {
+  /** For messages. */
+  readonly name: string;
+  /** Bytes taken from the file so far, before gunzip: compare with `size` for progress. */
+  position = 0;
+  gzipped = false;
+  private readonly stopped = new AbortController();
+  private readonly content: PeekableChunks;
+
+  /** `size` is absent for a pipe, which cannot be read a second time. */
+  constructor(
+    readonly path: string,
+    readonly size: number | undefined,
+  ) {
+    this.name = inputName(path);
+    this.content = new PeekableChunks(this.decompressed());
+  }
+
+  /** At least the first `bytes` bytes, unless the content is shorter. Call it before `chunks`, which repeats them. */
+  peek(bytes = PEEK_BYTES): Promise<Buffer> {
+    return this.content.peek(bytes);
+  }
+
+  /** Each chunk is valid only until the next is asked for. Aborting `signal` also ends a wait on a silent pipe. */
+  async *chunks(signal?: AbortSignal): Chunks {
+    const stop = (): void => this.stopped.abort();
+    signal?.addEventListener("abort", stop);
+    try {
+      for await (const chunk of this.content.chunks()) {
+        signal?.throwIfAborted();
+        yield chunk;
+      }
+    } finally {
+      signal?.removeEventListener("abort", stop);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.content.close();
+  }
+
+  private async *decompressed(): Chunks {
+    const stored = new PeekableChunks(this.stored());
+    const head = await stored.peek(GZIP_MAGIC.length);
+    this.gzipped = GZIP_MAGIC.equals(head.subarray(0, GZIP_MAGIC.length));
+    yield* this.gzipped ? gunzipChunks(stored.chunks(), this.name) : stored.chunks();
+  }
+
+  private async *stored(): Chunks {
+    try {
+      for await (const chunk of this.size === undefined ? this.pipe() : fileChunks(this.path)) {
+        this.position += chunk.length;
+        yield chunk;
+      }
+    } catch (error) {
+      throw explainSystemError(error, `read ${this.name}`);
+    }
+  }
+
+  private pipe(): AsyncIterable<Buffer> {
+    const stream = this.path === STANDARD_INPUT ? process.stdin : createReadStream(this.path);
+    return addAbortSignal(this.stopped.signal, stream);
+  }
+}
+
+export function inputName(path: string): string {
+  return path === STANDARD_INPUT ? "standard input" : path;
+}
+
+async function statInput(path: string): Promise<Stats> {
+  try {
+    return path === STANDARD_INPUT ? fstatSync(0) : await stat(path);
+  } catch (error) {
+    throw explainSystemError(error, `read ${inputName(path)}`);
+  }
+}
+
+/** Pipes that `peekInput` has started on, kept for the `openInput` that follows. */
+const peekedPipes = new Map<string, Input>();
+
+export async function openInput(path: string): Promise<Input> {
+  const peeked = peekedPipes.get(path);
+  peekedPipes.delete(path);
+  if (peeked) return peeked;
+  const stats = await statInput(path);
+  if (stats.isDirectory()) throw new InputError(`${inputName(path)} is a folder; name a file`);
+  return new Input(path, stats.isFile() && path !== STANDARD_INPUT ? stats.size : undefined);
+}
+
+/** The first bytes of an input, after gunzip. A later `openInput` of the same path loses nothing, even on a pipe. */
+export async function peekInput(path: string, bytes?: number): Promise<Buffer> {
+  const input = await openInput(path);
+  const head = await input.peek(bytes);
+  if (input.size === undefined) peekedPipes.set(path, input);
+  else await input.close();
+  return head;
+}
+
+/** The whole content of an input, after gunzip. */
+export async function readInput(path: string, signal?: AbortSignal): Promise<Buffer> {
+  const copies: Buffer[] = [];
+  for await (const chunk of (await openInput(path)).chunks(signal)) copies.push(Buffer.from(chunk));
+  return Buffer.concat(copies);
+}
+
+/** `part2` before `part10`. Padding digits avoids loading a collator, which takes longer than a small job. */
+function naturalOrder(names: string[]): string[] {
+  const key = (name: string): string => name.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(24, "0"));
+  return names.sort((a, b) => ((key(a) === key(b) ? a < b : key(a) < key(b)) ? -1 : 1));
+}
+
+async function filesUnder(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch((error) => {
+    throw explainSystemError(error, `read ${folder}`);
+  });
+  const folders = new Set(entries.filter((entry) => entry.isDirectory()).map((entry) => entry.name));
+  const files: string[][] = [];
+  for (const name of naturalOrder(entries.map((entry) => entry.name).filter((name) => !name.startsWith(".")))) {
+    const path = join(folder, name);
+    if (folders.has(name)) files.push(await filesUnder(path));
+    else if ((await statInput(path)).isFile()) files.push([path]);
+  }
+  return files.flat();
+}
+
+/**
+ * Replaces each folder with the files under it, in natural order, leaving out hidden ones. A path that is not among
+ * `inputs` came from a folder, so a reader may pass over it, with a notice, if it is of another kind.
+ */
+export async function expandInputs(inputs: readonly string[]): Promise<string[]> {
+  if (inputs.length === 0) throw new InputError("no input given; name a file or a folder, or - for standard input");
+  const paths: string[][] = [];
+  for (const input of inputs) {
+    const files = (await statInput(input)).isDirectory() ? await filesUnder(input) : [input];
+    if (files.length === 0) throw new InputError(`the folder ${input} holds no files`);
+    paths.push(files);
+  }
+  return paths.flat();
+}
