@@ -13,6 +13,26 @@ export interface Provenance {
   readonly seed: number;
   readonly rows: number;
   readonly sources: readonly string[];
+  /** The steps that ran before the learner, such as `select`, with their settings. */
+  readonly steps?: { readonly [name: string]: Stored };
+  /** The known data set that the rows came from. */
+  readonly dataSet?: string;
+}
+
+/** How the training table's labels became classes, so that a test table's can be treated alike. */
+export interface Labelling {
+  readonly column: string;
+  readonly grouping: "labels" | "families" | "binary";
+  /** The label that was named or found to mean "no attack". */
+  readonly normal?: string;
+}
+
+/** Fingerprints of training rows, from which `evaluate` tells how many test rows the model has seen. */
+export interface SeenRows {
+  /** Sorted. */
+  readonly hashes: Uint32Array;
+  /** Every training row whose fingerprint is at most this is listed; 2^32 - 1 when all are. */
+  readonly ceiling: number;
 }
 
 /** What `weir train` writes and every other command runs. */
@@ -23,6 +43,8 @@ export interface Model {
   readonly normalClass?: string;
   /** Which extractor gives the columns their meaning, such as `cic-v4` or `host-windows`. */
   readonly profile?: string;
+  readonly labelling?: Labelling;
+  readonly seenRows?: SeenRows;
   readonly predictor: Predictor;
   readonly provenance: Provenance;
   /** What the model's user adds, under its own key and checked by it: a detector's thresholds, for example. */

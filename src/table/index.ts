@@ -1,1 +1,2 @@
-export {};
+export { findColumn, tableColumns, tableRows, textColumn } from "./columns.ts";
+export type { Column, NumberColumn, Table, TextColumn } from "./table.ts";

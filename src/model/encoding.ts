@@ -1,0 +1,102 @@
+import { InputError } from "../core/errors.ts";
+import type { RunOptions } from "../core/run-options.ts";
+import { countCodes, sharedArray } from "../table/arrays.ts";
+import { categoryKey, parseNumber } from "../table/cells.ts";
+import { listNames, nameFinder } from "../table/column-names.ts";
+import { asText, columnNames } from "../table/columns.ts";
+import type { Column, Table, TextColumn } from "../table/table.ts";
+import type { ModelColumn } from "./model.ts";
+import type { Features } from "./predictor.ts";
+
+/** Text with at least this share of numbers is a quantity with a few stray words, such as service names among ports. */
+const QUANTITY_SHARE = 0.9;
+
+/** The rows of a text column that hold something other than a number, and the rows that hold anything. */
+function countWords(column: TextColumn): { words: number; filled: number; examples: string[] } {
+  const result = { words: 0, filled: 0, examples: [] as string[] };
+  countCodes(column.codes, column.levels.length).forEach((count, code) => {
+    result.filled += count;
+    if (count === 0 || parseNumber(column.levels[code]) !== undefined) return;
+    result.words += count;
+    result.examples.push(column.levels[code]);
+  });
+  return result;
+}
+
+/** Decides whether a column is a quantity or a set of categories. */
+export function modelColumn(column: Column): ModelColumn {
+  const { name } = column;
+  if (column.type === "number") return { name };
+  const { words, filled } = countWords(column);
+  if (words <= filled * (1 - QUANTITY_SHARE)) return { name };
+  const counts = countCodes(column.codes, column.levels.length);
+  const present = column.levels.filter((_, code) => counts[code] > 0).sort();
+  const byKey = new Map(present.map((level) => [categoryKey(level), level]));
+  return { name, categories: [...byKey.keys()].sort().map((key) => byKey.get(key) ?? key) };
+}
+
+function lookUp(codes: Int32Array, values: Float32Array): Float32Array {
+  const result = sharedArray(Float32Array, codes.length);
+  for (let row = 0; row < codes.length; row++) result[row] = codes[row] < 0 ? Number.NaN : values[codes[row]];
+  return result;
+}
+
+function hasInfinity(values: Float32Array): boolean {
+  return values.includes(Infinity) || values.includes(-Infinity);
+}
+
+/** Shares the table's own array where it can, so a large table is held once. */
+function finite(values: Float32Array | Float64Array): Float32Array {
+  if (values instanceof Float32Array && !hasInfinity(values)) return values;
+  const copy = sharedArray(Float32Array, values.length);
+  copy.set(values);
+  for (let row = 0; row < copy.length; row++) if (!Number.isFinite(copy[row])) copy[row] = Number.NaN;
+  return copy;
+}
+
+function encodeQuantity(column: Column, source: string, { onNotice }: RunOptions): Float32Array {
+  if (column.type === "number") return finite(column.values);
+  const { words, filled, examples } = countWords(column);
+  const found = `${source}: column "${column.name}" should hold numbers, but ${words} of its ${filled} values are text (${listNames(examples, 3)})`;
+  if (words > filled / 2) throw new InputError(`${found}; check that the header matches the rows`);
+  if (words > 0) onNotice?.(`${found}; they count as missing.`);
+  return lookUp(column.codes, finite(Float32Array.from(column.levels, (level) => parseNumber(level) ?? Number.NaN)));
+}
+
+function encodeCategories(column: TextColumn, categories: readonly string[], { onNotice }: RunOptions): Float32Array {
+  const codeOf = new Map(categories.map((category, code) => [categoryKey(category), code]));
+  const values = Float32Array.from(column.levels, (level) => codeOf.get(categoryKey(level)) ?? Number.NaN);
+  const unseen = column.levels.filter((_, code) => Number.isNaN(values[code]));
+  if (unseen.length > 0) {
+    onNotice?.(`Values of "${column.name}" that training never saw count as missing: ${listNames(unseen, 5)}.`);
+  }
+  return lookUp(column.codes, values);
+}
+
+/** For each of a model's columns, its index among `names` under any spelling, or -1. */
+export function bindColumns(columns: readonly ModelColumn[], names: readonly string[]): number[] {
+  const find = nameFinder(names);
+  return columns.map((column) => find(column.name));
+}
+
+/** A table's rows as a model with these columns sees them. Columns bind by name; others are ignored. */
+export function encodeTable(columns: readonly ModelColumn[], table: Table, options: RunOptions = {}): Features {
+  const indices = bindColumns(columns, columnNames(table));
+  const absent = columns.filter((_, at) => indices[at] < 0).map((column) => column.name);
+  if (absent.length > 0) {
+    throw new InputError(
+      `${table.source} lacks ${absent.length} of the model's ${columns.length} columns: ${listNames(absent)}; ` +
+        "add them, or train without them (--drop)",
+    );
+  }
+  return {
+    rows: table.rows,
+    columns: columns.map(({ categories }, at) => {
+      const column = table.columns[indices[at]];
+      return categories
+        ? encodeCategories(asText(column), categories, options)
+        : encodeQuantity(column, table.source, options);
+    }),
+    categoryCounts: columns.map((column) => column.categories?.length ?? 0),
+  };
+}

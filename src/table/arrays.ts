@@ -1,0 +1,33 @@
+interface ArrayType<Values> {
+  readonly BYTES_PER_ELEMENT: number;
+  new (buffer: SharedArrayBuffer): Values;
+}
+
+type ColumnArray = Float32Array | Float64Array | Int32Array;
+
+/** An array that worker threads can read without a copy. */
+export function sharedArray<Values>(Type: ArrayType<Values>, length: number): Values {
+  return new Type(new SharedArrayBuffer(length * Type.BYTES_PER_ELEMENT));
+}
+
+/** The values at `rows`, in that order, in shared memory. */
+export function gather<Values extends ColumnArray>(values: Values, rows: ArrayLike<number>): Values {
+  const taken = sharedArray(values.constructor as ArrayType<Values>, rows.length);
+  for (let at = 0; at < taken.length; at++) taken[at] = values[rows[at]];
+  return taken;
+}
+
+/** The rows below `count` that pass `test`, in order. */
+export function rowsWhere(count: number, test: (row: number) => boolean): Int32Array {
+  const rows = new Int32Array(count);
+  let found = 0;
+  for (let row = 0; row < count; row++) if (test(row)) rows[found++] = row;
+  return rows.subarray(0, found);
+}
+
+/** How often each code below `size` occurs. Negative codes are not counted. */
+export function countCodes(codes: Int32Array, size: number): Int32Array {
+  const counts = new Int32Array(size);
+  for (let row = 0; row < codes.length; row++) if (codes[row] >= 0) counts[codes[row]]++;
+  return counts;
+}

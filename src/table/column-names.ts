@@ -1,0 +1,63 @@
+/** Words that the CIC data sets spell in several ways. */
+const WORDS = new Map(
+  Object.entries({
+    source: "src",
+    destination: "dst",
+    forward: "fwd",
+    backward: "bwd",
+    total: "tot",
+    packet: "pkt",
+    packets: "pkt",
+    pkts: "pkt",
+    length: "len",
+    byts: "bytes",
+    count: "cnt",
+    variance: "var",
+    average: "avg",
+    segment: "seg",
+    blk: "bulk",
+    b: "bulk",
+    cwe: "cwr",
+    of: "",
+  }),
+);
+
+/** CIC names that also differ in word order, each with the spelling of CICFlowMeter 4. */
+const REORDERED = new Map([
+  ["minpktlen", "pktlenmin"],
+  ["maxpktlen", "pktlenmax"],
+  ["pktsizeavg", "avgpktsize"],
+  ["initwinbytesfwd", "fwdinitwinbytes"],
+  ["initwinbytesbwd", "bwdinitwinbytes"],
+  ["actdatapktfwd", "fwdactdatapkt"],
+  ["minsegsizefwd", "fwdsegsizemin"],
+  ["tottcpflowtime", "totconnectionflowtime"],
+  ...["fwd", "bwd"].flatMap((side): [string, string][] => [
+    [`avg${side}segsize`, `${side}segsizeavg`],
+    [`${side}avgbytesbulk`, `${side}bytesbulkavg`],
+    [`${side}avgpktbulk`, `${side}pktbulkavg`],
+    [`${side}avgbulkrate`, `${side}bulkrateavg`],
+    [`init${side}winbytes`, `${side}initwinbytes`],
+  ]),
+]);
+
+/** Equal for two spellings of one column: letter case, spacing, punctuation and the CIC variants do not count. */
+export function columnKey(name: string): string {
+  const words = name.toLowerCase().split(/[\s_./-]+/);
+  const key = words.map((word) => WORDS.get(word) ?? word).join("");
+  return REORDERED.get(key) ?? key;
+}
+
+/** Returns a function that finds a name among `names`: as spelt if possible, else by `columnKey`, else -1. */
+export function nameFinder(names: readonly string[]): (name: string) => number {
+  const firstIndices = (keys: readonly string[]) => new Map(keys.map((key, at) => [key, at] as const).reverse());
+  const exact = firstIndices(names);
+  const loose = firstIndices(names.map(columnKey));
+  return (name) => exact.get(name) ?? loose.get(columnKey(name)) ?? -1;
+}
+
+/** Quotes names for a message, cutting a long list short. */
+export function listNames(names: readonly string[], limit = 12): string {
+  const shown = names.slice(0, limit).map((name) => `"${name.length > 60 ? `${name.slice(0, 60)}…` : name}"`);
+  return shown.join(", ") + (names.length > limit ? ` and ${names.length - limit} more` : "");
+}

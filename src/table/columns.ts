@@ -1,0 +1,81 @@
+import { InputError } from "../core/errors.ts";
+import { gather, sharedArray } from "./arrays.ts";
+import { formatNumber } from "./cells.ts";
+import { listNames, nameFinder } from "./column-names.ts";
+import type { Column, Table, TextColumn } from "./table.ts";
+
+export function columnNames(table: Table): string[] {
+  return table.columns.map((column) => column.name);
+}
+
+/** Finds a column under any spelling of its name. */
+export function findColumn(table: Table, name: string): Column | undefined {
+  return table.columns[nameFinder(columnNames(table))(name)];
+}
+
+export function requireColumn(table: Table, name: string): Column {
+  const column = findColumn(table, name);
+  if (column) return column;
+  throw new InputError(`${table.source} has no column "${name}"; it has ${listNames(columnNames(table), 100)}`);
+}
+
+/** The given rows of a table, in that order. */
+export function tableRows(table: Table, rows: ArrayLike<number>): Table {
+  const columns = table.columns.map((column) =>
+    column.type === "number"
+      ? { ...column, values: gather(column.values, rows) }
+      : { ...column, codes: gather(column.codes, rows) },
+  );
+  return { ...table, rows: rows.length, columns };
+}
+
+export function tableColumns(table: Table, names: readonly string[]): Table {
+  return { ...table, columns: names.map((name) => requireColumn(table, name)) };
+}
+
+/** Gives each distinct value a code, in order of appearance. */
+export class Levels<Value = string> {
+  readonly values: Value[] = [];
+  private readonly codes = new Map<Value, number>();
+
+  code(value: Value): number {
+    let code = this.codes.get(value);
+    if (code === undefined) {
+      code = this.values.push(value) - 1;
+      this.codes.set(value, code);
+    }
+    return code;
+  }
+}
+
+/** A text column from plain values; undefined marks a missing one. */
+export function textColumn(name: string, values: ArrayLike<string | undefined>): TextColumn {
+  const levels = new Levels();
+  const codes = sharedArray(Int32Array, values.length);
+  for (let row = 0; row < codes.length; row++) {
+    const value = values[row];
+    codes[row] = value === undefined ? -1 : levels.code(value);
+  }
+  return { type: "text", name, codes, levels: levels.values };
+}
+
+/** Any column as text: each distinct number becomes a level. */
+export function asText(column: Column): TextColumn {
+  if (column.type === "text") return column;
+  const { name, values } = column;
+  const levels = new Levels<number>();
+  const codes = sharedArray(Int32Array, values.length);
+  for (let row = 0; row < codes.length; row++) codes[row] = Number.isNaN(values[row]) ? -1 : levels.code(values[row]);
+  return { type: "text", name, codes, levels: levels.values.map(formatNumber) };
+}
+
+/** Gives each level a new name. Levels that get one name merge, and the result's levels are sorted. */
+export function renameLevels(column: TextColumn, rename: (level: string) => string): TextColumn {
+  const renamed = column.levels.map(rename);
+  const levels = [...new Set(renamed)].sort();
+  const codeOf = new Map(levels.map((level, code) => [level, code]));
+  const newCodes = Int32Array.from(renamed, (level) => codeOf.get(level) ?? -1);
+  const codes = sharedArray(Int32Array, column.codes.length);
+  for (let row = 0; row < codes.length; row++) codes[row] = column.codes[row] < 0 ? -1 : newCodes[column.codes[row]];
+  return { ...column, codes, levels };
+}
