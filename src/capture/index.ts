@@ -1,1 +1,6 @@
-export {};
+export { CaptureParser } from "./capture-parser.ts";
+export { type CaptureDescription, describeCapture } from "./describe-capture.ts";
+export { isCapture } from "./formats/recognise.ts";
+export { Fragment, Packet, Protocol, TcpFlag } from "./packet.ts";
+export { type ReadPacketsOptions, readPackets } from "./read-packets.ts";
+export type { CaptureSummary, SkipReason } from "./summary.ts";

@@ -1,8 +1,25 @@
 import { ADDRESS_WORDS } from "../core/address.ts";
 
-export const Protocol = { icmp: 1, tcp: 6, udp: 17, icmpv6: 58 } as const;
+export const Protocol = { icmp: 1, igmp: 2, tcp: 6, udp: 17, icmpv6: 58, sctp: 132 } as const;
 export const TcpFlag = { fin: 1, syn: 2, rst: 4, psh: 8, ack: 16, urg: 32, ece: 64, cwr: 128 } as const;
 export const Fragment = { none: 0, first: 1, later: 2 } as const;
+
+const PROTOCOL_NAMES: Record<number, string> = {
+  1: "ICMP",
+  2: "IGMP",
+  6: "TCP",
+  17: "UDP",
+  47: "GRE",
+  50: "ESP",
+  58: "ICMPv6",
+  89: "OSPF",
+  132: "SCTP",
+};
+
+/** Like "TCP", or the number as text for a rare protocol. */
+export function protocolName(protocol: number): string {
+  return PROTOCOL_NAMES[protocol] ?? String(protocol);
+}
 
 /** Where each address starts in `Packet.addresses`. */
 export const SOURCE = 0;

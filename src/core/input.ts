@@ -16,7 +16,14 @@ const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 const PEEK_BYTES = 512;
 
 /** Compressed data that ends early or is damaged. All that came before the fault has been delivered. */
-export class DamagedInputError extends InputError {}
+export class DamagedInputError extends InputError {
+  constructor(
+    name: string,
+    readonly fault: string,
+  ) {
+    super(`${name} is cut off or damaged (${fault}); copy it again`);
+  }
+}
 
 type Chunks = AsyncGenerator<Buffer, void>;
 
@@ -95,7 +102,7 @@ async function* gunzipChunks(compressed: Chunks, name: string): Chunks {
     gunzip.end();
     const fault = await ended;
     yield* output;
-    if (fault) throw new DamagedInputError(`${name} is cut off or damaged (gzip: ${fault.message}); copy it again`);
+    if (fault) throw new DamagedInputError(name, `gzip: ${fault.message}`);
   } finally {
     gunzip.destroy();
   }
@@ -179,16 +186,20 @@ async function statInput(path: string): Promise<Stats> {
   }
 }
 
+/** A file's size, or undefined for a pipe. */
+export async function rereadableSize(path: string): Promise<number | undefined> {
+  const stats = await statInput(path);
+  if (stats.isDirectory()) throw new InputError(`${inputName(path)} is a folder; name a file`);
+  return stats.isFile() && path !== STANDARD_INPUT ? stats.size : undefined;
+}
+
 /** Pipes that `peekInput` has started on, kept for the `openInput` that follows. */
 const peekedPipes = new Map<string, Input>();
 
 export async function openInput(path: string): Promise<Input> {
   const peeked = peekedPipes.get(path);
   peekedPipes.delete(path);
-  if (peeked) return peeked;
-  const stats = await statInput(path);
-  if (stats.isDirectory()) throw new InputError(`${inputName(path)} is a folder; name a file`);
-  return new Input(path, stats.isFile() && path !== STANDARD_INPUT ? stats.size : undefined);
+  return peeked ?? new Input(path, await rereadableSize(path));
 }
 
 /** The first bytes of an input, after gunzip. A later `openInput` of the same path loses nothing, even on a pipe. */

@@ -1,0 +1,67 @@
+import { InputError } from "../core/errors.ts";
+import { DamagedInputError, expandInputs, inputName, openInput, peekInput, rereadableSize } from "../core/input.ts";
+import type { RunOptions } from "../core/run-options.ts";
+import { CaptureParser } from "./capture-parser.ts";
+import { CAPTURE_MAGIC_BYTES, explainNotCapture, isCapture } from "./formats/recognise.ts";
+
+const PROBE_BYTES = 4096;
+const NAMES_IN_NOTICE = 3;
+
+export interface CaptureFile {
+  path: string;
+  /** Absent for a pipe. */
+  size?: number;
+}
+
+async function firstPacketTime(path: string, signal?: AbortSignal): Promise<number> {
+  let first: number | undefined;
+  const parser = new CaptureParser(
+    (packet) => {
+      first ??= packet.time;
+    },
+    { name: path },
+  );
+  try {
+    for await (const chunk of (await openInput(path)).chunks(signal)) {
+      for (let at = 0; at < chunk.length && first === undefined; at += PROBE_BYTES) {
+        parser.push(chunk.subarray(at, at + PROBE_BYTES));
+      }
+      if (first !== undefined || parser.damaged) break;
+    }
+  } catch (error) {
+    if (!(error instanceof DamagedInputError)) throw error;
+  }
+  return first ?? 0;
+}
+
+/** Rotation reuses names and shells sort them as text, so only the packets tell which file comes first. */
+async function inTimeOrder(files: CaptureFile[], signal?: AbortSignal): Promise<CaptureFile[]> {
+  if (files.length === 1 || files.some(({ size }) => size === undefined)) return files;
+  const timed: { file: CaptureFile; time: number }[] = [];
+  for (const file of files) timed.push({ file, time: await firstPacketTime(file.path, signal) });
+  return timed.sort((a, b) => a.time - b.time).map(({ file }) => file);
+}
+
+/**
+ * The captures among `inputs`, in the order to read them. A named file that is no capture is refused before any work
+ * is done. One in a folder, and an empty one beside others, as rotation leaves behind, is passed over with a notice.
+ */
+export async function findCaptures(inputs: readonly string[], options: RunOptions): Promise<CaptureFile[]> {
+  const paths = new Set(await expandInputs(inputs));
+  const files: CaptureFile[] = [];
+  const others: string[] = [];
+  for (const path of paths) {
+    const size = await rereadableSize(path);
+    // Looking at a pipe could mean a wait, so the parser judges it when its turn comes.
+    const head = size === undefined ? undefined : await peekInput(path, CAPTURE_MAGIC_BYTES);
+    if (!head || isCapture(head)) files.push({ path, size });
+    else if (!inputs.includes(path) || (size === 0 && paths.size > 1)) others.push(path);
+    else throw new InputError(explainNotCapture(inputName(path), head));
+  }
+  if (files.length === 0) throw new InputError(`there is no pcap or pcapng capture in ${inputs.join(", ")}`);
+  if (others.length > 0) {
+    const more = others.length > NAMES_IN_NOTICE ? ` and ${others.length - NAMES_IN_NOTICE} more` : "";
+    options.onNotice?.(`Passed over what is not a capture: ${others.slice(0, NAMES_IN_NOTICE).join(", ")}${more}.`);
+  }
+  return inTimeOrder(files, options.signal);
+}

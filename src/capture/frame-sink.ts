@@ -1,0 +1,79 @@
+import { IpDecoder } from "./decode/ip.ts";
+import { linkTypeName, skipReasonOf, underLink } from "./decode/link.ts";
+import { MAX_RECORD_BYTES } from "./formats/container.ts";
+import { viewOf } from "./formats/recognise.ts";
+import { Packet } from "./packet.ts";
+import type { CaptureSummary, SkipReason } from "./summary.ts";
+
+/** Later times, from the year 2255 on, lose microseconds in a double. */
+const LATEST_TIME = Number.MAX_SAFE_INTEGER;
+
+/** Turns each frame that a container finds into a packet or a counted skip. */
+export class FrameSink {
+  /** The container sets its time before each call of `frame`. */
+  readonly packet = new Packet();
+  private readonly ip = new IpDecoder(this.packet);
+  private view = viewOf(this.packet.bytes);
+  private readonly linkTypes = new Set<string>();
+  private readonly skipped: CaptureSummary["skipped"] = {};
+  private packets = 0;
+  private bytes = 0;
+  private untimed = 0;
+  private lastTime = 0;
+  private start = Number.POSITIVE_INFINITY;
+  private end = Number.NEGATIVE_INFINITY;
+
+  constructor(private readonly onPacket: (packet: Packet) => void) {}
+
+  /** Sets the bytes that the offsets of the next frames refer to. */
+  lookAt(bytes: Uint8Array): DataView {
+    // Always a plain array, never a Buffer, so that code reading it meets one shape.
+    this.packet.bytes = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.view = viewOf(bytes);
+    return this.view;
+  }
+
+  noteLinkType(linkType: number): void {
+    this.linkTypes.add(linkTypeName(linkType));
+  }
+
+  frame(linkType: number, at: number, captured: number, wireLength: number): void {
+    const { packet, view } = this;
+    const end = at + captured;
+    const wireEnd = wireLength > captured && wireLength < MAX_RECORD_BYTES ? at + wireLength : end;
+    const ip = underLink(view, linkType, at, end);
+    const skipped = ip < 0 ? skipReasonOf(ip) : this.ip.decode(view, ip, end, wireEnd);
+    if (skipped !== undefined) {
+      this.skip(skipped);
+      return;
+    }
+    if (!(packet.time >= 0 && packet.time <= LATEST_TIME)) {
+      packet.time = this.lastTime;
+      this.untimed++;
+    }
+    const { time } = packet;
+    this.lastTime = time;
+    this.packets++;
+    this.bytes += packet.ipLength;
+    if (time < this.start) this.start = time;
+    if (time > this.end) this.end = time;
+    this.onPacket(packet);
+  }
+
+  private skip(reason: SkipReason): void {
+    this.skipped[reason] = (this.skipped[reason] ?? 0) + 1;
+  }
+
+  get counts(): Omit<CaptureSummary, "files" | "incompleteFiles" | "formats"> {
+    const { packets, bytes, untimed, start, end } = this;
+    return {
+      frames: Object.values(this.skipped).reduce((sum, count) => sum + count, packets),
+      packets,
+      bytes,
+      skipped: { ...this.skipped },
+      untimed,
+      ...(packets > 0 && { start, end }),
+      linkTypes: [...this.linkTypes],
+    };
+  }
+}

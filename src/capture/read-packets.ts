@@ -1,0 +1,59 @@
+import { DamagedInputError, openInput } from "../core/input.ts";
+import type { RunOptions } from "../core/run-options.ts";
+import { findCaptures } from "./capture-files.ts";
+import { CaptureParser } from "./capture-parser.ts";
+import type { Packet } from "./packet.ts";
+import { type CaptureSummary, describeSkipped, formatCount } from "./summary.ts";
+
+export interface ReadPacketsOptions extends RunOptions {
+  /** Awaited between chunks of input, so that a slow consumer can hold the reader back. */
+  afterChunk?: () => Promise<void> | void;
+}
+
+/** Every network has ARP and other non-IP frames. Any other skip hides traffic, so the user must hear of it. */
+function warnOfLoss(summary: CaptureSummary, { onNotice }: RunOptions): void {
+  const { arp = 0, "not-ip": notIp = 0 } = summary.skipped;
+  if (summary.untimed > 0) {
+    onNotice?.(`${formatCount(summary.untimed)} packets have no usable time; each takes that of the packet before.`);
+  }
+  if (summary.frames === 0) onNotice?.("The capture holds no frames.");
+  else if (summary.packets === 0 || summary.packets + arp + notIp < summary.frames) {
+    const counts = `${formatCount(summary.frames - summary.packets)} of ${formatCount(summary.frames)}`;
+    onNotice?.(`Skipped ${counts} frames (${summary.linkTypes.join(", ")}): ${describeSkipped(summary)}.`);
+  }
+}
+
+/**
+ * Reads files, folders or `-` as one stream, and calls `onPacket` with each IP packet. The packet is one reused
+ * object. Files are taken in the order of their first packets.
+ */
+export async function readPackets(
+  inputs: readonly string[],
+  onPacket: (packet: Packet) => void,
+  options: ReadPacketsOptions = {},
+): Promise<CaptureSummary> {
+  const files = await findCaptures(inputs, options);
+  const total = files.reduce((sum, { size = Number.NaN }) => sum + size, 0) || undefined;
+  const parser = new CaptureParser(onPacket, options);
+  let done = 0;
+  for (const { path } of files) {
+    const input = await openInput(path);
+    parser.name = input.name;
+    let fault: string | undefined;
+    try {
+      for await (const chunk of input.chunks(options.signal)) {
+        parser.push(chunk);
+        await options.afterChunk?.();
+        options.onProgress?.({ task: "Reading packets", done: done + input.position, total });
+        if (parser.damaged) break;
+      }
+    } catch (error) {
+      if (!(error instanceof DamagedInputError)) throw error;
+      fault = error.fault;
+    }
+    parser.end(fault);
+    done += input.position;
+  }
+  warnOfLoss(parser.summary, options);
+  return parser.summary;
+}
