@@ -1,5 +1,6 @@
 import ipaddr from "ipaddr.js";
 import { InputError } from "./errors.ts";
+import { mix32 } from "./random.ts";
 
 /**
  * Hot code holds an address as four big-endian 32-bit words at some offset of an Int32Array. IPv4 is stored in its
@@ -11,6 +12,12 @@ const IPV4_PREFIX_BITS = 96;
 
 export function isIpv4(words: Int32Array, at = 0): boolean {
   return words[at + 2] === IPV4_MARK && words[at] === 0 && words[at + 1] === 0;
+}
+
+export function hashAddress(words: Int32Array, at: number, seed: number): number {
+  let hash = Math.imul(seed, 0x9e3779b1);
+  if (!isIpv4(words, at)) hash = mix32(mix32(mix32(hash ^ words[at]) ^ words[at + 1]) ^ words[at + 2]);
+  return mix32(hash ^ words[at + 3]);
 }
 
 export function formatAddress(words: Int32Array, at = 0): string {

@@ -1,3 +1,6 @@
+/** Differs in each process, so that nobody outside can craft keys that collide in a hash table. */
+export const SECRET_SEED = (Math.random() * 2 ** 30) | 0;
+
 /** Scrambles 32 bits so that near inputs give unrelated outputs. */
 export function mix32(value: number): number {
   let mixed = Math.imul(value ^ (value >>> 16), 0x21f0aaad);

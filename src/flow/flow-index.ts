@@ -1,0 +1,98 @@
+import { DESTINATION, type Packet, SOURCE } from "../capture/packet.ts";
+import { hashAddress } from "../core/address.ts";
+import { mix32, SECRET_SEED } from "../core/random.ts";
+
+/** A key is the opening packet's two addresses (at `SOURCE` and `DESTINATION`), then these words. */
+export const KEY_PORTS = 8;
+export const KEY_PROTOCOL = 9;
+const KEY_HASH = 10;
+export const KEY_WORDS = 11;
+
+export type FlowKey = Pick<Packet, "addresses" | "sourcePort" | "destinationPort" | "protocol">;
+
+/**
+ * Finds the slot of a two-way 5-tuple. The caller chooses slots, below `capacity`, and keeps its own records under
+ * the same numbers. The hash is secretly seeded against crafted collisions; no result depends on it.
+ */
+export class FlowIndex {
+  /** `KEY_WORDS` for each slot. `KEY_PORTS` holds the source port in its high half. */
+  readonly keys: Int32Array;
+  /** Whether the packet last found travels against the one that opened its flow. */
+  reversed = false;
+  /** Open addressing over pairs of hash and slot + 1, at most half full. */
+  private readonly buckets: Int32Array;
+  private readonly mask: number;
+  private missedHash = 0;
+
+  constructor(capacity: number) {
+    const bucketCount = 2 ** Math.ceil(Math.log2(2 * capacity));
+    this.keys = new Int32Array(capacity * KEY_WORDS);
+    this.buckets = new Int32Array(2 * bucketCount);
+    this.mask = bucketCount - 1;
+  }
+
+  /** The flow's slot, or -1. */
+  find(key: FlowKey): number {
+    const { addresses, sourcePort, destinationPort } = key;
+    const source = hashAddress(addresses, SOURCE, SECRET_SEED + sourcePort);
+    const destination = hashAddress(addresses, DESTINATION, SECRET_SEED + destinationPort);
+    const hash = mix32(source + destination + key.protocol);
+    const { buckets, keys, mask } = this;
+    for (let bucket = hash & mask; buckets[2 * bucket + 1] !== 0; bucket = (bucket + 1) & mask) {
+      if (buckets[2 * bucket] !== hash) continue;
+      const slot = buckets[2 * bucket + 1] - 1;
+      const at = slot * KEY_WORDS;
+      if (keys[at + KEY_PROTOCOL] !== key.protocol) continue;
+      this.reversed = !this.matches(at, addresses, SOURCE, (sourcePort << 16) | destinationPort);
+      if (!this.reversed || this.matches(at, addresses, DESTINATION, (destinationPort << 16) | sourcePort)) return slot;
+    }
+    this.missedHash = hash;
+    return -1;
+  }
+
+  /** Puts the key that `find` has just missed in a free slot. `remove` may be called in between. */
+  insert(slot: number, key: FlowKey): void {
+    const { buckets, keys, mask, missedHash } = this;
+    const at = slot * KEY_WORDS;
+    for (let word = 0; word < KEY_PORTS; word++) keys[at + word] = key.addresses[word];
+    keys[at + KEY_PORTS] = (key.sourcePort << 16) | key.destinationPort;
+    keys[at + KEY_PROTOCOL] = key.protocol;
+    keys[at + KEY_HASH] = missedHash;
+    let bucket = missedHash & mask;
+    while (buckets[2 * bucket + 1] !== 0) bucket = (bucket + 1) & mask;
+    buckets[2 * bucket] = missedHash;
+    buckets[2 * bucket + 1] = slot + 1;
+    this.reversed = false;
+  }
+
+  /** Frees an occupied slot. */
+  remove(slot: number): void {
+    const { buckets, mask } = this;
+    let gap = this.keys[slot * KEY_WORDS + KEY_HASH] & mask;
+    while (buckets[2 * gap + 1] !== slot + 1) gap = (gap + 1) & mask;
+    // Later entries of the run move back, so that no probe meets a gap before its key.
+    for (let next = (gap + 1) & mask; buckets[2 * next + 1] !== 0; next = (next + 1) & mask) {
+      if (((next - buckets[2 * next]) & mask) < ((next - gap) & mask)) continue;
+      buckets[2 * gap] = buckets[2 * next];
+      buckets[2 * gap + 1] = buckets[2 * next + 1];
+      gap = next;
+    }
+    buckets[2 * gap + 1] = 0;
+  }
+
+  private matches(at: number, addresses: Int32Array, from: number, ports: number): boolean {
+    const keys = this.keys;
+    const to = DESTINATION - from;
+    return (
+      keys[at + KEY_PORTS] === ports &&
+      keys[at + 3] === addresses[from + 3] &&
+      keys[at + 7] === addresses[to + 3] &&
+      keys[at + 2] === addresses[from + 2] &&
+      keys[at + 6] === addresses[to + 2] &&
+      keys[at + 1] === addresses[from + 1] &&
+      keys[at + 5] === addresses[to + 1] &&
+      keys[at] === addresses[from] &&
+      keys[at + 4] === addresses[to]
+    );
+  }
+}
