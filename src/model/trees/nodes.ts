@@ -1,0 +1,137 @@
+import { MISSING_BIN } from "./bins.ts";
+
+/** The low two bits of a node. The next eight hold a split's bin, and the rest its feature or a leaf's term count. */
+export const NodeKind = { leaf: 0, missingRight: 1, missingLeft: 2, categories: 3 } as const;
+/** A category split has one bit for each bin, the missing one included, set for those that go left. */
+export const SET_WORDS = 8;
+
+/** Trees one after another, each in preorder, so they need no pointers and cannot hold a cycle. */
+export type Trees = {
+  readonly nodes: Uint32Array;
+  /** `SET_WORDS` for each category split, in order. */
+  readonly sets: Uint32Array;
+  /** The training weight that reached each leaf, in order. */
+  readonly covers: Float32Array;
+  /** The terms of each leaf, in order. A term adds its value to its class's score. */
+  readonly classes: Uint16Array;
+  readonly values: Float32Array;
+};
+
+export const kindOf = (node: number): number => node & 3;
+export const binOf = (node: number): number => (node >>> 2) & 255;
+export const featureOf = (node: number): number => node >>> 10;
+export const termCountOf = featureOf;
+
+export function hasBin(sets: Uint32Array, start: number, bin: number): boolean {
+  return ((sets[start + (bin >> 5)] >>> bin) & 1) === 1;
+}
+
+/** `setStart` matters only for a category split. */
+export function goesLeft(node: number, bin: number, sets: Uint32Array, setStart: number): boolean {
+  if (kindOf(node) === NodeKind.categories) return hasBin(sets, setStart, bin);
+  return bin === MISSING_BIN ? kindOf(node) === NodeKind.missingLeft : bin <= binOf(node);
+}
+
+/** Takes trees in preorder: a split, then all of its left branch, then all of its right. */
+export class TreeWriter {
+  private readonly nodes: number[] = [];
+  private readonly sets: number[] = [];
+  private readonly covers: number[] = [];
+  private readonly classes: number[] = [];
+  private readonly values: number[] = [];
+
+  /** Bins up to and including `bin` go left. */
+  split(feature: number, bin: number, missingLeft: boolean): void {
+    this.nodes.push((feature << 10) | (bin << 2) | (missingLeft ? NodeKind.missingLeft : NodeKind.missingRight));
+  }
+
+  /** `leftBins` may include `MISSING_BIN`. */
+  categorySplit(feature: number, leftBins: Iterable<number>): void {
+    const set = new Uint32Array(SET_WORDS);
+    for (const bin of leftBins) set[bin >> 5] |= 1 << bin;
+    this.nodes.push((feature << 10) | NodeKind.categories);
+    this.sets.push(...set);
+  }
+
+  /** Adds `value` to one class's score. `cover` is the training weight that reached the leaf. */
+  leaf(classIndex: number, value: number, cover: number): void {
+    this.nodes.push((1 << 10) | NodeKind.leaf);
+    this.classes.push(classIndex);
+    this.values.push(value);
+    this.covers.push(cover);
+  }
+
+  finish(): Trees {
+    return {
+      nodes: Uint32Array.from(this.nodes),
+      sets: Uint32Array.from(this.sets),
+      covers: Float32Array.from(this.covers),
+      classes: Uint16Array.from(this.classes),
+      values: Float32Array.from(this.values),
+    };
+  }
+}
+
+export function joinTrees(parts: readonly Trees[]): Trees {
+  function join<Name extends keyof Trees>(name: Name, Type: new (length: number) => Trees[Name]): Trees[Name] {
+    const whole = new Type(parts.reduce((length, part) => length + part[name].length, 0));
+    let at = 0;
+    for (const part of parts) {
+      whole.set(part[name], at);
+      at += part[name].length;
+    }
+    return whole;
+  }
+  return {
+    nodes: join("nodes", Uint32Array),
+    sets: join("sets", Uint32Array),
+    covers: join("covers", Float32Array),
+    classes: join("classes", Uint16Array),
+    values: join("values", Float32Array),
+  };
+}
+
+/** What preorder leaves unsaid. */
+export interface TreeLinks {
+  readonly roots: Int32Array;
+  /** A split's right child (its left one is the next node), or a leaf's number. */
+  readonly rights: Int32Array;
+  /** Where a category split's set, or a leaf's terms, start. */
+  readonly starts: Int32Array;
+}
+
+/** Throws unless the arrays describe whole trees over `featureCount` features. */
+export function linkTrees({ nodes, sets, covers, classes, values }: Trees, featureCount: number): TreeLinks {
+  const rights = new Int32Array(nodes.length);
+  const starts = new Int32Array(nodes.length);
+  const roots: number[] = [];
+  const awaitingRight: number[] = [];
+  let leaves = 0;
+  let terms = 0;
+  let setWords = 0;
+  let afterLeaf = true;
+  for (let at = 0; at < nodes.length; at++) {
+    const node = nodes[at];
+    if (afterLeaf) {
+      const parent = awaitingRight.pop();
+      if (parent === undefined) roots.push(at);
+      else rights[parent] = at;
+    }
+    afterLeaf = kindOf(node) === NodeKind.leaf;
+    if (afterLeaf) {
+      rights[at] = leaves++;
+      starts[at] = terms;
+      terms += termCountOf(node);
+      continue;
+    }
+    if (featureOf(node) >= featureCount || binOf(node) === MISSING_BIN) throw new Error("a split is out of range");
+    awaitingRight.push(at);
+    starts[at] = setWords;
+    if (kindOf(node) === NodeKind.categories) setWords += SET_WORDS;
+  }
+  if (awaitingRight.length > 0) throw new Error("a tree is cut short");
+  if (leaves !== covers.length || terms !== classes.length || terms !== values.length || setWords !== sets.length) {
+    throw new Error("its trees' parts differ in length");
+  }
+  return { roots: Int32Array.from(roots), rights, starts };
+}
