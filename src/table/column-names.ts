@@ -56,6 +56,21 @@ export function nameFinder(names: readonly string[]): (name: string) => number {
   return (name) => exact.get(name) ?? loose.get(columnKey(name)) ?? -1;
 }
 
+/** Trims names, numbers the empty ones, and marks repeats as pandas does: `a`, `a.1`, `a.2`. */
+export function uniqueNames(header: readonly string[]): string[] {
+  const repeats = new Map<string, number>();
+  return header.map((cell, at) => {
+    const base = cell.trim() || `column ${at + 1}`;
+    let name = base;
+    while (repeats.has(name)) {
+      repeats.set(base, (repeats.get(base) ?? 0) + 1);
+      name = `${base}.${repeats.get(base)}`;
+    }
+    repeats.set(name, 0);
+    return name;
+  });
+}
+
 /** Quotes names for a message, cutting a long list short. */
 export function listNames(names: readonly string[], limit = 12): string {
   const shown = names.slice(0, limit).map((name) => `"${name.length > 60 ? `${name.slice(0, 60)}…` : name}"`);

@@ -38,6 +38,14 @@ export class Levels<Value = string> {
   readonly values: Value[] = [];
   private readonly codes = new Map<Value, number>();
 
+  constructor(values: Iterable<Value> = []) {
+    for (const value of values) this.code(value);
+  }
+
+  find(value: Value): number | undefined {
+    return this.codes.get(value);
+  }
+
   code(value: Value): number {
     let code = this.codes.get(value);
     if (code === undefined) {

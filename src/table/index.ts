@@ -1,2 +1,3 @@
 export { findColumn, tableColumns, tableRows, textColumn } from "./columns.ts";
+export { type ReadOptions, readTable } from "./read-table.ts";
 export type { Column, NumberColumn, Table, TextColumn } from "./table.ts";

@@ -20,4 +20,6 @@ export interface Table {
   readonly source: string;
   readonly rows: number;
   readonly columns: readonly Column[];
+  /** Columns of the files that the reader was told to pass over. */
+  readonly skipped?: readonly string[];
 }

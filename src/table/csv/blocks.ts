@@ -1,0 +1,110 @@
+import { InputError } from "../../core/errors.ts";
+import { countLines, type Dialect } from "./split.ts";
+
+/** Whole records, as a stretch of a batch's bytes. */
+export interface Block {
+  readonly start: number;
+  readonly end: number;
+  /** Counted from 1, in the file. */
+  readonly firstLine: number;
+  /** No fewer than its records. */
+  readonly lines: number;
+}
+
+export interface Batch {
+  readonly bytes: Buffer;
+  readonly blocks: readonly Block[];
+}
+
+/** Where a file's records begin, and how they are written. */
+export interface Body {
+  readonly name: string;
+  readonly dialect: Dialect;
+  readonly offset: number;
+  readonly firstLine: number;
+}
+
+/** Small enough that a block's text and cells die young, in the processor's cache. */
+const BLOCK_BYTES = 48 << 10;
+export const MAX_RECORD_BYTES = 4 << 20;
+const [SPACE, CARRIAGE_RETURN] = [0x20, 0x0d];
+
+/** Finds where records end in bytes that hold quotes, inside which a line end does not count. */
+function quotedEnd(bytes: Buffer, wanted: number, { name, dialect }: Body, firstLine: number): number {
+  const [delimiter, quote, newline] = Buffer.from(dialect.delimiter + dialect.quote + dialect.newline);
+  let state: "start" | "plain" | "quoted" | "closed" = "start";
+  let end = 0;
+  for (let at = 0; at < bytes.length && end < wanted; at++) {
+    const byte = bytes[at];
+    if (byte === quote && state !== "plain") state = state === "quoted" ? "closed" : "quoted";
+    else if (state === "quoted") continue;
+    else if (byte === delimiter) state = "start";
+    else if (byte === newline) [state, end] = ["start", at + 1];
+    else if (byte === SPACE || byte === CARRIAGE_RETURN) continue;
+    else if (state !== "closed") state = "plain";
+    else {
+      const line = firstLine + countLines(bytes.subarray(0, at), newline);
+      throw new InputError(`${name}, line ${line}: text follows a closing quote; double each quote inside a value`);
+    }
+  }
+  return end;
+}
+
+/** The length of the whole records at the start of `bytes`, about one block of them; 0 if none is whole. */
+function blockLength(bytes: Buffer, body: Body, firstLine: number): number {
+  const newline = body.dialect.newline.charCodeAt(0);
+  const end = bytes.indexOf(newline, BLOCK_BYTES) + 1 || bytes.lastIndexOf(newline) + 1;
+  const quoted = bytes.subarray(0, end).includes(body.dialect.quote.charCodeAt(0));
+  return quoted ? quotedEnd(bytes, end, body, firstLine) : end;
+}
+
+function cutBlocks(bytes: Buffer, body: Body, line: number): Block[] {
+  const blocks: Block[] = [];
+  for (let start = 0, firstLine = line; ; ) {
+    const end = start + blockLength(bytes.subarray(start), body, firstLine);
+    if (end === start) return blocks;
+    const lines = countLines(bytes.subarray(start, end), body.dialect.newline.charCodeAt(0));
+    blocks.push({ start, end, firstLine, lines });
+    [start, firstLine] = [end, firstLine + lines];
+  }
+}
+
+/**
+ * Gathers chunks into shared memory, at least `batchBytes` at a time, and cuts them into blocks that any thread can
+ * parse alone. A batch stays valid while the next is gathered, and no longer.
+ */
+export async function* batches(chunks: AsyncIterable<Buffer>, body: Body, batchBytes: number): AsyncGenerator<Batch> {
+  const allocate = () => Buffer.from(new SharedArrayBuffer(batchBytes + 2 * MAX_RECORD_BYTES));
+  let [buffer, spare] = [allocate(), allocate()];
+  let [length, skip, line] = [0, body.offset, body.firstLine];
+  const unfinished = () =>
+    new InputError(`${body.name}, line ${line}: a quote is never closed, or the row is over 4 MiB; repair the row`);
+
+  function takeBatch(): Batch {
+    const batch = { bytes: buffer, blocks: cutBlocks(buffer.subarray(0, length), body, line) };
+    const last = batch.blocks.at(-1);
+    if (last) line = last.firstLine + last.lines;
+    if (length - (last?.end ?? 0) > MAX_RECORD_BYTES) throw unfinished();
+    return batch;
+  }
+
+  for await (const chunk of chunks) {
+    for (let at = Math.min(skip, chunk.length); at < chunk.length; ) {
+      const copied = chunk.copy(buffer, length, at, at + MAX_RECORD_BYTES - 1);
+      [at, length] = [at + copied, length + copied];
+      if (length < batchBytes) continue;
+      const batch = takeBatch();
+      const end = batch.blocks.at(-1)?.end;
+      if (end === undefined) continue;
+      yield batch;
+      length = buffer.copy(spare, 0, end, length);
+      [buffer, spare] = [spare, buffer];
+    }
+    skip = Math.max(0, skip - chunk.length);
+  }
+  if (length === 0) return;
+  if (buffer[length - 1] !== body.dialect.newline.charCodeAt(0)) length += buffer.write(body.dialect.newline, length);
+  const batch = takeBatch();
+  if (batch.blocks.at(-1)?.end !== length) throw unfinished();
+  yield batch;
+}

@@ -1,0 +1,57 @@
+import { parseNumber } from "../cells.ts";
+
+/** Undefined where a file does not show which it uses. */
+export type DecimalMark = "." | "," | undefined;
+
+const FRACTIONS = { ".": /^[+-]?\d*\.\d+(e[+-]?\d+)?$/i, ",": /^[+-]?\d*,\d+(e[+-]?\d+)?$/i };
+const GROUPED = {
+  ".": /^[+-]?[1-9]\d{0,2}([,'’\s]\d{3})+(\.\d+)?$/,
+  ",": /^[+-]?[1-9]\d{0,2}(([.'’\s]\d{3})+,\d+|(['’\s]\d{3})+|(\.\d{3}){1,2})$/,
+};
+/** `1,234` and `1.234` may be fractions or thousands. */
+const EITHER = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
+/** With more digits than this, a whole number no longer fits a double exactly. */
+const EXACT_DIGITS = 15;
+const POWERS_OF_TEN = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => 10 ** power);
+const [ZERO, MINUS] = [0x30, 0x2d];
+
+export function findDecimalMark(sample: readonly string[][]): DecimalMark {
+  const cells = sample.flat().filter((cell) => !EITHER.test(cell));
+  const shows = (mark: "." | ","): boolean => cells.some((cell) => FRACTIONS[mark].test(cell));
+  return shows(".") ? "." : shows(",") ? "," : undefined;
+}
+
+/** Short plain decimals, which are nearly all cells, without the cost of `Number`. NaN for anything else. */
+export function plainNumber(cell: string, markCode: number): number {
+  const length = cell.length;
+  const first = cell.charCodeAt(0) === MINUS ? 1 : 0;
+  let digits = 0;
+  let mark = -1;
+  if (length > EXACT_DIGITS) return Number.NaN;
+  for (let at = first; at < length; at++) {
+    const code = cell.charCodeAt(at);
+    if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO);
+    else if (code === markCode && mark < 0) mark = at;
+    else return Number.NaN;
+  }
+  if (length - first === (mark < 0 ? 0 : 1)) return Number.NaN;
+  const value = mark < 0 ? digits : digits / POWERS_OF_TEN[length - 1 - mark];
+  return first === 1 ? -value : value;
+}
+
+/** Whether a cell has a comma that could be a decimal mark or could set thousands apart. */
+export function isAmbiguous(cell: string, mark: DecimalMark): boolean {
+  return mark === undefined && cell.includes(",") && EITHER.test(cell);
+}
+
+/** A number with its thousands set apart, as in `1,234.5` or `1.234,5`. */
+export function groupedNumber(cell: string, mark: DecimalMark): number | undefined {
+  const decimal = mark ?? (GROUPED["."].test(cell) ? "." : ",");
+  if (!GROUPED[decimal].test(cell)) return undefined;
+  return Number(cell.replace(/[^\d+-]/g, (character) => (character === decimal ? "." : "")));
+}
+
+/** Like `parseNumber`, for a trimmed cell of a file that may use decimal commas. */
+export function localNumber(cell: string, mark: DecimalMark): number | undefined {
+  return parseNumber(mark !== "." && FRACTIONS[","].test(cell) ? cell.replace(",", ".") : cell);
+}

@@ -1,0 +1,135 @@
+import { setImmediate } from "node:timers/promises";
+import { InputError } from "../../core/errors.ts";
+import type { Input } from "../../core/input.ts";
+import type { RunOptions } from "../../core/run-options.ts";
+import { runInWorker, threadCount } from "../../core/workers.ts";
+import { sharedArray } from "../arrays.ts";
+import type { GrowingColumn, TableBuilder } from "../builder.ts";
+import { type Batch, type Body, batches } from "./blocks.ts";
+import { type Filled, Filler, type FillJob } from "./fill.ts";
+import { type DecimalMark, findDecimalMark, groupedNumber, localNumber } from "./numbers.ts";
+
+/** The rows of a delimited file and what its start showed about them. */
+export interface DescribedBody extends Body {
+  readonly names: readonly string[];
+  /** The header as written, so that it is known when it recurs. */
+  readonly header?: readonly string[];
+  readonly sample: readonly string[][];
+}
+
+interface Started {
+  readonly job: FillJob;
+  readonly batch: Batch;
+  readonly helpers: Promise<Filled>[];
+}
+
+const BATCH_BYTES = 24 << 20;
+/** Below this, a thread takes longer to start than it saves. */
+const BYTES_PER_HELPER = 3 << 20;
+
+class BodyReader {
+  repeatedHeaders = 0;
+  grouped: string | undefined;
+  readonly mark: DecimalMark;
+  private readonly columns: (GrowingColumn | undefined)[];
+
+  constructor(
+    private readonly body: DescribedBody,
+    private readonly table: TableBuilder,
+    private readonly options: RunOptions,
+  ) {
+    const mark = findDecimalMark(body.sample);
+    const numberIn = (cell = "") => localNumber(cell.trim(), mark) ?? groupedNumber(cell.trim(), mark) ?? cell;
+    this.mark = mark;
+    this.columns = body.names.map((name, at) =>
+      table.column(
+        name,
+        body.sample.map((record) => numberIn(record[at])),
+      ),
+    );
+  }
+
+  /** Sets the other threads to work on a batch. */
+  start(batch: Batch): Started {
+    const { name, dialect, offset, firstLine, header } = this.body;
+    const firstRows = [this.table.rows];
+    for (const { lines } of batch.blocks) firstRows.push(firstRows[firstRows.length - 1] + lines);
+    this.table.reserve(firstRows[batch.blocks.length]);
+    const job: FillJob = {
+      ...batch,
+      body: { name, dialect, offset, firstLine },
+      header,
+      mark: this.mark,
+      firstRows,
+      targets: this.columns.map((column) => column?.cells),
+      claimed: sharedArray(Int32Array, 1),
+    };
+    const worthwhile = Math.floor((batch.blocks.at(-1)?.end ?? 0) / BYTES_PER_HELPER);
+    const length = Math.min(threadCount(this.options) - 1, worthwhile);
+    const helpers = Array.from({ length }, () => runInWorker<Filled>("csv", "fillBlocks", job));
+    // A helper that starts too late to claim a block is never waited for.
+    for (const helper of helpers) helper.catch(() => {});
+    return { job, batch, helpers };
+  }
+
+  /** Joins in until the batch is parsed, then adds its rows to the table. */
+  async finish(started: Started): Promise<void> {
+    const results = await this.parse(started);
+    const [fault] = results.flatMap((result) => result.fault ?? []).sort((a, b) => a.line - b.line);
+    if (fault) throw new InputError(`${this.body.name}, line ${fault.line}: ${fault.message}`);
+    const textual = results.flatMap((result) => [...result.textual]);
+    if (textual.length === 0) return this.accept(started.job, results);
+    for (const at of textual) this.columns[at]?.becomeText(this.table.rows);
+    return this.finish(this.start(started.batch));
+  }
+
+  private async parse({ job, helpers }: Started): Promise<Filled[]> {
+    const filler = new Filler(job);
+    while (filler.next()) {
+      await setImmediate();
+      this.options.signal?.throwIfAborted();
+    }
+    const alone = filler.result.blocks.length === job.blocks.length;
+    return [filler.result, ...(alone ? [] : await Promise.all(helpers))];
+  }
+
+  private accept({ firstRows }: FillJob, results: Filled[]): void {
+    const counts: number[] = [];
+    for (const { blocks, levels, repeatedHeaders, grouped } of results) {
+      const ranges = blocks.map(({ index, rows }) => [firstRows[index], firstRows[index] + rows] as const);
+      for (const [at, column] of this.columns.entries()) {
+        if (levels[at].length > 0) column?.adoptCodes(levels[at].map(this.withDecimalPoint), ranges);
+      }
+      for (const { index, rows } of blocks) counts[index] = rows;
+      this.repeatedHeaders += repeatedHeaders;
+      this.grouped ??= grouped;
+    }
+    for (const [index, rows] of counts.entries()) this.table.acceptRows(firstRows[index], rows);
+  }
+
+  /** So that the numbers in a column that also holds words can still be read. */
+  private readonly withDecimalPoint = (cell: string): string =>
+    this.mark === "," && cell.includes(",") ? `${localNumber(cell.trim(), ",") ?? cell}` : cell;
+}
+
+/** Adds the rows of a delimited file to a table. */
+export async function readBody(
+  input: Input,
+  body: DescribedBody,
+  table: TableBuilder,
+  options: RunOptions,
+): Promise<void> {
+  const reader = new BodyReader(body, table, options);
+  let started: Started | undefined;
+  // The other threads parse one batch while this one gathers the next.
+  for await (const batch of batches(input.chunks(options.signal), body, BATCH_BYTES)) {
+    if (started) await reader.finish(started);
+    table.advance(input.position);
+    started = reader.start(batch);
+  }
+  if (started) await reader.finish(started);
+  const { repeatedHeaders, grouped, mark } = reader;
+  if (repeatedHeaders > 0) options.onNotice?.(`${body.name}: passed over ${repeatedHeaders} repeats of the header.`);
+  if (grouped)
+    options.onNotice?.(`${body.name}: numbers like "${grouped}" were read as ${groupedNumber(grouped, mark)}.`);
+}
