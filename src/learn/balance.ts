@@ -1,0 +1,40 @@
+import { deriveSeed, Random } from "../core/random.ts";
+import { countCodes, rowsWhere, sharedArray } from "../table/arrays.ts";
+import type { FitContext, TrainingSet } from "./learner.ts";
+import { trainingRows } from "./training-set.ts";
+
+/** Copies are bounded, since one huge class would otherwise multiply the table by the number of classes. */
+const MAX_ADDED_CELLS = 2 ** 28;
+const OVERSAMPLING_STREAM = 0x0b5a;
+
+/** Weighs rows so that every class counts the same in total, and the total stays as it was. */
+export function weighClasses(data: TrainingSet): TrainingSet {
+  const { labels } = data;
+  const totals = new Float64Array(data.classCount);
+  for (let row = 0; row < labels.length; row++) totals[labels[row]] += data.weights?.[row] ?? 1;
+  const share = totals.reduce((sum, total) => sum + total) / totals.filter((total) => total > 0).length;
+  const weights = sharedArray(Float32Array, labels.length);
+  for (let row = 0; row < labels.length; row++)
+    weights[row] = ((data.weights?.[row] ?? 1) * share) / (totals[labels[row]] || 1);
+  return { ...data, weights };
+}
+
+/** Adds random copies of the rows of each smaller class until it is as large as the largest. */
+export function oversample(data: TrainingSet, { seed, onNotice }: FitContext): TrainingSet {
+  const { labels, features } = data;
+  const counts = [...countCodes(labels, data.classCount)];
+  const shortfalls = (size: number): number[] => counts.map((count) => (count > 0 ? Math.max(0, size - count) : 0));
+  const added = (size: number): number => shortfalls(size).reduce((sum, count) => sum + count);
+  const largest = Math.max(...counts);
+  let size = largest;
+  while (added(size) * features.columns.length > MAX_ADDED_CELLS) size = Math.floor(size * 0.9);
+  if (size < largest) onNotice?.(`To bound memory, small classes are oversampled to ${size} rows, not ${largest}.`);
+  const random = new Random(deriveSeed(seed, OVERSAMPLING_STREAM));
+  const rows = new Int32Array(labels.length + added(size)).map((_, row) => row);
+  let end = labels.length;
+  for (const [label, shortfall] of shortfalls(size).entries()) {
+    const members = rowsWhere(labels.length, (row) => labels[row] === label);
+    for (let copy = 0; copy < shortfall; copy++) rows[end++] = random.pick(members);
+  }
+  return trainingRows(data, rows);
+}

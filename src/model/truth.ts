@@ -1,0 +1,37 @@
+import { findColumn, renameLevels } from "../table/columns.ts";
+import {
+  binaryLabels,
+  findLabelColumn,
+  findNormalLabel,
+  labelFamilies,
+  labelKey,
+  readLabels,
+  tableDataSet,
+} from "../table/labels.ts";
+import type { Table, TextColumn } from "../table/table.ts";
+import type { Model } from "./model.ts";
+
+export interface TrueClasses {
+  /** Grouped and spelt as the model's classes are. A label that the model never saw keeps its own name. */
+  readonly classes: TextColumn;
+  readonly families: TextColumn;
+}
+
+/** The right answers for a table's rows, in a model's terms. */
+export function trueClasses(
+  model: Model,
+  table: Table,
+  options: { label?: string; normal?: string } = {},
+): TrueClasses {
+  const { column, grouping, normal: trainedNormal } = model.labelling ?? {};
+  const sameName = options.label === undefined && column !== undefined ? findColumn(table, column) : undefined;
+  const labels = readLabels(table, sameName ?? findLabelColumn(table, options.label));
+  const asInTraining = labels.levels.find((label) => labelKey(label) === labelKey(trainedNormal ?? ""));
+  const normal = findNormalLabel(labels.levels, options.normal ?? asInTraining);
+  const families = labelFamilies(labels, tableDataSet(table));
+  if (grouping === "binary") return { classes: binaryLabels(labels, normal), families };
+  const classOf = new Map(model.classes.map((name) => [labelKey(name), name]));
+  const inModelTerms = (label: string): string =>
+    classOf.get(labelKey(label)) ?? (label === normal ? model.normalClass : undefined) ?? label;
+  return { classes: renameLevels(grouping === "families" ? families : labels, inModelTerms), families };
+}

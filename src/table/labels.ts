@@ -1,0 +1,109 @@
+import { InputError } from "../core/errors.ts";
+import { categoryKey, parseNumber } from "./cells.ts";
+import { columnKey, listNames, nameFinder } from "./column-names.ts";
+import { asText, columnNames, renameLevels, requireColumn } from "./columns.ts";
+import { type DataSet, recogniseDataSet } from "./data-sets.ts";
+import type { Column, Table, TextColumn } from "./table.ts";
+
+/** In order of preference. */
+const LABEL_NAMES = [
+  ...["label", "labels", "class", "attack_cat", "attack_category", "attack_type", "attack_label", "attack"],
+  ...["is_attack", "is_phishing", "is_malicious", "malicious", "phishing", "target", "y"],
+];
+/** These hold the label in a table that has none of the above, and are ordinary columns in one that has. */
+const WEAK_LABEL_NAMES = ["category", "result", "outcome", "status", "verdict", "type"];
+const SECOND_LABEL = /label|^attack|^(class|subcategory|prediction)$/;
+const NORMAL_KEYS = [
+  "normal",
+  "benign",
+  "legitimate",
+  "legit",
+  "normaltraffic",
+  "benigntraffic",
+  "good",
+  "clean",
+  "safe",
+];
+/** What "no attack" is called in a column of two values. */
+const NEGATIVE_KEYS = new Map(Object.entries({ "0": "1", false: "true", no: "yes" }));
+/** The dash in CICIDS2017's web attacks, in each of the ways that it has been mangled. */
+const BROKEN_DASH = /\s(\uFFFD|ï¿½|\u0096|–)\s/g;
+
+export function tableDataSet(table: Table): DataSet | undefined {
+  return recogniseDataSet([...columnNames(table), ...(table.skipped ?? [])]);
+}
+
+/** Equal for two spellings of one label: `BENIGN` and `Benign`, `normal.` and `normal`. */
+export function labelKey(label: string): string {
+  if (parseNumber(label) !== undefined) return categoryKey(label);
+  return label
+    .replace(BROKEN_DASH, "")
+    .toLowerCase()
+    .replace(/[\s_-]+|\.$/g, "");
+}
+
+/** The column that holds the class: the one named, the data set's, or one with a usual name. */
+export function findLabelColumn(table: Table, name?: string): Column {
+  if (name !== undefined) return requireColumn(table, name);
+  const names = columnNames(table);
+  const candidates = [...(tableDataSet(table)?.labels ?? []), ...LABEL_NAMES, ...WEAK_LABEL_NAMES];
+  const index = candidates.map(nameFinder(names)).find((found) => found >= 0);
+  if (index !== undefined) return table.columns[index];
+  throw new InputError(`${table.source} has no label column; name one with --label. It has ${listNames(names, 100)}`);
+}
+
+/** Whether a column is another form of the label, from which a learner would simply copy the answer. */
+export function isSecondLabel(name: string, dataSet?: DataSet): boolean {
+  const key = columnKey(name);
+  return (
+    SECOND_LABEL.test(key) || [...LABEL_NAMES, ...(dataSet?.labels ?? [])].some((label) => columnKey(label) === key)
+  );
+}
+
+/** Each row's label, with its spellings merged. Levels are sorted. */
+export function readLabels(table: Table, column: Column): TextColumn {
+  const dataSet = tableDataSet(table);
+  const text = asText(column);
+  const names = new Map(Object.entries(dataSet?.classNames ?? {}));
+  // Codes get names only when they are exactly the published ones; a recoded copy may mean the opposite.
+  const published = text.levels.every((level) => names.has(labelKey(level)));
+  const tidy = (level: string): string => level.replace(BROKEN_DASH, " - ").replace(/(?<=\p{L}\d*)\.$/u, "");
+  const spellings = text.levels.map(tidy).sort().reverse();
+  const spellingOf = published ? names : new Map(spellings.map((level) => [labelKey(level), level]));
+  const labels = renameLevels(text, (level) => spellingOf.get(labelKey(level)) ?? level);
+  const first = labels.codes.indexOf(-1);
+  if (first < 0) return labels;
+  // The raw UNSW-NB15 files leave the category of normal rows empty.
+  if (dataSet?.name === "UNSW-NB15" && columnKey(column.name) === "attackcat") {
+    const codes = labels.codes.map((code) => (code < 0 ? labels.levels.length : code));
+    return renameLevels({ ...labels, codes, levels: [...labels.levels, "Normal"] }, (level) => level);
+  }
+  const count = labels.codes.filter((code) => code < 0).length;
+  throw new InputError(
+    `${table.source}: column "${column.name}" has no label in ${count} rows, first in row ${first + 1}; label or remove them`,
+  );
+}
+
+/** The label that means "no attack": the one named, or one with a usual name. */
+export function findNormalLabel(labels: readonly string[], name?: string): string | undefined {
+  const keys = labels.map(labelKey);
+  if (name !== undefined) {
+    if (keys.includes(labelKey(name))) return labels[keys.indexOf(labelKey(name))];
+    throw new InputError(`no row has the label "${name}"; --normal takes one of ${listNames(labels, 40)}`);
+  }
+  const isNegative = (key: string): boolean => keys.length === 2 && keys.includes(NEGATIVE_KEYS.get(key) ?? "");
+  const key = NORMAL_KEYS.find((candidate) => keys.includes(candidate)) ?? keys.find(isNegative);
+  return key === undefined ? undefined : labels[keys.indexOf(key)];
+}
+
+/** Each row's attack family. A label that belongs to no known family stands for itself. */
+export function labelFamilies(labels: TextColumn, dataSet?: DataSet): TextColumn {
+  const families = Object.entries(dataSet?.families ?? {});
+  return renameLevels(labels, (label) => families.find(([, members]) => members.test(labelKey(label)))?.[0] ?? label);
+}
+
+export const [NORMAL, ATTACK] = ["normal", "attack"];
+
+export function binaryLabels(labels: TextColumn, normal: string | undefined): TextColumn {
+  return renameLevels(labels, (label) => (label === normal ? NORMAL : ATTACK));
+}

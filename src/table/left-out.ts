@@ -1,0 +1,91 @@
+import { columnKey } from "./column-names.ts";
+import type { DataSet } from "./data-sets.ts";
+import { type IdentifierKind, identifierKind } from "./identifiers.ts";
+import { isSecondLabel, tableDataSet } from "./labels.ts";
+import type { Column, NumberColumn, Table, TextColumn } from "./table.ts";
+
+export type LeftOutReason =
+  | IdentifierKind
+  | "source ports"
+  | "second labels"
+  | "not features of the traffic"
+  | "not reproducible by Weir's flow meter"
+  | "free text"
+  | "dropped as asked";
+
+export interface LeftOut {
+  readonly name: string;
+  readonly reason: LeftOutReason;
+}
+
+export interface ColumnChoice {
+  /** Columns to use although they would be left out. */
+  keep?: readonly string[];
+  /** Further columns to leave out. */
+  drop?: readonly string[];
+}
+
+const SAMPLE_LEVELS = 50;
+/** A table this short can count upwards or never repeat a word by chance. */
+const MIN_TELLING_ROWS = 50;
+const VALUE_PATTERNS: [IdentifierKind, RegExp][] = [
+  ["times", /^\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}([ T]\d.*)?$|^\d{1,2}:\d\d:\d\d(\.\d+)?$/],
+  ["addresses", /^\d{1,3}(\.\d{1,3}){3}(:\d+)?$|^[\da-f]{0,4}(:[\da-f]{0,4}){2,7}$|^[\da-f]{2}(-[\da-f]{2}){5}$/i],
+];
+/** The years 2001 to 2049, in seconds since 1970. */
+const [EARLIEST, LATEST] = [1e9, 2.5e9];
+
+function textReason({ levels, codes }: TextColumn): LeftOutReason | undefined {
+  const sample = levels.slice(0, SAMPLE_LEVELS);
+  const mostly = (pattern: RegExp): boolean => sample.filter((level) => pattern.test(level)).length * 2 > sample.length;
+  const kind = VALUE_PATTERNS.find(([, pattern]) => mostly(pattern))?.[0];
+  const unrepeated = codes.length >= MIN_TELLING_ROWS && levels.length * 2 > codes.length;
+  return kind ?? (unrepeated && !mostly(/^[\d.e+-]+$/) ? "free text" : undefined);
+}
+
+function numberReason({ values }: NumberColumn): LeftOutReason | undefined {
+  if (values.length < MIN_TELLING_ROWS) return undefined;
+  if (values.every((value, row) => value === values[0] + row)) return "row ids";
+  const isClock = (unit: number): boolean =>
+    values.every((value) => value >= EARLIEST * unit && value <= LATEST * unit);
+  return [1, 1e3, 1e6, 1e9].some(isClock) ? "times" : undefined;
+}
+
+function reasonByName(name: string, dataSet?: DataSet): LeftOutReason | undefined {
+  const key = columnKey(name);
+  const among = (names: readonly string[] = []): boolean => names.some((other) => columnKey(other) === key);
+  if (among(dataSet?.notFeatures)) return "not features of the traffic";
+  if (among(dataSet?.unreproducible)) return "not reproducible by Weir's flow meter";
+  if (isSecondLabel(name, dataSet)) return "second labels";
+  // A client's port counts upwards, so it is a clock in disguise.
+  return /^(l4|tcp|udp)?(src|s)port$|^idorigp$/.test(key) ? "source ports" : identifierKind(name);
+}
+
+/** The columns, other than the label, that would let a learner score well without learning about attacks. */
+export function leftOutColumns(
+  table: Table,
+  label: Column | undefined,
+  { keep = [], drop = [] }: ColumnChoice,
+): LeftOut[] {
+  const dataSet = tableDataSet(table);
+  const [kept, dropped] = [new Set(keep.map(columnKey)), new Set(drop.map(columnKey))];
+  const reasonFor = (name: string, column?: Column): LeftOutReason | undefined => {
+    if (dropped.has(columnKey(name))) return "dropped as asked";
+    if (kept.has(columnKey(name))) return undefined;
+    return (
+      reasonByName(name, dataSet) ?? (column && (column.type === "text" ? textReason(column) : numberReason(column)))
+    );
+  };
+  return [
+    ...(table.skipped ?? []).map((name) => ({ name, reason: reasonFor(name) })),
+    ...table.columns.flatMap((column) =>
+      column === label ? [] : { name: column.name, reason: reasonFor(column.name, column) },
+    ),
+  ].filter((entry): entry is LeftOut => entry.reason !== undefined);
+}
+
+/** For `readTable`: passes over identifiers that training would leave out, which are costly to hold as text. */
+export function skipIdentifiers(wanted: readonly (string | undefined)[]): (name: string) => boolean {
+  const keys = new Set(wanted.flatMap((name) => (name === undefined ? [] : columnKey(name))));
+  return (name) => identifierKind(name) !== undefined && !keys.has(columnKey(name));
+}
