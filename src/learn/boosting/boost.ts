@@ -1,0 +1,80 @@
+import { setImmediate } from "node:timers/promises";
+import { Crew } from "../../core/crew.ts";
+import type { RunOptions } from "../../core/run-options.ts";
+import { threadCount } from "../../core/workers.ts";
+import { TreeEnsemble } from "../../model/trees/ensemble.ts";
+import { Collector } from "./collector.ts";
+import { blockCount, Grower } from "./grower.ts";
+import { type Layout, layOut } from "./layout.ts";
+import { loadRows } from "./load-rows.ts";
+import type { Recipe } from "./parameters.ts";
+import type { Rows } from "./slots.ts";
+
+/** The probability of a class that has no rows. */
+const ABSENT_PRIOR = 1e-15;
+/** Rows times trees that repay starting one more thread. */
+const WORK_PER_THREAD = 2e6;
+const PAUSE_EVERY_MS = 50;
+
+function classPriors({ labels, weights, classCount }: Rows): Float64Array {
+  const totals = new Float64Array(classCount);
+  for (let row = 0; row < labels.length; row++) totals[labels[row]] += weights[row];
+  const total = totals.reduce((sum, weight) => sum + weight, 0);
+  return totals.map((weight) => (weight > 0 ? weight / total : ABSENT_PRIOR));
+}
+
+function prepare(set: Rows, recipe: Recipe, threads: number): { layout: Layout; priors: Float64Array } {
+  const priors = classPriors(set);
+  const present = [...priors.keys()].filter((label) => priors[label] !== ABSENT_PRIOR);
+  // Of two classes only one needs trees, and one alone needs none.
+  const classes = present.length > 2 ? present : present.slice(1);
+  const worthwhile = Math.ceil((set.rows * classes.length * recipe.rounds) / WORK_PER_THREAD);
+  const layout = layOut(set, recipe, classes, Math.min(threads, worthwhile));
+  loadRows(layout, set, priors);
+  return { layout, priors };
+}
+
+export async function boost(set: Rows, recipe: Recipe, run: RunOptions): Promise<TreeEnsemble> {
+  const { layout, priors } = prepare(set, recipe, threadCount(run));
+  const { perform } = new Grower(layout, 0);
+  const collector = new Collector(layout, set.bins.length);
+  const crew = new Crew();
+  try {
+    for (let thread = 1; thread < layout.workspaces.length; thread++) crew.hire("boosting", "help", { layout, thread });
+    let pauseAt = 0;
+    for (let round = 1; round <= recipe.rounds; round++) {
+      if (performance.now() >= pauseAt) {
+        await setImmediate();
+        pauseAt = performance.now() + PAUSE_EVERY_MS;
+      }
+      run.signal?.throwIfAborted();
+      await crew.run(layout.classes.length, perform);
+      collector.collectRound();
+      if (round < recipe.rounds) await crew.run(blockCount(layout), perform);
+      run.onProgress?.({ task: "Boosting", done: round, total: recipe.rounds });
+    }
+  } finally {
+    crew.dismiss();
+  }
+  const base = Float32Array.from(priors, Math.log);
+  return new TreeEnsemble({
+    bins: set.bins,
+    trees: collector.writer.finish(),
+    base,
+    link: "softmax",
+    gains: collector.gains,
+  });
+}
+
+/** Each feature's gain over a short run on the calling thread. */
+export function boostedGains(set: Rows, recipe: Recipe): Float32Array {
+  const { layout } = prepare(set, recipe, 1);
+  const { perform } = new Grower(layout, 0);
+  const collector = new Collector(layout, set.bins.length);
+  const tasks = layout.classes.length + blockCount(layout);
+  for (let round = 0; round < recipe.rounds; round++) {
+    for (let task = 0; task < tasks; task++) perform(round * tasks + task);
+    collector.collectRound();
+  }
+  return collector.gains;
+}
