@@ -1,1 +1,20 @@
-export {};
+export { attackRanking, classRanking, type OperatingPoint, Ranking } from "./ranking.ts";
+export {
+  type ClassScores,
+  type ConfusionMatrix,
+  type DetectionScores,
+  type Scores,
+  scoreConfusion,
+  scoreLabels,
+  scoreProbabilities,
+  type Truth,
+} from "./scores.ts";
+export {
+  foldSplits,
+  holdoutSplit,
+  type LabelledRows,
+  type Split,
+  type SplitMode,
+  type SplitOptions,
+} from "./splits.ts";
+export { type Spread, spreadOf } from "./spread.ts";
