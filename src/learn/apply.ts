@@ -1,8 +1,36 @@
 import type { RunOptions } from "../core/run-options.ts";
 import type { Model } from "../model/model.ts";
-import type { Table } from "../table/table.ts";
+import { type Predictions, predictTable } from "../model/predict.ts";
+import { skipIdentifiers } from "../table/left-out.ts";
+import { readTable } from "../table/read-table.ts";
+import type { Column, Table } from "../table/table.ts";
 
 /** Adds the columns that a model computes for itself, such as a phishing model's features of a URL. */
 export async function tableForModel(_model: Model, table: Table, _options: RunOptions = {}): Promise<Table> {
   return table;
+}
+
+/** Reads tables as one and predicts each row, in order. */
+export async function predictFiles(
+  model: Model,
+  inputs: string | readonly string[],
+  options: RunOptions = {},
+): Promise<Predictions> {
+  const table = await readTable(inputs, { ...options, skip: skipIdentifiers(model.columns.map(({ name }) => name)) });
+  return predictTable(model, await tableForModel(model, table, options), options);
+}
+
+/** The columns `prediction` and `score`, and on request `p_CLASS` for each class. */
+export function predictionTable({ classes, predicted, scores, probabilities }: Predictions, perClass = false): Table {
+  const probabilityColumn = (name: string, at: number): Column => ({
+    type: "number",
+    name: `p_${name}`,
+    values: scores.map((_, row) => probabilities[row * classes.length + at]),
+  });
+  const columns: Column[] = [
+    { type: "text", name: "prediction", codes: predicted, levels: classes },
+    { type: "number", name: "score", values: scores },
+    ...(perClass ? classes.map(probabilityColumn) : []),
+  ];
+  return { source: "predictions", rows: predicted.length, columns };
 }

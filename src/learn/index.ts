@@ -1,8 +1,9 @@
+export { predictFiles, predictionTable, tableForModel } from "./apply.ts";
 export type { FitContext, Learner, Parameter, ParameterSchema, Settings, TrainingSet } from "./learner.ts";
 export { defineLearner } from "./learner.ts";
 export { learnerNames, loadLearner } from "./learners.ts";
 export { type FitOptions, fitPipeline } from "./pipeline.ts";
 export { type PreparedTable, type PrepareOptions, prepareTable } from "./prepare.ts";
 export { type GivenSettings, resolveSettings } from "./settings.ts";
-export { fitModel, type ModelOptions, type TrainOptions, trainModel } from "./train.ts";
+export { fitModel, type ModelOptions, type TrainOptions, trainFiles, trainModel } from "./train.ts";
 export { trainingColumns, trainingRows } from "./training-set.ts";

@@ -10,6 +10,8 @@ export interface TrainingSet {
   readonly normalClass?: number;
   /** Absent when all rows count the same. */
   readonly weights?: Float32Array;
+  /** Rows that share a number stay on one side when a learner holds rows out. */
+  readonly groups?: Int32Array;
 }
 
 export type Parameter = { readonly help: string } & (

@@ -1,4 +1,10 @@
+import { basename } from "node:path";
+import { featureColumns } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
+import { rememberRows } from "../model/seen-rows.ts";
+import { SelectedPredictor } from "../model/selected.predictor.ts";
+import { skipIdentifiers } from "../table/left-out.ts";
+import { readTable } from "../table/read-table.ts";
 import type { Table } from "../table/table.ts";
 import { chosenLearner, DEFAULT_SEED, type FitOptions, fitPipeline } from "./pipeline.ts";
 import { type PreparedTable, type PrepareOptions, prepareTable } from "./prepare.ts";
@@ -11,22 +17,37 @@ export interface ModelOptions extends FitOptions {
 
 export interface TrainOptions extends PrepareOptions, ModelOptions {}
 
+/** A model fitted with a selection step asks only for the selected columns. */
 export async function fitModel(prepared: PreparedTable, options: ModelOptions = {}): Promise<Model> {
-  const { data, columns, classes, normalClass, profile, labelling, dataSet, source } = prepared;
+  const { data, classes, normalClass, profile, labelling, dataSet, source } = prepared;
+  const { select, kernelPca, balance } = options;
   const learner = await chosenLearner(options);
   const provenance = {
     learner: learner.name,
     settings: resolveSettings(learner, options.settings),
     seed: options.seed ?? DEFAULT_SEED,
     rows: data.features.rows,
-    sources: [source],
+    // Models are passed around, and folder names can be private.
+    sources: source.split(", ").map((path) => basename(path)),
+    steps: { select, kernelPca, balance },
     dataSet,
   };
-  const predictor = await fitPipeline(data, options);
-  return { columns, classes, normalClass, profile, labelling, predictor, provenance, attachments: {} };
+  const fitted = await fitPipeline(data, options);
+  const { selected, inner: predictor } =
+    fitted instanceof SelectedPredictor ? fitted : { selected: [...prepared.columns.keys()], inner: fitted };
+  const columns = selected.map((index) => prepared.columns[index]);
+  const seenRows = options.rememberRows === false ? undefined : rememberRows(featureColumns(data.features, selected));
+  return { columns, classes, normalClass, profile, labelling, seenRows, predictor, provenance, attachments: {} };
 }
 
 /** Fits a model on every row of a labelled table. */
 export async function trainModel(table: Table, options: TrainOptions = {}): Promise<Model> {
   return fitModel(prepareTable(table, options), options);
+}
+
+/** Reads tables as one and fits a model on every row. A wrong setting is refused before anything is read. */
+export async function trainFiles(inputs: string | readonly string[], options: TrainOptions = {}): Promise<Model> {
+  if (options.learner !== undefined) resolveSettings(await chosenLearner(options), options.settings);
+  const skip = skipIdentifiers([options.label, ...(options.keep ?? [])]);
+  return trainModel(await readTable(inputs, { ...options, skip }), options);
 }

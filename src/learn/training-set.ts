@@ -9,6 +9,7 @@ export function trainingRows(data: TrainingSet, rows: ArrayLike<number>): Traini
     features: featureRows(data.features, rows),
     labels: gather(data.labels, rows),
     weights: data.weights && gather(data.weights, rows),
+    groups: data.groups && gather(data.groups, rows),
   };
 }
 

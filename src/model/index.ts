@@ -1,3 +1,4 @@
+export { describeModel, type ModelDescription } from "./describe-model.ts";
 export { encodeTable } from "./encoding.ts";
 export { featureColumns, featureRows } from "./features.ts";
 export type { Labelling, Model, ModelColumn, Provenance } from "./model.ts";

@@ -14,7 +14,7 @@ export interface Provenance {
   readonly rows: number;
   readonly sources: readonly string[];
   /** The steps that ran before the learner, such as `select`, with their settings. */
-  readonly steps?: { readonly [name: string]: Stored };
+  readonly steps?: { readonly [name: string]: Stored | undefined };
   /** The known data set that the rows came from. */
   readonly dataSet?: string;
 }

@@ -9,6 +9,8 @@ export interface DataSet {
   readonly spelt?: boolean;
   /** Columns that hold a label, in order of preference. One is used, and the others are left out. */
   readonly labels: readonly string[];
+  /** What an empty cell means in the first of those columns. */
+  readonly emptyLabel?: string;
   /** Names for labels that are codes. */
   readonly classNames?: { readonly [code: string]: string };
   /** For each attack family, a pattern for the `labelKey` of its members. */
@@ -72,7 +74,12 @@ export const DATA_SETS: readonly DataSet[] = [
   { ...KDD, name: "NSL-KDD", signature: ["dst_host_srv_rerror_rate", "protocol_type", "difficulty"] },
   { ...KDD, name: "NSL-KDD", signature: ["dst_host_srv_rerror_rate", "protocol_type", "class"] },
   { ...KDD, name: "KDD Cup 99", signature: ["dst_host_srv_rerror_rate", "protocol_type"] },
-  { name: "UNSW-NB15", signature: ["ct_state_ttl", "sttl", "is_sm_ips_ports"], labels: ["attack_cat", "label"] },
+  {
+    name: "UNSW-NB15",
+    signature: ["ct_state_ttl", "sttl", "is_sm_ips_ports"],
+    labels: ["attack_cat", "label"],
+    emptyLabel: "Normal",
+  },
   {
     name: "CIC-DDoS2019",
     signature: ["Inbound", "Flow IAT Mean"],

@@ -42,14 +42,19 @@ export function labelKey(label: string): string {
     .replace(/[\s_-]+|\.$/g, "");
 }
 
-/** The column that holds the class: the one named, the data set's, or one with a usual name. */
-export function findLabelColumn(table: Table, name?: string): Column {
-  if (name !== undefined) return requireColumn(table, name);
-  const names = columnNames(table);
+/** The data set's label column, or one with a usual name. */
+export function usualLabelColumn(table: Table): Column | undefined {
   const candidates = [...(tableDataSet(table)?.labels ?? []), ...LABEL_NAMES, ...WEAK_LABEL_NAMES];
-  const index = candidates.map(nameFinder(names)).find((found) => found >= 0);
-  if (index !== undefined) return table.columns[index];
-  throw new InputError(`${table.source} has no label column; name one with --label. It has ${listNames(names, 100)}`);
+  return table.columns[candidates.map(nameFinder(columnNames(table))).find((found) => found >= 0) ?? -1];
+}
+
+/** The column that holds the class: the one named, or the usual one. */
+export function findLabelColumn(table: Table, name?: string): Column {
+  const column = name === undefined ? usualLabelColumn(table) : requireColumn(table, name);
+  if (column) return column;
+  throw new InputError(
+    `${table.source} has no label column; name one with --label. It has ${listNames(columnNames(table), 100)}`,
+  );
 }
 
 /** Whether a column is another form of the label, from which a learner would simply copy the answer. */
@@ -60,8 +65,8 @@ export function isSecondLabel(name: string, dataSet?: DataSet): boolean {
   );
 }
 
-/** Each row's label, with its spellings merged. Levels are sorted. */
-export function readLabels(table: Table, column: Column): TextColumn {
+/** Each row's label, with its spellings merged. Levels are sorted. An empty one is refused, or called `unlabelled`. */
+export function readLabels(table: Table, column: Column, unlabelled?: string): TextColumn {
   const dataSet = tableDataSet(table);
   const text = asText(column);
   const names = new Map(Object.entries(dataSet?.classNames ?? {}));
@@ -73,10 +78,10 @@ export function readLabels(table: Table, column: Column): TextColumn {
   const labels = renameLevels(text, (level) => spellingOf.get(labelKey(level)) ?? level);
   const first = labels.codes.indexOf(-1);
   if (first < 0) return labels;
-  // The raw UNSW-NB15 files leave the category of normal rows empty.
-  if (dataSet?.name === "UNSW-NB15" && columnKey(column.name) === "attackcat") {
+  const filler = (columnKey(column.name) === columnKey(dataSet?.labels[0] ?? "") && dataSet?.emptyLabel) || unlabelled;
+  if (filler) {
     const codes = labels.codes.map((code) => (code < 0 ? labels.levels.length : code));
-    return renameLevels({ ...labels, codes, levels: [...labels.levels, "Normal"] }, (level) => level);
+    return renameLevels({ ...labels, codes, levels: [...labels.levels, filler] }, (level) => level);
   }
   const count = labels.codes.filter((code) => code < 0).length;
   throw new InputError(

@@ -1,18 +1,60 @@
+import { access, constants, realpath } from "node:fs/promises";
+import { dirname } from "node:path";
 import type { Command } from "commander";
-import { DEFAULT_LEARNER, learnerNames } from "../../learn/learners.ts";
-import { trainModel } from "../../learn/train.ts";
+import { formatCount } from "../../capture/summary.ts";
+import { explainSystemError, InputError } from "../../core/errors.ts";
+import { DEFAULT_LEARNER, learnerNames, loadLearner } from "../../learn/learners.ts";
+import { trainFiles } from "../../learn/train.ts";
+import { describeModel } from "../../model/describe-model.ts";
 import { saveModel } from "../../model/model-file.ts";
-import { readTable } from "../../table/read-table.ts";
-import { interruptibleOptions } from "../terminal.ts";
+import { interruptibleOptions, printable, printResult } from "../terminal.ts";
 import { addFitFlags, addTableFlags, type TrainingFlags, trainingOptions } from "../training-flags.ts";
+
+interface Flags extends TrainingFlags {
+  output: string;
+  json?: boolean;
+}
+
+/** Checked first, so that a long run is not lost at its end and a slip does not replace the data. */
+async function checkOutput(output: string, tables: readonly string[]): Promise<void> {
+  const [target, ...inputs] = await Promise.all(
+    [output, ...tables].map((path) => realpath(path).catch(() => undefined)),
+  );
+  if (target && inputs.includes(target))
+    throw new InputError(`${output} is also an input; give the model another name`);
+  await access(target ?? dirname(output), constants.W_OK).catch((error) => {
+    throw explainSystemError(error, `write ${output}`);
+  });
+}
+
+async function train(tables: string[], flags: Flags): Promise<void> {
+  await checkOutput(flags.output, tables);
+  const model = await trainFiles(tables, { ...trainingOptions(flags), ...interruptibleOptions() });
+  await saveModel(model, flags.output);
+  const { learner, rows } = model.provenance;
+  const size = `${formatCount(rows)} rows, ${model.columns.length} columns and ${model.classes.length} classes`;
+  const label = model.labelling ? ` of "${model.labelling.column}"` : "";
+  printResult(
+    flags.json
+      ? JSON.stringify({ output: flags.output, ...describeModel(model) })
+      : printable(`Wrote ${flags.output}: ${learner} on ${size}${label}.`),
+  );
+}
+
+async function learnerHelp(): Promise<string> {
+  const { formatLearners } = await import("../views/learners.ts");
+  return `\n${formatLearners(await Promise.all(learnerNames().map(loadLearner)))}`;
+}
+
+// Commander's help cannot wait for a promise, and loading every learner would slow each run.
+const helpText = process.argv.some((argument) => ["help", "--help", "-h"].includes(argument))
+  ? await learnerHelp()
+  : "";
 
 export default function define(command: Command): void {
   command
     .argument("<table...>", "labelled tables or folders of them, read as one")
     .requiredOption("-o, --output <model>", "the model file to write")
     .option("--learner <name>", `${learnerNames().join(", ")} (default: ${DEFAULT_LEARNER})`);
-  addFitFlags(addTableFlags(command)).action(async (paths: string[], flags: TrainingFlags & { output: string }) => {
-    const options = { ...trainingOptions(flags), ...interruptibleOptions() };
-    await saveModel(await trainModel(await readTable(paths, options), options), flags.output);
-  });
+  addFitFlags(addTableFlags(command)).option("--json", "print JSON").addHelpText("after", helpText).action(train);
 }

@@ -90,8 +90,10 @@ export async function* batches(chunks: AsyncIterable<Buffer>, body: Body, batchB
 
   for await (const chunk of chunks) {
     for (let at = Math.min(skip, chunk.length); at < chunk.length; ) {
-      const copied = chunk.copy(buffer, length, at, at + MAX_RECORD_BYTES - 1);
-      [at, length] = [at + copied, length + copied];
+      const piece = chunk.subarray(at, at + MAX_RECORD_BYTES - 1);
+      // `fill` copies as memcpy does, where `copy` and `set` move a byte at a time into shared memory.
+      buffer.fill(piece, length, length + piece.length);
+      [at, length] = [at + piece.length, length + piece.length];
       if (length < batchBytes) continue;
       const batch = takeBatch();
       const end = batch.blocks.at(-1)?.end;

@@ -1,9 +1,7 @@
-import { InputError } from "../../core/errors.ts";
-import { isMissing } from "../cells.ts";
 import { Levels } from "../columns.ts";
 import type { Block, Body } from "./blocks.ts";
 import { type DecimalMark, groupedNumber, isAmbiguous, localNumber, plainNumber } from "./numbers.ts";
-import { isBlank, type Records, splitRecords } from "./split.ts";
+import { isBlank, splitRecords, splitRegular } from "./split.ts";
 
 /** A batch of blocks that several threads parse together, each straight into the table's columns. */
 export interface FillJob {
@@ -20,39 +18,48 @@ export interface FillJob {
   readonly claimed: Int32Array;
 }
 
-/** What one thread did. */
-export interface Filled {
-  readonly blocks: { index: number; rows: number }[];
-  /** For each text column, the cells that this thread's codes stand for. */
-  readonly levels: string[][];
-  /** Number columns in which it met text. */
-  readonly textual: Set<number>;
+/** What was found in one block. */
+export interface FilledBlock {
+  readonly index: number;
+  rows: number;
   repeatedHeaders: number;
-  /** The first number that it read with thousands set apart. */
+  /** Number columns in which it has text. */
+  readonly textual: Set<number>;
+  /** The first number that was read with thousands set apart. */
   grouped?: string;
-  fault?: { line: number; message: string };
+  fault?: string;
 }
 
-class RowFault extends InputError {
-  constructor(
-    readonly record: string[],
-    message: string,
-  ) {
-    super(message);
-  }
+/** What one thread did. */
+export interface Filled {
+  readonly blocks: FilledBlock[];
+  /** For each text column, the cells that this thread's codes stand for. */
+  readonly levels: string[][];
 }
+
+const emptyBlock = (index: number): FilledBlock => ({ index, rows: 0, repeatedHeaders: 0, textual: new Set() });
 
 /** Claims and parses blocks of a job, one at a time. */
 export class Filler {
   readonly result: Filled;
   private readonly bytes: Buffer;
   private readonly levels: Levels[];
+  private readonly textColumns: Int32Array;
+  private readonly numberColumns: Int32Array;
+  private readonly markCode: number;
+  /** The present block, row after row: writing straight to many columns at once would thrash the cache. */
+  private cells = new Float64Array();
+  private block = emptyBlock(0);
 
   constructor(private readonly job: FillJob) {
-    this.bytes = Buffer.from(job.bytes.buffer, job.bytes.byteOffset, job.bytes.length);
-    this.levels = job.targets.map(() => new Levels());
-    const levels = this.levels.map(({ values }) => values);
-    this.result = { blocks: [], levels, textual: new Set(), repeatedHeaders: 0 };
+    const { bytes, targets, mark } = job;
+    this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.levels = targets.map(() => new Levels());
+    const used = Int32Array.from(targets.keys()).filter((column) => targets[column]);
+    this.textColumns = used.filter((column) => targets[column] instanceof Int32Array);
+    this.numberColumns = used.filter((column) => !(targets[column] instanceof Int32Array));
+    this.markCode = (mark ?? ".").charCodeAt(0);
+    this.result = { blocks: [], levels: this.levels.map(({ values }) => values) };
   }
 
   /** False when there is nothing more for this thread to do. */
@@ -61,74 +68,78 @@ export class Filler {
     const index = Atomics.add(claimed, 0, 1);
     if (index >= blocks.length) return false;
     const { start, end, firstLine } = blocks[index];
-    const split = splitRecords(this.bytes.toString("utf8", start, end), body.dialect, targets.length);
-    try {
-      this.result.blocks.push({ index, rows: this.fill(split, firstRows[index]) });
-    } catch (error) {
-      if (!(error instanceof RowFault)) throw error;
-      const line = firstLine + split.linesBefore(split.records.indexOf(error.record));
-      this.result.blocks.push({ index, rows: 0 });
-      this.result.fault = { line, message: error.message };
+    const text = this.bytes.toString("utf8", start, end);
+    // Every cell takes at least its delimiter's byte.
+    if (this.cells.length < end - start) this.cells = new Float64Array(2 * (end - start));
+    this.block = emptyBlock(index);
+    if (!splitRegular(text, body.dialect, targets.length, this.add) || this.block.fault) {
+      this.block = emptyBlock(index);
+      this.addIrregular(text, firstLine);
     }
-    return !this.result.fault;
+    for (const [column, target] of targets.entries()) if (target) this.copyColumn(column, target, firstRows[index]);
+    this.result.blocks.push(this.block);
+    return !this.block.fault;
   }
 
-  private fill({ records }: Records, firstRow: number): number {
-    const rows = records.filter((record) => this.isRow(record));
-    this.job.targets.forEach((target, column) => {
-      if (target instanceof Int32Array) this.fillText(rows, column, target, firstRow);
-      else if (target) this.fillNumbers(rows, column, target, firstRow);
-    });
-    return rows.length;
-  }
-
-  private isRow(record: string[]): boolean {
-    const { header, targets } = this.job;
-    const first = record[0].trim();
-    if (first === "" && isBlank(record)) return false;
-    if (first === header?.[0] && header.every((name, column) => name === record[column]?.trim())) {
-      this.result.repeatedHeaders++;
-      return false;
-    }
-    const width = targets.length;
-    if (record.length === width || (record.length > width && isBlank(record.slice(width)))) return true;
-    const remedy = record.length < width ? "complete or remove it" : "put quotes around values that hold the delimiter";
-    throw new RowFault(record, `the row has ${record.length} values where the table has ${width} columns; ${remedy}`);
-  }
-
-  private fillText(rows: string[][], column: number, codes: Int32Array, firstRow: number): void {
-    const levels = this.levels[column];
-    let previous: string | undefined;
-    let code = 0;
-    for (let row = 0; row < rows.length; row++) {
-      const cell = rows[row][column];
-      if (cell !== previous) code = levels.code(cell);
-      previous = cell;
-      codes[firstRow + row] = code;
+  private addIrregular(text: string, firstLine: number): void {
+    const { records, linesBefore } = splitRecords(text, this.job.body.dialect);
+    const width = this.job.targets.length;
+    for (const [index, record] of records.entries()) {
+      if (record.length >= width && isBlank(record.slice(width))) this.add(record);
+      else if (!isBlank(record)) {
+        const remedy =
+          record.length < width ? "complete or remove it" : "put quotes around values that hold the delimiter";
+        this.block.fault = `the row has ${record.length} values where the table has ${width} columns; ${remedy}`;
+      }
+      if (!this.block.fault) continue;
+      this.block.fault = `line ${firstLine + linesBefore(index)}: ${this.block.fault}`;
+      return;
     }
   }
 
-  private fillNumbers(rows: string[][], column: number, values: Float32Array | Float64Array, firstRow: number): void {
-    const markCode = (this.job.mark ?? ".").charCodeAt(0);
-    for (let row = 0; row < rows.length; row++) {
-      const value = plainNumber(rows[row][column], markCode);
-      values[firstRow + row] = Number.isNaN(value) ? this.unusualNumber(rows[row], column) : value;
+  private readonly add = (record: string[]): void => {
+    const { cells, numberColumns, textColumns, levels, markCode, job } = this;
+    if (Number.isNaN(plainNumber(record[0], markCode)) || record[0] === job.header?.[0]) {
+      if (isBlank(record) || this.isHeader(record)) return;
     }
+    const start = this.block.rows++ * levels.length;
+    for (let at = 0; at < numberColumns.length; at++) {
+      const column = numberColumns[at];
+      const value = plainNumber(record[column], markCode);
+      cells[start + column] = Number.isNaN(value) ? this.unusualNumber(record[column], column) : value;
+    }
+    for (let at = 0; at < textColumns.length; at++) {
+      const column = textColumns[at];
+      const above = start > 0 ? cells[start + column - levels.length] : 0;
+      cells[start + column] =
+        levels[column].values[above] === record[column] ? above : levels[column].code(record[column]);
+    }
+  };
+
+  private isHeader(record: string[]): boolean {
+    const repeated = this.job.header?.every((name, column) => name === record[column].trim()) ?? false;
+    if (repeated) this.block.repeatedHeaders++;
+    return repeated;
   }
 
-  private unusualNumber(record: string[], column: number): number {
+  private unusualNumber(padded: string, column: number): number {
     const { mark } = this.job;
-    const cell = record[column].trim();
-    if (isMissing(cell)) return Number.NaN;
+    const cell = padded.trim();
     if (isAmbiguous(cell, mark)) {
-      const remedy = "save the file with decimal points and no thousands separators";
-      throw new RowFault(record, `the comma in "${cell}" could mark a fraction or thousands; ${remedy}`);
+      this.block.fault = `the comma in "${cell}" could mark a fraction or thousands; save the file with decimal points and no thousands separators`;
     }
     const plain = mark === "," ? undefined : localNumber(cell, mark);
     const grouped = plain === undefined ? groupedNumber(cell, mark) : undefined;
-    if (grouped !== undefined) this.result.grouped ??= cell;
+    if (grouped !== undefined) this.block.grouped ??= cell;
     const value = plain ?? grouped ?? localNumber(cell, mark);
-    if (value === undefined) this.result.textual.add(column);
+    if (value === undefined) this.block.textual.add(column);
     return value ?? Number.NaN;
+  }
+
+  private copyColumn(column: number, target: Int32Array | Float32Array | Float64Array, firstRow: number): void {
+    const { cells } = this;
+    const width = this.levels.length;
+    const end = firstRow + this.block.rows;
+    for (let row = firstRow, at = column; row < end; row++, at += width) target[row] = cells[at];
   }
 }

@@ -10,9 +10,9 @@ const GROUPED = {
 };
 /** `1,234` and `1.234` may be fractions or thousands. */
 const EITHER = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
-/** With more digits than this, a whole number no longer fits a double exactly. */
-const EXACT_DIGITS = 15;
-const POWERS_OF_TEN = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => 10 ** power);
+/** Past 15 digits the result can be off in its last bits, which is far below what a 32-bit column keeps. */
+const MAX_DIGITS = 22;
+const POWERS_OF_TEN = Float64Array.from({ length: MAX_DIGITS + 1 }, (_, power) => 10 ** power);
 const [ZERO, MINUS] = [0x30, 0x2d];
 
 export function findDecimalMark(sample: readonly string[][]): DecimalMark {
@@ -21,13 +21,15 @@ export function findDecimalMark(sample: readonly string[][]): DecimalMark {
   return shows(".") ? "." : shows(",") ? "," : undefined;
 }
 
-/** Short plain decimals, which are nearly all cells, without the cost of `Number`. NaN for anything else. */
+/** Plain decimals, which are nearly all cells, without the cost of `Number`. NaN for anything else. */
 export function plainNumber(cell: string, markCode: number): number {
   const length = cell.length;
-  const first = cell.charCodeAt(0) === MINUS ? 1 : 0;
+  const lead = cell.charCodeAt(0);
+  if (length === 1) return lead >= ZERO && lead <= ZERO + 9 ? lead - ZERO : Number.NaN;
+  const first = lead === MINUS ? 1 : 0;
   let digits = 0;
   let mark = -1;
-  if (length > EXACT_DIGITS) return Number.NaN;
+  if (length > MAX_DIGITS) return Number.NaN;
   for (let at = first; at < length; at++) {
     const code = cell.charCodeAt(at);
     if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO);

@@ -6,7 +6,7 @@ import { runInWorker, threadCount } from "../../core/workers.ts";
 import { sharedArray } from "../arrays.ts";
 import type { GrowingColumn, TableBuilder } from "../builder.ts";
 import { type Batch, type Body, batches } from "./blocks.ts";
-import { type Filled, Filler, type FillJob } from "./fill.ts";
+import { type Filled, type FilledBlock, Filler, type FillJob } from "./fill.ts";
 import { type DecimalMark, findDecimalMark, groupedNumber, localNumber } from "./numbers.ts";
 
 /** The rows of a delimited file and what its start showed about them. */
@@ -75,10 +75,11 @@ class BodyReader {
   /** Joins in until the batch is parsed, then adds its rows to the table. */
   async finish(started: Started): Promise<void> {
     const results = await this.parse(started);
-    const [fault] = results.flatMap((result) => result.fault ?? []).sort((a, b) => a.line - b.line);
-    if (fault) throw new InputError(`${this.body.name}, line ${fault.line}: ${fault.message}`);
-    const textual = results.flatMap((result) => [...result.textual]);
-    if (textual.length === 0) return this.accept(started.job, results);
+    const blocks = results.flatMap((result) => result.blocks).sort((a, b) => a.index - b.index);
+    const fault = blocks.find((block) => block.fault)?.fault;
+    if (fault) throw new InputError(`${this.body.name}, ${fault}`);
+    const textual = blocks.flatMap((block) => [...block.textual]);
+    if (textual.length === 0) return this.accept(started.job, results, blocks);
     for (const at of textual) this.columns[at]?.becomeText(this.table.rows);
     return this.finish(this.start(started.batch));
   }
@@ -93,18 +94,18 @@ class BodyReader {
     return [filler.result, ...(alone ? [] : await Promise.all(helpers))];
   }
 
-  private accept({ firstRows }: FillJob, results: Filled[]): void {
-    const counts: number[] = [];
-    for (const { blocks, levels, repeatedHeaders, grouped } of results) {
+  private accept({ firstRows }: FillJob, results: Filled[], inOrder: FilledBlock[]): void {
+    for (const { blocks, levels } of results) {
       const ranges = blocks.map(({ index, rows }) => [firstRows[index], firstRows[index] + rows] as const);
       for (const [at, column] of this.columns.entries()) {
         if (levels[at].length > 0) column?.adoptCodes(levels[at].map(this.withDecimalPoint), ranges);
       }
-      for (const { index, rows } of blocks) counts[index] = rows;
+    }
+    for (const { index, rows, repeatedHeaders, grouped } of inOrder) {
+      this.table.acceptRows(firstRows[index], rows);
       this.repeatedHeaders += repeatedHeaders;
       this.grouped ??= grouped;
     }
-    for (const [index, rows] of counts.entries()) this.table.acceptRows(firstRows[index], rows);
   }
 
   /** So that the numbers in a column that also holds words can still be read. */

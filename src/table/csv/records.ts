@@ -26,7 +26,7 @@ export async function* csvRecords(path: string, options: RunOptions = {}): Async
     for await (const { bytes, blocks } of batches(input.chunks(options.signal), layout, BATCH_BYTES)) {
       for (const { start, end, firstLine } of blocks) {
         const text = bytes.toString("utf8", start, end);
-        const { records, linesBefore } = splitRecords(text, layout.dialect, layout.sample[0]?.length);
+        const { records, linesBefore } = splitRecords(text, layout.dialect);
         const kept = [...records.keys()].filter((index) => !isBlank(records[index]));
         if (kept.length === 0) continue;
         yield { records: kept.map((index) => records[index]), line: (index) => firstLine + linesBefore(kept[index]) };

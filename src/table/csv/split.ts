@@ -21,26 +21,46 @@ export function countLines(text: { indexOf(value: never, from: number): number }
 }
 
 /** Streamed, since at the end of its input the library can loop for ever on a short row. */
-function parse(text: string, col: string, encl: string, width: number): string[][] {
+function parse(text: string, col: string, encl: string, width: number, onRecord: (record: string[]) => void): void {
   const schema = { skip: 0, col, row: "\n", encl, esc: encl, trim: encl !== "", cols: new Array(width) };
   const parser = initParser(schema as Schema);
+  parser.chunk<string[]>(text, parser.stringArrs, onRecord);
+}
+
+/** Whole lines, each ended by a line feed, with comments emptied. */
+function normalise(lines: string, { newline, comment }: Dialect): string {
+  const ended = lines.endsWith(newline) ? lines : lines + newline;
+  const text = ended.includes("\r") ? ended.replaceAll(newline === "\r" ? "\r" : "\r\n", "\n") : ended;
+  return comment && text.includes(comment) ? text.replace(new RegExp(`^${comment}.*`, "gm"), "") : text;
+}
+
+/**
+ * The library's fast way, for lines with no quotes and `width` cells each. It runs a short row into the next, so when
+ * this returns false the records that it gave are wrong, and `splitRecords` must be used.
+ */
+export function splitRegular(
+  lines: string,
+  dialect: Dialect,
+  width: number,
+  onRecord: (record: string[]) => void,
+): boolean {
+  if (width < 2 || lines.includes(dialect.quote)) return false;
+  const text = normalise(lines, dialect);
+  let regular = 0;
+  parse(text, dialect.delimiter, "", width, (record) => {
+    if (!record[width - 1].includes(dialect.delimiter)) regular++;
+    onRecord(record);
+  });
+  return regular === countLines(text, "\n");
+}
+
+/** Splits whole lines into records, empty ones included. */
+export function splitRecords(lines: string, dialect: Dialect): Records {
+  const text = normalise(lines, dialect);
   const records: string[][] = [];
-  parser.chunk<string[]>(text, parser.stringArrs, (record) => void records.push(record));
-  return records;
-}
-
-/** The library's fast way assumes the width, and runs a short row into the next, so its result is checked. */
-function splitRegular(text: string, delimiter: string, width: number): Records | undefined {
-  const records = parse(text, delimiter, "", width);
-  if (records.length !== countLines(text, "\n")) return undefined;
-  if (records.some((record) => record[width - 1].includes(delimiter))) return undefined;
-  return { records, linesBefore: (index) => index };
-}
-
-/** A delimiter added before each line end stops the library there, so every record keeps its true width. */
-function splitAny(text: string, { delimiter, quote }: Dialect): Records {
-  const ending = `${delimiter}\n`;
-  const records = parse(text.replaceAll("\n", ending), delimiter, quote, 0);
+  // A delimiter before each line end stops the library there, so every record keeps its true width.
+  const ending = `${dialect.delimiter}\n`;
+  parse(text.replaceAll("\n", ending), dialect.delimiter, dialect.quote, 0, (record) => void records.push(record));
   for (const record of records) record.pop();
   if (records.length === countLines(text, "\n")) return { records, linesBefore: (index) => index };
   const starts = [0];
@@ -49,15 +69,6 @@ function splitAny(text: string, { delimiter, quote }: Dialect): Records {
     return record.map((cell) => cell.replaceAll(ending, "\n"));
   });
   return { records: restored, linesBefore: (index) => starts[index] };
-}
-
-/** Splits whole lines into records, empty ones included. `width` is the number of cells that most will have. */
-export function splitRecords(lines: string, dialect: Dialect, width = 0): Records {
-  const ended = lines.endsWith(dialect.newline) ? lines : lines + dialect.newline;
-  const unix = ended.includes("\r") ? ended.replaceAll(dialect.newline === "\r" ? "\r" : "\r\n", "\n") : ended;
-  const text = dialect.comment ? unix.replace(new RegExp(`^${dialect.comment}.*`, "gm"), "") : unix;
-  const regular = width > 1 && !text.includes(dialect.quote);
-  return (regular ? splitRegular(text, dialect.delimiter, width) : undefined) ?? splitAny(text, dialect);
 }
 
 export function isBlank(record: readonly string[]): boolean {

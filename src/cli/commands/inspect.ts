@@ -1,0 +1,55 @@
+import type { Command } from "commander";
+import { isCapture } from "../../capture/formats/recognise.ts";
+import { expandInputs, inputName, peekInput, readInput } from "../../core/input.ts";
+import { startsLikeModel } from "../../model/container.ts";
+import { printResult, terminalOptions } from "../terminal.ts";
+
+interface Flags {
+  json?: boolean;
+  label?: string;
+  normal?: string;
+}
+
+type Inspection = Promise<[description: object, text: string]>;
+
+async function inspectCapture(inputs: string[]): Inspection {
+  const { describeCapture } = await import("../../capture/describe-capture.ts");
+  const description = await describeCapture(inputs, terminalOptions());
+  return [{ type: "capture", ...description }, (await import("../views/capture.ts")).formatCapture(description)];
+}
+
+async function inspectModel(path: string): Inspection {
+  const { decodeModel } = await import("../../model/model-file.ts");
+  const { describeModel } = await import("../../model/describe-model.ts");
+  const description = describeModel(await decodeModel(await readInput(path), inputName(path)));
+  return [description, (await import("../views/model.ts")).formatModel(description)];
+}
+
+async function inspectTable(inputs: string[], flags: Flags): Inspection {
+  const { readTable } = await import("../../table/read-table.ts");
+  const { describeTable } = await import("../../table/describe-table.ts");
+  const description = describeTable(await readTable(inputs, terminalOptions()), flags);
+  return [description, (await import("../views/table.ts")).formatTable(description)];
+}
+
+async function inspect(inputs: string[], flags: Flags): Inspection {
+  const paths = await expandInputs(inputs);
+  for (const path of paths) {
+    const head = await peekInput(path);
+    if (isCapture(head)) return inspectCapture(inputs);
+    if (startsLikeModel(head) && paths.length === 1) return inspectModel(path);
+  }
+  return inspectTable(inputs, flags);
+}
+
+export default function define(command: Command): void {
+  command
+    .argument("<file...>", "a model, or captures or tables (or folders of them) to describe as one")
+    .option("--label <column>", "a table's class column (default: found by its name)")
+    .option("--normal <label>", 'the label that means "no attack" (default: found by its name)')
+    .option("--json", "print JSON")
+    .action(async (inputs: string[], flags: Flags) => {
+      const [description, text] = await inspect(inputs, flags);
+      printResult(flags.json ? JSON.stringify(description) : text);
+    });
+}
