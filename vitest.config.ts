@@ -8,7 +8,14 @@ export default defineConfig({
     projects: [
       {
         resolve,
-        test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/system/**"], testTimeout: 120_000 },
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/system/**"],
+          testTimeout: 120_000,
+          // Weir runs this in place of nft, so no unit test can reach a firewall.
+          env: { WEIR_NFT: "nft-is-not-for-unit-tests" },
+        },
       },
       {
         resolve,

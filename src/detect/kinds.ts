@@ -1,0 +1,44 @@
+import { Protocol } from "../capture/packet.ts";
+import { LOGIN_SERVICES, REFLECTORS, WEB_SERVICES } from "../flow/services.ts";
+import { View } from "../flow/windows/window-key.ts";
+import type { AttackKind } from "./incident.ts";
+
+/** Kinds of one family shade into each other, so against one target they are one attack. */
+export type Family = "flood" | "web" | "probe" | "guessing";
+
+interface KindTraits {
+  readonly family: Family;
+  readonly protocols: readonly number[];
+}
+
+const { tcp, udp, icmp, icmpv6 } = Protocol;
+const TRAITS: Record<AttackKind, KindTraits> = {
+  "syn-flood": { family: "flood", protocols: [tcp] },
+  "ack-flood": { family: "flood", protocols: [tcp] },
+  "udp-flood": { family: "flood", protocols: [udp] },
+  "icmp-flood": { family: "flood", protocols: [icmp, icmpv6] },
+  reflection: { family: "flood", protocols: [tcp, udp] },
+  "http-flood": { family: "web", protocols: [tcp] },
+  "slow-http": { family: "web", protocols: [tcp] },
+  "port-scan": { family: "probe", protocols: [tcp, udp] },
+  "host-sweep": { family: "probe", protocols: [tcp, udp, icmp, icmpv6] },
+  "password-guessing": { family: "guessing", protocols: [tcp] },
+};
+const traitsByKind = new Map<string, KindTraits>(Object.entries(TRAITS));
+
+/** Undefined for a class of a user's own model. */
+export function familyOf(kind: string): Family | undefined {
+  return traitsByKind.get(kind)?.family;
+}
+
+/** The naming step: a window is never given a name that its protocol or view rules out. */
+export function canName(kind: string, view: number, protocol: number): boolean {
+  const traits = traitsByKind.get(kind);
+  return !traits || (traits.protocols.includes(protocol) && (kind === "host-sweep") === (view === View.source));
+}
+
+export function serviceOf(kind: string, protocol: number, sourcePort = 0, targetPort = 0): string | undefined {
+  if (kind === "reflection") return protocol === tcp ? "syn-ack" : REFLECTORS.get(sourcePort);
+  if (protocol !== tcp) return undefined;
+  return WEB_SERVICES.get(targetPort) ?? LOGIN_SERVICES.get(targetPort);
+}

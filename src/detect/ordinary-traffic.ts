@@ -1,0 +1,58 @@
+import { ADDRESS_WORDS, hashAddress, Network } from "../core/address.ts";
+import { SECRET_SEED } from "../core/random.ts";
+import { Count, RESPONDER } from "../flow/windows/activity.ts";
+import { View } from "../flow/windows/window-key.ts";
+import type { WindowSummary } from "../flow/windows/window-summary.ts";
+import type { Finding } from "./finding.ts";
+
+const MAX_SERVICES = 10_000;
+const WINDOWS_KEPT = 16;
+
+interface PastWindow {
+  readonly end: number;
+  readonly packets: number;
+  readonly topSource: Int32Array;
+  readonly topPackets: number;
+}
+
+function serviceKey(target: Int32Array, at: number, protocol: number, port: number): number {
+  return hashAddress(target, at, SECRET_SEED + port * 256 + protocol) >>> 2;
+}
+
+/** Remembers who sent most of each service's recent ordinary traffic, which is how a proxy in front of it shows. */
+export class OrdinaryTraffic {
+  /** Least recently used first. */
+  private readonly services = new Map<number, PastWindow[]>();
+
+  /** Call with windows in which nothing was found. */
+  remember(window: WindowSummary): void {
+    if (window.view !== View.target || window.length === 0) return;
+    const { topPeers, topTargetPorts } = window;
+    const port = topTargetPorts.heaviest();
+    const key = serviceKey(window.key, RESPONDER, window.protocol, topTargetPorts.keys[port]);
+    const past = this.services.get(key) ?? [];
+    this.services.delete(key);
+    this.services.set(key, past);
+    if (this.services.size > MAX_SERVICES) this.services.delete(this.services.keys().next().value as number);
+
+    const peer = topPeers.heaviest();
+    const packets = Math.min(window.totals[Count.packets], topTargetPorts.bounds[port]);
+    const topSource = window.topPeerAddresses.slice(peer * ADDRESS_WORDS, (peer + 1) * ADDRESS_WORDS);
+    past.push({ end: window.lastTime, packets, topSource, topPackets: Math.min(packets, topPeers.weights[peer]) });
+    if (past.length > WINDOWS_KEPT) past.shift();
+  }
+
+  /** By source, in each form in which an incident may name it. */
+  sharesBefore({ target, protocol, targetPort = 0, start }: Finding): Map<string, number> {
+    const remembered = this.services.get(serviceKey(target.words, 0, protocol, targetPort)) ?? [];
+    const past = remembered.filter(({ end }) => end <= start);
+    const total = past.reduce((sum, { packets }) => sum + packets, 0);
+    const shares = new Map<string, number>();
+    for (const { topSource, topPackets } of past) {
+      for (const name of [128, 64].map((bits) => new Network(topSource, bits).toString())) {
+        shares.set(name, (shares.get(name) ?? 0) + topPackets / total);
+      }
+    }
+    return shares;
+  }
+}

@@ -1,0 +1,64 @@
+import { Protocol } from "../capture/packet.ts";
+import { Count } from "../flow/windows/activity.ts";
+import type { TopKeys } from "../flow/windows/sketches.ts";
+import type { WindowFeatures } from "../flow/windows/window-features.ts";
+import { VIEWS, View } from "../flow/windows/window-key.ts";
+import { Total, type WindowSummary } from "../flow/windows/window-summary.ts";
+import type { Finding, FoundSource } from "./finding.ts";
+import { serviceOf } from "./kinds.ts";
+import type { Verdict } from "./window-scorer.ts";
+
+export interface JudgedWindow extends Verdict {
+  readonly window: WindowSummary;
+  readonly features: WindowFeatures;
+}
+
+/** While its target is under attack, a source takes part if its own traffic is more likely an attack than not. */
+const TAKING_PART = 0.5;
+/** Later fragments have no ports, and can be most of a reflection's packets. */
+const NO_PORT = 0;
+
+function mainPort(ports: TopKeys, window: WindowSummary): number | undefined {
+  if (window.protocol !== Protocol.tcp && window.protocol !== Protocol.udp) return undefined;
+  const portless = window.totals[Count.fragments] > 0 ? ports.weightOf((port) => port === NO_PORT) : 0;
+  const half = (window.totals[Count.packets] - portless) / 2;
+  return ports.keys.find((port, place) => ports.weights[place] > half && (portless === 0 || port !== NO_PORT));
+}
+
+function ownSource(window: WindowSummary, takesPart: boolean): FoundSource {
+  const packets = window.totals[Count.packets];
+  const provedHandshake = window.totals[Count.provedPackets] >= packets / 2;
+  return { address: window.source().toString(), packets, provedHandshake, takesPart };
+}
+
+/** `pairs` are the windows of the target's sources that were busy enough to be judged on their own. */
+function targetSources(window: WindowSummary, pairs: readonly JudgedWindow[]): FoundSource[] {
+  if (pairs.length > 0) {
+    const sources = pairs.map((pair) => ownSource(pair.window, pair.score >= TAKING_PART));
+    return sources.sort((a, b) => Number(b.takesPart) - Number(a.takesPart) || b.packets - a.packets);
+  }
+  const packets = window.topPeers.weights[window.topPeers.heaviest()];
+  return [{ address: window.source().toString(), packets, provedHandshake: false, takesPart: false }];
+}
+
+export function findingOf(judged: JudgedWindow, pairs: readonly JudgedWindow[], explain: Finding["explain"]): Finding {
+  const { window, kind, score, features } = judged;
+  const { totals, protocol } = window;
+  const aggregate = window.view === View.target;
+  const sourcePort = mainPort(window.topSourcePorts, window);
+  const targetPort = mainPort(window.topTargetPorts, window);
+  return {
+    ...{ kind, score, protocol, sourcePort, targetPort, explain },
+    target: window.target(),
+    service: serviceOf(kind, protocol, sourcePort, targetPort),
+    // A pair holds only the attacker's traffic, so it is the more exact account.
+    series: window.length * VIEWS.length + (window.view === View.pair ? 0 : 1 + Number(aggregate)),
+    start: window.firstTime,
+    end: window.lastTime,
+    conversations: totals[Total.conversations],
+    packets: totals[Count.packets],
+    bytes: totals[Count.bytes],
+    sources: aggregate ? targetSources(window, pairs) : [ownSource(window, true)],
+    sourceCount: aggregate ? features.peers : 1,
+  };
+}

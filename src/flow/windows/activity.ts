@@ -1,0 +1,88 @@
+import { DESTINATION, SOURCE } from "../../capture/packet.ts";
+import { ADDRESS_WORDS } from "../../core/address.ts";
+import type { FlowKey } from "../flow-index.ts";
+
+/**
+ * What is counted of a conversation. Each is an event or an amount, so counts add up over time and over sensors.
+ * Packets are the initiator's unless named as replies. NaN means that the source cannot tell, and survives addition.
+ */
+export const Count = {
+  opened: 0,
+  openedBySyn: 1,
+  openedBySynAck: 2,
+  answered: 3,
+  established: 4,
+  refused: 5,
+  finished: 6,
+  packets: 7,
+  bytes: 8,
+  payloadPackets: 9,
+  payloadBytes: 10,
+  payloadSquares: 11,
+  synPackets: 12,
+  resetPackets: 13,
+  fragments: 14,
+  echoRequests: 15,
+  icmpErrors: 16,
+  /** Sent after the initiator acknowledged the responder's own sequence number. */
+  provedPackets: 17,
+  replyPackets: 18,
+  replyPayloadBytes: 19,
+  /** Turns of a TCP dialogue: runs of payload from one side. */
+  requests: 20,
+  responses: 21,
+  httpRequests: 22,
+  tlsHandshakes: 23,
+  loginMessages: 24,
+  loginRefusals: 25,
+  /** How long the conversation had lasted when this activity began. */
+  ageSeconds: 26,
+} as const;
+export const COUNTS = Object.keys(Count).length;
+
+export const INITIATOR = 0;
+export const RESPONDER = ADDRESS_WORDS;
+export const INITIATOR_PORT = 8;
+export const RESPONDER_PORT = 9;
+export const PROTOCOL = 10;
+/** One bit for each window length: set if this is the conversation's first activity in that window. */
+export const FIRST_IN_WINDOW = 11;
+export const ACTIVITY_WORDS = 12;
+
+/** One row for each conversation in each tick in which it was active. Windows are these rows, grouped by host. */
+export class ActivityLog {
+  readonly words: Int32Array;
+  readonly counts: Float32Array;
+  /** The first and the last packet time of each row. */
+  readonly times: Float64Array;
+  rows = 0;
+
+  constructor(readonly capacity: number) {
+    this.words = new Int32Array(capacity * ACTIVITY_WORDS);
+    this.counts = new Float32Array(capacity * COUNTS);
+    this.times = new Float64Array(capacity * 2);
+  }
+
+  append(key: FlowKey, isReply: boolean, time: number, firstInWindow: number): number {
+    const { words } = this;
+    const row = this.rows++;
+    const at = row * ACTIVITY_WORDS;
+    const initiator = isReply ? DESTINATION : SOURCE;
+    for (let word = 0; word < ADDRESS_WORDS; word++) {
+      words[at + INITIATOR + word] = key.addresses[initiator + word];
+      words[at + RESPONDER + word] = key.addresses[DESTINATION - initiator + word];
+    }
+    words[at + INITIATOR_PORT] = isReply ? key.destinationPort : key.sourcePort;
+    words[at + RESPONDER_PORT] = isReply ? key.sourcePort : key.destinationPort;
+    words[at + PROTOCOL] = key.protocol;
+    words[at + FIRST_IN_WINDOW] = firstInWindow;
+    this.times[2 * row] = time;
+    this.times[2 * row + 1] = time;
+    return row;
+  }
+
+  clear(): void {
+    this.counts.fill(0, 0, this.rows * COUNTS);
+    this.rows = 0;
+  }
+}

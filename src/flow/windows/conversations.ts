@@ -1,0 +1,232 @@
+import { Fragment, Packet, Protocol, TcpFlag } from "../../capture/packet.ts";
+import { FlowIndex, type FlowKey } from "../flow-index.ts";
+import { COUNTS, Count } from "./activity.ts";
+import { type HostWindows, isWindowedProtocol } from "./host-windows.ts";
+import { isEchoRequest, isIcmpError, readQuotedKey } from "./icmp.ts";
+import { hidesSigns, NO_SIGN, refusesLogin, requestSign, SIGNS } from "./payload-signs.ts";
+import { MICROSECONDS } from "./window-lengths.ts";
+
+const CAPACITY = 1 << 18;
+/** After this much silence, the same 5-tuple is a new conversation. */
+const IDLE = 300 * MICROSECONDS;
+/** How many answered, recently active conversations an eviction passes over before it takes one anyway. */
+const MOST_SPARED = 8;
+const SPARED_WITHIN = 60 * MICROSECONDS;
+const FIRST_UNPRIVILEGED_PORT = 1024;
+const SYN_ACK = TcpFlag.syn | TcpFlag.ack;
+
+const STATE = 0;
+const ROW = 1;
+const EPOCH = 2;
+const SERVER_SEQUENCE = 3;
+const RECORD_WORDS = 4;
+
+const State = {
+  used: 1,
+  /** The initiator is the receiver of the packet that made the index key. */
+  flipped: 2,
+  sawSyn: 4,
+  sawSynAck: 8,
+  answered: 16,
+  established: 32,
+  proved: 64,
+  ended: 128,
+  initiatorSpokeLast: 256,
+  responderSpokeLast: 512,
+} as const;
+
+/** Follows two-way conversations in a fixed table, and counts what each does into the host windows. */
+export class Conversations {
+  opened = 0;
+  /** Pushed out of the full table while still active; if one goes on, it counts as new. */
+  evicted = 0;
+  private readonly index = new FlowIndex(CAPACITY);
+  private readonly records = new Int32Array(CAPACITY * RECORD_WORDS);
+  /** The first and the last packet time of each slot. */
+  private readonly times = new Float64Array(CAPACITY * 2);
+  private readonly quoted: FlowKey = new Packet();
+  private readonly counts: Float32Array;
+  private hand = -1;
+
+  constructor(private readonly windows: HostWindows) {
+    this.counts = windows.log.counts;
+  }
+
+  addPacket(packet: Packet): void {
+    this.windows.advanceTo(packet.time);
+    if (!isWindowedProtocol(packet.protocol) || (isIcmpError(packet) && this.refuseQuoted(packet))) return;
+    let slot = this.index.find(packet);
+    const opens = slot < 0 || this.startsAfresh(slot, packet);
+    if (slot < 0) slot = this.insert(packet);
+    if (opens) this.restart(slot, packet.time);
+    else if (this.revealsClient(slot, packet)) this.flip(slot);
+
+    const isReply = this.isReply(slot);
+    const at = this.countsOf(slot, packet, isReply, packet.time);
+    if (at < 0) return;
+    if (opens) this.countOpening(at, packet);
+    if (isReply) this.countReply(slot, at, packet);
+    else this.countSent(slot, at, packet);
+  }
+
+  private isReply(slot: number): boolean {
+    return this.index.reversed !== ((this.records[slot * RECORD_WORDS + STATE] & State.flipped) !== 0);
+  }
+
+  private startsAfresh(slot: number, packet: Packet): boolean {
+    if (Math.abs(packet.time - this.times[2 * slot + 1]) > IDLE) return true;
+    if ((packet.tcpFlags & SYN_ACK) !== TcpFlag.syn) return false;
+    const state = this.records[slot * RECORD_WORDS + STATE];
+    return (state & State.ended) !== 0 || (state & State.sawSyn) === 0;
+  }
+
+  /** A capture that begins in mid-connection may meet the server first; the client shows itself by asking for more. */
+  private revealsClient(slot: number, packet: Packet): boolean {
+    return (
+      (this.records[slot * RECORD_WORDS + STATE] & (State.sawSyn | State.flipped)) === 0 &&
+      packet.protocol === Protocol.tcp &&
+      this.index.reversed &&
+      packet.payloadLength > 0 &&
+      packet.destinationPort < packet.sourcePort &&
+      packet.sourcePort >= FIRST_UNPRIVILEGED_PORT
+    );
+  }
+
+  private flip(slot: number): void {
+    this.records[slot * RECORD_WORDS + STATE] = State.used | State.flipped | State.answered;
+    this.records[slot * RECORD_WORDS + EPOCH] = 0;
+    this.times[2 * slot + 1] = Number.NaN;
+  }
+
+  private restart(slot: number, time: number): void {
+    this.opened++;
+    this.records[slot * RECORD_WORDS + STATE] = State.used | (this.index.reversed ? State.flipped : 0);
+    this.records[slot * RECORD_WORDS + EPOCH] = 0;
+    this.times[2 * slot] = time;
+    this.times[2 * slot + 1] = Number.NaN;
+  }
+
+  /** Slots are reused in a ring, so the oldest unanswered conversation goes first. */
+  private insert(packet: Packet): number {
+    for (let spared = 0; ; spared++) {
+      const slot = (this.hand + 1) % CAPACITY;
+      this.hand = slot;
+      const state = this.records[slot * RECORD_WORDS + STATE];
+      if (state !== 0) {
+        const active = (state & State.ended) === 0 && packet.time - this.times[2 * slot + 1] < SPARED_WITHIN;
+        if (active && state & State.answered && spared < MOST_SPARED) continue;
+        if (active) this.evicted++;
+        this.index.remove(slot);
+      }
+      this.index.insert(slot, packet);
+      return slot;
+    }
+  }
+
+  /** Where the conversation's counts for this tick start, or a negative number if it is not watched. */
+  private countsOf(slot: number, key: FlowKey, isReply: boolean, time: number): number {
+    const { records, times, windows } = this;
+    const record = slot * RECORD_WORDS;
+    if (records[record + EPOCH] !== windows.epoch) {
+      records[record + ROW] = windows.beginActivity(key, isReply, time, times[2 * slot], times[2 * slot + 1]);
+      records[record + EPOCH] = windows.epoch;
+    }
+    times[2 * slot + 1] = time;
+    const row = records[record + ROW];
+    if (row >= 0) windows.log.times[2 * row + 1] = time;
+    return row * COUNTS;
+  }
+
+  /** Sets a state bit and, the first time, counts the event. */
+  private mark(slot: number, bit: number, count: number): void {
+    if (this.records[slot * RECORD_WORDS + STATE] & bit) return;
+    this.records[slot * RECORD_WORDS + STATE] |= bit;
+    this.counts[count]++;
+  }
+
+  /** An ICMP error about a known conversation is that conversation's refusal, not traffic of its own. */
+  private refuseQuoted(packet: Packet): boolean {
+    const slot = readQuotedKey(packet, this.quoted) ? this.index.find(this.quoted) : -1;
+    if (slot < 0) return false;
+    const isReply = this.isReply(slot);
+    const at = this.countsOf(slot, this.quoted, isReply, packet.time);
+    if (at >= 0 && isReply) this.mark(slot, State.ended, at + Count.refused);
+    return true;
+  }
+
+  private countOpening(at: number, packet: Packet): void {
+    const flags = packet.tcpFlags & SYN_ACK;
+    this.counts[at + Count.opened]++;
+    if (flags === TcpFlag.syn) this.counts[at + Count.openedBySyn]++;
+    if (flags === SYN_ACK) this.counts[at + Count.openedBySynAck]++;
+  }
+
+  private countSent(slot: number, at: number, packet: Packet): void {
+    const { counts } = this;
+    const { payloadLength } = packet;
+    counts[at + Count.packets]++;
+    counts[at + Count.bytes] += packet.ipLength;
+    if (payloadLength > 0) {
+      counts[at + Count.payloadPackets]++;
+      counts[at + Count.payloadBytes] += payloadLength;
+      counts[at + Count.payloadSquares] += payloadLength * payloadLength;
+    }
+    if (packet.fragment !== Fragment.none) counts[at + Count.fragments]++;
+    if (packet.fragment === Fragment.later || packet.protocol === Protocol.udp) return;
+    if (packet.protocol === Protocol.tcp) this.countSentSegment(slot, at, packet);
+    else if (isIcmpError(packet)) counts[at + Count.icmpErrors]++;
+    else if (isEchoRequest(packet)) counts[at + Count.echoRequests]++;
+  }
+
+  private countSentSegment(slot: number, at: number, packet: Packet): void {
+    const { counts, records } = this;
+    const record = slot * RECORD_WORDS;
+    const flags = packet.tcpFlags;
+    if (flags & TcpFlag.syn) {
+      counts[at + Count.synPackets]++;
+      if (!(flags & TcpFlag.ack)) records[record + STATE] |= State.sawSyn;
+    } else if (flags & TcpFlag.rst) {
+      counts[at + Count.resetPackets]++;
+      records[record + STATE] |= State.ended;
+    } else if (flags & TcpFlag.ack && records[record + STATE] & State.sawSyn) {
+      this.mark(slot, State.established, at + Count.established);
+      const knowsServer = packet.tcpAcknowledgement === ((records[record + SERVER_SEQUENCE] + 1) | 0);
+      if (knowsServer && records[record + STATE] & State.sawSynAck) records[record + STATE] |= State.proved;
+    }
+    if (records[record + STATE] & State.proved) counts[at + Count.provedPackets]++;
+    if (flags & TcpFlag.fin) this.mark(slot, State.ended, at + Count.finished);
+    if (packet.payloadLength === 0) return;
+
+    const sign = requestSign(packet);
+    if (hidesSigns(packet)) for (const count of SIGNS) counts[at + count] = Number.NaN;
+    else if (sign !== NO_SIGN) counts[at + sign]++;
+    // A flood need not wait for answers, so each HTTP request is a turn of its own.
+    records[record + STATE] &= ~(
+      State.responderSpokeLast | (sign === Count.httpRequests ? State.initiatorSpokeLast : 0)
+    );
+    this.mark(slot, State.initiatorSpokeLast, at + Count.requests);
+  }
+
+  private countReply(slot: number, at: number, packet: Packet): void {
+    const { counts, records } = this;
+    const record = slot * RECORD_WORDS;
+    const flags = packet.tcpFlags;
+    counts[at + Count.replyPackets]++;
+    counts[at + Count.replyPayloadBytes] += packet.payloadLength;
+    if (flags & TcpFlag.rst) {
+      if (!(records[record + STATE] & State.answered)) this.mark(slot, State.ended, at + Count.refused);
+      records[record + STATE] |= State.ended;
+      return;
+    }
+    this.mark(slot, State.answered, at + Count.answered);
+    if (flags & TcpFlag.syn) {
+      records[record + STATE] |= State.sawSynAck;
+      records[record + SERVER_SEQUENCE] = packet.tcpSequence;
+    }
+    if (flags & TcpFlag.fin) this.mark(slot, State.ended, at + Count.finished);
+    if (packet.payloadLength === 0 || packet.protocol !== Protocol.tcp) return;
+    if (refusesLogin(packet)) counts[at + Count.loginRefusals]++;
+    records[record + STATE] &= ~State.initiatorSpokeLast;
+    this.mark(slot, State.responderSpokeLast, at + Count.responses);
+  }
+}

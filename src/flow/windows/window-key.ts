@@ -1,0 +1,40 @@
+import { hashAddress, isIpv4 } from "../../core/address.ts";
+import { mix32, SECRET_SEED } from "../../core/random.ts";
+import { INITIATOR, PROTOCOL, RESPONDER } from "./activity.ts";
+
+/**
+ * The three ways to group one protocol's conversations. Floods show in what a target receives; scans and guessing in
+ * what one source sends one target, undiluted by its other clients; sweeps in what a source sends everywhere.
+ */
+export const VIEWS = ["target", "pair", "source"] as const;
+export const View = { target: 0, pair: 1, source: 2 } as const;
+
+/** An IPv6 sender owns a whole /64, so it counts as one source, except on the responder's own link. */
+export function isGroupedSource(words: Int32Array, at: number): boolean {
+  return (
+    !isIpv4(words, at + INITIATOR) &&
+    (words[at + INITIATOR] !== words[at + RESPONDER] || words[at + INITIATOR + 1] !== words[at + RESPONDER + 1])
+  );
+}
+
+export function hashSource(words: Int32Array, at: number, seed: number): number {
+  if (!isGroupedSource(words, at)) return hashAddress(words, at + INITIATOR, seed);
+  return mix32(mix32(seed ^ words[at + INITIATOR]) ^ words[at + INITIATOR + 1]);
+}
+
+/** Writes the hash of an activity row's key in each view. */
+export function hashViews(words: Int32Array, at: number, hashes: Int32Array, into: number): void {
+  const seed = SECRET_SEED + words[at + PROTOCOL];
+  const target = hashAddress(words, at + RESPONDER, seed);
+  const source = hashSource(words, at, seed + 256);
+  // Thirty bits are small integers on every build of V8, which a Map takes without allocating.
+  hashes[into + View.target] = target >>> 2;
+  hashes[into + View.pair] = mix32(target + source) >>> 2;
+  hashes[into + View.source] = source >>> 2;
+}
+
+/** One word of the addresses that identify a window; those that the view ignores are 0. */
+export function keyWord(view: number, words: Int32Array, at: number, word: number): number {
+  if (word >= RESPONDER) return view === View.source ? 0 : words[at + word];
+  return view === View.target || (word >= 2 && isGroupedSource(words, at)) ? 0 : words[at + word];
+}

@@ -1,0 +1,24 @@
+export const MICROSECONDS = 1e6;
+
+export interface WindowLength {
+  readonly seconds: number;
+  /** A window is worth judging at this many conversations, requests or packets, or a mix that adds up to as much. */
+  readonly conversations: number;
+  readonly requests: number;
+  readonly packets: number;
+}
+
+/** Each length divides the next, and all align to the clock, so that separate sensors cut time at the same points. */
+export const WINDOW_LENGTHS: readonly WindowLength[] = [
+  { seconds: 0.5, conversations: 30, requests: 60, packets: 500 },
+  { seconds: 5, conversations: 15, requests: 100, packets: 1500 },
+  { seconds: 60, conversations: 6, requests: 300, packets: 6000 },
+];
+
+export const TICK = WINDOW_LENGTHS[0].seconds * MICROSECONDS;
+export const LONGEST_WINDOW = WINDOW_LENGTHS[WINDOW_LENGTHS.length - 1].seconds * MICROSECONDS;
+
+/** 1 or more is enough to judge. Counts that the source cannot supply add nothing. */
+export function evidence(length: WindowLength, conversations: number, requests: number, packets: number): number {
+  return conversations / length.conversations + (requests || 0) / length.requests + (packets || 0) / length.packets;
+}

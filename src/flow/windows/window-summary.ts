@@ -1,0 +1,177 @@
+import { ADDRESS_WORDS, hashAddress, isIpv4, Network } from "../../core/address.ts";
+import { mix32 } from "../../core/random.ts";
+import {
+  ACTIVITY_WORDS,
+  type ActivityLog,
+  COUNTS,
+  Count,
+  FIRST_IN_WINDOW,
+  INITIATOR,
+  INITIATOR_PORT,
+  PROTOCOL,
+  RESPONDER,
+  RESPONDER_PORT,
+} from "./activity.ts";
+import { CoveringRange, DistinctCount, TOP_PLACES, TopKeys } from "./sketches.ts";
+import { hashSource, keyWord, View } from "./window-key.ts";
+import { evidence, MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
+
+/** Sums that a window keeps after the activity counts. */
+export const Total = { conversations: COUNTS, activities: COUNTS + 1, replySquares: COUNTS + 2 } as const;
+export const TOTALS = COUNTS + 3;
+
+const KEY_WORDS = 2 * ADDRESS_WORDS;
+/** Sketches hash alike on every sensor, or they could not be merged. */
+const SKETCH_SEED = 0x57e1;
+const SUBNET_HOST_BITS = 8;
+
+/** What one host, or one pair of hosts, did in one window, in fixed space. */
+export class WindowSummary {
+  view: number = View.target;
+  /** An index into `WINDOW_LENGTHS`. */
+  length = 0;
+  start = Number.NaN;
+  protocol = 0;
+  /** The initiator, then the responder; see `keyWord`. */
+  readonly key = new Int32Array(KEY_WORDS);
+  firstTime = Number.POSITIVE_INFINITY;
+  lastTime = Number.NEGATIVE_INFINITY;
+  /** Indexed by `Count` and `Total`. */
+  readonly totals = new Float64Array(TOTALS);
+  /** Peers are a target's sources, a pair's source addresses (several only in an IPv6 /64), or a source's targets. */
+  readonly peers = new DistinctCount();
+  readonly sourcePorts = new DistinctCount();
+  readonly targetPorts = new DistinctCount();
+  /** By packets. A source's targets are listed by subnet. */
+  readonly topPeers = new TopKeys();
+  readonly topPeerAddresses = new Int32Array(TOP_PLACES * ADDRESS_WORDS);
+  readonly topSourcePorts = new TopKeys();
+  readonly topTargetPorts = new TopKeys();
+  readonly sources = new CoveringRange();
+  /** A source's targets that gave no payload back, so that its ordinary traffic does not widen a sweep's range. */
+  readonly probed = new CoveringRange();
+
+  get seconds(): number {
+    return WINDOW_LENGTHS[this.length].seconds;
+  }
+
+  get end(): number {
+    return this.start + this.seconds * MICROSECONDS;
+  }
+
+  get evidence(): number {
+    const { totals } = this;
+    const length = WINDOW_LENGTHS[this.length];
+    if (this.view === View.source) return evidence(length, totals[Total.conversations], 0, 0);
+    return evidence(length, totals[Total.conversations], totals[Count.requests], totals[Count.packets]);
+  }
+
+  /** Empties the summary and gives it the key of the activity row at `at`. */
+  reset(view: number, length: number, start: number, words: Int32Array, at: number): void {
+    this.view = view;
+    this.length = length;
+    this.start = start;
+    this.protocol = words[at + PROTOCOL];
+    for (let word = 0; word < KEY_WORDS; word++) this.key[word] = keyWord(view, words, at, word);
+    this.firstTime = Number.POSITIVE_INFINITY;
+    this.lastTime = Number.NEGATIVE_INFINITY;
+    this.totals.fill(0);
+    this.peers.clear();
+    this.sourcePorts.clear();
+    this.targetPorts.clear();
+    this.topPeers.clear();
+    this.topSourcePorts.clear();
+    this.topTargetPorts.clear();
+    this.sources.clear();
+    this.probed.clear();
+  }
+
+  hasKey(view: number, words: Int32Array, at: number): boolean {
+    if (this.view !== view || this.protocol !== words[at + PROTOCOL]) return false;
+    const to = view === View.source ? RESPONDER : KEY_WORDS;
+    for (let word = view === View.target ? RESPONDER : 0; word < to; word++) {
+      if (this.key[word] !== keyWord(view, words, at, word)) return false;
+    }
+    return true;
+  }
+
+  add(log: ActivityLog, row: number): void {
+    const { totals } = this;
+    const { words, counts, times } = log;
+    const at = row * ACTIVITY_WORDS;
+    const first = row * COUNTS;
+    for (let count = 0; count < COUNTS; count++) totals[count] += counts[first + count];
+    const replyBytes = counts[first + Count.replyPayloadBytes];
+    totals[Total.conversations] += (words[at + FIRST_IN_WINDOW] >> this.length) & 1;
+    totals[Total.activities]++;
+    totals[Total.replySquares] += replyBytes * replyBytes;
+    if (times[2 * row] < this.firstTime) this.firstTime = times[2 * row];
+    if (times[2 * row + 1] > this.lastTime) this.lastTime = times[2 * row + 1];
+
+    const packets = counts[first + Count.packets];
+    this.sourcePorts.add(mix32(words[at + INITIATOR_PORT] + SKETCH_SEED));
+    this.targetPorts.add(mix32(words[at + RESPONDER_PORT] + SKETCH_SEED));
+    this.topSourcePorts.add(words[at + INITIATOR_PORT], packets);
+    this.topTargetPorts.add(words[at + RESPONDER_PORT], packets);
+    if (this.view !== View.target) this.sources.add(words, at + INITIATOR);
+    if (this.view === View.source) this.addTarget(words, at + RESPONDER, packets, replyBytes);
+    else this.addSource(words, at, packets);
+  }
+
+  /** Adds another summary of the same window and key, such as a second sensor's. */
+  merge(other: WindowSummary): void {
+    for (let total = 0; total < TOTALS; total++) this.totals[total] += other.totals[total];
+    this.firstTime = Math.min(this.firstTime, other.firstTime);
+    this.lastTime = Math.max(this.lastTime, other.lastTime);
+    this.peers.merge(other.peers);
+    this.sourcePorts.merge(other.sourcePorts);
+    this.targetPorts.merge(other.targetPorts);
+    this.topPeers.merge(other.topPeers, (place, from) =>
+      this.placePeer(place, other.topPeerAddresses, from * ADDRESS_WORDS),
+    );
+    this.topSourcePorts.merge(other.topSourcePorts);
+    this.topTargetPorts.merge(other.topTargetPorts);
+    this.sources.merge(other.sources);
+    this.probed.merge(other.probed);
+  }
+
+  topPeer(place = this.topPeers.heaviest()): Network {
+    return new Network(this.topPeerAddresses.subarray(place * ADDRESS_WORDS), 128);
+  }
+
+  /** The source, or a target's busiest one. */
+  source(): Network {
+    if (this.view === View.target) return this.topPeer();
+    return new Network(this.sources.words, this.sources.prefixBits === 128 ? 128 : 64);
+  }
+
+  /** The target, or the range that holds most of a source's targets. */
+  target(): Network {
+    if (this.view !== View.source) return new Network(this.key.subarray(RESPONDER), 128);
+    const place = this.topPeers.heaviest();
+    const subnet = new Network(this.topPeer(place).words, 128 - SUBNET_HOST_BITS);
+    const range = this.probed.prefixBits < 0 ? subnet : this.probed.toNetwork();
+    const stray = range.prefixBits < (isIpv4(subnet.words) ? 104 : 32);
+    const share = this.topPeers.weights[place] / this.totals[Count.packets];
+    return stray && share >= 1 / TOP_PLACES ? subnet : range;
+  }
+
+  private addSource(words: Int32Array, at: number, packets: number): void {
+    const hash = this.view === View.target ? hashSource(words, at, SKETCH_SEED) : hashAddress(words, at, SKETCH_SEED);
+    this.peers.add(hash);
+    this.placePeer(this.topPeers.add(hash, packets), words, at + INITIATOR);
+  }
+
+  private addTarget(words: Int32Array, at: number, packets: number, replyBytes: number): void {
+    this.peers.add(hashAddress(words, at, SKETCH_SEED));
+    const subnet =
+      mix32(mix32(words[at] ^ mix32(words[at + 1])) ^ words[at + 2]) ^ (words[at + 3] >>> SUBNET_HOST_BITS);
+    this.placePeer(this.topPeers.add(subnet, packets), words, at);
+    if (!(replyBytes > 0) || this.totals[Count.echoRequests] > 0) this.probed.add(words, at);
+  }
+
+  private placePeer(place: number, words: Int32Array, at: number): void {
+    for (let word = 0; word < ADDRESS_WORDS; word++)
+      this.topPeerAddresses[place * ADDRESS_WORDS + word] = words[at + word];
+  }
+}
