@@ -2,6 +2,7 @@ export { attackRanking, classRanking, type OperatingPoint, Ranking } from "./ran
 export {
   type ClassScores,
   type ConfusionMatrix,
+  type Criterion,
   type DetectionScores,
   type Scores,
   scoreConfusion,

@@ -1,3 +1,5 @@
+import { likeliestClasses } from "../model/predict.ts";
+
 /** Row counts: `matrix[true class][predicted class]`. */
 export type ConfusionMatrix = readonly (readonly number[])[];
 
@@ -127,20 +129,17 @@ export function scoreLabels({ labels, classCount, normalClass }: Truth, predicte
   return scoreConfusion(confusionMatrix(labels, predicted, classCount), normalClass);
 }
 
-/** For each row of a predictor's output, the class with the highest probability; the first on a tie. */
-export function mostLikelyClasses(probabilities: Float32Array, classCount: number): Int32Array {
-  const classes = new Int32Array(probabilities.length / classCount);
-  for (let row = 0, start = 0; row < classes.length; row++, start += classCount) {
-    let best = 0;
-    for (let index = 1; index < classCount; index++) {
-      if (probabilities[start + index] > probabilities[start + best]) best = index;
-    }
-    classes[row] = best;
-  }
-  return classes;
-}
-
 /** Scores a predictor's output by each row's most likely class. */
 export function scoreProbabilities(truth: Truth, probabilities: Float32Array): Scores {
-  return scoreLabels(truth, mostLikelyClasses(probabilities, truth.classCount));
+  return scoreLabels(truth, likeliestClasses(probabilities, truth.classCount));
 }
+
+/** The figures by which settings can be chosen and learners ordered; higher is better in each. */
+export const CRITERIA = {
+  mcc: (scores: Scores) => scores.mcc,
+  accuracy: (scores: Scores) => scores.accuracy,
+  "macro-f1": (scores: Scores) => scores.macroF1,
+};
+
+export type Criterion = keyof typeof CRITERIA;
+export const CRITERION_NAMES = Object.keys(CRITERIA) as Criterion[];

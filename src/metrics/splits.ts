@@ -1,7 +1,7 @@
 import { InputError } from "../core/errors.ts";
 import { Random } from "../core/random.ts";
 import type { Features } from "../model/predictor.ts";
-import { firstOccurrences } from "./repeats.ts";
+import { rowGroups } from "../table/repeats.ts";
 import type { Truth } from "./scores.ts";
 
 /** Row indices, ascending. A side is empty when there are too few distinct rows, groups or times to fill it. */
@@ -32,7 +32,19 @@ export interface LabelledRows extends Truth {
   readonly features: Features;
 }
 
-const rowIndices = (rows: number): Int32Array => new Int32Array(rows).map((_, row) => row);
+export const rowIndices = (rows: number): Int32Array => new Int32Array(rows).map((_, row) => row);
+
+/** Rows with equal features share a number. */
+export function repeatGroups({ features }: LabelledRows): Int32Array {
+  return rowGroups(features.columns, features.rows).groups;
+}
+
+/** Those of `rows` that have no copy among `others`, by the numbers of `repeatGroups`. */
+export function rowsUnlike(rows: Int32Array, others: Int32Array, copies: Int32Array): Int32Array {
+  const taken = new Uint8Array(copies.length);
+  for (const row of others) taken[copies[row]] = 1;
+  return rows.filter((row) => !taken[copies[row]]);
+}
 
 function firstWithSameKey(keys: ArrayLike<number>): Int32Array {
   const firsts = new Map<number, number>();
@@ -105,7 +117,7 @@ function dealRows(data: LabelledRows, shares: readonly number[], options: SplitO
   if (keys && keys.length !== data.labels.length) throw new InputError("a split needs one key for each row");
   switch (mode) {
     case "stratified":
-      return dealGroups(firstOccurrences(data.features), data, shares, seed);
+      return dealGroups(firstWithSameKey(repeatGroups(data)), data, shares, seed);
     case "random":
       return dealGroups(rowIndices(data.labels.length), data, shares, seed);
     case "time":
@@ -119,21 +131,19 @@ function dealRows(data: LabelledRows, shares: readonly number[], options: SplitO
 }
 
 /** Takes out of the test side every row whose features also occur on the training side. */
-export function withoutRepeats({ train, test }: Pick<Split, "train" | "test">, firsts: Int32Array): Split {
-  const trained = new Uint8Array(firsts.length);
-  for (const row of train) trained[firsts[row]] = 1;
-  const fresh = test.filter((row) => !trained[firsts[row]]);
+function withoutRepeats(train: Int32Array, test: Int32Array, copies: Int32Array): Split {
+  const fresh = rowsUnlike(test, train, copies);
   return { train, test: fresh, repeatsLeftOut: test.length - fresh.length };
 }
 
 function testOnParts(data: LabelledRows, shares: number[], firstTested: number, options: SplitOptions): Split[] {
   const parts = dealRows(data, shares, options);
   const rows = rowIndices(parts.length);
-  const firsts = options.mode === "time" || options.mode === "grouped" ? firstOccurrences(data.features) : undefined;
+  const copies = options.mode === "time" || options.mode === "grouped" ? repeatGroups(data) : undefined;
   return [...shares.keys()].slice(firstTested).map((part) => {
     const train = rows.filter((row) => (options.mode === "time" ? parts[row] < part : parts[row] !== part));
     const test = rows.filter((row) => parts[row] === part);
-    return firsts ? withoutRepeats({ train, test }, firsts) : { train, test, repeatsLeftOut: 0 };
+    return copies ? withoutRepeats(train, test, copies) : { train, test, repeatsLeftOut: 0 };
   });
 }
 

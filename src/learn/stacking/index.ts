@@ -1,1 +1,2 @@
-export {};
+export { type Candidate, type Grid, parseCandidates } from "../candidates.ts";
+export { fitStack, type StackDesign } from "./fit-stack.ts";

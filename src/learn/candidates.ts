@@ -1,0 +1,103 @@
+import { InputError } from "../core/errors.ts";
+import { chosenLearner, type FitOptions } from "./pipeline.ts";
+import { resolveSettings, type SettingValue } from "./settings.ts";
+
+/** The values to try for each setting. */
+export type Grid = { readonly [name: string]: readonly SettingValue[] };
+
+/** One way to fit: a learner with its settings and the steps before it. A grid makes it stand for several. */
+export interface Candidate extends Pick<FitOptions, "learner" | "settings" | "balance" | "select" | "kernelPca"> {
+  /** What tables and plots call it; by default, the learner's name. */
+  readonly name?: string;
+  readonly grid?: Grid;
+}
+
+export interface GridPoint {
+  /** The grid's values at this point, like `trees=50 depth=8`; empty without a grid. */
+  readonly label: string;
+  readonly candidate: Candidate;
+}
+
+const MAX_GRID_POINTS = 1000;
+const EXAMPLE = '"forest(trees=50 depth=12),boosting(leaves=31|63)"';
+
+/** Steps that may be written among a learner's settings. */
+const STEPS = {
+  name: "a learner",
+  parameters: {
+    balance: { type: "choice", default: "none", choices: ["none", "weights", "oversample"], help: "" },
+    select: { type: "text", default: "none", help: "" },
+    "kernel-pca": { type: "integer", default: 0, min: 0, max: 1000, help: "" },
+  },
+} as const;
+
+export function isStep(name: string): boolean {
+  return Object.hasOwn(STEPS.parameters, name);
+}
+
+function withSetting(candidate: Candidate, name: string, value: SettingValue): Candidate {
+  if (!isStep(name)) return { ...candidate, settings: { ...candidate.settings, [name]: value } };
+  const steps = resolveSettings(STEPS, { [name]: value });
+  if (name === "balance") return { ...candidate, balance: steps.balance };
+  if (name === "select") return { ...candidate, select: steps.select === "none" ? undefined : steps.select };
+  return { ...candidate, kernelPca: steps["kernel-pca"] || undefined };
+}
+
+/** Splits where `separator` matches outside all parentheses. */
+function splitOutside(text: string, separator: RegExp): string[] {
+  let depth = 0;
+  const masked = text.replace(/./gs, (character) => {
+    if (character === "(") depth++;
+    if (character === ")") depth--;
+    return depth === 0 ? character : "_";
+  });
+  if (depth !== 0) throw new InputError(`"${text}" has unmatched parentheses; write learners like ${EXAMPLE}`);
+  const cuts = [...masked.matchAll(separator)].map((match) => match.index);
+  return [-1, ...cuts].map((cut, at) => text.slice(cut + 1, cuts[at]).trim()).filter(Boolean);
+}
+
+function parseCandidate(text: string): Candidate {
+  const [, learner, inside = ""] = /^([\w-]+)\s*(?:\((.*)\))?$/s.exec(text) ?? [];
+  if (!learner) throw new InputError(`"${text}" does not name a learner; write learners like ${EXAMPLE}`);
+  let candidate: Candidate = { learner };
+  const fixed: string[] = [];
+  // A comma may also stand inside a value, as in hidden=50,30, so only the next name ends one.
+  for (const assignment of splitOutside(inside, /[\s,](?=[\w-]+\s*=)/g)) {
+    const [, name, value] = /^([\w-]+)\s*=(.*?),?$/s.exec(assignment) ?? [];
+    const values = splitOutside(value ?? "", /\|/g);
+    if (values.length === 0) throw new InputError(`"${assignment}" sets nothing; write learners like ${EXAMPLE}`);
+    if (values.length > 1) candidate = { ...candidate, grid: { ...candidate.grid, [name]: values } };
+    else {
+      candidate = withSetting(candidate, name, values[0]);
+      fixed.push(`${name}=${values[0]}`);
+    }
+  }
+  return { ...candidate, name: [learner, ...fixed].join(" ") };
+}
+
+/** Reads a list like `forest(trees=50 depth=12),boosting(leaves=31|63)`, where `|` parts the values of a grid. */
+export function parseCandidates(text: string): Candidate[] {
+  const candidates = splitOutside(text, /,/g).map(parseCandidate);
+  if (candidates.length === 0) throw new InputError(`no learner is named; write learners like ${EXAMPLE}`);
+  return candidates;
+}
+
+/** Every combination of a candidate's grid, checked now so that a wrong value does not end a long run halfway. */
+export async function gridPoints({ grid = {}, ...candidate }: Candidate): Promise<GridPoint[]> {
+  const count = Object.values(grid).reduce((product, values) => product * values.length, 1);
+  if (count === 0 || count > MAX_GRID_POINTS) {
+    throw new InputError(`the grid has ${count} combinations; it needs from 1 to ${MAX_GRID_POINTS}`);
+  }
+  let points: GridPoint[] = [{ label: "", candidate }];
+  for (const [name, values] of Object.entries(grid)) {
+    points = points.flatMap((point) =>
+      values.map((value) => ({
+        label: `${point.label} ${name}=${value}`.trim(),
+        candidate: withSetting(point.candidate, name, value),
+      })),
+    );
+  }
+  const learner = await chosenLearner(candidate);
+  for (const point of points) resolveSettings(learner, point.candidate.settings);
+  return points;
+}

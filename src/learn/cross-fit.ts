@@ -1,0 +1,106 @@
+import { setImmediate } from "node:timers/promises";
+import { deriveSeed } from "../core/random.ts";
+import type { RunOptions } from "../core/run-options.ts";
+import { CRITERIA, type Criterion, scoreProbabilities } from "../metrics/scores.ts";
+import { foldSplits, rowIndices, rowsUnlike, type Split, type SplitOptions } from "../metrics/splits.ts";
+import { featureRows } from "../model/features.ts";
+import type { Predictor } from "../model/predictor.ts";
+import type { Candidate, GridPoint } from "./candidates.ts";
+import type { FitContext, TrainingSet } from "./learner.ts";
+import { fitPipeline } from "./pipeline.ts";
+import { trainingRows } from "./training-set.ts";
+
+export type Fold = Pick<Split, "train" | "test">;
+
+export interface CrossFit {
+  /** One for each fold. */
+  readonly predictors: readonly Predictor[];
+  /** For every row, the probabilities from the predictor that did not train on it. */
+  readonly outOfFold: Float32Array;
+}
+
+/** Runs many fits as one job: one progress bar, each notice once, and a chance to stop between fits. */
+export class FitSeries {
+  private started = 0;
+  private readonly told = new Set<string>();
+
+  constructor(
+    private readonly total: number,
+    private readonly options: RunOptions,
+  ) {}
+
+  /** The options for the next fit. */
+  async next(task: string): Promise<RunOptions> {
+    const { signal, threads, onProgress, onNotice } = this.options;
+    // Ctrl-C is delivered only when the event loop turns.
+    await setImmediate();
+    signal?.throwIfAborted();
+    const before = this.started++;
+    let furthest = 0;
+    onProgress?.({ task, done: before, total: this.total });
+    return {
+      signal,
+      threads,
+      onProgress: ({ done, total }) => {
+        furthest = Math.max(furthest, total ? Math.min(1, done / total) : 0);
+        onProgress?.({ task, done: before + furthest, total: this.total });
+      },
+      onNotice: (notice) => {
+        if (!this.told.has(notice)) onNotice?.(notice);
+        this.told.add(notice);
+      },
+    };
+  }
+}
+
+/** Folds that test every row once. Rows of one of the data's groups stay together. */
+export function innerFolds(data: TrainingSet, count: number, options: SplitOptions): Fold[] {
+  const all = rowIndices(data.labels.length);
+  const folds = foldSplits(data, count, data.groups ? { ...options, mode: "grouped", keys: data.groups } : options)
+    .map(({ train }) => ({ train, test: rowsUnlike(all, train, all) }))
+    .filter(({ train, test }) => train.length > 0 && test.length > 0);
+  // With one distinct row there is nothing to hold out.
+  return folds.length > 0 ? folds : [{ train: all, test: all }];
+}
+
+/** What a search needs besides the rows. It uses one fit of `series` for each fold of each grid point. */
+export interface Search extends Pick<FitContext, "seed"> {
+  readonly folds: readonly Fold[];
+  readonly criterion: Criterion;
+  readonly series: FitSeries;
+}
+
+async function crossFit(data: TrainingSet, candidate: Candidate, search: Search): Promise<CrossFit> {
+  const { classCount, features } = data;
+  const predictors: Predictor[] = [];
+  const outOfFold = new Float32Array(features.rows * classCount);
+  for (const [fold, { train, test }] of search.folds.entries()) {
+    const run = await search.series.next(`${candidate.name ?? "Fitting"}, fold ${fold + 1}`);
+    const seed = deriveSeed(search.seed, fold);
+    const predictor = await fitPipeline(trainingRows(data, train), { ...candidate, ...run, seed });
+    const probabilities = predictor.predict(featureRows(features, test));
+    for (const [at, row] of test.entries()) {
+      outOfFold.set(probabilities.subarray(at * classCount, (at + 1) * classCount), row * classCount);
+    }
+    predictors.push(predictor);
+  }
+  return { predictors, outOfFold };
+}
+
+/** Cross-validates every point and keeps the best, with its fold models. The first wins a tie. */
+export async function searchGrid(
+  data: TrainingSet,
+  points: readonly GridPoint[],
+  search: Search,
+): Promise<GridPoint & CrossFit & { score: number }> {
+  const attempt = async (point: GridPoint) => {
+    const fit = await crossFit(data, point.candidate, search);
+    return { ...point, ...fit, score: CRITERIA[search.criterion](scoreProbabilities(data, fit.outOfFold)) };
+  };
+  let best = await attempt(points[0]);
+  for (const point of points.slice(1)) {
+    const other = await attempt(point);
+    if (other.score > best.score) best = other;
+  }
+  return best;
+}
