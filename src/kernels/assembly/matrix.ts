@@ -2,12 +2,10 @@
 // A tile has eight running sums, which with its operands fills the vector registers of x86-64.
 // A tile that overhangs the matrix repeats the last row, so edges need no code of their own.
 
+import { plusProduct } from "./neural/simd";
+
 const ADD = 1;
 const RECTIFY = 2;
-
-function plusProduct(sum: v128, a: v128, b: v128): v128 {
-  return f32x4.add(sum, f32x4.mul(a, b));
-}
 
 function startingValue(at: usize, biases: usize, row: usize, flags: i32): v128 {
   if (flags & ADD) return v128.load(at);

@@ -1,0 +1,90 @@
+import { InputError } from "../../core/errors.ts";
+import { Random } from "../../core/random.ts";
+import type { Architecture } from "../../model/neural/architecture.ts";
+import { NeuralPredictor } from "../../model/neural/neural.predictor.ts";
+import type { FitContext, Settings, TrainingSet } from "../learner.ts";
+import { fitInputs } from "./inputs.ts";
+import type { LossChoice } from "./losses.ts";
+import type { TRAINING_PARAMETERS } from "./parameters.ts";
+import { Session } from "./session.ts";
+import { cutValidation } from "./validation.ts";
+
+type TrainingSettings = Settings<typeof TRAINING_PARAMETERS>;
+
+/** Without a validation part, this many training rows show whether training diverged. */
+const PROBE_ROWS = 1024;
+/** Adam's steps are bounded, so divergence seldom reaches NaN. It shows as a loss this many times a blank network's. */
+const DIVERGED_RATIO = 2;
+
+function divergence(symptom: string, { rate, scaling }: TrainingSettings): InputError {
+  const remedy = `a rate below ${rate}${scaling === "robust" ? "" : " or scaling=robust"}`;
+  return new InputError(`training diverged: ${symptom}; try ${remedy}`);
+}
+
+/** Leaves the weights of the epoch with the lowest validation loss or, without `validates`, of the last. */
+async function runEpochs(
+  session: Session,
+  validates: boolean,
+  settings: TrainingSettings,
+  random: Random,
+  { record, onProgress }: FitContext,
+): Promise<void> {
+  const { epochs, rate, schedule, patience } = settings;
+  const recordFusionRate = (fusionRate = session.fusionRate()): void => {
+    if (fusionRate !== undefined) record?.("fusion rate", fusionRate);
+  };
+  const best = { loss: Number.POSITIVE_INFINITY, epoch: 0, weights: session.weights.slice() };
+  recordFusionRate();
+  for (let epoch = 0; epoch < epochs; epoch++) {
+    const report = (done: number) => onProgress?.({ task: "Training the network", done: epoch + done, total: epochs });
+    const cosine = (done: number) => (rate * (1 + Math.cos((Math.PI * (epoch + done)) / epochs))) / 2;
+    const trainingLoss = await session.trainEpoch(random, schedule === "cosine" ? cosine : () => rate, report);
+    if (!Number.isFinite(trainingLoss)) throw divergence(`the loss overflowed in epoch ${epoch + 1}`, settings);
+    report(1);
+    record?.("training loss", trainingLoss);
+    recordFusionRate();
+    if (!validates) continue;
+    const loss = await session.monitoredLoss();
+    record?.("validation loss", loss);
+    if (loss < best.loss) Object.assign(best, { loss, epoch }).weights.set(session.weights);
+    if (epoch - best.epoch >= patience) break;
+  }
+  if (Number.isFinite(best.loss)) session.weights.set(best.weights);
+}
+
+export async function fitNetwork(
+  data: TrainingSet,
+  architecture: Architecture,
+  loss: LossChoice,
+  settings: TrainingSettings,
+  context: FitContext,
+): Promise<NeuralPredictor> {
+  const random = new Random(context.seed);
+  const scaler = fitInputs(data.features, settings.scaling, settings["one-hot"]);
+  const blueprint = { architecture, inputs: scaler.width, classes: data.classCount };
+  const { training, validation } = cutValidation(data, settings.patience > 0 ? settings.validation : 0, random.int32());
+  if (training.length === 0) throw new InputError("every row has a weight of 0, so there is nothing to learn from");
+  const validates = validation.length > 0;
+  const monitored = validates ? validation : random.shuffle(training).subarray(0, PROBE_ROWS);
+  const session = new Session(
+    data,
+    scaler,
+    { training, monitored },
+    { blueprint, loss, batch: settings.batch },
+    context,
+  );
+  try {
+    session.inviteHelpers(settings.epochs);
+    const blankLoss = await session.monitoredLoss();
+    session.randomiseWeights(random);
+    await runEpochs(session, validates, settings, random, context);
+    const finalLoss = await session.monitoredLoss();
+    if (!(finalLoss <= DIVERGED_RATIO * blankLoss) || !session.weights.every(Number.isFinite)) {
+      const symptom = `the loss ended at ${finalLoss.toPrecision(3)}, where guessing gives ${blankLoss.toPrecision(3)}`;
+      throw divergence(symptom, settings);
+    }
+    return new NeuralPredictor(blueprint, scaler, session.weights.slice());
+  } finally {
+    session.close();
+  }
+}
