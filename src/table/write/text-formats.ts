@@ -1,0 +1,55 @@
+import type { OutputColumn, RowEncoder } from "./row-encoder.ts";
+import { TextRowEncoder } from "./text-encoder.ts";
+
+/** Spreadsheets run a cell that starts like this as a formula, unless all of it is a number. */
+const FORMULA = /^\s*[=+\-@]|^[\t\r]/;
+const NUMBER = /^[+-]?\d+(\.\d+)?(e[+-]?\d+)?$/i;
+/** A semicolon or tab is quoted too, since some spreadsheets split on it and would run what follows. */
+const NEEDS_QUOTES = /[",;\t\r\n]/;
+/** A terminal that shows the CSV would obey these. */
+const CONTROL = /(?![\t\r\n])\p{Cc}/gu;
+
+/** A CSV cell that spreadsheets and terminals show as text. */
+export function csvCell(value: string): string {
+  const visible = value.replace(CONTROL, (character) => `\\u{${character.charCodeAt(0).toString(16)}}`);
+  const inert = FORMULA.test(visible) && !NUMBER.test(visible) ? `'${visible}` : visible;
+  return NEEDS_QUOTES.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
+
+export function csvHeader(columns: readonly OutputColumn[]): string {
+  return `${columns.map(({ name }) => csvCell(name)).join(",")}\n`;
+}
+
+export function csvEncoder(columns: readonly OutputColumn[]): RowEncoder {
+  return new TextRowEncoder({
+    prefixes: columns.map((_, column) => (column === 0 ? "" : ",")),
+    rowEnd: "\n",
+    quote: "",
+    // A lone empty cell would be a blank line, which readers pass over.
+    missing: columns.length === 1 ? '""' : "",
+    text: csvCell,
+    notFinite: String,
+  });
+}
+
+/** JSON and Parquet need distinct names, so a repeat is numbered as pandas does it: `Name.1`. */
+export function distinctNames(columns: readonly OutputColumn[]): string[] {
+  const names = new Set<string>();
+  for (const { name } of columns) {
+    let distinct = name;
+    for (let repeat = 1; names.has(distinct); repeat++) distinct = `${name}.${repeat}`;
+    names.add(distinct);
+  }
+  return [...names];
+}
+
+export function jsonLinesEncoder(columns: readonly OutputColumn[]): RowEncoder {
+  return new TextRowEncoder({
+    prefixes: distinctNames(columns).map((name, column) => `${column === 0 ? "{" : ","}${JSON.stringify(name)}:`),
+    rowEnd: "}\n",
+    quote: '"',
+    missing: "null",
+    text: (value) => JSON.stringify(value),
+    notFinite: () => "null",
+  });
+}
