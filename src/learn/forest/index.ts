@@ -1,1 +1,1 @@
-export {};
+export { encodeOnnx, exportOnnx } from "../../model/onnx/export.ts";

@@ -36,5 +36,8 @@ function forestRanker(ranking: Ranking): Ranker {
 }
 
 export async function loadRanker(ranking: Ranking): Promise<Ranker> {
-  return forestRanker(ranking);
+  if (ranking.ranker === "forest") return forestRanker(ranking);
+  const { boostingGains } = await import("../boosting/gains.ts");
+  const size = { rounds: ranking["ranker-size"], depth: ranking["ranker-depth"] };
+  return (grower, random) => boostingGains(grower.sample(), { ...size, seed: random.int32() >>> 0 });
 }

@@ -1,0 +1,50 @@
+import { MISSING_BIN } from "../../model/trees/bins.ts";
+import type { TrainingSet } from "../learner.ts";
+import { binTrainingSet } from "../trees/binned-set.ts";
+import { discretise, symmetricUncertainty } from "./information.ts";
+import { rankByScore } from "./search.ts";
+
+/** Equal uncertainties must compare as equal whatever the order of their sums. */
+const ROUNDING = 1e-12;
+
+export interface Redundancy {
+  readonly feature: number;
+  /** The kept feature that says at least as much about this one as this one says about the class. */
+  readonly coveredBy: number;
+  readonly uncertainty: number;
+}
+
+export interface FcbfResult {
+  /** Each feature's symmetric uncertainty with the class. */
+  readonly relevance: readonly number[];
+  /** The candidates that no other covers, most relevant first. Any delta keeps a prefix of them. */
+  readonly predominant: readonly number[];
+  readonly redundant: readonly Redundancy[];
+}
+
+/** Yu and Liu's fast correlation-based filter, before its threshold is applied. */
+export function fcbf(data: TrainingSet, candidates: ReadonlySet<number>): FcbfResult {
+  const { bins, columns, labels, classCount, counts } = binTrainingSet(data);
+  const classes = { codes: labels, size: classCount };
+  const variables = columns.map((codes, feature) =>
+    bins[feature].categories ? { codes, size: MISSING_BIN + 1 } : discretise(codes, classes, counts),
+  );
+  const relevance = variables.map((variable) => symmetricUncertainty(variable, classes, counts));
+  const predominant: number[] = [];
+  const redundant: Redundancy[] = [];
+
+  function findCover(feature: number): Redundancy | undefined {
+    for (const coveredBy of predominant) {
+      const uncertainty = symmetricUncertainty(variables[feature], variables[coveredBy], counts);
+      if (uncertainty >= relevance[feature] - ROUNDING) return { feature, coveredBy, uncertainty };
+    }
+    return undefined;
+  }
+
+  for (const feature of rankByScore(relevance).filter((feature) => candidates.has(feature))) {
+    const cover = findCover(feature);
+    if (cover) redundant.push(cover);
+    else predominant.push(feature);
+  }
+  return { relevance, predominant, redundant };
+}

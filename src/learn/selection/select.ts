@@ -1,0 +1,123 @@
+import { InputError } from "../../core/errors.ts";
+import type { FitContext, Settings, TrainingSet } from "../learner.ts";
+import { type GivenSettings, resolveSettings } from "../settings.ts";
+import { fcbf, type Redundancy } from "./fcbf.ts";
+import { fisherScores } from "./fisher.ts";
+import {
+  type FCBF_PARAMETERS,
+  type FISHER_PARAMETERS,
+  type SEARCH_PARAMETERS,
+  SELECTION_METHODS,
+  SELECTION_PARAMETERS,
+  type SelectionMethod,
+} from "./methods.ts";
+import { type CurvePoint, rankByScore, searchPrefixes } from "./search.ts";
+import { fitQuietly, type SubsetScores, Trials } from "./trials.ts";
+
+const SWEPT_DELTAS = [0, 0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5];
+
+/** Features are named by their index. */
+export interface FeatureSelection {
+  readonly method: SelectionMethod;
+  /** Ascending, and never empty. */
+  readonly selected: readonly number[];
+  /** Every feature, best first. */
+  readonly ranking: readonly number[];
+  /** For each feature, what it was ranked by: Fisher score, symmetric uncertainty with the class, or importance. */
+  readonly scores: readonly number[];
+  /** The least score that was kept; for FCBF alone, its delta. */
+  readonly threshold: number;
+  /** One point for each prefix of the ranking that was tried. */
+  readonly curve: readonly CurvePoint[];
+  /** Fisher with `curves`: how the SVM does on each feature by itself, in ranking order. */
+  readonly alone?: readonly (SubsetScores & { readonly feature: number })[];
+  /** FCBF: each feature's symmetric uncertainty with the class. */
+  readonly relevance?: readonly number[];
+  /** FCBF: the relevant features that a kept one made needless. */
+  readonly redundant?: readonly Redundancy[];
+  /** FCBF: how many features each delta keeps, and with `curves` how the SVM does on them. */
+  readonly deltas?: readonly (Partial<SubsetScores> & { readonly delta: number; readonly features: number })[];
+}
+
+type Outcome = Omit<FeatureSelection, "method">;
+
+async function byFisher(data: TrainingSet, settings: Settings<typeof FISHER_PARAMETERS>, context: FitContext) {
+  const trials = () => new Trials(data, "svm", settings.rows, context);
+  const search = await searchPrefixes(fisherScores(data), trials, "informedness", settings);
+  if (!settings.curves) return search;
+  const singles = search.ranking.map((feature) => [feature]);
+  const results = await trials().scoreEach(singles, "Trying each feature alone");
+  return { ...search, alone: results.map((result, at) => ({ feature: search.ranking[at], ...result })) };
+}
+
+async function byFcbf(
+  data: TrainingSet,
+  candidates: Iterable<number>,
+  { delta, curves, rows }: Settings<typeof FCBF_PARAMETERS>,
+  context: FitContext,
+) {
+  const { relevance, predominant, redundant } = fcbf(data, new Set(candidates));
+  const keptAt = (least: number) => predominant.filter((feature, at) => at === 0 || relevance[feature] >= least);
+  if (relevance[predominant[0]] < delta) {
+    context.onNotice?.(`No feature's symmetric uncertainty with the class reaches ${delta}, so only the best is kept.`);
+  }
+  const subsets = SWEPT_DELTAS.map(keptAt);
+  const results = curves ? await new Trials(data, "svm", rows, context).scoreEach(subsets, "Trying each delta") : [];
+  return {
+    selected: keptAt(delta),
+    relevance,
+    redundant: redundant.filter(({ feature }) => relevance[feature] >= delta),
+    deltas: subsets.map((subset, at) => ({ delta: SWEPT_DELTAS[at], features: subset.length, ...results[at] })),
+  };
+}
+
+/** The ranking comes from the trials' training rows, so that the curve's validation rows are new to it too. */
+async function byImportance(
+  learner: string,
+  data: TrainingSet,
+  settings: Settings<typeof SEARCH_PARAMETERS>,
+  context: FitContext,
+): Promise<Outcome> {
+  let trials: Trials | undefined;
+  const lazyTrials = (): Trials => {
+    trials ??= new Trials(data, learner, settings.rows, context);
+    return trials;
+  };
+  const { importances = [] } = await fitQuietly(learner, settings.count > 0 ? data : lazyTrials().training, context);
+  return searchPrefixes([...importances], lazyTrials, "accuracy", settings);
+}
+
+async function run(method: SelectionMethod, data: TrainingSet, given: GivenSettings, context: FitContext) {
+  const settingsOf = <Method extends SelectionMethod>(name: Method) =>
+    resolveSettings({ name, parameters: SELECTION_PARAMETERS[name] }, given);
+  switch (method) {
+    case "fisher":
+      return byFisher(data, settingsOf(method), context);
+    case "fcbf": {
+      const settings = settingsOf(method);
+      const filtered = await byFcbf(data, data.features.columns.keys(), settings, context);
+      const scores = filtered.relevance;
+      return { ...filtered, scores, ranking: rankByScore(scores), threshold: settings.delta, curve: [] };
+    }
+    case "fisher-fcbf": {
+      const settings = settingsOf(method);
+      const fisher = await byFisher(data, settings, context);
+      return { ...fisher, ...(await byFcbf(data, fisher.selected, settings, context)) };
+    }
+    default:
+      return byImportance(method, data, settingsOf(method), context);
+  }
+}
+
+/** Ranks the features of `data` and chooses some. Everything is learned from `data` alone. */
+export async function selectFeatures(
+  data: TrainingSet,
+  name: string,
+  context: FitContext,
+  settings: GivenSettings = {},
+): Promise<FeatureSelection> {
+  const method = SELECTION_METHODS.find((known) => known === name);
+  if (!method) throw new InputError(`there is no selection method "${name}"; use ${SELECTION_METHODS.join(", ")}`);
+  const outcome: Outcome = await run(method, data, settings, context);
+  return { method, ...outcome, selected: outcome.selected.toSorted((a, b) => a - b) };
+}

@@ -1,0 +1,82 @@
+import { setImmediate } from "node:timers/promises";
+import { Random } from "../../core/random.ts";
+import { scoreProbabilities } from "../../metrics/scores.ts";
+import { holdoutSplit } from "../../metrics/splits.ts";
+import { featureColumns } from "../../model/features.ts";
+import type { Predictor } from "../../model/predictor.ts";
+import { countCodes } from "../../table/arrays.ts";
+import type { FitContext, TrainingSet } from "../learner.ts";
+import { loadLearner } from "../learners.ts";
+import { resolveSettings } from "../settings.ts";
+import { trainingColumns, trainingRows } from "../training-set.ts";
+
+const VALIDATION_SHARE = 0.3;
+/** Thinning leaves each class at least this many rows. */
+const LEAST_CLASS_ROWS = 50;
+
+/** How a learner did on the validation rows with some of the features. */
+export interface SubsetScores {
+  readonly accuracy: number;
+  /** Mean recall, scaled so that guessing gives 0. With two classes it is the detection rate less the false-alarm rate. */
+  readonly informedness: number;
+  /** Absent when no class means "no attack". */
+  readonly missRate?: number;
+  readonly falseAlarmRate?: number;
+}
+
+function thin(data: TrainingSet, rows: Int32Array, limit: number, random: Random): TrainingSet {
+  const quotas = countCodes(
+    rows.map((row) => data.labels[row]),
+    data.classCount,
+  ).map((count) => Math.max(LEAST_CLASS_ROWS, Math.round((count * limit) / rows.length)));
+  const kept = random.shuffle(rows.slice()).filter((row) => quotas[data.labels[row]]-- > 0);
+  return trainingRows(data, kept.sort());
+}
+
+/** Fits a learner with its default settings, without passing on what it would say about each of many fits. */
+export async function fitQuietly(name: string, data: TrainingSet, context: FitContext): Promise<Predictor> {
+  const learner = await loadLearner(name);
+  const { seed, signal, threads } = context;
+  return learner.fit(data, resolveSettings(learner), { seed, signal, threads });
+}
+
+/** Compares subsets of features on one split of the training rows. */
+export class Trials {
+  readonly training: TrainingSet;
+  private readonly validation: TrainingSet;
+  private readonly learner: string;
+  private readonly context: FitContext;
+
+  constructor(data: TrainingSet, learner: string, rows: number, context: FitContext) {
+    const { seed } = context;
+    const mode = data.groups ? "grouped" : "stratified";
+    const { train, test } = holdoutSplit(data, VALIDATION_SHARE, { seed, mode, keys: data.groups });
+    const random = new Random(seed);
+    // A handful of rows cannot be split, and is then scored on itself.
+    this.training = thin(data, train.length > 0 ? train : test, rows, random);
+    this.validation = test.length > 0 ? thin(data, test, rows, random) : this.training;
+    this.learner = learner;
+    this.context = context;
+  }
+
+  async scoreEach(subsets: readonly (readonly number[])[], task: string): Promise<SubsetScores[]> {
+    const results: SubsetScores[] = [];
+    for (const subset of subsets) {
+      await setImmediate();
+      this.context.signal?.throwIfAborted();
+      results.push(await this.score(subset.toSorted((a, b) => a - b)));
+      this.context.onProgress?.({ task, done: results.length, total: subsets.length });
+    }
+    return results;
+  }
+
+  private async score(features: readonly number[]): Promise<SubsetScores> {
+    const predictor = await fitQuietly(this.learner, trainingColumns(this.training, features), this.context);
+    const probabilities = predictor.predict(featureColumns(this.validation.features, features));
+    const { accuracy, perClass, detection } = scoreProbabilities(this.validation, probabilities);
+    const recalls = perClass.filter(({ rows }) => rows > 0).map(({ recall }) => recall);
+    const recallSum = recalls.reduce((sum, recall) => sum + recall, 0);
+    const informedness = recalls.length > 1 ? (recallSum - 1) / (recalls.length - 1) : recallSum;
+    return { accuracy, informedness, missRate: detection?.missRate, falseAlarmRate: detection?.falseAlarmRate };
+  }
+}
