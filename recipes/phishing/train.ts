@@ -1,0 +1,14 @@
+import { parseArgs } from "node:util";
+import { saveModel } from "weir-ids";
+import { DEFAULT_FOLDER, LIST_NAMES } from "./lists.ts";
+import { trainOnLists } from "./recipe.ts";
+
+const { values } = parseArgs({
+  options: {
+    data: { type: "string", default: DEFAULT_FOLDER },
+    output: { type: "string", short: "o", default: "models/phishing.weir" },
+  },
+});
+const model = await trainOnLists(values.data, LIST_NAMES);
+await saveModel(model, values.output);
+console.log(`Wrote ${values.output}, trained on ${model.provenance.rows} URLs.`);

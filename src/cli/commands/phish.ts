@@ -1,0 +1,62 @@
+import { once } from "node:events";
+import type { Command } from "commander";
+import { InputError } from "../../core/errors.ts";
+import { openPhishJudge, type PhishVerdict, readUrlList } from "../../phish/index.ts";
+import { clearProgress, printable, terminalOptions } from "../terminal.ts";
+
+interface Flags {
+  file?: string[];
+  column?: string;
+  html?: string;
+  model?: string;
+  json?: boolean;
+}
+
+const INDENT = " ".repeat(18);
+
+function asText({ url, verdict, score, reasons, warnings = [] }: PhishVerdict): string {
+  const heading = `${verdict.padEnd(10)}  ${score?.toFixed(2) ?? "   -"}  ${url.trim()}`;
+  const details = [...reasons.map((reason) => `- ${reason}`), ...warnings.map((warning) => `! ${warning}`)];
+  return [heading, ...details].map(printable).join(`\n${INDENT}`);
+}
+
+async function print(verdicts: readonly PhishVerdict[], { json }: Flags): Promise<void> {
+  const text = verdicts.map((verdict) => `${json ? JSON.stringify(verdict) : asText(verdict)}\n`).join("");
+  clearProgress();
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+}
+
+async function run(given: string[], flags: Flags): Promise<void> {
+  const urls = given.filter((url) => url !== "-");
+  const files = [...(flags.file ?? []), ...(given.includes("-") ? ["-"] : [])];
+  if (urls.length + files.length === 0)
+    throw new InputError("give URLs, or a list with --file FILE (- for standard input)");
+  if (flags.html !== undefined && (urls.length !== 1 || files.length > 0)) {
+    throw new InputError("--html goes with exactly one URL: the one that the page was saved from");
+  }
+  const judge = await openPhishJudge(flags.model);
+  if (flags.html !== undefined) {
+    const { readPage } = await import("../../phish/parse-page.ts");
+    return print([await judge.judgePage(urls[0], await readPage(flags.html))], flags);
+  }
+  await print(judge.judge(urls), flags);
+  for (const file of files) {
+    for await (const batch of readUrlList(file, { ...terminalOptions(), column: flags.column }))
+      await print(judge.judge(batch), flags);
+  }
+}
+
+export default function define(command: Command): void {
+  command
+    .argument("[url...]", "as pasted: with or without a scheme, defanged or not")
+    .option(
+      "--file <file>",
+      "a list as text, CSV or JSON; - for standard input; may be repeated",
+      (file, before: string[] = []) => [...before, file],
+    )
+    .option("--column <name>", "the list's column or field of URLs (default: found by name or content)")
+    .option("--html <page>", "the URL's saved page, whose findings are added as warnings")
+    .option("--model <model>", "a model from `weir train` on URLs and labels (default: the bundled one)")
+    .option("--json", "one JSON object for each URL")
+    .action(run);
+}

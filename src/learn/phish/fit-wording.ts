@@ -1,0 +1,69 @@
+import { Random } from "../../core/random.ts";
+import { hashNgrams, NGRAM_BUCKETS, type NgramTable } from "../../phish/ngrams.ts";
+import type { UrlFacts } from "../../phish/url-facts.ts";
+import { hostText, pathText, type Wording } from "../../phish/wording.ts";
+
+const EPOCHS = 3;
+const RATE = 0.5;
+/** AdaGrad's starting sum. It makes an n-gram that was seen once or twice move little. */
+const DAMPING = 0.02;
+const LARGEST_BYTE = 127;
+
+/** A labelled URL with its n-grams hashed once, for all folds and epochs. */
+export interface HashedUrl {
+  readonly host: Int32Array;
+  readonly path: Int32Array;
+  readonly phishing: boolean;
+  readonly weight: number;
+}
+
+export function hashUrl(facts: UrlFacts, phishing: boolean, weight: number): HashedUrl {
+  return { host: hashNgrams(hostText(facts)).slice(), path: hashNgrams(pathText(facts)).slice(), phishing, weight };
+}
+
+function toBytes(numbers: Float32Array): NgramTable {
+  const scale = numbers.reduce((largest, number) => Math.max(largest, Math.abs(number)), 0) / LARGEST_BYTE || 1;
+  return { values: new Int8Array(numbers.map((number) => Math.round(number / scale))), scale };
+}
+
+/** Logistic regression by AdaGrad, without a bias: the trees that read its score supply that. */
+function fitLogistic(urls: readonly HashedUrl[], part: "host" | "path", random: Random): NgramTable {
+  const weights = new Float32Array(NGRAM_BUCKETS);
+  const squares = new Float32Array(NGRAM_BUCKETS).fill(DAMPING);
+  const order = urls.filter((url) => url[part].length > 0);
+  for (let epoch = 0; epoch < EPOCHS; epoch++) {
+    for (const url of random.shuffle(order)) {
+      const hashed = url[part];
+      const norm = 1 / Math.sqrt(hashed.length);
+      let sum = 0;
+      for (let at = 0; at < hashed.length; at++) sum += weights[hashed[at]];
+      const gradient = (1 / (1 + Math.exp(-sum * norm)) - Number(url.phishing)) * url.weight * norm;
+      for (let at = 0; at < hashed.length; at++) {
+        squares[hashed[at]] += gradient * gradient;
+        weights[hashed[at]] -= (RATE * gradient) / Math.sqrt(squares[hashed[at]]);
+      }
+    }
+  }
+  return toBytes(weights);
+}
+
+/** Counts are scaled to one total, so that a fold's table and the whole set's give like values. */
+function countFamiliar(urls: readonly HashedUrl[], share: number): NgramTable {
+  const counts = new Float32Array(NGRAM_BUCKETS);
+  for (const { host, path, phishing } of urls) {
+    if (phishing) continue;
+    for (const bucket of host) counts[bucket]++;
+    for (const bucket of path) counts[bucket]++;
+  }
+  return toBytes(counts.map((count) => Math.log1p(count / share)));
+}
+
+/** `share` is the part of the training set that `urls` makes up. */
+export function fitWording(urls: readonly HashedUrl[], share: number, seed: number): Wording {
+  const random = new Random(seed);
+  return {
+    host: fitLogistic(urls, "host", random),
+    path: fitLogistic(urls, "path", random),
+    familiar: countFamiliar(urls, share),
+  };
+}

@@ -1,0 +1,54 @@
+import { basename } from "node:path";
+import { InputError } from "../../core/errors.ts";
+import type { Model } from "../../model/model.ts";
+import { NotUrl } from "../../phish/clean-url.ts";
+import type { Subject } from "../../phish/features.ts";
+import { describeNotUrls, subjectOf, tableSubjects, type UrlRow } from "../../phish/url-table.ts";
+import { listNames } from "../../table/column-names.ts";
+import { findLabelColumn, findNormalLabel, readLabels } from "../../table/labels.ts";
+import type { Table } from "../../table/table.ts";
+import type { LabelOptions } from "../prepare.ts";
+import type { Example } from "./examples.ts";
+import { fitExamples, type PhishFitOptions } from "./fit.ts";
+
+export interface LabelledUrl extends UrlRow, Pick<Example, "phishing" | "madeUp"> {}
+
+/** A row with a page is also learned without it, so that the model can judge a URL alone. */
+function examplesOf({ facts, page }: Subject, label: Pick<Example, "phishing" | "madeUp">): Example[] {
+  if (facts instanceof NotUrl) return [];
+  const example = { facts, phishing: label.phishing, madeUp: label.madeUp };
+  return page ? [example, { ...example, page }] : [example];
+}
+
+/** Text that is no URL is passed over. */
+export function fitUrls(urls: readonly LabelledUrl[], options: PhishFitOptions = {}): Promise<Model> {
+  return fitExamples(
+    urls.flatMap((url) => examplesOf(subjectOf(url), url)),
+    options,
+  );
+}
+
+/** Every label but the normal one counts as phishing. */
+export async function trainPhishModel(table: Table, options: PhishFitOptions & LabelOptions = {}): Promise<Model> {
+  const { source } = table;
+  const labels = readLabels(table, findLabelColumn(table, options.label));
+  const normal = findNormalLabel(labels.levels, options.normal);
+  if (normal === undefined) {
+    throw new InputError(
+      `${source}: name the label of legitimate URLs with --normal, one of ${listNames(labels.levels)}`,
+    );
+  }
+  const subjects = await tableSubjects(table, true, options);
+  const pages = subjects.filter(({ page }) => page).length;
+  options.onNotice?.(
+    `Training a phishing model on the URLs${pages > 0 ? ` and ${pages} pages` : ""} alone, with "${normal}" as legitimate ` +
+      "(--normal names another label; --drop the URL column to learn from the other columns).",
+  );
+  const notUrls = describeNotUrls(subjects, source);
+  if (notUrls) options.onNotice?.(`${notUrls}; they are left out.`);
+  const examples = subjects.flatMap((subject, row) =>
+    examplesOf(subject, { phishing: labels.levels[labels.codes[row]] !== normal }),
+  );
+  const model = await fitExamples(examples, { ...options, sources: source.split(", ").map((path) => basename(path)) });
+  return { ...model, labelling: { column: labels.name, grouping: "binary", normal } };
+}

@@ -1,0 +1,75 @@
+import * as v from "valibot";
+import type { Features, Predictor, RestorePredictor, Stored } from "../predictor.ts";
+import { restorePredictor, storePredictor } from "../stored-predictor.ts";
+
+/** The values of a phishing model's last feature, which says whether a fixed rule settles the verdict. */
+export const RULING = { legitimate: -1, none: 0, phishing: 1, notUrl: 2 } as const;
+
+const CERTAIN = 1e-6;
+const RULED_MARGIN = 0.05;
+const UNDECIDED = 0.499;
+
+export function oddsOf(probability: number): number {
+  const bounded = Math.min(1 - CERTAIN, Math.max(CERTAIN, probability));
+  return bounded / (1 - bounded);
+}
+
+function applyRuling(score: number, ruling: number): number {
+  if (ruling === RULING.legitimate) return score * RULED_MARGIN;
+  if (ruling === RULING.phishing) return 1 - (1 - score) * RULED_MARGIN;
+  return ruling === RULING.notUrl ? UNDECIDED : score;
+}
+
+/**
+ * Rescales a learner's odds so that its threshold falls at 0.5, and applies the rulings. Both happen here so that
+ * `weir phish`, `weir predict` and `weir evaluate` give one verdict.
+ */
+export class PhishPredictor implements Predictor {
+  readonly kind = "phish";
+  readonly importances: Float32Array | undefined;
+
+  /** `learned` takes every feature but the ruling. The first class is legitimate and the second is phishing. */
+  constructor(
+    private readonly learned: Predictor,
+    private readonly thresholdOdds: number,
+  ) {
+    this.importances = learned.importances && Float32Array.of(...learned.importances, 0);
+  }
+
+  predict({ rows, columns, categoryCounts }: Features): Float32Array {
+    const rulings = columns[columns.length - 1];
+    const learned = this.learned.predict({
+      rows,
+      columns: columns.slice(0, -1),
+      categoryCounts: categoryCounts.slice(0, -1),
+    });
+    const probabilities = new Float32Array(2 * rows);
+    for (let row = 0; row < rows; row++) {
+      const odds = oddsOf(learned[2 * row + 1]);
+      const score = applyRuling(odds / (odds + this.thresholdOdds), rulings[row]);
+      probabilities[2 * row + 1] = score;
+      probabilities[2 * row] = 1 - score;
+    }
+    return probabilities;
+  }
+
+  store(): Stored {
+    return { learned: storePredictor(this.learned), thresholdOdds: this.thresholdOdds };
+  }
+}
+
+const State = v.object({
+  learned: v.unknown(),
+  thresholdOdds: v.pipe(v.number(), v.finite(), v.minValue(CERTAIN)),
+});
+const Shape = v.object({ featureCount: v.pipe(v.number(), v.minValue(2)), classCount: v.literal(2) });
+
+const restore: RestorePredictor = async (stored, shape) => {
+  const { learned, thresholdOdds } = v.parse(State, stored);
+  const { featureCount, classCount } = v.parse(Shape, shape);
+  return new PhishPredictor(
+    await restorePredictor(learned, { featureCount: featureCount - 1, classCount }),
+    thresholdOdds,
+  );
+};
+export default restore;

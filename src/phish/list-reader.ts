@@ -1,0 +1,103 @@
+import { InputError } from "../core/errors.ts";
+import { inputName, openInput, peekInput } from "../core/input.ts";
+import type { RunOptions } from "../core/run-options.ts";
+import { listNames, nameFinder } from "../table/column-names.ts";
+import { csvRecords } from "../table/csv/records.ts";
+import { cleanUrl, MAX_URL_LENGTH, NotUrl } from "./clean-url.ts";
+import { jsonUrls } from "./json-list.ts";
+import { findUrlName } from "./url-column.ts";
+
+export interface ListOptions extends RunOptions {
+  /** The CSV column or JSON field that holds the URLs; found by name or content when absent. */
+  column?: string;
+}
+
+const LINE_END = /[\r\n]+/;
+const JSON_START = /^\s*(?:\{\s*(?:"|$)|\[\s*(?:["{\]]|null|$))/;
+const TABLE_ENDING = /\.[ct]sv(?:\.gz)?$/i;
+const SAMPLE_LINES = 40;
+const FEWEST_REGULAR_LINES = 5;
+
+const isUrl = (text: string): boolean => !(cleanUrl(text) instanceof NotUrl);
+const isEntry = (line: string): boolean => !/^\s*(?:#|$)/.test(line);
+
+async function* textOf(path: string, { signal, onProgress }: RunOptions): AsyncGenerator<string> {
+  const input = await openInput(path);
+  const decoder = new TextDecoder();
+  for await (const chunk of input.chunks(signal)) {
+    yield decoder.decode(chunk, { stream: true });
+    onProgress?.({ task: "Judging URLs", done: input.position, total: input.size });
+  }
+}
+
+async function* lineUrls(text: AsyncIterable<string>): AsyncGenerator<string[]> {
+  let rest = "";
+  for await (const piece of text) {
+    const lines = (rest + piece).split(LINE_END);
+    // A line past the limit is invalid whatever follows, so the rest of it need not be held.
+    rest = (lines.pop() ?? "").slice(0, MAX_URL_LENGTH + 1);
+    yield lines.filter(isEntry);
+  }
+  yield [rest].filter(isEntry);
+}
+
+/** URLs hold commas and semicolons too, so a list is a table only on good evidence. */
+function isTable(lines: readonly string[]): boolean {
+  const firstUrl = lines.findIndex((line) => line.includes("//") || isUrl(line));
+  const headings = firstUrl < 0 ? lines : lines.slice(0, firstUrl);
+  if (headings.some((line) => findUrlName(line.replaceAll('"', "").split(/[,;\t|]/)) >= 0)) return true;
+  const entries = lines.filter(isEntry).map((line) => line.trim());
+  return [",", ";", "\t"].some((delimiter) => {
+    const divided = entries.filter((line) => line.includes(delimiter));
+    if (divided.length < Math.max(1, entries.length - 1)) return false;
+    return (
+      divided.length >= FEWEST_REGULAR_LINES ||
+      delimiter === "\t" ||
+      divided.every((line) => !isUrl(line) && line.split(delimiter).some(isUrl))
+    );
+  });
+}
+
+/** The column of URLs, and how many records come before the first URL. */
+function locateUrls(sample: readonly string[][], name: string, column?: string): { index: number; skip: number } {
+  const firstUrl = sample.findIndex((record) => record.some(isUrl));
+  const headings = (firstUrl < 0 ? sample : sample.slice(0, firstUrl + 1)).map((record) =>
+    record.map((cell) => cell.trim()),
+  );
+  const indices = headings.map((names) => (column === undefined ? findUrlName(names) : nameFinder(names)(column)));
+  const header = indices.findIndex((index) => index >= 0);
+  if (header >= 0) return { index: indices[header], skip: header + 1 };
+  if (column !== undefined) throw new InputError(`${name} has no column "${column}"; it has ${listNames(sample[0])}`);
+  const counts = sample[Math.max(0, firstUrl)].map(
+    (_, index) => sample.filter((record) => isUrl(record[index] ?? "")).length,
+  );
+  if (firstUrl < 0 && counts.length > 1) throw new InputError(`${name}: no column holds URLs; name one with --column`);
+  return { index: counts.indexOf(Math.max(...counts)), skip: counts.length > 1 ? Math.min(1, firstUrl) : 0 };
+}
+
+async function* tableUrls(path: string, options: ListOptions): AsyncGenerator<string[]> {
+  let cellOf: ((record: string[]) => string) | undefined;
+  for await (const { records } of csvRecords(path, options)) {
+    if (!cellOf) {
+      const sample = records.slice(0, SAMPLE_LINES);
+      const { index, skip } = locateUrls(sample, inputName(path), options.column);
+      // In a table of one column, a comma belongs to the URL.
+      const single = index === 0 && sample[Math.max(0, skip - 1)].length === 1;
+      cellOf = single ? (record) => record.join(",") : (record) => record[index] ?? "";
+      records.splice(0, skip);
+    }
+    yield records.map(cellOf);
+  }
+}
+
+/** Tells text, CSV and JSON apart by their start, and reads any of them in flat memory. */
+export async function* urlBatches(path: string, options: ListOptions = {}): AsyncGenerator<string[]> {
+  const name = inputName(path);
+  const head = new TextDecoder().decode(await peekInput(path, 1));
+  if (head.slice(0, 512).includes("\0"))
+    throw new InputError(`${name} is not UTF-8 text; save the list as UTF-8 text, CSV or JSON`);
+  const lines = head.split(LINE_END, SAMPLE_LINES).map((line) => line.slice(0, 2000));
+  if (JSON_START.test(head)) yield* jsonUrls(textOf(path, options), name, options.column);
+  else if (options.column !== undefined || TABLE_ENDING.test(path) || isTable(lines)) yield* tableUrls(path, options);
+  else yield* lineUrls(textOf(path, options));
+}

@@ -1,0 +1,179 @@
+import { words } from "./words.ts";
+
+/**
+ * Names that phishing often borrows, one owner a line: its names, a colon, then the domains that it uses. The first
+ * domain is the one that reasons name.
+ */
+const BRAND_LINES = `
+  paypal: paypal.com paypal.me paypalobjects.com paypal-community.com paypal.de paypal.co.uk
+  apple appleid icloud itunes: apple.com icloud.com itunes.com apple.co
+  microsoft office365 outlook onedrive sharepoint hotmail: microsoft.com microsoftonline.com microsoft365.com live.com
+    office.com office365.com outlook.com onedrive.com hotmail.com msn.com bing.com azure.com windows.com xbox.com
+    skype.com visualstudio.com cloud.microsoft
+  google gmail youtube: google.com gmail.com youtube.com youtu.be android.com googleblog.com googlesource.com
+    blog.google google.co.uk google.de google.fr google.es google.it google.nl google.pl google.ca google.ch google.ru
+    google.com.au google.com.br google.com.mx google.com.tr google.co.in google.co.jp google.co.id google.com.hk
+  amazon: amazon.com amazon.co.uk amazon.de amazon.fr amazon.it amazon.es amazon.nl amazon.ca amazon.in amazon.se
+    amazon.pl amazon.ae amazon.sg amazon.co.jp amazon.com.au amazon.com.br amazon.com.mx amazon.com.tr amazon.cn
+    amazon.jobs amazon.science aboutamazon.com primevideo.com
+  facebook: facebook.com fb.com meta.com messenger.com
+  instagram: instagram.com
+  whatsapp: whatsapp.com
+  telegram: telegram.org
+  twitter: x.com twitter.com
+  linkedin: linkedin.com
+  tiktok: tiktok.com
+  snapchat: snapchat.com
+  discord: discord.com discordapp.com
+  netflix: netflix.com
+  spotify: spotify.com
+  yahoo: yahoo.com yahoo.co.jp
+  aol: aol.com
+  adobe: adobe.com
+  dropbox: dropbox.com
+  docusign: docusign.com docusign.net
+  wetransfer: wetransfer.com
+  github: github.com github.blog
+  okta: okta.com
+  godaddy: godaddy.com
+  ebay: ebay.com ebay.co.uk ebay.de ebay.fr ebay.it ebay.es ebay.ca ebay.com.au
+  alibaba aliexpress: alibaba.com aliexpress.com alibabacloud.com
+  rakuten: rakuten.co.jp rakuten.com rakuten-card.co.jp rakuten-bank.co.jp
+  mercari: mercari.com
+  mercadolibre mercadolivre mercadopago: mercadolibre.com mercadolivre.com.br mercadolibre.com.ar mercadolibre.com.mx
+    mercadopago.com mercadopago.com.br
+  allegro: allegro.pl
+  olx: olx.com olx.pl olx.com.br olx.ua olx.in
+  leboncoin: leboncoin.fr
+  shopee: shopee.com shopee.sg shopee.co.id
+  walmart: walmart.com walmart.ca
+  airbnb: airbnb.com airbnb.co.uk
+  steamcommunity steampowered: steampowered.com steamcommunity.com
+  roblox: roblox.com
+  runescape: runescape.com
+  battlenet blizzard: battle.net blizzard.com
+  epicgames fortnite: epicgames.com fortnite.com
+  pubg: pubg.com pubgmobile.com
+  chase: chase.com
+  wellsfargo: wellsfargo.com
+  bankofamerica bofa: bankofamerica.com bofa.com
+  citibank: citi.com citibank.com
+  capitalone: capitalone.com
+  usbank: usbank.com
+  usaa: usaa.com
+  navyfederal: navyfederal.org
+  americanexpress amex: americanexpress.com
+  mastercard: mastercard.com mastercard.us
+  schwab: schwab.com
+  venmo: venmo.com
+  intuit quickbooks: intuit.com
+  hsbc: hsbc.com hsbc.co.uk hsbc.com.hk
+  barclays: barclays.co.uk barclays.com
+  lloydsbank lloyds: lloydsbank.com lloydsbank.co.uk lloyds.com
+  natwest: natwest.com
+  halifax: halifax.co.uk halifax-online.co.uk halifax.ca
+  santander: santander.com santander.co.uk santander.com.br santander.com.mx bancosantander.es santanderbank.com
+  revolut: revolut.com
+  bbva: bbva.com bbva.es bbva.mx
+  caixa caixabank: caixa.gov.br caixabank.es
+  itau: itau.com.br
+  bradesco: bradesco.com.br
+  bancolombia: bancolombia.com
+  scotiabank: scotiabank.com
+  royalbank rbc: rbcroyalbank.com royalbank.com rbc.com
+  cibc: cibc.com
+  desjardins: desjardins.com
+  interac: interac.ca
+  commbank: commbank.com.au
+  westpac: westpac.com.au westpac.co.nz
+  sparkasse: sparkasse.de
+  postbank: postbank.de
+  commerzbank: commerzbank.de
+  rabobank: rabobank.nl rabobank.com
+  nordea: nordea.com nordea.fi nordea.se
+  creditagricole: credit-agricole.fr credit-agricole.com
+  societegenerale: societegenerale.fr societegenerale.com
+  bnpparibas: bnpparibas.com bnpparibas.net mabanque.bnpparibas
+  labanquepostale: labanquepostale.fr
+  intesasanpaolo: intesasanpaolo.com
+  posteitaliane postepay: poste.it posteitaliane.it
+  sberbank: sberbank.ru
+  smbc: smbc.co.jp smbc-card.com
+  mufg: mufg.jp
+  aeon: aeon.co.jp aeon.com aeon.co
+  coinbase: coinbase.com
+  binance: binance.com binance.us
+  metamask: metamask.io
+  trezor: trezor.io
+  trustwallet: trustwallet.com
+  walletconnect: walletconnect.com walletconnect.network
+  myetherwallet: myetherwallet.com
+  opensea: opensea.io
+  uniswap: uniswap.org
+  pancakeswap: pancakeswap.finance
+  kucoin: kucoin.com
+  dhl: dhl.com dhl.de
+  fedex: fedex.com
+  usps: usps.com
+  royalmail: royalmail.com
+  laposte: laposte.fr laposte.net
+  correos: correos.es
+  inpost: inpost.pl inpost.co.uk
+  auspost: auspost.com.au
+  canadapost: canadapost-postescanada.ca canadapost.ca
+  att: att.com att.net
+  verizon: verizon.com
+  xfinity comcast: xfinity.com comcast.com comcast.net
+  btinternet: bt.com btinternet.com
+  vodafone: vodafone.com vodafone.co.uk vodafone.de
+  docomo: docomo.ne.jp nttdocomo.co.jp
+  irs: irs.gov
+  hmrc: gov.uk hmrc.gov.uk
+  impots: impots.gouv.fr
+  ameli: ameli.fr
+`;
+
+export interface Brand {
+  readonly name: string;
+  readonly domains: readonly string[];
+}
+
+export const BRANDS: readonly Brand[] = BRAND_LINES.trim()
+  .split(/\n(?=.*:)/)
+  .flatMap((line) => {
+    const [names, domains] = line.split(":").map(words);
+    return names.map((name) => ({ name, domains }));
+  });
+
+/** Widely used sites that are not often imitated by name, or whose name is an everyday word. */
+const OTHER_SITES = words(`
+  wikipedia.org wikimedia.org wiktionary.org wikidata.org archive.org mozilla.org w3.org ietf.org rfc-editor.org
+  stackoverflow.com stackexchange.com superuser.com serverfault.com askubuntu.com gitlab.com bitbucket.org
+  atlassian.com npmjs.com pypi.org python.org nodejs.org apache.org kernel.org debian.org ubuntu.com redhat.com
+  docker.com kubernetes.io cloudflare.com digitalocean.com heroku.com vercel.com netlify.com oracle.com ibm.com
+  intel.com nvidia.com amd.com cisco.com dell.com hp.com lenovo.com samsung.com sony.com sap.com salesforce.com
+  vmware.com jetbrains.com slack.com zoom.us zoom.com webex.com notion.so figma.com canva.com trello.com asana.com
+  box.com evernote.com zoho.com hubspot.com mailchimp.com shopify.com stripe.com squareup.com wise.com klarna.com
+  auth0.com duo.com 1password.com bitwarden.com lastpass.com proton.me fastmail.com gmx.net web.de namecheap.com
+  openai.com chatgpt.com anthropic.com claude.ai huggingface.co kaggle.com virustotal.com mitre.org
+  reddit.com pinterest.com quora.com twitch.tv vimeo.com soundcloud.com flickr.com imgur.com imdb.com ycombinator.com
+  duckduckgo.com baidu.com qq.com weibo.com taobao.com jd.com bilibili.com zhihu.com naver.com yandex.ru yandex.com
+  mail.ru vk.com etsy.com target.com bestbuy.com costco.com homedepot.com ikea.com nike.com zalando.de flipkart.com
+  craigslist.org booking.com expedia.com tripadvisor.com uber.com lyft.com doordash.com yelp.com zillow.com
+  indeed.com glassdoor.com delta.com united.com aa.com southwest.com lufthansa.com britishairways.com ryanair.com
+  marriott.com hilton.com ups.com dpd.com t-mobile.com orange.fr telekom.de hulu.com disneyplus.com disney.com
+  playstation.com nintendo.com ea.com espn.com weather.com nytimes.com washingtonpost.com wsj.com bloomberg.com
+  reuters.com apnews.com cnn.com cnbc.com foxnews.com npr.org forbes.com ft.com economist.com theguardian.com
+  bbc.com bbc.co.uk spiegel.de lemonde.fr elpais.com wired.com theverge.com techcrunch.com arstechnica.com
+  nature.com science.org sciencedirect.com springer.com wiley.com ieee.org acm.org arxiv.org jstor.org
+  researchgate.net coursera.org udemy.com khanacademy.org duolingo.com britannica.com webmd.com mayoclinic.org
+  visa.com discover.com fidelity.com vanguard.com robinhood.com pnc.com td.com truist.com ally.com bmo.com
+  ing.com ing.nl ing.de deutsche-bank.de ubs.com dbs.com anz.com nab.com.au nationwide.co.uk monzo.com n26.com
+  hdfcbank.com icicibank.com bb.com.br nubank.com.br kraken.com ledger.com blockchain.com crypto.com adp.com
+  europa.eu un.org who.int canada.ca service.gov.uk nhs.uk login.gov usa.gov ssa.gov nih.gov cdc.gov nasa.gov nist.gov
+`);
+
+export const WELL_KNOWN_SITES: ReadonlySet<string> = new Set([
+  ...BRANDS.flatMap((brand) => brand.domains),
+  ...OTHER_SITES,
+]);

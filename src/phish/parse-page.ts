@@ -1,0 +1,158 @@
+import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
+import { InputError } from "../core/errors.ts";
+import { openInput } from "../core/input.ts";
+
+export const MAX_PAGE_BYTES = 32 << 20;
+
+export interface PageForm {
+  /** Every address that it can be sent to: its `action` and its buttons' `formaction`. */
+  readonly actions: string[];
+  hasPassword: boolean;
+}
+
+/** What a page holds, with addresses as written. None of it depends on where the page came from. */
+export interface Page {
+  title: string;
+  base?: string;
+  icon?: string;
+  refresh?: string;
+  readonly forms: PageForm[];
+  readonly links: string[];
+  readonly resources: string[];
+  readonly hiddenFrames: string[];
+  passwordFields: number;
+  blocksRightClick: boolean;
+  rewritesStatus: boolean;
+}
+
+type Attributes = ReadonlyMap<string, string>;
+
+const SOURCE_TAGS = new Set(["img", "script", "audio", "video", "source", "embed"]);
+const HIDING_STYLE =
+  /display\s*:\s*none|visibility\s*:\s*hidden|(?:^|[;\s])(?:width|height|opacity)\s*:\s*[01]px|(?:^|[;\s])(?:width|height|opacity)\s*:\s*0(?![.\d])/i;
+const CANCELS = /return\s*\(?\s*(?:false|!1)|preventDefault/;
+const RIGHT_CLICK_SCRIPT =
+  /(?:(?:document|window|body)\)?\.(?:oncontextmenu\s{0,9}=|(?:addEventListener|on|bind)\(\s{0,9}["']contextmenu)|\.button\s{0,9}===?\s{0,9}2)[\s\S]{0,120}?(?:return\s{0,9}\(?(?:false|!1)|preventDefault|alert\()/;
+
+function isHidden(attributes: Attributes): boolean {
+  const tiny = ["width", "height"].some((side) => /^[01](px)?$/.test(attributes.get(side) ?? ""));
+  return tiny || attributes.has("hidden") || HIDING_STYLE.test(attributes.get("style") ?? "");
+}
+
+class PageBuilder {
+  readonly page: Page = {
+    title: "",
+    forms: [],
+    links: [],
+    resources: [],
+    hiddenFrames: [],
+    passwordFields: 0,
+    blocksRightClick: false,
+    rewritesStatus: false,
+  };
+  private form: PageForm | undefined;
+  private inside = "";
+  private titles = 0;
+
+  open(tag: string, attributes: Attributes): void {
+    const { page } = this;
+    const [href, src] = [attributes.get("href"), attributes.get("src")];
+    this.inside = tag;
+    if (tag === "title") this.titles++;
+    else if (tag === "a" && href !== undefined) page.links.push(href);
+    else if (tag === "base") page.base ??= href;
+    else if (tag === "link" && href) this.addLinkTag(attributes.get("rel") ?? "", href);
+    else if (SOURCE_TAGS.has(tag) && src) page.resources.push(src);
+    else if (tag === "iframe" && isHidden(attributes)) page.hiddenFrames.push(src ?? "");
+    else if (tag === "meta" && attributes.get("http-equiv")?.toLowerCase() === "refresh") {
+      page.refresh ??= /url\s*=\s*['"]?([^'"]+)/i.exec(attributes.get("content") ?? "")?.[1];
+    } else this.addFormPart(tag, attributes);
+    page.blocksRightClick ||= CANCELS.test(attributes.get("oncontextmenu") ?? "");
+    page.rewritesStatus ||= attributes.get("onmouseover")?.includes("window.status") ?? false;
+  }
+
+  close(tag: string): void {
+    this.inside = "";
+    if (tag === "form") this.form = undefined;
+  }
+
+  text(text: string): void {
+    if (this.inside === "title" && this.titles === 1) this.page.title += text;
+    if (this.inside === "script") this.page.blocksRightClick ||= RIGHT_CLICK_SCRIPT.test(text);
+  }
+
+  private addLinkTag(relation: string, href: string): void {
+    if (/icon/i.test(relation)) this.page.icon ??= href;
+    if (/icon|stylesheet/i.test(relation)) this.page.resources.push(href);
+  }
+
+  private addFormPart(tag: string, attributes: Attributes): void {
+    // Browsers ignore a form inside another.
+    if (tag === "form" && !this.form) {
+      this.form = { actions: [attributes.get("action") ?? ""], hasPassword: false };
+      this.page.forms.push(this.form);
+    }
+    const action = attributes.get("formaction");
+    if (action) this.form?.actions.push(action);
+    if (tag !== "input" || attributes.get("type")?.toLowerCase() !== "password") return;
+    this.page.passwordFields++;
+    if (this.form) this.form.hasPassword = true;
+  }
+}
+
+/** Reads tags as a flat stream: no tree is built, so no depth of nesting slows it. Nothing is run or fetched. */
+export function parsePage(html: string): Page {
+  const builder = new PageBuilder();
+  const nameAt = (start: number, end: number): string => html.slice(start, end).toLowerCase();
+  const ignore = (): void => {};
+  let attributes = new Map<string, string>();
+  let [tag, attribute, value] = ["", "", ""];
+  const open = (): void => builder.open(tag, attributes);
+  const callbacks: TokenizerCallbacks = {
+    onopentagname(start, end) {
+      tag = nameAt(start, end);
+      attributes = new Map();
+    },
+    onattribname(start, end) {
+      attribute = nameAt(start, end);
+      value = "";
+    },
+    onattribdata(start, end) {
+      value += html.slice(start, end);
+    },
+    onattribentity(codePoint) {
+      value += String.fromCodePoint(codePoint);
+    },
+    onattribend() {
+      if (!attributes.has(attribute)) attributes.set(attribute, value.trim());
+    },
+    onopentagend: open,
+    onselfclosingtag: open,
+    onclosetag: (start, end) => builder.close(nameAt(start, end)),
+    ontext: (start, end) => builder.text(html.slice(start, end)),
+    ontextentity: (codePoint) => builder.text(String.fromCodePoint(codePoint)),
+    oncdata: ignore,
+    oncomment: ignore,
+    ondeclaration: ignore,
+    onprocessinginstruction: ignore,
+    onend: ignore,
+  };
+  const tokenizer = new Tokenizer({}, callbacks);
+  tokenizer.write(html);
+  tokenizer.end();
+  return builder.page;
+}
+
+export async function readPage(path: string, signal?: AbortSignal): Promise<string> {
+  const input = await openInput(path);
+  const decoder = new TextDecoder();
+  let html = "";
+  for await (const chunk of input.chunks(signal)) {
+    html += decoder.decode(chunk, { stream: true });
+    if (html.length > MAX_PAGE_BYTES) {
+      throw new InputError(`${input.name} is over ${MAX_PAGE_BYTES >> 20} MB; save the page as HTML only`);
+    }
+  }
+  if (/<[a-z!]/i.test(html) && !html.slice(0, 512).includes("\0")) return html;
+  throw new InputError(`${input.name} holds no HTML in UTF-8; save the page as HTML only`);
+}

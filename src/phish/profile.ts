@@ -1,0 +1,2 @@
+/** Names the meaning of a phishing model's features. A model of another profile is refused. */
+export const PHISH_PROFILE = "phish-1";

@@ -1,0 +1,112 @@
+import { PUBLISHING_PLATFORMS } from "./lists/platforms.ts";
+import { hashNgrams } from "./ngrams.ts";
+import { hasDecoyCredentials, type Part, type UrlFacts } from "./url-facts.ts";
+import { SYSTEM_FOLDER, URL_FEATURES } from "./url-features.ts";
+import { logOdds, type Wording } from "./wording.ts";
+
+type Finding = string | false | undefined;
+
+const QUOTED_CHARACTERS = 40;
+const QUOTED_WORDS = 3;
+const TELLING_LOG_ODDS = 1;
+const LONG_CODE = 20;
+const MANY = 3;
+
+const quote = (text: string): string =>
+  `"${text.length > QUOTED_CHARACTERS ? `${text.slice(0, QUOTED_CHARACTERS)}…` : text}"`;
+const quoteSome = (words: readonly string[]): string => words.slice(0, QUOTED_WORDS).map(quote).join(", ");
+
+function brandFinding(place: string, { brand }: Part, domain: string): Finding {
+  return brand && `the ${place} names ${brand.name}, but the site is ${domain}, not ${brand.domains[0]}`;
+}
+
+/** Where the link really leads. These are told whatever the verdict. */
+function destination(facts: UrlFacts): Finding[] {
+  const { url, forwarder, standing } = facts;
+  return [
+    forwarder && `${forwarder} forwards to ${url.host}, which is what was judged`,
+    url.credentials !== "" &&
+      `${quote(url.credentials)} before the @ ${hasDecoyCredentials(facts) ? "only looks like the host" : "is a user name"}; the host is ${url.host}`,
+    url.isAddress && `the host is the IP address ${url.host}`,
+    standing === "well-known" && `${url.domain} is a well-known site`,
+    standing === "open-place" && `anyone can publish at this part of ${url.host}, so its name earns no trust`,
+    url.onPlatform &&
+      `anyone can ${PUBLISHING_PLATFORMS.includes(url.ending) ? "publish" : "get a site"} under ${url.ending}, so its name earns no trust`,
+    URL_FEATURES.shortener(facts) && `${url.domain} shortens links, and the target cannot be seen offline`,
+  ];
+}
+
+function impersonation({ url, imitation, name, subdomain, path }: UrlFacts): Finding[] {
+  return [
+    imitation &&
+      `${quote(imitation.word)} looks like ${imitation.brand.name}, whose site is ${imitation.brand.domains[0]}`,
+    brandFinding("domain", name, url.domain) ??
+      brandFinding("subdomain", subdomain, url.domain) ??
+      brandFinding("path", path, url.domain),
+  ];
+}
+
+function hostSigns(facts: UrlFacts): Finding[] {
+  const { url, name, subdomain, labels } = facts;
+  const lures = [...new Set([...subdomain.lures, ...name.lures])];
+  const hyphens = name.shape.hyphens + subdomain.shape.hyphens;
+  const digits = name.shape.digits + subdomain.shape.digits;
+  return [
+    lures.length > 0 && `the host has lure words: ${quoteSome(lures)}`,
+    URL_FEATURES.domain_inside_host(facts) && `${quote(labels)} is made to read like another address`,
+    URL_FEATURES.cheap_ending(facts) && `the ending .${url.ending} is cheap and often abused`,
+    url.port !== "" && `it uses port ${url.port}`,
+    subdomain.shape.dots + 1 >= MANY && `the host has ${subdomain.shape.dots + 1} levels of subdomain`,
+    hyphens >= MANY && `the host has ${hyphens} hyphens`,
+    digits >= MANY && `the host has ${digits} digits`,
+  ];
+}
+
+function pathSigns(facts: UrlFacts): Finding[] {
+  const { path, query } = facts;
+  const lures = [...new Set([...path.lures, ...query.lures])];
+  const code = Math.max(path.shape.longestHex, query.shape.longestHex);
+  return [
+    lures.length > 0 && `the path has lure words: ${quoteSome(lures)}`,
+    URL_FEATURES.path_system_folder(facts) &&
+      `the page lies in ${quote(SYSTEM_FOLDER.exec(path.text)?.[1] ?? "")}, a folder for a site's own files`,
+    URL_FEATURES.path_hidden_folder(facts) && "the path has a hidden folder",
+    URL_FEATURES.mail_address(facts) && "the link carries a mail address",
+    URL_FEATURES.content_address(facts) && "the page is on IPFS, where anyone can publish",
+    code >= LONG_CODE && `the link holds a ${code}-character hexadecimal code`,
+  ];
+}
+
+/** The pieces of a text that its n-gram model holds most against it. */
+function tellingPieces(place: "host" | "path", text: string, wording: Wording): Finding {
+  const scored = [...new Set(text.split(place === "host" ? "." : /[/?&#]/, 8))]
+    .map((piece) => ({ piece, odds: logOdds(wording[place], hashNgrams(piece)) }))
+    .filter(({ odds }) => odds >= TELLING_LOG_ODDS)
+    .sort((a, b) => b.odds - a.odds);
+  return (
+    scored.length > 0 &&
+    `the ${place}'s spelling resembles known phishing: ${quoteSome(scored.map(({ piece }) => piece))}`
+  );
+}
+
+const found = (findings: readonly Finding[]): string[] => findings.filter((finding) => typeof finding === "string");
+
+/** Facts about the URL that support the verdict, the most telling first. Never empty. */
+export function reasonsFor(facts: UrlFacts, phishing: boolean, wording: Wording): string[] {
+  if (facts.standing === "well-known") return found(destination(facts));
+  if (!phishing) {
+    const doubts = found(impersonation(facts)).map((doubt) => `even so, ${doubt}`);
+    return ["too few signs of phishing in the URL to flag it", ...found(destination(facts)), ...doubts];
+  }
+  const signs = found([
+    ...impersonation(facts),
+    ...destination(facts),
+    ...hostSigns(facts),
+    ...pathSigns(facts),
+    tellingPieces("host", facts.labels, wording),
+    tellingPieces("path", facts.path.text, wording),
+  ]);
+  return signs.length > 0
+    ? signs
+    : [`no one sign stands out; the spelling and shape of ${quote(facts.url.host + facts.url.path)} add up`];
+}

@@ -1,0 +1,72 @@
+import { unescape as decodePercents } from "node:querystring";
+import { borrowedBrand, type Imitation, imitatedBrand } from "./brands.ts";
+import { type CleanUrl, cleanUrl, NotUrl } from "./clean-url.ts";
+import type { Brand } from "./lists/sites.ts";
+import { MAILBOX_WORDS, MONEY_WORDS, PRESSURE_WORDS, SIGN_IN_WORDS } from "./lists/words.ts";
+import { destinationOf, type Standing, standingOf } from "./standing.ts";
+import { shapeOf, type TextShape } from "./text-shape.ts";
+import { WordFinder } from "./word-finder.ts";
+
+/** One part of a URL, and what is found in it. */
+export interface Part {
+  /** Decoded and in lower case. */
+  readonly text: string;
+  readonly shape: TextShape;
+  readonly lures: readonly string[];
+  readonly brand: Brand | undefined;
+}
+
+/** All that is read from a URL. Features and reasons both derive from it, so they cannot disagree. */
+export interface UrlFacts {
+  readonly url: CleanUrl;
+  /** The host of the link itself, where that only forwards to `url`. */
+  readonly forwarder: string | undefined;
+  readonly standing: Standing;
+  /** The labels that the site's owner chose: the subdomain and the name. */
+  readonly labels: string;
+  readonly name: Part;
+  readonly subdomain: Part;
+  readonly path: Part;
+  readonly query: Part;
+  readonly imitation: Imitation | undefined;
+}
+
+/** What lies further into a path or query is a payload, and reading it would let one URL take any time. */
+const READ_CHARACTERS = 400;
+const LURES = new WordFinder([...SIGN_IN_WORDS, ...PRESSURE_WORDS, ...MONEY_WORDS, ...MAILBOX_WORDS]);
+const EMPTY: Part = { text: "", shape: shapeOf(""), lures: [], brand: undefined };
+
+function partOf(written: string, domain: string): Part {
+  if (written === "") return EMPTY;
+  const start = written.slice(0, READ_CHARACTERS);
+  const decoded = start.includes("%") ? decodePercents(start) : start;
+  const text = decoded.toLowerCase();
+  return { text, shape: shapeOf(decoded), lures: LURES.find(text), brand: borrowedBrand(text, domain) };
+}
+
+export function readUrl(text: string): UrlFacts | NotUrl {
+  const link = cleanUrl(text);
+  if (link instanceof NotUrl) return link;
+  const url = destinationOf(link);
+  const standing = standingOf(url);
+  const labels = url.subdomain ? `${url.subdomain}.${url.name}` : url.name;
+  return {
+    url,
+    forwarder: url === link ? undefined : link.host,
+    standing,
+    labels,
+    name: partOf(url.name, url.domain),
+    subdomain: partOf(url.subdomain, url.domain),
+    path: partOf(url.path.slice(1), url.domain),
+    query: partOf(url.query, url.domain),
+    imitation: standing === "unknown" ? imitatedBrand(labels) : undefined,
+  };
+}
+
+/** Whether something like a well-known site's name stands before an `@`, where people take it for the host. */
+export function hasDecoyCredentials({ url }: UrlFacts): boolean {
+  const decoy = url.credentials.toLowerCase().split(":")[0];
+  return (
+    /\.(?:com|net|org|gov|co)\b/.test(decoy) || (decoy.includes(".") && borrowedBrand(decoy, url.domain) !== undefined)
+  );
+}
