@@ -9,6 +9,7 @@ import {
   binaryLabels,
   findLabelColumn,
   findNormalLabel,
+  isNegativeLabel,
   labelFamilies,
   NORMAL,
   readLabels,
@@ -62,6 +63,9 @@ function groupLabels(table: Table, column: Column, options: LabelOptions) {
   }
   if (options.families && !dataSet) {
     throw new InputError(`${table.source} is not a data set whose attack families Weir knows; leave out --families`);
+  }
+  if (options.normal === undefined && normal !== undefined && isNegativeLabel(normal)) {
+    options.onNotice?.(`Taking "${normal}" in column "${column.name}" to mean no attack; --normal changes that.`);
   }
   const families = labelFamilies(labels, dataSet);
   const grouping = options.binary ? "binary" : options.families ? "families" : "labels";

@@ -27,5 +27,5 @@ export function formatNumber(value: number): string {
 
 /** Equal for two spellings of one category: `TCP` and `tcp`, `80` and `80.0`. */
 export function categoryKey(text: string): string {
-  return DECIMAL.test(text) ? `${Number(text)}` : text.toLowerCase();
+  return DECIMAL.test(text) ? `${Number(text)}` : text.normalize("NFKC").toLowerCase();
 }

@@ -5,7 +5,7 @@ export interface DataSet {
   readonly name: string;
   /** A table with all of these columns is this data set. The first entry that matches wins. */
   readonly signature: readonly string[];
-  /** Whether the signature must be spelt the same, letter case aside, as only spelling tells the CIC sets apart. */
+  /** Whether the signature must be spelt the same, case and punctuation aside, as only spelling tells the CIC sets apart. */
   readonly spelt?: boolean;
   /** Columns that hold a label, in order of preference. One is used, and the others are left out. */
   readonly labels: readonly string[];
@@ -67,8 +67,13 @@ const CIC = {
   },
 };
 
-/** The 2017 build gave UDP packets the header length of some earlier TCP packet. */
-const STALE_HEADER_LENGTHS = ["Fwd Header Length", "Bwd Header Length", "Fwd Header Length.1", "Fwd Seg Size Min"];
+/** Of any `cic-2017` table: that build gave UDP packets the header length of some earlier TCP packet. */
+export const STALE_HEADER_LENGTHS = [
+  "Fwd Header Length",
+  "Bwd Header Length",
+  "Fwd Header Length.1",
+  "Fwd Seg Size Min",
+];
 
 export const DATA_SETS: readonly DataSet[] = [
   { ...KDD, name: "NSL-KDD", signature: ["dst_host_srv_rerror_rate", "protocol_type", "difficulty"] },
@@ -92,7 +97,6 @@ export const DATA_SETS: readonly DataSet[] = [
     },
     profile: "cic-2017",
     notFeatures: ["Inbound", "SimillarHTTP"],
-    unreproducible: STALE_HEADER_LENGTHS,
   },
   {
     ...CIC,
@@ -113,7 +117,6 @@ export const DATA_SETS: readonly DataSet[] = [
     signature: ["Total Backward Packets", "Init_Win_bytes_forward", "Flow IAT Mean"],
     spelt: true,
     profile: "cic-2017",
-    unreproducible: STALE_HEADER_LENGTHS,
   },
   {
     ...CIC,
@@ -121,8 +124,6 @@ export const DATA_SETS: readonly DataSet[] = [
     signature: ["Tot Fwd Pkts", "Init Fwd Win Byts", "Flow IAT Mean"],
     spelt: true,
     profile: "cic-2017",
-    // Its UDP header lengths are right, where the profile copies a build whose lengths are not.
-    unreproducible: STALE_HEADER_LENGTHS,
   },
   {
     name: "Bot-IoT",
@@ -152,10 +153,10 @@ export const DATA_SETS: readonly DataSet[] = [
 ];
 
 export function recogniseDataSet(names: readonly string[]): DataSet | undefined {
-  const lowerCase = (name: string): string => name.toLowerCase();
-  const [keys, spellings] = [new Set(names.map(columnKey)), new Set(names.map(lowerCase))];
+  const letters = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, "");
+  const [keys, spellings] = [new Set(names.map(columnKey)), new Set(names.map(letters))];
   return DATA_SETS.find(({ signature, spelt }) =>
-    signature.every((name) => (spelt ? spellings.has(lowerCase(name)) : keys.has(columnKey(name)))),
+    signature.every((name) => (spelt ? spellings.has(letters(name)) : keys.has(columnKey(name)))),
   );
 }
 

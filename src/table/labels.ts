@@ -36,10 +36,7 @@ export function tableDataSet(table: Table): DataSet | undefined {
 /** Equal for two spellings of one label: `BENIGN` and `Benign`, `normal.` and `normal`. */
 export function labelKey(label: string): string {
   if (parseNumber(label) !== undefined) return categoryKey(label);
-  return label
-    .replace(BROKEN_DASH, "")
-    .toLowerCase()
-    .replace(/[\s_-]+|\.$/g, "");
+  return categoryKey(label.replace(BROKEN_DASH, "")).replace(/[\s_-]+|\.$/g, "");
 }
 
 /** The data set's label column, or one with a usual name. */
@@ -89,6 +86,10 @@ export function readLabels(table: Table, column: Column, unlabelled?: string): T
   );
 }
 
+export function isNegativeLabel(label: string): boolean {
+  return NEGATIVE_KEYS.has(labelKey(label));
+}
+
 /** The label that means "no attack": the one named, or one with a usual name. */
 export function findNormalLabel(labels: readonly string[], name?: string): string | undefined {
   const keys = labels.map(labelKey);
@@ -96,7 +97,8 @@ export function findNormalLabel(labels: readonly string[], name?: string): strin
     if (keys.includes(labelKey(name))) return labels[keys.indexOf(labelKey(name))];
     throw new InputError(`no row has the label "${name}"; --normal takes one of ${listNames(labels, 40)}`);
   }
-  const isNegative = (key: string): boolean => keys.length === 2 && keys.includes(NEGATIVE_KEYS.get(key) ?? "");
+  const isNegative = (key: string): boolean =>
+    NEGATIVE_KEYS.has(key) && keys.every((other) => other === key || other === NEGATIVE_KEYS.get(key));
   const key = NORMAL_KEYS.find((candidate) => keys.includes(candidate)) ?? keys.find(isNegative);
   return key === undefined ? undefined : labels[keys.indexOf(key)];
 }

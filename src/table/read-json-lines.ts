@@ -14,9 +14,15 @@ async function* text(input: Input, signal?: AbortSignal): AsyncGenerator<string>
   for await (const chunk of input.chunks(signal)) yield decoder.decode(chunk, { stream: true });
 }
 
+/** Python writes these bare words for numbers that JSON lacks. */
+function quoteNonFinite(line: string): string {
+  if (!/NaN|Infinity/.test(line)) return line;
+  return line.replace(/"(?:[^"\\]|\\.)*"?|(NaN|-?Infinity)/g, (found, word) => (word ? `"${word}"` : found));
+}
+
 function parseRow(line: string, place: () => string): object {
   try {
-    const row: unknown = JSON.parse(line);
+    const row: unknown = JSON.parse(quoteNonFinite(line));
     if (isObject(row)) return row;
   } catch {
     // Reported below, with the line.

@@ -5,6 +5,7 @@ import type { RunOptions } from "../core/run-options.ts";
 import { type GrowingColumn, TableBuilder } from "./builder.ts";
 import { listNames } from "./column-names.ts";
 import { Head } from "./csv/layout.ts";
+import { startHelpers } from "./csv/read-body.ts";
 import { readCsv } from "./csv/read-csv.ts";
 import { readArff, startsLikeArff } from "./read-arff.ts";
 import type { Table } from "./table.ts";
@@ -64,6 +65,7 @@ export async function readTable(inputs: string | readonly string[], options: Rea
     ),
   );
   const total = sizes.includes(0) ? undefined : sizes.reduce((sum, size) => sum + size);
+  startHelpers(total ?? 0, options);
   let bytesBefore = 0;
   const table = new TableBuilder(options.skip ?? (() => false), (position) => {
     options.onProgress?.({ task: "Reading", done: bytesBefore + position, total });

@@ -5,3 +5,6 @@ export function fillBlocks(job: FillJob): Filled {
   while (filler.next());
   return filler.result;
 }
+
+/** Calling it starts a thread and loads this module there. */
+export function wake(): void {}

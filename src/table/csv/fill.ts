@@ -1,7 +1,9 @@
 import { Levels } from "../columns.ts";
 import type { Block, Body } from "./blocks.ts";
 import { type DecimalMark, groupedNumber, isAmbiguous, localNumber, plainNumber } from "./numbers.ts";
-import { isBlank, splitRecords, splitRegular } from "./split.ts";
+import { isBlank, isHeader, splitRecords, splitRegular } from "./split.ts";
+
+type Target = Int32Array | Float32Array | Float64Array;
 
 /** A batch of blocks that several threads parse together, each straight into the table's columns. */
 export interface FillJob {
@@ -13,7 +15,7 @@ export interface FillJob {
   /** For each block, the row at which it starts writing. */
   readonly firstRows: readonly number[];
   /** For each cell of a record, where it goes: codes for text, values for numbers, or nowhere. */
-  readonly targets: readonly (Int32Array | Float32Array | Float64Array | undefined)[];
+  readonly targets: readonly (Target | undefined)[];
   /** The number of blocks that have been claimed. */
   readonly claimed: Int32Array;
 }
@@ -37,6 +39,10 @@ export interface Filled {
   readonly levels: string[][];
 }
 
+/** Looking for equal lines pays while at most this share are distinct; when it does not, it rests for some blocks. */
+const WORTHWHILE_SHARE = 0.8;
+const RETRY_BLOCKS = 12;
+
 const emptyBlock = (index: number): FilledBlock => ({ index, rows: 0, repeatedHeaders: 0, textual: new Set() });
 
 /** Claims and parses blocks of a job, one at a time. */
@@ -50,6 +56,7 @@ export class Filler {
   /** The present block, row after row: writing straight to many columns at once would thrash the cache. */
   private cells = new Float64Array();
   private block = emptyBlock(0);
+  private blocksUntilRetry = 0;
 
   constructor(private readonly job: FillJob) {
     const { bytes, targets, mark } = job;
@@ -64,24 +71,49 @@ export class Filler {
 
   /** False when there is nothing more for this thread to do. */
   next(): boolean {
-    const { blocks, claimed, body, targets, firstRows } = this.job;
+    const { blocks, claimed, targets, firstRows } = this.job;
     const index = Atomics.add(claimed, 0, 1);
     if (index >= blocks.length) return false;
     const { start, end, firstLine } = blocks[index];
     const text = this.bytes.toString("utf8", start, end);
     // Every cell takes at least its delimiter's byte.
     if (this.cells.length < end - start) this.cells = new Float64Array(2 * (end - start));
-    this.block = emptyBlock(index);
-    if (!splitRegular(text, body.dialect, targets.length, this.add) || this.block.fault) {
-      this.block = emptyBlock(index);
-      this.addIrregular(text, firstLine);
-    }
-    for (const [column, target] of targets.entries()) if (target) this.copyColumn(column, target, firstRows[index]);
+    const order = this.addDistinct(text, index);
+    if (!order && !this.addRegular(text, index)) this.addIrregular(text, index, firstLine);
+    for (const [column, target] of targets.entries())
+      if (target) this.copyColumn(column, target, firstRows[index], order);
     this.result.blocks.push(this.block);
     return !this.block.fault;
   }
 
-  private addIrregular(text: string, firstLine: number): void {
+  /** Floods fill tables with equal rows, which need parsing only once. Returns each row's place among those parsed. */
+  private addDistinct(text: string, index: number): Int32Array | undefined {
+    if (this.blocksUntilRetry-- > 0) return undefined;
+    const lines = text.split("\n");
+    const distinct = new Levels();
+    const order = new Int32Array(lines.length - 1);
+    for (let row = 0; row < order.length; row++) {
+      order[row] = row > 0 && lines[row] === lines[row - 1] ? order[row - 1] : distinct.code(lines[row]);
+    }
+    if (distinct.values.length > order.length * WORTHWHILE_SHARE || order.length === 0) {
+      this.blocksUntilRetry = RETRY_BLOCKS;
+      return undefined;
+    }
+    if (!this.addRegular(distinct.values.join("\n"), index) || this.block.rows < distinct.values.length)
+      return undefined;
+    this.block.rows = order.length;
+    return order;
+  }
+
+  private addRegular(text: string, index: number): boolean {
+    this.block = emptyBlock(index);
+    return (
+      splitRegular(text, this.job.body.dialect, this.levels.length, (record) => this.add(record)) && !this.block.fault
+    );
+  }
+
+  private addIrregular(text: string, blockIndex: number, firstLine: number): void {
+    this.block = emptyBlock(blockIndex);
     const { records, linesBefore } = splitRecords(text, this.job.body.dialect);
     const width = this.job.targets.length;
     for (const [index, record] of records.entries()) {
@@ -97,11 +129,9 @@ export class Filler {
     }
   }
 
-  private readonly add = (record: string[]): void => {
-    const { cells, numberColumns, textColumns, levels, markCode, job } = this;
-    if (Number.isNaN(plainNumber(record[0], markCode)) || record[0] === job.header?.[0]) {
-      if (isBlank(record) || this.isHeader(record)) return;
-    }
+  private add(record: string[]): void {
+    const { cells, numberColumns, textColumns, levels, markCode } = this;
+    if (!this.isRow(record)) return;
     const start = this.block.rows++ * levels.length;
     for (let at = 0; at < numberColumns.length; at++) {
       const column = numberColumns[at];
@@ -114,12 +144,15 @@ export class Filler {
       cells[start + column] =
         levels[column].values[above] === record[column] ? above : levels[column].code(record[column]);
     }
-  };
+  }
 
-  private isHeader(record: string[]): boolean {
-    const repeated = this.job.header?.every((name, column) => name === record[column].trim()) ?? false;
-    if (repeated) this.block.repeatedHeaders++;
-    return repeated;
+  private isRow(record: string[]): boolean {
+    const { header } = this.job;
+    const first = record[0].trim();
+    if (first === "" && isBlank(record)) return false;
+    if (first !== header?.[0] || !isHeader(record, header)) return true;
+    this.block.repeatedHeaders++;
+    return false;
   }
 
   private unusualNumber(padded: string, column: number): number {
@@ -136,10 +169,11 @@ export class Filler {
     return value ?? Number.NaN;
   }
 
-  private copyColumn(column: number, target: Int32Array | Float32Array | Float64Array, firstRow: number): void {
+  private copyColumn(column: number, target: Target, firstRow: number, order?: Int32Array): void {
     const { cells } = this;
+    const { rows } = this.block;
     const width = this.levels.length;
-    const end = firstRow + this.block.rows;
-    for (let row = firstRow, at = column; row < end; row++, at += width) target[row] = cells[at];
+    if (order) for (let row = 0; row < rows; row++) target[firstRow + row] = cells[order[row] * width + column];
+    else for (let row = 0; row < rows; row++) target[firstRow + row] = cells[row * width + column];
   }
 }

@@ -25,7 +25,23 @@ interface Started {
 
 const BATCH_BYTES = 24 << 20;
 /** Below this, a thread takes longer to start than it saves. */
-const BYTES_PER_HELPER = 3 << 20;
+const BYTES_PER_HELPER = 2 << 20;
+
+const helperCount = (bytes: number, options: RunOptions): number =>
+  Math.min(threadCount(options) - 1, Math.floor(bytes / BYTES_PER_HELPER));
+
+let helpersStarted: Promise<unknown> | undefined;
+
+/** Starts the threads for a read of this size, so that they are ready when its first batch is. */
+export function startHelpers(bytes: number, options: RunOptions): void {
+  const length = helperCount(bytes, options);
+  if (length > 0) helpersStarted ??= Promise.allSettled(Array.from({ length }, () => runInWorker("csv", "wake", null)));
+}
+
+async function help(job: FillJob): Promise<Filled> {
+  await helpersStarted;
+  return runInWorker<Filled>("csv", "fillBlocks", job);
+}
 
 class BodyReader {
   repeatedHeaders = 0;
@@ -64,9 +80,8 @@ class BodyReader {
       targets: this.columns.map((column) => column?.cells),
       claimed: sharedArray(Int32Array, 1),
     };
-    const worthwhile = Math.floor((batch.blocks.at(-1)?.end ?? 0) / BYTES_PER_HELPER);
-    const length = Math.min(threadCount(this.options) - 1, worthwhile);
-    const helpers = Array.from({ length }, () => runInWorker<Filled>("csv", "fillBlocks", job));
+    const length = helperCount(batch.blocks.at(-1)?.end ?? 0, this.options);
+    const helpers = Array.from({ length }, () => help(job));
     // A helper that starts too late to claim a block is never waited for.
     for (const helper of helpers) helper.catch(() => {});
     return { job, batch, helpers };

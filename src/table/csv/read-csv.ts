@@ -9,7 +9,7 @@ import { findLayout, type Head } from "./layout.ts";
 import { localNumber } from "./numbers.ts";
 import { readBody } from "./read-body.ts";
 import { noteTitles } from "./records.ts";
-import { countLines } from "./split.ts";
+import { countLines, isHeader } from "./split.ts";
 
 const isNumber = (cell = ""): boolean => !isMissing(cell) && localNumber(cell, ",") !== undefined;
 
@@ -37,6 +37,7 @@ export async function readCsv(input: Input, head: Head, table: TableBuilder, opt
   // Spreadsheets can leave empty cells after the last name.
   const width = first.findLastIndex((cell, at) => cell !== "" || rest.some((record) => record[at])) + 1;
   const header = first.slice(0, width).map((cell) => cell.trim());
-  const body = { ...layout, firstLine, offset: head.offset(firstLine - 1), header, sample: rest };
+  const sample = rest.filter((record) => !isHeader(record, header));
+  const body = { ...layout, firstLine, offset: head.offset(firstLine - 1), header, sample };
   return readBody(input, { ...body, names: uniqueNames(header) }, table, options);
 }

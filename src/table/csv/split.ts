@@ -74,3 +74,7 @@ export function splitRecords(lines: string, dialect: Dialect): Records {
 export function isBlank(record: readonly string[]): boolean {
   return record.every((cell) => cell.trim() === "");
 }
+
+export function isHeader(record: readonly string[], header: readonly string[]): boolean {
+  return header.every((name, column) => name === record[column]?.trim());
+}
