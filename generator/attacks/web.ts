@@ -1,0 +1,66 @@
+import { connectWeb, failToConnect, HTTP_GET, HTTP_OK, webService } from "../connection.ts";
+import type { Host, Scene } from "../scene.ts";
+
+export function httpFlood(
+  scene: Scene,
+  victim: Host,
+  bots = scene.hosts(scene.chance(0.6) ? 1 : scene.whole(2, 200)),
+): void {
+  const service = webService(scene, victim);
+  const rate = Math.max(scene.scale(60, 60_000), bots.length * 10);
+  const perConnection = scene.pick([1, 1, scene.whole(2, 100), 1000, Number.POSITIVE_INFINITY]);
+  const [request, response] = [scene.whole(16, 700), scene.whole(100, 12_000)];
+  const requestSpread = scene.pick([0, 0, 0.03, 0.15]);
+  // An overloaded server drops requests and connection attempts.
+  const [serving, accepting] = [scene.pick([1, 1, 1, 0.7, 0.2, 0]), scene.pick([1, 1, 1, 0.8])];
+  const lanes = Math.max(bots.length, Math.min(scene.whole(1, 400), Math.ceil(rate / 3)));
+  const path = {
+    roundTrip: Math.min(scene.scale(0.0002, 0.1), lanes / rate / 3),
+    speed: 1e9,
+    ackEvery: scene.pick([1, 2, 4, 10]),
+  };
+  const aborts = scene.chance(0.25);
+  const open = new Map<number, { connection: ReturnType<typeof connectWeb>; left: number }>();
+  let turn = 0;
+  for (const time of scene.arrivals(rate)) {
+    const lane = turn++ % lanes;
+    const bot = bots[lane % bots.length];
+    if (!open.has(lane) && !scene.chance(accepting)) {
+      failToConnect(scene, bot, service, time, false);
+      continue;
+    }
+    const state = open.get(lane) ?? { connection: connectWeb(scene, bot, service, time, path), left: perConnection };
+    const { connection } = state;
+    open.set(lane, state);
+    connection.wait(Math.max(0, time - connection.time)).request(scene.around(request, requestSpread), HTTP_GET);
+    if (scene.chance(serving)) connection.respond(response, HTTP_OK);
+    if (--state.left > 0) continue;
+    open.delete(lane);
+    if (aborts) connection.reset();
+    else connection.close();
+  }
+}
+
+/** Holds many connections open by trickling the headers or the body of a request that never ends. */
+export function slowHttp(scene: Scene, victim: Host): void {
+  const service = webService(scene, victim);
+  const bots = scene.hosts(scene.chance(0.75) ? 1 : scene.whole(2, 30));
+  const [sockets, interval, opening] = [scene.whole(50, 1500), scene.scale(2, 30), scene.whole(16, 400)];
+  const [trickle, together, patience] = [scene.whole(1, 50), scene.chance(0.5), scene.pick([1e9, 1e9, 20, 60])];
+  const path = { roundTrip: scene.scale(0.0003, 0.1) };
+  const [method, parts] = [scene.pick([HTTP_GET, "POST /form HTTP/1.1"]), scene.pick([1, 1, 2, 3])];
+  const hold = (bot: Host, start: number): void => {
+    const connection = connectWeb(scene, bot, service, start, path).request(scene.around(opening, 0.05), method);
+    for (let part = 1; part < parts; part++) connection.request(opening + 60);
+    let next = together ? Math.ceil(connection.time / interval) * interval : connection.time + interval;
+    for (; next < Math.min(scene.seconds, start + patience); next += interval) {
+      connection.wait(Math.max(0, next - connection.time) + scene.between(0, 0.05)).request(scene.around(trickle, 0.2));
+    }
+    if (next >= scene.seconds) return;
+    connection.respond(300, "HTTP/1.1 408 Request Timeout").close();
+    hold(bot, connection.time);
+  };
+  const pace = scene.scale(10, 3000);
+  for (let socket = 0; socket < sockets && (socket < 50 || !scene.full); socket++)
+    hold(scene.pick(bots), socket / pace);
+}

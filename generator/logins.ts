@@ -1,0 +1,76 @@
+import type { Connection } from "./connection.ts";
+import type { Scene } from "./scene.ts";
+
+/** How a login service greets, and what one try at a password looks like. */
+export interface LoginProtocol {
+  readonly port: number;
+  greet(connection: Connection): void;
+  attempt(connection: Connection, delay: number, accepted: boolean): void;
+}
+
+export function ssh(scene: Scene): LoginProtocol {
+  const [banner, keys, hostKey, packet] = [
+    scene.whole(20, 45),
+    scene.whole(500, 1900),
+    scene.whole(300, 1500),
+    scene.whole(50, 150),
+  ];
+  return {
+    port: scene.pick([22, 22, 22, 2222, scene.whole(200, 60_000)]),
+    greet(connection) {
+      connection.request(banner, "SSH-2.0-client").respond(40, "SSH-2.0-server").request(keys).respond(1000);
+      connection.request(48).respond(hostKey).request(16).request(44).respond(44);
+    },
+    attempt: (connection, delay, accepted) =>
+      connection
+        .request(packet)
+        .wait(delay)
+        .respond(accepted ? 28 : 52),
+  };
+}
+
+/** FTP, POP3 and SMTP, which take a name and a password in the clear. */
+export function plainLogin(scene: Scene): LoginProtocol {
+  const [port, name, secret, refusal] = scene.pick([
+    [21, "USER a", "PASS a", "530 Login incorrect"],
+    [21, "USER a", "PASS a", "530 Login incorrect"],
+    [110, "USER a", "PASS a", "-ERR Authentication failed"],
+    [scene.pick([25, 587]), "EHLO a", "AUTH PLAIN", "535 Authentication failed"],
+  ] as const);
+  return {
+    port,
+    greet: (connection) => connection.respond(scene.around(40, 0.02), "220 Service ready"),
+    attempt(connection, delay, accepted) {
+      connection.request(scene.around(13, 0.1), name).respond(34, "331 Password required");
+      connection
+        .request(scene.around(15, 0.15), secret)
+        .wait(delay)
+        .respond(24, accepted ? "230 Logged in" : refusal);
+    },
+  };
+}
+
+/** Services whose logins show only as a few small turns, such as RDP, SMB and databases. */
+export function opaqueLogin(scene: Scene): LoginProtocol {
+  const [port, tls] = scene.pick([
+    [23, false],
+    [143, false],
+    [445, false],
+    [1433, false],
+    [3306, false],
+    [5432, false],
+    [5900, false],
+    [3389, true],
+    [993, true],
+  ] as const);
+  const [hello, request, response] = [scene.whole(12, 200), scene.whole(16, 600), scene.whole(12, 120)];
+  return {
+    port,
+    greet: (connection) => (tls ? connection.startTls() : connection.respond(hello)),
+    attempt: (connection, delay) => connection.request(scene.around(request, 0.03)).wait(delay).respond(response),
+  };
+}
+
+export function anyLogin(scene: Scene): LoginProtocol {
+  return scene.pick([ssh, ssh, ssh, plainLogin, plainLogin, opaqueLogin])(scene);
+}

@@ -1,0 +1,89 @@
+import { ATTACK_KINDS, type AttackKind, deriveSeed, formatAddress, parseAddress } from "weir-ids";
+import type { CaptureOptions } from "./capture-file.ts";
+import { ATTACKS, type Behaviour, ORDINARY } from "./catalogue.ts";
+import { type Host, Scene, type SceneOptions, type SentPacket } from "./scene.ts";
+
+/** What one host saw for a while, with the flaws of a real capture. */
+export interface Scenario {
+  readonly name: string;
+  readonly host: string;
+  readonly kind?: AttackKind;
+  readonly attack: readonly SentPacket[];
+  readonly ordinary: readonly SentPacket[];
+  readonly capture: CaptureOptions;
+}
+
+const BEHAVIOURS = Object.entries(ORDINARY);
+const YEAR_SECONDS = 31_536_000;
+
+export function hostOf(address: string): Host {
+  const words = parseAddress(address);
+  if (!words) throw new Error(`${address} is not an address`);
+  const bytes = Buffer.alloc(16);
+  for (const [at, word] of words.entries()) bytes.writeInt32BE(word, 4 * at);
+  return Uint8Array.from(address.includes(":") ? bytes : bytes.subarray(12));
+}
+
+export function addressOf(host: Host): string {
+  if (host.length === 4) return host.join(".");
+  return formatAddress(Int32Array.from({ length: 4 }, (_, at) => Buffer.from(host).readInt32BE(4 * at)));
+}
+
+/** The packets of one behaviour, `delay` seconds late. */
+export function play(
+  behaviour: Behaviour,
+  host: Host,
+  seed: number,
+  options: SceneOptions & { delay?: number } = {},
+): SentPacket[] {
+  const scene = new Scene(seed, { ...options, ipv6: host.length === 16 });
+  const { delay } = options;
+  behaviour(scene, host);
+  return delay ? scene.packets.map((packet) => ({ ...packet, time: packet.time + delay })) : scene.packets;
+}
+
+function setting(seed: number): { choices: Scene; host: Host; capture: CaptureOptions } {
+  const choices = new Scene(seed, { ipv6: deriveSeed(seed, 0) % 5 === 0 });
+  const capture = { start: 50 * YEAR_SECONDS + choices.between(0, YEAR_SECONDS), headersOnly: choices.chance(0.15) };
+  return { choices, host: choices.host(), capture };
+}
+
+/** One or two ordinary behaviours, sometimes seen in one direction only or from the middle of their conversations. */
+export function ordinaryScenario(seed: number, budget = 8000): Scenario {
+  const { choices, host, capture } = setting(seed);
+  const parts = [BEHAVIOURS[seed % BEHAVIOURS.length], ...(choices.chance(0.25) ? [choices.pick(BEHAVIOURS)] : [])];
+  // A few long ones keep large counts from being a sign of attack in themselves.
+  const options = { budget: choices.chance(0.04) ? 12 * budget : budget };
+  let packets = parts.flatMap(([, behaviour], part) => play(behaviour, host, deriveSeed(seed, part + 1), options));
+  const flaw = choices.pick(["", "", "", "", "", "", "inbound", "outbound", "late", "lossy"]);
+  const cut = flaw === "late" ? packets.map(({ time }) => time).sort((a, b) => a - b)[packets.length >> 2] : 0;
+  packets = packets.filter(({ from, to, time }) => {
+    if (flaw === "inbound" || flaw === "outbound") return (flaw === "inbound" ? to : from).host === host;
+    return flaw === "lossy" ? choices.chance(0.9) : time >= cut;
+  });
+  const name = [...parts.map(([part]) => part), flaw].join(" ").trim();
+  return { name, host: addressOf(host), attack: [], ordinary: packets, capture };
+}
+
+/** One attack, often laid over the victim's ordinary traffic, and sometimes with no replies in sight. */
+export function attackScenario(seed: number, budget = 6000): Scenario {
+  const { choices, host, capture } = setting(seed);
+  const kind = ATTACK_KINDS[seed % ATTACK_KINDS.length];
+  const overlaid = choices.chance(0.45);
+  const options = {
+    seconds: choices.scale(20, 150),
+    budget: choices.chance(0.04) ? 10 * budget : budget,
+    delay: choices.between(0, 1),
+  };
+  const [cover, behaviour] = choices.pick(BEHAVIOURS);
+  const inboundOnly = kind !== "host-sweep" && choices.chance(0.2);
+  const seen = (packets: SentPacket[]): SentPacket[] => packets.filter(({ to }) => !inboundOnly || to.host === host);
+  return {
+    name: [kind, overlaid ? `over ${cover}` : "", inboundOnly ? "inbound" : ""].filter(Boolean).join(" "),
+    host: addressOf(host),
+    kind,
+    attack: seen(play(ATTACKS[kind], host, deriveSeed(seed, 1), options)),
+    ordinary: overlaid ? seen(play(behaviour, host, deriveSeed(seed, 2), { budget })) : [],
+    capture,
+  };
+}

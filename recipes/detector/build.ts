@@ -1,0 +1,10 @@
+import { join } from "node:path";
+import { detectorSettings, saveModel } from "weir-ids";
+import { ROOT } from "../../bench/support/inputs.ts";
+import { fitDetector } from "./fit.ts";
+import { generatedRecordings } from "./generated.ts";
+import { publicRecordings } from "./public-captures.ts";
+
+const model = await fitDetector([...generatedRecordings(), ...(await publicRecordings())]);
+await saveModel(model, join(ROOT, "models/detector.weir"));
+console.log(`Trained on ${model.provenance.rows} windows; the threshold is ${detectorSettings(model).threshold}.`);

@@ -1,0 +1,72 @@
+import {
+  type AttackKind,
+  CaptureParser,
+  Conversations,
+  type HostWindowRow,
+  hostWindowRows,
+  Random,
+  type WindowFeatures,
+} from "weir-ids";
+
+export const NORMAL = "normal";
+
+export interface Example {
+  readonly label: AttackKind | typeof NORMAL;
+  readonly protocol: number;
+  readonly features: WindowFeatures;
+}
+
+/** The labelled windows of one capture or scenario. */
+export interface Recording {
+  readonly name: string;
+  /** Absent for generated traffic. */
+  readonly publisher?: string;
+  readonly kind?: AttackKind;
+  readonly examples: readonly Example[];
+}
+
+/** A window with less than this is too faint to tell from ordinary traffic, so it teaches neither class. */
+const EVIDENT: Record<AttackKind, (window: WindowFeatures) => boolean> = {
+  "syn-flood": (w) => w.opened_per_second >= 8 || w.packets_per_second >= 100,
+  "ack-flood": (w) => w.opened_per_second >= 50 || w.packets_per_second >= 5000,
+  "udp-flood": (w) => w.opened_per_second >= 200 || w.packets_per_second >= 5000,
+  "icmp-flood": (w) => w.packets_per_second >= 100,
+  reflection: (w) => w.peers >= 10 && w.packets_per_second >= 4,
+  "http-flood": (w) => w.requests_per_second >= 25 && w.requests_per_second / w.peers >= 5,
+  "slow-http": (w) => w.conversations >= 30,
+  "port-scan": (w) => w.target_ports >= 24,
+  "host-sweep": (w) => w.peers >= 24,
+  "password-guessing": (w) => w.conversations_per_peer >= 5,
+};
+
+export function isEvident(kind: AttackKind, { view, features }: HostWindowRow): boolean {
+  return (kind === "host-sweep") === (view === "source") && EVIDENT[kind](features);
+}
+
+export function example(label: Example["label"], { protocol, features }: HostWindowRow): Example {
+  return { label, protocol, features };
+}
+
+/** Keeps at most `most` of each label, view and length, so that a long recording does not outvote a short one. */
+export function thin(examples: Example[], most: number): Example[] {
+  const kept = new Map<string, number>();
+  return new Random(examples.length).shuffle(examples).filter(({ label, features }) => {
+    const group = `${label} ${features.view_code} ${features.window_seconds}`;
+    kept.set(group, (kept.get(group) ?? 0) + 1);
+    return (kept.get(group) ?? 0) <= most;
+  });
+}
+
+let rows: HostWindowRow[] = [];
+const windows = hostWindowRows((row) => rows.push(row));
+
+/** The rows that `weir flows --profile host-windows` gives for a capture. */
+export function windowRows(capture: Uint8Array): HostWindowRow[] {
+  rows = [];
+  const conversations = new Conversations(windows);
+  const parser = new CaptureParser((packet) => conversations.addPacket(packet));
+  parser.push(capture);
+  parser.end();
+  windows.finish();
+  return rows;
+}
