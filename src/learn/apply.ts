@@ -1,13 +1,15 @@
 import type { RunOptions } from "../core/run-options.ts";
 import type { Model } from "../model/model.ts";
 import { type Predictions, predictTable } from "../model/predict.ts";
+import { PHISH_PROFILE } from "../phish/profile.ts";
 import { skipIdentifiers } from "../table/left-out.ts";
 import { readTable } from "../table/read-table.ts";
 import type { Column, Table } from "../table/table.ts";
 
 /** Adds the columns that a model computes for itself, such as a phishing model's features of a URL. */
-export async function tableForModel(_model: Model, table: Table, _options: RunOptions = {}): Promise<Table> {
-  return table;
+export async function tableForModel(model: Model, table: Table, options: RunOptions = {}): Promise<Table> {
+  if (model.profile !== PHISH_PROFILE) return table;
+  return (await import("../phish/url-table.ts")).withPhishFeatures(model, table, options);
 }
 
 /** Reads tables as one and predicts each row, in order. */

@@ -1,10 +1,12 @@
 import { InputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import type { Predictor } from "../model/predictor.ts";
+import { SelectedPredictor } from "../model/selected.predictor.ts";
 import { oversample, weighClasses } from "./balance.ts";
 import type { FitContext, Learner, TrainingSet } from "./learner.ts";
 import { DEFAULT_LEARNER, loadLearner } from "./learners.ts";
 import { type GivenSettings, resolveSettings } from "./settings.ts";
+import { trainingColumns } from "./training-set.ts";
 
 export const DEFAULT_SEED = 1;
 
@@ -38,6 +40,12 @@ function balanced(data: TrainingSet, { balance = "none" }: Steps, context: FitCo
   throw new InputError(`balance must be one of none, weights, oversample, not "${balance}"`);
 }
 
+async function withSelection(data: TrainingSet, method: string, context: FitContext, rest: Fit): Promise<Predictor> {
+  const { selectFeatures } = await import("./selection/select.ts");
+  const { selected } = await selectFeatures(data, method, context);
+  return new SelectedPredictor(selected, await rest(trainingColumns(data, selected)), data.features.columns.length);
+}
+
 /** Fits every step and the learner on `data` alone. The predictor takes rows with the same features as `data`. */
 export async function fitPipeline(data: TrainingSet, options: FitOptions = {}): Promise<Predictor> {
   const learner = await chosenLearner(options);
@@ -45,6 +53,5 @@ export async function fitPipeline(data: TrainingSet, options: FitOptions = {}): 
   const { signal, threads, onProgress, onNotice, record, seed = DEFAULT_SEED, select } = options;
   const context = { signal, threads, onProgress, onNotice, record, seed };
   const fitLearner: Fit = (rows) => learner.fit(balanced(rows, options, context), settings, context);
-  if (select !== undefined) throw new InputError(`there is no selection method "${select}"`);
-  return fitLearner(data);
+  return select === undefined ? fitLearner(data) : withSelection(data, select, context, fitLearner);
 }

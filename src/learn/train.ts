@@ -3,6 +3,8 @@ import { featureColumns } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
 import { rememberRows } from "../model/seen-rows.ts";
 import { SelectedPredictor } from "../model/selected.predictor.ts";
+import { findUrlColumn } from "../phish/url-column.ts";
+import { nameFinder } from "../table/column-names.ts";
 import { skipIdentifiers } from "../table/left-out.ts";
 import { readTable } from "../table/read-table.ts";
 import type { Table } from "../table/table.ts";
@@ -40,8 +42,12 @@ export async function fitModel(prepared: PreparedTable, options: ModelOptions = 
   return { columns, classes, normalClass, profile, labelling, seenRows, predictor, provenance, attachments: {} };
 }
 
-/** Fits a model on every row of a labelled table. */
+/** Fits a model on every row of a labelled table. A table of URLs gives a phishing model. */
 export async function trainModel(table: Table, options: TrainOptions = {}): Promise<Model> {
+  const urls = findUrlColumn(table);
+  if (urls && nameFinder(options.drop ?? [])(urls.name) < 0) {
+    return (await import("./phish/train.ts")).trainPhishModel(table, options);
+  }
   return fitModel(prepareTable(table, options), options);
 }
 

@@ -29,7 +29,10 @@ export function trueClasses(
   const asInTraining = labels.levels.find((label) => labelKey(label) === labelKey(trainedNormal ?? ""));
   const normal = findNormalLabel(labels.levels, options.normal ?? asInTraining);
   const families = labelFamilies(labels, tableDataSet(table));
-  if (grouping === "binary") return { classes: binaryLabels(labels, normal), families };
+  if (grouping === "binary") {
+    const attackClass = model.classes.find((name) => name !== model.normalClass);
+    return { classes: binaryLabels(labels, normal, model.normalClass, attackClass), families };
+  }
   const classOf = new Map(model.classes.map((name) => [labelKey(name), name]));
   const inModelTerms = (label: string): string =>
     classOf.get(labelKey(label)) ?? (label === normal ? model.normalClass : undefined) ?? label;

@@ -67,14 +67,6 @@ const CIC = {
   },
 };
 
-/** Of any `cic-2017` table: that build gave UDP packets the header length of some earlier TCP packet. */
-export const STALE_HEADER_LENGTHS = [
-  "Fwd Header Length",
-  "Bwd Header Length",
-  "Fwd Header Length.1",
-  "Fwd Seg Size Min",
-];
-
 export const DATA_SETS: readonly DataSet[] = [
   { ...KDD, name: "NSL-KDD", signature: ["dst_host_srv_rerror_rate", "protocol_type", "difficulty"] },
   { ...KDD, name: "NSL-KDD", signature: ["dst_host_srv_rerror_rate", "protocol_type", "class"] },
@@ -84,6 +76,20 @@ export const DATA_SETS: readonly DataSet[] = [
     signature: ["ct_state_ttl", "sttl", "is_sm_ips_ports"],
     labels: ["attack_cat", "label"],
     emptyLabel: "Normal",
+  },
+  {
+    name: "Weir flows",
+    signature: ["End Reason", "Community ID", "Flow IAT Mean"],
+    labels: ["Label"],
+    profile: "weir",
+    notFeatures: ["End Reason"],
+  },
+  {
+    name: "Weir host windows",
+    signature: ["window_start", "view", "dst_ip"],
+    labels: ["label"],
+    profile: "host-windows",
+    notFeatures: ["view", "protocol", "dst_port"],
   },
   {
     name: "CIC-DDoS2019",

@@ -5,7 +5,9 @@ import type { Table } from "./table.ts";
 
 export const TABLE_PROFILES = ["weir", "cic-2017", "cic-v4", "cic-corrected", "host-windows"];
 
-const SAMPLE_ROWS = 20_000;
+const SAMPLE_ROWS = 5000;
+const UDP_HEADER_BYTES = 8;
+const HEADER_LENGTHS = ["Fwd Header Length", "Bwd Header Length", "Fwd Header Length.1", "Fwd Seg Size Min"];
 
 /** Reads numbers from rows spread over the table. An absent column reads as undefined. */
 function sampler(table: Table): (name: string) => number[] | undefined {
@@ -38,4 +40,18 @@ export function findProfile(table: Table, name?: string): string | undefined {
     throw new InputError(`there is no flow profile "${name}"; choose from ${TABLE_PROFILES.join(", ")}`);
   }
   return tableDataSet(table)?.profile ?? (findColumn(table, "Flow IAT Mean") && cicProfile(table));
+}
+
+/** The 2017 build gave UDP packets the header length of some earlier TCP packet; later builds and Weir write 8. */
+function hasTrueUdpHeaders(table: Table): boolean {
+  const sample = sampler(table);
+  const windows = sample("Fwd Init Win Bytes");
+  const lengths = sample("Fwd Seg Size Min")?.filter((length, row) => windows?.[row] === -1 && length !== 0) ?? [];
+  return lengths.filter((length) => length === UDP_HEADER_BYTES).length * 2 > lengths.length;
+}
+
+/** The columns of a published table that its profile would compute differently from traffic. */
+export function unreproducibleColumns(table: Table): readonly string[] {
+  if (findProfile(table) === "cic-2017") return hasTrueUdpHeaders(table) ? [] : HEADER_LENGTHS;
+  return tableDataSet(table)?.unreproducible ?? [];
 }

@@ -109,8 +109,13 @@ export function labelFamilies(labels: TextColumn, dataSet?: DataSet): TextColumn
   return renameLevels(labels, (label) => families.find(([, members]) => members.test(labelKey(label)))?.[0] ?? label);
 }
 
-export const [NORMAL, ATTACK] = ["normal", "attack"];
+export const NORMAL = "normal";
 
-export function binaryLabels(labels: TextColumn, normal: string | undefined): TextColumn {
-  return renameLevels(labels, (label) => (label === normal ? NORMAL : ATTACK));
+export function binaryLabels(
+  labels: TextColumn,
+  normal: string | undefined,
+  normalClass = NORMAL,
+  attackClass = "attack",
+): TextColumn {
+  return renameLevels(labels, (label) => (label === normal ? normalClass : attackClass));
 }

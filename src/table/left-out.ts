@@ -1,6 +1,6 @@
 import { columnKey } from "./column-names.ts";
-import { type DataSet, STALE_HEADER_LENGTHS } from "./data-sets.ts";
-import { findProfile } from "./flow-profile.ts";
+import type { DataSet } from "./data-sets.ts";
+import { unreproducibleColumns } from "./flow-profile.ts";
 import { type IdentifierKind, identifierKind } from "./identifiers.ts";
 import { isSecondLabel, tableDataSet } from "./labels.ts";
 import type { Column, NumberColumn, Table, TextColumn } from "./table.ts";
@@ -52,12 +52,11 @@ function numberReason({ values }: NumberColumn): LeftOutReason | undefined {
   return [1, 1e3, 1e6, 1e9].some(isClock) ? "times" : undefined;
 }
 
-function reasonByName(name: string, dataSet?: DataSet, profile?: string): LeftOutReason | undefined {
+function reasonByName(name: string, unreproducible: readonly string[], dataSet?: DataSet): LeftOutReason | undefined {
   const key = columnKey(name);
   const among = (names: readonly string[] = []): boolean => names.some((other) => columnKey(other) === key);
   if (among(dataSet?.notFeatures)) return "not features of the traffic";
-  if (among(profile === "cic-2017" ? STALE_HEADER_LENGTHS : dataSet?.unreproducible))
-    return "not reproducible by Weir's flow meter";
+  if (among(unreproducible)) return "not reproducible by Weir's flow meter";
   if (isSecondLabel(name, dataSet)) return "second labels";
   // A client's port counts upwards, so it is a clock in disguise.
   return /^(l4|tcp|udp)?(src|s)port$|^idorigp$/.test(key) ? "source ports" : identifierKind(name);
@@ -69,13 +68,13 @@ export function leftOutColumns(
   label: Column | undefined,
   { keep = [], drop = [] }: ColumnChoice,
 ): LeftOut[] {
-  const [dataSet, profile] = [tableDataSet(table), findProfile(table)];
+  const [dataSet, unreproducible] = [tableDataSet(table), unreproducibleColumns(table)];
   const [kept, dropped] = [new Set(keep.map(columnKey)), new Set(drop.map(columnKey))];
   const reasonFor = (name: string, column?: Column): LeftOutReason | undefined => {
     if (dropped.has(columnKey(name))) return "dropped as asked";
     if (kept.has(columnKey(name))) return undefined;
     return (
-      reasonByName(name, dataSet, profile) ??
+      reasonByName(name, unreproducible, dataSet) ??
       (column && (column.type === "text" ? textReason(column) : numberReason(column)))
     );
   };

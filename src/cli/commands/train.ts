@@ -1,30 +1,16 @@
-import { access, constants, realpath } from "node:fs/promises";
-import { dirname } from "node:path";
 import type { Command } from "commander";
 import { formatCount } from "../../capture/summary.ts";
-import { explainSystemError, InputError } from "../../core/errors.ts";
 import { DEFAULT_LEARNER, learnerNames, loadLearner } from "../../learn/learners.ts";
 import { trainFiles } from "../../learn/train.ts";
 import { describeModel } from "../../model/describe-model.ts";
 import { saveModel } from "../../model/model-file.ts";
+import { checkOutput } from "../check-output.ts";
 import { interruptibleOptions, printable, printResult } from "../terminal.ts";
 import { addFitFlags, addTableFlags, type TrainingFlags, trainingOptions } from "../training-flags.ts";
 
 interface Flags extends TrainingFlags {
   output: string;
   json?: boolean;
-}
-
-/** Checked first, so that a long run is not lost at its end and a slip does not replace the data. */
-async function checkOutput(output: string, tables: readonly string[]): Promise<void> {
-  const [target, ...inputs] = await Promise.all(
-    [output, ...tables].map((path) => realpath(path).catch(() => undefined)),
-  );
-  if (target && inputs.includes(target))
-    throw new InputError(`${output} is also an input; give the model another name`);
-  await access(target ?? dirname(output), constants.W_OK).catch((error) => {
-    throw explainSystemError(error, `write ${output}`);
-  });
 }
 
 async function train(tables: string[], flags: Flags): Promise<void> {
