@@ -1,0 +1,88 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Command } from "commander";
+import { InputError, isInputError } from "../../core/errors.ts";
+import { type Block, isActive, parseBlockRange } from "../../respond/blocking/block.ts";
+import { addBlocks, enforceBlocks, removeBlocks } from "../../respond/blocking/manage-blocks.ts";
+import { formatDuration } from "../../respond/describe.ts";
+import { DEFAULT_BLOCK_TIME, DEFAULT_STORE, type DetectSettings } from "../../respond/settings.ts";
+import { openStore, type Store } from "../../respond/store/store.ts";
+import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import { formatColumns, printNotice, printResult, terminalOptions } from "../terminal.ts";
+
+interface Flags extends SettingFlags {
+  readonly all?: boolean;
+  readonly reason?: string;
+}
+
+const isoTime = (time: number): string => new Date(time).toISOString();
+
+function printBlocks(blocks: readonly Block[], { json }: Flags): void {
+  const asJson = ({ created, expires, lifted, ...rest }: Block): string =>
+    JSON.stringify({
+      ...rest,
+      created: isoTime(created),
+      expires: isoTime(expires),
+      lifted: lifted && isoTime(lifted),
+    });
+  const asRow = (block: Block): string[] => {
+    const ended = block.lifted === undefined ? "expired" : "removed";
+    const left = isActive(block) ? formatDuration((block.expires - Date.now()) / 1000) : ended;
+    return [block.address, isoTime(block.created).slice(0, 19).replace("T", " "), left, block.origin, block.reason];
+  };
+  const heading = ["ADDRESS", "SINCE (UTC)", "LEFT", "ORIGIN", "REASON"];
+  if (blocks.length === 0) printNotice("No blocks.");
+  else printResult(json ? blocks.map(asJson).join("\n") : formatColumns([heading, ...blocks.map(asRow)]));
+}
+
+async function list(flags: Flags): Promise<void> {
+  const { store: path } = await settingsFrom(flags);
+  // Nothing has ever been blocked on this host.
+  if (path === undefined && !existsSync(dirname(DEFAULT_STORE))) return printBlocks([], flags);
+  const store = await openStore(path ?? DEFAULT_STORE);
+  printBlocks(store.blocks({ endedSince: flags.all ? 0 : undefined }), flags);
+  store.close();
+}
+
+async function change(
+  flags: Flags,
+  create: boolean,
+  edit: (store: Store, settings: DetectSettings) => Block[] | Promise<Block[]>,
+): Promise<void> {
+  const settings = await settingsFrom(flags);
+  const store = await openStore(settings.store ?? DEFAULT_STORE, { create });
+  try {
+    const blocks = await edit(store, settings);
+    await enforceBlocks(store, settings, terminalOptions()).catch((error) => {
+      throw isInputError(error) ? new InputError(`recorded, but not yet in force: ${error.message}`) : error;
+    });
+    printBlocks(blocks, flags);
+  } finally {
+    store.close();
+  }
+}
+
+function add(ranges: string[], flags: Flags): Promise<void> {
+  // A mistyped address should not leave a new store behind.
+  ranges.forEach(parseBlockRange);
+  return change(flags, true, (store, settings) => addBlocks(store, ranges, { ...settings, reason: flags.reason }));
+}
+
+function remove(ranges: string[], flags: Flags): Promise<void> {
+  if (ranges.length > 0 === Boolean(flags.all)) throw new InputError("name the addresses to unblock, or give --all");
+  return change(flags, false, (store) => removeBlocks(store, flags.all ? "all" : ranges));
+}
+
+export default function define(command: Command): void {
+  const subcommand = (usage: string, summary: string): Command =>
+    addStoreFlags(command.command(usage).description(summary)).option("--json", "print one JSON object per block");
+  subcommand("list", "show the blocks in force").option("--all", "include blocks that have ended").action(list);
+  subcommand("add <addresses...>", "block addresses or ranges")
+    .option("--block-time <duration>", `how long to block (default: ${DEFAULT_BLOCK_TIME})`)
+    .option("--reason <text>", "a note to keep with the block")
+    .option("--allow <cidr>", "never block these addresses", collectRanges)
+    .action(add);
+  subcommand("remove [addresses...]", "unblock addresses or ranges")
+    .option("--all", "remove every block")
+    .action(remove);
+}

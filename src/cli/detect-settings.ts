@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import { checkSettings, DEFAULT_STORE, type DetectSettings, mergeSettings } from "../respond/settings.ts";
+
+export interface SettingFlags extends DetectSettings {
+  readonly config?: string;
+  readonly json?: boolean;
+}
+
+/** For a flag that may be repeated, or given a list with commas. */
+export function collectRanges(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.trim().split(/[\s,]+/)];
+}
+
+export function addStoreFlags(command: Command): Command {
+  return command
+    .option("--store <file>", `SQLite file of incidents and blocks (for blocking: ${DEFAULT_STORE})`)
+    .option("-c, --config <file>", "TOML file of settings, named like the flags of weir detect");
+}
+
+/** The configuration file's settings, if one is named, under those of the flags. */
+export async function settingsFrom({ config, json: _, ...flags }: SettingFlags): Promise<DetectSettings> {
+  checkSettings(flags);
+  if (config === undefined) return flags;
+  const { readConfiguration } = await import("../respond/configuration.ts");
+  return mergeSettings(await readConfiguration(config), flags);
+}

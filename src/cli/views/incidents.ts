@@ -1,0 +1,97 @@
+import { formatCount } from "../../capture/summary.ts";
+import { COUNTERS } from "../../respond/counters.ts";
+import { countOf, describeIncident } from "../../respond/describe.ts";
+import type { Counters, IncidentReport } from "../../respond/report.ts";
+import { printable } from "../terminal.ts";
+
+const HEADING = ["WHEN (UTC)", "KIND", "TARGET", "SOURCES", "PKT/S", "SCORE"];
+/** Fixed, so that rows printed one at a time line up; they sum to 80 with the gaps. A negative width aligns right. */
+const COLUMN_WIDTHS = [20, 16, 21, -7, -5, -6];
+const LABEL_WIDTH = 15;
+const WIDTH = { least: 80, most: 120 };
+/** How many finished incidents are held back to be sorted. */
+const BATCH = 1000;
+
+function formatRow(cells: readonly string[]): string {
+  let line = "";
+  let edge = -1;
+  for (const [column, cell] of cells.map(printable).entries()) {
+    const width = COLUMN_WIDTHS[column];
+    // A long cell takes the slack of its neighbours, so later columns stay in place where they can.
+    const start = width > 0 ? edge + 1 : edge + 1 - width - cell.length;
+    line = (column === 0 ? "" : `${line} `).padEnd(start) + cell;
+    edge += Math.abs(width) + 1;
+  }
+  return line;
+}
+
+function wrap(text: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of printable(text).split(" ")) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + word.length < width) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(last === undefined ? word : `  ${word}`);
+  }
+  return lines;
+}
+
+/** An incident's row and, under it, its details wrapped to `width`. */
+export function formatIncident(report: IncidentReport, width: number, status?: string): string {
+  const { when, kind, target, sources, rate, score, details } = describeIncident(report);
+  const lines = [...(status ? [["Status", [status]] as const] : []), ...details].flatMap(([label, texts]) =>
+    texts
+      .flatMap((text) => wrap(text, width - LABEL_WIDTH))
+      .map((line, index) => (index === 0 ? `  ${label}` : "").padEnd(LABEL_WIDTH) + line),
+  );
+  return [formatRow([when, kind, target, sources, rate, score]), ...lines].join("\n");
+}
+
+/** Prints each finished incident once, in order of start. One that is happening now is printed at once. */
+export class IncidentTable {
+  private readonly width: number;
+  private finished: IncidentReport[] = [];
+  /** What was last printed of each open incident. */
+  private readonly shown = new Map<string, { kind: string; blocks: number }>();
+  private started = false;
+
+  constructor(
+    private readonly print: (text: string) => void,
+    columns = WIDTH.least,
+  ) {
+    this.width = Math.min(Math.max(columns, WIDTH.least), WIDTH.most);
+  }
+
+  add(report: IncidentReport, happening: boolean): void {
+    const { id, state, kind } = report.incident;
+    const shown = this.shown.get(id);
+    if (state === "closed") {
+      if (this.shown.delete(id)) this.show(report, "ended");
+      else if (this.finished.push(report) >= BATCH) this.flush();
+    } else if (happening && (!shown || shown.kind !== kind || shown.blocks < report.block.length)) {
+      this.shown.set(id, { kind, blocks: report.block.length });
+      this.show(report, shown ? "going on" : "started");
+    }
+  }
+
+  flush(): void {
+    for (const report of this.finished.sort((a, b) => a.incident.start - b.incident.start)) this.show(report);
+    this.finished = [];
+  }
+
+  private show(report: IncidentReport, status?: string): void {
+    this.print(`${this.started ? "" : formatRow(HEADING)}\n${formatIncident(report, this.width, status)}`);
+    this.started = true;
+  }
+}
+
+/** One line on what was read, then one for each kind of loss. */
+export function formatDetectionSummary(counters: Counters): string {
+  const { incidents = 0, packets = 0, conversations = 0 } = counters;
+  const found = incidents === 0 ? "No incidents" : countOf(incidents, "incident");
+  const losses = Object.entries(counters)
+    .filter(([name, count]) => COUNTERS[name]?.loss && count > 0)
+    .map(([name, count]) => `${formatCount(count)} ${COUNTERS[name]?.words}.`);
+  return [`${found} in ${countOf(packets, "packet")} and ${countOf(conversations, "conversation")}.`, ...losses].join(
+    "\n",
+  );
+}

@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { formatCount } from "../../capture/summary.ts";
+import { Network } from "../../core/address.ts";
+import { InputError } from "../../core/errors.ts";
+import type { RunOptions } from "../../core/run-options.ts";
+import { type DetectSettings, mergeSettings, parseBlockTime } from "../settings.ts";
+import { isDetectorRunning } from "../store/recorder.ts";
+import type { DetectorStatus, Store } from "../store/store.ts";
+import { type Block, MOST_BLOCKS, parseBlockRange } from "./block.ts";
+import { Enforcer } from "./enforcer.ts";
+import { Nftables } from "./nftables.ts";
+import { rangeToBlock } from "./policy.ts";
+import { watchProtections } from "./protection-watch.ts";
+import { protectionOf } from "./protections.ts";
+
+const WAIT_MS = { step: 50, limit: 10_000 };
+
+export type BlockSettings = Pick<DetectSettings, "allow" | "proxies" | "table" | "blockTime">;
+
+/** The detector that is keeping the firewall equal to this store, if there is one. */
+export function runningEnforcer(store: Store): DetectorStatus | undefined {
+  return store.statuses().find((status) => status.firewall && isDetectorRunning(status));
+}
+
+/** The last blocking detector's protections and table hold here too, without being repeated. */
+function withDetectorSettings(store: Store, settings: BlockSettings): BlockSettings {
+  const { allow, proxies, firewall } = store.statuses().find((status) => status.firewall) ?? {};
+  return mergeSettings({ allow, proxies, table: firewall?.table }, settings);
+}
+
+/** Records an operator's blocks, all or none. `enforceBlocks` or a running detector puts them in force. */
+export async function addBlocks(
+  store: Store,
+  ranges: readonly string[],
+  settings: BlockSettings & { reason?: string } = {},
+): Promise<Block[]> {
+  const networks = ranges.map(parseBlockRange);
+  const seconds = parseBlockTime(settings.blockTime);
+  const protections = await watchProtections(withDetectorSettings(store, settings), true).current(0);
+  for (const network of networks) {
+    const protection = protectionOf(network, protections);
+    if (protection) throw new InputError(`${network} is never blocked: it is ${protection.reason}`);
+  }
+  const addresses = new Set(networks.map(rangeToBlock));
+  if (addresses.size + store.blocks().filter(({ address }) => !addresses.has(address)).length > MOST_BLOCKS) {
+    throw new InputError(`that would pass the limit of ${formatCount(MOST_BLOCKS)} blocks; remove some or use ranges`);
+  }
+  const created = Date.now();
+  const fields = { origin: "manual", reason: settings.reason ?? "", created, expires: created + seconds * 1000 };
+  const blocks = [...addresses].map((address) => ({ address, ...fields }));
+  store.saveBlocks(blocks);
+  return blocks;
+}
+
+/** Records the removal of blocks, all or none. It needs no firewall rights, so a console can call it. */
+export function removeBlocks(store: Store, ranges: readonly string[] | "all"): Block[] {
+  const active = new Map(store.blocks().map((block) => [block.address, block]));
+  const find = (text: string): Block => {
+    const network = Network.parse(text);
+    const block = active.get(`${network}`) ?? active.get(rangeToBlock(network));
+    if (block) return block;
+    const wider = [...active.keys()].find((address) => Network.parse(address).overlaps(network));
+    throw new InputError(`${network} has no block of its own${wider ? `; remove ${wider}` : "; see weir blocks list"}`);
+  };
+  const lifted = Date.now();
+  const blocks = [...new Set(ranges === "all" ? active.values() : ranges.map(find))];
+  const removed = blocks.map((block) => ({ ...block, lifted }));
+  store.saveBlocks(removed);
+  return removed;
+}
+
+/** Resolves once the firewall holds the store's blocks: through the running detector, or else by changing it here. */
+export async function enforceBlocks(store: Store, settings: BlockSettings = {}, run: RunOptions = {}): Promise<void> {
+  const wanted = store.blockRevision;
+  const deadline = Date.now() + WAIT_MS.limit;
+  for (let status = runningEnforcer(store); status?.firewall; status = runningEnforcer(store)) {
+    if (status.firewall.revision >= wanted) return;
+    if (Date.now() > deadline) {
+      throw new InputError(`the detector (process ${status.pid}) has not applied the change; see its log`);
+    }
+    await sleep(WAIT_MS.step, undefined, { signal: run.signal });
+  }
+  const merged = withDetectorSettings(store, settings);
+  const protections = watchProtections(merged, true);
+  const enforcer = new Enforcer({ ...run, store, protections, firewall: new Nftables(merged.table) });
+  await enforcer.reconcile();
+  await enforcer.stop();
+}

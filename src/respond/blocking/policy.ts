@@ -1,0 +1,46 @@
+import { isIpv4, Network } from "../../core/address.ts";
+import type { Incident, IncidentSource } from "../../detect/incident.ts";
+import type { BlockDecision, SparedSource } from "../report.ts";
+import { type Protection, protectionOf } from "./protections.ts";
+
+/** A source with this much of a service's ordinary traffic is taken to be the front door for its users. */
+const PROXY_SHARE = 0.8;
+/** One IPv6 subscriber holds at least a /64 and can use a new address for each attempt. */
+const IPV6_BLOCK_BITS = 64;
+
+export interface BlockPolicy {
+  readonly protections: readonly Protection[];
+  /** Also block addresses that may be forged. */
+  readonly blockUnproven?: boolean;
+  /** What became of an earlier block on this range. */
+  readonly standing?: (range: string, incidentId: string) => "blocked" | "lifted" | undefined;
+}
+
+export function rangeToBlock(source: Network): string {
+  const bits = isIpv4(source.words) ? source.prefixBits : Math.min(source.prefixBits, IPV6_BLOCK_BITS);
+  return new Network(source.words, bits).toString();
+}
+
+function reasonToSpare(source: IncidentSource, incident: Incident, policy: BlockPolicy): string | undefined {
+  const network = Network.parse(source.address);
+  const protection = protectionOf(network, policy.protections);
+  if (protection) return protection.reason;
+  if ((source.ordinaryShare ?? 0) >= PROXY_SHARE) return "carries nearly all ordinary traffic, like a proxy";
+  const standing = policy.standing?.(rangeToBlock(network), incident.id);
+  if (standing === "lifted") return "its block was removed by an operator";
+  // A blocked source can complete no more handshakes; it proved its address when it was blocked.
+  if (source.provedHandshake || standing === "blocked" || policy.blockUnproven) return undefined;
+  return "no completed handshake, so possibly forged";
+}
+
+/** Decides which of an incident's sources to block. It changes nothing. */
+export function decideBlocks(incident: Incident, policy: BlockPolicy): BlockDecision {
+  const block = new Set<string>();
+  const spared: SparedSource[] = [];
+  for (const source of incident.sources.filter(({ takesPart }) => takesPart)) {
+    const reason = reasonToSpare(source, incident, policy);
+    if (reason) spared.push({ address: source.address, reason });
+    else block.add(rangeToBlock(Network.parse(source.address)));
+  }
+  return { block: [...block], spared };
+}

@@ -1,0 +1,38 @@
+interface Meaning {
+  /** Follows the number in a sentence. */
+  readonly words: string;
+  /** It can fall as well as rise. */
+  readonly gauge?: boolean;
+  /** Any but zero means that something was missed. */
+  readonly loss?: boolean;
+}
+
+/** What each counter of a detection means. */
+export const COUNTERS: Readonly<Record<string, Meaning | undefined>> = {
+  packets: { words: "IP packets read" },
+  bytes: { words: "bytes of IP packets read" },
+  skippedFrames: { words: "frames that held no readable IP packet" },
+  conversations: { words: "conversations seen" },
+  judged: { words: "windows or flows scored" },
+  incidents: { words: "incidents opened" },
+  openIncidents: { words: "incidents still open", gauge: true },
+  backlogSeconds: { words: "seconds behind the link", gauge: true },
+  residentMemoryBytes: { words: "bytes of memory in use", gauge: true },
+  activeBlocks: { words: "blocks in force", gauge: true },
+  webhookDeliveries: { words: "records posted to the webhook" },
+  firewallRestores: { words: "restores of the firewall table" },
+  activityOverflows: { words: "times that a full activity table was summed up early" },
+  storeFailures: { words: "failed writes to the store" },
+  blockSaveFailures: { words: "failed writes of blocks to the store" },
+  kernelDrops: { words: "packets dropped by the kernel", loss: true },
+  captureRestarts: { words: "restarts of the capture program", loss: true },
+  evictedConversations: { words: "conversations forgotten early for lack of room", loss: true },
+  droppedActivities: { words: "host activities left out for lack of room", loss: true },
+  displacedIncidents: { words: "incidents closed early for lack of room", loss: true },
+  skippedUpdates: { words: "incident updates overtaken before they were reported" },
+  evictedBlocks: { words: "blocks ended early for lack of room", loss: true },
+  firewallFailures: { words: "failed changes to the firewall", loss: true },
+  storeLosses: { words: "incidents that did not reach the store", loss: true },
+  eveLosses: { words: "records that did not reach the EVE file", loss: true },
+  webhookLosses: { words: "records that did not reach the webhook", loss: true },
+};

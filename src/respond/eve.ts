@@ -1,0 +1,142 @@
+import { createHash } from "node:crypto";
+import { Protocol, protocolName } from "../capture/packet.ts";
+import type { AttackKind, Incident } from "../detect/incident.ts";
+import { formatMicroseconds, isAttackKind, kindTitle } from "./describe.ts";
+import type { IncidentReport } from "./report.ts";
+
+type MetadataKey =
+  | "incident_id"
+  | "state"
+  | "kind"
+  | "score"
+  | "model"
+  | "reasons"
+  | "sources"
+  | "block"
+  | "filter"
+  | "spared"
+  | "target"
+  | "source_count"
+  | "conversations"
+  | "packets_per_second";
+
+/** A Suricata EVE `alert` event. Its schema refuses unknown keys everywhere but in `alert.metadata`. */
+export interface EveRecord {
+  timestamp: string;
+  flow_id: number;
+  event_type: "alert";
+  src_ip: string;
+  src_port: number;
+  dest_ip: string;
+  dest_port: number;
+  proto: string;
+  app_proto: string;
+  alert: {
+    action: "allowed" | "blocked";
+    gid: number;
+    signature_id: number;
+    rev: number;
+    signature: string;
+    category: string;
+    severity: number;
+    metadata: Record<MetadataKey, readonly string[]>;
+  };
+  flow: { pkts_toserver: number; bytes_toserver: number; start: string };
+}
+
+/** Descriptions and priorities of Suricata's stock classes, which dashboards group by. */
+const DENIAL = { category: "Attempted Denial of Service", severity: 2 };
+const SCAN = { category: "Detection of a Network Scan", severity: 3 };
+const LOGIN = { category: "Attempted User Privilege Gain", severity: 1 };
+const OTHER = { category: "Misc Attack", severity: 2 };
+
+/** In the range set aside for local rules. Users' alert rules name these numbers, so they never change. */
+const SIGNATURES: Record<AttackKind, typeof OTHER & { id: number }> = {
+  "syn-flood": { id: 1_900_001, ...DENIAL },
+  "ack-flood": { id: 1_900_002, ...DENIAL },
+  "udp-flood": { id: 1_900_003, ...DENIAL },
+  "icmp-flood": { id: 1_900_004, ...DENIAL },
+  reflection: { id: 1_900_005, ...DENIAL },
+  "http-flood": { id: 1_900_006, ...DENIAL },
+  "slow-http": { id: 1_900_007, ...DENIAL },
+  "port-scan": { id: 1_900_008, ...SCAN },
+  "host-sweep": { id: 1_900_009, ...SCAN },
+  "password-guessing": { id: 1_900_010, ...LOGIN },
+};
+/** Services that Suricata calls something else. */
+const APP_PROTOCOLS = new Map([
+  ["https", "tls"],
+  ["isakmp", "ike"],
+  ["vnc", "rfb"],
+  ["syn-ack", "failed"],
+]);
+const CUSTOM_SIGNATURES = { first: 1_910_000, count: 90_000 };
+
+/** 48 bits, within the 51 that EVE allows. */
+const hashOf = (text: string): number => createHash("sha256").update(text).digest().readUIntBE(0, 6);
+const eveTime = (time: number): string => `${formatMicroseconds(time)}+0000`;
+/** Address fields are indexed as IP addresses, so a range appears as its first address. */
+const firstAddress = (range: string): string => range.split("/")[0];
+
+function signatureOf({ kind }: Incident): (typeof SIGNATURES)[AttackKind] {
+  if (isAttackKind(kind)) return SIGNATURES[kind];
+  return { id: CUSTOM_SIGNATURES.first + (hashOf(kind) % CUSTOM_SIGNATURES.count), ...OTHER };
+}
+
+function appProtocolOf({ service = "failed" }: Incident): string {
+  return APP_PROTOCOLS.get(service) ?? service;
+}
+
+function metadataOf({ incident, block, spared, filter }: IncidentReport): EveRecord["alert"]["metadata"] {
+  return {
+    incident_id: [incident.id],
+    state: [incident.state],
+    kind: [incident.kind],
+    score: [incident.score.toFixed(3)],
+    model: [incident.model],
+    reasons: incident.reasons,
+    sources: incident.sources.map(({ address }) => address),
+    block,
+    filter: filter ? [filter.nftables, filter.bpf] : [],
+    spared: spared.map(({ address, reason }) => `${address}: ${reason}`),
+    target: [incident.target],
+    source_count: [`${Math.round(incident.sourceCount)}`],
+    conversations: [`${Math.round(incident.conversations)}`],
+    packets_per_second: [incident.packetsPerSecond.toFixed(1)],
+  };
+}
+
+export function toEveRecord(report: IncidentReport): EveRecord {
+  const { incident } = report;
+  const { id, category, severity } = signatureOf(incident);
+  return {
+    timestamp: eveTime(incident.end),
+    flow_id: hashOf(incident.id),
+    event_type: "alert",
+    src_ip: firstAddress(incident.sources[0].address),
+    src_port: incident.sourcePort ?? 0,
+    dest_ip: firstAddress(incident.target),
+    dest_port: incident.targetPort ?? 0,
+    proto: incident.protocol === Protocol.icmpv6 ? "IPv6-ICMP" : protocolName(incident.protocol),
+    app_proto: appProtocolOf(incident),
+    alert: {
+      action: report.enforced ? "blocked" : "allowed",
+      gid: 1,
+      signature_id: id,
+      rev: 1,
+      signature: `WEIR ${kindTitle(incident.kind)}`,
+      category,
+      severity,
+      metadata: metadataOf(report),
+    },
+    flow: {
+      pkts_toserver: Math.round(incident.packets),
+      bytes_toserver: Math.round(incident.bytes),
+      start: eveTime(incident.start),
+    },
+  };
+}
+
+export function toEveLine(report: IncidentReport): string {
+  return JSON.stringify(toEveRecord(report));
+}

@@ -1,0 +1,77 @@
+import { closeSync, existsSync, fstatSync, ftruncateSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
+import { explainSystemError, InputError } from "../../core/errors.ts";
+import type { RunOptions } from "../../core/run-options.ts";
+import { toEveLine } from "../eve.ts";
+import type { Counters, IncidentReport, ReportSink } from "../report.ts";
+import { Trouble } from "../trouble.ts";
+
+function characterAt(file: number, position: number): string {
+  const byte = Buffer.alloc(1);
+  readSync(file, byte, 0, 1, position);
+  return byte.toString("latin1");
+}
+
+function openLog(path: string): number {
+  let file: number | undefined;
+  try {
+    file = openSync(path, "a+", 0o640);
+    const { size } = fstatSync(file);
+    if (size > 0 && characterAt(file, 0) !== "{") {
+      throw new InputError(`${path} exists and is not an EVE log; name another file for --eve`);
+    }
+    if (size > 0 && characterAt(file, size - 1) !== "\n") writeFileSync(file, "\n");
+    return file;
+  } catch (error) {
+    if (file !== undefined) closeSync(file);
+    throw explainSystemError(error, `write ${path}`);
+  }
+}
+
+/** Appends whole lines to a log, which others may be following. */
+export class EveFile implements ReportSink {
+  private file: number;
+  private readonly isNew: boolean;
+  private readonly trouble: Trouble;
+
+  constructor(
+    private readonly path: string,
+    { onNotice }: RunOptions = {},
+  ) {
+    this.isNew = !existsSync(path);
+    this.file = openLog(path);
+    this.trouble = new Trouble(`write ${path}`, onNotice);
+  }
+
+  get counters(): Counters {
+    return { eveLosses: this.trouble.count };
+  }
+
+  write(report: IncidentReport): void {
+    this.trouble.attempt(() => {
+      const before = fstatSync(this.file);
+      try {
+        writeFileSync(this.file, `${toEveLine(report)}\n`);
+      } catch (error) {
+        // A full disk may have taken half of the line.
+        if (before.isFile()) ftruncateSync(this.file, before.size);
+        throw error;
+      }
+    });
+  }
+
+  /** For use after the log has been rotated. On failure the old file stays in use. */
+  reopen(): void {
+    const file = openLog(this.path);
+    closeSync(this.file);
+    this.file = file;
+  }
+
+  /** Removes the file if this run made it and wrote nothing, so that a failed run does not look like a quiet one. */
+  discardIfEmpty(): void {
+    if (this.isNew && fstatSync(this.file).size === 0) rmSync(this.path, { force: true });
+  }
+
+  close(): void {
+    closeSync(this.file);
+  }
+}

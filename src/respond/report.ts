@@ -1,0 +1,41 @@
+import type { Incident } from "../detect/incident.ts";
+
+/** A source that took part in an attack but is left alone. */
+export interface SparedSource {
+  readonly address: string;
+  /** Completes "not blocked: …", such as "on the allow list". */
+  readonly reason: string;
+}
+
+/** What the block policy makes of an incident. */
+export interface BlockDecision {
+  /** Addresses and IPv6 /64 ranges that are blocked, or would be if blocking were on. */
+  readonly block: readonly string[];
+  readonly spared: readonly SparedSource[];
+}
+
+/** One narrow match for an attack whose sources may be forged, in two languages. */
+export interface SuggestedFilter {
+  /** A rule for an input or forward chain. */
+  readonly nftables: string;
+  /** Selects the same traffic in tcpdump. */
+  readonly bpf: string;
+}
+
+/** An incident together with what was done about it. Every output is a view of this. */
+export interface IncidentReport extends BlockDecision {
+  readonly incident: Incident;
+  /** The firewall has taken the addresses in `block`. */
+  readonly enforced: boolean;
+  readonly filter?: SuggestedFilter;
+}
+
+/** Named totals, shown to the user and exported as metrics. */
+export type Counters = Readonly<Record<string, number>>;
+
+/** Somewhere reports go. `write` neither throws nor waits on the network. */
+export interface ReportSink {
+  write(report: IncidentReport): void;
+  close(): void | Promise<void>;
+  readonly counters: Counters;
+}

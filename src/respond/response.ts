@@ -1,0 +1,187 @@
+import { InputError } from "../core/errors.ts";
+import type { RunOptions } from "../core/run-options.ts";
+import type { Incident } from "../detect/incident.ts";
+import type { TrafficSecond } from "../detect/traffic-totals.ts";
+import type { Enforcer } from "./blocking/enforcer.ts";
+import { type ProtectionWatch, watchProtections } from "./blocking/protection-watch.ts";
+import type { EveFile } from "./outputs/eve-file.ts";
+import type { Counters, IncidentReport, ReportSink } from "./report.ts";
+import { Responder } from "./responder.ts";
+import {
+  DEFAULT_RETENTION,
+  DEFAULT_STORE,
+  type DetectSettings,
+  parseBlockTime,
+  parseDuration,
+  parseTableName,
+} from "./settings.ts";
+import type { Recorder } from "./store/recorder.ts";
+import type { Store } from "./store/store.ts";
+
+/** A wait for the store holds up capture, so live detection would rather try again later. */
+const LIVE_STORE_PATIENCE_MS = 100;
+
+export interface ResponseOptions extends RunOptions {
+  /** What the incidents are found in. Unless it is live, the firewall is left alone. */
+  readonly input: { readonly name: string; readonly live: boolean };
+  /** Called after the report is in the store. */
+  readonly onReport?: (report: IncidentReport) => void;
+  /** The input's and the detector's counters, to be shown with those of the response. */
+  readonly counters?: () => Counters;
+}
+
+/**
+ * All that the settings ask to be done with incidents: blocks, the store and the outputs. It knows nothing of where
+ * incidents come from. Each part is loaded only if it is asked for.
+ */
+export class IncidentResponse {
+  /** Present while blocking; it takes blocks from other sources too. */
+  enforcer?: Enforcer;
+  private readonly protections: ProtectionWatch;
+  private readonly sinks: ReportSink[] = [];
+  private responder?: Responder;
+  private store?: Store;
+  private recorder?: Recorder;
+  private eve?: EveFile;
+
+  private constructor(
+    private settings: DetectSettings,
+    private readonly options: ResponseOptions,
+  ) {
+    this.protections = watchProtections(settings, this.blocking);
+  }
+
+  static async open(settings: DetectSettings, options: ResponseOptions): Promise<IncidentResponse> {
+    const response = new IncidentResponse(settings, options);
+    try {
+      await response.openParts();
+    } catch (error) {
+      await response.close({ failed: true });
+      throw error;
+    }
+    return response;
+  }
+
+  get counters(): Counters {
+    const parts = [this.responder, this.enforcer, ...this.sinks];
+    return Object.assign({}, this.options.counters?.(), ...parts.map((part) => part?.counters));
+  }
+
+  take(incident: Incident): void {
+    this.responder?.take(incident);
+  }
+
+  /** Absent when nothing would keep the totals. */
+  get onTraffic(): ((second: TrafficSecond) => void) | undefined {
+    return this.recorder?.addTraffic.bind(this.recorder);
+  }
+
+  /** Resolves when every incident taken so far has been reported. */
+  async settled(): Promise<void> {
+    await this.responder?.settled();
+  }
+
+  /** For an input to await between chunks. */
+  async keepUp(): Promise<void> {
+    await this.responder?.keepUp();
+  }
+
+  /** The new lists win over existing blocks too. */
+  protect({ allow, proxies }: DetectSettings): void {
+    this.protections.replaceNamed({ allow, proxies });
+    this.settings = { ...this.settings, allow, proxies };
+  }
+
+  reopenLogs(): void {
+    this.eve?.reopen();
+  }
+
+  async close({ failed = false } = {}): Promise<void> {
+    await this.settled().catch(() => {});
+    await this.enforcer?.stop();
+    if (failed) this.eve?.discardIfEmpty();
+    await Promise.all(this.sinks.map((sink) => sink.close()));
+    this.store?.close();
+  }
+
+  private get blocking(): boolean {
+    return this.settings.block === true && this.options.input.live;
+  }
+
+  private async openParts(): Promise<void> {
+    const { settings, options, protections } = this;
+    if (settings.block && !this.blocking) {
+      options.onNotice?.("Reading a file never changes the firewall; the output shows what would be blocked.");
+    }
+    await this.openOutputs();
+    const path = settings.store ?? (this.blocking ? DEFAULT_STORE : undefined);
+    if (path !== undefined) {
+      this.store = await (await import("./store/store.ts")).openStore(path, { create: true });
+      if (this.blocking) await this.startEnforcer(this.store);
+      await this.startRecorder(this.store);
+    }
+    this.responder = new Responder({
+      protections,
+      enforcer: this.enforcer,
+      blockSeconds: parseBlockTime(settings.blockTime),
+      blockUnproven: settings.blockUnproven,
+      onNotice: options.onNotice,
+      onReport: (report) => {
+        for (const sink of this.sinks) sink.write(report);
+        options.onReport?.(report);
+      },
+    });
+  }
+
+  private async openOutputs(): Promise<void> {
+    const { options, sinks } = this;
+    const { eve, webhook, metrics } = this.settings;
+    if (eve !== undefined) {
+      this.eve = new (await import("./outputs/eve-file.ts")).EveFile(eve, options);
+      sinks.push(this.eve);
+    }
+    if (webhook !== undefined) sinks.push(new (await import("./outputs/webhook.ts")).Webhook(webhook, options));
+    if (metrics !== undefined) {
+      sinks.push(await (await import("./outputs/metrics.ts")).serveMetrics(metrics, () => this.counters, options));
+    }
+  }
+
+  private async startEnforcer(store: Store): Promise<void> {
+    const [{ Enforcer }, { Nftables }, { runningEnforcer }] = await Promise.all([
+      import("./blocking/enforcer.ts"),
+      import("./blocking/nftables.ts"),
+      import("./blocking/manage-blocks.ts"),
+    ]);
+    const other = runningEnforcer(store);
+    if (other && other.pid !== process.pid) {
+      throw new InputError(
+        `process ${other.pid} already blocks from ${store.database.path}; stop it, or use another --store and --table`,
+      );
+    }
+    const firewall = new Nftables(this.settings.table);
+    const enforcer = new Enforcer({ store, firewall, protections: this.protections, onNotice: this.options.onNotice });
+    await enforcer.start();
+    this.enforcer = enforcer;
+  }
+
+  private async startRecorder(store: Store): Promise<void> {
+    const { input, onNotice } = this.options;
+    const table = parseTableName(this.settings.table);
+    const status = () => {
+      const { allow, proxies } = this.settings;
+      const firewall = this.enforcer && { table, revision: this.enforcer.revision };
+      return { allow, proxies, firewall, counters: this.counters };
+    };
+    const { Recorder } = await import("./store/recorder.ts");
+    this.recorder = new Recorder(store, {
+      input: input.name,
+      retentionSeconds: parseDuration(this.settings.retention ?? DEFAULT_RETENTION),
+      status: input.live ? status : undefined,
+      onNotice,
+    });
+    // First, so that nothing is told to anyone before it is kept.
+    this.sinks.unshift(this.recorder);
+    this.recorder.flush();
+    if (input.live) store.database.setPatience(LIVE_STORE_PATIENCE_MS);
+  }
+}

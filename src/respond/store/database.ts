@@ -1,0 +1,164 @@
+import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type Libsql from "libsql";
+import { explainSystemError, InputError, isInputError } from "../../core/errors.ts";
+
+/** "weir" in ASCII. */
+const APPLICATION_ID = 0x77656972;
+
+/** Step N takes a database from version N to N + 1. A released step never changes. */
+const MIGRATIONS = [
+  `CREATE TABLE incidents (
+     id TEXT PRIMARY KEY, start_time INTEGER NOT NULL, end_time INTEGER NOT NULL,
+     recorded INTEGER NOT NULL, report TEXT NOT NULL);
+   CREATE INDEX incidents_by_end ON incidents (end_time);
+   CREATE INDEX incidents_by_recorded ON incidents (recorded);
+   CREATE TABLE blocks (
+     address TEXT PRIMARY KEY, origin TEXT NOT NULL, reason TEXT NOT NULL, incident_id TEXT,
+     created INTEGER NOT NULL, expires INTEGER NOT NULL, lifted INTEGER) WITHOUT ROWID;
+   CREATE INDEX blocks_by_expiry ON blocks (expires);
+   CREATE TABLE block_revision (revision INTEGER NOT NULL);
+   INSERT INTO block_revision VALUES (0);
+   CREATE TABLE traffic (
+     second INTEGER NOT NULL, input TEXT NOT NULL, packets INTEGER NOT NULL, bytes INTEGER NOT NULL,
+     PRIMARY KEY (second, input)) WITHOUT ROWID;
+   CREATE TABLE detectors (input TEXT PRIMARY KEY, updated INTEGER NOT NULL, status TEXT NOT NULL);`,
+];
+
+type Value = string | number | null;
+
+export interface OpenStoreOptions {
+  /** Make the file and its folder if they are missing. */
+  create?: boolean;
+}
+
+/** A SQLite file in write-ahead mode: readers never wait, and a killed writer leaves no lock and loses no commit. */
+export class Database {
+  private readonly statements = new Map<string, Libsql.Statement>();
+
+  constructor(
+    readonly path: string,
+    private readonly connection: Libsql.Database,
+  ) {}
+
+  run(sql: string, ...values: Value[]): number {
+    return this.use(sql, (statement) => statement.run(values).changes);
+  }
+
+  /** The first column of each row. */
+  column<Cell extends Value>(sql: string, ...values: Value[]): Cell[] {
+    return this.use(sql, (statement) => (statement.raw().all(values) as Cell[][]).map((row) => row[0]));
+  }
+
+  /** Each row of a query that gives one JSON value. */
+  objects<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.column<string>(sql, ...values).map((text) => JSON.parse(text));
+  }
+
+  transaction<Result>(work: () => Result): Result {
+    try {
+      this.connection.exec("BEGIN IMMEDIATE");
+      const result = work();
+      this.connection.exec("COMMIT");
+      return result;
+    } catch (error) {
+      // On a full disk SQLite has rolled back already.
+      if (this.connection.inTransaction) this.connection.exec("ROLLBACK");
+      throw explainStoreError(error, this.path);
+    }
+  }
+
+  /** How long to wait for another process's write. */
+  setPatience(milliseconds: number): void {
+    this.connection.exec(`PRAGMA busy_timeout = ${milliseconds}`);
+  }
+
+  migrate(): void {
+    const pending = (): string[] => MIGRATIONS.slice(this.version());
+    if (pending().length > 0) {
+      this.connection.exec("PRAGMA journal_mode = WAL");
+      // Asked again under the lock, since another process may have got there first.
+      this.transaction(() => {
+        for (const step of pending()) this.connection.exec(step);
+        this.connection.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${MIGRATIONS.length}`);
+      });
+    }
+    this.connection.exec("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608");
+  }
+
+  close(): void {
+    try {
+      // Leaves everything in the main file, so that a copy of it alone is whole.
+      this.connection.exec("PRAGMA wal_checkpoint(PASSIVE)");
+    } catch {
+      // The log keeps the data until there is room and the right to move it.
+    }
+    this.statements.clear();
+    this.connection.close();
+  }
+
+  private version(): number {
+    const [[owner, version, tables]] = this.objects<number[]>(
+      `SELECT json_array(application_id, user_version, (SELECT count(*) FROM sqlite_schema))
+       FROM pragma_application_id, pragma_user_version`,
+    );
+    if (owner !== APPLICATION_ID && (tables > 0 || version !== 0)) {
+      throw new InputError(`${this.path} is another program's database; name a new file for the store`);
+    }
+    if (version > MIGRATIONS.length) {
+      throw new InputError(`${this.path} was written by a later Weir (store version ${version}); upgrade Weir`);
+    }
+    return version;
+  }
+
+  private use<Result>(sql: string, work: (statement: Libsql.Statement) => Result): Result {
+    try {
+      const statement = this.statements.get(sql) ?? this.connection.prepare(sql);
+      this.statements.set(sql, statement);
+      return work(statement);
+    } catch (error) {
+      this.statements.delete(sql);
+      throw explainStoreError(error, this.path);
+    }
+  }
+}
+
+function explainStoreError(error: unknown, path: string): unknown {
+  if (isInputError(error)) return error;
+  const { message } = error as Error;
+  const closed = /readonly|unable to open/i.test(message);
+  const remedy = /not a database|malformed/.test(message) ? "; move it away or name another file" : "";
+  return new InputError(
+    `cannot use the store ${path}: ${message}${closed ? "; you need write access to it and its folder" : remedy}`,
+    { cause: error },
+  );
+}
+
+function prepareFile(path: string, create: boolean): void {
+  try {
+    if (create && !existsSync(path)) {
+      mkdirSync(dirname(path), { recursive: true });
+      // SQLite gives its side files the same mode, so a console in the owner's group can share them.
+      closeSync(openSync(path, "a", 0o660));
+    }
+  } catch (error) {
+    throw explainSystemError(error, `create the store ${path}`);
+  }
+  if (!existsSync(path)) throw new InputError(`there is no store at ${path} that you can read; name one with --store`);
+}
+
+export async function openDatabase(path: string, { create = false }: OpenStoreOptions): Promise<Database> {
+  prepareFile(path, create);
+  const { default: Connection } = await import("libsql");
+  let database: Database | undefined;
+  try {
+    // An absolute path, since the library would take a name like "http://…" for a server.
+    database = new Database(path, new Connection(resolve(path)));
+    database.setPatience(5000);
+    database.migrate();
+    return database;
+  } catch (error) {
+    database?.close();
+    throw explainStoreError(error, path);
+  }
+}

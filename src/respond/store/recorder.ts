@@ -1,0 +1,80 @@
+import type { RunOptions } from "../../core/run-options.ts";
+import type { TrafficSecond } from "../../detect/traffic-totals.ts";
+import type { Counters, IncidentReport, ReportSink } from "../report.ts";
+import { Trouble } from "../trouble.ts";
+import type { DetectorStatus, Store } from "./store.ts";
+
+const FLUSH_MS = 1000;
+const PRUNE_MS = 600_000;
+const MOST_UNSAVED_INCIDENTS = 2000;
+const TRAFFIC_BATCH = 3600;
+const HEARTBEAT_LIMIT_MS = 15_000;
+
+export interface RecorderOptions extends RunOptions {
+  readonly input: string;
+  readonly retentionSeconds: number;
+  /** Given for live traffic, so that other processes can tell that it is being watched. */
+  readonly status?: () => Omit<DetectorStatus, "input" | "pid" | "updated" | "stopped">;
+}
+
+/** Whether the process that wrote `status` is still at work. */
+export function isDetectorRunning({ stopped, updated, pid }: DetectorStatus): boolean {
+  if (stopped || Math.abs(Date.now() - updated) > HEARTBEAT_LIMIT_MS) return false;
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+/** Writes one detector's results to the store. What cannot be written now is kept, within bounds, and tried again. */
+export class Recorder implements ReportSink {
+  private readonly incidents = new Map<string, IncidentReport>();
+  private traffic: TrafficSecond[] = [];
+  private readonly trouble: Trouble;
+  private readonly timer = setInterval(() => this.flush(), FLUSH_MS).unref();
+  private lost = 0;
+  private prunedAt = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly options: RecorderOptions,
+  ) {
+    this.trouble = new Trouble("record incidents", options.onNotice);
+  }
+
+  get counters(): Counters {
+    return { storeFailures: this.trouble.count, storeLosses: this.lost };
+  }
+
+  write(report: IncidentReport): void {
+    const { id } = report.incident;
+    if (this.incidents.size < MOST_UNSAVED_INCIDENTS || this.incidents.has(id)) this.incidents.set(id, report);
+    else this.lost++;
+    this.flush();
+  }
+
+  addTraffic(second: TrafficSecond): void {
+    if (this.traffic.push(second) >= TRAFFIC_BATCH && !this.flush()) this.traffic = [];
+  }
+
+  flush(stopped = false): boolean {
+    const { store, options } = this;
+    return this.trouble.attempt(() => {
+      if (this.incidents.size > 0) store.saveIncidents(this.incidents.values());
+      this.incidents.clear();
+      if (this.traffic.length > 0) store.saveTraffic(options.input, this.traffic);
+      this.traffic = [];
+      const status = options.status?.();
+      if (status) store.saveStatus({ ...status, input: options.input, pid: process.pid, updated: Date.now(), stopped });
+      if (!stopped && Date.now() - this.prunedAt < PRUNE_MS) return;
+      store.prune(options.retentionSeconds);
+      this.prunedAt = Date.now();
+    });
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    if (!this.flush(true)) this.lost += this.incidents.size;
+  }
+}

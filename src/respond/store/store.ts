@@ -1,0 +1,150 @@
+import type { TrafficSecond } from "../../detect/traffic-totals.ts";
+import type { Block } from "../blocking/block.ts";
+import type { NamedProtections } from "../blocking/protections.ts";
+import type { Counters, IncidentReport } from "../report.ts";
+import { type Database, type OpenStoreOptions, openDatabase } from "./database.ts";
+
+const MOST_INCIDENTS = 100_000;
+const MOST_ENDED_BLOCKS = 100_000;
+const MOST_TRAFFIC_SECONDS = 7 * 86_400;
+const MOST_DETECTORS = 100;
+const END_OF_TIME = Number.MAX_SAFE_INTEGER;
+/** Absent fields stay absent, since json_patch drops nulls. */
+const BLOCK_AS_JSON = `json_patch('{}', json_object('address', address, 'origin', origin, 'reason', reason,
+  'incidentId', incident_id, 'created', created, 'expires', expires, 'lifted', lifted))`;
+
+/** What a `weir detect` that uses the store last said of itself. */
+export interface DetectorStatus extends NamedProtections {
+  readonly input: string;
+  readonly pid: number;
+  /** Milliseconds since 1970; renewed every second while it runs. */
+  readonly updated: number;
+  readonly stopped: boolean;
+  /** Present if it blocks: its table, and the block revision that the firewall holds. */
+  readonly firewall?: { readonly table: string; readonly revision: number };
+  readonly counters: Counters;
+}
+
+/** Microseconds since 1970, on the traffic's clock. */
+export interface TimeSpan {
+  readonly from?: number;
+  readonly to?: number;
+}
+
+/** Incidents, blocks and traffic totals. Any number of processes may read and write one store at once. */
+export class Store {
+  constructor(readonly database: Database) {}
+
+  /** Keeps each incident's latest report. */
+  saveIncidents(reports: Iterable<IncidentReport>): void {
+    this.database.transaction(() => {
+      for (const report of reports) {
+        const { id, start, end } = report.incident;
+        const sql = "INSERT OR REPLACE INTO incidents VALUES (?, ?, ?, ?, ?)";
+        this.database.run(sql, id, Math.floor(start), Math.floor(end), Date.now(), JSON.stringify(report));
+      }
+    });
+  }
+
+  /** Those that overlap the span, latest first. `recordedSince`, in milliseconds, picks out what has changed. */
+  incidents(query: TimeSpan & { limit?: number; recordedSince?: number } = {}): IncidentReport[] {
+    const { from = 0, to = END_OF_TIME, recordedSince = 0, limit = 1000 } = query;
+    return this.database.objects(
+      `SELECT report FROM incidents WHERE end_time >= ? AND start_time <= ? AND recorded >= ?
+       ORDER BY end_time DESC LIMIT ?`,
+      ...[from, to, recordedSince, limit],
+    );
+  }
+
+  incident(id: string): IncidentReport | undefined {
+    return this.database.objects<IncidentReport>("SELECT report FROM incidents WHERE id = ?", id)[0];
+  }
+
+  /** Rises by one with each change to the blocks, so that an enforcer notices another process's. */
+  get blockRevision(): number {
+    return this.database.column<number>("SELECT revision FROM block_revision")[0];
+  }
+
+  /** Gives the new revision. An extension that crosses with an operator's removal does not undo it. */
+  saveBlocks(blocks: readonly Block[]): number {
+    return this.database.transaction(() => {
+      this.database.run(
+        `INSERT INTO blocks SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6
+         FROM json_each(?) WHERE true
+         ON CONFLICT DO UPDATE SET origin = excluded.origin, reason = excluded.reason, lifted = excluded.lifted,
+           incident_id = excluded.incident_id, created = excluded.created, expires = excluded.expires
+         WHERE blocks.lifted IS NULL OR excluded.created >= blocks.lifted`,
+        JSON.stringify(
+          blocks.map((b) => [b.address, b.origin, b.reason, b.incidentId, b.created, b.expires, b.lifted]),
+        ),
+      );
+      this.database.run("UPDATE block_revision SET revision = revision + 1");
+      return this.blockRevision;
+    });
+  }
+
+  /** Those in force, newest first. With `endedSince`, in milliseconds, also those that expired or were lifted since. */
+  blocks({ endedSince = Date.now() }: { endedSince?: number } = {}): Block[] {
+    return this.database.objects<Block[]>(
+      `SELECT json_group_array(json(block)) FROM (SELECT ${BLOCK_AS_JSON} AS block FROM blocks
+       WHERE coalesce(lifted, expires) > ? ORDER BY created DESC, address)`,
+      endedSince,
+    )[0];
+  }
+
+  saveTraffic(input: string, seconds: readonly TrafficSecond[]): void {
+    this.database.run(
+      "INSERT OR REPLACE INTO traffic SELECT value ->> 0, ?, value ->> 1, value ->> 2 FROM json_each(?)",
+      input,
+      JSON.stringify(seconds.map(({ time, packets, bytes }) => [Math.floor(time / 1e6), packets, bytes])),
+    );
+  }
+
+  /** Totals of all inputs for each step of `stepSeconds`, in time order. Silent steps are left out. */
+  traffic({ from = 0, to = END_OF_TIME, stepSeconds = 1 }: TimeSpan & { stepSeconds?: number } = {}): TrafficSecond[] {
+    return this.database.objects(
+      `SELECT json_object('time', step * 1000000, 'packets', sum(packets), 'bytes', sum(bytes))
+       FROM (SELECT second - second % CAST(? AS INTEGER) AS step, * FROM traffic WHERE second BETWEEN ? AND ?)
+       GROUP BY step ORDER BY step`,
+      ...[Math.max(1, stepSeconds), Math.floor(from / 1e6), Math.floor(to / 1e6)],
+    );
+  }
+
+  saveStatus(status: DetectorStatus): void {
+    const sql = "INSERT OR REPLACE INTO detectors VALUES (?, ?, ?)";
+    this.database.run(sql, status.input, status.updated, JSON.stringify(status));
+  }
+
+  /** Latest first. */
+  statuses(): DetectorStatus[] {
+    return this.database.objects("SELECT status FROM detectors ORDER BY updated DESC");
+  }
+
+  /** Deletes what was recorded over `retentionSeconds` ago, and the oldest of whatever is over its limit. */
+  prune(retentionSeconds: number): void {
+    const now = Date.now();
+    const oldest = now - retentionSeconds * 1000;
+    const nthLatest = (column: string, table: string, most: number): string =>
+      `coalesce((SELECT ${column} FROM ${table} ORDER BY ${column} DESC LIMIT 1 OFFSET ${most}), -1)`;
+    const { database } = this;
+    database.transaction(() => {
+      const incident = nthLatest("recorded", "incidents", MOST_INCIDENTS);
+      database.run(`DELETE FROM incidents WHERE recorded <= max(?, ${incident})`, oldest);
+      const block = nthLatest("expires", "blocks WHERE expires < ?2", MOST_ENDED_BLOCKS);
+      database.run(`DELETE FROM blocks WHERE expires <= max(?1, ${block}) OR lifted <= ?1`, oldest, now);
+      // Counted back from the latest second, since the traffic of an old capture is on its own clock.
+      const second = nthLatest("second", "traffic", MOST_TRAFFIC_SECONDS);
+      const aged = "(SELECT max(second) FROM traffic) - ?";
+      database.run(`DELETE FROM traffic WHERE second <= max(${aged}, ${second})`, retentionSeconds);
+      database.run(`DELETE FROM detectors WHERE updated <= ${nthLatest("updated", "detectors", MOST_DETECTORS)}`);
+    });
+  }
+
+  close(): void {
+    this.database.close();
+  }
+}
+
+export async function openStore(path: string, options: OpenStoreOptions = {}): Promise<Store> {
+  return new Store(await openDatabase(path, options));
+}
