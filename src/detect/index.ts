@@ -6,6 +6,7 @@ export {
   loadBundledDetector,
 } from "./detector.ts";
 export { type DetectorSettings, detectorSettings, withDetectorSettings } from "./detector-settings.ts";
+export { findIncidents } from "./find-incidents.ts";
 export { ATTACK_KINDS, type AttackKind, type Incident, type IncidentSource } from "./incident.ts";
 export type { TrafficSecond } from "./traffic-totals.ts";
 export { type Verdict, WindowScorer } from "./window-scorer.ts";
