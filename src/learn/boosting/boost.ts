@@ -1,5 +1,5 @@
-import { setImmediate } from "node:timers/promises";
 import { Crew } from "../../core/crew.ts";
+import { pacer } from "../../core/pacer.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { threadCount } from "../../core/workers.ts";
 import { TreeEnsemble } from "../../model/trees/ensemble.ts";
@@ -14,7 +14,6 @@ import type { Rows } from "./slots.ts";
 const ABSENT_PRIOR = 1e-15;
 /** Rows times trees that repay starting one more thread. */
 const WORK_PER_THREAD = 2e6;
-const PAUSE_EVERY_MS = 50;
 
 function classPriors({ labels, weights, classCount }: Rows): Float64Array {
   const totals = new Float64Array(classCount);
@@ -41,13 +40,9 @@ export async function boost(set: Rows, recipe: Recipe, run: RunOptions): Promise
   const crew = new Crew();
   try {
     for (let thread = 1; thread < layout.workspaces.length; thread++) crew.hire("boosting", "help", { layout, thread });
-    let pauseAt = 0;
+    const pace = pacer(run.signal);
     for (let round = 1; round <= recipe.rounds; round++) {
-      if (performance.now() >= pauseAt) {
-        await setImmediate();
-        pauseAt = performance.now() + PAUSE_EVERY_MS;
-      }
-      run.signal?.throwIfAborted();
+      await pace();
       await crew.run(layout.classes.length, perform);
       collector.collectRound();
       if (round < recipe.rounds) await crew.run(blockCount(layout), perform);

@@ -1,12 +1,9 @@
-import { InputError } from "../../core/errors.ts";
-import { createKernelMemory } from "../../kernels/load.ts";
+import { Allocator, CACHE_LINE } from "../../kernels/allocator.ts";
 import { LANES, MAX_LEAVES, RECORD_BYTES, SLOT_BYTES, Split } from "./kernel.ts";
 import type { Recipe } from "./parameters.ts";
 import type { Rows } from "./slots.ts";
 import { planSlots, type SlotPlan } from "./slots.ts";
 
-const MEMORY_LIMIT = 2 ** 32 - 2 ** 16;
-const ALIGNMENT = 64;
 /** The rows whose probabilities are updated together, few enough to stay in the processor's nearest cache. */
 export const BLOCK_ROWS = 2048;
 
@@ -20,16 +17,6 @@ export const Tree = {
   words: MAX_LEAVES * (Split.words + 4),
 } as const;
 
-class Allocator {
-  used = 0;
-
-  take(bytes: number): number {
-    const start = this.used;
-    this.used += Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
-    return start;
-  }
-}
-
 /** The addresses that one thread has to itself. */
 export type Workspace = ReturnType<typeof takeWorkspace>;
 
@@ -37,7 +24,7 @@ function takeWorkspace(space: Allocator, rows: number, slots: SlotPlan, leaves: 
   return {
     sums: space.take(RECORD_BYTES),
     /** Room for one record before it, and 256 in it. */
-    list: space.take(260 * RECORD_BYTES) + ALIGNMENT,
+    list: space.take(260 * RECORD_BYTES) + CACHE_LINE,
     keys: space.take(256 * 4),
     scores: space.take((slots.lanes.length + LANES) * 4),
     leafNumbers: space.take(BLOCK_ROWS),
@@ -54,7 +41,7 @@ export type Layout = ReturnType<typeof layOut>;
 export function layOut(set: Rows, recipe: Recipe, classes: readonly number[], threads: number) {
   const slots = planSlots(set, recipe["coarse-bins"]);
   // Padding rows have no weight. An odd number of cache lines keeps the columns out of each other's cache sets.
-  const rows = (Math.ceil(set.rows / ALIGNMENT) | 1) * ALIGNMENT;
+  const rows = (Math.ceil(set.rows / CACHE_LINE) | 1) * CACHE_LINE;
   const entryBytes = slots.slotCount > 2 ** 16 ? 4 : 2;
   const entries = slots.lanes.reduce((sum, lane) => sum + lane.entries, (LANES - 1) * set.rows);
   const space = new Allocator();
@@ -69,19 +56,9 @@ export function layOut(set: Rows, recipe: Recipe, classes: readonly number[], th
     starts: space.take((rows + 1) * 4),
     entries: space.take(entries * entryBytes),
   };
-  const workspaces = [takeWorkspace(space, rows, slots, recipe.leaves)];
-  const workspaceBytes = space.used - workspaces[0].sums;
-  if (space.used > MEMORY_LIMIT) {
-    throw new InputError(
-      `boosting ${set.rows} distinct rows of ${set.columns.length} features and ${set.classCount} classes needs ` +
-        `${(space.used / 2 ** 30).toFixed(1)} GiB, and the limit is 4; train on fewer rows, features or classes`,
-    );
-  }
-  while (workspaces.length < threads && space.used + workspaceBytes <= MEMORY_LIMIT) {
-    workspaces.push(takeWorkspace(space, rows, slots, recipe.leaves));
-  }
+  const workspaces = space.takeUpTo(threads, () => takeWorkspace(space, rows, slots, recipe.leaves));
   const meanWeight = set.weights.reduce((sum, weight) => sum + weight, 0) / set.counts.reduce((a, b) => a + b, 0);
-  const memory = createKernelMemory(space.used);
+  const memory = space.createMemory(`boosting ${set.rows} distinct rows of ${set.classCount} classes`);
   const { classCount } = set;
   return { ...addresses, memory, recipe, slots, rows, entryBytes, classes, classCount, meanWeight, workspaces };
 }

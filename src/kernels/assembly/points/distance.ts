@@ -1,0 +1,121 @@
+import { exp, plusProduct } from "../neural/simd";
+
+const TILE_ROWS: usize = 32;
+const LINE_BYTES: usize = 128;
+
+export function writeRows(dense: usize, rows: usize, width: usize, pivots: usize, list: usize, into: usize): usize {
+  let next = into;
+  for (let row: usize = 0; row < rows; row++) {
+    const header = next;
+    const values = dense + ((row * width) << 2);
+    let norm: f32 = 0;
+    next += 8;
+    for (let column: usize = 0; column < width; column++) {
+      const value = load<f32>(values + (column << 2)) - load<f32>(pivots + (column << 2));
+      store<usize>(next, (column + 1) * LINE_BYTES);
+      store<f32>(next, value, 4);
+      next += (<usize>(reinterpret<i32>(value) << 1 !== 0)) << 3;
+    }
+    for (let entry = header + 8; entry < next; entry += 8) norm += load<f32>(entry, 4) * load<f32>(entry, 4);
+    store<usize>(header, next);
+    store<f32>(header, -0.5 * norm, 4);
+    store<usize>(list + (row << 2), header);
+  }
+  return next;
+}
+
+export function packRows(list: usize, rows: usize, width: usize, panel: usize): void {
+  const tileBytes = (width + 1) * LINE_BYTES;
+  for (let first: usize = 0; first < rows; first += TILE_ROWS) {
+    const tile = panel + (first / TILE_ROWS) * tileBytes;
+    memory.fill(tile, 0, tileBytes);
+    for (let lane: usize = 0; lane < TILE_ROWS; lane++) {
+      const at = tile + (lane << 2);
+      store<f32>(at, f32.NEGATIVE_INFINITY);
+      if (first + lane >= rows) continue;
+      const row = load<usize>(list + ((first + lane) << 2));
+      const end = load<usize>(row);
+      store<f32>(at, load<f32>(row, 4));
+      for (let entry = row + 8; entry < end; entry += 8) store<f32>(at + load<usize>(entry), load<f32>(entry, 4));
+    }
+  }
+}
+
+/** Minus half the squared distance from one row to each of a tile's. */
+function compareTile(row: usize, tile: usize, out: usize): void {
+  const own = v128.load32_splat(row, 4);
+  let sum0 = f32x4.add(own, v128.load(tile));
+  let sum1 = f32x4.add(own, v128.load(tile, 16));
+  let sum2 = f32x4.add(own, v128.load(tile, 32));
+  let sum3 = f32x4.add(own, v128.load(tile, 48));
+  let sum4 = f32x4.add(own, v128.load(tile, 64));
+  let sum5 = f32x4.add(own, v128.load(tile, 80));
+  let sum6 = f32x4.add(own, v128.load(tile, 96));
+  let sum7 = f32x4.add(own, v128.load(tile, 112));
+  for (let entry = row + 8, end = load<usize>(row); entry < end; entry += 8) {
+    const line = tile + load<usize>(entry);
+    const value = v128.load32_splat(entry, 4);
+    sum0 = plusProduct(sum0, value, v128.load(line));
+    sum1 = plusProduct(sum1, value, v128.load(line, 16));
+    sum2 = plusProduct(sum2, value, v128.load(line, 32));
+    sum3 = plusProduct(sum3, value, v128.load(line, 48));
+    sum4 = plusProduct(sum4, value, v128.load(line, 64));
+    sum5 = plusProduct(sum5, value, v128.load(line, 80));
+    sum6 = plusProduct(sum6, value, v128.load(line, 96));
+    sum7 = plusProduct(sum7, value, v128.load(line, 112));
+  }
+  v128.store(out, sum0);
+  v128.store(out, sum1, 16);
+  v128.store(out, sum2, 32);
+  v128.store(out, sum3, 48);
+  v128.store(out, sum4, 64);
+  v128.store(out, sum5, 80);
+  v128.store(out, sum6, 96);
+  v128.store(out, sum7, 112);
+}
+
+function exponentiate(first: usize, end: usize, gamma: f32): void {
+  const factor = f32x4.splat(2 * gamma);
+  for (let at = first; at < end; at += 16) {
+    // Rounding can leave a distance just below zero.
+    v128.store(at, inline.always(exp(f32x4.pmin(f32x4.splat(0), f32x4.mul(v128.load(at), factor)))));
+  }
+}
+
+export function compareRows(
+  list: usize,
+  rows: usize,
+  panel: usize,
+  panelRows: usize,
+  width: usize,
+  gamma: f32,
+  outs: usize,
+): void {
+  const tileBytes = (width + 1) * LINE_BYTES;
+  const outBytes = panelRows << 2;
+  for (let offset: usize = 0, tile = panel; offset < outBytes; offset += LINE_BYTES, tile += tileBytes) {
+    for (let at: usize = 0; at < rows << 2; at += 4) {
+      inline.always(compareTile(load<usize>(list + at), tile, load<usize>(outs + at) + offset));
+    }
+  }
+  if (gamma === 0) return;
+  for (let at: usize = 0; at < rows << 2; at += 4) {
+    exponentiate(load<usize>(outs + at), load<usize>(outs + at) + outBytes, gamma);
+  }
+}
+
+export function keepNearest(nearness: usize, count: usize, firstRow: usize, kept: usize, most: usize): void {
+  const last = kept + ((most - 1) << 3);
+  for (let index: usize = 0; index < count; index += 4) {
+    let nearer = i32x4.bitmask(f32x4.gt(v128.load(nearness + (index << 2)), v128.load32_splat(last)));
+    for (; nearer; nearer &= nearer - 1) {
+      const found = index + <usize>ctz(nearer);
+      const value = load<f32>(nearness + (found << 2));
+      if (value <= load<f32>(last)) continue;
+      let place = last;
+      for (; place > kept && load<f32>(place - 8) < value; place -= 8) store<u64>(place, load<u64>(place - 8));
+      store<f32>(place, value);
+      store<usize>(place, firstRow + found, 4);
+    }
+  }
+}

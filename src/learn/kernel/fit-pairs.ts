@@ -1,0 +1,60 @@
+import { deriveSeed, Random } from "../../core/random.ts";
+import { LinearSolver } from "./linear-solver.ts";
+import { PairProblem, type Solver } from "./pair-problem.ts";
+import { RadialSolver } from "./radial-solver.ts";
+import { fitSigmoid, type Sigmoid } from "./sigmoid.ts";
+import type { SvmJob } from "./svm-job.ts";
+
+/** Every fifth row of a class is held out to calibrate, so a class of fewer than five gives up none. */
+const HELD_OUT_EVERY = 5;
+/** The fit that calibrates need not be as exact as the last. */
+const CALIBRATION_TOLERANCE = 0.1;
+
+export interface PairFit extends Sigmoid {
+  readonly pair: number;
+  readonly solution: Float32Array;
+  readonly intercept: number;
+  readonly converged: boolean;
+}
+
+async function solve(job: SvmJob, solver: Solver, tolerance: number, pace?: () => Promise<void>): Promise<boolean> {
+  for (let step = 0; step < solver.patience && !Atomics.load(job.stopped, 0); step++) {
+    if (solver.step(tolerance)) return true;
+    if (pace) await pace();
+  }
+  return false;
+}
+
+/** Fits without the held-out rows, calibrates on them, and goes on from there with every row. */
+async function fitPair(job: SvmJob, thread: number, pair: number, pace?: () => Promise<void>): Promise<PairFit> {
+  const problem = new PairProblem(job, job.workspaces[thread], pair);
+  const random = new Random(deriveSeed(job.seed, pair));
+  const solver = job.gamma > 0 ? new RadialSolver(problem) : new LinearSolver(problem, random);
+  const held: number[] = [];
+  for (let row = 0; row < problem.rows; row++) {
+    const place = row < problem.positives ? row : row - problem.positives;
+    if ((place + 1) % HELD_OUT_EVERY === 0) held.push(row);
+    else problem.admit(row);
+  }
+  await solve(job, solver, Math.max(CALIBRATION_TOLERANCE, job.tolerance), pace);
+  const sigmoid = fitSigmoid(
+    held.map((row) => ({
+      decision: solver.decision(row),
+      positive: row < problem.positives,
+      weight: problem.weights[row],
+    })),
+  );
+  for (const row of held) problem.admit(row);
+  const converged = await solve(job, solver, job.tolerance, pace);
+  return { pair, ...sigmoid, solution: solver.solution(), intercept: solver.intercept, converged };
+}
+
+/** Fits pairs of classes until none is left unclaimed. */
+export async function fitPairs(job: SvmJob, thread: number, pace?: () => Promise<void>): Promise<PairFit[]> {
+  const fits: PairFit[] = [];
+  for (;;) {
+    const next = Atomics.add(job.claimed, 0, 1);
+    if (next >= job.queue.length || Atomics.load(job.stopped, 0)) return fits;
+    fits.push(await fitPair(job, thread, job.queue[next], pace));
+  }
+}
