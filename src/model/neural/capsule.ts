@@ -17,9 +17,8 @@ function attentionScores(tape: Tape, x: Tensor, attention: "random" | "self"): T
   const [first, second] = [learnedSquare(tape, side), learnedSquare(tape, side)];
   if (attention === "random") return einsum(tape, "ik,kj->ij", first, second);
   const [queries, keys] = [einsum(tape, "ik,kj->ij", x, first), einsum(tape, "ik,kj->ij", x, second)];
-  const address = tape.arena.constant(new Float32Array(tape.lanes).fill(side ** -0.5));
   const scores = reshape(einsum(tape, "ik,jk->ij", queries, keys), [x.size]);
-  return reshape(einsum(tape, "p,->p", scores, { address, shape: [], size: 1, constant: true }), x.shape);
+  return reshape(einsum(tape, "p,->p", scores, tape.filled([], side ** -0.5)), x.shape);
 }
 
 /** The local maps, then as many copies of the attention map: [2, maps × side²]. */
@@ -30,18 +29,37 @@ function withGlobalMaps(tape: Tape, x: Tensor, local: Tensor, attention: "random
   return reshape(concatenate(tape, local, repeated), [2, local.size]);
 }
 
-/** Dynamic routing by agreement, from votes of shape [primary capsules, classes, size] to one capsule a class. */
-function route(tape: Tape, votes: Tensor, iterations: number, knee: number): Tensor {
-  const capsulesFor = (logits: Tensor): Tensor =>
-    squash(tape, einsum(tape, "ij,ijd->jd", softmax(tape, logits), votes), knee);
-  let capsules = capsulesFor(tape.tensor(votes.shape.slice(0, 2)));
-  // The logits are the sum of all agreements so far, which is the agreement with the sum of the capsules so far.
-  let total = capsules;
-  for (let iteration = 1; iteration < iterations; iteration++) {
-    if (iteration > 1) total = add(tape, total, capsules);
-    capsules = capsulesFor(einsum(tape, "ijd,jd->ij", votes, total));
+/**
+ * Each primary capsule's vote for each class. A primary capsule is every map's value at one position. Votes come in
+ * one block, [side, classes, size], for each line of the square: routing then works on a block while it is in cache.
+ */
+function castVotes(tape: Tape, maps: Tensor, side: number, classes: number, size: number, knee: number): Tensor[] {
+  const depth = maps.size / side ** 2;
+  // This starts the class capsules at a moderate length, where the squash is steepest.
+  const spread = classes / (side * Math.sqrt(size));
+  return Array.from({ length: side }, (_, line) => {
+    const source = (index: number): number => (index % depth) * side ** 2 + line * side + Math.floor(index / depth);
+    const primary = reshape(squash(tape, gather(tape, maps, [side, depth], source), knee), [side, depth, 1]);
+    const weights = tape.learned(primary.size * classes * size, spread);
+    return reshape(linear(tape, primary, { weights }), [side, classes, size]);
+  });
+}
+
+/** Dynamic routing by agreement, from blocks of votes to one capsule for each class. */
+function route(tape: Tape, blocks: readonly Tensor[], iterations: number, knee: number): Tensor {
+  const [side, classes] = blocks[0].shape;
+  const capsulesFor = (couplings: (votes: Tensor) => Tensor): Tensor => {
+    const sums = blocks.map((votes) => einsum(tape, "ij,ijd->jd", couplings(votes), votes));
+    return squash(tape, add(tape, ...sums), knee);
+  };
+  const even = tape.filled([side, classes], 1 / classes);
+  const rounds = [capsulesFor(() => even)];
+  while (rounds.length < iterations) {
+    // The logits are the sum of all agreements so far, which is the agreement with the sum of the capsules so far.
+    const total = add(tape, ...rounds);
+    rounds.push(capsulesFor((votes) => softmax(tape, einsum(tape, "ijd,jd->ij", votes, total))));
   }
-  return capsules;
+  return rounds[iterations - 1];
 }
 
 /** `scores` holds the squared length of each class's capsule. */
@@ -58,19 +76,6 @@ export function capsuleNetwork(
   const stacked = attention === "none" ? local : withGlobalMaps(tape, x, local, attention);
   const fusionRate = attention !== "none" && fusion === "learned" ? tape.learned(1, 0, FIRST_FUSION_RATE) : undefined;
   const fused = fusionRate ? einsum(tape, "hp,h->hp", stacked, shares(tape, fusionRate)) : stacked;
-
-  // A primary capsule is every map's value at one position.
-  const [positions, depth] = [x.size, fused.size / x.size];
-  const cut = gather(
-    tape,
-    fused,
-    [positions, depth],
-    (index) => (index % depth) * positions + Math.floor(index / depth),
-  );
-  const primary = reshape(squash(tape, cut, knee), [positions, depth, 1]);
-  // This spread starts the class capsules at a moderate length, where the squash is steepest.
-  const weights = tape.learned(primary.size * classes * capsuleSize, classes / Math.sqrt(positions * capsuleSize));
-  const votes = reshape(linear(tape, primary, { weights }), [positions, classes, capsuleSize]);
-  const capsules = route(tape, votes, iterations, knee);
+  const capsules = route(tape, castVotes(tape, fused, side, classes, capsuleSize, knee), iterations, knee);
   return { scores: einsum(tape, "jd,jd->j", capsules, capsules), fusionRate };
 }

@@ -20,34 +20,33 @@ export function gather(tape: Tape, x: Tensor, shape: readonly number[], source: 
   );
 }
 
-/** The sum of `a` and of `b` moved along by `shift` elements. */
-function overlay(tape: Tape, a: Tensor, b: Tensor, shape: readonly number[], shift: number): Tensor {
+/** The sum of `parts`, each moved along by its number of elements in `shifts`. */
+function overlay(tape: Tape, shape: readonly number[], parts: readonly Tensor[], shifts: readonly number[]): Tensor {
   const { lanes } = tape;
-  const out = tape.tensor(shape, a, b);
-  const gap = 4 * shift * lanes;
+  const out = tape.tensor(shape, ...parts);
   return tape.record(
     out,
     ({ kernels }) => {
       kernels.clear(out.address, out.size * lanes);
-      kernels.addInto(out.address, a.address, a.size * lanes);
-      kernels.addInto(out.address + gap, b.address, b.size * lanes);
+      for (let part = 0; part < parts.length; part++) {
+        kernels.addInto(out.address + 4 * shifts[part] * lanes, parts[part].address, parts[part].size * lanes);
+      }
     },
     (gradients, dOut) => {
-      const [dA, dB] = [gradients.of(a), gradients.of(b)];
-      gradients.steps.push(({ kernels }) => {
-        kernels.addInto(dA, dOut, a.size * lanes);
-        kernels.addInto(dB, dOut + gap, b.size * lanes);
+      parts.forEach((x, part) => {
+        const dX = gradients.of(x);
+        gradients.steps.push(({ kernels }) => kernels.addInto(dX, dOut + 4 * shifts[part] * lanes, x.size * lanes));
       });
     },
   );
 }
 
-export function add(tape: Tape, a: Tensor, b: Tensor): Tensor {
-  return overlay(tape, a, b, a.shape, 0);
+export function add(tape: Tape, ...terms: Tensor[]): Tensor {
+  return overlay(tape, terms[0].shape, terms, new Array(terms.length).fill(0));
 }
 
 export function concatenate(tape: Tape, a: Tensor, b: Tensor): Tensor {
-  return overlay(tape, a, b, [a.size + b.size], a.size);
+  return overlay(tape, [a.size + b.size], [a, b], [0, a.size]);
 }
 
 export interface Linear {
@@ -100,8 +99,7 @@ export function linear(tape: Tape, x: Tensor, { weights, biases, rectify }: Line
 
 /** Weights as a tensor that is the same for every row. */
 export function broadcast(tape: Tape, weights: Weights, shape: readonly number[]): Tensor {
-  const address = tape.arena.constant(new Float32Array(tape.lanes).fill(1));
-  return reshape(linear(tape, { address, shape: [1, 1, 1], size: 1, constant: true }, { weights }), shape);
+  return reshape(linear(tape, tape.filled([1, 1, 1], 1), { weights }), shape);
 }
 
 /** The vectors along the last axis: how many, and how long. */

@@ -58,6 +58,11 @@ export class Tape {
     return { address: this.arena.allocate(size * this.lanes), shape, size, constant };
   }
 
+  filled(shape: readonly number[], value: number): Tensor {
+    const size = sizeOf(shape);
+    return { address: this.arena.constant(new Float32Array(size * this.lanes).fill(value)), shape, size, constant: true };
+  }
+
   learned(size: number, spread: number, centre = 0): Weights {
     const weights = { address: this.weightsAt + 4 * this.weightCount, size, centre, spread };
     this.weights.push(weights);
