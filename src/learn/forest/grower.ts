@@ -1,13 +1,15 @@
 import { deriveSeed } from "../../core/random.ts";
 import { loadKernel } from "../../kernels/load.ts";
+import { gatherBytes } from "../../model/trees/distinct-rows.ts";
+import { type KernelGlobals, setGlobals } from "../../model/trees/kernel-layout.ts";
 import { SET_WORDS, type Trees } from "../../model/trees/nodes.ts";
 import { gather, rowsWhere } from "../../table/arrays.ts";
 import type { BinnedSet } from "../trees/binned-set.ts";
-import { type Addresses, gatherBytes, MAX_DEPTH, type Workspace } from "./workspace.ts";
+import { type Addresses, MAX_DEPTH, type Workspace } from "./workspace.ts";
 
 type Counter = "nodeCount" | "setCount" | "leafCount" | "termCount" | "outOfBagWeight" | "outOfBagRight";
 type Global = keyof Addresses | Counter | "rowCount" | "featureCount" | "stratumCount";
-type Kernel = Record<Global, { value: number }> & {
+type Kernel = KernelGlobals<Global> & {
   drawSample(seed: number): number;
   growTree(...options: (number | boolean)[]): void;
 };
@@ -44,9 +46,7 @@ export class Grower {
     this.kernel = loadKernel<Kernel>("forest", memory);
     this.at = workspace.threads[thread];
     this.buffer = memory.buffer;
-    for (const [name, value] of Object.entries({ ...this.at, rowCount, featureCount, stratumCount })) {
-      this.kernel[name as Global].value = value;
-    }
+    setGlobals(this.kernel, { ...this.at, rowCount, featureCount, stratumCount });
   }
 
   drawSample(seed: number): void {

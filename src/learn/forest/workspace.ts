@@ -1,13 +1,13 @@
 import { InputError } from "../../core/errors.ts";
 import { createKernelMemory } from "../../kernels/load.ts";
 import { binCount, type FeatureBins } from "../../model/trees/bins.ts";
+import { gatherBytes } from "../../model/trees/distinct-rows.ts";
+import { layOut } from "../../model/trees/kernel-layout.ts";
 import type { BinnedSet } from "../trees/binned-set.ts";
 
 export const MAX_DEPTH = 1000;
 const MEMORY_BYTES = 2 ** 32;
 const MAX_CLASSES = 2 ** 16;
-/** Keeps the first array off address 0, and each thread's arrays off the others' cache lines. */
-const ALIGNMENT = 64;
 const DRAW_TABLE_SIZE = 4096;
 /** Rows of a class are sampled in bands of like weight, so that a row that stands for thousands is not skipped. */
 const WEIGHT_BANDS = 5;
@@ -67,16 +67,6 @@ export interface Workspace extends Sizes {
   readonly threads: readonly Addresses[];
 }
 
-function layOut<Name extends string>(bytes: Record<Name, number>, start: number) {
-  const addresses = { ...bytes };
-  let end = start;
-  for (const name in bytes) {
-    addresses[name] = end;
-    end += Math.ceil(bytes[name] / ALIGNMENT) * ALIGNMENT;
-  }
-  return { addresses, end };
-}
-
 /** Orders the rows that have any weight by class, then by band of weight. */
 function stratify({ rows, labels, weights, classCount }: BinnedSet): { order: Int32Array; ends: number[] } {
   const lightest = new Float32Array(classCount).fill(Number.POSITIVE_INFINITY);
@@ -113,11 +103,6 @@ function drawOutcomes(share: number, bootstrap: boolean): Uint8Array {
   return outcomes;
 }
 
-export function gatherBytes(source: Uint8Array, rows: Int32Array, into: Uint8Array): Uint8Array {
-  for (let at = 0; at < rows.length; at++) into[at] = source[rows[at]];
-  return into;
-}
-
 function copyRows(set: BinnedSet, order: Int32Array, buffer: ArrayBufferLike, at: SharedAddresses): void {
   const rows = order.length;
   for (const [feature, column] of set.columns.entries()) {
@@ -139,7 +124,7 @@ export function createWorkspace(set: BinnedSet, sampling: { share: number; boots
   const { order, ends } = stratify(set);
   if (order.length === 0) throw new InputError("no training row has any weight");
   const sizes = { rowCount: order.length, featureCount: bins.length, stratumCount: ends.length, classCount };
-  const shared = layOut(sharedBytes(sizes), ALIGNMENT);
+  const shared = layOut(sharedBytes(sizes));
   const bytesEach = layOut(threadBytes(sizes), 0).end;
   const fitting = Math.min(threads, Math.floor((MEMORY_BYTES - shared.end) / bytesEach));
   if (fitting < 1) {

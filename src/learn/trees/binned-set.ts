@@ -1,5 +1,5 @@
-import { binColumn, type FeatureBins, MISSING_BIN } from "../../model/trees/bins.ts";
-import { distinctRows, keepRows } from "../../model/trees/distinct-rows.ts";
+import { binFeatures, type FeatureBins, MISSING_BIN } from "../../model/trees/bins.ts";
+import { distinctRows, gatherBytes } from "../../model/trees/distinct-rows.ts";
 import type { TrainingSet } from "../learner.ts";
 import { chooseBins } from "./choose-bins.ts";
 
@@ -19,16 +19,12 @@ export interface BinnedSet {
 
 export function binTrainingSet(data: TrainingSet, maxBins = MISSING_BIN): BinnedSet {
   const bins = chooseBins(data, maxBins);
-  const columns = data.features.columns.map((column, feature) => {
-    const binned = new Uint8Array(column.length);
-    binColumn(column, bins[feature], binned);
-    return binned;
-  });
+  const columns = binFeatures(data.features, bins);
   const { firsts, groups } = distinctRows(columns, data.features.rows, data.labels);
   return {
     rows: firsts.length,
     bins,
-    columns: columns.map((column) => keepRows(column, firsts)),
+    columns: columns.map((column) => gatherBytes(column, firsts, column)),
     classCount: data.classCount,
     groups,
     ...mergeRows(data, groups, firsts.length),

@@ -116,11 +116,12 @@ const exportTrees: OnnxExporter<TreeEnsemble> = (ensemble, graph, input) => {
     attributes.addTerm(0, 0, 0, 0);
   }
   const offsets = graph.floats(bins.map(({ categories }) => (categories ? CODE_OFFSET : 0)));
-  const scores = graph.node("TreeEnsembleRegressor", [graph.node("Add", [input, offsets])], {
+  const sums = graph.node("TreeEnsembleRegressor", [graph.node("Add", [input, offsets])], {
     ...attributes.finish(),
     n_targets: base.length,
-    base_values: base,
   });
+  // onnxruntime drops the `base_values` of a class that no leaf adds to.
+  const scores = graph.node("Add", [sums, graph.floats(base)]);
   return link === "softmax" ? graph.node("Softmax", [scores], { axis: 1 }) : scores;
 };
 

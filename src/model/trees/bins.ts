@@ -1,3 +1,5 @@
+import type { Features } from "../predictor.ts";
+
 /** The bin of a missing value, and of a category that has no bin of its own. */
 export const MISSING_BIN = 255;
 
@@ -83,12 +85,19 @@ function binCategories(codes: Float32Array, categories: Int32Array, into: Uint8A
   for (let row = 0; row < codes.length; row++) into[row] = binOf.get(codes[row]) ?? MISSING_BIN;
 }
 
-/** Writes the bin of each value to the start of `into`. */
-export function binColumn(values: Float32Array, bins: FeatureBins, into: Uint8Array): void {
+function binColumn(values: Float32Array, bins: FeatureBins, into: Uint8Array): void {
   if (!bins.thresholds) binCategories(values, bins.categories, into);
   else if (values.length < TABLE_ROWS) searchQuantities(values, bins.thresholds, into);
   else {
     fillFirstBins(bins.thresholds);
     lookUpQuantities(values, bins.thresholds, into);
   }
+}
+
+export function binFeatures({ rows, columns }: Features, bins: readonly FeatureBins[]): Uint8Array[] {
+  return columns.map((column, feature) => {
+    const binned = new Uint8Array(rows);
+    binColumn(column, bins[feature], binned);
+    return binned;
+  });
 }

@@ -50,8 +50,8 @@ function groupByHash(hashes: Int32Array, rows: number): DistinctRows {
   return { firsts: firsts.subarray(0, count), groups };
 }
 
-/** Moves the given rows, which ascend, to the front of `column`. */
-export function keepRows(column: Uint8Array, rows: Int32Array): Uint8Array {
-  if (rows.length < column.length) for (let at = 0; at < rows.length; at++) column[at] = column[rows[at]];
-  return column.subarray(0, rows.length);
+/** `into` may be `source` if `rows` ascend. */
+export function gatherBytes(source: Uint8Array, rows: Int32Array, into: Uint8Array): Uint8Array {
+  for (let at = 0; at < rows.length; at++) into[at] = source[rows[at]];
+  return into.subarray(0, rows.length);
 }

@@ -1,6 +1,9 @@
+import { featureRange } from "../features.ts";
 import type { Features, Predictor, Stored } from "../predictor.ts";
-import { binColumn, type FeatureBins } from "./bins.ts";
+import { binFeatures, type FeatureBins, MISSING_BIN } from "./bins.ts";
+import { type DistinctRows, distinctRows } from "./distinct-rows.ts";
 import { featureOf, goesLeft, kindOf, linkTrees, NodeKind, type TreeLinks, type Trees, termCountOf } from "./nodes.ts";
+import { type Scorable, scoreRows } from "./scorer.ts";
 
 export type EnsembleParts = {
   readonly bins: readonly FeatureBins[];
@@ -13,17 +16,39 @@ export type EnsembleParts = {
   readonly gains: Float32Array;
 };
 
-function softmaxRows(scores: Float32Array, classCount: number): void {
-  for (let start = 0; start < scores.length; start += classCount) {
-    const end = start + classCount;
-    let top = scores[start];
-    let sum = 0;
-    for (let at = start + 1; at < end; at++) top = Math.max(top, scores[at]);
-    for (let at = start; at < end; at++) {
-      scores[at] = Math.exp(scores[at] - top);
-      sum += scores[at];
-    }
-    for (let at = start; at < end; at++) scores[at] /= sum;
+/** Rows are binned this many at a time, which bounds the memory used. */
+const CHUNK_ROWS = 2 ** 18;
+/** Fewer rows than this are not worth merging and sorting. */
+const SORTED_ROWS = 256;
+const SORT_FEATURES = 4;
+
+function softmax(scores: Float32Array, start: number, end: number): void {
+  let top = scores[start];
+  let sum = 0;
+  for (let at = start + 1; at < end; at++) if (scores[at] > top) top = scores[at];
+  for (let at = start; at < end; at++) {
+    scores[at] = Math.exp(scores[at] - top);
+    sum += scores[at];
+  }
+  for (let at = start; at < end; at++) scores[at] /= sum;
+}
+
+/** A stable counting sort. */
+function sortByBin(rows: Int32Array, column: Uint8Array): Int32Array {
+  const starts = new Int32Array(MISSING_BIN + 2);
+  const sorted = new Int32Array(rows.length);
+  for (let at = 0; at < rows.length; at++) starts[column[rows[at]] + 1]++;
+  for (let bin = 1; bin < starts.length; bin++) starts[bin] += starts[bin - 1];
+  for (let at = 0; at < rows.length; at++) sorted[starts[column[rows[at]]]++] = rows[at];
+  return sorted;
+}
+
+function copyToRepeats(scores: Float32Array, classCount: number, { firsts, groups }: DistinctRows): void {
+  for (let row = 0; row < groups.length; row++) {
+    const first = firsts[groups[row]];
+    if (first === row) continue;
+    for (let label = 0; label < classCount; label++)
+      scores[row * classCount + label] = scores[first * classCount + label];
   }
 }
 
@@ -33,6 +58,8 @@ export class TreeEnsemble implements Predictor {
   readonly parts: EnsembleParts;
   readonly links: TreeLinks;
   readonly importances: Float32Array;
+  private readonly scorable: Scorable;
+  private readonly sortFeatures: readonly number[];
   private readonly expectations: Float32Array[] = [];
 
   constructor(parts: EnsembleParts) {
@@ -40,29 +67,33 @@ export class TreeEnsemble implements Predictor {
     this.parts = parts;
     this.links = linkTrees(parts.trees, parts.bins.length);
     this.importances = parts.gains.map((gain) => (total > 0 ? gain / total : 1 / parts.gains.length));
+    this.scorable = { trees: parts.trees, links: this.links, base: parts.base, featureCount: parts.bins.length };
+    this.sortFeatures = [...parts.gains.keys()].sort((a, b) => parts.gains[b] - parts.gains[a]).slice(0, SORT_FEATURES);
   }
 
   predict(features: Features): Float32Array {
-    const { bins, base, link, trees } = this.parts;
-    const { roots, rights, starts } = this.links;
-    const { nodes, sets, classes, values } = trees;
-    const { rows } = features;
-    const binned = new Uint8Array(rows * bins.length);
-    for (const [at, column] of features.columns.entries()) binColumn(column, bins[at], binned.subarray(at * rows));
-    const scores = new Float32Array(rows * base.length);
-    for (let row = 0; row < rows; row++) scores.set(base, row * base.length);
-    for (const root of roots) {
-      for (let row = 0; row < rows; row++) {
-        let at = root;
-        while (kindOf(nodes[at]) !== NodeKind.leaf) {
-          at = goesLeft(nodes[at], binned[featureOf(nodes[at]) * rows + row], sets, starts[at]) ? at + 1 : rights[at];
-        }
-        const end = starts[at] + termCountOf(nodes[at]);
-        for (let term = starts[at]; term < end; term++) scores[row * base.length + classes[term]] += values[term];
-      }
+    const classCount = this.parts.base.length;
+    const probabilities = new Float32Array(features.rows * classCount);
+    for (let start = 0; start < features.rows; start += CHUNK_ROWS) {
+      const columns = binFeatures(featureRange(features, start, start + CHUNK_ROWS), this.parts.bins);
+      this.predictBins(columns, probabilities.subarray(start * classCount));
     }
-    if (link === "softmax") softmaxRows(scores, base.length);
-    return scores;
+    return probabilities;
+  }
+
+  private predictBins(columns: readonly Uint8Array[], into: Float32Array): void {
+    const classCount = this.parts.base.length;
+    const count = columns[0].length;
+    const distinct = count >= SORTED_ROWS ? distinctRows(columns, count) : undefined;
+    // The kernel is fastest when neighbouring rows take the same paths.
+    const rows = distinct
+      ? this.sortFeatures.reduceRight((order, feature) => sortByBin(order, columns[feature]), distinct.firsts)
+      : Int32Array.from(columns[0].keys());
+    scoreRows(this.scorable, columns, rows, into);
+    if (this.parts.link === "softmax") {
+      for (let at = 0; at < rows.length; at++) softmax(into, rows[at] * classCount, (rows[at] + 1) * classCount);
+    }
+    if (distinct) copyToRepeats(into, classCount, distinct);
   }
 
   /**
@@ -74,14 +105,11 @@ export class TreeEnsemble implements Predictor {
     const { roots, rights, starts } = this.links;
     this.expectations[classIndex] ??= this.expectedScores(classIndex);
     const expected = this.expectations[classIndex];
-    const binned = new Uint8Array(bins.length);
-    for (const [feature, column] of features.columns.entries()) {
-      binColumn(column.subarray(row, row + 1), bins[feature], binned.subarray(feature));
-    }
+    const binned = binFeatures(featureRange(features, row, row + 1), bins);
     const moved = new Float32Array(bins.length);
     for (let at of roots) {
       for (let node = trees.nodes[at]; kindOf(node) !== NodeKind.leaf; node = trees.nodes[at]) {
-        const next = goesLeft(node, binned[featureOf(node)], trees.sets, starts[at]) ? at + 1 : rights[at];
+        const next = goesLeft(node, binned[featureOf(node)][0], trees.sets, starts[at]) ? at + 1 : rights[at];
         moved[featureOf(node)] += expected[next] - expected[at];
         at = next;
       }

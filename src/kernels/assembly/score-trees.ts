@@ -1,0 +1,119 @@
+// Adds up the leaves that a block of binned rows reaches. The trees are in the form of src/model/trees/nodes.ts.
+// Rows move down a tree together, as lists of entries. An entry is the index of a group of 16 rows in its high half
+// and a bit for each of the group's rows that are at this node in its low half.
+
+export let nodes: usize = 0;
+export let rights: usize = 0;
+export let starts: usize = 0;
+export let roots: usize = 0;
+export let sets: usize = 0;
+export let classes: usize = 0;
+export let values: usize = 0;
+/** Feature after feature, and class after class, each padded to whole groups. */
+export let columns: usize = 0;
+export let scores: usize = 0;
+export let current: usize = 0;
+/** The lists of the right branches still to visit, and for each its node and where its list starts. */
+export let waiting: usize = 0;
+export let frames: usize = 0;
+
+const LEAF: u32 = 0;
+const MISSING_LEFT: u32 = 2;
+const CATEGORIES: u32 = 3;
+
+let currentEnd: usize = 0;
+let waitingEnd: usize = 0;
+
+function groupStart(entry: u32): usize {
+  return usize(entry >> 16) << 4;
+}
+
+function inSet(bins: v128, low: v128, high: v128): v128 {
+  const index = i8x16.shr_u(bins, 3);
+  const bytes = v128.or(i8x16.swizzle(low, index), i8x16.swizzle(high, i8x16.sub(index, i8x16.splat(16))));
+  const bits = i8x16.swizzle(i64x2.splat(0x8040201008040201), v128.and(bins, i8x16.splat(7)));
+  return i8x16.eq(v128.and(bytes, bits), bits);
+}
+
+/** Sends a list's rows left into `current` or right onto `waiting`. Either may overwrite the list as it is read. */
+function split(node: u32, set: usize, column: usize, start: usize, end: usize): void {
+  const categories = (node & 3) === CATEGORIES;
+  // Adding 1 wraps the missing bin round to the front.
+  const shift = u32((node & 3) === MISSING_LEFT);
+  const first = categories ? v128.load(set) : i8x16.splat(i8(shift));
+  const second = categories ? v128.load(set, 16) : i8x16.splat(i8((node >> 2) + shift));
+  let left = current;
+  let right = waitingEnd;
+  for (let at = start; at < end; at += 4) {
+    const entry = load<u32>(at);
+    const bins = v128.load(column + groupStart(entry));
+    const goLeft = categories ? inline.always(inSet(bins, first, second)) : i8x16.le_u(i8x16.add(bins, first), second);
+    const leftRows = entry & u32(i8x16.bitmask(goLeft));
+    const rightEntry = entry ^ leftRows;
+    store<u32>(left, (entry & 0xffff0000) | leftRows);
+    store<u32>(right, rightEntry);
+    left += usize(leftRows !== 0) << 2;
+    right += usize((rightEntry & 0xffff) !== 0) << 2;
+  }
+  currentEnd = left;
+  waitingEnd = right;
+}
+
+function addWhere(target: usize, rows: v128, bits: v128, value: v128): void {
+  v128.store(target, f32x4.add(v128.load(target), v128.and(value, i32x4.eq(v128.and(rows, bits), bits))));
+}
+
+function addTerm(classScores: usize, value: v128, start: usize, end: usize): void {
+  const first = i32x4(1, 2, 4, 8);
+  const second = i32x4.shl(first, 4);
+  const third = i32x4.shl(first, 8);
+  const fourth = i32x4.shl(first, 12);
+  for (let at = start; at < end; at += 4) {
+    const target = classScores + (groupStart(load<u32>(at)) << 2);
+    const rows = v128.load32_splat(at);
+    inline.always(addWhere(target, rows, first, value));
+    inline.always(addWhere(target + 16, rows, second, value));
+    inline.always(addWhere(target + 32, rows, third, value));
+    inline.always(addWhere(target + 48, rows, fourth, value));
+  }
+}
+
+function listAllRows(rows: u32): usize {
+  let end = current;
+  for (let row: u32 = 0; row < rows; row += 16, end += 4) store<u32>(end, (row << 12) | ((1 << min(16, rows - row)) - 1));
+  return end;
+}
+
+export function scoreTree(tree: usize, rows: u32, stride: usize): void {
+  let at = load<usize>(roots + (tree << 2));
+  let start = current;
+  let end = listAllRows(rows);
+  let frame = frames;
+  waitingEnd = waiting;
+  while (true) {
+    const node = load<u32>(nodes + (at << 2));
+    const payload = load<usize>(starts + (at << 2));
+    if ((node & 3) === LEAF) {
+      for (let term = payload; term < payload + (node >> 10); term++) {
+        const classScores = scores + ((usize(load<u16>(classes + (term << 1))) * stride) << 2);
+        addTerm(classScores, v128.load32_splat(values + (term << 2)), start, end);
+      }
+    } else {
+      const rightStart = waitingEnd;
+      split(node, sets + (payload << 2), columns + usize(node >> 10) * stride, start, end);
+      store<usize>(frame, load<usize>(rights + (at << 2)));
+      store<usize>(frame, rightStart, 4);
+      frame += usize(waitingEnd > rightStart) << 3;
+      start = current;
+      end = currentEnd;
+      at++;
+      if (end > start) continue;
+    }
+    if (frame === frames) return;
+    frame -= 8;
+    at = load<usize>(frame);
+    start = load<usize>(frame, 4);
+    end = waitingEnd;
+    waitingEnd = start;
+  }
+}
