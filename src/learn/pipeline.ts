@@ -46,12 +46,26 @@ async function withSelection(data: TrainingSet, method: string, context: FitCont
   return new SelectedPredictor(selected, await rest(trainingColumns(data, selected)), data.features.columns.length);
 }
 
+async function withKernelPca(
+  data: TrainingSet,
+  components: number,
+  context: FitContext,
+  rest: Fit,
+): Promise<Predictor> {
+  const { fitKernelPca } = await import("./kernel/fit-kernel-pca.ts");
+  const { ProjectedPredictor } = await import("../model/projected.predictor.ts");
+  const projection = await fitKernelPca(data.features, components, context);
+  return new ProjectedPredictor(projection, await rest({ ...data, features: projection.transform(data.features) }));
+}
+
 /** Fits every step and the learner on `data` alone. The predictor takes rows with the same features as `data`. */
 export async function fitPipeline(data: TrainingSet, options: FitOptions = {}): Promise<Predictor> {
   const learner = await chosenLearner(options);
   const settings = resolveSettings(learner, options.settings);
-  const { signal, threads, onProgress, onNotice, record, seed = DEFAULT_SEED, select } = options;
+  const { signal, threads, onProgress, onNotice, record, seed = DEFAULT_SEED, select, kernelPca } = options;
   const context = { signal, threads, onProgress, onNotice, record, seed };
   const fitLearner: Fit = (rows) => learner.fit(balanced(rows, options, context), settings, context);
-  return select === undefined ? fitLearner(data) : withSelection(data, select, context, fitLearner);
+  const fitSelected: Fit = (rows) =>
+    kernelPca ? withKernelPca(rows, kernelPca, context, fitLearner) : fitLearner(rows);
+  return select === undefined ? fitSelected(data) : withSelection(data, select, context, fitSelected);
 }

@@ -1,0 +1,115 @@
+import { expect, test } from "vitest";
+import { prepareTable } from "../../src/learn/prepare.ts";
+import { encodeTable } from "../../src/model/encoding.ts";
+import { trueClasses } from "../../src/model/truth.ts";
+import { describeTable } from "../../src/table/describe-table.ts";
+import { csv, tableFiles } from "../table/support.ts";
+
+const { read } = tableFiles();
+const tableOf = async (content) => (await read(content)).table;
+const names = (prepared) => prepared.columns.map(({ name }) => name);
+const perRow = ({ codes, levels }) => [...codes].map((code) => levels[code]);
+
+const LEAKY = csv("counter,Src IP,peer,mac,when,epoch,sport,dport,bytes,comment,attack_cat,Label", 100, (row) => {
+  const attack = row % 4 === 0;
+  const identifiers = [row + 7, `10.0.0.${+attack}`, `2001:db8::${row}`, `aa:bb:cc:00:00:0${row % 3}`];
+  const times = [`03/07/2017 8:${10 + (row % 50)}`, 1_500_000_000 + 3 * row];
+  return [...identifiers, ...times, 40_000 + 2 * row, 80, row % 7, `note ${row}`, attack ? "dos" : "none", +attack];
+});
+
+test("leaves out what identifies a row or repeats its label, and says so", async () => {
+  const notices = [];
+  const prepared = prepareTable(await tableOf(LEAKY), { onNotice: (notice) => notices.push(notice) });
+  expect(names(prepared)).toEqual(["dport", "bytes"]);
+  expect(prepared.normalClass).toBe("0");
+  for (const name of ["counter", "Src IP", "peer", "mac", "when", "epoch", "sport", "comment", "attack_cat"]) {
+    expect(notices.join()).toContain(`"${name}"`);
+  }
+});
+
+test("keep, drop and label take any spelling, and refuse unknown columns", async () => {
+  const table = await tableOf(LEAKY);
+  const prepared = prepareTable(table, { keep: ["source_ip"], drop: ["DPORT"], label: "Attack Cat" });
+  expect([names(prepared), prepared.classes]).toEqual([
+    ["Src IP", "bytes"],
+    ["dos", "none"],
+  ]);
+  expect(() => prepareTable(table, { drop: ["byte"] })).toThrow(/no column "byte"/);
+});
+
+test("merges spellings of a label", async () => {
+  const labels = [
+    "BENIGN",
+    "Benign",
+    "benign.",
+    "Web Attack \uFFFD XSS",
+    "Web Attack ï¿½ XSS",
+    "Web Attack \u0096 XSS",
+  ];
+  const prepared = prepareTable(await tableOf(csv("x,label", 6, (row) => `${row},${labels[row]}`)));
+  expect([prepared.classes, prepared.normalClass]).toEqual([["BENIGN", "Web Attack - XSS"], "BENIGN"]);
+});
+
+test.each([
+  ["no label column", "a,b\n1,2\n", {}, /--label/],
+  ["an empty label", "a,label\n1,x\n2,\n3,y\n", {}, /no label in 1 rows, first in row 2/],
+  ["one class", "a,label\n1,x\n2,x\n", {}, /another class/],
+  ["no rows", "a,label\n", {}, /no rows/],
+  ["no features", "id,label\n1,x\n2,y\n", {}, /no column to learn from/],
+  ["--binary with no normal class", "a,label\n1,x\n2,y\n", { binary: true }, /--normal/],
+  ["a label that is a quantity", csv("a,label", 300, (row) => `1,${row}`), {}, /300 values/],
+])("refuses %s", async (_, content, options, message) => {
+  const table = await tableOf(content);
+  expect(() => prepareTable(table, options)).toThrow(message);
+});
+
+test("a KDD file needs no header, and test labels are grouped as training's were", async () => {
+  const kdd = (labels) =>
+    tableOf(labels.map((label, row) => `${row},tcp,http,SF,${"0,".repeat(37)}${label},21\n`).join(""));
+  const [train, held] = [await kdd(["normal", "smurf", "neptune", "nmap"]), await kdd(["Normal.", "apache2", "ps"])];
+  const families = prepareTable(train, { families: true });
+  expect([families.dataSet, families.columns.length, families.classes]).toEqual([
+    "NSL-KDD",
+    41,
+    ["dos", "normal", "probe"],
+  ]);
+  expect(perRow(trueClasses(families, held).classes)).toEqual(["normal", "dos", "u2r"]);
+  expect(perRow(trueClasses(prepareTable(train, { binary: true }), held).classes)).toEqual([
+    "normal",
+    "attack",
+    "attack",
+  ]);
+});
+
+test.each([
+  [20, ["Total Backward Packets", "Flow IAT Mean", "Init_Win_bytes_forward"]],
+  [8, ["Total Backward Packets", "Flow IAT Mean", "Init_Win_bytes_forward", "min_seg_size_forward"]],
+])("a 2017 table whose UDP headers measure %i bytes", async (length, used) => {
+  const header = "Total Backward Packets,Flow IAT Mean,Init_Win_bytes_forward,min_seg_size_forward,Label";
+  const prepared = prepareTable(await tableOf(`${header}\n1,2,-1,${length},BENIGN\n3,4,512,32,DDoS\n`));
+  expect([prepared.profile, names(prepared)]).toEqual(["cic-2017", used]);
+});
+
+test("binds by name in any order and spelling; unseen, infinite and stray values are missing", async () => {
+  const { columns } = prepareTable(await tableOf("Total Fwd Packets,proto,label\n1,tcp,a\n2,6,b\n"));
+  const table = await tableOf("PROTO,x,Tot Fwd Pkts\nTCP,0,Infinity\nsctp,0,oops\n6.0,0,3\n");
+  const notices = [];
+  const features = encodeTable(columns, table, { onNotice: (notice) => notices.push(notice) });
+  expect(features.columns.map((column) => [...column])).toEqual([
+    [Number.NaN, Number.NaN, 3],
+    [1, Number.NaN, 0],
+  ]);
+  expect(notices.join()).toMatch(/"oops".*"sctp"/);
+  expect(() => encodeTable([{ name: "ttl" }], table)).toThrow(/lacks.*"ttl"/);
+});
+
+test("describes repeats, conflicts and constant columns", async () => {
+  const description = describeTable(await tableOf("id,x,same,label\n1,5,0,a\n2,5,0,b\n3,6,0,a\n4,6,0,a\n5,7,0,b\n"));
+  expect(description).toMatchObject({ repeatedRows: 2, conflictingRows: 2, classes: [{ rows: 3 }, { rows: 2 }] });
+  expect(description.columns.filter(({ constant }) => constant).map(({ name }) => name)).toEqual(["same"]);
+});
+
+test("finds the columns that give the label away, and not those that are merely unique", async () => {
+  const { giveaways } = describeTable(await tableOf(LEAKY));
+  expect(giveaways.map(({ name }) => name)).toEqual(["Src IP", "attack_cat"]);
+});
