@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { SELECTION_METHODS, SELECTION_PARAMETERS } from "../../learn/selection/methods.ts";
 import { type ColumnSelection, selectColumns } from "../../learn/selection/select-columns.ts";
+import { skipIdentifiers } from "../../table/left-out.ts";
 import { readTable } from "../../table/read-table.ts";
 import { formatColumns, interruptibleOptions, printResult } from "../terminal.ts";
 import { addTableFlags, type TrainingFlags, trainingOptions, wholeNumber } from "../training-flags.ts";
@@ -61,7 +62,8 @@ export default function define(command: Command): void {
     .addHelpText("after", settingsHelp)
     .action(async (paths: string[], flags: TrainingFlags & { method: string; json?: boolean }) => {
       const options = { ...trainingOptions(flags), ...interruptibleOptions(), method: flags.method };
-      const selection = await selectColumns(await readTable(paths, options), options);
+      const skip = skipIdentifiers([options.label, ...(options.keep ?? [])]);
+      const selection = await selectColumns(await readTable(paths, { ...options, skip }), options);
       printResult(flags.json ? JSON.stringify(selection) : describe(selection));
     });
 }

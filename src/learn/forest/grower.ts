@@ -1,7 +1,7 @@
 import { deriveSeed } from "../../core/random.ts";
+import { type KernelGlobals, setGlobals } from "../../kernels/globals.ts";
 import { loadKernel } from "../../kernels/load.ts";
 import { gatherBytes } from "../../model/trees/distinct-rows.ts";
-import { type KernelGlobals, setGlobals } from "../../model/trees/kernel-layout.ts";
 import { SET_WORDS, type Trees } from "../../model/trees/nodes.ts";
 import { gather, rowsWhere } from "../../table/arrays.ts";
 import type { BinnedSet } from "../trees/binned-set.ts";

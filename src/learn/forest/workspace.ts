@@ -1,12 +1,11 @@
 import { InputError } from "../../core/errors.ts";
-import { createKernelMemory } from "../../kernels/load.ts";
+import { Allocator } from "../../kernels/allocator.ts";
+import { takeEach } from "../../kernels/globals.ts";
 import { binCount, type FeatureBins } from "../../model/trees/bins.ts";
 import { gatherBytes } from "../../model/trees/distinct-rows.ts";
-import { layOut } from "../../model/trees/kernel-layout.ts";
 import type { BinnedSet } from "../trees/binned-set.ts";
 
 export const MAX_DEPTH = 1000;
-const MEMORY_BYTES = 2 ** 32;
 const MAX_CLASSES = 2 ** 16;
 const DRAW_TABLE_SIZE = 4096;
 /** Rows of a class are sampled in bands of like weight, so that a row that stands for thousands is not skipped. */
@@ -124,26 +123,15 @@ export function createWorkspace(set: BinnedSet, sampling: { share: number; boots
   const { order, ends } = stratify(set);
   if (order.length === 0) throw new InputError("no training row has any weight");
   const sizes = { rowCount: order.length, featureCount: bins.length, stratumCount: ends.length, classCount };
-  const shared = layOut(sharedBytes(sizes));
-  const bytesEach = layOut(threadBytes(sizes), 0).end;
-  const fitting = Math.min(threads, Math.floor((MEMORY_BYTES - shared.end) / bytesEach));
-  if (fitting < 1) {
-    throw new InputError(
-      `${order.length} distinct rows of ${bins.length} columns need more than the 4 GiB that a forest can use; ` +
-        "train on fewer rows or columns",
-    );
-  }
-  const memory = createKernelMemory(shared.end + fitting * bytesEach);
-  const at = shared.addresses;
+  const allocator = new Allocator();
+  const at = takeEach(allocator, sharedBytes(sizes));
+  const addresses = allocator.takeUpTo(threads, () => ({ ...at, ...takeEach(allocator, threadBytes(sizes)) }));
+  const memory = allocator.createMemory(`a forest on ${order.length} distinct rows`);
   const bytesAt = (address: number, length: number) => new Uint8Array(memory.buffer, address, length);
   copyRows(set, order, memory.buffer, at);
   new Int32Array(memory.buffer, at.stratumEnds, ends.length).set(ends);
   bytesAt(at.binCounts, bins.length).set(bins.map(binCount));
   bytesAt(at.categorical, bins.length).set(bins.map((feature) => (feature.categories ? 1 : 0)));
   bytesAt(at.drawTable, DRAW_TABLE_SIZE).set(drawOutcomes(sampling.share, sampling.bootstrap));
-  const addresses = Array.from({ length: fitting }, (_, thread) => ({
-    ...at,
-    ...layOut(threadBytes(sizes), shared.end + thread * bytesEach).addresses,
-  }));
   return { ...sizes, memory, bins, threads: addresses } satisfies Workspace;
 }

@@ -3,7 +3,7 @@ import type { Features, Predictor, Stored } from "../predictor.ts";
 import { binFeatures, type FeatureBins, MISSING_BIN } from "./bins.ts";
 import { type DistinctRows, distinctRows } from "./distinct-rows.ts";
 import { featureOf, goesLeft, kindOf, linkTrees, NodeKind, type TreeLinks, type Trees, termCountOf } from "./nodes.ts";
-import { type Scorable, scoreRows } from "./scorer.ts";
+import { scoreRows } from "./scorer.ts";
 
 export type EnsembleParts = {
   readonly bins: readonly FeatureBins[];
@@ -56,19 +56,23 @@ function copyToRepeats(scores: Float32Array, classCount: number, { firsts, group
 export class TreeEnsemble implements Predictor {
   readonly kind = "trees";
   readonly parts: EnsembleParts;
-  readonly links: TreeLinks;
   readonly importances: Float32Array;
-  private readonly scorable: Scorable;
+  private knownLinks?: TreeLinks;
   private readonly sortFeatures: readonly number[];
   private readonly expectations: Float32Array[] = [];
 
-  constructor(parts: EnsembleParts) {
+  /** Training has no use for `links`, so they are worked out on first use unless given. */
+  constructor(parts: EnsembleParts, links?: TreeLinks) {
     const total = parts.gains.reduce((sum, gain) => sum + gain, 0);
     this.parts = parts;
-    this.links = linkTrees(parts.trees, parts.bins.length);
+    this.knownLinks = links;
     this.importances = parts.gains.map((gain) => (total > 0 ? gain / total : 1 / parts.gains.length));
-    this.scorable = { trees: parts.trees, links: this.links, base: parts.base, featureCount: parts.bins.length };
     this.sortFeatures = [...parts.gains.keys()].sort((a, b) => parts.gains[b] - parts.gains[a]).slice(0, SORT_FEATURES);
+  }
+
+  get links(): TreeLinks {
+    this.knownLinks ??= linkTrees(this.parts.trees, this.parts.bins.length);
+    return this.knownLinks;
   }
 
   predict(features: Features): Float32Array {
@@ -89,7 +93,7 @@ export class TreeEnsemble implements Predictor {
     const rows = distinct
       ? this.sortFeatures.reduceRight((order, feature) => sortByBin(order, columns[feature]), distinct.firsts)
       : Int32Array.from(columns[0].keys());
-    scoreRows(this.scorable, columns, rows, into);
+    scoreRows(this, columns, rows, into);
     if (this.parts.link === "softmax") {
       for (let at = 0; at < rows.length; at++) softmax(into, rows[at] * classCount, (rows[at] + 1) * classCount);
     }

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { RestorePredictor } from "../predictor.ts";
 import { MISSING_BIN } from "./bins.ts";
 import { TreeEnsemble } from "./ensemble.ts";
+import { linkTrees } from "./nodes.ts";
 
 /** Far above any score that training gives, and low enough that no sum of them overflows. */
 const LARGEST_SCORE = 1e20;
@@ -58,7 +59,7 @@ const restore: RestorePredictor = (stored, { featureCount, classCount }) => {
   if (parts.link === "none" && !(allWithin(parts.trees.values, 0, 1) && allWithin(parts.base, 0, 1))) {
     throw new Error("a vote is not a probability");
   }
-  return new TreeEnsemble(parts);
+  return new TreeEnsemble(parts, linkTrees(parts.trees, featureCount));
 };
 
 export default restore;
