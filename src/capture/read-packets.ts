@@ -8,6 +8,8 @@ import { type CaptureSummary, describeSkipped, formatCount } from "./summary.ts"
 export interface ReadPacketsOptions extends RunOptions {
   /** Awaited between chunks of input, so that a slow consumer can hold the reader back. */
   afterChunk?: () => Promise<void> | void;
+  /** Aborting `signal` ends the input, as Ctrl-C ends a capture, where it would otherwise throw. */
+  abortEndsInput?: boolean;
 }
 
 /** Every network has ARP and other non-IP frames. Any other skip hides traffic, so the user must hear of it. */
@@ -48,6 +50,7 @@ export async function readPackets(
         if (parser.damaged) break;
       }
     } catch (error) {
+      if (options.abortEndsInput && options.signal?.aborted) return parser.summary;
       if (!(error instanceof DamagedInputError)) throw error;
       fault = error.fault;
     }

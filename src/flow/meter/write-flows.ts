@@ -1,0 +1,96 @@
+import type { LiveSource } from "../../capture/live/capture-programs.ts";
+import type { LiveCaptureOptions } from "../../capture/live/live-capture.ts";
+import type { Packet } from "../../capture/packet.ts";
+import { readPackets } from "../../capture/read-packets.ts";
+import type { CaptureSummary } from "../../capture/summary.ts";
+import type { Network } from "../../core/address.ts";
+import { InputError } from "../../core/errors.ts";
+import { STANDARD_INPUT } from "../../core/input.ts";
+import type { RunOptions } from "../../core/run-options.ts";
+import { type RowOutput, type RowWriter, writeRows } from "../../table/write/write-rows.ts";
+import { flowColumns } from "./flow-rows.ts";
+import { FlowSource } from "./flow-source.ts";
+import { Labeller } from "./label-rules.ts";
+import { FLOW_PROFILES, findFlowProfile } from "./profiles.ts";
+import type { RowCounts, RowSource } from "./row-source.ts";
+
+export const ROW_PROFILES = [...FLOW_PROFILES, "host-windows"] as const;
+
+export interface WriteFlowsOptions extends RunOptions, RowOutput {
+  /** `weir` by default. */
+  profile?: (typeof ROW_PROFILES)[number];
+  /** The path of a CSV file of label rules. */
+  labels?: string;
+  /** For `host-windows`: the networks whose hosts are of interest. */
+  home?: readonly Network[];
+  /** How many flows the table holds before it ends some early. */
+  maxFlows?: number;
+}
+
+export interface FlowsSummary extends CaptureSummary, RowCounts {
+  profile: string;
+  /** Rows by label, when there are rules. */
+  labels?: Record<string, number>;
+  /** On an interface: packets lost because they were not read in time. */
+  kernelDrops?: number;
+}
+
+async function chooseSource(options: WriteFlowsOptions, labeller: Labeller | undefined) {
+  const { profile: name = "weir", home, maxFlows, threads } = options;
+  if (name === "host-windows") {
+    if (maxFlows !== undefined) throw new InputError("--max-flows does not apply to host windows; leave it out");
+    const { WINDOW_COLUMNS, WindowSource } = await import("./window-source.ts");
+    return { columns: WINDOW_COLUMNS, open: (writer: RowWriter) => new WindowSource(writer, { labeller, home }) };
+  }
+  const profile = findFlowProfile(name);
+  if (!profile) throw new InputError(`"${name}" is not a profile; choose from ${ROW_PROFILES.join(", ")}`);
+  if (home?.length) throw new InputError("--home applies only to --profile host-windows; leave it out");
+  const open = (writer: RowWriter) => new FlowSource(profile, writer, { labeller, maxFlows, threads });
+  return { columns: flowColumns(profile.name), open };
+}
+
+/** Rows from an interface or a pipe go out as they end, and also while the link is silent. */
+async function feed(from: readonly string[] | LiveSource, source: RowSource, options: RunOptions) {
+  const onPacket = (packet: Packet): void => source.addPacket(packet);
+  if (!("interface" in from) && from.join() !== STANDARD_INPUT) {
+    return readPackets(from, onPacket, { ...options, afterChunk: () => source.flush(false) });
+  }
+  const onSilence = (time: number): void => {
+    source.advanceTo(time);
+    // A failed write fails the next flush too, and that one is awaited.
+    source.flush(true)?.catch(() => {});
+  };
+  const live: LiveCaptureOptions = { ...options, onSilence, afterChunk: () => source.flush(true) };
+  if ("interface" in from)
+    return new (await import("../../capture/live/live-capture.ts")).LiveCapture(from, onPacket, live).run();
+  const { readPipe } = await import("../../capture/live/read-pipe.ts");
+  return readPipe(STANDARD_INPUT, onPacket, { ...live, abortEndsInput: true });
+}
+
+function warnOfIdleRules({ rules, counts }: Labeller, { onNotice }: RunOptions): void {
+  const idle = rules.filter((_, at) => counts[at] === 0);
+  if (idle.length === 0) return;
+  const others = idle.length > 1 ? `, nor did ${idle.length - 1} more` : "";
+  onNotice?.(`The rule at ${idle[0].place} labelled no row${others}. Times are UTC, and the first matching rule wins.`);
+}
+
+/**
+ * Writes a row for each flow or host window of some captures, or of an interface. Aborting `signal` ends the input
+ * of an interface or of standard input, and the open flows are written; on files it abandons the run.
+ */
+export async function writeFlows(
+  from: readonly string[] | LiveSource,
+  options: WriteFlowsOptions = {},
+): Promise<FlowsSummary> {
+  const { labels, profile = "weir" } = options;
+  const rules =
+    labels === undefined ? undefined : await (await import("./read-label-rules.ts")).readLabelRules(labels, options);
+  const labeller = rules && new Labeller(rules);
+  const { columns, open } = await chooseSource(options, labeller);
+  const summary = await writeRows(options, columns, async (writer) => {
+    const source = open(writer);
+    return { profile, ...(await feed(from, source, options)), ...(await source.finish()) };
+  });
+  if (labeller) warnOfIdleRules(labeller, options);
+  return { ...summary, labels: labeller?.rowsByLabel() };
+}
