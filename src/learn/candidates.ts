@@ -1,6 +1,7 @@
 import { InputError } from "../core/errors.ts";
+import type { Learner } from "./learner.ts";
 import { chosenLearner, type FitOptions } from "./pipeline.ts";
-import { resolveSettings, type SettingValue } from "./settings.ts";
+import { type GivenSettings, resolveSettings, type SettingValue } from "./settings.ts";
 
 /** The values to try for each setting. */
 export type Grid = { readonly [name: string]: readonly SettingValue[] };
@@ -15,6 +16,7 @@ export interface Candidate extends Pick<FitOptions, "learner" | "settings" | "ba
 export interface GridPoint {
   /** The grid's values at this point, like `trees=50 depth=8`; empty without a grid. */
   readonly label: string;
+  readonly values: GivenSettings;
   readonly candidate: Candidate;
 }
 
@@ -31,7 +33,7 @@ const STEPS = {
   },
 } as const;
 
-export function isStep(name: string): boolean {
+function isStep(name: string): boolean {
   return Object.hasOwn(STEPS.parameters, name);
 }
 
@@ -88,11 +90,12 @@ export async function gridPoints({ grid = {}, ...candidate }: Candidate): Promis
   if (count === 0 || count > MAX_GRID_POINTS) {
     throw new InputError(`the grid has ${count} combinations; it needs from 1 to ${MAX_GRID_POINTS}`);
   }
-  let points: GridPoint[] = [{ label: "", candidate }];
+  let points: GridPoint[] = [{ label: "", values: {}, candidate }];
   for (const [name, values] of Object.entries(grid)) {
     points = points.flatMap((point) =>
       values.map((value) => ({
         label: `${point.label} ${name}=${value}`.trim(),
+        values: { ...point.values, [name]: value },
         candidate: withSetting(point.candidate, name, value),
       })),
     );
@@ -100,4 +103,34 @@ export async function gridPoints({ grid = {}, ...candidate }: Candidate): Promis
   const learner = await chosenLearner(candidate);
   for (const point of points) resolveSettings(learner, point.candidate.settings);
   return points;
+}
+
+function hasSetting(learner: Learner, name: string): boolean {
+  return isStep(name) || Object.hasOwn(learner.parameters, name);
+}
+
+/**
+ * Hands each value of `shared` to the candidates whose learner has such a setting and that do not set it themselves.
+ * A single value fixes the setting; several make a grid.
+ */
+export async function shareSettings(candidates: readonly Candidate[], shared: Grid): Promise<Candidate[]> {
+  const learners = await Promise.all(candidates.map(chosenLearner));
+  const stray = Object.keys(shared).find((name) => !learners.some((learner) => hasSetting(learner, name)));
+  if (stray !== undefined) {
+    const known = learners.map(({ name, parameters }) => `${name} has ${Object.keys(parameters).join(", ")}`);
+    throw new InputError(`no learner named has a setting "${stray}"; ${[...new Set(known)].join("; ")}`);
+  }
+  return candidates.map((own, at) => {
+    const steps = { balance: own.balance, select: own.select, "kernel-pca": own.kernelPca };
+    const taken: { [name: string]: unknown } = { ...steps, ...own.settings, ...own.grid };
+    return Object.entries(shared)
+      .filter(([name]) => hasSetting(learners[at], name) && taken[name] === undefined)
+      .reduce(
+        (candidate, [name, values]) =>
+          values.length === 1
+            ? withSetting(candidate, name, values[0])
+            : { ...candidate, grid: { ...candidate.grid, [name]: values } },
+        own,
+      );
+  });
 }

@@ -1,0 +1,180 @@
+import { InputError } from "../core/errors.ts";
+import type { RunOptions } from "../core/run-options.ts";
+import { type Candidate, type GridPoint, gridPoints, parseCandidates } from "../learn/candidates.ts";
+import { FitSeries, innerFolds, searchGrid } from "../learn/cross-fit.ts";
+import type { TrainingSet } from "../learn/learner.ts";
+import { chosenLearner } from "../learn/pipeline.ts";
+import { type PreparedTable, type PrepareOptions, prepareTable } from "../learn/prepare.ts";
+import type { GivenSettings } from "../learn/settings.ts";
+import { fitModel } from "../learn/train.ts";
+import { trainingRows } from "../learn/training-set.ts";
+import type { Criterion } from "../metrics/scores.ts";
+import { type Spread, spreadOf } from "../metrics/spread.ts";
+import type { Model } from "../model/model.ts";
+import type { Table } from "../table/table.ts";
+import { type Assessment, assess } from "./assessment.ts";
+import { type FeatureImportance, historyOf, rankImportances, type TrainingHistory } from "./evaluate-model.ts";
+import { assessedFigures, type Figures, spreadFigures } from "./figures.ts";
+import { MAJORITY_BASELINE } from "./majority.ts";
+import { poolOutcomes } from "./outcome.ts";
+import type { Protocol } from "./protocol.ts";
+import { planTrials, type Trial, type TrialSummary } from "./trials.ts";
+
+export interface CompareOptions extends PrepareOptions, Protocol {
+  /** Candidates, or a list like `forest(trees=50),boosting(leaves=31|63)`. */
+  learners: string | readonly Candidate[];
+  /** Train on the whole table and test on this one, in place of a split. */
+  test?: Table;
+  /** Run everything this many times, each with a seed of its own. */
+  repeats?: number;
+  seed?: number;
+  /** Search each grid inside every training part, and report the search as one entry. */
+  nested?: boolean;
+  /** What a search maximises and what makes an entry the best; MCC by default. */
+  criterion?: Criterion;
+  /** Changes each training part before any learner sees it. Test rows are never touched. */
+  resample?: (data: TrainingSet, seed: number) => TrainingSet;
+}
+
+/** One learner at one grid point, over all the splits. */
+export interface ComparisonEntry {
+  readonly name: string;
+  /** The candidate's name without its grid point, and that point. */
+  readonly candidate: string;
+  readonly point: GivenSettings;
+  /** What a nested search chose in each split. */
+  readonly chosen?: readonly string[];
+  /** Each spread's `values` follow the comparison's `splits`. */
+  readonly figures: Figures<Spread>;
+  /** All test rows of the first repeat, scored together. */
+  readonly pooled: Assessment;
+  readonly importances: readonly FeatureImportance[];
+  /** From the first split. */
+  readonly history: TrainingHistory;
+}
+
+export interface Comparison {
+  readonly source: string;
+  readonly dataSet?: string;
+  readonly rows: number;
+  readonly split: NonNullable<Protocol["split"]> | "test-table";
+  readonly splits: readonly TrialSummary[];
+  readonly criterion: Criterion;
+  /** The name of the entry with the highest mean by `criterion`. */
+  readonly best: string;
+  readonly entries: readonly ComparisonEntry[];
+  readonly baseline: ComparisonEntry;
+}
+
+/** What becomes one entry: a single grid point, or all of a grid for a nested search. */
+interface Contender {
+  readonly name: string;
+  readonly candidate: string;
+  readonly points: readonly GridPoint[];
+}
+
+const INNER_FOLDS = 3;
+export const CRITERION_FIGURES = { mcc: "mcc", accuracy: "accuracy", "macro-f1": "macroF1" } as const;
+
+async function contendersOf(given: Candidate, nested = false): Promise<Contender[]> {
+  const candidate = given.name ?? (await chosenLearner(given)).name;
+  const points = await gridPoints({ ...given, name: candidate });
+  if (nested && points.length > 1) return [{ name: `${candidate} (tuned)`, candidate, points }];
+  return points.map((point) => ({ name: `${candidate} ${point.label}`.trim(), candidate, points: [point] }));
+}
+
+/** Over all of the table's columns, since each fold may select others. */
+function columnShares({ columns }: PreparedTable, model: Model): number[] | undefined {
+  const { importances } = model.predictor;
+  return importances && columns.map((column) => importances[model.columns.indexOf(column)] ?? 0);
+}
+
+class Comparer {
+  constructor(
+    private readonly prepared: PreparedTable,
+    private readonly trials: readonly Trial[],
+    private readonly series: FitSeries,
+    private readonly options: CompareOptions,
+  ) {}
+
+  async entry(contender: Contender): Promise<ComparisonEntry> {
+    const { name, candidate, points } = contender;
+    const runs: Awaited<ReturnType<Comparer["run"]>>[] = [];
+    for (const trial of this.trials) runs.push(await this.run(contender, trial));
+    const shares = runs.flatMap(({ importances }) => (importances ? [importances] : []));
+    const meanShares = shares[0]?.map((_, at) => spreadOf(shares.map((fold) => fold[at])).mean);
+    return {
+      name,
+      candidate,
+      point: points.length === 1 ? points[0].values : {},
+      chosen: points.length > 1 ? runs.map(({ chosen }) => chosen) : undefined,
+      figures: spreadFigures(runs.map(({ figures }) => figures)),
+      pooled: assess(poolOutcomes(runs.filter((_, at) => this.trials[at].repeat === 1).map((run) => run.outcome))),
+      importances: rankImportances(this.prepared.columns, meanShares),
+      history: runs[0].history,
+    };
+  }
+
+  private async choose({ points }: Contender, data: TrainingSet, seed: number, run: RunOptions): Promise<GridPoint> {
+    if (points.length === 1) return points[0];
+    const { split, criterion = "mcc" } = this.options;
+    const folds = innerFolds(data, INNER_FOLDS, { mode: split === "random" ? split : undefined, seed });
+    return searchGrid(data, points, {
+      folds,
+      criterion,
+      seed,
+      series: new FitSeries(points.length * folds.length, run),
+    });
+  }
+
+  private async run(contender: Contender, trial: Trial) {
+    const run = await this.series.next(`${contender.name}, ${trial.name}`);
+    const { seed } = trial;
+    const rows = trial.train ? trainingRows(this.prepared.data, trial.train) : this.prepared.data;
+    const data = this.options.resample?.(rows, seed) ?? rows;
+    const start = performance.now();
+    const { candidate, label } = await this.choose(contender, data, seed, run);
+    const model = await fitModel({ ...this.prepared, data }, { ...candidate, ...run, seed, rememberRows: false });
+    const fitSeconds = (performance.now() - start) / 1000;
+    const { outcome, predictSeconds } = await trial.test(model, run);
+    const figures = { ...assessedFigures(assess(outcome)), features: model.columns.length, fitSeconds, predictSeconds };
+    return {
+      outcome,
+      figures,
+      chosen: label,
+      history: historyOf(model),
+      importances: columnShares(this.prepared, model),
+    };
+  }
+}
+
+/** Fits and tests every learner on the same splits. Steps such as selection and balancing see training rows only. */
+export async function compareLearners(table: Table, options: CompareOptions): Promise<Comparison> {
+  const { learners, nested, criterion = "mcc", split = "stratified" } = options;
+  const candidates = typeof learners === "string" ? parseCandidates(learners) : learners;
+  const contenders = (await Promise.all(candidates.map((candidate) => contendersOf(candidate, nested)))).flat();
+  const names = contenders.map(({ name }) => name);
+  if (names.length === 0) throw new InputError("name at least one learner to compare");
+  const twice = names.find((name, at) => names.indexOf(name) < at);
+  if (twice) throw new InputError(`"${twice}" is listed twice; remove one, or give each a name of its own`);
+
+  const prepared = prepareTable(table, options);
+  const trials = planTrials(table, prepared, options);
+  const comparer = new Comparer(prepared, trials, new FitSeries((names.length + 1) * trials.length, options), options);
+  // The baseline is quickest, so a test table that does not fit is refused before any long fit.
+  const baseline = await comparer.entry((await contendersOf(MAJORITY_BASELINE))[0]);
+  const entries: ComparisonEntry[] = [];
+  for (const contender of contenders) entries.push(await comparer.entry(contender));
+  const merit = ({ figures }: ComparisonEntry): number => figures[CRITERION_FIGURES[criterion]].mean;
+  return {
+    source: table.source,
+    dataSet: prepared.dataSet,
+    rows: table.rows,
+    split: options.test ? "test-table" : split,
+    splits: trials.map(({ train, test, seed, ...summary }) => summary),
+    criterion,
+    best: entries.reduce((best, entry) => (merit(entry) > merit(best) ? entry : best)).name,
+    entries,
+    baseline,
+  };
+}

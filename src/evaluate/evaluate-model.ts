@@ -1,0 +1,132 @@
+import * as v from "valibot";
+import { InputError } from "../core/errors.ts";
+import type { RunOptions } from "../core/run-options.ts";
+import { tableForModel } from "../learn/apply.ts";
+import { encodeTable } from "../model/encoding.ts";
+import type { Model, Provenance } from "../model/model.ts";
+import type { Features } from "../model/predictor.ts";
+import { countSeenRows } from "../model/seen-rows.ts";
+import { trueClasses } from "../model/truth.ts";
+import { textColumn } from "../table/columns.ts";
+import { DATA_SETS, type DataSet } from "../table/data-sets.ts";
+import { labelFamilies, NORMAL, tableDataSet } from "../table/labels.ts";
+import type { Table } from "../table/table.ts";
+import { type Assessment, assess } from "./assessment.ts";
+import { ATTACK, attackOrNormal, type Outcome, outcomeOf, regroup } from "./outcome.ts";
+
+export interface EvaluateOptions extends RunOptions {
+  /** The test table's label column and normal label, where they cannot be found by name. */
+  label?: string;
+  normal?: string;
+  /** Score attack against normal, or by attack family, whatever classes the model has. */
+  binary?: boolean;
+  families?: boolean;
+  /** The limits at which recall is reported. */
+  falseAlarmRates?: readonly number[];
+}
+
+export interface FeatureImportance {
+  readonly name: string;
+  readonly share: number;
+}
+
+/** Each series that a learner recorded while it trained, such as its loss at each epoch. */
+export type TrainingHistory = { readonly [series: string]: readonly number[] };
+
+export interface Evaluation extends Assessment {
+  readonly source: string;
+  readonly dataSet?: string;
+  readonly model: Provenance;
+  /** What a class is in these scores. */
+  readonly scoredBy: "classes" | "families" | "binary";
+  /** Test rows whose features occurred in training; absent when the model cannot tell. */
+  readonly seenInTraining?: { readonly rows: number; readonly exact: boolean };
+  /** Classes of the test rows that the model cannot name. */
+  readonly unseenClasses: readonly string[];
+  readonly predictSeconds: number;
+  /** Largest first; empty when the model cannot say. */
+  readonly importances: readonly FeatureImportance[];
+  readonly history: TrainingHistory;
+}
+
+export interface TestRun {
+  readonly outcome: Outcome;
+  readonly predictSeconds: number;
+}
+
+export function historyOf(model: Model): TrainingHistory {
+  return v.parse(v.fallback(v.record(v.string(), v.array(v.number())), {}), model.attachments.history);
+}
+
+export function rankImportances(columns: Model["columns"], shares?: ArrayLike<number>): FeatureImportance[] {
+  if (!shares) return [];
+  return columns.map(({ name }, at) => ({ name, share: shares[at] })).sort((a, b) => b.share - a.share);
+}
+
+export function runTest(model: Model, features: Features, truth: Parameters<typeof outcomeOf>[2]): TestRun {
+  const start = performance.now();
+  const probabilities = model.predictor.predict(features);
+  const predictSeconds = (performance.now() - start) / 1000;
+  return { outcome: outcomeOf(model, probabilities, truth), predictSeconds };
+}
+
+/** Names a class's attack family by the data set that the class came from; undefined if either has no families. */
+function familyNamer(model: Model, table: Table): ((name: string) => string) | undefined {
+  const tested = tableDataSet(table);
+  const trained = DATA_SETS.find(({ name }) => name === model.provenance.dataSet) ?? tested;
+  if (!tested?.families || !trained?.families) return undefined;
+  const familyIn = (dataSet: DataSet, name: string): string => labelFamilies(textColumn("", [name]), dataSet).levels[0];
+  return (name) => familyIn(model.classes.includes(name) ? trained : tested, name);
+}
+
+interface Grouping extends Pick<Evaluation, "scoredBy"> {
+  readonly outcome: Outcome;
+  /** Those of its classes that the model can name. */
+  readonly known: readonly string[];
+}
+
+function chooseGrouping(model: Model, table: Table, outcome: Outcome, options: EvaluateOptions): Grouping {
+  if (options.binary) {
+    if (model.normalClass === undefined) {
+      throw new InputError("--binary needs a model with a normal class; train it with --normal LABEL");
+    }
+    return { scoredBy: "binary", outcome: attackOrNormal(outcome), known: [NORMAL, ATTACK] };
+  }
+  const familyOf = familyNamer(model, table);
+  if (options.families && !familyOf) {
+    throw new InputError(`${table.source} is not a data set whose attack families Weir knows; leave out --families`);
+  }
+  // Two data sets spell one attack differently, which is no error of the model's.
+  const foreign = model.provenance.dataSet !== undefined && model.provenance.dataSet !== tableDataSet(table)?.name;
+  const namesDiffer = foreign && outcome.classes.length > model.classes.length;
+  if (!familyOf || !(options.families || namesDiffer)) return { scoredBy: "classes", outcome, known: model.classes };
+  return { scoredBy: "families", outcome: regroup(outcome, familyOf), known: model.classes.map(familyOf) };
+}
+
+/** Predicts a labelled table and puts both sides into the classes that are to be scored. */
+export async function testOnTable(model: Model, given: Table, options: EvaluateOptions) {
+  if (given.rows === 0) throw new InputError(`${given.source} has no rows`);
+  const table = await tableForModel(model, given, options);
+  const features = encodeTable(model.columns, table, options);
+  const run = runTest(model, features, trueClasses(model, table, options).classes);
+  const { scoredBy, outcome, known } = chooseGrouping(model, table, run.outcome, options);
+  const unseenClasses = outcome.classes.filter((name) => !known.includes(name));
+  if (!outcome.labels.some((label) => known.includes(outcome.classes[label])) && model.normalClass === undefined) {
+    throw new InputError(`${table.source}: none of its labels is a class of the model; name the column with --label`);
+  }
+  return { ...run, outcome, scoredBy, unseenClasses, seenInTraining: countSeenRows(model, features) };
+}
+
+/** Scores a model on labelled rows. */
+export async function evaluateModel(model: Model, table: Table, options: EvaluateOptions = {}): Promise<Evaluation> {
+  const { outcome, ...test } = await testOnTable(model, table, options);
+  return {
+    source: table.source,
+    dataSet: tableDataSet(table)?.name,
+    model: model.provenance,
+    ...test,
+    ...assess(outcome, options.falseAlarmRates),
+    importances: rankImportances(model.columns, model.predictor.importances),
+    history: historyOf(model),
+  };
+}
