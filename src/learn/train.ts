@@ -34,12 +34,19 @@ export async function fitModel(prepared: PreparedTable, options: ModelOptions = 
     steps: { select, kernelPca, balance },
     dataSet,
   };
-  const fitted = await fitPipeline(data, options);
+  const history: { [series: string]: number[] } = {};
+  const record = (series: string, value: number): void => {
+    history[series] ??= [];
+    if (Number.isFinite(value)) history[series].push(value);
+    options.record?.(series, value);
+  };
+  const fitted = await fitPipeline(data, { ...options, record });
   const { selected, inner: predictor } =
     fitted instanceof SelectedPredictor ? fitted : { selected: [...prepared.columns.keys()], inner: fitted };
   const columns = selected.map((index) => prepared.columns[index]);
   const seenRows = options.rememberRows === false ? undefined : rememberRows(featureColumns(data.features, selected));
-  return { columns, classes, normalClass, profile, labelling, seenRows, predictor, provenance, attachments: {} };
+  const attachments: Model["attachments"] = Object.keys(history).length > 0 ? { history } : {};
+  return { columns, classes, normalClass, profile, labelling, seenRows, predictor, provenance, attachments };
 }
 
 /** Fits a model on every row of a labelled table. A table of URLs gives a phishing model. */

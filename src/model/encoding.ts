@@ -42,7 +42,8 @@ function lookUp(codes: Int32Array, values: Float32Array): Float32Array {
 }
 
 function hasInfinity(values: Float32Array): boolean {
-  return values.includes(Infinity) || values.includes(-Infinity);
+  for (let row = 0; row < values.length; row++) if (Math.abs(values[row]) === Infinity) return true;
+  return false;
 }
 
 /** Shares the table's own array where it can, so a large table is held once. */

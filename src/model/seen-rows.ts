@@ -6,26 +6,13 @@ import type { Features } from "./predictor.ts";
 const MAX_HASHES = 2 ** 17;
 const ALL = 2 ** 32 - 1;
 
-function fingerprints({ columns, rows }: Features): Uint32Array {
-  return new Uint32Array(rowHashes(columns, rows).buffer);
-}
-
-/** Sorts in two passes of 16 bits, several times as fast as the built-in sort. */
-function radixSort(values: Uint32Array): Uint32Array {
-  let [from, to]: Uint32Array[] = [values, new Uint32Array(values.length)];
-  for (const shift of [0, 16]) {
-    const starts = new Int32Array(0x10001);
-    for (let at = 0; at < from.length; at++) starts[((from[at] >>> shift) & 0xffff) + 1]++;
-    for (let digit = 1; digit < starts.length; digit++) starts[digit] += starts[digit - 1];
-    for (let at = 0; at < from.length; at++) to[starts[(from[at] >>> shift) & 0xffff]++] = from[at];
-    [from, to] = [to, from];
-  }
-  return from;
+function sortedFingerprints({ columns, rows }: Features): Uint32Array {
+  return new Uint32Array(rowHashes(columns, rows).buffer).sort();
 }
 
 /** Keeps the lowest fingerprints, which are a fair sample of the distinct rows when there are too many for all. */
 export function rememberRows(features: Features): SeenRows {
-  const sorted = radixSort(fingerprints(features));
+  const sorted = sortedFingerprints(features);
   let count = 0;
   for (let at = 0; at < sorted.length && count <= MAX_HASHES; at++) {
     if (count === 0 || sorted[at] !== sorted[count - 1]) sorted[count++] = sorted[at];
@@ -35,10 +22,13 @@ export function rememberRows(features: Features): SeenRows {
 }
 
 /** How many of these rows were in training, judged from a sample unless `exact`. Undefined if the model cannot tell. */
-export function countSeenRows({ seenRows }: Model, features: Features): { rows: number; exact: boolean } | undefined {
+export function countSeenRows(
+  { seenRows }: Pick<Model, "seenRows">,
+  features: Features,
+): { rows: number; exact: boolean } | undefined {
   if (!seenRows) return undefined;
   const { hashes, ceiling } = seenRows;
-  const sorted = radixSort(fingerprints(features));
+  const sorted = sortedFingerprints(features);
   let [judged, seen, at] = [0, 0, 0];
   for (; judged < sorted.length && sorted[judged] <= ceiling; judged++) {
     while (hashes[at] < sorted[judged]) at++;

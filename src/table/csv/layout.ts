@@ -16,7 +16,7 @@ export interface Layout extends Body {
 const DELIMITERS = ["\t", ";", ",", "|"];
 const HEAD_BYTES = 1 << 20;
 const GUESS_LINES = 40;
-const SAMPLE_LINES = 100;
+const SAMPLE_LINES = 50;
 const BYTE_ORDER_MARK = Buffer.from("\uFEFF");
 
 /** The start of a text file, and where each of its lines begins. */

@@ -16,8 +16,10 @@ const POWERS_OF_TEN = Float64Array.from({ length: MAX_DIGITS + 1 }, (_, power) =
 const [ZERO, MINUS] = [0x30, 0x2d];
 
 export function findDecimalMark(sample: readonly string[][]): DecimalMark {
-  const cells = sample.flat().filter((cell) => !EITHER.test(cell));
-  const shows = (mark: "." | ","): boolean => cells.some((cell) => FRACTIONS[mark].test(cell));
+  const shows = (mark: "." | ","): boolean =>
+    sample.some((record) =>
+      record.some((cell) => cell.includes(mark) && FRACTIONS[mark].test(cell) && !EITHER.test(cell)),
+    );
   return shows(".") ? "." : shows(",") ? "," : undefined;
 }
 

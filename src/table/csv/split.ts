@@ -1,4 +1,8 @@
-import { initParser, type Schema } from "udsv";
+import { createRequire } from "node:module";
+import type { Schema } from "udsv";
+
+// Importing a CommonJS package makes Node scan it for exports, which delays every thread that reads.
+const { initParser }: typeof import("udsv") = createRequire(import.meta.url)("udsv");
 
 export interface Dialect {
   readonly delimiter: string;
