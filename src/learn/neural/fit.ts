@@ -2,24 +2,16 @@ import { InputError } from "../../core/errors.ts";
 import { Random } from "../../core/random.ts";
 import type { Architecture } from "../../model/neural/architecture.ts";
 import { NeuralPredictor } from "../../model/neural/neural.predictor.ts";
-import type { FitContext, Settings, TrainingSet } from "../learner.ts";
+import type { FitContext, TrainingSet } from "../learner.ts";
+import { checkConverged, divergence } from "./divergence.ts";
 import { fitInputs } from "./inputs.ts";
 import type { LossChoice } from "./losses.ts";
-import type { TRAINING_PARAMETERS } from "./parameters.ts";
+import type { TrainingSettings } from "./parameters.ts";
 import { Session } from "./session.ts";
 import { cutValidation } from "./validation.ts";
 
-type TrainingSettings = Settings<typeof TRAINING_PARAMETERS>;
-
 /** Without a validation part, this many training rows show whether training diverged. */
 const PROBE_ROWS = 1024;
-/** Adam's steps are bounded, so divergence seldom reaches NaN. It shows as a loss this many times a blank network's. */
-const DIVERGED_RATIO = 2;
-
-function divergence(symptom: string, { rate, scaling }: TrainingSettings): InputError {
-  const remedy = `a rate below ${rate}${scaling === "robust" ? "" : " or scaling=robust"}`;
-  return new InputError(`training diverged: ${symptom}; try ${remedy}`);
-}
 
 /** Leaves the weights of the epoch with the lowest validation loss or, without `validates`, of the last. */
 async function runEpochs(
@@ -78,11 +70,7 @@ export async function fitNetwork(
     const blankLoss = await session.monitoredLoss();
     session.randomiseWeights(random);
     await runEpochs(session, validates, settings, random, context);
-    const finalLoss = await session.monitoredLoss();
-    if (!(finalLoss <= DIVERGED_RATIO * blankLoss) || !session.weights.every(Number.isFinite)) {
-      const symptom = `the loss ended at ${finalLoss.toPrecision(3)}, where guessing gives ${blankLoss.toPrecision(3)}`;
-      throw divergence(symptom, settings);
-    }
+    checkConverged(await session.monitoredLoss(), blankLoss, session.weights, settings);
     return new NeuralPredictor(blueprint, scaler, session.weights.slice());
   } finally {
     session.close();

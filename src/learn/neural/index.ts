@@ -1,1 +1,1 @@
-export {};
+export type { NeuralPredictor } from "../../model/neural/neural.predictor.ts";

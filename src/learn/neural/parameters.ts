@@ -43,6 +43,8 @@ export const TRAINING_PARAMETERS = {
   },
 } as const satisfies ParameterSchema;
 
+export type TrainingSettings = Settings<typeof TRAINING_PARAMETERS>;
+
 export const LOSS_PARAMETERS = {
   loss: { type: "choice", default: "focal", choices: ["cross-entropy", "focal", "dice"], help: "what training lowers" },
   gamma: { type: "number", default: 2, min: 0, max: 20, help: "focal loss: how far easy rows are discounted" },

@@ -33,6 +33,6 @@ export function buildNetwork(tape: Tape, { architecture, inputs, classes }: Blue
 }
 
 /** A network's sizes, from a recording that is never run. */
-export function measureNetwork(blueprint: Blueprint): Pick<Tape, "weightCount" | "elementCount"> {
+export function measureNetwork(blueprint: Blueprint): Pick<Tape, "weights" | "weightCount" | "elementCount"> {
   return buildNetwork(new Tape(new Arena(), LANE_BLOCK, 0), blueprint).tape;
 }

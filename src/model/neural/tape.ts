@@ -60,7 +60,12 @@ export class Tape {
 
   filled(shape: readonly number[], value: number): Tensor {
     const size = sizeOf(shape);
-    return { address: this.arena.constant(new Float32Array(size * this.lanes).fill(value)), shape, size, constant: true };
+    return {
+      address: this.arena.constant(new Float32Array(size * this.lanes).fill(value)),
+      shape,
+      size,
+      constant: true,
+    };
   }
 
   learned(size: number, spread: number, centre = 0): Weights {

@@ -1,0 +1,78 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import {
+  fitPipeline,
+  loadLearner,
+  type NeuralPredictor,
+  prepareTable,
+  readTable,
+  resolveSettings,
+  type TrainingSet,
+} from "weir-ids";
+import { benchmarkSplit, ROOT } from "./support/inputs.ts";
+import { measure, PEER_PYTHON, runPeer, weirCommand } from "./support/measure.ts";
+
+const PEER_SECONDS = 1.5;
+const folder = mkdtempSync(join(tmpdir(), "weir-neural-"));
+const round = (value: number, digits = 2): number => Number(value.toFixed(digits));
+
+/** The whole `weir train` process, and the model's MCC on the test part. */
+function trainAndScore(split: string, learner: string, settings: string[], runs: number) {
+  const model = join(folder, "model.weir");
+  const flags = settings.flatMap((setting) => ["--set", setting]);
+  const { seconds } = measure(
+    weirCommand("train", `${split}-train.csv`, "-o", model, "--learner", learner, ...flags),
+    runs,
+  );
+  const { stdout } = measure(weirCommand("evaluate", model, `${split}-test.csv`, "--json"), 1);
+  return { seconds, mcc: JSON.parse(stdout).mcc as number };
+}
+
+async function compareMlp(name: string) {
+  const split = await benchmarkSplit(name);
+  const ours = trainAndScore(split, "mlp", ["loss=focal", "epochs=10", "batch=64", "patience=0"], 3);
+  const peer = runPeer("mlp", split);
+  const peerSeconds = peer.read_s + peer.fit_s;
+  return {
+    split: name,
+    "weir s": round(ours.seconds),
+    "PyTorch s": round(peerSeconds),
+    ratio: round(peerSeconds / ours.seconds),
+    "weir MCC": round(ours.mcc, 4),
+    "PyTorch MCC": peer.mcc,
+  };
+}
+
+/** Our time is the whole fit, scaling and thread start-up included; the twin's is its steps alone, once warm. */
+async function compareRate(data: TrainingSet, learner: string, epochs: number) {
+  const settings = resolveSettings(await loadLearner(learner), { epochs, batch: 64, patience: 0 });
+  const start = performance.now();
+  const predictor = await fitPipeline(data, { learner, settings });
+  const ours = (1000 * epochs * data.features.rows) / (performance.now() - start);
+  const { blueprint } = predictor as NeuralPredictor;
+  const loss = learner === "capsule" ? { type: "margin" } : { type: "focal", gamma: settings.gamma };
+  const request = JSON.stringify({ ...blueprint, loss, seconds: PEER_SECONDS });
+  const peer = Number(measure([PEER_PYTHON, join(ROOT, "bench/neural-peer.py"), request], 1).stdout);
+  return { learner, "weir rows/s": Math.round(ours), "PyTorch rows/s": Math.round(peer), ratio: round(ours / peer) };
+}
+
+try {
+  console.log("mlp with focal loss, 10 epochs at batch 64: our whole process against PyTorch's read and fit");
+  console.table([await compareMlp("cicids2017"), await compareMlp("nsl-kdd"), await compareMlp("unsw")]);
+
+  const split = await benchmarkSplit("cicids2017");
+  const { data } = prepareTable(await readTable(`${split}-train.csv`));
+  console.log("Training at batch 64 on cicids2017, against the PyTorch twins");
+  console.table([
+    await compareRate(data, "cnn", 8),
+    await compareRate(data, "capsule", 2),
+    await compareRate(data, "cnn-lstm", 1),
+  ]);
+
+  console.log("capsule with default settings on cicids2017");
+  const { seconds, mcc } = trainAndScore(split, "capsule", [], 1);
+  console.table([{ seconds: round(seconds, 1), MCC: round(mcc, 4) }]);
+} finally {
+  rmSync(folder, { recursive: true });
+}
