@@ -9,10 +9,11 @@ const LARGE_ROWS = 5_000_000;
 
 // Each side times one read in a fresh process, after its imports.
 const OURS = `
-  const { readTable } = await import(process.argv[1]);
-  const start = performance.now();
-  await readTable(process.argv[2]);
-  console.log((performance.now() - start) / 1000);`;
+  import(process.argv[1]).then(async ({ readTable }) => {
+    const start = performance.now();
+    await readTable(process.argv[2]);
+    console.log((performance.now() - start) / 1000);
+  });`;
 const PANDAS = `
 import sys, time, pandas
 start = time.perf_counter()
@@ -42,7 +43,7 @@ async function writeLargeTable(path: string): Promise<void> {
 const reads = [];
 for (const split of ["phishing", "unsw", "cicids2017", "nsl-kdd", "kdd99"]) {
   const path = `${await benchmarkSplit(split)}-train.csv`;
-  const ours = medianSeconds([process.execPath, "--input-type=module", "-e", OURS, join(ROOT, "dist/index.js"), path]);
+  const ours = medianSeconds([process.execPath, "-e", OURS, join(ROOT, "dist/index.js"), path]);
   const pandas = medianSeconds([PEER_PYTHON, "-c", PANDAS, path]);
   const rounded = (value: number): number => Number(value.toFixed(3));
   reads.push({

@@ -118,6 +118,7 @@ export class TableBuilder {
   private readonly byKey = new Map<string, GrowingColumn>();
   /** The columns of the file being read, under its spellings. */
   private current = new Map<string, GrowingColumn>();
+  private used = new Set<GrowingColumn>();
   private source = "";
 
   /** `progress` turns a position in the present file into the share of all input that has been read, or 0. */
@@ -134,8 +135,9 @@ export class TableBuilder {
   async readFile(source: string, read: () => Promise<void>): Promise<Set<GrowingColumn>> {
     this.source = source;
     this.current = new Map();
+    this.used = new Set();
     await read();
-    return new Set(this.current.values());
+    return this.used;
   }
 
   skips(name: string): boolean {
@@ -148,10 +150,9 @@ export class TableBuilder {
     const known = this.current.get(name);
     if (known || this.skips(name)) return known;
     if (this.byKey.size >= MAX_COLUMNS) throw new InputError(`${this.source} has over ${MAX_COLUMNS} columns`);
-    const taken = new Set(this.current.values());
     // Two names of one file that differ only in spelling are still two columns.
     const loose = this.byKey.get(columnKey(name));
-    const key = loose && taken.has(loose) ? ` ${name}` : columnKey(name);
+    const key = loose && this.used.has(loose) ? ` ${name}` : columnKey(name);
     let column = this.byKey.get(key);
     if (!column) {
       column = new GrowingColumn(name, sample, this.capacity);
@@ -159,6 +160,7 @@ export class TableBuilder {
       this.byKey.set(key, column);
     }
     this.current.set(name, column);
+    this.used.add(column);
     return column;
   }
 

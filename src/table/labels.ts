@@ -8,10 +8,10 @@ import type { Column, Table, TextColumn } from "./table.ts";
 /** In order of preference. */
 const LABEL_NAMES = [
   ...["label", "labels", "class", "attack_cat", "attack_category", "attack_type", "attack_label", "attack"],
-  ...["is_attack", "is_phishing", "is_malicious", "malicious", "phishing", "target", "y"],
+  ...["is_attack", "is_phishing", "is_malicious", "malicious", "phishing", "target"],
 ];
-/** These hold the label in a table that has none of the above, and are ordinary columns in one that has. */
-const WEAK_LABEL_NAMES = ["category", "result", "outcome", "status", "verdict", "type"];
+/** These hold the label in a table that has none of the above, and may be ordinary columns in one that has. */
+const WEAK_LABEL_NAMES = ["category", "result", "outcome", "status", "verdict", "type", "y"];
 const SECOND_LABEL = /label|^attack|^(class|subcategory|prediction)$/;
 const NORMAL_KEYS = [
   "normal",
@@ -60,6 +60,23 @@ export function isSecondLabel(name: string, dataSet?: DataSet): boolean {
   return (
     SECOND_LABEL.test(key) || [...LABEL_NAMES, ...(dataSet?.labels ?? [])].some((label) => columnKey(label) === key)
   );
+}
+
+/** Whether each value of `first` always comes with the same value of `second`, which varies. */
+function determines(first: TextColumn, second: TextColumn): boolean {
+  const partners = new Map<number, number>();
+  const consistent = first.codes.every((code, row) => {
+    if (!partners.has(code)) partners.set(code, second.codes[row]);
+    return partners.get(code) === second.codes[row];
+  });
+  return consistent && second.levels.length > 1 && partners.size * 2 <= first.codes.length;
+}
+
+/** Whether a column whose name could be a label's, such as `type`, is a finer or coarser form of this label. */
+export function restatesLabel(column: Column, label: Column): boolean {
+  if (!WEAK_LABEL_NAMES.includes(columnKey(column.name))) return false;
+  const [values, labels] = [asText(column), asText(label)];
+  return determines(values, labels) || determines(labels, values);
 }
 
 /** Each row's label, with its spellings merged. Levels are sorted. An empty one is refused, or called `unlabelled`. */

@@ -2,7 +2,7 @@ import { columnKey } from "./column-names.ts";
 import type { DataSet } from "./data-sets.ts";
 import { unreproducibleColumns } from "./flow-profile.ts";
 import { type IdentifierKind, identifierKind } from "./identifiers.ts";
-import { isSecondLabel, tableDataSet } from "./labels.ts";
+import { isSecondLabel, restatesLabel, tableDataSet } from "./labels.ts";
 import type { Column, NumberColumn, Table, TextColumn } from "./table.ts";
 
 export type LeftOutReason =
@@ -73,6 +73,7 @@ export function leftOutColumns(
   const reasonFor = (name: string, column?: Column): LeftOutReason | undefined => {
     if (dropped.has(columnKey(name))) return "dropped as asked";
     if (kept.has(columnKey(name))) return undefined;
+    if (column && label && restatesLabel(column, label)) return "second labels";
     return (
       reasonByName(name, unreproducible, dataSet) ??
       (column && (column.type === "text" ? textReason(column) : numberReason(column)))

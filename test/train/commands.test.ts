@@ -55,6 +55,8 @@ test.each([
   [["--learner", "tree"], /choose from .*forest/],
   [["--set", "tres=5"], /no setting "tres"/],
   [["--seed", "x"], /whole number/],
+  [["-o", path()], /is a folder/],
+  [[path(), "-o", unlabelled], /also an input/],
   [["-o", table], /also an input/],
   [["-o", path("absent", "m.weir")], /cannot write/],
 ])("a wrong call %j writes nothing", (flags, message) => {

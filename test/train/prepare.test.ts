@@ -37,6 +37,13 @@ test("keep, drop and label take any spelling, and refuse unknown columns", async
   expect(() => prepareTable(table, { drop: ["byte"] })).toThrow(/no column "byte"/);
 });
 
+test("a column called type is a second label only when it follows the label", async () => {
+  const used = async (type) =>
+    names(prepareTable(await tableOf(csv("x,type,label", 12, (row) => [row, type(row), row % 2]))));
+  expect(await used((row) => ["normal", "scan", "normal", "flood"][row % 4])).toEqual(["x"]);
+  expect(await used((row) => ["tcp", "udp", "icmp"][row % 3])).toEqual(["x", "type"]);
+});
+
 test("merges spellings of a label", async () => {
   const labels = [
     "BENIGN",

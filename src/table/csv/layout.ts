@@ -35,7 +35,9 @@ export class Head {
   static async of(input: Input): Promise<Head> {
     const bytes = (await input.peek(HEAD_BYTES)).subarray(0, HEAD_BYTES);
     if (bytes.subarray(0, 512).includes(0)) {
-      throw new InputError(`${input.name} is not UTF-8 text; if it is a spreadsheet or UTF-16, save it as "CSV UTF-8"`);
+      throw new InputError(
+        `${input.name} is not UTF-8 text; save a spreadsheet or UTF-16 as "CSV UTF-8", or turn a capture into a table with weir flows`,
+      );
     }
     return new Head(bytes, bytes.length < HEAD_BYTES);
   }
