@@ -31,7 +31,7 @@ export class Grower {
     this.layout = layout;
     this.space = layout.workspaces[thread];
     this.kernel = loadKernel("boosting", layout.memory);
-    this.sampler = new Sampler(layout, this.kernel);
+    this.sampler = new Sampler(layout, this.space, this.kernel);
     this.finder = new SplitFinder(layout, this.space, this.kernel);
     this.words = new Int32Array(layout.memory.buffer);
     this.floats = new Float32Array(layout.memory.buffer);
@@ -67,11 +67,11 @@ export class Grower {
     const { recipe } = layout;
     const tree = layout.trees / 4 + index * Tree.words;
     const probabilities = this.probabilitiesOf(layout.classes[index]);
-    const drawn = this.sampler.draw(layout.classes[index], probabilities, random, space.records);
+    const drawn = this.sampler.draw(layout.classes[index], probabilities, random);
     const end = space.records + drawn * RECORD_BYTES;
     const scale = this.kernel.quantise(space.records, end, space.sums);
     finder.startTree(scale, random);
-    const [gradient, hessian, count] = words.subarray(space.sums / 4, space.sums / 4 + 3);
+    const [hessian, gradient, count] = words.subarray(space.sums / 4, space.sums / 4 + 3);
     const leaves = this.growLeaves(newLeaf({ gradient, hessian, count }, space.records, end, 0), tree);
     words[tree + Tree.splitCount] = leaves.length - 1;
     for (let at = 0; at < leaves.length; at++) {

@@ -1,6 +1,6 @@
-/** A sampled row, or a sum of them: gradient, hessian, count of original rows, and the row's or bin's number. */
+/** A sampled row, or a sum of them: hessian, gradient, count of original rows, and the row's or bin's number. */
 export const RECORD_BYTES = 16;
-/** A histogram slot: gradient and hessian. */
+/** A histogram slot: hessian and gradient. */
 export const SLOT_BYTES = 8;
 /** Histograms interleave this many features, which are then scanned together. */
 export const LANES = 4;
@@ -25,8 +25,15 @@ export interface BoostingKernel {
   writeNarrowEntries(column: Address, rows: number, commonest: number, slots: Address, cursors: Address): void;
   writeWideEntries: BoostingKernel["writeNarrowEntries"];
 
-  /** The summed sizes of one class's gradients. */
-  sumResiduals(probabilities: Address, labels: Address, weights: Address, rows: number, label: number): number;
+  /** The summed sizes of one class's gradients, estimated from one run of 64 rows in every `step`. */
+  sumResiduals(
+    probabilities: Address,
+    labels: Address,
+    weights: Address,
+    rows: number,
+    label: number,
+    step: number,
+  ): number;
   /**
    * Draws each row with chance `weight * (perWeight + perGradient * |residual|)`, or always if its residual is above
    * `certainAbove`, and divides its gradient and hessian by that chance. Returns how many records it wrote.
@@ -43,6 +50,7 @@ export interface BoostingKernel {
     certainAbove: number,
     secondOrder: boolean,
     seed: number,
+    spare: Address,
     records: Address,
   ): number;
   /** Turns gradients and hessians into integers whose sums fit 32 bits, and returns the factor. */

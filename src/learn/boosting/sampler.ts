@@ -1,11 +1,12 @@
 import type { Random } from "../../core/random.ts";
 import type { BoostingKernel } from "./kernel.ts";
-import type { Layout } from "./layout.ts";
+import type { Layout, Workspace } from "./layout.ts";
 
 /** Gradient sampling aims at no fewer rows than this, so small tables are used whole. */
-const FEWEST_ROWS = 4096;
+const FEWEST_ROWS = 8192;
 /** A row whose residual is a tenth of this is drawn at most one time in ten. */
 const NEGLIGIBLE_RESIDUAL = 0.03;
+const MOST_RUNS_SKIPPED = 8;
 const QUANTILE_PROBES = 512;
 const ALWAYS = -1;
 const NEVER = 2;
@@ -20,15 +21,17 @@ interface Chances {
 /** Draws the rows of one tree. Each stands for those that were passed over, so sums keep their expected values. */
 export class Sampler {
   private readonly layout: Layout;
+  private readonly space: Workspace;
   private readonly kernel: BoostingKernel;
 
-  constructor(layout: Layout, kernel: BoostingKernel) {
+  constructor(layout: Layout, space: Workspace, kernel: BoostingKernel) {
     this.layout = layout;
+    this.space = space;
     this.kernel = kernel;
   }
 
   /** Writes a record for each row drawn, and returns how many. */
-  draw(label: number, probabilities: number, random: Random, records: number): number {
+  draw(label: number, probabilities: number, random: Random): number {
     const { labels, weights, counts, rows, recipe } = this.layout;
     const { perWeight, perGradient, certainAbove } = this.chances(label, probabilities, random);
     return this.kernel.sampleRows(
@@ -43,7 +46,8 @@ export class Sampler {
       certainAbove,
       recipe.secondOrder,
       random.int32(),
-      records,
+      this.space.keys,
+      this.space.records,
     );
   }
 
@@ -60,7 +64,8 @@ export class Sampler {
         return { perWeight: share / meanWeight, perGradient: 0, certainAbove };
       }
       case "gradient": {
-        const total = this.kernel.sumResiduals(probabilities, labels, weights, rows, label);
+        const step = Math.min(MOST_RUNS_SKIPPED, Math.ceil(rows / FEWEST_ROWS));
+        const total = this.kernel.sumResiduals(probabilities, labels, weights, rows, label, step);
         const wanted = Math.max(FEWEST_ROWS, recipe.sample * rows);
         const perGradient = Math.min(wanted / total, 1 / (NEGLIGIBLE_RESIDUAL * meanWeight));
         return { perWeight: 0, perGradient, certainAbove: NEVER };

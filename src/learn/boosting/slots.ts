@@ -18,6 +18,8 @@ export interface Lane {
   /** The coarse bin of each bin. Coarse bin 0 is for missing values. */
   readonly coarse: Uint8Array;
   readonly width: number;
+  /** Whether any bins share a coarse one. */
+  readonly coarsened: boolean;
   /** The slot of coarse bin 0. The others follow at every `LANES`th slot. */
   firstSlot: number;
 }
@@ -55,7 +57,18 @@ function describeLanes(set: Rows, coarseBins: number): Lane[] {
     const coarse = coarsen(bins, commonest, categorical ? bins : coarseBins);
     const binLimit = counts[MISSING_BIN] > 0 ? BYTE_VALUES : bins;
     const entries = set.rows - counts[commonest];
-    return { feature, categorical, binLimit, commonest, entries, coarse, width: coarse[bins - 1] + 1, firstSlot: 0 };
+    const width = coarse[bins - 1] + 1;
+    return {
+      feature,
+      categorical,
+      binLimit,
+      commonest,
+      entries,
+      coarse,
+      width,
+      coarsened: width <= bins,
+      firstSlot: 0,
+    };
   });
 }
 

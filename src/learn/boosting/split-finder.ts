@@ -5,6 +5,8 @@ import type { Layout, Workspace } from "./layout.ts";
 
 /** How many of the features that look best in coarse bins are tried in all their bins. */
 const SHORTLIST = 2;
+/** A runner-up is tried only if it has this share of the best gain, and finer bins that could give it more. */
+const RIVAL_SHARE = 0.6;
 /** Added to a category's hessian when categories are ordered, which draws the rare ones to the middle. */
 const CATEGORY_SMOOTHING = 5;
 const LARGEST_SUM = 2 ** 31 - 1;
@@ -81,7 +83,8 @@ export class SplitFinder {
     const { l1, l2 } = this;
     this.kernel.rateFeatures(histogram, layout.groups, groupCount, gradient, hessian, l1, l2, least, this.space.scores);
     const shortlist: number[] = [];
-    let bar = this.unsplitScore(leaf) + layout.recipe["min-gain"] * this.scale;
+    const unsplit = this.unsplitScore(leaf);
+    let bar = unsplit + layout.recipe["min-gain"] * this.scale;
     for (let at = 0; at < offered.length; at++) {
       const lane = offered[at];
       if (lanes[lane].categorical) scores[lane] = this.rateCategories(leaf, lane, least);
@@ -91,8 +94,10 @@ export class SplitFinder {
       shortlist[place] = lane;
       if (shortlist.length === SHORTLIST) bar = scores[shortlist[SHORTLIST - 1]];
     }
-    leaf.shortlist = shortlist;
-    leaf.gain = shortlist.length > 0 ? scores[shortlist[0]] - this.unsplitScore(leaf) : 0;
+    leaf.gain = shortlist.length > 0 ? scores[shortlist[0]] - unsplit : 0;
+    leaf.shortlist = shortlist.filter(
+      (lane, place) => place === 0 || (lanes[lane].coarsened && scores[lane] - unsplit > RIVAL_SHARE * leaf.gain),
+    );
   }
 
   /** Writes the leaf's best split at the word `split`, and returns the sums of its left side, if there is one. */
@@ -115,7 +120,7 @@ export class SplitFinder {
         if (score <= best) continue;
         best = score;
         const sums = space.sums / 4;
-        left = { gradient: words[sums], hessian: words[sums + 1], count: words[sums + 2] };
+        left = { hessian: words[sums], gradient: words[sums + 1], count: words[sums + 2] };
         const heavierRight = 2 * left.hessian < leaf.hessian;
         const cut = words[sums + 3];
         if (lane.categorical) this.writeCategories(split, list, cut, length, heavierRight);

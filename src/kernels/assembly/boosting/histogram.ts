@@ -1,13 +1,30 @@
 const GROUP_BYTES = 24;
 
-function addTo(at: usize, sums: v128): void {
-  v128.store64_lane(at, i32x4.add(v128.load64_zero(at), sums), 0);
+/** How many rows' entries are fetched from memory together. */
+const FETCH_BYTES = 32 * 16;
+
+/** One addition serves both halves, since the hessian in the low one is never negative and never overflows. */
+function addTo(at: usize, sums: i64): void {
+  store<i64>(at, load<i64>(at) + sums);
+}
+
+/** WebAssembly has no prefetch, so this reads each row's ends in a loop whose loads can all overlap. */
+function fetchRows(first: usize, end: usize, starts: usize): i32 {
+  let sum = 0;
+  for (let record = first; record < end; record += 16) {
+    const extent = starts + (load<usize>(record, 12) << 2);
+    sum += <i32>load<u8>(load<usize>(extent)) + <i32>load<u8>(load<usize>(extent, 4));
+  }
+  return sum;
 }
 
 function addRows<Slot>(first: usize, end: usize, starts: usize, histogram: usize): void {
   const step = sizeof<Slot>();
   for (let record = first; record < end; record += 16) {
-    const sums = v128.load64_zero(record);
+    if ((record - first) % FETCH_BYTES === 0) {
+      store<i32>(histogram, fetchRows(record, min(end, record + FETCH_BYTES), starts));
+    }
+    const sums = load<i64>(record);
     const extent = starts + (load<usize>(record, 12) << 2);
     const last = load<usize>(extent, 4);
     for (let at = load<usize>(extent); at < last; at += step << 2) {
@@ -36,7 +53,7 @@ export function completeHistogram(
   gradient: i32,
   hessian: i32,
 ): void {
-  const totals = i32x4(gradient, hessian, gradient, hessian);
+  const totals = i32x4(hessian, gradient, hessian, gradient);
   let at = histogram + 32;
   for (let group = groups; group < groups + groupCount * GROUP_BYTES; group += GROUP_BYTES) {
     let low = totals;
@@ -68,8 +85,8 @@ function scanGroup(first: usize, end: usize, gradient: v128, hessian: v128, l1: 
   for (let at = first; at < end; at += 32) {
     const low = v128.load(at);
     const high = v128.load(at, 16);
-    leftGradient = i32x4.add(leftGradient, v128.shuffle<i32>(low, high, 0, 2, 4, 6));
-    leftHessian = i32x4.add(leftHessian, v128.shuffle<i32>(low, high, 1, 3, 5, 7));
+    leftGradient = i32x4.add(leftGradient, v128.shuffle<i32>(low, high, 1, 3, 5, 7));
+    leftHessian = i32x4.add(leftHessian, v128.shuffle<i32>(low, high, 0, 2, 4, 6));
     const rightHessian = i32x4.sub(hessian, leftHessian);
     const allowed = i32x4.gt_s(i32x4.min_s(leftHessian, rightHessian), least);
     const left = f32x4.convert_i32x4_s(i32x4.max_s(i32x4.sub(i32x4.abs(leftGradient), l1), zero));

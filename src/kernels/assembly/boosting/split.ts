@@ -27,7 +27,7 @@ export function listBins(slot: usize, bins: usize, list: usize): usize {
 export function sortByStep(list: usize, length: usize, smoothing: f32, keys: usize): void {
   for (let index: usize = 0; index < length; index++) {
     const item = v128.load(list + (index << 4));
-    const key = <f32>i32x4.extract_lane(item, 0) / (<f32>i32x4.extract_lane(item, 1) + smoothing);
+    const key = <f32>i32x4.extract_lane(item, 1) / (<f32>i32x4.extract_lane(item, 0) + smoothing);
     let place = index;
     for (; place > 0 && load<f32>(keys + ((place - 1) << 2)) > key; place--) {
       store<f32>(keys + (place << 2), load<f32>(keys + ((place - 1) << 2)));
@@ -61,8 +61,8 @@ export function bestCut(
   let leftCount = 0;
   for (let index: usize = 0; index < length; index++) {
     const item = list + (index << 4);
-    leftGradient += load<i32>(item);
-    leftHessian += load<i32>(item, 4);
+    leftHessian += load<i32>(item);
+    leftGradient += load<i32>(item, 4);
     leftCount += load<i32>(item, 8);
     if (leftHessian < leastHessian || leftCount < leastCount) continue;
     if (hessian - leftHessian < leastHessian || count - leftCount < leastCount) break;
@@ -70,7 +70,7 @@ export function bestCut(
       leafScore(leftGradient, leftHessian, l1, l2) + leafScore(gradient - leftGradient, hessian - leftHessian, l1, l2);
     if (score <= best) continue;
     best = score;
-    v128.store(result, i32x4(leftGradient, leftHessian, leftCount, <i32>index + 1));
+    v128.store(result, i32x4(leftHessian, leftGradient, leftCount, <i32>index + 1));
   }
   return best;
 }

@@ -74,11 +74,21 @@ function compareTile(row: usize, tile: usize, out: usize): void {
   v128.store(out, sum7, 112);
 }
 
-function exponentiate(first: usize, end: usize, gamma: f32): void {
-  const factor = f32x4.splat(2 * gamma);
-  for (let at = first; at < end; at += 16) {
+function exponentiate(out: usize, factor: v128): void {
+  for (let at = out; at < out + LINE_BYTES; at += 16) {
     // Rounding can leave a distance just below zero.
     v128.store(at, inline.always(exp(f32x4.pmin(f32x4.splat(0), f32x4.mul(v128.load(at), factor)))));
+  }
+}
+
+/** Exported so that it stays a function of its own, which the engine can optimise in the middle of a long call. */
+export function compareWithTile(list: usize, rows: usize, tile: usize, gamma: f32, outs: usize, offset: usize): void {
+  for (let at: usize = 0; at < rows << 2; at += 4) {
+    inline.always(compareTile(load<usize>(list + at), tile, load<usize>(outs + at) + offset));
+  }
+  if (gamma === 0) return;
+  for (let at: usize = 0; at < rows << 2; at += 4) {
+    inline.always(exponentiate(load<usize>(outs + at) + offset, f32x4.splat(2 * gamma)));
   }
 }
 
@@ -91,16 +101,8 @@ export function compareRows(
   gamma: f32,
   outs: usize,
 ): void {
-  const tileBytes = (width + 1) * LINE_BYTES;
-  const outBytes = panelRows << 2;
-  for (let offset: usize = 0, tile = panel; offset < outBytes; offset += LINE_BYTES, tile += tileBytes) {
-    for (let at: usize = 0; at < rows << 2; at += 4) {
-      inline.always(compareTile(load<usize>(list + at), tile, load<usize>(outs + at) + offset));
-    }
-  }
-  if (gamma === 0) return;
-  for (let at: usize = 0; at < rows << 2; at += 4) {
-    exponentiate(load<usize>(outs + at), load<usize>(outs + at) + outBytes, gamma);
+  for (let offset: usize = 0; offset < panelRows << 2; offset += LINE_BYTES) {
+    compareWithTile(list, rows, panel + offset * (width + 1), gamma, outs, offset);
   }
 }
 
