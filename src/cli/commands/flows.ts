@@ -4,6 +4,7 @@ import { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { DEFAULT_MAX_FLOWS } from "../../flow/meter/flow-meter.ts";
 import { type FlowsSummary, ROW_PROFILES, type WriteFlowsOptions, writeFlows } from "../../flow/meter/write-flows.ts";
+import { checkOutput } from "../check-output.ts";
 import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
 
 interface Flags extends Pick<WriteFlowsOptions, "profile" | "labels" | "maxFlows"> {
@@ -38,6 +39,7 @@ async function run(inputs: string[], { interface: link, filter, home, json, ...f
   if (link === undefined && filter !== undefined)
     throw new InputError("--filter needs -i; filter a file with tcpdump -r");
   const toFile = flags.output !== undefined && flags.output !== "-";
+  if (flags.output && toFile) await checkOutput(flags.output, [...inputs, flags.labels ?? []].flat());
   const summary = await writeFlows(link === undefined ? inputs : { interface: link, filter }, {
     ...interruptibleOptions(),
     ...flags,

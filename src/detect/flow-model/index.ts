@@ -1,1 +1,1 @@
-export {};
+export { FlowDetector } from "./flow-detector.ts";

@@ -1,6 +1,6 @@
 import { Fragment, type Packet, Protocol, TcpFlag } from "../../capture/packet.ts";
 import type { FlowProfile } from "./profiles.ts";
-import { addValue, FLOW_FIELDS, Flow, SECOND, Side, Stat, State } from "./record.ts";
+import { addValue, FLOW_FIELDS, Flow, packetCount, SECOND, Side, Stat, State } from "./record.ts";
 import { SeenSegments } from "./seen-segments.ts";
 
 /** A longer gap starts a new subflow, and breaks a bulk run. */
@@ -40,7 +40,7 @@ export class Accumulator {
     const header = packet.transportHeaderLength;
     if (fields[side + Side.lengths + Stat.count] === 0) {
       fields[side + Side.last] = packet.time;
-      fields[side + Side.smallestHeader] = first || !profile.smallestHeaderNeedsFirstPacket ? header : 0;
+      fields[side + Side.smallestHeader] = first || !profile.secondSideStartsAtZero ? header : 0;
     } else {
       this.addSideGap(side, packet);
       if (header < fields[side + Side.smallestHeader] && packet.fragment !== Fragment.later) {
@@ -90,7 +90,8 @@ export class Accumulator {
     const flags = packet.tcpFlags;
     const firstOfSide = fields[side + Side.lengths + Stat.count] === 0;
     const rule = backward ? this.profile.backwardWindow : "first";
-    if (firstOfSide || rule === "last" || (rule === "first-non-zero" && fields[side + Side.window] === 0)) {
+    const initial = firstOfSide && (backward || !this.profile.secondSideStartsAtZero || packetCount(fields, at) === 1);
+    if (initial || rule === "last" || (rule === "first-non-zero" && fields[side + Side.window] === 0)) {
       fields[side + Side.window] = packet.tcpWindow;
     }
     fields[at + Flow.ack] += (flags & ack) / ack;

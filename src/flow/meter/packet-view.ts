@@ -1,5 +1,8 @@
+import { decodeTransport } from "../../capture/decode/transport.ts";
+import { viewOf } from "../../capture/formats/recognise.ts";
 import { DESTINATION, Fragment, Packet, Protocol, SOURCE } from "../../capture/packet.ts";
 import { ADDRESS_WORDS } from "../../core/address.ts";
+import { isIcmpError } from "../windows/icmp.ts";
 import { counterpartType, isIcmp } from "./icmp-ports.ts";
 import type { FlowProfile } from "./profiles.ts";
 
@@ -7,12 +10,29 @@ import type { FlowProfile } from "./profiles.ts";
 const SHORTEST_ETHERNET_PAYLOAD = 46;
 /** Set in a key's protocol to keep one direction apart from the other. */
 const OWN_FLOW = 256;
+const IPV4_PROTOCOL_AT = 9;
 
 export function isLoopback({ addresses }: Packet): boolean {
   for (let word = ADDRESS_WORDS - 1; word >= 0; word--) {
     if (addresses[SOURCE + word] !== addresses[DESTINATION + word]) return false;
   }
   return true;
+}
+
+/** Gives `into` the transport header that an ICMP error quotes, if all of it is there. */
+function readQuote({ bytes, payloadOffset, payloadCaptured, payloadLength }: Packet, into: Packet): void {
+  const ipHeader = 4 * (bytes[payloadOffset] & 15);
+  const protocol = bytes[payloadOffset + IPV4_PROTOCOL_AT];
+  const shortestHeader = protocol === Protocol.tcp ? 20 : protocol === Protocol.udp ? 8 : Number.NaN;
+  if (!(ipHeader + shortestHeader <= payloadCaptured)) return;
+  into.protocol = protocol;
+  decodeTransport(
+    into,
+    viewOf(bytes),
+    payloadOffset + ipHeader,
+    payloadLength - ipHeader,
+    payloadOffset + payloadCaptured,
+  );
 }
 
 /** Shows packets as a profile's meter sees them. The reader's packet is never changed, since others share it. */
@@ -30,6 +50,7 @@ export class PacketView {
       const bare = this.copy(packet);
       bare.protocol = protocols.includes(protocol) && packet.fragment !== Fragment.later ? protocol : 0;
       bare.sourcePort = bare.destinationPort = bare.transportHeaderLength = bare.payloadLength = 0;
+      if (this.profile.readsQuotes && protocol === Protocol.icmp && isIcmpError(packet)) readQuote(packet, bare);
       return bare;
     }
     if (!paddingIsPayload || protocol !== Protocol.tcp || packet.ipLength >= SHORTEST_ETHERNET_PAYLOAD) return packet;

@@ -17,6 +17,8 @@ export interface FlowProfile {
   /** Packets out of time order give negative gaps and durations. */
   readonly negativeGaps: boolean;
   readonly paddingIsPayload: boolean;
+  /** An ICMP error is read as the TCP or UDP packet that it quotes. */
+  readonly readsQuotes: boolean;
   /** A continuation's first packet counts as forward, whoever sent it. */
   readonly continuesForward: boolean;
   readonly closingPacketSkipsIdle: boolean;
@@ -30,8 +32,8 @@ export interface FlowProfile {
   readonly subflows: "one" | "pauses" | "pauses-plus-one";
   readonly backwardWindow: "first" | "first-non-zero" | "last";
   readonly missingWindow: number;
-  /** A side's smallest header stays 0 unless that side sent the first packet. */
-  readonly smallestHeaderNeedsFirstPacket: boolean;
+  /** A side's smallest header, and the forward window, stay 0 unless that side sent the first packet. */
+  readonly secondSideStartsAtZero: boolean;
   readonly retransmissions: "none" | "repeated-segment" | "old-sequence";
   /** The flow's rates when it has no duration; when absent, what division by zero gives. */
   readonly instantRate?: number;
@@ -47,6 +49,7 @@ const WEIR: FlowProfile = {
   keepsLonePackets: true,
   negativeGaps: false,
   paddingIsPayload: false,
+  readsQuotes: false,
   continuesForward: false,
   closingPacketSkipsIdle: false,
   countsLastBurst: true,
@@ -57,7 +60,7 @@ const WEIR: FlowProfile = {
   subflows: "pauses-plus-one",
   backwardWindow: "first",
   missingWindow: -1,
-  smallestHeaderNeedsFirstPacket: false,
+  secondSideStartsAtZero: false,
   retransmissions: "old-sequence",
   instantRate: 0,
   timestamp: "iso",
@@ -75,7 +78,7 @@ const CIC_CORRECTED: FlowProfile = {
   subflows: "pauses",
   backwardWindow: "first-non-zero",
   missingWindow: 0,
-  smallestHeaderNeedsFirstPacket: true,
+  secondSideStartsAtZero: true,
   retransmissions: "repeated-segment",
   instantRate: -1,
   timestamp: "year-first",
@@ -88,6 +91,7 @@ const CIC_V4: FlowProfile = {
   reversedBy: "nothing",
   protocols: [6, 17],
   keepsLonePackets: false,
+  readsQuotes: true,
   continuesForward: true,
   firstPacketFaults: true,
   integerDivision: true,

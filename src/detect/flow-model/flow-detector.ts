@@ -1,0 +1,127 @@
+import type { Packet } from "../../capture/packet.ts";
+import { ADDRESS_WORDS, formatAddress, Network } from "../../core/address.ts";
+import { FlowMeter } from "../../flow/meter/flow-meter.ts";
+import { FLOW_FIELDS, FLOW_TIMEOUT, FlowRecords, SECOND } from "../../flow/meter/record.ts";
+import type { Model } from "../../model/model.ts";
+import type { Detector, DetectorCounters, DetectorOptions } from "../detector.ts";
+import { IncidentTracker } from "../incident-tracker.ts";
+import { TrafficTotals } from "../traffic-totals.ts";
+import { endsOf, FlowGroup } from "./flow-group.ts";
+import { FlowScorer } from "./flow-scorer.ts";
+import { Sweeps } from "./sweeps.ts";
+
+const BATCH_FLOWS = 4096;
+/** A flow is judged up to a timeout after its last packet, so an incident waits that long and a minute more. */
+const QUIET = FLOW_TIMEOUT + 60 * SECOND;
+
+function nameOf({ provenance, profile }: Model): string {
+  return `${provenance.learner} on ${profile} flows`;
+}
+
+/** Runs a model trained on any flow profile: meters with that profile, and groups flagged flows into incidents. */
+export class FlowDetector implements Detector {
+  private scorer: FlowScorer;
+  private meter: FlowMeter;
+  private readonly tracker: IncidentTracker;
+  private readonly sweeps = new Sweeps(QUIET);
+  private readonly traffic?: TrafficTotals;
+  private readonly home: readonly Network[];
+  private readonly batch = FlowRecords.ofSize(BATCH_FLOWS);
+  private waiting = 0;
+  private judged = 0;
+  private evictedEarlier = 0;
+  /** The start of the present second of traffic. */
+  private now = Number.NaN;
+
+  constructor(model: Model, { home = [], onIncident, onTraffic }: DetectorOptions) {
+    this.scorer = new FlowScorer(model);
+    this.meter = this.createMeter();
+    this.tracker = new IncidentTracker({ model: nameOf(model), onIncident, quiet: QUIET });
+    this.traffic = onTraffic && new TrafficTotals(onTraffic);
+    this.home = home;
+  }
+
+  addPacket(packet: Packet): void {
+    this.traffic?.add(packet.time, 1, packet.ipLength);
+    const elapsed = packet.time - this.now;
+    // Joined recordings step back in time, and what came before must be judged on its own clock.
+    if (elapsed < -QUIET) this.drain();
+    if (!(elapsed < SECOND && elapsed >= -QUIET)) this.tick(packet.time);
+    this.meter.addPacket(packet);
+  }
+
+  advanceTo(time: number): void {
+    this.traffic?.advanceTo(time);
+    if (time - this.now >= SECOND) this.tick(time);
+  }
+
+  useModel(model: Model): void {
+    const scorer = new FlowScorer(model);
+    const sameProfile = scorer.profile === this.scorer.profile;
+    if (!sameProfile) this.drain();
+    this.scorer = scorer;
+    this.tracker.model = nameOf(model);
+    if (sameProfile) return;
+    this.evictedEarlier += this.meter.counters.evicted;
+    this.meter = this.createMeter();
+  }
+
+  finish(): void {
+    this.traffic?.finish();
+    this.drain();
+    this.tracker.finish();
+  }
+
+  get counters(): DetectorCounters {
+    return {
+      conversations: this.judged + this.waiting,
+      judged: this.judged,
+      evictedConversations: this.evictedEarlier + this.meter.counters.evicted,
+      activityOverflows: 0,
+      droppedActivities: 0,
+      displacedIncidents: this.tracker.displaced,
+    };
+  }
+
+  private createMeter(): FlowMeter {
+    return new FlowMeter(this.scorer.profile, ({ fields }, at) => {
+      this.batch.fields.set(fields.subarray(at, at + FLOW_FIELDS), this.waiting * FLOW_FIELDS);
+      if (++this.waiting === BATCH_FLOWS) this.judge();
+    });
+  }
+
+  private tick(time: number): void {
+    this.now = time - (time % SECOND);
+    this.meter.advanceTo(this.now);
+    this.judge();
+    this.tracker.advanceTo(this.now);
+  }
+
+  private drain(): void {
+    Array.from(this.meter.finishing());
+    this.judge();
+  }
+
+  private judge(): void {
+    if (this.waiting === 0) return;
+    const { batch, home, scorer } = this;
+    const groups = new Map<string, FlowGroup>();
+    for (const flow of scorer.flag(batch, this.waiting)) {
+      const ends = endsOf(batch, flow.at);
+      if (home.length > 0 && !home.some((network) => network.contains(batch.words, ends.target))) continue;
+      const key = `${formatAddress(batch.words, ends.target)} ${flow.kind}`;
+      let group = groups.get(key);
+      if (!group) {
+        const target = new Network(batch.words.subarray(ends.target, ends.target + ADDRESS_WORDS), 128);
+        group = new FlowGroup(flow.kind, target, scorer);
+        groups.set(key, group);
+      }
+      group.add(batch, flow, ends);
+    }
+    this.judged += this.waiting;
+    this.waiting = 0;
+    const found = [...groups.values()];
+    const targets = this.sweeps.targetsOf(found, this.now);
+    for (const [at, group] of found.entries()) this.tracker.add(group.finding(targets[at]));
+  }
+}
