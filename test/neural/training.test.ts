@@ -119,6 +119,7 @@ it.each([
   ["mlp --set rate=1000", /training diverged: .*try a rate below 1000/],
   ["mlp --set rate=1000000 --set scaling=none", /training diverged: .*scaling=robust/],
   ["cnn --set rate=1000 --set patience=0", /training diverged/],
+  ["mlp --set rate=1 --set batch=8", /training diverged: all rows get the same scores/],
   ["capsule --set rate=1000", /training diverged/],
   ["mlp --set alpha=1,2", /alpha has 2 numbers; give 1, or 3/],
   ["mlp --set hidden=2.5", /hidden must list .* whole numbers/],

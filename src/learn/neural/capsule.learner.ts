@@ -20,7 +20,9 @@ export default defineLearner({
     squash: { type: "choice", default: "changed", choices: SQUASHES, help: "changed shrinks short vectors less" },
     iterations: { type: "integer", default: 4, min: 1, max: LIMITS.iterations, help: "rounds of dynamic routing" },
     ...TRAINING_PARAMETERS,
-    epochs: { ...TRAINING_PARAMETERS.epochs, default: 30 },
+    epochs: { ...TRAINING_PARAMETERS.epochs, default: 20 },
+    rate: { ...TRAINING_PARAMETERS.rate, default: 0.01 },
+    "one-hot": { ...TRAINING_PARAMETERS["one-hot"], default: 0 },
   },
   fit(data, settings, context) {
     const { maps, "capsule-size": capsuleSize, attention, fusion, squash, iterations } = settings;

@@ -1,4 +1,6 @@
 import { InputError } from "../../core/errors.ts";
+import type { NeuralPredictor } from "../../model/neural/neural.predictor.ts";
+import type { TrainingSet } from "../learner.ts";
 import type { TrainingSettings } from "./parameters.ts";
 
 /** Weights start near 1. */
@@ -25,4 +27,17 @@ export function checkConverged(
     const symptom = `the loss ended at ${loss.toPrecision(3)}, where guessing gives ${blankLoss.toPrecision(3)}`;
     throw divergence(symptom, settings);
   }
+}
+
+function rowsDiffer(values: ArrayLike<number>, width: number): boolean {
+  for (let at = width; at < values.length; at++) if (values[at] !== values[at - width]) return true;
+  return false;
+}
+
+/** Steps that are too long can switch off a whole layer for good. The loss then looks calm, but no input matters. */
+export function checkAlive(predictor: NeuralPredictor, probe: TrainingSet, settings: TrainingSettings): void {
+  const { features, labels, classCount } = probe;
+  const { scaler } = predictor;
+  if (rowsDiffer(predictor.predict(features), classCount) || !rowsDiffer(labels, 1)) return;
+  if (rowsDiffer(scaler.transform(features), scaler.width)) throw divergence("all rows get the same scores", settings);
 }

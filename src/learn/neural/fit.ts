@@ -3,14 +3,15 @@ import { Random } from "../../core/random.ts";
 import type { Architecture } from "../../model/neural/architecture.ts";
 import { NeuralPredictor } from "../../model/neural/neural.predictor.ts";
 import type { FitContext, TrainingSet } from "../learner.ts";
-import { checkConverged, divergence } from "./divergence.ts";
+import { trainingRows } from "../training-set.ts";
+import { checkAlive, checkConverged, divergence } from "./divergence.ts";
 import { fitInputs } from "./inputs.ts";
 import type { LossChoice } from "./losses.ts";
 import type { TrainingSettings } from "./parameters.ts";
 import { Session } from "./session.ts";
 import { cutValidation } from "./validation.ts";
 
-/** Without a validation part, this many training rows show whether training diverged. */
+/** This many training rows show whether training diverged. */
 const PROBE_ROWS = 1024;
 
 /** Leaves the weights of the epoch with the lowest validation loss or, without `validates`, of the last. */
@@ -71,7 +72,9 @@ export async function fitNetwork(
     session.randomiseWeights(random);
     await runEpochs(session, validates, settings, random, context);
     checkConverged(await session.monitoredLoss(), blankLoss, session.weights, settings);
-    return new NeuralPredictor(blueprint, scaler, session.weights.slice());
+    const predictor = new NeuralPredictor(blueprint, scaler, session.weights.slice());
+    checkAlive(predictor, trainingRows(data, random.shuffle(training).subarray(0, PROBE_ROWS)), settings);
+    return predictor;
   } finally {
     session.close();
   }
