@@ -1,0 +1,91 @@
+import { expect, test } from "vitest";
+import { CaptureParser } from "../../src/capture/capture-parser.ts";
+import { Network } from "../../src/core/address.ts";
+import { FlowDetector } from "../../src/detect/flow-model/flow-detector.ts";
+import { FLOW_PROFILES } from "../../src/flow/meter/profiles.ts";
+import { writeFlows } from "../../src/flow/meter/write-flows.ts";
+import { trainModel } from "../../src/learn/train.ts";
+import { readTable } from "../../src/table/read-table.ts";
+import { ethernet, ip, pcap, tcp } from "../capture/frames.ts";
+import { meterIn, SERVER } from "../meter/support.ts";
+import { scratchFolder } from "../support/weir.ts";
+
+const scratch = scratchFolder();
+const { store } = meterIn(scratch);
+const ATTACKER = "203.0.113.9";
+const times = (count, make) => Array.from({ length: count }, (_, at) => make(at)).flat();
+
+function connection(start, from, to, port, { payload, acknowledgement = 78 }) {
+  const out = (flags, options) => ethernet(ip(from, to, 6, tcp(port, 80, flags, options)));
+  const back = (flags, options) => ethernet(ip(to, from, 6, tcp(80, port, flags, options)));
+  const frames = [
+    out("S"),
+    back("SA", { sequence: 77 }),
+    out("A", { acknowledgement }),
+    out("PA", { payload }),
+    back("R"),
+  ];
+  return frames.map((frame, at) => [start + 100 * at, frame]);
+}
+
+const ordinary = times(60, (at) => connection(at * 1e6, `192.0.2.${at}`, SERVER, 2000 + at, { payload: 300 + at }));
+const attack = (start, { target = () => SERVER, acknowledgement } = {}) =>
+  times(200, (at) => connection(start + at * 1e5, ATTACKER, target(at), 3000 + at, { payload: 5, acknowledgement }));
+const captureOf = (...parts) => pcap(parts.flat().sort((a, b) => a[0] - b[0]));
+
+async function train(profile) {
+  const output = scratch(`${profile}.csv`);
+  await writeFlows([store(captureOf(ordinary, attack(0)))], {
+    profile,
+    output,
+    labels: store(`label,src_ip\nProbe,${ATTACKER}`),
+  });
+  return trainModel(await readTable(output), { learner: "forest", settings: { trees: 9 }, threads: 1 });
+}
+
+function detect(model, capture, options) {
+  const incidents = [];
+  const detector = new FlowDetector(model, { ...options, onIncident: (incident) => incidents.push(incident) });
+  new CaptureParser((packet) => detector.addPacket(packet)).push(capture);
+  detector.finish();
+  return incidents.filter(({ state }) => state === "closed");
+}
+
+test.each(FLOW_PROFILES)("a model trained on %s rows makes one incident of an attack", async (profile) => {
+  const model = await train(profile);
+  expect(model.profile).toBe(profile);
+  expect(detect(model, captureOf(ordinary))).toEqual([]);
+  const incidents = detect(model, captureOf(ordinary, attack(7e6)));
+  expect(incidents).toMatchObject([
+    {
+      kind: "Probe",
+      target: SERVER,
+      targetPort: 80,
+      conversations: 200,
+      sources: [{ address: ATTACKER, provedHandshake: true }],
+    },
+  ]);
+  expect(incidents[0].reasons[0]).toMatch(/ is \d/);
+});
+
+const model = await train("weir");
+
+test("attacks an hour apart are two incidents, and a sweep is one", () => {
+  expect(detect(model, captureOf(attack(0), attack(3600e6)))).toHaveLength(2);
+  const sweep = detect(model, captureOf(attack(0, { target: (at) => `198.51.100.${at}` })));
+  expect(sweep.map(({ target }) => target)).toEqual(["198.51.100.0/24"]);
+});
+
+test("a source that guessed the server's sequence number wrong is not proved", () => {
+  expect(detect(model, captureOf(attack(0, { acknowledgement: 1 })))[0].sources[0].provedHandshake).toBe(false);
+});
+
+test("only targets at home count", () => {
+  expect(detect(model, captureOf(attack(0)), { home: [Network.parse("10.0.0.0/8")] })).toEqual([]);
+});
+
+test("a model whose columns traffic cannot supply is refused, naming them", () => {
+  const kdd = { ...model, profile: undefined, columns: [{ name: "num_failed_logins" }, { name: "Flow Duration" }] };
+  expect(() => detect(kdd, pcap([]))).toThrow(/cannot supply 1 of the model's 2 columns: "num_failed_logins"/);
+  expect(() => detect({ ...model, profile: undefined }, pcap([]))).toThrow(/--profile/);
+});

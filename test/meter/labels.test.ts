@@ -1,0 +1,61 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { readLabelRules } from "../../src/flow/meter/read-label-rules.ts";
+import { pcap } from "../capture/frames.ts";
+import { scratchFolder } from "../support/weir.ts";
+import { CLIENT, datagram, meterIn, SERVER } from "./support.ts";
+
+const { meterFiles, store } = meterIn(scratchFolder());
+// At 22:13:20, 22:13:30 and 22:14:10 UTC.
+const capture = pcap([
+  [0, datagram(CLIENT, SERVER, 5000, 53)],
+  [10e6, datagram(SERVER, CLIENT, 123, 5001)],
+  [50e6, datagram("2001:db8::1", "2001:db8::2", 5002, 53)],
+]);
+
+async function labelled(rules, onNotice) {
+  const { rows } = await meterFiles([capture], { labels: store(rules), onNotice });
+  return rows.map((row) => row.Label).join(" ");
+}
+
+test.each([
+  [`label,src_ip,dst_ip\nX,${CLIENT},198.51.100.0/24`, "X X BENIGN"],
+  [`label,src_ip,direction\nX,${CLIENT},forward`, "X BENIGN BENIGN"],
+  ["label,src_ip\nX,192.0.2.0 - 192.0.2.9 2001:db8::/64", "X X X"],
+  ["label,dst_port,protocol\nT,53,tcp\nX,100-200,UDP\nY,*,17", "Y X Y"],
+  ["label,start,end\nX,2023-11-14 19:13:25-03:00,2023-11-14T22:14Z", "BENIGN X X"],
+  ["label,start,end\nX,,1700000005", "X BENIGN BENIGN"],
+  ["\uFEFFLabel; Destination Port;Note\r\n\r\nX; 53 ;by day\r\n", "X BENIGN X"],
+])("rules %j", async (rules, labels) => {
+  expect(await labelled(rules)).toBe(labels);
+});
+
+test("a rule that labels nothing is pointed out", async () => {
+  const notices = [];
+  await labelled("label,start,end\nX,2023-11-14 10:13,2023-11-14 10:15", (notice) => notices.push(notice));
+  expect(notices).toEqual([expect.stringMatching(/line 2 labelled no row/)]);
+});
+
+test.each([
+  ["label,sorce_ip\nX,192.0.2.1", /line 1: the column "sorce_ip"/],
+  ["label,src_ip\nX,192.0.2", /line 2: src_ip is "192.0.2"/],
+  ["label,dst_port\nX,70000", /line 2: dst_port/],
+  ["label,start\nX,07/04/2017 3:30", /line 2: start .* like 2017-07-07/],
+  ["label,start\nX,2023-02-30 10:00", /line 2: start/],
+  ["label,start,end\nX,2023-11-14 11:00,2023-11-14 02:00", /24-hour/],
+  ["label,dst_port\n,80", /line 2: label/],
+  ["label,dst_port\n", /no rules/],
+])("refuses %j", async (rules, message) => {
+  await expect(labelled(rules)).rejects.toThrow(message);
+});
+
+test("mutated rules are read or refused, never a crash", async () => {
+  const rules = "label,src_ip,dst_port,protocol,start\nX,192.0.2.0/24 ::1-::9,80-90,tcp,2023-11-14 19:13:25.5-03:00\n";
+  const survives = async (changes) => {
+    const file = Buffer.from(rules);
+    for (const [at, value] of changes) file[at % file.length] = value;
+    await readLabelRules(store(file)).catch((error) => expect(error.name).toBe("InputError"));
+  };
+  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(127)), { minLength: 1, maxLength: 3 });
+  await fc.assert(fc.asyncProperty(edits, survives), { seed: 1, numRuns: 150 });
+});
