@@ -76,9 +76,11 @@ export class Detection {
     const { input, options } = this;
     const afterChunk = (): Promise<void> => response.keepUp();
     try {
-      await input.feed(detector, { ...options, afterChunk, onProgress: input.live ? undefined : options.onProgress });
-    } catch (error) {
-      if (!(input.live && options.signal?.aborted)) throw error;
+      await input.feed(detector, {
+        ...options,
+        afterChunk,
+        ...(input.live && { abortEndsInput: true, onProgress: undefined }),
+      });
     } finally {
       detector.finish();
       await response.settled();

@@ -45,14 +45,12 @@ export class Database {
     return this.use(sql, (statement) => statement.run(values).changes);
   }
 
-  /** The first column of each row. */
-  column<Cell extends Value>(sql: string, ...values: Value[]): Cell[] {
-    return this.use(sql, (statement) => (statement.raw().all(values) as Cell[][]).map((row) => row[0]));
-  }
-
   /** Each row of a query that gives one JSON value. */
   objects<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.column<string>(sql, ...values).map((text) => JSON.parse(text));
+    // As bytes, since the library ends the process on text that is not UTF-8.
+    return this.use(`WITH result(cell) AS (${sql}) SELECT CAST(cell AS BLOB) FROM result`, (statement) =>
+      (statement.raw().all(values) as Buffer[][]).map(([cell]) => JSON.parse(`${cell}`)),
+    );
   }
 
   transaction<Result>(work: () => Result): Result {
@@ -150,15 +148,16 @@ function prepareFile(path: string, create: boolean): void {
 export async function openDatabase(path: string, { create = false }: OpenStoreOptions): Promise<Database> {
   prepareFile(path, create);
   const { default: Connection } = await import("libsql");
-  let database: Database | undefined;
+  let connection: Libsql.Database | undefined;
   try {
     // An absolute path, since the library would take a name like "http://…" for a server.
-    database = new Database(path, new Connection(resolve(path)));
+    connection = new Connection(resolve(path));
+    const database = new Database(path, connection);
     database.setPatience(5000);
     database.migrate();
     return database;
   } catch (error) {
-    database?.close();
+    connection?.close();
     throw explainStoreError(error, path);
   }
 }

@@ -62,7 +62,7 @@ export class Store {
 
   /** Rises by one with each change to the blocks, so that an enforcer notices another process's. */
   get blockRevision(): number {
-    return this.database.column<number>("SELECT revision FROM block_revision")[0];
+    return this.database.objects<number>("SELECT revision FROM block_revision")[0];
   }
 
   /** Gives the new revision. An extension that crosses with an operator's removal does not undo it. */

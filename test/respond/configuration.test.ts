@@ -1,0 +1,61 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { settingsFrom } from "../../src/cli/detect-settings.ts";
+import { Random } from "../../src/core/random.ts";
+import { readConfiguration } from "../../src/respond/index.ts";
+import { ROOT, scratchFolder } from "../support/weir.ts";
+
+const scratch = scratchFolder();
+const SHIPPED = `${ROOT}/deploy/weir.toml`;
+
+function read(content) {
+  writeFileSync(scratch("weir.toml"), content);
+  return readConfiguration(scratch("weir.toml"));
+}
+
+test("the shipped file is valid, with its commented settings too, and does not block", async () => {
+  const settings = await read(readFileSync(SHIPPED, "utf8").replace(/^# (?=[\w-]+ = )/gm, ""));
+  expect(settings).toMatchObject({ interface: "eth0", block: false, blockTime: "10m", metrics: "9464" });
+});
+
+test("a file saved on Windows reads the same, and paths are relative to it", async () => {
+  expect(await read('\ufeffeve = "eve.json"\r\nblock = true\r\n')).toEqual({ eve: scratch("eve.json"), block: true });
+});
+
+test("flags win over the file, but add to its lists", async () => {
+  await read('block = true\nblock-time = "1h"\nallow = ["192.0.2.1"]');
+  const settings = await settingsFrom({ config: scratch("weir.toml"), block: false, allow: ["192.0.2.2"] });
+  expect(settings).toMatchObject({ block: false, blockTime: "1h", allow: ["192.0.2.1", "192.0.2.2"] });
+});
+
+test.each([
+  ['alow = ["192.0.2.1"]', /"alow" is not a setting; choose from .*allow/],
+  ['[blocking]\nallow = ["192.0.2.1"]', /"blocking" is not a setting/],
+  ['allow = "192.0.2.1"', /allow must be a list/],
+  ['allow = ["192.0.2.300"]', /allow: "192.0.2.300" is not an address/],
+  ['block = "no"', /block must be true or false/],
+  ["block-time = 600", /block-time must be a duration/],
+  ['block-time = "600"', /block-time: "600" is not a duration/],
+  ['block-time = "400d"', /365d or less/],
+  ['table = "filter"', /table: "filter" cannot name/],
+  ['webhook = "ftp://secret"', /webhook: give a URL that starts with https:\/\/ or http:\/\/$/],
+  ["metrics = 70000", /metrics: "70000" is not a place to listen/],
+  ['store = ""', /store: the value is empty/],
+  ["block = true\ninterface = eth0", /weir.toml, line 2: /],
+])("%s is refused", (content, message) => expect(read(content)).rejects.toThrow(message));
+
+test("a damaged file is read or refused with an input error", async () => {
+  const random = new Random(1);
+  const outcomes = new Set();
+  for (let round = 0; round < 300; round++) {
+    const bytes = readFileSync(SHIPPED);
+    for (let flips = random.below(4); flips >= 0; flips--) bytes[random.below(bytes.length)] = random.below(256);
+    outcomes.add(
+      await read(bytes).then(
+        () => "read",
+        (error) => error.name,
+      ),
+    );
+  }
+  expect(outcomes).toEqual(new Set(["read", "InputError"]));
+});

@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import { decideBlocks, namedProtections, suggestFilter } from "../../src/respond/index.ts";
+import { incident, source } from "./support.ts";
+
+const decide = (sources, named = {}, policy = {}) =>
+  decideBlocks(incident({ sources }), { protections: namedProtections(named), ...policy });
+
+test("a source that took part and proved its address is blocked, and a bystander is not even named", () => {
+  const sources = [source("203.0.113.5"), source("203.0.113.6", { takesPart: false })];
+  expect(decide(sources)).toEqual({ block: ["203.0.113.5"], spared: [] });
+});
+
+test.each([
+  ["possibly forged", source("203.0.113.5", { provedHandshake: false }), {}],
+  ["allow list", source("203.0.113.5"), { allow: ["203.0.113.0/24"] }],
+  ["allow list", source("203.0.113.5"), { allow: ["::ffff:203.0.113.5"] }],
+  ["allow list", source("2001:db8:1:2::/64"), { allow: ["2001:db8::/32"] }],
+  ["allow list", source("2001:db8::5"), { allow: ["2001:DB8:0::5"] }],
+  ["configured proxy", source("203.0.113.5"), { proxies: ["203.0.113.5"] }],
+  ["like a proxy", source("203.0.113.5", { ordinaryShare: 0.95 }), {}],
+  ["loopback", source("127.0.0.1"), {}],
+  ["link-local", source("fe80::1"), {}],
+])("spared: %s", (reason, spared, named) => {
+  expect(decide([spared], named)).toEqual({
+    block: [],
+    spared: [{ address: spared.address, reason: expect.stringContaining(reason) }],
+  });
+});
+
+test("an ordinary customer who turns attacker is blocked", () => {
+  expect(decide([source("203.0.113.5", { ordinaryShare: 0.2 })]).block).toEqual(["203.0.113.5"]);
+});
+
+test("IPv6 sources are blocked once per /64, even one that holds an allowed address", () => {
+  const sources = ["2001:db8::1", "2001:db8::2", "2001:db8:0:1::/64"].map((address) => source(address));
+  expect(decide(sources, { allow: ["2001:db8:0:1::9"] }).block).toEqual(["2001:db8::/64", "2001:db8:0:1::/64"]);
+});
+
+test("an unproven source is blocked on request or if it is blocked already, but never if it is allowed", () => {
+  const sources = [source("203.0.113.5", { provedHandshake: false })];
+  for (const policy of [{ blockUnproven: true }, { standing: () => "blocked" }]) {
+    expect(decide(sources, {}, policy).block).toEqual(["203.0.113.5"]);
+    expect(decide(sources, { allow: ["0.0.0.0/0"] }, policy).block).toEqual([]);
+  }
+});
+
+test("a filter names the target, protocol and port, and leaves ordinary use a way through", () => {
+  expect(suggestFilter(incident({ kind: "reflection", protocol: 17, sourcePort: 123 }))).toEqual({
+    nftables: "ip daddr 192.0.2.10 udp sport 123 ct state new,invalid drop",
+    bpf: "dst host 192.0.2.10 and udp src port 123",
+  });
+  expect(suggestFilter(incident({ kind: "syn-flood", target: "2001:db8::1" })).nftables).toMatch(
+    /^ip6 daddr 2001:db8::1 tcp dport 80 tcp flags .* limit rate over/,
+  );
+  expect(suggestFilter(incident({ kind: "http-flood" }))).toBeUndefined();
+});

@@ -1,0 +1,115 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import Connection from "libsql";
+import { afterEach, expect, test, vi } from "vitest";
+import { Random } from "../../src/core/random.ts";
+import { openStore } from "../../src/respond/index.ts";
+import { Recorder } from "../../src/respond/store/recorder.ts";
+import { ROOT, scratchFolder } from "../support/weir.ts";
+import { block, report } from "./support.ts";
+
+const scratch = scratchFolder();
+const FIXTURE = new URL("fixtures/store-v1.db", import.meta.url);
+const create = (name) => openStore(scratch(name), { create: true });
+afterEach(() => vi.useRealTimers());
+
+test("a version 1 store opens, reads and takes writes", async () => {
+  copyFileSync(FIXTURE, scratch("v1.db"));
+  const store = await openStore(scratch("v1.db"));
+  expect(store.incidents()).toEqual([report({ state: "closed" }, { block: ["203.0.113.5"], enforced: true })]);
+  expect(store.blocks()).toMatchObject([{ address: "203.0.113.5", incidentId: "a1" }]);
+  expect(store.blocks({ endedSince: 0 })).toHaveLength(2);
+  expect(store.traffic()).toEqual([{ time: Date.UTC(2026, 0, 2) * 1000, packets: 10, bytes: 900 }]);
+  expect(store.statuses()).toMatchObject([{ input: "eth0", allow: ["192.0.2.7"] }]);
+  expect(store.saveBlocks([block("203.0.113.6")])).toBe(2);
+});
+
+test("a later version, another program's database and a text file are refused and left as they were", async () => {
+  copyFileSync(FIXTURE, scratch("later.db"));
+  new Connection(scratch("later.db")).exec("PRAGMA user_version = 99");
+  new Connection(scratch("other.db")).exec("CREATE TABLE notes (text)");
+  writeFileSync(scratch("notes.txt"), "not a database, but somebody's notes\n".repeat(9));
+  const faults = { "later.db": /later Weir/, "other.db": /another program's/, "notes.txt": /not a database/ };
+  for (const [name, fault] of Object.entries(faults)) {
+    const before = readFileSync(scratch(name));
+    await expect(create(name)).rejects.toThrow(fault);
+    expect(readFileSync(scratch(name)).equals(before)).toBe(true);
+  }
+  await expect(openStore(scratch("missing.db"))).rejects.toThrow(/no store at/);
+});
+
+test("a damaged store is read or refused with an input error", async () => {
+  const random = new Random(1);
+  const original = readFileSync(FIXTURE);
+  const filled = [...original.keys()].filter((at) => original[at] !== 0);
+  let refused = 0;
+  for (let round = 0; round < 60; round++) {
+    const bytes = Buffer.from(original);
+    for (let flips = 0; flips < 3; flips++) bytes[random.pick(filled)] = random.below(256);
+    writeFileSync(scratch(`damaged-${round}.db`), bytes);
+    try {
+      const store = await openStore(scratch(`damaged-${round}.db`));
+      for (const read of ["incidents", "blocks", "traffic", "statuses"]) store[read]();
+    } catch (error) {
+      expect(error.name, error.message).toBe("InputError");
+      refused++;
+    }
+  }
+  expect(refused).toBeGreaterThan(0);
+});
+
+test("a writer that is killed loses no commit and leaves no lock, while another process reads and writes", async () => {
+  const store = await create("shared.db");
+  const writer = `const { openStore } = await import("weir-ids");
+    const store = await openStore(process.argv[1]);
+    for (let n = 1; ; n++) {
+      store.saveIncidents([{ incident: { id: String(n), start: n, end: n } }]);
+      await new Promise((resolve) => process.stdout.write(n + "\\n", () => setTimeout(resolve, 1)));
+    }`;
+  const child = spawn(process.execPath, ["--input-type=module", "-e", writer, scratch("shared.db")], { cwd: ROOT });
+  let told = 0;
+  child.stdout.on("data", (chunk) => {
+    told = Number(`${chunk}`.trim().split("\n").at(-1));
+    store.saveBlocks([block("203.0.113.5")]);
+    if (told >= 100) child.kill("SIGKILL");
+  });
+  await once(child, "close");
+  expect(told).toBeGreaterThanOrEqual(100);
+  const reopened = await openStore(scratch("shared.db"));
+  expect(reopened.incident(`${told}`)).toBeDefined();
+  expect(() => reopened.saveBlocks([block("203.0.113.6")])).not.toThrow();
+});
+
+test("reports that meet a locked store are written once it is free", async () => {
+  const store = await create("locked.db");
+  store.database.setPatience(1);
+  const notices = [];
+  const recorder = new Recorder(store, { input: "eth0", retentionSeconds: 60, onNotice: (text) => notices.push(text) });
+  const other = new Connection(scratch("locked.db"));
+  other.exec("BEGIN IMMEDIATE");
+  recorder.write(report());
+  recorder.write(report({ id: "b" }));
+  other.exec("COMMIT");
+  recorder.close();
+  expect(store.incidents()).toHaveLength(2);
+  expect(notices).toEqual([expect.stringContaining("locked"), "Able to record incidents again."]);
+});
+
+test("retention deletes old records, but no block that is in force", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  const store = await create("old.db");
+  store.saveIncidents([report({ id: "old" })]);
+  store.saveBlocks([block("203.0.113.1"), block("203.0.113.2", { expires: Date.now() + 9e9 })]);
+  store.saveTraffic(
+    "eth0",
+    [1, 100_000, 100_001].map((second) => ({ time: second * 1e6, packets: 1, bytes: 60 })),
+  );
+  store.saveTraffic("eth1", [{ time: 100_001e6, packets: 5, bytes: 300 }]);
+  vi.advanceTimersByTime(2 * 86_400_000);
+  store.saveIncidents([report({ id: "new" })]);
+  store.prune(86_400);
+  expect(store.incidents().map(({ incident }) => incident.id)).toEqual(["new"]);
+  expect(store.blocks({ endedSince: 0 })).toMatchObject([{ address: "203.0.113.2" }]);
+  expect(store.traffic({ stepSeconds: 10 })).toEqual([{ time: 100_000e6, packets: 7, bytes: 420 }]);
+});
