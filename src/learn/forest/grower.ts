@@ -83,7 +83,7 @@ export class Grower {
       options.featuresPerNode,
       options.depth || MAX_DEPTH,
       minLeaf,
-      splitRows > 0 ? Math.max(splitRows, PROBES_PER_LEAF_ROW * minLeaf) : ALL_ROWS,
+      splitRows > 0 ? Math.max(splitRows, PROBES_PER_LEAF_ROW * (minLeaf - 1)) : ALL_ROWS,
       options.randomCuts ?? false,
       options.halfSample ?? false,
       options.outOfBag ?? false,
