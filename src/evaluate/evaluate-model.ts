@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { InputError } from "../core/errors.ts";
+import { pacer } from "../core/pacer.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { tableForModel } from "../learn/apply.ts";
 import { encodeTable } from "../model/encoding.ts";
@@ -119,13 +120,17 @@ export async function testOnTable(model: Model, given: Table, options: EvaluateO
 
 /** Scores a model on labelled rows. */
 export async function evaluateModel(model: Model, table: Table, options: EvaluateOptions = {}): Promise<Evaluation> {
+  const pace = pacer(options.signal);
   const { outcome, ...test } = await testOnTable(model, table, options);
+  await pace();
+  const assessment = assess(outcome, options.falseAlarmRates);
+  await pace();
   return {
     source: table.source,
     dataSet: tableDataSet(table)?.name,
     model: model.provenance,
     ...test,
-    ...assess(outcome, options.falseAlarmRates),
+    ...assessment,
     importances: rankImportances(model.columns, model.predictor.importances),
     history: historyOf(model),
   };

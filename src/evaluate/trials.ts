@@ -64,7 +64,7 @@ function testTablePlan(test: Table, { data, columns }: PreparedTable, options: T
   if ((options.split ?? options.by ?? options.folds ?? options.testShare) !== undefined) {
     throw new InputError("--test takes the place of a split; leave out --split, --by, --folds and --test-share");
   }
-  const seen = countSeenRows({ seenRows: rememberRows(data.features) } as Model, encodeTable(columns, test));
+  const seen = countSeenRows({ seenRows: rememberRows(data.features) }, encodeTable(columns, test));
   return () => [
     {
       name: test.source,

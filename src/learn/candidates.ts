@@ -123,14 +123,9 @@ export async function shareSettings(candidates: readonly Candidate[], shared: Gr
   return candidates.map((own, at) => {
     const steps = { balance: own.balance, select: own.select, "kernel-pca": own.kernelPca };
     const taken: { [name: string]: unknown } = { ...steps, ...own.settings, ...own.grid };
-    return Object.entries(shared)
-      .filter(([name]) => hasSetting(learners[at], name) && taken[name] === undefined)
-      .reduce(
-        (candidate, [name, values]) =>
-          values.length === 1
-            ? withSetting(candidate, name, values[0])
-            : { ...candidate, grid: { ...candidate.grid, [name]: values } },
-        own,
-      );
+    const open = Object.entries(shared).filter(([name]) => hasSetting(learners[at], name) && taken[name] === undefined);
+    const grid = { ...own.grid, ...Object.fromEntries(open.filter(([, values]) => values.length > 1)) };
+    const fixed = open.filter(([, values]) => values.length === 1);
+    return { ...fixed.reduce((candidate, [name, [value]]) => withSetting(candidate, name, value), own), grid };
   });
 }

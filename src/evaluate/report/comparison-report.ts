@@ -2,7 +2,17 @@ import { formatCount } from "../../capture/summary.ts";
 import type { Spread } from "../../metrics/spread.ts";
 import { type Comparison, type ComparisonEntry, CRITERION_FIGURES } from "../compare.ts";
 import { FIGURE_NAMES, type FigureName } from "../figures.ts";
-import { classTable, confusionPlot, curvePlots, decimal, historyPlots, importancePlots, percent } from "./parts.ts";
+import {
+  classTable,
+  confusionPlot,
+  curvePlots,
+  decimal,
+  fileNames,
+  historyPlots,
+  importancePlots,
+  type NamedCurve,
+  percent,
+} from "./parts.ts";
 import type { LinePlot, Report, ReportPart, ReportSection, SpreadPlot, TablePart, TextPart } from "./report.ts";
 
 const USUAL_FIGURES: FigureName[] = ["accuracy", "macroF1", "mcc", "detectionRate", "falseAlarmRate", "fitSeconds"];
@@ -115,6 +125,13 @@ function familyParts({ splits, entries }: Comparison): ReportPart[] {
   return [{ type: "table", head: ["Family left out", "Learner", "Its rows", "Detection", "False alarms"], rows }];
 }
 
+function recallTables(curves: readonly NamedCurve[]): TablePart[] {
+  if (curves.length === 0) return [];
+  const limits = curves[0][1].atFalseAlarmRates.map(({ limit }) => `Recall at ${percent(limit)} false alarms`);
+  const rows = curves.map(([name, curve]) => [name, ...curve.atFalseAlarmRates.map(({ recall }) => percent(recall))]);
+  return [{ type: "table", head: ["Learner", ...limits], rows, pageOnly: true }];
+}
+
 function bestSection({ name, pooled, importances }: ComparisonEntry): ReportSection {
   const details = [classTable(pooled), confusionPlot(pooled)].map((part) => ({ ...part, pageOnly: true }));
   return { heading: `${name}, over all test rows`, parts: [...details, ...importancePlots(importances)] };
@@ -134,14 +151,14 @@ export function comparisonReport(comparison: Comparison): Report {
     [figure, "fitSeconds" as const].map((shown) => sweepPlot(comparison, setting, shown)),
   );
   return {
-    title: `Learners compared on ${source}`,
+    title: `Learners compared on ${fileNames(source)}`,
     subtitle: `${formatCount(rows)} rows; ${splits.length} split${splits.length > 1 ? "s" : ""}, ${SPLIT_WORDS[split]}`,
     sections: [
       { parts: [comparisonTable(comparison), ...remarks(comparison), further] },
       { heading: "Families that the model never saw", parts: split === "family" ? familyParts(comparison) : [] },
       { heading: "Spread", parts: splits.length > 1 ? spreads.map((shown) => spreadPlot(comparison, shown)) : [] },
       { heading: "Settings", parts: sweeps },
-      { heading: "Curves, over all test rows", parts: curvePlots(curves) },
+      { heading: "Curves, over all test rows", parts: [...curvePlots(curves), ...recallTables(curves)] },
       bestSection(ranked[0]),
       {
         heading: "Training, in the first split",

@@ -1,7 +1,16 @@
 import { formatCount } from "../../capture/summary.ts";
 import { listNames } from "../../table/column-names.ts";
 import type { Evaluation } from "../evaluate-model.ts";
-import { classTable, confusionPlot, curvePlots, decimal, historyPlots, importancePlots, percent } from "./parts.ts";
+import {
+  classTable,
+  confusionPlot,
+  curvePlots,
+  decimal,
+  fileNames,
+  historyPlots,
+  importancePlots,
+  percent,
+} from "./parts.ts";
 import type { FiguresPart, Report, TablePart, TextPart } from "./report.ts";
 
 function overlap({ seenInTraining: seen, rows }: Evaluation): TextPart {
@@ -64,7 +73,13 @@ function thresholdTables({ curves }: Evaluation): TablePart[] {
     percent(recall),
     ...(recall > 0 ? [decimal(precision), decimal(threshold, 6)] : ["-", "-"]),
   ]);
-  return [{ type: "table", head: ["False alarms at most", "Recall", "Precision", "Score at least"], rows }];
+  return [
+    {
+      type: "table",
+      head: ["False alarms at most", "Recall", "Precision", `Probability of ${curves[0].positive} from`],
+      rows,
+    },
+  ];
 }
 
 function modelTable({ model }: Evaluation): TablePart {
@@ -85,13 +100,13 @@ export function evaluationReport(evaluation: Evaluation): Report {
   const { model, source, rows, predictSeconds, curves, detection, unseenClasses, importances, history } = evaluation;
   const plots = curvePlots(curves.map((curve) => [curve.positive, curve]));
   return {
-    title: `${model.learner} on ${source}`,
+    title: `${model.learner} on ${fileNames(source)}`,
     subtitle: `${formatCount(rows)} rows, predicted in ${decimal(predictSeconds, 3)} s`,
     sections: [
       { parts: [headline(evaluation), ...remarks(evaluation)] },
       {
         heading: detection ? "Attack against normal" : "Each class against the rest",
-        parts: [...detectionFigures(evaluation), ...thresholdTables(evaluation), ...plots],
+        parts: [...detectionFigures(evaluation), ...plots, ...thresholdTables(evaluation)],
       },
       { heading: "Classes", parts: [classTable(evaluation, unseenClasses), confusionPlot(evaluation)] },
       {

@@ -7,6 +7,7 @@ const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 const NUMBER = /^(-|-?[\d.,]+%?( ± [\d.]+%?)?|)$/;
 /** A matrix of more classes than this takes the page's whole width. */
 const FEW_CLASSES = 5;
+const FEW_COLUMNS = 4;
 
 const escaped = (text: string): string => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 const each = <Item>(items: readonly Item[], render: (item: Item, at: number) => string) => items.map(render).join("");
@@ -21,7 +22,8 @@ function table({ head, rows, highlight }: TablePart): string {
   const cells = (tag: string, row: readonly string[]): string =>
     each(row, (cell, column) => `<${tag}${numeric[column] ? ' class="number"' : ""}>${escaped(cell)}</${tag}>`);
   const body = each(rows, (row, at) => `<tr${at === highlight ? ' class="highlight"' : ""}>${cells("td", row)}</tr>`);
-  return `<figure><table><thead><tr>${cells("th", head)}</tr></thead><tbody>${body}</tbody></table></figure>`;
+  const style = head.length <= FEW_COLUMNS ? ' class="half"' : "";
+  return `<figure${style}><table><thead><tr>${cells("th", head)}</tr></thead><tbody>${body}</tbody></table></figure>`;
 }
 
 function matrix({ classes, counts }: MatrixPlot): string {

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Assessment, CurveAssessment } from "../assessment.ts";
 import type { FeatureImportance, TrainingHistory } from "../evaluate-model.ts";
 import type { BarPlot, LinePlot, LineSeries, MatrixPlot, TablePart } from "./report.ts";
@@ -8,6 +9,15 @@ const LOW_RATES = [1e-4, 1] as const;
 
 export const decimal = (value: number, digits = 4): string => (Number.isNaN(value) ? "-" : value.toFixed(digits));
 export const percent = (share = NaN): string => (Number.isNaN(share) ? "-" : `${(100 * share).toFixed(2)}%`);
+
+/** Reports are passed around, and folder names can be private. */
+export const fileNames = (source: string): string =>
+  source
+    .split(", ")
+    .map((path) => basename(path))
+    .join(", ");
+
+export type NamedCurve = readonly [name: string, curve: CurveAssessment];
 
 export function classTable({ perClass, detection }: Assessment, unseen: readonly string[] = []): TablePart {
   const rows = perClass
@@ -28,7 +38,7 @@ export function confusionPlot({ perClass, confusion }: Assessment, title = "Conf
 }
 
 /** ROC curves on a plain and a logarithmic axis, and precision-recall curves, one line for each named curve. */
-export function curvePlots(curves: readonly (readonly [name: string, curve: CurveAssessment])[]): LinePlot[] {
+export function curvePlots(curves: readonly NamedCurve[]): LinePlot[] {
   if (curves.length === 0) return [];
   const roc = curves.map(([name, { rocArea, points }]) => ({
     name: `${name} (area ${decimal(rocArea)})`,
@@ -58,7 +68,7 @@ export function importancePlots(importances: readonly FeatureImportance[], title
 }
 
 /** Series whose names end in the same word, such as training and validation loss, share a plot. */
-export function historyPlots(history: TrainingHistory, title = "Training"): LinePlot[] {
+export function historyPlots(history: TrainingHistory, title = "History"): LinePlot[] {
   const quantity = (name: string): string => name.slice(name.lastIndexOf(" ") + 1);
   return [...new Set(Object.keys(history).map(quantity))].map((label) => {
     const series = Object.entries(history)

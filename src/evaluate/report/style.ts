@@ -20,7 +20,7 @@ h1 { margin: 2px 0; font-size: 28px; line-height: 1.25 }
 h2 { margin: 24px 0 0; font-size: 19px }
 h1, p, figcaption { overflow-wrap: anywhere }
 p { margin: 0; color: var(--soft) }
-section { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 16px; margin-top: 16px }
+section { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 16px; margin-top: 16px; align-items: start }
 section > :not(.half) { grid-column: 1 / -1 }
 @media (max-width: 820px) { section > .half { grid-column: 1 / -1 } }
 figure, dl > div { margin: 0; padding: 14px 18px; background: var(--card); border: 1px solid var(--line);
