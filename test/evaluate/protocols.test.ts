@@ -1,0 +1,115 @@
+import { expect, test } from "vitest";
+import { compareLearners, evaluateModel, Random, textColumn, trainModel } from "weir-ids";
+import { rowTimes } from "../../src/evaluate/row-times.ts";
+import { DATA_SETS } from "../../src/table/data-sets.ts";
+
+function tableOf(columns) {
+  const typed = Object.entries(columns).map(([name, values]) =>
+    typeof values[0] === "string"
+      ? textColumn(name, values)
+      : { type: "number", name, values: Float32Array.from(values) },
+  );
+  return { source: "rows.csv", rows: Object.values(columns)[0].length, columns: typed };
+}
+
+const random = new Random(1);
+const column = (rows, valueAt) => Array.from({ length: rows }, (_, row) => valueAt(row));
+const learners = "extra-trees(trees=10)";
+const accuracy = async (table, options) =>
+  (await compareLearners(table, { learners, ...options })).entries[0].figures.accuracy.mean;
+
+test("repeated rows of pure noise look learnable only under the random split, which says so", async () => {
+  const [values, labels] = [column(100, () => random.normal()), column(100, () => random.pick(["normal", "flood"]))];
+  const table = tableOf({ x: column(600, (row) => values[row % 100]), label: column(600, (row) => labels[row % 100]) });
+  expect(await accuracy(table, {})).toBeLessThan(0.7);
+  const { entries, splits } = await compareLearners(table, { learners, split: "random" });
+  expect(entries[0].figures.accuracy.mean).toBeGreaterThan(0.9);
+  expect(splits[0].seenInTraining).toBeGreaterThan(100);
+});
+
+test("a grouped split exposes a model that has only learned its hosts", async () => {
+  const host = (row) => row % 40;
+  const table = tableOf({
+    src_ip: column(400, (row) => `10.0.0.${host(row)}`),
+    x: column(400, (row) => host(row) + random.float() / 10),
+    label: column(400, (row) => (host(row) % 2 ? "flood" : "normal")),
+  });
+  expect(await accuracy(table, {})).toBeGreaterThan(0.9);
+  expect(await accuracy(table, { split: "grouped", by: "src_ip" })).toBeLessThan(0.5);
+});
+
+test("a time-ordered split follows the time column, not the file's order", async () => {
+  const day = (row) => 1 + (row % 10);
+  const table = tableOf({
+    timestamp: column(200, (row) => `2026-01-${`${day(row)}`.padStart(2, "0")} 09:00:00`),
+    x: column(200, (row) => day(row) + random.float()),
+    label: column(200, (row) => (day(row) > 8 ? "flood" : "normal")),
+  });
+  expect(await accuracy(table, { split: "time", testShare: 0.2 })).toBe(0);
+});
+
+test("leaving out a family shows which attacks resemble the others", async () => {
+  const centres = { normal: 0, loud: 10, louder: 20, quiet: -10 };
+  const label = column(400, (row) => Object.keys(centres)[row % 4]);
+  const table = tableOf({ x: label.map((name) => centres[name] + random.normal()), label });
+  const { splits, entries } = await compareLearners(table, { learners, split: "family" });
+  expect(splits.map(({ name, familyRows, trainRows }) => [name, familyRows, trainRows])).toEqual([
+    ["loud", 100, 280],
+    ["louder", 100, 280],
+    ["quiet", 100, 280],
+  ]);
+  expect(entries[0].figures.detectionRate.values.slice(1)).toEqual([1, 0]);
+});
+
+test("steps, resampling and a nested search see training rows only", async () => {
+  const label = column(120, (row) => (row % 2 ? "flood" : "normal"));
+  const noise = Object.fromEntries(column(300, (at) => [`n${at}`, column(120, () => random.normal())]));
+  const sizes = [];
+  const { entries } = await compareLearners(tableOf({ ...noise, label }), {
+    learners: "forest(trees=10 select=fcbf depth=1|3)",
+    nested: true,
+    folds: 3,
+    repeats: 2,
+    resample: (data) => sizes.push(data.features.rows) && data,
+  });
+  expect(new Set(sizes)).toEqual(new Set([80]));
+  expect(entries[0].chosen).toHaveLength(6);
+  expect(entries[0].figures.features.max).toBeLessThan(300);
+  expect(entries[0].figures.accuracy.mean).toBeLessThan(0.62);
+  expect(entries[0].pooled.rows).toBe(120);
+});
+
+test("a model of one CIC data set is scored on another by attack family", async () => {
+  const [older, newer] = ["CICIDS2017", "CSE-CIC-IDS2018"].map((name) => DATA_SETS.find((set) => set.name === name));
+  const flows = ({ signature }, names) =>
+    tableOf({
+      ...Object.fromEntries(signature.map((name) => [name, column(90, () => 0)])),
+      x: column(90, (row) => 10 * (row % 3) + random.normal()),
+      Label: column(90, (row) => names[row % 3]),
+    });
+  const train = flows(older, ["BENIGN", "DoS Hulk", "FTP-Patator"]);
+  const tested = flows(newer, ["Benign", "DoS attacks-Hulk", "FTP-BruteForce"]);
+  const options = { learner: "forest", drop: older.signature };
+  const evaluation = await evaluateModel(await trainModel(train, options), tested);
+  expect(evaluation).toMatchObject({ scoredBy: "families", accuracy: 1, unseenClasses: [] });
+  expect(evaluation.perClass.map(({ name }) => name)).toEqual(["BENIGN", "DoS", "Brute Force"]);
+  expect(await accuracy(train, { ...options, test: tested })).toBe(1);
+});
+
+test.each([
+  [["2026-01-02T10:00:00+02:00", "2026-01-02 09:00", "2026/01/03"]],
+  [["2/1/2026 9:00", "13/1/2026 8:00", "1/2/2026 7:00"]],
+  [["1/13/2026 12:30 AM", "1/13/2026 11:00 AM", "1/13/2026 1:00:05.5 PM", "2/1/2026"]],
+  [["3/7/2017 8:55", "3/7/2017 12:10", "3/7/2017 1:05", "4/7/2017 9:00"], "CICIDS2017"],
+])("the times %j rise", (texts, dataSet) => {
+  const times = [...rowTimes(textColumn("time", texts), "rows.csv", dataSet)];
+  expect(times).toEqual([...new Set(times)].sort((a, b) => a - b));
+});
+
+test.each([
+  [["1/2/2026", "2/1/2026"], /day or month first/],
+  [["2026-01-01", "soon"], /no time in row 2/],
+  [["2026-01-01", undefined], /no time in row 2/],
+])("the times %j are refused", (texts, message) => {
+  expect(() => rowTimes(textColumn("time", texts), "rows.csv")).toThrow(message);
+});
