@@ -8,8 +8,8 @@ import type { FitContext, TrainingSet } from "../learner.ts";
 import { type Job, type Plan, planTraining } from "./plan.ts";
 import { Stepper } from "./stepper.ts";
 
-/** How long training may hold the event loop, which delivers a request to stop. */
-const TURN_MS = 100;
+/** How long training may hold the event loop, which starts threads and delivers a request to stop. */
+const TURN_MS = 5;
 /** Rows, over all epochs, below which training ends before another thread would have started. */
 const LEAST_SHARED_ROWS = 10_000;
 

@@ -28,6 +28,12 @@ export function gatherBackward(dX: usize, dOut: usize, indices: usize, count: us
 
 export function loadRows(out: usize, matrix: usize, rows: usize, width: usize, lanes: usize): void {
   const line = width << 2;
+  // Shuffled rows are seldom in cache. Touching them all first lets the waits for memory overlap.
+  for (let lane: usize = 0; lane < lanes; lane++) {
+    const row = matrix + load<usize>(rows + (lane << 2)) * line;
+    for (let at: usize = 0; at < line; at += 64) load<u32>(row + at);
+    load<u32>(row + line - 4);
+  }
   for (let lane: usize = 0; lane < lanes; lane += 4, rows += 16) {
     const row0 = matrix + load<usize>(rows) * line;
     const row1 = matrix + load<usize>(rows, 4) * line;
