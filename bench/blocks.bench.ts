@@ -37,10 +37,12 @@ async function restore(): Promise<{ weir: number[]; nft: number[] }> {
 /** From launching wrk against nginx to the first record, and to the first that says that the firewall has the block. */
 async function react(): Promise<{ report: number[]; block: number[] }> {
   await lab.serveWeb();
-  const attacker = lab.addClient(66);
   const times = { report: [] as number[], block: [] as number[] };
   for (let run = 0; run < RUNS; run++) {
-    const detector = await server.watch("-i", "lab", "--block", "--store", lab.path(`react-${run}.db`));
+    // The last attacker's connections linger, so each run has a new one and watches only that.
+    const attacker = lab.addClient(66 + run);
+    const flags = ["--filter", `host ${attacker.address}`, "--block", "--store", lab.path("react.db")];
+    const detector = await server.watch("-i", "lab", ...flags);
     // Starts each run at another point of the detector's half-second cycle.
     await sleep(1000 - (Date.now() % 500) + (500 * run) / RUNS);
     const start = Date.now();

@@ -56,12 +56,12 @@ test("a recording's table shows each incident once, in order of start", () => {
   const { start, end } = incident();
   const reports = [report(), report({ state: "closed" }, { block: ["203.0.113.5"] })];
   expect(tableOf([...reports, report({ ...earlier, start: start - 60e6, end: end - 60e6, reasons: [] })])).toBe(
-    `WHEN (UTC)           KIND             TARGET                SOURCES PKT/S  SCORE
-2026-01-02 03:03:05  SSH guessing     192.0.2.10:22               1   12k   0.99
+    `WHEN (UTC)           KIND               TARGET             SOURCES  PKT/S  SCORE
+2026-01-02 03:03:05  SSH guessing       192.0.2.10:22            1    12k   0.99
   From         203.0.113.5
   Size         24,000 TCP packets, 2.4 MB, 40 conversations in 2 s
 
-2026-01-02 03:04:05  HTTP flood       192.0.2.10:80               1   12k   0.99
+2026-01-02 03:04:05  HTTP flood         192.0.2.10:80            1    12k   0.99
   From         203.0.113.5
   Size         24,000 TCP packets, 2.4 MB, 40 conversations in 2 s
   Why          6,000 requests a second
@@ -82,7 +82,7 @@ test("a large incident fits 80 columns, and a model's text cannot drive the term
   const reasons = ["nearly every connection was left half open ".repeat(4), "\x1b[2Jwiped"];
   const text = tableOf([report({ ...fields, reasons }, { filter: suggestFilter(incident(fields)) })]);
   expect(Math.max(...text.split("\n").map((line) => line.length))).toBe(80);
-  expect(text).toContain("1,999,999    1M");
+  expect(text).toContain("1,999,999     1M");
   expect(text).not.toContain("\x1b");
 });
 

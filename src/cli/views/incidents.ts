@@ -6,7 +6,7 @@ import { printable } from "../terminal.ts";
 
 const HEADING = ["WHEN (UTC)", "KIND", "TARGET", "SOURCES", "PKT/S", "SCORE"];
 /** Fixed, so that rows printed one at a time line up; they sum to 80 with the gaps. A negative width aligns right. */
-const COLUMN_WIDTHS = [20, 16, 21, -7, -5, -6];
+const COLUMN_WIDTHS = [20, 18, 18, -7, -6, -6];
 const LABEL_WIDTH = 15;
 const WIDTH = { least: 80, most: 120 };
 /** How many finished incidents are held back to be sorted. */
