@@ -6,6 +6,7 @@ const SEGMENT = 1448;
 export const HTTP_GET = "GET /index.html HTTP/1.1";
 export const HTTP_OK = "HTTP/1.1 200 OK";
 const TLS_HELLO = "\x16\x03\x01\x02\x00\x01\x00\x01\xfc\x03\x03\x00";
+const TLS_FINISHED = "\x14\x03\x03\x00\x01\x01\x17\x03\x03\x00\x45\x00";
 const TLS_DATA = "\x17\x03\x03\x00\x40\x00\x00\x00\x00\x00\x00\x00";
 
 export interface Path {
@@ -43,8 +44,9 @@ export class Connection {
 
   startTls(): this {
     this.request(this.scene.pick([250, 517, 517, 1800]), TLS_HELLO).respond(this.scene.pick([160, 2900, 4400]));
+    this.request(80, TLS_FINISHED).respond(this.scene.pick([51, 290, 580]), TLS_FINISHED);
     this.encrypted = true;
-    return this.request(80);
+    return this;
   }
 
   request(size: number, text?: string): this {

@@ -29,17 +29,11 @@ export function addressOf(host: Host): string {
   return formatAddress(Int32Array.from({ length: 4 }, (_, at) => Buffer.from(host).readInt32BE(4 * at)));
 }
 
-/** The packets of one behaviour, `delay` seconds late. */
-export function play(
-  behaviour: Behaviour,
-  host: Host,
-  seed: number,
-  options: SceneOptions & { delay?: number } = {},
-): SentPacket[] {
+/** The packets of one behaviour. */
+export function play(behaviour: Behaviour, host: Host, seed: number, options: SceneOptions = {}): SentPacket[] {
   const scene = new Scene(seed, { ...options, ipv6: host.length === 16 });
-  const { delay } = options;
   behaviour(scene, host);
-  return delay ? scene.packets.map((packet) => ({ ...packet, time: packet.time + delay })) : scene.packets;
+  return scene.packets;
 }
 
 function setting(seed: number): { choices: Scene; host: Host; capture: CaptureOptions } {

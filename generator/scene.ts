@@ -34,6 +34,8 @@ export interface SceneOptions {
   seconds?: number;
   /** Traffic stops arriving once about this many packets exist, so fast scenes are short. */
   budget?: number;
+  /** Seconds by which every packet is late. */
+  delay?: number;
 }
 
 /** A stretch of made-up traffic under construction, with the seeded choices that shape it. It is only ever a file. */
@@ -43,12 +45,14 @@ export class Scene {
   readonly ipv6: boolean;
   readonly seconds: number;
   private readonly budget: number;
+  private readonly delay: number;
 
-  constructor(seed: number, { ipv6 = false, seconds = 120, budget = 10_000 }: SceneOptions = {}) {
+  constructor(seed: number, { ipv6 = false, seconds = 120, budget = 10_000, delay = 0 }: SceneOptions = {}) {
     this.random = new Random(seed);
     this.ipv6 = ipv6;
     this.seconds = seconds;
     this.budget = budget;
+    this.delay = delay;
   }
 
   chance(probability: number): boolean {
@@ -135,7 +139,22 @@ export class Scene {
   }
 
   send(packet: SentPacket): SentPacket {
-    this.packets.push(packet);
+    // Giving every packet one shape keeps the code that reads them fast.
+    const { time, from, to, protocol, size, text, flags, sequence, acknowledgement, fragment, quoted } = packet;
+    const sent = {
+      time: time + this.delay,
+      from,
+      to,
+      protocol,
+      size,
+      text,
+      flags,
+      sequence,
+      acknowledgement,
+      fragment,
+      quoted,
+    };
+    this.packets.push(sent);
     return packet;
   }
 }

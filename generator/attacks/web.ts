@@ -10,7 +10,7 @@ export function httpFlood(
   const rate = Math.max(scene.scale(60, 60_000), bots.length * 10);
   const perConnection = scene.pick([1, 1, scene.whole(2, 100), 1000, Number.POSITIVE_INFINITY]);
   const [request, response] = [scene.whole(16, 700), scene.whole(100, 12_000)];
-  const requestSpread = scene.pick([0, 0, 0.03, 0.15]);
+  const requestSpread = scene.pick([0, 0, 0, 0.03, 0.15, 0.4]);
   // An overloaded server drops requests and connection attempts.
   const [serving, accepting] = [scene.pick([1, 1, 1, 0.7, 0.2, 0]), scene.pick([1, 1, 1, 0.8])];
   const lanes = Math.max(bots.length, Math.min(scene.whole(1, 400), Math.ceil(rate / 3)));
@@ -57,6 +57,7 @@ export function slowHttp(scene: Scene, victim: Host): void {
       connection.wait(Math.max(0, next - connection.time) + scene.between(0, 0.05)).request(scene.around(trickle, 0.2));
     }
     if (next >= scene.seconds) return;
+    connection.wait(Math.max(0, start + patience - connection.time));
     connection.respond(300, "HTTP/1.1 408 Request Timeout").close();
     hold(bot, connection.time);
   };

@@ -5,6 +5,6 @@ import { fitDetector } from "./fit.ts";
 import { generatedRecordings } from "./generated.ts";
 import { publicRecordings } from "./public-captures.ts";
 
-const model = await fitDetector([...generatedRecordings(), ...(await publicRecordings())]);
+const model = await fitDetector([...generatedRecordings(), ...publicRecordings()]);
 await saveModel(model, join(ROOT, "models/detector.weir"));
 console.log(`Trained on ${model.provenance.rows} windows; the threshold is ${detectorSettings(model).threshold}.`);

@@ -1,12 +1,12 @@
 import {
   type AttackKind,
-  CaptureParser,
   Conversations,
   type HostWindowRow,
   hostWindowRows,
   Random,
   type WindowFeatures,
 } from "weir-ids";
+import { forEachPacket } from "./incidents.ts";
 
 export const NORMAL = "normal";
 
@@ -64,9 +64,7 @@ const windows = hostWindowRows((row) => rows.push(row));
 export function windowRows(capture: Uint8Array): HostWindowRow[] {
   rows = [];
   const conversations = new Conversations(windows);
-  const parser = new CaptureParser((packet) => conversations.addPacket(packet));
-  parser.push(capture);
-  parser.end();
+  forEachPacket(capture, (packet) => conversations.addPacket(packet));
   windows.finish();
   return rows;
 }

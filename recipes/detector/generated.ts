@@ -5,8 +5,8 @@ import { type Example, example, isEvident, NORMAL, type Recording, thin, windowR
 
 /** Seeds from here on are never trained on; the checks draw theirs from them. */
 export const FIRST_UNUSED_SEED = 1_000_000;
-const ORDINARY_SCENARIOS = 1680;
-const ATTACK_SCENARIOS = 1200;
+const ORDINARY_SCENARIOS = 1470;
+const ATTACK_SCENARIOS = 1100;
 const MOST_ALIKE = 6;
 /** A window is labelled as the attack when it makes up this share of the conversations or the packets. */
 const ATTACK_SHARE = 0.35;

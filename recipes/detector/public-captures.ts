@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
-import { type AttackKind, type HostWindowRow, Network, Protocol, readHostWindows } from "weir-ids";
+import { gunzipSync } from "node:zlib";
+import { type AttackKind, type HostWindowRow, Network, Protocol } from "weir-ids";
 import { shared } from "../../bench/support/inputs.ts";
-import { type Example, example, isEvident, NORMAL, type Recording, thin } from "./examples.ts";
+import { type Example, example, isEvident, NORMAL, type Recording, thin, windowRows } from "./examples.ts";
 
 export interface PublicCapture {
   readonly name: string;
@@ -50,6 +51,10 @@ export function publicCaptures(): PublicCapture[] {
     });
 }
 
+export function readCapture({ path }: PublicCapture): Buffer {
+  return path.endsWith(".gz") ? gunzipSync(readFileSync(path)) : readFileSync(path);
+}
+
 /** A reported range must be near the victims' in size: "all of the Internet" is not the right target. */
 export function isVictim({ attack }: PublicCapture, target: string): boolean {
   const range = Network.parse(target);
@@ -67,13 +72,14 @@ function labelRow(capture: PublicCapture, row: HostWindowRow): Example[] {
   return onVictim && isEvident(attack.kind, row) ? [example(attack.kind, row)] : [];
 }
 
-export async function publicRecordings(): Promise<Recording[]> {
-  const recordings: Recording[] = [];
-  for (const capture of publicCaptures()) {
-    const examples: Example[] = [];
-    await readHostWindows([capture.path], (row) => examples.push(...labelRow(capture, row)));
-    const { name, publisher, attack } = capture;
-    recordings.push({ name, publisher, kind: attack?.kind, examples: thin(examples, MOST_ALIKE) });
-  }
-  return recordings;
+export function publicRecordings(): Recording[] {
+  return publicCaptures().map((capture) => {
+    const examples = windowRows(readCapture(capture)).flatMap((row) => labelRow(capture, row));
+    return {
+      name: capture.name,
+      publisher: capture.publisher,
+      kind: capture.attack?.kind,
+      examples: thin(examples, MOST_ALIKE),
+    };
+  });
 }

@@ -22,7 +22,8 @@ export async function runInWorker<Result>(
   options: { signal?: AbortSignal; transferList?: TransferListItem[] } = {},
 ): Promise<Result> {
   pool ??= import("tinypool").then(
-    ({ Tinypool }) => new Tinypool({ minThreads: 0, maxThreads: availableParallelism(), idleTimeout: 10_000 }),
+    ({ Tinypool }) =>
+      new Tinypool({ minThreads: 0, maxThreads: availableParallelism(), idleTimeout: 10_000, execArgv: [] }),
   );
   return (await pool).run(input, { ...options, name, filename: packageFile(`dist/${module}.worker.js`) });
 }

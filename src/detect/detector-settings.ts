@@ -9,9 +9,12 @@ const DetectorSettings = v.object({
   name: v.string(),
   /** The score at which a window counts as an attack, unless `thresholds` has another for its kind. */
   threshold: Score,
-  thresholds: v.optional(v.record(v.string(), Score), {}),
+  thresholds: v.optional(v.record(v.string(), Score), () => ({})),
   /** Traffic that a site has shown to be ordinary, up to a number of packets in a window of each length. */
-  allowances: v.optional(v.array(v.object({ kind: v.string(), host: v.string(), packets: v.array(v.number()) })), []),
+  allowances: v.optional(
+    v.array(v.object({ kind: v.string(), host: v.string(), packets: v.array(v.number()) })),
+    () => [],
+  ),
   /** By kind, the best scores of attacks that training did not see, from which a threshold's cost is told. */
   attackScores: v.optional(v.record(v.string(), v.array(Score)), {}),
 });
@@ -24,6 +27,10 @@ export function detectorSettings(model: Model): DetectorSettings {
   const parsed = v.safeParse(DetectorSettings, stored);
   if (!parsed.success) throw new InputError(`the model's detector settings are damaged: ${parsed.issues[0].message}`);
   return parsed.output;
+}
+
+export function thresholdOf({ threshold, thresholds }: DetectorSettings, kind: string): number {
+  return Object.hasOwn(thresholds, kind) ? thresholds[kind] : threshold;
 }
 
 export function withDetectorSettings(model: Model, settings: v.InferInput<typeof DetectorSettings>): Model {

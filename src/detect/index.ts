@@ -1,3 +1,4 @@
+export { type Calibration, type CalibrationChange, calibrateDetector } from "./calibrate.ts";
 export {
   createDetector,
   type Detector,
@@ -6,7 +7,6 @@ export {
   loadBundledDetector,
 } from "./detector.ts";
 export { type DetectorSettings, detectorSettings, withDetectorSettings } from "./detector-settings.ts";
-export { findIncidents } from "./find-incidents.ts";
 export { ATTACK_KINDS, type AttackKind, type Incident, type IncidentSource } from "./incident.ts";
 export type { TrafficSecond } from "./traffic-totals.ts";
 export { type Verdict, WindowScorer } from "./window-scorer.ts";

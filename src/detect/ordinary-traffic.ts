@@ -26,7 +26,7 @@ export class OrdinaryTraffic {
 
   /** Call with windows in which nothing was found. */
   remember(window: WindowSummary): void {
-    if (window.view !== View.target || window.length === 0) return;
+    if (window.view !== View.target || window.length === 0 || window.evidence < 1) return;
     const { topPeers, topTargetPorts } = window;
     const port = topTargetPorts.heaviest();
     const key = serviceKey(window.key, RESPONDER, window.protocol, topTargetPorts.keys[port]);

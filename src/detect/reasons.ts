@@ -21,7 +21,8 @@ function portion(share: number, things: string): string {
 
 const peerNoun = (window: WindowFeatures): string => (window.view_code === View.source ? "host" : "source");
 const evenness = (variation: number, things: string): string =>
-  variation < 0.1 ? `${things} hardly differ in size` : `${things} differ in size by ${Math.round(100 * variation)}%`;
+  variation < 0.2 ? `${things} hardly differ in size` : "";
+const hasPorts = (window: WindowFeatures): boolean => window.is_tcp + window.is_udp > 0;
 
 interface Phrase {
   /** Features that tell the same story share a phrase, which is given once. */
@@ -38,20 +39,29 @@ const PHRASES: readonly Phrase[] = [
       : `${count(w.conversations, "conversation")} within ${w.window_seconds} s`,
   ),
   phrase(["packets_per_second"], (w) => `${count(w.packets_per_second, "packet")} a second`),
-  phrase(["requests_per_second", "requests_per_peer"], (w) => `${count(w.requests_per_second, "request")} a second`),
-  phrase(["mean_age_seconds"], (w) => `conversations are ${amount(w.mean_age_seconds)} s old on average`),
+  phrase(
+    ["requests_per_second", "requests_per_peer", "web_request_rate_per_peer"],
+    (w) => `${count(w.requests_per_second, "request")} a second`,
+  ),
+  phrase(["mean_age_seconds"], (w) =>
+    w.mean_age_seconds >= 5 ? `conversations have been held open for ${amount(w.mean_age_seconds)} s on average` : "",
+  ),
   phrase(["peers", "conversations_per_peer", "top_peer_share"], (w) =>
     w.peers <= 1
       ? `${count(w.conversations, "conversation")} from one source`
       : `${count(w.peers, peerNoun(w))} within ${w.window_seconds} s, ${count(w.conversations_per_peer, "conversation")} each`,
   ),
   phrase(["target_ports", "target_ports_per_conversation", "top_target_port_share"], (w) =>
-    w.top_target_port_share >= 0.5
-      ? `${portion(w.top_target_port_share, "packets")} go to one port`
-      : `${count(w.target_ports, "different port")} within ${w.window_seconds} s`,
+    !hasPorts(w)
+      ? ""
+      : w.top_target_port_share >= 0.5
+        ? `${portion(w.top_target_port_share, "packets")} go to one port`
+        : `${count(w.target_ports, "different port")} within ${w.window_seconds} s`,
   ),
   phrase(["source_ports_per_conversation", "top_source_port_share"], (w) =>
-    w.top_source_port_share >= 0.5 ? `${portion(w.top_source_port_share, "packets")} come from one port` : "",
+    hasPorts(w) && w.top_source_port_share >= 0.75
+      ? `${portion(w.top_source_port_share, "packets")} come from one port`
+      : "",
   ),
   phrase(["reflector_source_share", "privileged_source_share"], (w) => {
     const share = Math.max(w.reflector_source_share, w.privileged_source_share);
@@ -74,7 +84,7 @@ const PHRASES: readonly Phrase[] = [
     (w) => `${portion(w.half_open_share, "handshakes")} are left unfinished`,
   ),
   phrase(
-    ["answered_share", "unanswered_per_second"],
+    ["answered_share", "unanswered_per_second", "replies_per_packet"],
     (w) => `${portion(w.answered_share, "conversations")} are answered`,
   ),
   phrase(["refused_share"], (w) => `${portion(w.refused_share, "conversations")} are refused`),
@@ -97,15 +107,13 @@ const PHRASES: readonly Phrase[] = [
       return `${portion(w.icmp_error_share, "packets")} are ICMP errors about nothing sent`;
     return w.echo_request_share >= 0.1 ? `${portion(w.echo_request_share, "packets")} are pings` : "";
   }),
-  phrase(["replies_per_packet"], (w) =>
-    w.replies_per_packet > 0 ? `${count(w.replies_per_packet, "packet")} back for each one sent` : "",
-  ),
   phrase(["reply_bytes_per_conversation", "bytes_per_response"], (w) =>
     w.reply_bytes_per_conversation > 0
       ? `${count(w.reply_bytes_per_conversation, "byte")} back per conversation`
       : "no data comes back",
   ),
-  phrase(["reply_variation"], (w) => evenness(w.reply_variation, "replies")),
+  phrase(["request_variation"], (w) => evenness(w.request_variation, "requests")),
+  phrase(["reply_variation", "response_variation"], (w) => evenness(w.response_variation, "responses")),
   phrase(["requests_per_conversation"], (w) =>
     w.requests_per_conversation > 0 ? `${count(w.requests_per_conversation, "request")} per connection` : "",
   ),

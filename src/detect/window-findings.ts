@@ -3,7 +3,7 @@ import { Count } from "../flow/windows/activity.ts";
 import type { TopKeys } from "../flow/windows/sketches.ts";
 import type { WindowFeatures } from "../flow/windows/window-features.ts";
 import { VIEWS, View } from "../flow/windows/window-key.ts";
-import { Total, type WindowSummary } from "../flow/windows/window-summary.ts";
+import type { WindowSummary } from "../flow/windows/window-summary.ts";
 import type { Finding, FoundSource } from "./finding.ts";
 import { serviceOf } from "./kinds.ts";
 import type { Verdict } from "./window-scorer.ts";
@@ -55,7 +55,7 @@ export function findingOf(judged: JudgedWindow, pairs: readonly JudgedWindow[], 
     series: window.length * VIEWS.length + (window.view === View.pair ? 0 : 1 + Number(aggregate)),
     start: window.firstTime,
     end: window.lastTime,
-    conversations: totals[Total.conversations],
+    conversations: window.conversations,
     packets: totals[Count.packets],
     bytes: totals[Count.bytes],
     sources: aggregate ? targetSources(window, pairs) : [ownSource(window, true)],

@@ -3,7 +3,7 @@ import { isWorthJudging, windowFeatures } from "../flow/windows/window-features.
 import { View } from "../flow/windows/window-key.ts";
 import type { WindowSummary } from "../flow/windows/window-summary.ts";
 import type { Model } from "../model/model.ts";
-import { type DetectorSettings, detectorSettings } from "./detector-settings.ts";
+import { type DetectorSettings, detectorSettings, thresholdOf } from "./detector-settings.ts";
 import type { Incident } from "./incident.ts";
 import { IncidentTracker } from "./incident-tracker.ts";
 import { OrdinaryTraffic } from "./ordinary-traffic.ts";
@@ -79,11 +79,11 @@ export class WindowJudge {
   }
 
   private isAttack({ window, kind, score }: JudgedWindow): boolean {
-    const { threshold, thresholds, allowances } = this.settings;
-    if (kind === "" || score < (Object.hasOwn(thresholds, kind) ? thresholds[kind] : threshold)) return false;
-    const host = hostOf(window);
-    const allowance = allowances.find((allowed) => allowed.kind === kind && allowed.host === host);
-    return !(allowance && window.totals[Count.packets] <= allowance.packets[window.length]);
+    if (kind === "" || score < thresholdOf(this.settings, kind)) return false;
+    const [host, packets] = [hostOf(window), window.totals[Count.packets]];
+    return !this.settings.allowances.some(
+      (allowed) => allowed.kind === kind && allowed.host === host && packets <= allowed.packets[window.length],
+    );
   }
 
   private report(flagged: readonly JudgedWindow[], pairs: ReadonlyMap<string, JudgedWindow[]>): void {

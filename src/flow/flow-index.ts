@@ -36,7 +36,7 @@ export class FlowIndex {
     const { addresses, sourcePort, destinationPort } = key;
     const source = hashAddress(addresses, SOURCE, SECRET_SEED + sourcePort);
     const destination = hashAddress(addresses, DESTINATION, SECRET_SEED + destinationPort);
-    const hash = mix32(source + destination + key.protocol);
+    const hash = mix32((source + destination + key.protocol) | 0);
     const { buckets, keys, mask } = this;
     for (let bucket = hash & mask; buckets[2 * bucket + 1] !== 0; bucket = (bucket + 1) & mask) {
       if (buckets[2 * bucket] !== hash) continue;

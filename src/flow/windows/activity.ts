@@ -37,17 +37,18 @@ export const Count = {
   loginRefusals: 25,
   /** How long the conversation had lasted when this activity began. */
   ageSeconds: 26,
+  /** Each starts three counts: how many turns, and the sum and the sum of squares of their first segments' sizes. */
+  requestSizes: 27,
+  responseSizes: 30,
 } as const;
-export const COUNTS = Object.keys(Count).length;
+export const COUNTS = Count.responseSizes + 3;
 
 export const INITIATOR = 0;
 export const RESPONDER = ADDRESS_WORDS;
-export const INITIATOR_PORT = 8;
-export const RESPONDER_PORT = 9;
-export const PROTOCOL = 10;
-/** One bit for each window length: set if this is the conversation's first activity in that window. */
-export const FIRST_IN_WINDOW = 11;
-export const ACTIVITY_WORDS = 12;
+export const PROTOCOL = 8;
+export const INITIATOR_PORT = 9;
+export const RESPONDER_PORT = 10;
+export const ACTIVITY_WORDS = 11;
 
 /** One row for each conversation in each tick in which it was active. Windows are these rows, grouped by host. */
 export class ActivityLog {
@@ -55,12 +56,15 @@ export class ActivityLog {
   readonly counts: Float32Array;
   /** The first and the last packet time of each row. */
   readonly times: Float64Array;
+  /** One bit for each window length: set if this is the conversation's first activity in that window. */
+  readonly firstInWindow: Uint8Array;
   rows = 0;
 
   constructor(readonly capacity: number) {
     this.words = new Int32Array(capacity * ACTIVITY_WORDS);
     this.counts = new Float32Array(capacity * COUNTS);
     this.times = new Float64Array(capacity * 2);
+    this.firstInWindow = new Uint8Array(capacity);
   }
 
   append(key: FlowKey, isReply: boolean, time: number, firstInWindow: number): number {
@@ -75,7 +79,7 @@ export class ActivityLog {
     words[at + INITIATOR_PORT] = isReply ? key.destinationPort : key.sourcePort;
     words[at + RESPONDER_PORT] = isReply ? key.sourcePort : key.destinationPort;
     words[at + PROTOCOL] = key.protocol;
-    words[at + FIRST_IN_WINDOW] = firstInWindow;
+    this.firstInWindow[row] = firstInWindow;
     this.times[2 * row] = time;
     this.times[2 * row + 1] = time;
     return row;

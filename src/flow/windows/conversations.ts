@@ -3,7 +3,7 @@ import { FlowIndex, type FlowKey } from "../flow-index.ts";
 import { COUNTS, Count } from "./activity.ts";
 import { type HostWindows, isWindowedProtocol } from "./host-windows.ts";
 import { isEchoRequest, isIcmpError, readQuotedKey } from "./icmp.ts";
-import { hidesSigns, NO_SIGN, refusesLogin, requestSign, SIGNS } from "./payload-signs.ts";
+import { hidesSigns, isKeyExchange, NO_SIGN, refusesLogin, requestSign, SIGNS } from "./payload-signs.ts";
 import { MICROSECONDS } from "./window-lengths.ts";
 
 const CAPACITY = 1 << 18;
@@ -15,11 +15,15 @@ const SPARED_WITHIN = 60 * MICROSECONDS;
 const FIRST_UNPRIVILEGED_PORT = 1024;
 const SYN_ACK = TcpFlag.syn | TcpFlag.ack;
 
+// A record is four words and then two times, so that one cache line holds it.
 const STATE = 0;
 const ROW = 1;
 const EPOCH = 2;
 const SERVER_SEQUENCE = 3;
-const RECORD_WORDS = 4;
+const RECORD_WORDS = 8;
+const START = 2;
+const LAST = 3;
+const RECORD_TIMES = 4;
 
 const State = {
   used: 1,
@@ -42,8 +46,7 @@ export class Conversations {
   evicted = 0;
   private readonly index = new FlowIndex(CAPACITY);
   private readonly records = new Int32Array(CAPACITY * RECORD_WORDS);
-  /** The first and the last packet time of each slot. */
-  private readonly times = new Float64Array(CAPACITY * 2);
+  private readonly times = new Float64Array(this.records.buffer);
   private readonly quoted: FlowKey = new Packet();
   private readonly counts: Float32Array;
   private hand = -1;
@@ -58,11 +61,11 @@ export class Conversations {
     let slot = this.index.find(packet);
     const opens = slot < 0 || this.startsAfresh(slot, packet);
     if (slot < 0) slot = this.insert(packet);
-    if (opens) this.restart(slot, packet.time);
+    if (opens) this.restart(slot, packet);
     else if (this.revealsClient(slot, packet)) this.flip(slot);
 
     const isReply = this.isReply(slot);
-    const at = this.countsOf(slot, packet, isReply, packet.time);
+    const at = this.countsOf(slot, packet, isReply, packet);
     if (at < 0) return;
     if (opens) this.countOpening(at, packet);
     if (isReply) this.countReply(slot, at, packet);
@@ -74,7 +77,7 @@ export class Conversations {
   }
 
   private startsAfresh(slot: number, packet: Packet): boolean {
-    if (Math.abs(packet.time - this.times[2 * slot + 1]) > IDLE) return true;
+    if (Math.abs(packet.time - this.times[slot * RECORD_TIMES + LAST]) > IDLE) return true;
     if ((packet.tcpFlags & SYN_ACK) !== TcpFlag.syn) return false;
     const state = this.records[slot * RECORD_WORDS + STATE];
     return (state & State.ended) !== 0 || (state & State.sawSyn) === 0;
@@ -95,25 +98,26 @@ export class Conversations {
   private flip(slot: number): void {
     this.records[slot * RECORD_WORDS + STATE] = State.used | State.flipped | State.answered;
     this.records[slot * RECORD_WORDS + EPOCH] = 0;
-    this.times[2 * slot + 1] = Number.NaN;
+    this.times[slot * RECORD_TIMES + LAST] = Number.NaN;
   }
 
-  private restart(slot: number, time: number): void {
+  private restart(slot: number, packet: Packet): void {
     this.opened++;
     this.records[slot * RECORD_WORDS + STATE] = State.used | (this.index.reversed ? State.flipped : 0);
     this.records[slot * RECORD_WORDS + EPOCH] = 0;
-    this.times[2 * slot] = time;
-    this.times[2 * slot + 1] = Number.NaN;
+    this.times[slot * RECORD_TIMES + START] = packet.time;
+    this.times[slot * RECORD_TIMES + LAST] = Number.NaN;
   }
 
   /** Slots are reused in a ring, so the oldest unanswered conversation goes first. */
   private insert(packet: Packet): number {
     for (let spared = 0; ; spared++) {
-      const slot = (this.hand + 1) % CAPACITY;
+      const slot = (this.hand + 1) & (CAPACITY - 1);
       this.hand = slot;
       const state = this.records[slot * RECORD_WORDS + STATE];
       if (state !== 0) {
-        const active = (state & State.ended) === 0 && packet.time - this.times[2 * slot + 1] < SPARED_WITHIN;
+        const active =
+          (state & State.ended) === 0 && packet.time - this.times[slot * RECORD_TIMES + LAST] < SPARED_WITHIN;
         if (active && state & State.answered && spared < MOST_SPARED) continue;
         if (active) this.evicted++;
         this.index.remove(slot);
@@ -124,24 +128,31 @@ export class Conversations {
   }
 
   /** Where the conversation's counts for this tick start, or a negative number if it is not watched. */
-  private countsOf(slot: number, key: FlowKey, isReply: boolean, time: number): number {
+  private countsOf(slot: number, key: FlowKey, isReply: boolean, { time }: Packet): number {
     const { records, times, windows } = this;
     const record = slot * RECORD_WORDS;
     if (records[record + EPOCH] !== windows.epoch) {
-      records[record + ROW] = windows.beginActivity(key, isReply, time, times[2 * slot], times[2 * slot + 1]);
+      records[record + ROW] = windows.beginActivity(
+        key,
+        isReply,
+        time,
+        times[slot * RECORD_TIMES + START],
+        times[slot * RECORD_TIMES + LAST],
+      );
       records[record + EPOCH] = windows.epoch;
     }
-    times[2 * slot + 1] = time;
+    times[slot * RECORD_TIMES + LAST] = time;
     const row = records[record + ROW];
     if (row >= 0) windows.log.times[2 * row + 1] = time;
     return row * COUNTS;
   }
 
-  /** Sets a state bit and, the first time, counts the event. */
-  private mark(slot: number, bit: number, count: number): void {
-    if (this.records[slot * RECORD_WORDS + STATE] & bit) return;
+  /** Sets a state bit and, the first time, counts the event and returns true. */
+  private mark(slot: number, bit: number, count: number): boolean {
+    if (this.records[slot * RECORD_WORDS + STATE] & bit) return false;
     this.records[slot * RECORD_WORDS + STATE] |= bit;
     this.counts[count]++;
+    return true;
   }
 
   /** An ICMP error about a known conversation is that conversation's refusal, not traffic of its own. */
@@ -149,7 +160,7 @@ export class Conversations {
     const slot = readQuotedKey(packet, this.quoted) ? this.index.find(this.quoted) : -1;
     if (slot < 0) return false;
     const isReply = this.isReply(slot);
-    const at = this.countsOf(slot, this.quoted, isReply, packet.time);
+    const at = this.countsOf(slot, this.quoted, isReply, packet);
     if (at >= 0 && isReply) this.mark(slot, State.ended, at + Count.refused);
     return true;
   }
@@ -204,7 +215,7 @@ export class Conversations {
     records[record + STATE] &= ~(
       State.responderSpokeLast | (sign === Count.httpRequests ? State.initiatorSpokeLast : 0)
     );
-    this.mark(slot, State.initiatorSpokeLast, at + Count.requests);
+    if (this.mark(slot, State.initiatorSpokeLast, at + Count.requests)) this.countSize(at + Count.requestSizes, packet);
   }
 
   private countReply(slot: number, at: number, packet: Packet): void {
@@ -227,6 +238,14 @@ export class Conversations {
     if (packet.payloadLength === 0 || packet.protocol !== Protocol.tcp) return;
     if (refusesLogin(packet)) counts[at + Count.loginRefusals]++;
     records[record + STATE] &= ~State.initiatorSpokeLast;
-    this.mark(slot, State.responderSpokeLast, at + Count.responses);
+    if (this.mark(slot, State.responderSpokeLast, at + Count.responses))
+      this.countSize(at + Count.responseSizes, packet);
+  }
+
+  private countSize(at: number, packet: Packet): void {
+    if (isKeyExchange(packet)) return;
+    this.counts[at]++;
+    this.counts[at + 1] += packet.payloadLength;
+    this.counts[at + 2] += packet.payloadLength * packet.payloadLength;
   }
 }

@@ -2,16 +2,15 @@ import { DESTINATION, Protocol, SOURCE } from "../../capture/packet.ts";
 import { isIpv4, type Network } from "../../core/address.ts";
 import type { FlowKey } from "../flow-index.ts";
 import { ACTIVITY_WORDS, ActivityLog, COUNTS, Count } from "./activity.ts";
-import { OpenWindows, WindowWorkspace } from "./open-windows.ts";
-import { hashViews, VIEWS } from "./window-key.ts";
+import { OpenWindows } from "./open-windows.ts";
+import { hashViews } from "./window-key.ts";
 import { MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
 import type { WindowSummary } from "./window-summary.ts";
+import { WindowWorkspace } from "./window-workspace.ts";
 
 const LOG_ROWS = 1 << 18;
 /** A packet this little behind the current tick is merely out of order, and joins it. */
 const REORDERING = MICROSECONDS;
-/** When the log fills in mid-window, keys with this share of the needed evidence are carried on. */
-const CARRIED_SHARE = 1 / 3;
 
 export interface HostWindowOptions {
   /** Only conversations towards these networks count. By default, all do. */
@@ -40,12 +39,17 @@ export class HostWindows {
   /** Times that the log filled in mid-window, when the slightest activity is forgotten. */
   overflows = 0;
   private readonly workspace = new WindowWorkspace(this.log);
-  private readonly open = WINDOW_LENGTHS.map((_, length) => new OpenWindows(length, this.workspace));
-  private readonly tick = this.open[0];
+  /** Shortest first. */
+  private readonly open: OpenWindows[] = [];
+  private readonly tick: OpenWindows;
   private readonly home: readonly Network[];
   private readonly leastEvidence: number;
 
   constructor(private readonly options: HostWindowOptions) {
+    for (let length = WINDOW_LENGTHS.length - 1; length >= 0; length--) {
+      this.open.unshift(new OpenWindows(length, this.workspace, this.open[0]));
+    }
+    this.tick = this.open[0];
     this.home = options.home ?? [];
     this.leastEvidence = options.leastEvidence ?? 1;
   }
@@ -56,7 +60,10 @@ export class HostWindows {
 
   /** Closes the windows that `time` lies outside, whether it moved on or stepped back. */
   advanceTo(time: number): void {
-    if (time < this.tick.end && time >= this.tick.start - REORDERING) return;
+    if (!(time < this.tick.end && time >= this.tick.start - REORDERING)) this.endTick(time);
+  }
+
+  private endTick(time: number): void {
     const ended = this.open.filter((window) => !window.contains(time));
     this.close(ended, time);
     for (const window of ended) window.moveTo(time);
@@ -75,14 +82,14 @@ export class HostWindows {
     const { log, open } = this;
     if (log.rows === log.capacity) {
       this.overflows++;
-      this.clearLog(CARRIED_SHARE * this.leastEvidence);
+      this.clearLog();
     }
     let firstInWindow = 0;
     for (let length = 0; length < open.length; length++)
       if (!open[length].contains(lastTime)) firstInWindow |= 1 << length;
     const row = log.append(key, isReply, time, firstInWindow);
     log.counts[row * COUNTS + Count.ageSeconds] = Math.max(0, time - startTime) / MICROSECONDS;
-    hashViews(log.words, row * ACTIVITY_WORDS, this.workspace.hashes, row * VIEWS.length);
+    hashViews(log.words, row * ACTIVITY_WORDS, this.workspace.hashes, row);
     return row;
   }
 
@@ -96,14 +103,14 @@ export class HostWindows {
   private close(ended: readonly OpenWindows[], now: number): void {
     const closed: WindowSummary[] = [];
     for (const window of ended) window.close(this.leastEvidence, closed);
-    if (ended.length === this.open.length) this.clearLog(this.leastEvidence);
+    if (ended.length === this.open.length) this.clearLog();
     this.epoch++;
     if (!Number.isNaN(now)) this.options.onWindows(closed, now);
     for (const summary of closed) this.workspace.giveBack(summary);
   }
 
-  private clearLog(leastEvidence: number): void {
-    for (const window of this.open) window.absorbLog(leastEvidence);
+  private clearLog(): void {
+    for (const window of this.open) window.absorbLog(this.leastEvidence);
     this.log.clear();
     this.epoch++;
   }

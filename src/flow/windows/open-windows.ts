@@ -1,55 +1,35 @@
-import { ACTIVITY_WORDS, type ActivityLog, COUNTS, Count, FIRST_IN_WINDOW } from "./activity.ts";
-import { VIEWS, View } from "./window-key.ts";
-import { evidence, MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
-import { WindowSummary } from "./window-summary.ts";
+import { ACTIVITY_WORDS } from "./activity.ts";
+import { SUMMARISED, TALLY_CELLS } from "./evidence-tally.ts";
+import { VIEWS, WINDOW_KEY_WORDS, writeWindowKey } from "./window-key.ts";
+import { MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
+import { Total, type WindowSummary } from "./window-summary.ts";
+import type { WindowWorkspace } from "./window-workspace.ts";
 
-const MAX_SUMMARIES = 50_000;
-const TALLY_CELLS = 1 << 20;
-const FULL = 255;
-
-/** What the windows of every length share. */
-export class WindowWorkspace {
-  /** For each log row, the hash of its key in each view. */
-  readonly hashes: Int32Array;
-  /** Evidence by key hash. Collisions only overstate it, so no window that deserves a summary is passed over. */
-  readonly tally = new Uint8ClampedArray(TALLY_CELLS);
-  /** Activity rows left out of a window because every summary was in use. */
-  dropped = 0;
-  private readonly spare: WindowSummary[] = [];
-  private made = 0;
-
-  constructor(readonly log: ActivityLog) {
-    this.hashes = new Int32Array(log.capacity * VIEWS.length);
-  }
-
-  take(view: number): WindowSummary | undefined {
-    // The last fifth is kept for targets, so that a crowd of sources cannot hide a flood.
-    const limit = view === View.target ? MAX_SUMMARIES : 0.8 * MAX_SUMMARIES;
-    if (this.made - this.spare.length >= limit) return undefined;
-    if (this.spare.length > 0) return this.spare.pop();
-    this.made++;
-    return new WindowSummary();
-  }
-
-  giveBack(summary: WindowSummary): void {
-    this.spare.push(summary);
-  }
+interface Entry {
+  readonly hash: number;
+  readonly summary: WindowSummary;
+  /** False until its evidence is known to be its own, and not that of a key with a similar hash. */
+  confirmed: boolean;
 }
 
 /**
  * The current window of one length. Most hosts do too little to judge, so the log is first tallied by key, and only
  * keys with enough evidence get a summary. That is also why a flood of forged sources costs no memory.
+ *
+ * A row is summarised once, by the shortest window that wants it; that summary is then merged into the next length's.
  */
 export class OpenWindows {
   start = Number.NaN;
   end = Number.NaN;
-  /** How many rows of the log are already summarised. */
-  private summarised = 0;
-  private readonly byHash = new Map<number, WindowSummary>();
+  /** How many rows of the log this length has been offered. */
+  private sifted = 0;
+  private readonly byHash = VIEWS.map(() => new Map<number, Entry>());
+  private readonly key = new Int32Array(WINDOW_KEY_WORDS);
 
   constructor(
     private readonly length: number,
     private readonly workspace: WindowWorkspace,
+    private readonly longer?: OpenWindows,
   ) {}
 
   contains(time: number): boolean {
@@ -62,81 +42,86 @@ export class OpenWindows {
     this.end = this.start + duration;
   }
 
-  /** Takes in the rest of the log, which is about to be cleared, and forgets keys with too little evidence so far. */
+  /** Takes in the rest of the log, which is about to be cleared. */
   absorbLog(leastEvidence: number): void {
     this.summarise(leastEvidence);
-    this.summarised = 0;
+    this.sifted = 0;
   }
 
   /** Appends the window's summaries to `closed`. The caller gives them back to the workspace. */
   close(leastEvidence: number, closed: WindowSummary[]): void {
     this.summarise(leastEvidence);
-    if (this.byHash.size === 0) return;
-    for (const summary of this.byHash.values()) closed.push(summary);
-    this.byHash.clear();
+    for (const entries of this.byHash) {
+      for (const entry of entries.values()) {
+        this.longer?.takeOver(entry);
+        closed.push(entry.summary);
+      }
+      if (entries.size > 0) entries.clear();
+    }
   }
 
   private summarise(leastEvidence: number): void {
-    const { log, tally, hashes } = this.workspace;
-    const from = this.summarised;
-    const earlier = [...this.byHash.keys()];
-    for (const hash of earlier) tally[hash % TALLY_CELLS] = FULL;
-    this.tallyRows(from, log.rows, FULL / leastEvidence);
-    for (let view = 0; view < VIEWS.length; view++) this.addRows(view, from, log.rows);
-    for (const hash of earlier) tally[hash % TALLY_CELLS] = 0;
-    if (log.rows - from > TALLY_CELLS / 256) tally.fill(0);
-    else for (let at = from * VIEWS.length; at < log.rows * VIEWS.length; at++) tally[hashes[at] % TALLY_CELLS] = 0;
-    this.summarised = log.rows;
-
-    for (const [hash, summary] of this.byHash) {
-      if (summary.evidence >= leastEvidence) continue;
-      this.byHash.delete(hash);
-      this.workspace.giveBack(summary);
+    const { tally, hashes, log } = this.workspace;
+    for (let view = 0; view < VIEWS.length && this.sifted < log.rows; view++) {
+      const known = [...this.byHash[view].keys()];
+      const rows = tally.sift(view, this.length, hashes[view], this.sifted, known, leastEvidence);
+      const owners = this.addRows(view, rows);
+      this.confirm(this.byHash[view], leastEvidence);
+      for (let index = 0; index < rows.length; index++)
+        if (owners[index]?.confirmed) hashes[view][rows[index]] = SUMMARISED;
     }
+    this.sifted = log.rows;
   }
 
-  private tallyRows(from: number, to: number, scale: number): void {
-    const { log, tally, hashes } = this.workspace;
-    const { words, counts } = log;
-    const length = WINDOW_LENGTHS[this.length];
-    const perConversation = Math.ceil(evidence(length, 1, 0, 0) * scale);
-    for (let row = from; row < to; row++) {
-      const first = (words[row * ACTIVITY_WORDS + FIRST_IN_WINDOW] >> this.length) & 1;
-      const requests = counts[row * COUNTS + Count.requests];
-      const amount = Math.ceil(evidence(length, first, requests, counts[row * COUNTS + Count.packets]) * scale);
-      const at = row * VIEWS.length;
-      tally[hashes[at + View.target] & (TALLY_CELLS - 1)] += amount;
-      tally[hashes[at + View.pair] & (TALLY_CELLS - 1)] += amount;
-      tally[hashes[at + View.source] & (TALLY_CELLS - 1)] += first * perConversation;
-    }
-  }
-
-  private addRows(view: number, from: number, to: number): void {
-    const { log, tally, hashes } = this.workspace;
-    let summary: WindowSummary | undefined;
-    let summaryHash = -1;
-    for (let row = from; row < to; row++) {
-      const hash = hashes[row * VIEWS.length + view];
-      if (tally[hash & (TALLY_CELLS - 1)] !== FULL) continue;
-      const at = row * ACTIVITY_WORDS;
-      if (hash !== summaryHash || !summary?.hasKey(view, log.words, at)) summary = this.summaryOf(view, hash, at);
-      summaryHash = hash;
-      if (summary) summary.add(log, row);
+  /** Returns the entry that took each row. */
+  private addRows(view: number, rows: Int32Array): (Entry | undefined)[] {
+    const { log } = this.workspace;
+    const { key } = this;
+    const hashes = this.workspace.hashes[view];
+    const owners = new Array<Entry | undefined>(rows.length);
+    let entry: Entry | undefined;
+    for (let index = 0; index < rows.length; index++) {
+      const row = rows[index];
+      writeWindowKey(view, log.words, row * ACTIVITY_WORDS, key);
+      if (entry?.hash !== hashes[row] || !entry.summary.hasKey(key)) entry = this.entryFor(view, hashes[row], key);
+      if (entry) entry.summary.add(log, row);
       else this.workspace.dropped++;
+      owners[index] = entry;
+    }
+    return owners;
+  }
+
+  /** Keys that passed the tally only by a collision go, so that no result depends on the hash. */
+  private confirm(entries: Map<number, Entry>, leastEvidence: number): void {
+    for (const [place, entry] of entries) {
+      entry.confirmed ||= entry.summary.evidence >= leastEvidence;
+      if (entry.confirmed) continue;
+      entries.delete(place);
+      this.workspace.giveBack(entry.summary);
     }
   }
 
-  private summaryOf(view: number, hash: number, at: number): WindowSummary | undefined {
-    const { words } = this.workspace.log;
+  private takeOver({ hash, summary }: Entry): void {
+    const entry = this.entryFor(summary.view, hash, summary.key);
+    if (entry) {
+      entry.summary.merge(summary);
+      entry.confirmed = true;
+    } else this.workspace.dropped += summary.totals[Total.activities];
+  }
+
+  private entryFor(view: number, hash: number, key: Int32Array): Entry | undefined {
+    const entries = this.byHash[view];
     // Keys that share a hash take the next number that falls in the same tally cell.
-    for (let place = hash; ; place += TALLY_CELLS) {
-      const found = this.byHash.get(place);
-      if (found?.hasKey(view, words, at)) return found;
-      if (found) continue;
-      const summary = this.workspace.take(view);
-      summary?.reset(view, this.length, this.start, words, at);
-      if (summary) this.byHash.set(place, summary);
-      return summary;
+    let place = hash;
+    for (let found = entries.get(place); found; found = entries.get(place)) {
+      if (found.summary.hasKey(key)) return found;
+      place += TALLY_CELLS;
     }
+    const summary = this.workspace.take(view);
+    if (!summary) return undefined;
+    summary.reset(view, this.length, this.start, key);
+    const entry = { hash, summary, confirmed: false };
+    entries.set(place, entry);
+    return entry;
   }
 }

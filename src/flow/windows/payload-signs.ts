@@ -4,6 +4,7 @@ import { Count } from "./activity.ts";
 /** Enough for an HTTP status code. No more of a payload is ever read. */
 const SIGN_BYTES = 12;
 const TLS_HANDSHAKE = 0x1603;
+const TLS_CHANGE_CIPHER = 0x1403;
 
 const word = (text: string): number => Buffer.from(text, "latin1").readInt32BE();
 const signs = (count: number, texts: string[]): [number, number][] => texts.map((text) => [word(text), count]);
@@ -28,6 +29,12 @@ function wordAt({ bytes, payloadOffset }: Packet, offset: number): number {
 /** Whether the snap length left too little of the payload to look for signs. */
 export function hidesSigns(packet: Packet): boolean {
   return packet.payloadCaptured < SIGN_BYTES && packet.payloadCaptured < packet.payloadLength;
+}
+
+/** Key exchange looks alike in all traffic, so it says nothing about what is being asked. */
+export function isKeyExchange(packet: Packet): boolean {
+  const record = packet.payloadCaptured < 4 ? 0 : wordAt(packet, 0) >>> 16;
+  return record === TLS_HANDSHAKE || record === TLS_CHANGE_CIPHER;
 }
 
 /** The count that an initiator's TCP payload adds to, judged by its first bytes whatever the port. */

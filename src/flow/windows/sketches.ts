@@ -7,6 +7,7 @@ const POWERS_OF_HALF = Float64Array.from({ length: 256 }, (_, rank) => 2 ** -ran
 /** Counts distinct hashes in fixed space (HyperLogLog), to about 7%. Merging is exact. */
 export class DistinctCount {
   readonly registers = new Uint8Array(REGISTERS);
+  private readonly words = new Int32Array(this.registers.buffer);
 
   add(hash: number): void {
     const register = hash & (REGISTERS - 1);
@@ -15,18 +16,27 @@ export class DistinctCount {
   }
 
   merge(other: DistinctCount): void {
-    for (let at = 0; at < REGISTERS; at++) this.registers[at] = Math.max(this.registers[at], other.registers[at]);
+    // Most registers of most sketches are empty, so they are passed over four at a time.
+    for (let word = 0; word < other.words.length; word++) {
+      if (other.words[word] === 0) continue;
+      for (let at = 4 * word; at < 4 * word + 4; at++)
+        this.registers[at] = Math.max(this.registers[at], other.registers[at]);
+    }
   }
 
   estimate(): number {
     let sum = 0;
     let empty = 0;
-    for (let at = 0; at < REGISTERS; at++) {
-      const rank = this.registers[at];
-      sum += POWERS_OF_HALF[rank];
-      if (rank === 0) empty++;
+    for (let word = 0; word < this.words.length; word++) {
+      if (this.words[word] === 0) empty += 4;
+      else {
+        for (let at = 4 * word; at < 4 * word + 4; at++) {
+          if (this.registers[at] === 0) empty++;
+          else sum += POWERS_OF_HALF[this.registers[at]];
+        }
+      }
     }
-    const raw = ((0.7213 / (1 + 1.079 / REGISTERS)) * REGISTERS * REGISTERS) / sum;
+    const raw = ((0.7213 / (1 + 1.079 / REGISTERS)) * REGISTERS * REGISTERS) / (sum + empty);
     // While many registers are empty, their number is the better guide.
     return Math.round(raw <= 2.5 * REGISTERS && empty > 0 ? REGISTERS * Math.log(REGISTERS / empty) : raw);
   }

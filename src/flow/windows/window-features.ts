@@ -16,6 +16,7 @@ const isPrivileged = (port: number): boolean => port > 0 && port < 1024;
 const isReflector = (port: number): boolean => REFLECTORS.has(port);
 const isLogin = (port: number): boolean => LOGIN_SERVICES.has(port);
 const isWeb = (port: number): boolean => WEB_SERVICES.has(port);
+const isTlsWeb = (port: number): boolean => WEB_SERVICES.get(port) === "tls";
 const topWeight = (top: TopKeys): number => top.weights[top.heaviest()];
 
 /** A ratio over nothing is missing. */
@@ -28,10 +29,13 @@ function variation(sum: number, squares: number, count: number): number {
   return Math.sqrt(Math.max(0, per(squares * count, sum * sum) - 1));
 }
 
+const sizeVariation = (totals: Float64Array, at: number): number =>
+  variation(totals[at + 1], totals[at + 2], totals[at]);
+
 /** No value names an address, a date, a TTL or a TCP window: those identify a network, not an attack. */
 export function windowFeatures(window: WindowSummary) {
   const { totals, protocol } = window;
-  const conversations = Math.max(1, totals[Total.conversations]);
+  const conversations = Math.max(1, window.conversations);
   const opened = totals[Count.opened];
   const packets = totals[Count.packets];
   const requests = totals[Count.requests];
@@ -96,8 +100,12 @@ export function windowFeatures(window: WindowSummary) {
     reply_bytes_per_conversation: replyBytes / conversations,
     reply_variation: variation(replyBytes, totals[Total.replySquares], totals[Total.activities]),
     requests_per_conversation: requests / conversations,
+    request_variation: sizeVariation(totals, Count.requestSizes),
+    response_variation: sizeVariation(totals, Count.responseSizes),
     responses_per_request: per(totals[Count.responses], requests),
     bytes_per_response: per(replyBytes, totals[Count.responses]),
+    web_request_rate_per_peer:
+      (totals[Count.httpRequests] + requests * share(window.topTargetPorts.weightOf(isTlsWeb), packets)) / span / peers,
     http_request_share: share(totals[Count.httpRequests], requests),
     tls_per_conversation: totals[Count.tlsHandshakes] / conversations,
     logins_per_conversation: totals[Count.loginMessages] / conversations,

@@ -1,4 +1,4 @@
-import { hashAddress, isIpv4 } from "../../core/address.ts";
+import { ADDRESS_WORDS, hashAddress, isIpv4 } from "../../core/address.ts";
 import { mix32, SECRET_SEED } from "../../core/random.ts";
 import { INITIATOR, PROTOCOL, RESPONDER } from "./activity.ts";
 
@@ -10,7 +10,7 @@ export const VIEWS = ["target", "pair", "source"] as const;
 export const View = { target: 0, pair: 1, source: 2 } as const;
 
 /** An IPv6 sender owns a whole /64, so it counts as one source, except on the responder's own link. */
-export function isGroupedSource(words: Int32Array, at: number): boolean {
+function isGroupedSource(words: Int32Array, at: number): boolean {
   return (
     !isIpv4(words, at + INITIATOR) &&
     (words[at + INITIATOR] !== words[at + RESPONDER] || words[at + INITIATOR + 1] !== words[at + RESPONDER + 1])
@@ -23,18 +23,25 @@ export function hashSource(words: Int32Array, at: number, seed: number): number 
 }
 
 /** Writes the hash of an activity row's key in each view. */
-export function hashViews(words: Int32Array, at: number, hashes: Int32Array, into: number): void {
+export function hashViews(words: Int32Array, at: number, hashes: readonly Int32Array[], row: number): void {
   const seed = SECRET_SEED + words[at + PROTOCOL];
   const target = hashAddress(words, at + RESPONDER, seed);
   const source = hashSource(words, at, seed + 256);
   // Thirty bits are small integers on every build of V8, which a Map takes without allocating.
-  hashes[into + View.target] = target >>> 2;
-  hashes[into + View.pair] = mix32(target + source) >>> 2;
-  hashes[into + View.source] = source >>> 2;
+  hashes[View.target][row] = target >>> 2;
+  hashes[View.pair][row] = mix32((target + source) | 0) >>> 2;
+  hashes[View.source][row] = source >>> 2;
 }
 
-/** One word of the addresses that identify a window; those that the view ignores are 0. */
-export function keyWord(view: number, words: Int32Array, at: number, word: number): number {
-  if (word >= RESPONDER) return view === View.source ? 0 : words[at + word];
-  return view === View.target || (word >= 2 && isGroupedSource(words, at)) ? 0 : words[at + word];
+/** A key is laid out like the start of an activity row: initiator, responder, protocol. */
+export const WINDOW_KEY_WORDS = PROTOCOL + 1;
+
+/** Writes the key of an activity row's window, with 0 for whatever the view ignores. */
+export function writeWindowKey(view: number, words: Int32Array, at: number, key: Int32Array): void {
+  const initiatorWords = view === View.target ? 0 : isGroupedSource(words, at) ? 2 : ADDRESS_WORDS;
+  for (let word = 0; word < ADDRESS_WORDS; word++) {
+    key[INITIATOR + word] = word < initiatorWords ? words[at + INITIATOR + word] : 0;
+    key[RESPONDER + word] = view === View.source ? 0 : words[at + RESPONDER + word];
+  }
+  key[PROTOCOL] = words[at + PROTOCOL];
 }

@@ -1,3 +1,5 @@
+import { View } from "./window-key.ts";
+
 export const MICROSECONDS = 1e6;
 
 export interface WindowLength {
@@ -19,6 +21,14 @@ export const TICK = WINDOW_LENGTHS[0].seconds * MICROSECONDS;
 export const LONGEST_WINDOW = WINDOW_LENGTHS[WINDOW_LENGTHS.length - 1].seconds * MICROSECONDS;
 
 /** 1 or more is enough to judge. Counts that the source cannot supply add nothing. */
-export function evidence(length: WindowLength, conversations: number, requests: number, packets: number): number {
+export function evidence(
+  length: WindowLength,
+  view: number,
+  conversations: number,
+  requests: number,
+  packets: number,
+): number {
+  // A sweep is a matter of many conversations alone.
+  if (view === View.source) return conversations / length.conversations;
   return conversations / length.conversations + (requests || 0) / length.requests + (packets || 0) / length.packets;
 }

@@ -5,7 +5,6 @@ import {
   type ActivityLog,
   COUNTS,
   Count,
-  FIRST_IN_WINDOW,
   INITIATOR,
   INITIATOR_PORT,
   PROTOCOL,
@@ -13,14 +12,13 @@ import {
   RESPONDER_PORT,
 } from "./activity.ts";
 import { CoveringRange, DistinctCount, TOP_PLACES, TopKeys } from "./sketches.ts";
-import { hashSource, keyWord, View } from "./window-key.ts";
+import { hashSource, View, WINDOW_KEY_WORDS } from "./window-key.ts";
 import { evidence, MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
 
-/** Sums that a window keeps after the activity counts. */
-export const Total = { conversations: COUNTS, activities: COUNTS + 1, replySquares: COUNTS + 2 } as const;
-export const TOTALS = COUNTS + 3;
+/** Sums that a window keeps after the activity counts. `conversations` starts one sum for each window length. */
+export const Total = { activities: COUNTS, replySquares: COUNTS + 1, conversations: COUNTS + 2 } as const;
+export const TOTALS = Total.conversations + WINDOW_LENGTHS.length;
 
-const KEY_WORDS = 2 * ADDRESS_WORDS;
 /** Sketches hash alike on every sensor, or they could not be merged. */
 const SKETCH_SEED = 0x57e1;
 const SUBNET_HOST_BITS = 8;
@@ -31,9 +29,7 @@ export class WindowSummary {
   /** An index into `WINDOW_LENGTHS`. */
   length = 0;
   start = Number.NaN;
-  protocol = 0;
-  /** The initiator, then the responder; see `keyWord`. */
-  readonly key = new Int32Array(KEY_WORDS);
+  readonly key = new Int32Array(WINDOW_KEY_WORDS);
   firstTime = Number.POSITIVE_INFINITY;
   lastTime = Number.NEGATIVE_INFINITY;
   /** Indexed by `Count` and `Total`. */
@@ -51,6 +47,14 @@ export class WindowSummary {
   /** A source's targets that gave no payload back, so that its ordinary traffic does not widen a sweep's range. */
   readonly probed = new CoveringRange();
 
+  get protocol(): number {
+    return this.key[PROTOCOL];
+  }
+
+  get conversations(): number {
+    return this.totals[Total.conversations + this.length];
+  }
+
   get seconds(): number {
     return WINDOW_LENGTHS[this.length].seconds;
   }
@@ -62,17 +66,14 @@ export class WindowSummary {
   get evidence(): number {
     const { totals } = this;
     const length = WINDOW_LENGTHS[this.length];
-    if (this.view === View.source) return evidence(length, totals[Total.conversations], 0, 0);
-    return evidence(length, totals[Total.conversations], totals[Count.requests], totals[Count.packets]);
+    return evidence(length, this.view, this.conversations, totals[Count.requests], totals[Count.packets]);
   }
 
-  /** Empties the summary and gives it the key of the activity row at `at`. */
-  reset(view: number, length: number, start: number, words: Int32Array, at: number): void {
+  reset(view: number, length: number, start: number, key: Int32Array): void {
     this.view = view;
     this.length = length;
     this.start = start;
-    this.protocol = words[at + PROTOCOL];
-    for (let word = 0; word < KEY_WORDS; word++) this.key[word] = keyWord(view, words, at, word);
+    this.key.set(key);
     this.firstTime = Number.POSITIVE_INFINITY;
     this.lastTime = Number.NEGATIVE_INFINITY;
     this.totals.fill(0);
@@ -86,12 +87,8 @@ export class WindowSummary {
     this.probed.clear();
   }
 
-  hasKey(view: number, words: Int32Array, at: number): boolean {
-    if (this.view !== view || this.protocol !== words[at + PROTOCOL]) return false;
-    const to = view === View.source ? RESPONDER : KEY_WORDS;
-    for (let word = view === View.target ? RESPONDER : 0; word < to; word++) {
-      if (this.key[word] !== keyWord(view, words, at, word)) return false;
-    }
+  hasKey(key: Int32Array): boolean {
+    for (let word = 0; word < WINDOW_KEY_WORDS; word++) if (this.key[word] !== key[word]) return false;
     return true;
   }
 
@@ -102,7 +99,8 @@ export class WindowSummary {
     const first = row * COUNTS;
     for (let count = 0; count < COUNTS; count++) totals[count] += counts[first + count];
     const replyBytes = counts[first + Count.replyPayloadBytes];
-    totals[Total.conversations] += (words[at + FIRST_IN_WINDOW] >> this.length) & 1;
+    for (let bits = log.firstInWindow[row], total = Total.conversations; bits > 0; bits >>= 1)
+      totals[total++] += bits & 1;
     totals[Total.activities]++;
     totals[Total.replySquares] += replyBytes * replyBytes;
     if (times[2 * row] < this.firstTime) this.firstTime = times[2 * row];
@@ -118,7 +116,7 @@ export class WindowSummary {
     else this.addSource(words, at, packets);
   }
 
-  /** Adds another summary of the same window and key, such as a second sensor's. */
+  /** Adds another summary of the same key: a second sensor's, or that of a shorter window within this one. */
   merge(other: WindowSummary): void {
     for (let total = 0; total < TOTALS; total++) this.totals[total] += other.totals[total];
     this.firstTime = Math.min(this.firstTime, other.firstTime);

@@ -1,0 +1,66 @@
+import { type ActivityLog, COUNTS, Count } from "./activity.ts";
+import { evidence, WINDOW_LENGTHS } from "./window-lengths.ts";
+
+export const TALLY_CELLS = 1 << 20;
+/** Replaces the hash of a row that a summary already holds. */
+export const SUMMARISED = -1;
+const CELL_MASK = TALLY_CELLS - 1;
+const ENOUGH = 255;
+
+/** Sums log rows' evidence by key hash. Collisions only overstate it, so no key that has enough is passed over. */
+export class EvidenceTally {
+  private readonly cells = new Uint8Array(TALLY_CELLS);
+  private readonly passed: Int32Array;
+
+  constructor(private readonly log: ActivityLog) {
+    this.passed = new Int32Array(log.capacity);
+  }
+
+  /** The rows from `from` on whose keys have `leastEvidence`, or are among `known`. Valid until the next call. */
+  sift(
+    view: number,
+    length: number,
+    hashes: Int32Array,
+    from: number,
+    known: readonly number[],
+    leastEvidence: number,
+  ): Int32Array {
+    const { cells, passed } = this;
+    const to = this.log.rows;
+    for (const hash of known) cells[hash & CELL_MASK] = ENOUGH;
+    let count = 0;
+    if (this.addRows(view, length, hashes, from, ENOUGH / leastEvidence) || known.length > 0) {
+      for (let row = from; row < to; row++) {
+        if (cells[hashes[row] & CELL_MASK] === ENOUGH && hashes[row] !== SUMMARISED) passed[count++] = row;
+      }
+    }
+    for (const hash of known) cells[hash & CELL_MASK] = 0;
+    if (to - from > TALLY_CELLS / 64) cells.fill(0);
+    else for (let row = from; row < to; row++) cells[hashes[row] & CELL_MASK] = 0;
+    return passed.subarray(0, count);
+  }
+
+  /** Returns whether any cell filled. */
+  private addRows(view: number, length: number, hashes: Int32Array, from: number, scale: number): boolean {
+    const { cells } = this;
+    const { firstInWindow, counts, rows } = this.log;
+    const perConversation = Math.min(ENOUGH, Math.ceil(evidence(WINDOW_LENGTHS[length], view, 1, 0, 0) * scale));
+    const perRequest = evidence(WINDOW_LENGTHS[length], view, 0, 1, 0) * scale;
+    const perPacket = evidence(WINDOW_LENGTHS[length], view, 0, 0, 1) * scale;
+    let filled = false;
+    for (let row = from; row < rows; row++) {
+      if (hashes[row] === SUMMARISED) continue;
+      const cell = hashes[row] & CELL_MASK;
+      let sum = cells[cell] + ((firstInWindow[row] >> length) & 1) * perConversation;
+      if (perPacket > 0) {
+        const amount =
+          (counts[row * COUNTS + Count.requests] || 0) * perRequest +
+          (counts[row * COUNTS + Count.packets] || 0) * perPacket;
+        sum += amount >= ENOUGH ? ENOUGH : (amount | 0) + 1;
+      }
+      if (sum >= ENOUGH) filled = true;
+      cells[cell] = Math.min(sum, ENOUGH);
+    }
+    return filled;
+  }
+}
