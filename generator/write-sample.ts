@@ -18,7 +18,7 @@ const packets = [
     seconds: 50,
     budget: 2000,
   }),
-  play((scene, host) => reflection(scene, host, [53, 1200, 4096]), server, 5, {
+  play((scene, host) => reflection(scene, host, [53, 1200, 4096]), server, 8, {
     delay: 140,
     seconds: 20,
     budget: 3000,

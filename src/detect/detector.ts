@@ -3,6 +3,7 @@ import type { Network } from "../core/address.ts";
 import { packageFile } from "../core/package-file.ts";
 import { Conversations } from "../flow/windows/conversations.ts";
 import { HostWindows } from "../flow/windows/host-windows.ts";
+import { HOST_WINDOWS_PROFILE } from "../flow/windows/window-features.ts";
 import type { Model } from "../model/model.ts";
 import { loadModel } from "../model/model-file.ts";
 import type { Incident } from "./incident.ts";
@@ -91,6 +92,10 @@ export class HostDetector implements Detector {
   }
 }
 
+/** A model trained on flow rows gets a detector that meters flows with its profile. */
 export async function createDetector(options: DetectorOptions): Promise<Detector> {
-  return new HostDetector(options.model ?? (await loadBundledDetector()), options);
+  const model = options.model ?? (await loadBundledDetector());
+  if (model.profile === HOST_WINDOWS_PROFILE) return new HostDetector(model, options);
+  const { FlowDetector } = await import("./flow-model/flow-detector.ts");
+  return new FlowDetector(model, options);
 }
