@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 
-const PAUSE_EVERY_MS = 50;
+/** Short, because starting a worker thread takes several turns of the event loop. */
+const PAUSE_EVERY_MS = 2;
 
 /**
  * Returns a function for a long computation to await between its steps. Now and then it lets the event loop turn,

@@ -7,8 +7,6 @@ import type { SvmJob } from "./svm-job.ts";
 
 /** Every fifth row of a class is held out to calibrate, so a class of fewer than five gives up none. */
 const HELD_OUT_EVERY = 5;
-/** The fit that calibrates need not be as exact as the last. */
-const CALIBRATION_TOLERANCE = 0.1;
 
 export interface PairFit extends Sigmoid {
   readonly pair: number;
@@ -36,7 +34,7 @@ async function fitPair(job: SvmJob, thread: number, pair: number, pace?: () => P
     if ((place + 1) % HELD_OUT_EVERY === 0) held.push(row);
     else problem.admit(row);
   }
-  await solve(job, solver, Math.max(CALIBRATION_TOLERANCE, job.tolerance), pace);
+  await solve(job, solver, Math.max(solver.roughTolerance, job.tolerance), pace);
   const sigmoid = fitSigmoid(
     held.map((row) => ({
       decision: solver.decision(row),

@@ -8,6 +8,8 @@ const LARGEST_LIMIT = 1e9;
 export interface Solver {
   /** Moves towards the optimum for the problem's present limits. Returns true once there. */
   step(tolerance: number): boolean;
+  /** Good enough for the fit that calibrates. */
+  readonly roughTolerance: number;
   /** How many steps are worth taking. */
   readonly patience: number;
   /** A row's decision value. */

@@ -55,6 +55,7 @@ class RowCache {
  * is compared with all the others.
  */
 export class RadialSolver implements Solver {
+  readonly roughTolerance = 0.1;
   readonly patience: number;
   intercept = 0;
   private readonly problem: PairProblem;
