@@ -46,7 +46,13 @@ export const RANKING_PARAMETERS = {
     help: "what ranks each tree's features",
   },
   "ranker-size": { type: "integer", default: 6, min: 2, max: 1000, help: "the ranker's trees or boosting rounds" },
-  "ranker-depth": { type: "integer", default: 8, min: 1, max: 30, help: "depth of the ranker's trees" },
+  "ranker-depth": {
+    type: "integer",
+    default: 0,
+    min: 0,
+    max: 30,
+    help: "depth of the ranker's trees; 0 for 8 in a forest and 3 in boosting",
+  },
   keep: {
     type: "number",
     default: 0.5,

@@ -4,6 +4,7 @@ import { type Ranking, squareRootOf } from "./plan.ts";
 
 /** A ranking needs less precision than a tree that will predict. */
 const RANKER_SPLIT_ROWS = 128;
+const USUAL_DEPTH = { forest: 8, boosting: 3 };
 
 /** Scores each feature on the grower's present sample. */
 export type Ranker = (grower: Grower, random: Random) => ArrayLike<number>;
@@ -21,7 +22,7 @@ function forestRanker(ranking: Ranking): Ranker {
         seed: random.int32(),
         features,
         featuresPerNode: squareRootOf(featureCount),
-        depth: ranking["ranker-depth"],
+        depth: ranking["ranker-depth"] || USUAL_DEPTH.forest,
         minLeaf: 1,
         splitRows: RANKER_SPLIT_ROWS,
         halfSample: true,
@@ -38,6 +39,6 @@ function forestRanker(ranking: Ranking): Ranker {
 export async function loadRanker(ranking: Ranking): Promise<Ranker> {
   if (ranking.ranker === "forest") return forestRanker(ranking);
   const { boostingGains } = await import("../boosting/gains.ts");
-  const size = { rounds: ranking["ranker-size"], depth: ranking["ranker-depth"] };
+  const size = { rounds: ranking["ranker-size"], depth: ranking["ranker-depth"] || USUAL_DEPTH.boosting };
   return (grower, random) => boostingGains(grower.sample(), { ...size, seed: random.int32() >>> 0 });
 }

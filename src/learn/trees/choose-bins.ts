@@ -5,17 +5,21 @@ import type { TrainingSet } from "../learner.ts";
 
 /** Thresholds come from about this many rows, and as many again shared equally among the classes. */
 const SAMPLE_ROWS = 6000;
+/** About the share of the sample that one bin holds. */
+const MOST_COPIES = 48;
 const NAN_BITS = 0x7fc00000;
 const DIGITS = 2048;
 
-/** Every row of a rare class is taken, so its values get thresholds around them. */
+/** The rows of a rare class are taken many times over, so that its values get bins of their own. */
 function sampleRows({ labels, classCount }: TrainingSet): Int32Array {
-  const chances = Float64Array.from(
-    countCodes(labels, classCount),
-    (count) => 2 ** 32 * SAMPLE_ROWS * (1 / labels.length + 1 / (classCount * count)),
+  const size = Math.min(SAMPLE_ROWS, labels.length);
+  const copies = Float64Array.from(countCodes(labels, classCount), (count) =>
+    Math.min(MOST_COPIES, size / labels.length + size / (classCount * count)),
   );
   const rows: number[] = [];
-  for (let row = 0; row < labels.length; row++) if (mix32(row + 1) >>> 0 < chances[labels[row]]) rows.push(row);
+  for (let row = 0; row < labels.length; row++) {
+    for (let taken = (mix32(row + 1) >>> 0) / 2 ** 32; taken < copies[labels[row]]; taken++) rows.push(row);
+  }
   return Int32Array.from(rows);
 }
 
@@ -82,7 +86,7 @@ class ThresholdFinder {
   find(column: Float32Array, maxBins: number): Float32Array {
     const bits = floatBits(column);
     let length = this.addSample(bits);
-    if (length < bits.length) length = this.addWitnesses(bits, length);
+    if (bits.length > SAMPLE_ROWS) length = this.addWitnesses(bits, length);
     sortByDigit(this.keys, this.sorted, length, 0);
     sortByDigit(this.sorted, this.keys, length, 11);
     sortByDigit(this.keys, this.sorted, length, 22);

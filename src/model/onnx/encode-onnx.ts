@@ -34,7 +34,7 @@ export async function encodeModelAsOnnx(model: Model, name: string): Promise<Uin
       if (!isInputError(error)) throw error;
       throw new InputError(
         `cannot export ${name} (learner ${provenance.learner}): ${error.message}; ` +
-          "run it with `weir predict`, or train a forest or boosting model",
+          "run it with `weir predict`, or train a forest, boosting, mlp or cnn model",
       );
     },
   );

@@ -22,15 +22,18 @@ const CHUNK_ROWS = 2 ** 18;
 const SORTED_ROWS = 256;
 const SORT_FEATURES = 4;
 
+/** Votes sum to 1 already, but for rounding that could push a probability past it. */
+function normalise(scores: Float32Array, start: number, end: number): void {
+  let sum = 0;
+  for (let at = start; at < end; at++) sum += scores[at];
+  for (let at = start; at < end; at++) scores[at] = sum > 0 ? scores[at] / sum : 1 / (end - start);
+}
+
 function softmax(scores: Float32Array, start: number, end: number): void {
   let top = scores[start];
-  let sum = 0;
   for (let at = start + 1; at < end; at++) if (scores[at] > top) top = scores[at];
-  for (let at = start; at < end; at++) {
-    scores[at] = Math.exp(scores[at] - top);
-    sum += scores[at];
-  }
-  for (let at = start; at < end; at++) scores[at] /= sum;
+  for (let at = start; at < end; at++) scores[at] = Math.exp(scores[at] - top);
+  normalise(scores, start, end);
 }
 
 /** A stable counting sort. */
@@ -94,9 +97,8 @@ export class TreeEnsemble implements Predictor {
       ? this.sortFeatures.reduceRight((order, feature) => sortByBin(order, columns[feature]), distinct.firsts)
       : Int32Array.from(columns[0].keys());
     scoreRows(this, columns, rows, into);
-    if (this.parts.link === "softmax") {
-      for (let at = 0; at < rows.length; at++) softmax(into, rows[at] * classCount, (rows[at] + 1) * classCount);
-    }
+    const link = this.parts.link === "softmax" ? softmax : normalise;
+    for (let at = 0; at < rows.length; at++) link(into, rows[at] * classCount, (rows[at] + 1) * classCount);
     if (distinct) copyToRepeats(into, classCount, distinct);
   }
 
