@@ -57,13 +57,15 @@ export function thin(examples: Example[], most: number): Example[] {
   });
 }
 
+const SMALLEST_RECORD = 44;
 let rows: HostWindowRow[] = [];
 const windows = hostWindowRows((row) => rows.push(row));
 
 /** The rows that `weir flows --profile host-windows` gives for a capture. */
 export function windowRows(capture: Uint8Array): HostWindowRow[] {
   rows = [];
-  const conversations = new Conversations(windows);
+  // Room for as many conversations as the file could hold packets; the default table is slow to make by the thousand.
+  const conversations = new Conversations(windows, Math.ceil(capture.length / SMALLEST_RECORD));
   forEachPacket(capture, (packet) => conversations.addPacket(packet));
   windows.finish();
   return rows;

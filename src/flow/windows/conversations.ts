@@ -6,7 +6,7 @@ import { isEchoRequest, isIcmpError, readQuotedKey } from "./icmp.ts";
 import { hidesSigns, isKeyExchange, NO_SIGN, refusesLogin, requestSign, SIGNS } from "./payload-signs.ts";
 import { MICROSECONDS } from "./window-lengths.ts";
 
-const CAPACITY = 1 << 18;
+const DEFAULT_CAPACITY = 1 << 18;
 /** After this much silence, the same 5-tuple is a new conversation. */
 const IDLE = 300 * MICROSECONDS;
 /** How many answered, recently active conversations an eviction passes over before it takes one anyway. */
@@ -44,14 +44,20 @@ export class Conversations {
   opened = 0;
   /** Pushed out of the full table while still active; if one goes on, it counts as new. */
   evicted = 0;
-  private readonly index = new FlowIndex(CAPACITY);
-  private readonly records = new Int32Array(CAPACITY * RECORD_WORDS);
-  private readonly times = new Float64Array(this.records.buffer);
+  private readonly index: FlowIndex;
+  private readonly records: Int32Array;
+  private readonly times: Float64Array;
   private readonly quoted: FlowKey = new Packet();
   private readonly counts: Float32Array;
   private hand = -1;
 
-  constructor(private readonly windows: HostWindows) {
+  constructor(
+    private readonly windows: HostWindows,
+    private readonly capacity = DEFAULT_CAPACITY,
+  ) {
+    this.index = new FlowIndex(capacity);
+    this.records = new Int32Array(capacity * RECORD_WORDS);
+    this.times = new Float64Array(this.records.buffer);
     this.counts = windows.log.counts;
   }
 
@@ -112,7 +118,7 @@ export class Conversations {
   /** Slots are reused in a ring, so the oldest unanswered conversation goes first. */
   private insert(packet: Packet): number {
     for (let spared = 0; ; spared++) {
-      const slot = (this.hand + 1) & (CAPACITY - 1);
+      const slot = this.hand + 1 < this.capacity ? this.hand + 1 : 0;
       this.hand = slot;
       const state = this.records[slot * RECORD_WORDS + STATE];
       if (state !== 0) {
