@@ -5,7 +5,7 @@ import { madeUpUrls } from "./made-up.ts";
 const SEED = 1;
 const MOST_PER_SITE = 6;
 /** Well under the 1% that is promised, since a new source raises more false alarms than new sites of a known one. */
-const FALSE_ALARM_RATE = 0.004;
+const FALSE_ALARM_RATE = 0.002;
 
 /** Drops repeats, URLs that the lists disagree on, and all but a few of each site's URLs. */
 function thin(listed: ListedUrl[], random: Random): ListedUrl[] {

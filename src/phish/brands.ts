@@ -12,7 +12,7 @@ const LOOK_ALIKES = {
   c: "сϲ",
   d: "ԁđ",
   e: "еεё3",
-  g: "ɡԍ9q",
+  g: "ɡԍ9",
   h: "һн",
   j: "ј",
   k: "кκ",
@@ -86,7 +86,9 @@ export function imitatedBrand(labels: string): Imitation | undefined {
     const shape = outline(word);
     const disguised = BY_OUTLINE.get(shape);
     const brand = disguised ?? BY_SLIP.get(shape);
-    if (brand) return { brand, word, disguised: disguised !== undefined };
+    if (!brand) continue;
+    const mayBeWord = word.length < SHORTEST_MISSPELT && /^[a-z]+$/.test(word);
+    return { brand, word, disguised: disguised !== undefined && !mayBeWord };
   }
   return undefined;
 }

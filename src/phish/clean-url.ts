@@ -26,7 +26,7 @@ const WEB_SCHEME = /^(?:(?:h(?:tt|xx|\*\*|__)ps?|f[tx]ps?|wss?)(?::[/\\]*|\/\/)|
 const OTHER_SCHEME = /^([a-z][a-z\d+-]*):\/\/|^(mailto|javascript|data|tel|sms|about|blob|file|urn):/i;
 const WWW = /^(?:www\d?\.)+(?=[^/.]+\.|0x|\d{8}|\[)/i;
 const MAIL_ADDRESS = /^([^\s:/?#@]+)@[^\s:/?#@]+$/;
-const WHOLE_ADDRESS = /^(?:\[|0x|0?\d{8}|(?:\w+\.){3})|\//i;
+const WHOLE_ADDRESS = /^(?:0x|\d{8}|(?:\w+\.){3})|[/@]|:.*:/i;
 const BARE_IPV6 = /^[\da-f]*:[\da-f]*:[\da-f:.]*$/i;
 const HOST_NAME = /^[\w-]{1,63}(?:\.[\w-]{1,63})*$/;
 const MAX_HOST_LENGTH = 253;

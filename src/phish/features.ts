@@ -6,7 +6,7 @@ import { sharedArray } from "../table/arrays.ts";
 import { NotUrl } from "./clean-url.ts";
 import { PAGE_FEATURES, type PageEvidence } from "./page-evidence.ts";
 import { PHISH_PROFILE } from "./profile.ts";
-import { hasDecoyCredentials, type UrlFacts } from "./url-facts.ts";
+import { hasDecoyCredentials, isOpaque, type UrlFacts } from "./url-facts.ts";
 import { URL_FEATURES } from "./url-features.ts";
 import { restoreWording, WORDING_FEATURES, type Wording, wordingFeatures } from "./wording.ts";
 
@@ -25,7 +25,8 @@ export function featureNames(withPages: boolean): string[] {
 export function rulingOf(facts: UrlFacts | NotUrl): number {
   if (facts instanceof NotUrl) return RULING.notUrl;
   if (facts.standing === "well-known") return RULING.legitimate;
-  return facts.imitation?.disguised || hasDecoyCredentials(facts) ? RULING.phishing : RULING.none;
+  if (facts.imitation?.disguised || hasDecoyCredentials(facts)) return RULING.phishing;
+  return isOpaque(facts) ? RULING.opaque : RULING.none;
 }
 
 /** The one extractor, for training and for judging. Training gives each row the wording that was learned without it. */

@@ -16,6 +16,7 @@ const LINE_END = /[\r\n]+/;
 const JSON_START = /^\s*(?:\{\s*(?:"|$)|\[\s*(?:["{\]]|null|$))/;
 const TABLE_ENDING = /\.[ct]sv(?:\.gz)?$/i;
 const SAMPLE_LINES = 40;
+const DIVIDED_SHARE = 0.8;
 const FEWEST_REGULAR_LINES = 5;
 
 const isUrl = (text: string): boolean => !(cleanUrl(text) instanceof NotUrl);
@@ -41,16 +42,18 @@ async function* lineUrls(text: AsyncIterable<string>): AsyncGenerator<string[]> 
   yield [rest].filter(isEntry);
 }
 
-/** URLs hold commas and semicolons too, so a list is a table only on good evidence. */
-function isTable(lines: readonly string[]): boolean {
+/** URLs hold commas and semicolons too, so a list is a table only on good evidence, or less if `named` like one. */
+function isTable(lines: readonly string[], named: boolean): boolean {
   const firstUrl = lines.findIndex((line) => line.includes("//") || isUrl(line));
   const headings = firstUrl < 0 ? lines : lines.slice(0, firstUrl);
   if (headings.some((line) => findUrlName(line.replaceAll('"', "").split(/[,;\t|]/)) >= 0)) return true;
   const entries = lines.filter(isEntry).map((line) => line.trim());
+  if (named && entries.some((line) => line.startsWith('"'))) return true;
   return [",", ";", "\t"].some((delimiter) => {
     const divided = entries.filter((line) => line.includes(delimiter));
-    if (divided.length < Math.max(1, entries.length - 1)) return false;
+    if (divided.length < Math.max(1, entries.length * DIVIDED_SHARE)) return false;
     return (
+      named ||
       divided.length >= FEWEST_REGULAR_LINES ||
       delimiter === "\t" ||
       divided.every((line) => !isUrl(line) && line.split(delimiter).some(isUrl))
@@ -98,6 +101,6 @@ export async function* urlBatches(path: string, options: ListOptions = {}): Asyn
     throw new InputError(`${name} is not UTF-8 text; save the list as UTF-8 text, CSV or JSON`);
   const lines = head.split(LINE_END, SAMPLE_LINES).map((line) => line.slice(0, 2000));
   if (JSON_START.test(head)) yield* jsonUrls(textOf(path, options), name, options.column);
-  else if (options.column !== undefined || TABLE_ENDING.test(path) || isTable(lines)) yield* tableUrls(path, options);
+  else if (options.column !== undefined || isTable(lines, TABLE_ENDING.test(path))) yield* tableUrls(path, options);
   else yield* lineUrls(textOf(path, options));
 }

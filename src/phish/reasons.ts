@@ -1,6 +1,6 @@
 import { PUBLISHING_PLATFORMS } from "./lists/platforms.ts";
 import { hashNgrams } from "./ngrams.ts";
-import { hasDecoyCredentials, type Part, type UrlFacts } from "./url-facts.ts";
+import { hasDecoyCredentials, isOpaque, type Part, type UrlFacts } from "./url-facts.ts";
 import { SYSTEM_FOLDER, URL_FEATURES } from "./url-features.ts";
 import { logOdds, type Wording } from "./wording.ts";
 
@@ -96,7 +96,10 @@ export function reasonsFor(facts: UrlFacts, phishing: boolean, wording: Wording)
   if (facts.standing === "well-known") return found(destination(facts));
   if (!phishing) {
     const doubts = found(impersonation(facts)).map((doubt) => `even so, ${doubt}`);
-    return ["too few signs of phishing in the URL to flag it", ...found(destination(facts)), ...doubts];
+    const summary = isOpaque(facts)
+      ? "the URL does not show what it leads to"
+      : "too few signs of phishing in the URL to flag it";
+    return [summary, ...found(destination(facts)), ...doubts];
   }
   const signs = found([
     ...impersonation(facts),

@@ -65,7 +65,7 @@ export function siteOf(host: string): Site {
     subdomain: inOwnScript(owned.slice(0, Math.max(0, nameStart - 1))),
     ending,
     knownEnding: Boolean(parsed.isIcann || parsed.isPrivate) || RESERVED_ENDINGS.has(ending),
-    onPlatform: platform !== undefined || Boolean(parsed.isPrivate),
+    onPlatform: platform !== undefined || (Boolean(parsed.isPrivate) && suffix !== host),
   };
 }
 

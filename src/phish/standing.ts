@@ -9,6 +9,7 @@ const PLACES = OPEN_PLACES.map((place) => {
 });
 /** Google's cache of mobile pages forwards to the address in the path. */
 const AMP_PATH = /^\/amp\/(?:s\/)?(.+)/;
+const CUSTOMER_PATH = /^\/(?:view|site)\/([^/]{1,63})/;
 
 /** Who answers for a page: a well-known site, anyone with an account on such a site, or someone unknown. */
 export type Standing = "well-known" | "open-place" | "unknown";
@@ -39,4 +40,12 @@ export function destinationOf(link: CleanUrl): CleanUrl {
     url = next;
   }
   return url;
+}
+
+/** Google Sites puts its customer's name in the path. Moving it lets the site be judged as on any other platform. */
+export function asCustomerSite(url: CleanUrl): CleanUrl {
+  const [start, name] = (url.host === "sites.google.com" && CUSTOMER_PATH.exec(url.path)) || [];
+  if (start === undefined) return url;
+  const [domain, path] = [url.host + start, url.path.slice(start.length) || "/"];
+  return { ...url, domain, path, name: name.toLowerCase(), subdomain: "", ending: url.host, onPlatform: true };
 }

@@ -1,9 +1,10 @@
 import { unescape as decodePercents } from "node:querystring";
 import { borrowedBrand, type Imitation, imitatedBrand } from "./brands.ts";
 import { type CleanUrl, cleanUrl, NotUrl } from "./clean-url.ts";
+import { SHORTENERS } from "./lists/platforms.ts";
 import type { Brand } from "./lists/sites.ts";
 import { MAILBOX_WORDS, MONEY_WORDS, PRESSURE_WORDS, SIGN_IN_WORDS } from "./lists/words.ts";
-import { destinationOf, type Standing, standingOf } from "./standing.ts";
+import { asCustomerSite, destinationOf, type Standing, standingOf } from "./standing.ts";
 import { shapeOf, type TextShape } from "./text-shape.ts";
 import { WordFinder } from "./word-finder.ts";
 
@@ -47,12 +48,13 @@ function partOf(written: string, domain: string): Part {
 export function readUrl(text: string): UrlFacts | NotUrl {
   const link = cleanUrl(text);
   if (link instanceof NotUrl) return link;
-  const url = destinationOf(link);
+  const destination = destinationOf(link);
+  const url = asCustomerSite(destination);
   const standing = standingOf(url);
   const labels = url.subdomain ? `${url.subdomain}.${url.name}` : url.name;
   return {
     url,
-    forwarder: url === link ? undefined : link.host,
+    forwarder: destination === link ? undefined : link.host,
     standing,
     labels,
     name: partOf(url.name, url.domain),
@@ -69,4 +71,10 @@ export function hasDecoyCredentials({ url }: UrlFacts): boolean {
   return (
     /\.(?:com|net|org|gov|co)\b/.test(decoy) || (decoy.includes(".") && borrowedBrand(decoy, url.domain) !== undefined)
   );
+}
+
+/** Whether the URL is a shared document or a short link with no telling word: honest ones and phishing look the same. */
+export function isOpaque({ url, standing, path, query }: UrlFacts): boolean {
+  const shared = standing === "open-place" || SHORTENERS.has(url.domain);
+  return shared && path.lures.length + query.lures.length === 0 && !path.brand && !query.brand;
 }

@@ -8,8 +8,9 @@ const SIGN_INS = new Set(SIGN_IN_WORDS);
 /** Folders that hold a site's own code. Kits are dropped there after a break-in; visitors are never sent there. */
 export const SYSTEM_FOLDER =
   /(?:^|\/)(wp-(?:admin|includes|content)|\.well-known|cgi-bin|administrator|components|modules|libraries|includes?|plugins|themes|templates|vendor|tmp|cache|logs|css|js|fonts|img|images)\//;
-export const MAIL_ADDRESS = /[\w.+-]{1,64}@[a-z\d-]+\.[a-z]{2}/;
-export const DOMAIN_INSIDE = /(?:^|[.-])(?:com|net|org|gov|co[.-](?:uk|jp)|www|https?)(?:[.-]|$)/;
+const WORDPRESS_FOLDER = /wp-(?:admin|includes|content)\//;
+const MAIL_ADDRESS = /[\w.+-]{1,64}@[a-z\d-]+\.[a-z]{2}/;
+const DOMAIN_INSIDE = /(?:^|[.-])(?:com|net|org|gov|co[.-](?:uk|jp)|www|https?)(?:[.-]|$)/;
 const DOMAIN_IN_PATH = /www\.|\.(?:com|net|org|co\.[a-z]{2})(?![a-z])/;
 const DOCUMENT = /\.(?:pdf|docx?|pptx?|xlsx?|txt|xml|json|rss|csv|jpe?g|png|gif|svg|webp|css|js|mp[34]|gz)$/;
 const DATE = /(?:^|\/)(?:19|20)\d\d[/-]/;
@@ -65,6 +66,14 @@ export const URL_FEATURES = {
   subdomain_brand: ({ subdomain }) => subdomain.brand !== undefined,
   domain_inside_host: ({ labels }) => DOMAIN_INSIDE.test(labels),
   imitates_brand: ({ imitation }) => imitation !== undefined,
+  host_lures: ({ name, subdomain }) => name.lures.length + subdomain.lures.length,
+  host_deceptions: ({ name, subdomain, labels, imitation }) =>
+    Number(subdomain.brand !== undefined || (name.brand !== undefined && name.brand.name !== name.text)) +
+    Number(imitation !== undefined) +
+    Number(DOMAIN_INSIDE.test(labels)) +
+    Math.min(2, name.lures.length + subdomain.lures.length),
+  brand_with_lures: ({ name, subdomain, path }) =>
+    (name.brand ?? subdomain.brand ?? path.brand) ? name.lures.length + subdomain.lures.length + path.lures.length : -1,
   path_length: ({ path }) => path.shape.length - Number(path.text.endsWith("/")),
   path_depth: ({ path }) => depth(path),
   path_words: ({ path }) => path.shape.words,
@@ -85,6 +94,7 @@ export const URL_FEATURES = {
   path_lures: ({ path }) => path.lures.length - signIns(path),
   path_brand: ({ path }) => path.brand !== undefined,
   path_system_folder: ({ path }) => SYSTEM_FOLDER.test(path.text) && !DOCUMENT.test(path.text),
+  path_wordpress_folder: ({ path }) => WORDPRESS_FOLDER.test(path.text) && !DOCUMENT.test(path.text),
   path_hidden_folder: ({ path }) => path.text[0] === "." || path.text.includes("/."),
   path_repeats: ({ path }) => repeatsSegment(path),
   path_has_domain: ({ path }) => DOMAIN_IN_PATH.test(path.text),
@@ -94,12 +104,36 @@ export const URL_FEATURES = {
   html_page: ({ path }) => path.text.endsWith(".html") || path.text.endsWith(".htm"),
   document: ({ path }) => DOCUMENT.test(path.text),
   query_length: ({ query }) => query.shape.length,
+  query_digit_share: ({ query }) => share(query.shape.digits, query.shape.letters + query.shape.digits),
+  query_switches: ({ query }) => query.shape.switches,
   query_longest_token: ({ query }) => query.shape.longestToken,
   query_hex_run: ({ query }) => query.shape.longestHex,
   query_lures: ({ query }) => query.lures.length,
   query_brand: ({ query }) => query.brand !== undefined,
   mail_address: ({ path, query }) => mailAddressIn(path) || mailAddressIn(query),
 } satisfies Record<string, (facts: UrlFacts) => number | boolean>;
+
+/** Signs that are too rare in old lists for selection by accuracy to keep, and that phishing cannot easily give up. */
+export const LASTING_SIGNS: readonly (keyof typeof URL_FEATURES)[] = [
+  "address_host",
+  "hosting_platform",
+  "publishing_platform",
+  "open_place",
+  "content_address",
+  "cheap_ending",
+  "vetted_ending",
+  "name_borrows_brand",
+  "name_is_brand",
+  "subdomain_brand",
+  "domain_inside_host",
+  "imitates_brand",
+  "host_lures",
+  "host_deceptions",
+  "brand_with_lures",
+  "path_brand",
+  "path_wordpress_folder",
+  "mail_address",
+];
 
 function mailAddressIn({ text }: Part): boolean {
   return text.includes("@") && MAIL_ADDRESS.test(text);

@@ -23,7 +23,8 @@ export const WORDING_FEATURES = [
 ];
 
 /** A platform's name is left out, so a customer's site gains no credit from it. */
-export function hostText({ labels, url }: UrlFacts): string {
+export function hostText({ labels, url, standing }: UrlFacts): string {
+  if (standing === "open-place") return "";
   return url.isAddress || url.onPlatform ? labels : `${labels}|${url.ending}`;
 }
 

@@ -7,15 +7,18 @@ import { featureRows } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
 import { oddsOf, PhishPredictor, RULING } from "../../model/phish/phish.predictor.ts";
 import type { Features, Predictor } from "../../model/predictor.ts";
+import { SelectedPredictor } from "../../model/selected.predictor.ts";
 import { extractFeatures, featureNames, rulingOf } from "../../phish/features.ts";
 import { PHISH_PROFILE } from "../../phish/profile.ts";
+import { LASTING_SIGNS } from "../../phish/url-features.ts";
 import { storeWording, type Wording } from "../../phish/wording.ts";
 import { sharedArray } from "../../table/arrays.ts";
 import { Levels } from "../../table/columns.ts";
 import type { TrainingSet } from "../learner.ts";
 import { chosenLearner, DEFAULT_SEED, type FitOptions, fitPipeline } from "../pipeline.ts";
+import { selectFeatures } from "../selection/select.ts";
 import { resolveSettings } from "../settings.ts";
-import { trainingRows } from "../training-set.ts";
+import { trainingColumns, trainingRows } from "../training-set.ts";
 import { type Example, exampleWeights } from "./examples.ts";
 import { fitWording, hashUrl } from "./fit-wording.ts";
 
@@ -91,6 +94,18 @@ async function learnWording(
   return { whole: fitWording(hashed, 1, deriveSeed(seed, FOLDS)), unseen };
 }
 
+async function selectAndFit(data: TrainingSet, names: readonly string[], options: FitOptions): Promise<Predictor> {
+  const { select, ...rest } = options;
+  if (select === undefined) return fitPipeline(data, rest);
+  const { selected } = await selectFeatures(data, select, { ...rest, seed: rest.seed ?? DEFAULT_SEED });
+  const kept = [...new Set([...selected, ...LASTING_SIGNS.map((sign) => names.indexOf(sign))])].sort((a, b) => a - b);
+  return new SelectedPredictor(
+    kept,
+    await fitPipeline(trainingColumns(data, kept), rest),
+    data.features.columns.length,
+  );
+}
+
 /** The odds above which at most `rate` of these legitimate rows lie; never less than even. */
 function thresholdOdds(learned: Predictor, legitimate: Features, rate: number): number {
   if (legitimate.rows === 0) return 1;
@@ -123,7 +138,7 @@ export async function fitExamples(given: readonly Example[], options: PhishFitOp
   const { rows, columns, categoryCounts } = extractFeatures(examples, (row) => wording.unseen[row], withPages);
   const features = { rows, columns: columns.slice(0, -1), categoryCounts: categoryCounts.slice(0, -1) };
   const data: TrainingSet = { features, labels, groups, weights, classCount: 2, normalClass: LEGITIMATE };
-  const learned = await fitPipeline(trainingRows(data, folds[0].train), fit);
+  const learned = await selectAndFit(trainingRows(data, folds[0].train), featureNames(withPages), fit);
   const legitimate = folds[0].test.filter((row) => !examples[row].phishing && !examples[row].madeUp);
   return {
     columns: featureNames(withPages).map((name) => ({ name })),

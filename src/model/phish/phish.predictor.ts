@@ -3,7 +3,7 @@ import type { Features, Predictor, RestorePredictor, Stored } from "../predictor
 import { restorePredictor, storePredictor } from "../stored-predictor.ts";
 
 /** The values of a phishing model's last feature, which says whether a fixed rule settles the verdict. */
-export const RULING = { legitimate: -1, none: 0, phishing: 1, notUrl: 2 } as const;
+export const RULING = { legitimate: -1, none: 0, phishing: 1, notUrl: 2, opaque: 3 } as const;
 
 const CERTAIN = 1e-6;
 const RULED_MARGIN = 0.05;
@@ -17,6 +17,7 @@ export function oddsOf(probability: number): number {
 function applyRuling(score: number, ruling: number): number {
   if (ruling === RULING.legitimate) return score * RULED_MARGIN;
   if (ruling === RULING.phishing) return 1 - (1 - score) * RULED_MARGIN;
+  if (ruling === RULING.opaque) return score * UNDECIDED;
   return ruling === RULING.notUrl ? UNDECIDED : score;
 }
 

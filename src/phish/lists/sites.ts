@@ -24,7 +24,7 @@ const BRAND_LINES = `
   linkedin: linkedin.com
   tiktok: tiktok.com
   snapchat: snapchat.com
-  discord: discord.com discordapp.com
+  discord: discord.com discordapp.com discord.gg
   netflix: netflix.com
   spotify: spotify.com
   yahoo: yahoo.com yahoo.co.jp

@@ -1,0 +1,86 @@
+import { writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { Random } from "../../src/core/random.ts";
+import { readUrlList } from "../../src/phish/index.ts";
+import { jsonLines, scratchFolder, weir } from "../support/weir.ts";
+import { mutate } from "./urls.ts";
+
+const scratch = scratchFolder();
+const URLS = ["https://one.example/a,b;c", "not a url", "two[.]example/x"];
+const records = URLS.map((url, id) => ({ id, note: 'a "]}" b', URL: url }));
+const rows = (delimiter) => URLS.map((url, id) => `${id}${delimiter}"${url}"\n`).join("");
+const LISTS = {
+  "plain.txt": URLS.join("\n"),
+  "windows.txt": `\ufeff# from the mail filter\r\n${URLS.join("\r\n\r\n")}\r\n`,
+  "headed.txt": `URL\n${URLS.join("\n")}\n`,
+  "one-column.csv": `${URLS.join("\n")}\n`,
+  "comma.csv": `id,url\n${rows(",")}`,
+  "semicolon.txt": `id;Link\n${rows(";")}`,
+  "no-header.tsv": rows("\t"),
+  "other-header.csv": `id,indicator\n${rows(",")}`,
+  "strings.json": JSON.stringify(URLS),
+  "objects.json": JSON.stringify(records, null, 2),
+  "wrapped.json": JSON.stringify({ count: 3, urls: URLS }, null, 2),
+  "lines.jsonl": records.map((record) => JSON.stringify(record)).join("\n"),
+};
+
+async function read(name, content, options) {
+  writeFileSync(scratch(name), content);
+  const urls = [];
+  for await (const batch of readUrlList(scratch(name), options)) urls.push(...batch);
+  return urls;
+}
+
+test.each(Object.keys(LISTS))("%s gives its URLs in order", async (name) => {
+  expect(await read(name, LISTS[name])).toEqual(URLS);
+});
+
+test.each([
+  ["long.txt", (urls) => urls.join("\n")],
+  ["long.csv", (urls) => `url,n\n${urls.map((url) => `${url},1`).join("\n")}`],
+  ["long.json.gz", (urls) => gzipSync(JSON.stringify(urls.map((url) => ({ url }))))],
+])("%s loses nothing between chunks", async (name, write) => {
+  const urls = Array.from({ length: 30_000 }, (_, row) => `https://bücher${row}.example/`);
+  expect(await read(name, write(urls))).toEqual(urls);
+});
+
+test("--column picks the column, and a wrong one is refused", async () => {
+  const table = "url,final\na.example,b.example\n";
+  expect(await read("two.csv", table, { column: "final" })).toEqual(["b.example"]);
+  await expect(read("two.csv", table, { column: "last" })).rejects.toThrow('has no column "last"');
+});
+
+test("cut-off JSON and UTF-16 are refused by name", async () => {
+  await expect(read("cut.json", '["a.example", "b.exa')).rejects.toThrow(/cut\.json: entry 2 is cut off/);
+  await expect(read("wide.txt", Buffer.from("a.example\n", "utf16le"))).rejects.toThrow("wide.txt is not UTF-8");
+});
+
+test("damaged lists are read or refused, and never crash", async () => {
+  const random = new Random(1);
+  for (let round = 0; round < 400; round++) {
+    const name = random.pick(Object.keys(LISTS));
+    const outcome = await read(name, mutate(LISTS[name], [...'"[]{},;\\\n\t'], random)).catch((error) => error);
+    if (!Array.isArray(outcome)) expect(outcome.name, outcome.stack).toBe("InputError");
+  }
+});
+
+test("standard input gives one object for each entry, and goes on past what is no URL", () => {
+  const run = weir(["phish", "--file", "-", "--json"], { input: `${"x".repeat(600_000)}\n${LISTS["plain.txt"]}` });
+  const [tooLong, ...verdicts] = jsonLines(run.stdout);
+  expect(run.status).toBe(0);
+  expect(tooLong.verdict).toBe("invalid");
+  expect(verdicts.map(({ url }) => url)).toEqual(URLS);
+  expect(verdicts.map(({ verdict }) => verdict === "invalid")).toEqual([false, true, false]);
+  expect(Object.keys(verdicts[0])).toEqual(["url", "verdict", "score", "reasons"]);
+});
+
+test("a URL cannot write to the terminal", () => {
+  const { stdout } = weir(["phish", "https://a.example/\x1b[2J\u202e"]);
+  expect(stdout).toContain("a.example/\\u{1b}[2J\\u{202e}");
+  expect(stdout).not.toContain("\x1b");
+});
+
+test("a call without URLs is a wrong call", () => {
+  expect(weir(["phish"])).toMatchObject({ status: 2, stderr: expect.stringContaining("--file") });
+});

@@ -1,0 +1,97 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Random } from "../../src/core/random.ts";
+import { openPhishJudge } from "../../src/phish/index.ts";
+import { ROOT } from "../support/weir.ts";
+import { mutate } from "./urls.ts";
+
+const judge = await openPhishJudge();
+const verdictOf = (url) => judge.judge([url])[0];
+
+const LEGITIMATE = [
+  "accounts.google.com/v3/signin/identifier?continue=https%3A%2F%2Fmail.google.com%2Fmail%2F&flowName=GlifWebSignIn",
+  "login.microsoftonline.com/common/oauth2/v2.0/authorize?client_id=00000000-1111-2222-3333-444444444444&scope=openid",
+  "paypal.com/signin?returnUri=%2Fmyaccount%2Fsummary",
+  "amazon.co.uk/ap/signin?openid.return_to=https%3A%2F%2Fwww.amazon.co.uk%2F&openid.mode=checkid_setup",
+  "github.com/nodejs/node/blob/0123456789abcdef0123456789abcdef01234567/lib/internal/url.js#L100",
+  "en.wikipedia.org/wiki/PayPal#Security",
+  "harborpottery.co.uk",
+  "harborpottery.com/blog/2024/05/how-we-glaze-stoneware-bowls-for-everyday-use",
+  "harborpottery.com/my-account/",
+  "library.maplecollege.edu/research/guides/history",
+  "harborpottery.github.io/glaze-calculator/",
+];
+const PHISHING = [
+  "paypal.com.account-verify.example/signin/index.php",
+  "secure-appleid-unlock.example/login",
+  "harborpottery.example/wp-includes/css/office365/login.php?email=ann@example.com",
+  "paypa1.example",
+  "pаypаl.example",
+  "paypal.com@203.0.113.9/",
+  "0xCB007109/wellsfargo/verify/login.php",
+  "paypal-account-verify-000.github.io/login.html",
+  "microsoft-mailbox-verify-000.pages.dev",
+  "netflix-billing-update-000.weebly.com",
+  "sites.google.com/view/paypal-account-verify-000/login",
+  "google.com/url?q=https%3A%2F%2Fpaypal.com.account-verify.example%2Fsignin",
+];
+
+test("the bundled model is at most 5 MB", () => {
+  expect(statSync(join(ROOT, "models/phishing.weir")).size).toBeLessThanOrEqual(5e6);
+});
+
+test.each(LEGITIMATE)("%s is legitimate", (url) => {
+  expect(verdictOf(url).verdict).toBe("legitimate");
+});
+
+test.each(PHISHING)("%s is phishing", (url) => {
+  expect(verdictOf(url).verdict).toBe("phishing");
+});
+
+test("the scheme, www. and the host's case change nothing", () => {
+  const made = fc.tuple(fc.domain(), fc.webPath()).map(([host, path]) => `${host}.com${path}`);
+  const scheme = fc.constantFrom("http://", "https://", "hxxps://", "");
+  const property = fc.property(
+    fc.oneof(fc.constantFrom(...LEGITIMATE, ...PHISHING), made),
+    scheme,
+    fc.boolean(),
+    (url, prefix, www) => {
+      const changed = prefix + (www ? "www." : "") + url.replace(/^[^/]+/, (host) => host.toUpperCase());
+      const { verdict, score } = verdictOf(`http://${url}`);
+      expect(verdictOf(changed)).toMatchObject({ verdict, score });
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 400 });
+});
+
+test.each([
+  [
+    "paypal.com.account-verify.example/",
+    "the subdomain names paypal, but the site is account-verify.example, not paypal.com",
+  ],
+  ["xn--pypl-53dc.example", '"pаypаl" looks like paypal, whose site is paypal.com'],
+  ["http://paypal.com@3405803785/", "only looks like the host; the host is 203.0.113.9"],
+  ["netflix-billing-update-000.weebly.com", "anyone can get a site under weebly.com"],
+  ["https://x.safelinks.protection.outlook.com/?url=https%3A%2F%2Fpaypa1.example", "forwards to paypa1.example"],
+  ["https://www.paypal.com/signin", "paypal.com is a well-known site"],
+])("%s is explained", (url, reason) => {
+  expect(verdictOf(url).reasons.join("\n")).toContain(reason);
+});
+
+test("a URL's verdict does not depend on the others in its list", () => {
+  const urls = Array.from({ length: 50 }, () => [...LEGITIMATE, "no url", ...PHISHING]).flat();
+  const alone = new Map([...new Set(urls)].map((url) => [url, verdictOf(url)]));
+  expect(judge.judge(urls)).toEqual(urls.map((url) => alone.get(url)));
+});
+
+test("damaged URLs each get a verdict that agrees with its score, and a reason", () => {
+  const random = new Random(1);
+  const pieces = [..."%@:/\\[]().?#<>\0 \ud800é", "xn--", "%ff", "[.]", "a".repeat(5000), "(".repeat(5000), "www."];
+  const urls = Array.from({ length: 4000 }, () => mutate(random.pick([...LEGITIMATE, ...PHISHING]), pieces, random));
+  for (const { verdict, score, reasons } of judge.judge(urls)) {
+    expect(verdict).toBe(score === null ? "invalid" : score > 0.5 ? "phishing" : "legitimate");
+    expect(score >= 0 && score <= 1 && reasons.length > 0).toBe(true);
+  }
+});
