@@ -10,12 +10,46 @@ const ACCOUNT_PATHS = `
 `
   .trim()
   .split(/\s+/);
+/**
+ * What every page of a site refers to, and so what crawls and proxy logs are full of. Without these, a site's own
+ * folders would appear only where a kit was dropped in them. `WORD`, `NUMBER` and `HEX` are filled in.
+ */
+const FURNITURE_PATHS = `
+  favicon.ico robots.txt sitemap.xml manifest.json feed/ comments/feed/ WORD/feed/ xmlrpc.php xmlrpc.php?rsd ?p=NUMBER
+  wp-json/ wp-json/wp/v2/pages/NUMBER wp-json/oembed/1.0/embed?url=https%3A%2F%2FHOST%2F
+  wp-json/oembed/1.0/embed?url=https%3A%2F%2FHOST%2FWORD%2F&format=xml wp-includes/wlwmanifest.xml
+  wp-includes/js/jquery/jquery.min.js?ver=3.7.1 wp-includes/css/dist/block-library/style.min.css?ver=6.4.2
+  wp-includes/css/dashicons.min.css wp-content/themes/WORD/style.css?ver=NUMBER wp-content/themes/WORD/images/favicon.ico
+  wp-content/themes/WORD/assets/fonts/WORD.woff2 wp-content/plugins/WORD/assets/css/WORD.min.css?ver=1.2.0
+  wp-content/plugins/WORD/includes/js/WORD.js wp-content/cache/min/1/HEX.css wp-content/uploads/2023/04/WORD-300x200.jpg
+  wp-content/uploads/2019/11/WORD.png wp-content/uploads/2021/06/WORD.pdf sites/default/files/css/css_HEX.css
+  templates/WORD/css/template.css components/com_WORD/assets/WORD.js modules/WORD/WORD.css static/js/main.HEX.js
+  assets/application-HEX.css css/WORD.css?v=HEX images/WORD/WORD.png cdn-cgi/l/email-protection#HEX
+  index.php?route=WORD/WORD&id=NUMBER index.php?option=com_content&view=article&id=NUMBER
+`
+  .trim()
+  .split(/\s+/);
+const FILLERS = "main theme slider gallery forms logo header shop news common vendor custom widgets events icons".split(
+  " ",
+);
 const ACCOUNT_SUBDOMAINS = "login account accounts auth sso id my secure portal app mail webmail support online".split(
   " ",
 );
 /** The lists hold almost none of the honest sites on these. */
 const PLATFORMS = "netlify.app vercel.app pages.dev web.app herokuapp.com weebly.com wixsite.com github.io".split(" ");
-const SHARES = { homePage: 0.25, accountPage: 0.05, accountHost: 0.02, onPlatform: 0.015 };
+const SHARES = { homePage: 0.25, furniture: 0.12, accountPage: 0.05, accountHost: 0.02, onPlatform: 0.015 };
+
+function furniture(host: string, random: Random): string {
+  const hex = (): string =>
+    Array.from({ length: random.pick([8, 20, 32]) }, () => random.below(16).toString(16)).join("");
+  const path = random
+    .pick(FURNITURE_PATHS)
+    .replaceAll("WORD", () => random.pick(FILLERS))
+    .replace("NUMBER", () => `${random.below(10 ** (1 + random.below(5)))}`)
+    .replace("HEX", hex)
+    .replace("HOST", host);
+  return `${host}/${path}`;
+}
 
 /** Ordinary addresses on the legitimate sites of the training lists, of kinds that those lists leave out. */
 export function madeUpUrls(listed: readonly ListedUrl[], random: Random): LabelledUrl[] {
@@ -24,6 +58,7 @@ export function madeUpUrls(listed: readonly ListedUrl[], random: Random): Labell
   return [...sites.values()].flatMap(({ host, site, key }) => {
     const urls = [
       random.float() < SHARES.homePage && !known.has(host) && host,
+      random.float() < SHARES.furniture && furniture(host, random),
       random.float() < SHARES.accountPage && `${host}/${random.pick(ACCOUNT_PATHS)}`,
       random.float() < SHARES.accountHost &&
         `${random.pick(ACCOUNT_SUBDOMAINS)}.${site}/${random.pick(["", "login", "signin"])}`,

@@ -3,7 +3,7 @@ import { type ListedUrl, type ListName, readList } from "./lists.ts";
 import { madeUpUrls } from "./made-up.ts";
 
 const SEED = 1;
-const MOST_PER_SITE = 6;
+const MOST_PER_SITE = 3;
 /** Well under the 1% that is promised, since a new source raises more false alarms than new sites of a known one. */
 const FALSE_ALARM_RATE = 0.002;
 

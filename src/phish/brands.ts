@@ -4,6 +4,7 @@ import { WordFinder } from "./word-finder.ts";
 /** Shorter names occur inside other words by chance, so they count only when they stand alone. */
 const SHORTEST_INSIDE_WORD = 6;
 const SHORTEST_MISSPELT = 6;
+const SHORTEST_DISGUISED = 4;
 
 /** Letters of other scripts, and digits, that pass for the Latin letter that they are listed under. */
 const LOOK_ALIKES = {
@@ -43,21 +44,28 @@ function outline(text: string): string {
     .replaceAll("vv", "w");
 }
 
-/** The word with one letter doubled, dropped, or swapped with the next. Its first letter, which people notice, stays. */
-export function slipsOf(word: string): string[] {
-  return [...word.slice(1)].flatMap((letter, index) => {
-    const [before, after] = [word.slice(0, index + 1), word.slice(index + 2)];
-    return [before + letter + letter + after, before + after, before + after.slice(0, 1) + letter + after.slice(1)];
-  });
+/** The word changed at each letter in turn. The first letter, which people notice, stays. */
+function respellings(word: string, change: (letter: string, after: string) => string): string[] {
+  return [...word.slice(1)].map((letter, index) => word.slice(0, index + 1) + change(letter, word.slice(index + 2)));
+}
+
+const doubled = (word: string): string[] => respellings(word, (letter, after) => letter + letter + after);
+const swapped = (word: string): string[] =>
+  respellings(word, (letter, after) => after.slice(0, 1) + letter + after.slice(1));
+/** Without its last letter a name is too often a word, as "correo" is. */
+const shortened = (word: string): string[] => respellings(word, (_, after) => after).slice(0, -1);
+
+function byOutline(shortest: number, spellings: (name: string) => string[]): Map<string, Brand> {
+  const brands = BRANDS.filter(({ name }) => name.length >= shortest);
+  return new Map(brands.flatMap((brand) => spellings(brand.name).map((spelling) => [outline(spelling), brand])));
 }
 
 const BY_NAME = new Map(BRANDS.map((brand) => [brand.name, brand]));
-const BY_OUTLINE = new Map(BRANDS.filter(({ name }) => name.length > 3).map((brand) => [outline(brand.name), brand]));
-const BY_SLIP = new Map(
-  BRANDS.filter(({ name }) => name.length >= SHORTEST_MISSPELT).flatMap((brand) =>
-    slipsOf(brand.name).map((slip) => [outline(slip), brand] as const),
-  ),
-);
+const BY_DISGUISE = new Map([
+  ...byOutline(SHORTEST_MISSPELT, (name) => [...doubled(name), ...swapped(name)]),
+  ...byOutline(SHORTEST_DISGUISED, (name) => [name]),
+]);
+const BY_SLIP = byOutline(SHORTEST_MISSPELT, shortened);
 const NAMES = new WordFinder(
   BRANDS.map((brand) => brand.name),
   SHORTEST_INSIDE_WORD,
@@ -75,16 +83,16 @@ export function borrowedBrand(text: string, domain: string): Brand | undefined {
 export interface Imitation {
   readonly brand: Brand;
   readonly word: string;
-  /** Spelt with look-alike characters, which is no accident, as against a slip that may be another word. */
+  /** Spelt with look-alike, doubled or swapped letters, which is no accident; a dropped letter may make another word. */
   readonly disguised: boolean;
 }
 
 /** A word among a host's labels that resembles a brand's name without being it. */
 export function imitatedBrand(labels: string): Imitation | undefined {
   for (const word of labels.split(/[.-]/)) {
-    if (word.length < 4 || BY_NAME.has(word)) continue;
+    if (word.length < SHORTEST_DISGUISED || BY_NAME.has(word)) continue;
     const shape = outline(word);
-    const disguised = BY_OUTLINE.get(shape);
+    const disguised = BY_DISGUISE.get(shape);
     const brand = disguised ?? BY_SLIP.get(shape);
     if (!brand) continue;
     const mayBeWord = word.length < SHORTEST_MISSPELT && /^[a-z]+$/.test(word);

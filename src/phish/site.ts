@@ -1,7 +1,7 @@
 import { domainToUnicode } from "node:url";
 import { parse } from "tldts";
 import { HOSTING_PLATFORMS, PUBLISHING_PLATFORMS } from "./lists/platforms.ts";
-import { words } from "./lists/words.ts";
+import { isVetted, words } from "./lists/words.ts";
 
 /** A host, cut where its owner's part ends. */
 export interface Site {
@@ -65,7 +65,7 @@ export function siteOf(host: string): Site {
     subdomain: inOwnScript(owned.slice(0, Math.max(0, nameStart - 1))),
     ending,
     knownEnding: Boolean(parsed.isIcann || parsed.isPrivate) || RESERVED_ENDINGS.has(ending),
-    onPlatform: platform !== undefined || (Boolean(parsed.isPrivate) && suffix !== host),
+    onPlatform: platform !== undefined || (Boolean(parsed.isPrivate) && suffix !== host && !isVetted(suffix)),
   };
 }
 

@@ -73,8 +73,8 @@ export function hasDecoyCredentials({ url }: UrlFacts): boolean {
   );
 }
 
-/** Whether the URL is a shared document or a short link with no telling word: honest ones and phishing look the same. */
+/** Whether the URL is a shared document or a short link with no brand and hardly a lure word: honest ones and phishing look the same. */
 export function isOpaque({ url, standing, path, query }: UrlFacts): boolean {
   const shared = standing === "open-place" || SHORTENERS.has(url.domain);
-  return shared && path.lures.length + query.lures.length === 0 && !path.brand && !query.brand;
+  return shared && path.lures.length + query.lures.length <= 1 && !path.brand && !query.brand;
 }

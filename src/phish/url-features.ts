@@ -1,5 +1,5 @@
 import { PUBLISHING_PLATFORMS, SHORTENERS } from "./lists/platforms.ts";
-import { CHEAP_ENDINGS, SIGN_IN_WORDS, VETTED_LABELS } from "./lists/words.ts";
+import { CHEAP_ENDINGS, isVetted, SIGN_IN_WORDS } from "./lists/words.ts";
 import type { Part, UrlFacts } from "./url-facts.ts";
 
 const PUBLISHERS = new Set(PUBLISHING_PLATFORMS);
@@ -7,7 +7,7 @@ const SIGN_INS = new Set(SIGN_IN_WORDS);
 
 /** Folders that hold a site's own code. Kits are dropped there after a break-in; visitors are never sent there. */
 export const SYSTEM_FOLDER =
-  /(?:^|\/)(wp-(?:admin|includes|content)|\.well-known|cgi-bin|administrator|components|modules|libraries|includes?|plugins|themes|templates|vendor|tmp|cache|logs|css|js|fonts|img|images)\//;
+  /(?:^|\/)(wp-(?:admin|includes|content)|\.well-known|cgi-bin|administrator|components|modules|libraries|includes?|plugins|themes|templates|vendor|tmp|cache|logs|ico|woff2?|ttf|css|m?js|fonts|img|images)\//;
 const WORDPRESS_FOLDER = /wp-(?:admin|includes|content)\//;
 const MAIL_ADDRESS = /[\w.+-]{1,64}@[a-z\d-]+\.[a-z]{2}/;
 const DOMAIN_INSIDE = /(?:^|[.-])(?:com|net|org|gov|co[.-](?:uk|jp)|www|https?)(?:[.-]|$)/;
@@ -43,7 +43,7 @@ export const URL_FEATURES = {
   shortener: ({ url, path }) => path.text !== "" && SHORTENERS.has(url.domain),
   content_address: ({ path, labels }) => CONTENT_ADDRESS.test(path.text) || CONTENT_ADDRESS.test(labels),
   cheap_ending: ({ url }) => CHEAP_ENDINGS.has(url.ending),
-  vetted_ending: ({ url }) => !url.onPlatform && VETTED_LABELS.has(url.ending.split(".", 1)[0]),
+  vetted_ending: ({ url }) => isVetted(url.ending),
   country_ending: ({ url }) => !url.onPlatform && url.host[url.host.length - 3] === ".",
   com_ending: ({ url }) => url.ending === "com",
   org_ending: ({ url }) => url.ending.startsWith("org"),
@@ -133,6 +133,7 @@ export const LASTING_SIGNS: readonly (keyof typeof URL_FEATURES)[] = [
   "path_brand",
   "path_wordpress_folder",
   "mail_address",
+  "document",
 ];
 
 function mailAddressIn({ text }: Part): boolean {

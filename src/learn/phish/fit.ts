@@ -30,6 +30,7 @@ export interface PhishFitOptions extends FitOptions {
 }
 
 const FOLDS = 5;
+const SELECTION_STEPS = 12;
 const FEWEST_SITES = 10;
 const FALSE_ALARM_RATE = 0.01;
 const [LEGITIMATE, PHISHING] = [0, 1];
@@ -97,7 +98,12 @@ async function learnWording(
 async function selectAndFit(data: TrainingSet, names: readonly string[], options: FitOptions): Promise<Predictor> {
   const { select, ...rest } = options;
   if (select === undefined) return fitPipeline(data, rest);
-  const { selected } = await selectFeatures(data, select, { ...rest, seed: rest.seed ?? DEFAULT_SEED });
+  const { selected } = await selectFeatures(
+    data,
+    select,
+    { ...rest, seed: rest.seed ?? DEFAULT_SEED },
+    { steps: SELECTION_STEPS },
+  );
   const kept = [...new Set([...selected, ...LASTING_SIGNS.map((sign) => names.indexOf(sign))])].sort((a, b) => a - b);
   return new SelectedPredictor(
     kept,

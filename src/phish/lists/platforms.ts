@@ -42,6 +42,7 @@ export const OPEN_PLACES = words(`
 /** Pages that forward to the address in a query parameter: host, start of the path, and the parameter's names. */
 export const FORWARDERS = [
   { site: /(^|\.)google\.[a-z.]+$/, path: "/url", parameters: ["q", "url"] },
+  { site: /^translate\.google\./, path: "/", parameters: ["u"] },
   { site: /(^|\.)youtube\.com$/, path: "/redirect", parameters: ["q"] },
   { site: /(^|\.)(facebook|messenger)\.com$/, path: "/l.php", parameters: ["u"] },
   { site: /^l\.instagram\.com$/, path: "/", parameters: ["u"] },

@@ -9,10 +9,14 @@ const BRAND_LINES = `
   apple appleid icloud itunes: apple.com icloud.com itunes.com apple.co
   microsoft office365 outlook onedrive sharepoint hotmail: microsoft.com microsoftonline.com microsoft365.com live.com
     office.com office365.com outlook.com onedrive.com hotmail.com msn.com bing.com azure.com windows.com xbox.com
-    skype.com visualstudio.com cloud.microsoft
+    skype.com visualstudio.com cloud.microsoft microsoftonline.us office365.us aka.ms
   google gmail youtube: google.com gmail.com youtube.com youtu.be android.com googleblog.com googlesource.com
     blog.google google.co.uk google.de google.fr google.es google.it google.nl google.pl google.ca google.ch google.ru
     google.com.au google.com.br google.com.mx google.com.tr google.co.in google.co.jp google.co.id google.com.hk
+    google.at google.be google.cz google.dk google.fi google.gr google.hu google.ie google.no google.pt google.ro
+    google.se google.cl google.ae google.co.kr google.co.nz google.co.th google.co.za google.co.il google.com.ar
+    google.com.co google.com.eg google.com.ng google.com.ph google.com.pk google.com.sa google.com.sg google.com.tw
+    google.com.ua google.com.vn
   amazon: amazon.com amazon.co.uk amazon.de amazon.fr amazon.it amazon.es amazon.nl amazon.ca amazon.in amazon.se
     amazon.pl amazon.ae amazon.sg amazon.co.jp amazon.com.au amazon.com.br amazon.com.mx amazon.com.tr amazon.cn
     amazon.jobs amazon.science aboutamazon.com primevideo.com
@@ -36,7 +40,8 @@ const BRAND_LINES = `
   github: github.com github.blog
   okta: okta.com
   godaddy: godaddy.com
-  ebay: ebay.com ebay.co.uk ebay.de ebay.fr ebay.it ebay.es ebay.ca ebay.com.au
+  ebay: ebay.com ebay.co.uk ebay.de ebay.fr ebay.it ebay.es ebay.ca ebay.com.au ebay.at ebay.ch ebay.ie
+    ebay.nl ebay.be ebay.pl
   alibaba aliexpress: alibaba.com aliexpress.com alibabacloud.com
   rakuten: rakuten.co.jp rakuten.com rakuten-card.co.jp rakuten-bank.co.jp
   mercari: mercari.com

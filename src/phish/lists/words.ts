@@ -34,5 +34,10 @@ export const CHEAP_ENDINGS = new Set(
   `),
 );
 
-/** Labels of endings that only governments, armies and schools can register under. */
-export const VETTED_LABELS = new Set(words("gov mil edu ac gob gouv go govt int sch k12 nhs"));
+const VETTED_ENDING =
+  /^(?:gov|mil|edu|int)$|(?:^|\.)(?:gov|mil|edu|ac|gob|gouv|go|govt|sch|k12|nhs)\.[a-z]{2}(?:\.us)?$/;
+
+/** Whether only governments, armies or schools can register under an ending. */
+export function isVetted(ending: string): boolean {
+  return VETTED_ENDING.test(ending);
+}
