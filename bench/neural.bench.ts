@@ -13,7 +13,7 @@ import {
 import { benchmarkSplit, ROOT } from "./support/inputs.ts";
 import { measure, PEER_PYTHON, runPeer, weirCommand } from "./support/measure.ts";
 
-const PEER_SECONDS = 1.5;
+const PEER_SECONDS = 1;
 const folder = mkdtempSync(join(tmpdir(), "weir-neural-"));
 const round = (value: number, digits = 2): number => Number(value.toFixed(digits));
 
@@ -65,7 +65,7 @@ try {
   const { data } = prepareTable(await readTable(`${split}-train.csv`));
   console.log("Training at batch 64 on cicids2017, against the PyTorch twins");
   console.table([
-    await compareRate(data, "cnn", 8),
+    await compareRate(data, "cnn", 6),
     await compareRate(data, "capsule", 2),
     await compareRate(data, "cnn-lstm", 1),
   ]);

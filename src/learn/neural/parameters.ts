@@ -36,7 +36,7 @@ export const TRAINING_PARAMETERS = {
   },
   "one-hot": {
     type: "integer",
-    default: 32,
+    default: 16,
     min: 0,
     max: 1024,
     help: "inputs for each category column's commonest values; 0 gives it one input, its code",
