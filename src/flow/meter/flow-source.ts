@@ -1,24 +1,26 @@
 import type { Packet } from "../../capture/packet.ts";
 import type { RowWriter } from "../../table/write/write-rows.ts";
 import { FlowMeter } from "./flow-meter.ts";
-import { FlowRows } from "./flow-rows.ts";
 import type { Labeller } from "./label-rules.ts";
 import type { FlowProfile } from "./profiles.ts";
+import { DirectOutlet, type RowOutlet, ThreadedOutlet } from "./row-outlets.ts";
 import type { RowCounts, RowSource } from "./row-source.ts";
-
-const ROWS_PER_FLUSH = 1024;
 
 export class FlowSource implements RowSource {
   private readonly meter: FlowMeter;
-  private flushedRows = 0;
+  private readonly outlet: RowOutlet;
 
   constructor(
     profile: FlowProfile,
-    private readonly writer: RowWriter,
-    { labeller, maxFlows }: { labeller?: Labeller; maxFlows?: number; threads?: number },
+    writer: RowWriter,
+    { labeller, maxFlows, threaded }: { labeller?: Labeller; maxFlows?: number; threaded: boolean },
   ) {
-    const rows = new FlowRows(profile, writer.rows, labeller?.labelOf);
-    this.meter = new FlowMeter(profile, (records, at) => rows.write(records, at), maxFlows);
+    const { format } = writer;
+    this.outlet =
+      threaded && format !== "parquet"
+        ? new ThreadedOutlet({ profile: profile.name, format, rules: labeller?.rules }, writer, labeller)
+        : new DirectOutlet(profile, writer, labeller);
+    this.meter = new FlowMeter(profile, (records, at) => this.outlet.add(records, at), maxFlows);
   }
 
   addPacket(packet: Packet): void {
@@ -30,14 +32,12 @@ export class FlowSource implements RowSource {
   }
 
   flush(promptly: boolean): Promise<void> | undefined {
-    const { flows } = this.meter.counters;
-    if (!promptly && flows - this.flushedRows < ROWS_PER_FLUSH) return undefined;
-    this.flushedRows = flows;
-    return this.writer.flush();
+    return this.outlet.flush(promptly);
   }
 
   async finish(): Promise<RowCounts> {
-    for (const _ of this.meter.finishing()) await this.flush(false);
+    for (const _ of this.meter.finishing()) await this.outlet.flush(false);
+    await this.outlet.flush(true);
     const { flows, ...counters } = this.meter.counters;
     return { rows: flows, ...counters };
   }

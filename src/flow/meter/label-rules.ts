@@ -63,6 +63,11 @@ export class Labeller {
     return at < this.rules.length ? this.rules[at].label : DEFAULT_LABEL;
   };
 
+  /** Takes in the counts of a labeller with the same rules. */
+  addCounts(counts: readonly number[]): void {
+    for (const [at, count] of counts.entries()) this.counts[at] += count;
+  }
+
   rowsByLabel(): Record<string, number> {
     const rows = new Map<string, number>();
     for (const [at, count] of this.counts.entries()) {

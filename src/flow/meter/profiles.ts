@@ -115,6 +115,12 @@ const CIC_2017: FlowProfile = {
   missingWindow: -1,
 };
 
+const PROFILES = { weir: WEIR, "cic-2017": CIC_2017, "cic-v4": CIC_V4, "cic-corrected": CIC_CORRECTED };
+
+export function flowProfile(name: FlowProfileName): FlowProfile {
+  return PROFILES[name];
+}
+
 export function findFlowProfile(name: string | undefined): FlowProfile | undefined {
-  return [WEIR, CIC_2017, CIC_V4, CIC_CORRECTED].find((profile) => profile.name === name);
+  return Object.values(PROFILES).find((profile) => profile.name === name);
 }

@@ -94,7 +94,7 @@ export const FLOW_TIMEOUT = 120 * SECOND;
 export class FlowRecords {
   readonly words: Int32Array;
 
-  constructor(readonly fields: Float64Array<ArrayBuffer>) {
+  constructor(readonly fields: Float64Array) {
     this.words = new Int32Array(fields.buffer);
   }
 

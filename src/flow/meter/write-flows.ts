@@ -7,6 +7,7 @@ import type { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { STANDARD_INPUT } from "../../core/input.ts";
 import type { RunOptions } from "../../core/run-options.ts";
+import { threadCount } from "../../core/workers.ts";
 import { type RowOutput, type RowWriter, writeRows } from "../../table/write/write-rows.ts";
 import { flowColumns } from "./flow-rows.ts";
 import { FlowSource } from "./flow-source.ts";
@@ -35,8 +36,8 @@ export interface FlowsSummary extends CaptureSummary, RowCounts {
   kernelDrops?: number;
 }
 
-async function chooseSource(options: WriteFlowsOptions, labeller: Labeller | undefined) {
-  const { profile: name = "weir", home, maxFlows, threads } = options;
+async function chooseSource(options: WriteFlowsOptions, labeller: Labeller | undefined, threaded: boolean) {
+  const { profile: name = "weir", home, maxFlows } = options;
   if (name === "host-windows") {
     if (maxFlows !== undefined) throw new InputError("--max-flows does not apply to host windows; leave it out");
     const { WINDOW_COLUMNS, WindowSource } = await import("./window-source.ts");
@@ -45,14 +46,18 @@ async function chooseSource(options: WriteFlowsOptions, labeller: Labeller | und
   const profile = findFlowProfile(name);
   if (!profile) throw new InputError(`"${name}" is not a profile; choose from ${ROW_PROFILES.join(", ")}`);
   if (home?.length) throw new InputError("--home applies only to --profile host-windows; leave it out");
-  const open = (writer: RowWriter) => new FlowSource(profile, writer, { labeller, maxFlows, threads });
+  const open = (writer: RowWriter) => new FlowSource(profile, writer, { labeller, maxFlows, threaded });
   return { columns: flowColumns(profile.name), open };
+}
+
+function isStored(from: readonly string[] | LiveSource): boolean {
+  return !("interface" in from) && from.join() !== STANDARD_INPUT;
 }
 
 /** Rows from an interface or a pipe go out as they end, and also while the link is silent. */
 async function feed(from: readonly string[] | LiveSource, source: RowSource, options: RunOptions) {
   const onPacket = (packet: Packet): void => source.addPacket(packet);
-  if (!("interface" in from) && from.join() !== STANDARD_INPUT) {
+  if (!("interface" in from) && isStored(from)) {
     return readPackets(from, onPacket, { ...options, afterChunk: () => source.flush(false) });
   }
   const onSilence = (time: number): void => {
@@ -86,7 +91,7 @@ export async function writeFlows(
   const rules =
     labels === undefined ? undefined : await (await import("./read-label-rules.ts")).readLabelRules(labels, options);
   const labeller = rules && new Labeller(rules);
-  const { columns, open } = await chooseSource(options, labeller);
+  const { columns, open } = await chooseSource(options, labeller, isStored(from) && threadCount(options) > 1);
   const summary = await writeRows(options, columns, async (writer) => {
     const source = open(writer);
     return { profile, ...(await feed(from, source, options)), ...(await source.finish()) };

@@ -19,7 +19,7 @@ export interface RowOutput {
 export interface RowWriter {
   readonly format: RowFormat;
   readonly rows: RowEncoder;
-  /** Sends the rows given so far, or `encoded` rows in their place, and waits while the destination is behind. */
+  /** Sends the rows given so far, or `encoded` rows, which it keeps, in their place. It waits while the destination is behind. */
   flush(encoded?: Uint8Array): Promise<void>;
 }
 
@@ -61,7 +61,7 @@ async function fillStream<Result>(
   let sending = Promise.resolve();
   // One piece is compressed and written while the next is made.
   const send = async (bytes: Uint8Array): Promise<void> => {
-    const piece = Buffer.concat([header, bytes]);
+    const piece = header.length > 0 ? Buffer.concat([header, bytes]) : bytes;
     header = Buffer.alloc(0);
     const previous = sending;
     sending = Promise.all([gzip ? gzipMember(piece) : piece, previous]).then(([ready]) => write(ready));
@@ -69,7 +69,8 @@ async function fillStream<Result>(
     await previous;
   };
   // The header waits for the first row, so a run that is refused prints nothing.
-  const flush = async (encoded = rows.take()): Promise<void> => (encoded.length > 0 ? send(encoded) : undefined);
+  const flush = async (encoded: Uint8Array = Buffer.from(rows.take())): Promise<void> =>
+    encoded.length > 0 ? send(encoded) : undefined;
   const result = await produce({ format, rows, flush });
   await send(rows.finish());
   await sending;

@@ -1,0 +1,134 @@
+import { runInWorker } from "../../core/workers.ts";
+import type { RowWriter } from "../../table/write/write-rows.ts";
+import { type Batch, type BatchFormat, type EncodedBatch, encodeBatch } from "./encode-batch.ts";
+import { FlowRows } from "./flow-rows.ts";
+import type { Labeller } from "./label-rules.ts";
+import type { FlowProfile } from "./profiles.ts";
+import { FLOW_FIELDS, type FlowRecords } from "./record.ts";
+
+const BATCH_FLOWS = 1024;
+/** Fewer batches are encoded sooner than a thread starts. */
+const BATCHES_WORTH_A_THREAD = 4;
+/** When this many wait for the helper, the metering thread encodes the next itself. */
+const MOST_WAITING = 24;
+const MOST_UNSENT = 3 * MOST_WAITING;
+
+/** Where the meter's records go to become rows, in the order that they came. */
+export interface RowOutlet {
+  add(records: FlowRecords, at: number): void;
+  /** Sends on what is worth sending, or with `everything`, all. */
+  flush(everything: boolean): Promise<void> | undefined;
+}
+
+/** Encodes each record as it comes. */
+export class DirectOutlet implements RowOutlet {
+  private readonly rows: FlowRows;
+  private unsent = 0;
+
+  constructor(
+    profile: FlowProfile,
+    private readonly writer: RowWriter,
+    labeller?: Labeller,
+  ) {
+    this.rows = new FlowRows(profile, writer.rows, labeller?.labelOf);
+  }
+
+  add(records: FlowRecords, at: number): void {
+    this.rows.write(records, at);
+    this.unsent++;
+  }
+
+  flush(everything: boolean): Promise<void> | undefined {
+    if (!everything && this.unsent < BATCH_FLOWS) return undefined;
+    this.unsent = 0;
+    return this.writer.flush();
+  }
+}
+
+interface Job {
+  /** Absent once it is encoded. */
+  batch?: Batch;
+  encoded?: EncodedBatch;
+}
+
+/** Has a helper thread turn records into text while this one goes on metering. */
+export class ThreadedOutlet implements RowOutlet {
+  private readonly unsent: Job[] = [];
+  private readonly waiting: Job[] = [];
+  private readonly spare: Float64Array[] = [];
+  private fields = this.emptyFields();
+  private flows = 0;
+  private batches = 0;
+  /** The helper's present job. If it fails it stays here, to be thrown by `flush`. */
+  private helping: Promise<void> | undefined;
+
+  constructor(
+    private readonly format: BatchFormat,
+    private readonly writer: RowWriter,
+    private readonly labeller?: Labeller,
+  ) {}
+
+  add({ fields }: FlowRecords, at: number): void {
+    this.fields.set(fields.subarray(at, at + FLOW_FIELDS), this.flows * FLOW_FIELDS);
+    if (++this.flows === BATCH_FLOWS) this.endBatch();
+  }
+
+  flush(everything: boolean): Promise<void> | undefined {
+    if (everything && this.flows > 0) this.endBatch();
+    const due = everything || this.unsent[0]?.encoded || this.unsent.length > MOST_UNSENT;
+    return due ? this.send(everything ? 0 : MOST_UNSENT) : undefined;
+  }
+
+  /** Sends the batches that are ready, and works or waits until at most `keep` are left. */
+  private async send(keep: number): Promise<void> {
+    while (this.unsent[0]?.encoded || this.unsent.length > keep) {
+      const { encoded } = this.unsent[0];
+      if (encoded) {
+        this.unsent.shift();
+        await this.writer.flush(encoded.bytes);
+      } else if (this.helping) {
+        await this.helping;
+      } else {
+        this.encodeHere(this.waiting.shift());
+      }
+    }
+  }
+
+  private emptyFields(): Float64Array {
+    const bytes = BATCH_FLOWS * FLOW_FIELDS * Float64Array.BYTES_PER_ELEMENT;
+    return this.spare.pop() ?? new Float64Array(new SharedArrayBuffer(bytes));
+  }
+
+  private endBatch(): void {
+    const job = { batch: { ...this.format, fields: this.fields, flows: this.flows } };
+    this.unsent.push(job);
+    if (this.waiting.length < MOST_WAITING) this.waiting.push(job);
+    else this.encodeHere(job);
+    this.fields = this.emptyFields();
+    this.flows = 0;
+    if (++this.batches >= BATCHES_WORTH_A_THREAD) this.occupyHelper();
+  }
+
+  private occupyHelper(): void {
+    if (this.helping || this.waiting.length === 0) return;
+    const jobs = this.waiting.splice(0, MOST_WAITING / 3);
+    const batches = jobs.map(({ batch }) => batch);
+    this.helping = runInWorker<EncodedBatch[]>("flow-rows", "encodeBatches", batches).then((results) => {
+      for (const [at, job] of jobs.entries()) this.complete(job, results[at]);
+      this.helping = undefined;
+      this.occupyHelper();
+    });
+    this.helping.catch(() => {});
+  }
+
+  private encodeHere(job: Job | undefined): void {
+    if (job?.batch) this.complete(job, encodeBatch(job.batch));
+  }
+
+  private complete(job: Job, encoded: EncodedBatch): void {
+    if (job.batch) this.spare.push(job.batch.fields);
+    job.batch = undefined;
+    job.encoded = encoded;
+    this.labeller?.addCounts(encoded.labelCounts);
+  }
+}
