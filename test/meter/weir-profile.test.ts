@@ -9,7 +9,7 @@ import { be16, bytes, ethernet, icmp, ip, pcap, pcapng, START, tcp, udp } from "
 import { jsonLines, scratchFolder } from "../support/weir.ts";
 import { CLIENT, CONNECTION, client, datagram, meterIn, SERVER, server, spaced } from "./support.ts";
 
-const { meter, meterFiles } = meterIn(scratchFolder());
+const { meter, meterFiles, store } = meterIn(scratchFolder());
 const packetsOf = (row) => row["Total Fwd Packet"] + row["Total Bwd packets"];
 const sum = (rows, value) => rows.reduce((total, row) => total + value(row), 0);
 
@@ -172,4 +172,15 @@ test.each(FLOW_PROFILES)("%s rows do not depend on chunks, file boundaries or cl
     seed: 2,
     numRuns: 12,
   });
+});
+
+test("rows and label counts are the same at any thread count", async () => {
+  const flood = Array.from({ length: 6000 }, (_, at) => datagram(`10.0.${at >> 8}.${at & 255}`, SERVER));
+  const [files, labels] = [[pcap(spaced(flood, 1e5))], store("label,src_ip\nX,10.0.8.0/21")];
+  const [alone, helped] = [
+    await meterFiles(files, { labels, threads: 1 }),
+    await meterFiles(files, { labels, threads: 2 }),
+  ];
+  expect(JSON.stringify(helped)).toBe(JSON.stringify(alone));
+  expect(helped.summary.labels).toEqual({ X: 2048, BENIGN: 3952 });
 });

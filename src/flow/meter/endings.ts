@@ -2,18 +2,17 @@ import { type Packet, Protocol, TcpFlag } from "../../capture/packet.ts";
 import { FLOW_TIMEOUT, Flow, SECOND, Side, State } from "./record.ts";
 
 /** What a packet does to the flow that its key already has. */
-export const Step = {
-  add: 0,
+export enum Step {
+  add = 0,
   /** It is added, and the flow takes only stragglers from now on. */
-  addAndClose: 1,
-  addAndEnd: 2,
-  discard: 3,
+  addAndClose = 1,
+  addAndEnd = 2,
+  discard = 3,
   /** It opens a flow that keeps the old one's endpoints. */
-  continue: 4,
+  continue = 4,
   /** It opens a flow whose direction is chosen afresh. */
-  restart: 5,
-} as const;
-export type Step = (typeof Step)[keyof typeof Step];
+  restart = 5,
+}
 
 /** `expired` says that the flow is past its timeout. A rule may change the flow's state bits. */
 export type EndingRule = (

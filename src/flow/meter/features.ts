@@ -4,49 +4,56 @@ import type { FlowProfile } from "./profiles.ts";
 import { addValue, Flow, packetCount, SECOND, Side, Stat } from "./record.ts";
 
 /** Offsets into a row of feature values. The first two tables are groups that the third places. */
-export const Summary = { total: 0, mean: 1, std: 2, max: 3, min: 4, variance: 5 } as const;
-export const SideFeature = {
-  lengths: 0,
-  gaps: 6,
-  packets: 12,
-  psh: 13,
-  urg: 14,
-  rst: 15,
-  headerBytes: 16,
-  packetRate: 17,
-  bulkBytes: 18,
-  bulkPackets: 19,
-  bulkRate: 20,
-  subflowPackets: 21,
-  subflowBytes: 22,
-  window: 23,
-  dataPackets: 24,
-  smallestHeader: 25,
-  retransmissions: 26,
-  ipBytes: 27,
-} as const;
-export const Feature = {
-  forward: 0,
-  backward: 28,
-  lengths: 56,
-  gaps: 62,
-  active: 68,
-  idle: 74,
+export enum Summary {
+  total = 0,
+  mean = 1,
+  std = 2,
+  max = 3,
+  min = 4,
+  variance = 5,
+}
+export enum SideFeature {
+  lengths = 0,
+  gaps = 6,
+  packets = 12,
+  psh = 13,
+  urg = 14,
+  rst = 15,
+  headerBytes = 16,
+  packetRate = 17,
+  bulkBytes = 18,
+  bulkPackets = 19,
+  bulkRate = 20,
+  subflowPackets = 21,
+  subflowBytes = 22,
+  window = 23,
+  dataPackets = 24,
+  smallestHeader = 25,
+  retransmissions = 26,
+  ipBytes = 27,
+}
+export enum Feature {
+  forward = 0,
+  backward = 28,
+  lengths = 56,
+  gaps = 62,
+  active = 68,
+  idle = 74,
   /** FIN, SYN, RST, PSH, ACK, URG, CWR and ECE. */
-  flags: 80,
-  sourcePort: 88,
-  destinationPort: 89,
-  protocol: 90,
-  duration: 91,
-  byteRate: 92,
-  packetRate: 93,
-  downUpRatio: 94,
-  packetSize: 95,
-  icmpCode: 96,
-  icmpType: 97,
-  retransmissions: 98,
-  connectionTime: 99,
-} as const;
+  flags = 80,
+  sourcePort = 88,
+  destinationPort = 89,
+  protocol = 90,
+  duration = 91,
+  byteRate = 92,
+  packetRate = 93,
+  downUpRatio = 94,
+  packetSize = 95,
+  icmpCode = 96,
+  icmpType = 97,
+  retransmissions = 98,
+  connectionTime = 99,
+}
 const FEATURE_COUNT = 100;
 
 const { fin, syn, rst, psh, ack, urg, ece, cwr } = TcpFlag;
@@ -56,7 +63,7 @@ const SCRAMBLED_FLAGS = [rst, psh, ece, syn, ack, fin, urg, cwr];
 /** Turns flow records into one reused row of feature values. */
 export class FlowFeatures {
   readonly values = new Float64Array(FEATURE_COUNT);
-  private readonly lengths = new Float64Array(Object.keys(Stat).length);
+  private readonly lengths = new Float64Array(Stat.max + 1);
 
   constructor(private readonly profile: FlowProfile) {}
 

@@ -217,7 +217,7 @@ export class FlowMeter {
     this.queues.move(slot, Queue.closed);
   }
 
-  private end(slot: number, reason: number): void {
+  private end(slot: number, reason: EndReason): void {
     this.report(slot, reason);
     this.queues.remove(slot);
     this.index.remove(slot);
@@ -225,7 +225,7 @@ export class FlowMeter {
   }
 
   /** Gives the flow's record, once. A closed connection's reason is how it closed, whatever let its row out. */
-  private report(slot: number, reason: number): void {
+  private report(slot: number, reason: EndReason): void {
     const { fields, profile } = this;
     const at = slot * FLOW_FIELDS;
     const state = fields[at + Flow.state];

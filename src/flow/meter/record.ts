@@ -1,90 +1,105 @@
-/** The layout of one flow's running totals: offsets into its record, counted in doubles. */
+/**
+ * The layout of one flow's running totals: offsets into its record, counted in doubles. Enums, because the
+ * build writes their values into the code that uses them.
+ */
 
 /** A running summary of some values. `spread` is the sum of squared distances from the mean. */
-export const Stat = { count: 0, sum: 1, spread: 2, min: 3, max: 4 } as const;
+export enum Stat {
+  count = 0,
+  sum = 1,
+  spread = 2,
+  min = 3,
+  max = 4,
+}
 
 /** One direction's totals. Fields that every packet touches come first, so that they share cache lines. */
-export const Side = {
-  lengths: 0,
-  gaps: 5,
-  last: 10,
-  headerBytes: 11,
-  smallestHeader: 12,
-  ipBytes: 13,
-  window: 14,
-  dataPackets: 15,
+export enum Side {
+  lengths = 0,
+  gaps = 5,
+  last = 10,
+  headerBytes = 11,
+  smallestHeader = 12,
+  ipBytes = 13,
+  window = 14,
+  dataPackets = 15,
   /** The sequence number after the furthest byte sent. */
-  sequenceEnd: 16,
-  runStart: 17,
-  runLast: 18,
-  runPackets: 19,
-  runBytes: 20,
-  psh: 21,
-  bulks: 22,
-  bulkPackets: 23,
-  bulkBytes: 24,
-  bulkTime: 25,
-  retransmissions: 26,
-  fin: 27,
-  rst: 28,
-  urg: 29,
-} as const;
-const SIDE_FIELDS = 30;
+  sequenceEnd = 16,
+  runStart = 17,
+  runLast = 18,
+  runPackets = 19,
+  runBytes = 20,
+  psh = 21,
+  bulks = 22,
+  bulkPackets = 23,
+  bulkBytes = 24,
+  bulkTime = 25,
+  retransmissions = 26,
+  fin = 27,
+  rst = 28,
+  urg = 29,
+}
 
-export const Flow = {
-  state: 0,
-  start: 1,
-  last: 2,
-  gaps: 3,
-  ack: 8,
+export enum Flow {
+  state = 0,
+  start = 1,
+  last = 2,
+  gaps = 3,
+  ack = 8,
   /** When the TCP connection closed. */
-  closed: 9,
+  closed = 9,
   /** Numbers the connection; a continuation keeps it. */
-  connection: 10,
-  forward: 11,
-  backward: 11 + SIDE_FIELDS,
-  syn: 71,
-  ece: 72,
-  cwr: 73,
-  pauses: 74,
-  burstStart: 75,
-  active: 76,
-  idle: 81,
-  firstPayload: 86,
-  firstFlags: 87,
-  icmpType: 88,
-  icmpCode: 89,
+  connection = 10,
+  forward = 11,
+  backward = 41,
+  syn = 71,
+  ece = 72,
+  cwr = 73,
+  pauses = 74,
+  burstStart = 75,
+  active = 76,
+  idle = 81,
+  firstPayload = 86,
+  firstFlags = 87,
+  icmpType = 88,
+  icmpCode = 89,
   /** How long the connection had lasted when this flow continued it. */
-  earlierTime: 90,
+  earlierTime = 90,
   /** The acknowledgement number that would prove that the initiator got the SYN+ACK. */
-  proof: 91,
+  proof = 91,
   /** The rest is filled in when the flow ends. */
-  endReason: 92,
-  sourcePort: 93,
-  destinationPort: 94,
-  protocol: 95,
+  endReason = 92,
+  sourcePort = 93,
+  destinationPort = 94,
+  protocol = 95,
   /** Eight 32-bit words, as in `Packet.addresses`. */
-  addresses: 96,
-} as const;
+  addresses = 96,
+}
 export const FLOW_FIELDS = 100;
 
 /** Bits of `Flow.state`. */
-export const State = {
+export enum State {
   /** Forward is the opposite of the direction that the index holds. */
-  flipped: 1,
+  flipped = 1,
   /** Every packet counts as forward. */
-  oneSided: 2,
+  oneSided = 2,
   /** Its row is written; it is kept so that a continuation has the same endpoints. */
-  reported: 4,
-  oneFin: 8,
-  bothFins: 16,
-  closed: 32,
-  awaitingProof: 64,
-  proved: 128,
-} as const;
+  reported = 4,
+  oneFin = 8,
+  bothFins = 16,
+  closed = 32,
+  awaitingProof = 64,
+  proved = 128,
+}
 
 export const END_REASONS = ["fin", "reset", "timeout", "replaced", "evicted", "end-of-input"] as const;
-export const EndReason = { fin: 0, reset: 1, timeout: 2, replaced: 3, evicted: 4, endOfInput: 5 } as const;
+export enum EndReason {
+  fin = 0,
+  reset = 1,
+  timeout = 2,
+  replaced = 3,
+  evicted = 4,
+  endOfInput = 5,
+}
 
 export const SECOND = 1e6;
 /** Runs from a flow's first packet. */

@@ -10,8 +10,8 @@ const BATCH_FLOWS = 1024;
 /** Fewer batches are encoded sooner than a thread starts. */
 const BATCHES_WORTH_A_THREAD = 4;
 /** When this many wait for the helper, the metering thread encodes the next itself. */
-const MOST_WAITING = 24;
-const MOST_UNSENT = 3 * MOST_WAITING;
+const MOST_WAITING = 16;
+const MOST_UNSENT = 2 * MOST_WAITING;
 
 /** Where the meter's records go to become rows, in the order that they came. */
 export interface RowOutlet {
@@ -111,7 +111,7 @@ export class ThreadedOutlet implements RowOutlet {
 
   private occupyHelper(): void {
     if (this.helping || this.waiting.length === 0) return;
-    const jobs = this.waiting.splice(0, MOST_WAITING / 3);
+    const jobs = this.waiting.splice(0, MOST_WAITING / 2);
     const batches = jobs.map(({ batch }) => batch);
     this.helping = runInWorker<EncodedBatch[]>("flow-rows", "encodeBatches", batches).then((results) => {
       for (const [at, job] of jobs.entries()) this.complete(job, results[at]);
