@@ -23,8 +23,8 @@ function featuresByTree({ parts, links }) {
 }
 
 test.each(KINDS)("%s %o learns from categories, thresholds and missing values", async (learner, settings) => {
-  const model = await grow(mixedSet(4000, 1, 0.05), learner, { trees: 30, ...settings });
-  expect(accuracy(model, mixedSet(2000, 2))).toBeGreaterThan(0.95);
+  const model = await grow(mixedSet(4000, 1, 0.05), learner, { trees: 30, features: 4, ...settings });
+  expect(accuracy(model, mixedSet(2000, 2))).toBeGreaterThan(0.97);
   expect(Math.min(...model.importances.subarray(0, 3))).toBeGreaterThan(Math.max(...model.importances.subarray(3)));
 });
 
