@@ -41,17 +41,13 @@ export function packRows(list: usize, rows: usize, width: usize, panel: usize): 
   }
 }
 
-/** Minus half the squared distance from one row to each of a tile's. */
-function compareTile(row: usize, tile: usize, out: usize): void {
+/** Minus half the squared distance from one row to 16 of a tile's. More sums at once would not fit the registers. */
+function compareHalf(row: usize, tile: usize, out: usize): void {
   const own = v128.load32_splat(row, 4);
   let sum0 = f32x4.add(own, v128.load(tile));
   let sum1 = f32x4.add(own, v128.load(tile, 16));
   let sum2 = f32x4.add(own, v128.load(tile, 32));
   let sum3 = f32x4.add(own, v128.load(tile, 48));
-  let sum4 = f32x4.add(own, v128.load(tile, 64));
-  let sum5 = f32x4.add(own, v128.load(tile, 80));
-  let sum6 = f32x4.add(own, v128.load(tile, 96));
-  let sum7 = f32x4.add(own, v128.load(tile, 112));
   for (let entry = row + 8, end = load<usize>(row); entry < end; entry += 8) {
     const line = tile + load<usize>(entry);
     const value = v128.load32_splat(entry, 4);
@@ -59,19 +55,11 @@ function compareTile(row: usize, tile: usize, out: usize): void {
     sum1 = plusProduct(sum1, value, v128.load(line, 16));
     sum2 = plusProduct(sum2, value, v128.load(line, 32));
     sum3 = plusProduct(sum3, value, v128.load(line, 48));
-    sum4 = plusProduct(sum4, value, v128.load(line, 64));
-    sum5 = plusProduct(sum5, value, v128.load(line, 80));
-    sum6 = plusProduct(sum6, value, v128.load(line, 96));
-    sum7 = plusProduct(sum7, value, v128.load(line, 112));
   }
   v128.store(out, sum0);
   v128.store(out, sum1, 16);
   v128.store(out, sum2, 32);
   v128.store(out, sum3, 48);
-  v128.store(out, sum4, 64);
-  v128.store(out, sum5, 80);
-  v128.store(out, sum6, 96);
-  v128.store(out, sum7, 112);
 }
 
 function exponentiate(out: usize, factor: v128): void {
@@ -84,7 +72,10 @@ function exponentiate(out: usize, factor: v128): void {
 /** Exported so that it stays a function of its own, which the engine can optimise in the middle of a long call. */
 export function compareWithTile(list: usize, rows: usize, tile: usize, gamma: f32, outs: usize, offset: usize): void {
   for (let at: usize = 0; at < rows << 2; at += 4) {
-    inline.always(compareTile(load<usize>(list + at), tile, load<usize>(outs + at) + offset));
+    const row = load<usize>(list + at);
+    const out = load<usize>(outs + at) + offset;
+    inline.always(compareHalf(row, tile, out));
+    inline.always(compareHalf(row, tile + 64, out + 64));
   }
   if (gamma === 0) return;
   for (let at: usize = 0; at < rows << 2; at += 4) {
