@@ -65,7 +65,6 @@ const SIGNATURES: Record<AttackKind, typeof OTHER & { id: number }> = {
 };
 /** Services that Suricata calls something else. */
 const APP_PROTOCOLS = new Map([
-  ["https", "tls"],
   ["isakmp", "ike"],
   ["vnc", "rfb"],
   ["syn-ack", "failed"],

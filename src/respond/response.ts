@@ -116,7 +116,8 @@ export class IncidentResponse {
     await this.openOutputs();
     const path = settings.store ?? (this.blocking ? DEFAULT_STORE : undefined);
     if (path !== undefined) {
-      this.store = await (await import("./store/store.ts")).openStore(path, { create: true });
+      const { openStore, openStoreOrMemory } = await import("./store/store.ts");
+      this.store = await (options.input.live ? openStoreOrMemory(path, options) : openStore(path, { create: true }));
       if (this.blocking) await this.startEnforcer(this.store);
       await this.startRecorder(this.store);
     }

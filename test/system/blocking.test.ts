@@ -74,6 +74,8 @@ test("the host's own address, its gateways and its resolvers cannot be blocked",
   server.sh(`ip route add default nexthop via 198.51.100.253 nexthop via ${client.address}`);
   expect(blocks("add", server.address).stderr).toContain("this host's own address");
   expect(blocks("add", client.address).stderr).toContain("a gateway");
+  server.sh("ip route add default via 2001:db8::ff");
+  expect(blocks("add", "2001:db8::ff").stderr).toContain("a gateway");
   writeFileSync(lab.path("resolv.conf"), "nameserver 198.51.100.53\n");
   const withResolver = `mount --bind ${lab.path("resolv.conf")} /etc/resolv.conf && exec "$@"`;
   const add = [process.execPath, WEIR, "blocks", "add", "198.51.100.53", "--store", store];
@@ -125,9 +127,11 @@ test("20,000 blocks come back after kill -9 and a flush", async () => {
   await until("its end", () => first.child.signalCode);
   server.sh("nft flush ruleset");
   expect(client.reaches(server.address)).toBe(true);
-  await guard();
+  const second = await guard();
   expect(inKernel()).toBe(20_000);
   expect(client.reaches(server.address)).toBe(false);
+  await second.stop();
+  expect(second.stderr).not.toContain("restoring");
 });
 
 test("another process undoes a block through the store alone", async () => {

@@ -228,6 +228,16 @@ test("a full disk stops neither detection nor blocking, and the store catches up
   expect(await detector.stop()).toBe(0);
 });
 
+test("detection and blocking start on a disk that is full already", async () => {
+  const disk = lab.path("disk");
+  const script = `mkdir ${disk}; mount -t tmpfs -o size=64k none ${disk}; cat /dev/zero > ${disk}/filler || exec "$@"`;
+  const weir = [process.execPath, WEIR, "detect", "-i", "lab", "--json", "--block", "--store", `${disk}/weir.db`];
+  const detector = await server.start("unshare", "--mount", "sh", "-ec", script, "sh", ...weir).says(/Listening/);
+  flood(2);
+  await blocked(detector);
+  expect(detector.stderr).toContain("keeps its records in memory");
+});
+
 test("a wrong interface, a wrong filter and a missing right each get their remedy", () => {
   const failure = ({ status, stderr }) => `${status} ${stderr}`;
   expect(failure(server.weir("detect", "-i", "eth9"))).toMatch(/^2 .*eth9.*such as lo, lab/);

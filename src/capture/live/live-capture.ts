@@ -106,7 +106,8 @@ export class LiveCapture {
 
   private async follow(child: Child, clock: LinkClock): Promise<void> {
     const { signal, afterChunk } = this.options;
-    const closed = once(child.process, "close");
+    // Without the right to signal the program, its drop counts are lost but the capture goes on.
+    const closed = new Promise((resolve) => child.process.on("close", resolve).on("error", () => {}));
     const stop = (): void => {
       child.process.kill("SIGTERM");
       setTimeout(() => child.process.kill("SIGKILL"), STOP_LIMIT_MS).unref();

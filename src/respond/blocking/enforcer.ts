@@ -141,7 +141,11 @@ export class Enforcer {
 
   private async readBack(): Promise<number> {
     const start = performance.now();
-    const intact = await this.options.firewall.verify();
+    const intact = await this.options.firewall.verify().catch((error) => {
+      // Ctrl-C ends nft too.
+      if (!this.stopping.signal.aborted) this.trouble.failed(error);
+      return true;
+    });
     const took = performance.now() - start;
     if (!intact && !this.outdated) {
       this.outdated = true;

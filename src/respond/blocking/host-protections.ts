@@ -1,4 +1,5 @@
 import { lookup } from "node:dns/promises";
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { networkInterfaces } from "node:os";
 import { parseAddress } from "../../core/address.ts";
@@ -15,6 +16,9 @@ const RESOLVER_FILES = [
 const LOOKUP_LIMIT_MS = 2000;
 const HOST_NAME = /^[a-z\d-]+(\.[a-z\d-]+)*\.[a-z]+$/i;
 
+/** The addresses of the names that logins came from. */
+const knownNames = new Map<string, string[]>();
+
 const captures = (text: string, pattern: RegExp): string[] => [...text.matchAll(pattern)].map((match) => match[1]);
 const withoutZone = (address: string): string => address.split("%")[0];
 /** Hosts keep their logins in either place or both, so one that is missing is no fault. */
@@ -26,9 +30,9 @@ function protectAddresses(candidates: readonly string[], reason: string): Protec
 }
 
 async function routes(): Promise<string> {
-  const list = (family: string): Promise<string> => runProgram("ip", [family, "route", "show", "table", "all"]);
   try {
-    return (await Promise.all([list("-4"), list("-6")])).join("");
+    // With every table, ip lists both IPv4 and IPv6.
+    return await runProgram("ip", ["route", "show", "table", "all"]);
   } catch (error) {
     const cause = (error as Error).message;
     throw new InputError(`cannot list this host's gateways, which must never be blocked (${cause}); install iproute2`);
@@ -41,6 +45,7 @@ async function resolvers(): Promise<string[]> {
 }
 
 async function logindHosts(): Promise<string[]> {
+  if (!existsSync("/run/systemd/sessions")) return [];
   const sessions = captures(await outputIfAny("loginctl", "list-sessions", "--no-legend"), /^\s*(\w+)/gm);
   if (sessions.length === 0) return [];
   return captures(await outputIfAny("loginctl", "show-session", "-p", "RemoteHost", ...sessions), /^RemoteHost=(.+)/gm);
@@ -49,7 +54,12 @@ async function logindHosts(): Promise<string[]> {
 /** With `UseDNS yes`, sshd records a name in place of the address. */
 async function addressesOf(host: string): Promise<string[]> {
   if (!HOST_NAME.test(host)) return [host];
-  return (await lookup(host, { all: true }).catch(() => [])).map(({ address }) => address);
+  const found = lookup(host, { all: true }).then((all) => all.map(({ address }) => address));
+  const renewed = found.then((addresses) => knownNames.set(host, addresses)).catch(() => {});
+  // A flood can starve the resolver, so only a name's first look-up is waited for.
+  if (!knownNames.has(host)) await renewed;
+  if (!knownNames.has(host)) knownNames.set(host, []);
+  return knownNames.get(host) ?? [];
 }
 
 /** Login records are written only after authentication, so a password guesser's open connections earn nothing. */
@@ -57,6 +67,7 @@ async function loginPeers(): Promise<string[]> {
   const [logind, who] = await Promise.all([logindHosts(), outputIfAny("who")]);
   const own = process.env.SSH_CONNECTION?.split(" ", 1) ?? [];
   const hosts = new Set([...logind, ...captures(who, /\((\S+)\)$/gm), ...own]);
+  for (const name of knownNames.keys()) if (!hosts.has(name)) knownNames.delete(name);
   return (await Promise.all([...hosts].map(addressesOf))).flat();
 }
 

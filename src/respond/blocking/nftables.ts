@@ -84,7 +84,9 @@ export class Nftables implements Firewall {
   async verify(): Promise<boolean> {
     const { applied, writes, writing } = this;
     if (!applied) return false;
-    const listing = await nft(["--json", "list", "table", "inet", this.table]).catch(() => undefined);
+    const listing = await nft(["--json", "list", "table", "inet", this.table]).catch((error) => {
+      if (!/No such file/.test(error.message)) throw error;
+    });
     // Reading many blocks is slow and must not hold up a new one, so a read that a write overtook proves nothing.
     if (writing || writes !== this.writes) return true;
     if (listing && holds(JSON.parse(listing).nftables, applied.state)) return true;

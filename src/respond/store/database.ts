@@ -161,3 +161,10 @@ export async function openDatabase(path: string, { create = false }: OpenStoreOp
     throw explainStoreError(error, path);
   }
 }
+
+export async function openMemoryDatabase(): Promise<Database> {
+  const { default: Connection } = await import("libsql");
+  const database = new Database("in memory", new Connection(":memory:"));
+  database.migrate();
+  return database;
+}

@@ -1,13 +1,18 @@
+import { statfsSync } from "node:fs";
+import { dirname } from "node:path";
+import type { RunOptions } from "../../core/run-options.ts";
 import type { TrafficSecond } from "../../detect/traffic-totals.ts";
 import type { Block } from "../blocking/block.ts";
 import type { NamedProtections } from "../blocking/protections.ts";
 import type { Counters, IncidentReport } from "../report.ts";
-import { type Database, type OpenStoreOptions, openDatabase } from "./database.ts";
+import { type Database, type OpenStoreOptions, openDatabase, openMemoryDatabase } from "./database.ts";
 
 const MOST_INCIDENTS = 100_000;
 const MOST_ENDED_BLOCKS = 100_000;
 const MOST_TRAFFIC_SECONDS = 7 * 86_400;
 const MOST_DETECTORS = 100;
+/** Less than SQLite needs for a new store and its side files. */
+const FULL_DISK_BYTES = 1 << 18;
 const END_OF_TIME = Number.MAX_SAFE_INTEGER;
 /** Absent fields stay absent, since json_patch drops nulls. */
 const BLOCK_AS_JSON = `json_patch('{}', json_object('address', address, 'origin', origin, 'reason', reason,
@@ -112,7 +117,9 @@ export class Store {
 
   saveStatus(status: DetectorStatus): void {
     const sql = "INSERT OR REPLACE INTO detectors VALUES (?, ?, ?)";
-    this.database.run(sql, status.input, status.updated, JSON.stringify(status));
+    // A trial run on the same interface must not hide the detector that is blocking there.
+    const key = status.firewall ? `${status.input} (blocking)` : status.input;
+    this.database.run(sql, key, status.updated, JSON.stringify(status));
   }
 
   /** Latest first. */
@@ -147,4 +154,24 @@ export class Store {
 
 export async function openStore(path: string, options: OpenStoreOptions = {}): Promise<Store> {
   return new Store(await openDatabase(path, options));
+}
+
+function isDiskFull(path: string): boolean {
+  try {
+    const { bavail, bsize } = statfsSync(dirname(path));
+    return bavail * bsize < FULL_DISK_BYTES;
+  } catch {
+    return false;
+  }
+}
+
+/** For live detection, which must start even on a full disk. */
+export async function openStoreOrMemory(path: string, { onNotice }: RunOptions): Promise<Store> {
+  try {
+    return await openStore(path, { create: true });
+  } catch (error) {
+    if (!isDiskFull(path)) throw error;
+    onNotice?.(`The disk is too full to open ${path}, so this run keeps its records in memory; make room and restart.`);
+    return new Store(await openMemoryDatabase());
+  }
 }
