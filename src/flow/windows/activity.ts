@@ -6,41 +6,41 @@ import type { FlowKey } from "../flow-index.ts";
  * What is counted of a conversation. Each is an event or an amount, so counts add up over time and over sensors.
  * Packets are the initiator's unless named as replies. NaN means that the source cannot tell, and survives addition.
  */
-export const Count = {
-  opened: 0,
-  openedBySyn: 1,
-  openedBySynAck: 2,
-  answered: 3,
-  established: 4,
-  refused: 5,
-  finished: 6,
-  packets: 7,
-  bytes: 8,
-  payloadPackets: 9,
-  payloadBytes: 10,
-  payloadSquares: 11,
-  synPackets: 12,
-  resetPackets: 13,
-  fragments: 14,
-  echoRequests: 15,
-  icmpErrors: 16,
+export enum Count {
+  opened = 0,
+  openedBySyn = 1,
+  openedBySynAck = 2,
+  answered = 3,
+  established = 4,
+  refused = 5,
+  finished = 6,
+  packets = 7,
+  bytes = 8,
+  payloadPackets = 9,
+  payloadBytes = 10,
+  payloadSquares = 11,
+  synPackets = 12,
+  resetPackets = 13,
+  fragments = 14,
+  echoRequests = 15,
+  icmpErrors = 16,
   /** Sent after the initiator acknowledged the responder's own sequence number. */
-  provedPackets: 17,
-  replyPackets: 18,
-  replyPayloadBytes: 19,
+  provedPackets = 17,
+  replyPackets = 18,
+  replyPayloadBytes = 19,
   /** Turns of a TCP dialogue: runs of payload from one side. */
-  requests: 20,
-  responses: 21,
-  httpRequests: 22,
-  tlsHandshakes: 23,
-  loginMessages: 24,
-  loginRefusals: 25,
+  requests = 20,
+  responses = 21,
+  httpRequests = 22,
+  tlsHandshakes = 23,
+  loginMessages = 24,
+  loginRefusals = 25,
   /** How long the conversation had lasted when this activity began. */
-  ageSeconds: 26,
+  ageSeconds = 26,
   /** Each starts three counts: how many turns, and the sum and the sum of squares of their first segments' sizes. */
-  requestSizes: 27,
-  responseSizes: 30,
-} as const;
+  requestSizes = 27,
+  responseSizes = 30,
+}
 export const COUNTS = Count.responseSizes + 3;
 
 export const INITIATOR = 0;

@@ -25,19 +25,19 @@ const START = 2;
 const LAST = 3;
 const RECORD_TIMES = 4;
 
-const State = {
-  used: 1,
+enum State {
+  used = 1,
   /** The initiator is the receiver of the packet that made the index key. */
-  flipped: 2,
-  sawSyn: 4,
-  sawSynAck: 8,
-  answered: 16,
-  established: 32,
-  proved: 64,
-  ended: 128,
-  initiatorSpokeLast: 256,
-  responderSpokeLast: 512,
-} as const;
+  flipped = 2,
+  sawSyn = 4,
+  sawSynAck = 8,
+  answered = 16,
+  established = 32,
+  proved = 64,
+  ended = 128,
+  initiatorSpokeLast = 256,
+  responderSpokeLast = 512,
+}
 
 /** Follows two-way conversations in a fixed table, and counts what each does into the host windows. */
 export class Conversations {

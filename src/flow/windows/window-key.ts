@@ -7,7 +7,11 @@ import { INITIATOR, PROTOCOL, RESPONDER } from "./activity.ts";
  * what one source sends one target, undiluted by its other clients; sweeps in what a source sends everywhere.
  */
 export const VIEWS = ["target", "pair", "source"] as const;
-export const View = { target: 0, pair: 1, source: 2 } as const;
+export enum View {
+  target = 0,
+  pair = 1,
+  source = 2,
+}
 
 /** An IPv6 sender owns a whole /64, so it counts as one source, except on the responder's own link. */
 function isGroupedSource(words: Int32Array, at: number): boolean {
