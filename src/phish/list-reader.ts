@@ -99,6 +99,7 @@ export async function* urlBatches(path: string, options: ListOptions = {}): Asyn
   const head = new TextDecoder().decode(await peekInput(path, 1));
   if (head.slice(0, 512).includes("\0"))
     throw new InputError(`${name} is not UTF-8 text; save the list as UTF-8 text, CSV or JSON`);
+  if (head === "") options.onNotice?.(`${name} is empty.`);
   const lines = head.split(LINE_END, SAMPLE_LINES).map((line) => line.slice(0, 2000));
   if (JSON_START.test(head)) yield* jsonUrls(textOf(path, options), name, options.column);
   else if (options.column !== undefined || isTable(lines, TABLE_ENDING.test(path))) yield* tableUrls(path, options);
