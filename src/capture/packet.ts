@@ -1,8 +1,30 @@
 import { ADDRESS_WORDS } from "../core/address.ts";
 
-export const Protocol = { icmp: 1, igmp: 2, tcp: 6, udp: 17, icmpv6: 58, sctp: 132 } as const;
-export const TcpFlag = { fin: 1, syn: 2, rst: 4, psh: 8, ack: 16, urg: 32, ece: 64, cwr: 128 } as const;
-export const Fragment = { none: 0, first: 1, later: 2 } as const;
+export enum Protocol {
+  icmp = 1,
+  igmp = 2,
+  tcp = 6,
+  udp = 17,
+  icmpv6 = 58,
+  sctp = 132,
+}
+
+export enum TcpFlag {
+  fin = 1,
+  syn = 2,
+  rst = 4,
+  psh = 8,
+  ack = 16,
+  urg = 32,
+  ece = 64,
+  cwr = 128,
+}
+
+export enum Fragment {
+  none = 0,
+  first = 1,
+  later = 2,
+}
 
 const PROTOCOL_NAMES: Record<number, string> = {
   1: "ICMP",
@@ -34,7 +56,7 @@ export class Packet {
   /** 0 where the protocol has none. A later fragment has its first fragment's ports, or 0 if that was not seen. */
   sourcePort = 0;
   destinationPort = 0;
-  fragment: (typeof Fragment)[keyof typeof Fragment] = Fragment.none;
+  fragment: Fragment = Fragment.none;
 
   /** Lengths are those on the wire, whatever was captured. This one includes the IP header. */
   ipLength = 0;

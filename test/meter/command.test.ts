@@ -16,7 +16,7 @@ const capture = store(pcapng(CONNECTION));
 test("a file, a gzipped pipe and every output format give the same row", async () => {
   const { stdout, stderr } = weir(["flows", capture]);
   expect(stdout.split("\n")).toHaveLength(3);
-  expect(stderr).toBe("8 packets read, 0 skipped; 1 rows, 0 evicted.\n");
+  expect(stderr).toBe("8 packets read, 0 skipped; 1 row, 0 evicted.\n");
   expect(weir(["flows", "-"], { input: gzipSync(pcap(CONNECTION)) }).stdout).toBe(stdout);
   expect(JSON.parse(weir(["flows", capture, "-o", scratch("a.csv.gz"), "--json"]).stdout)).toMatchObject({ rows: 1 });
   expect(`${gunzipSync(readFileSync(scratch("a.csv.gz")))}`).toBe(stdout);

@@ -44,6 +44,7 @@ test.each([
   ["label,start\nX,2023-02-30 10:00", /line 2: start/],
   ["label,start,end\nX,2023-11-14 11:00,2023-11-14 02:00", /24-hour/],
   ["label,dst_port\n,80", /line 2: label/],
+  ["label,dst_port\nX,80\nEnd of list", /line 3 has a label but no condition/],
   ["label,dst_port\n", /no rules/],
 ])("refuses %j", async (rules, message) => {
   await expect(labelled(rules)).rejects.toThrow(message);

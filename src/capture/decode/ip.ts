@@ -86,7 +86,7 @@ export class IpDecoder {
     const payloadLength = view.getUint16(start + 4);
     packet.ipLength = payloadLength === 0 ? wireEnd - start : IPV6_HEADER_BYTES + payloadLength;
     let next = view.getUint8(start + 6);
-    let fragment: Packet["fragment"] = Fragment.none;
+    let fragment: Fragment = Fragment.none;
     let at = start + IPV6_HEADER_BYTES;
     while (fragment !== Fragment.later && EXTENSIONS.includes(next)) {
       if (at + 8 > end) return "truncated";
@@ -106,7 +106,7 @@ export class IpDecoder {
   }
 }
 
-function fragmentKind(offset: number, more: number): Packet["fragment"] {
+function fragmentKind(offset: number, more: number): Fragment {
   if (offset !== 0) return Fragment.later;
   return more === 0 ? Fragment.none : Fragment.first;
 }

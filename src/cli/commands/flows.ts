@@ -4,6 +4,7 @@ import { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { DEFAULT_MAX_FLOWS } from "../../flow/meter/flow-meter.ts";
 import { type FlowsSummary, ROW_PROFILES, type WriteFlowsOptions, writeFlows } from "../../flow/meter/write-flows.ts";
+import { countOf } from "../../respond/describe.ts";
 import { checkOutput } from "../check-output.ts";
 import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
 
@@ -19,14 +20,12 @@ function describe(summary: FlowsSummary): string {
   const { packets, frames, rows, evicted, droppedPackets, kernelDrops, labels, profile } = summary;
   const skipped = `${formatCount(frames - packets)} skipped${frames > packets ? ` (${describeSkipped(summary)})` : ""}`;
   const lines = [
-    `${formatCount(packets)} packets read, ${skipped}; ${formatCount(rows)} rows, ${formatCount(evicted)} evicted.`,
+    `${countOf(packets, "packet")} read, ${skipped}; ${countOf(rows, "row")}, ${formatCount(evicted)} evicted.`,
   ];
   if (evicted > 0 && profile !== "host-windows")
     lines.push("Evicted flows ended early; --max-flows makes the table larger.");
   if (droppedPackets > 0) {
-    lines.push(
-      `${formatCount(droppedPackets)} packets are in no row, as in CICFlowMeter; the weir profile keeps them.`,
-    );
+    lines.push(`${countOf(droppedPackets, "packet")} in no row, as in CICFlowMeter; the weir profile keeps them.`);
   }
   if (kernelDrops) lines.push(`${formatCount(kernelDrops)} packets were lost before they could be read.`);
   const labelled = Object.entries(labels ?? {}).map(([label, count]) => `${label} ${formatCount(count)}`);

@@ -101,7 +101,7 @@ export class FlowGroup {
       service: serviceOf(kind, protocol, sourcePort, targetPort),
       series: 0,
       sourceCount: sources.length < MOST_SOURCES ? sources.length : Math.round(this.distinctSources.estimate()),
-      explain: () => [...scorer.explain(strongest.record, kind), `${flows} classed as ${kind} at one time`],
+      explain: () => [...scorer.explain(strongest.record, kind), `${flows} classed as ${kind} together`],
     };
   }
 

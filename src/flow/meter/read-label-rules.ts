@@ -33,7 +33,7 @@ function numberSpan(text: string, most: number): Span<number> | undefined {
 }
 
 function protocolSpan(text: string): Span<number> | undefined {
-  const named = Object.entries(Protocol).find(([name]) => name === text.toLowerCase());
+  const named = Object.entries(Protocol).find(([name]) => name === text.toLowerCase() && /^\D/.test(name));
   return numberSpan(named ? `${named[1]}` : text, 255);
 }
 
@@ -79,6 +79,10 @@ function parseRule(cells: Partial<Record<Column, string>>, place: string): Label
   const addresses = (column: Column) => list(column, addressSpan, "192.0.2.7, 192.0.2.0/24 or 192.0.2.7-192.0.2.9");
   const ports = (column: Column) => list(column, (text) => numberSpan(text, 0xffff), "80 or 8000-8080");
   const direction = (text: string) => /^(|either|both|any|forward)$/.exec(text.toLowerCase())?.[0];
+  // A stray line of text would otherwise label every remaining row.
+  if (!COLUMNS.some((column) => column !== "label" && cells[column])) {
+    throw new InputError(`${place} has a label but no condition; remove it, or write * in a cell to match every row`);
+  }
   const span: Span<number> = [time("start")?.[0] ?? -Infinity, time("end")?.[1] ?? Infinity];
   if (span[0] > span[1]) throw new InputError(`${place}: end is before start; write times on the 24-hour clock`);
   return {
@@ -99,7 +103,7 @@ function parseHeader(names: string[], place: string): (Column | undefined)[] {
   const known = new Map([...COLUMNS.map((name) => [columnKey(name), name] as const), ...Object.entries(ALIASES)]);
   const columns = names.map((name) => known.get(columnKey(name)));
   const wrong = names.find((name, at) =>
-    columns[at] ? columns.indexOf(columns[at]) < at : !/^(|notes?)$/i.test(name),
+    columns[at] ? columns.indexOf(columns[at]) < at : !/^(|(note|comment|remark)s?)$/i.test(name),
   );
   if (wrong === undefined && columns.includes("label")) return columns;
   const fault = wrong === undefined ? "there is no label column" : `the column "${wrong}" is unknown or repeated`;

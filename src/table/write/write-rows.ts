@@ -2,7 +2,7 @@ import { createWriteStream } from "node:fs";
 import type { Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { promisify } from "node:util";
-import { InputError } from "../../core/errors.ts";
+import { explainSystemError, InputError } from "../../core/errors.ts";
 import { replaceFile } from "../../core/output-file.ts";
 import type { OutputColumn, RowEncoder } from "./row-encoder.ts";
 import { csvEncoder, csvHeader, jsonLinesEncoder } from "./text-formats.ts";
@@ -99,7 +99,7 @@ export async function writeRows<Result>(
       return await fillStream(file, encoding, columns, produce);
     } finally {
       file.end();
-      await closed;
+      await closed.catch((error) => Promise.reject(explainSystemError(error, `write ${output}`)));
     }
   });
 }
