@@ -43,11 +43,11 @@ function setting(seed: number): { choices: Scene; host: Host; capture: CaptureOp
 }
 
 /** One or two ordinary behaviours, sometimes seen in one direction only or from the middle of their conversations. */
-export function ordinaryScenario(seed: number, budget = 8000): Scenario {
+export function ordinaryScenario(seed: number): Scenario {
   const { choices, host, capture } = setting(seed);
   const parts = [BEHAVIOURS[seed % BEHAVIOURS.length], ...(choices.chance(0.25) ? [choices.pick(BEHAVIOURS)] : [])];
   // A few long ones keep large counts from being a sign of attack in themselves.
-  const options = { budget: choices.chance(0.04) ? 12 * budget : budget };
+  const options = { budget: choices.chance(0.04) ? 90_000 : 7000 };
   let packets = parts.flatMap(([, behaviour], part) => play(behaviour, host, deriveSeed(seed, part + 1), options));
   const flaw = choices.pick(["", "", "", "", "", "", "inbound", "outbound", "late", "lossy"]);
   const cut = flaw === "late" ? packets.map(({ time }) => time).sort((a, b) => a - b)[packets.length >> 2] : 0;
@@ -60,9 +60,10 @@ export function ordinaryScenario(seed: number, budget = 8000): Scenario {
 }
 
 /** One attack, often laid over the victim's ordinary traffic, and sometimes with no replies in sight. */
-export function attackScenario(seed: number, budget = 6000): Scenario {
+export function attackScenario(seed: number, kind: AttackKind = ATTACK_KINDS[seed % ATTACK_KINDS.length]): Scenario {
   const { choices, host, capture } = setting(seed);
-  const kind = ATTACK_KINDS[seed % ATTACK_KINDS.length];
+  // An HTTP flood spends many packets on opening its connections before it shows.
+  const budget = kind === "http-flood" ? 12_000 : 5000;
   const overlaid = choices.chance(0.45);
   const options = {
     seconds: choices.scale(20, 150),

@@ -4,7 +4,7 @@ import type { Host, Scene } from "../scene.ts";
 export function httpFlood(
   scene: Scene,
   victim: Host,
-  bots = scene.hosts(scene.chance(0.6) ? 1 : scene.whole(2, 200)),
+  bots = scene.hosts(scene.chance(0.6) ? 1 : scene.whole(2, 100)),
 ): void {
   const service = webService(scene, victim);
   const rate = Math.max(scene.scale(60, 60_000), bots.length * 10);
@@ -13,7 +13,7 @@ export function httpFlood(
   const requestSpread = scene.pick([0, 0, 0, 0.03, 0.15, 0.4]);
   // An overloaded server drops requests and connection attempts.
   const [serving, accepting] = [scene.pick([1, 1, 1, 0.7, 0.2, 0]), scene.pick([1, 1, 1, 0.8])];
-  const lanes = Math.max(bots.length, Math.min(scene.whole(1, 400), Math.ceil(rate / 3)));
+  const lanes = Math.max(bots.length, Math.min(scene.whole(1, 200), Math.ceil(rate / 3)));
   const path = {
     roundTrip: Math.min(scene.scale(0.0002, 0.1), lanes / rate / 3),
     speed: 1e9,

@@ -1,4 +1,4 @@
-import type { HostWindowRow } from "weir-ids";
+import { ATTACK_KINDS, type HostWindowRow } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
 import { attackScenario, ordinaryScenario, type Scenario } from "../../generator/scenario.ts";
 import { type Example, example, isEvident, NORMAL, type Recording, thin, windowRows } from "./examples.ts";
@@ -6,7 +6,9 @@ import { type Example, example, isEvident, NORMAL, type Recording, thin, windowR
 /** Seeds from here on are never trained on; the checks draw theirs from them. */
 export const FIRST_UNUSED_SEED = 1_000_000;
 const ORDINARY_SCENARIOS = 1470;
-const ATTACK_SCENARIOS = 1100;
+const ATTACK_SCENARIOS = 1300;
+/** The kinds that lie closest to ordinary traffic need the most examples. */
+const KINDS_IN_TURN = [...ATTACK_KINDS, "http-flood", "http-flood", "password-guessing"] as const;
 const MOST_ALIKE = 6;
 /** A window is labelled as the attack when it makes up this share of the conversations or the packets. */
 const ATTACK_SHARE = 0.35;
@@ -42,6 +44,8 @@ function labelScenario({ name, host, kind, attack, ordinary, capture }: Scenario
 export function generatedRecordings(): Recording[] {
   return [
     ...Array.from({ length: ORDINARY_SCENARIOS }, (_, seed) => labelScenario(ordinaryScenario(seed))),
-    ...Array.from({ length: ATTACK_SCENARIOS }, (_, seed) => labelScenario(attackScenario(ORDINARY_SCENARIOS + seed))),
+    ...Array.from({ length: ATTACK_SCENARIOS }, (_, seed) =>
+      labelScenario(attackScenario(ORDINARY_SCENARIOS + seed, KINDS_IN_TURN[seed % KINDS_IN_TURN.length])),
+    ),
   ];
 }
