@@ -80,6 +80,17 @@ test("a source that guessed the server's sequence number wrong is not proved", (
   expect(detect(model, captureOf(attack(0, { acknowledgement: 1 })))[0].sources[0].provedHandshake).toBe(false);
 });
 
+test("the sources of a flood are counted across all of it", () => {
+  const everything = {
+    ...model,
+    predictor: { predict: ({ rows }) => new Float32Array(2 * rows).map((_, at) => at % 2) },
+  };
+  const flood = times(30_000, (at) => [[at, ethernet(ip(`10.0.${at >> 8}.${at & 255}`, SERVER, 6, tcp(1, 80, "S")))]]);
+  const [incident, ...others] = detect(everything, pcap(flood));
+  expect([incident.conversations, others]).toEqual([30_000, []]);
+  expect(Math.abs(incident.sourceCount / 30_000 - 1)).toBeLessThan(0.2);
+});
+
 test("only targets at home count", () => {
   expect(detect(model, captureOf(attack(0)), { home: [Network.parse("10.0.0.0/8")] })).toEqual([]);
 });

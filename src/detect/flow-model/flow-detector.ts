@@ -2,12 +2,14 @@ import type { Packet } from "../../capture/packet.ts";
 import { ADDRESS_WORDS, formatAddress, Network } from "../../core/address.ts";
 import { FlowMeter } from "../../flow/meter/flow-meter.ts";
 import { FLOW_FIELDS, FLOW_TIMEOUT, FlowRecords, SECOND } from "../../flow/meter/record.ts";
+import { DistinctCount } from "../../flow/windows/sketches.ts";
 import type { Model } from "../../model/model.ts";
 import type { Detector, DetectorCounters, DetectorOptions } from "../detector.ts";
 import { IncidentTracker } from "../incident-tracker.ts";
 import { TrafficTotals } from "../traffic-totals.ts";
 import { endsOf, FlowGroup } from "./flow-group.ts";
 import { FlowScorer } from "./flow-scorer.ts";
+import { Recent } from "./recent.ts";
 import { Sweeps } from "./sweeps.ts";
 
 const BATCH_FLOWS = 4096;
@@ -24,6 +26,7 @@ export class FlowDetector implements Detector {
   private meter: FlowMeter;
   private readonly tracker: IncidentTracker;
   private readonly sweeps = new Sweeps(QUIET);
+  private readonly sourceCounts = new Recent(QUIET, () => new DistinctCount());
   private readonly traffic?: TrafficTotals;
   private readonly home: readonly Network[];
   private readonly batch = FlowRecords.ofSize(BATCH_FLOWS);
@@ -113,7 +116,7 @@ export class FlowDetector implements Detector {
       let group = groups.get(key);
       if (!group) {
         const target = new Network(batch.words.subarray(ends.target, ends.target + ADDRESS_WORDS), 128);
-        group = new FlowGroup(flow.kind, target, scorer);
+        group = new FlowGroup(flow.kind, target, scorer, this.sourceCounts.get(key, this.now));
         groups.set(key, group);
       }
       group.add(batch, flow, ends);

@@ -2,7 +2,7 @@ import { DESTINATION, Protocol, SOURCE } from "../../capture/packet.ts";
 import { formatCount } from "../../capture/summary.ts";
 import { ADDRESS_WORDS, formatAddress, hashAddress, isIpv4, Network } from "../../core/address.ts";
 import { addressesAt, FLOW_FIELDS, Flow, type FlowRecords, Side, Stat, State } from "../../flow/meter/record.ts";
-import { DistinctCount } from "../../flow/windows/sketches.ts";
+import type { DistinctCount } from "../../flow/windows/sketches.ts";
 import type { Finding, FoundSource } from "../finding.ts";
 import { serviceOf } from "../kinds.ts";
 import type { FlaggedFlow, FlowScorer } from "./flow-scorer.ts";
@@ -56,7 +56,6 @@ interface Source {
 export class FlowGroup {
   private readonly totals = { start: Infinity, end: -Infinity, conversations: 0, packets: 0, bytes: 0 };
   private readonly sources = new Map<string, Source>();
-  private readonly distinctSources = new DistinctCount();
   private readonly protocols = new Majority();
   private readonly sourcePorts = new Majority();
   private readonly targetPorts = new Majority();
@@ -66,6 +65,8 @@ export class FlowGroup {
     readonly kind: string,
     readonly target: Network,
     private readonly scorer: FlowScorer,
+    /** Shared with the earlier groups of this class and target. */
+    private readonly distinctSources: DistinctCount,
   ) {}
 
   add({ fields, words }: FlowRecords, { at, score }: FlaggedFlow, ends: Ends): void {
@@ -100,7 +101,7 @@ export class FlowGroup {
       score: strongest.score,
       service: serviceOf(kind, protocol, sourcePort, targetPort),
       series: 0,
-      sourceCount: sources.length < MOST_SOURCES ? sources.length : Math.round(this.distinctSources.estimate()),
+      sourceCount: sources.length < MOST_SOURCES ? sources.length : this.distinctSources.estimate(),
       explain: () => [...scorer.explain(strongest.record, kind), `${flows} classed as ${kind} together`],
     };
   }
