@@ -304,20 +304,30 @@ function tryThresholds(feature: i32): void {
   tryCuts(feature, 2);
 }
 
+/** Far quicker than a histogram, which is at its slowest when every probe adds to one cell. */
+function isConstant(column: usize): bool {
+  const end = probesEnd;
+  const bin = load<u8>(column + load<usize>(probes));
+  for (let probe = probes; probe < end; probe += PROBE_BYTES) {
+    if (load<u8>(column + load<usize>(probe)) !== bin) return false;
+  }
+  return true;
+}
+
 function tryFeature(feature: i32, end: i32): void {
   const column = columnOf(feature);
+  if (isConstant(column)) {
+    // Nodes grow in the order of their rows, so those that start before this one's end are its descendants.
+    if (probedAll) store<i32>(word(constantUntil, feature), end);
+    return;
+  }
   fillHistogram(column);
   listOccupied(load<u8>(binCounts + usize(feature)));
-  if (listed > 1) {
-    if (minLeaf > 1) countDraws(column);
-    if (load<u8>(categorical + usize(feature))) {
-      sortCategories();
-      tryCuts(feature, 1);
-    } else tryThresholds(feature);
-  } else if (probedAll) {
-    // Nodes grow in the order of their rows, so those that start before this one's end are its descendants.
-    store<i32>(word(constantUntil, feature), end);
-  }
+  if (minLeaf > 1) countDraws(column);
+  if (load<u8>(categorical + usize(feature))) {
+    sortCategories();
+    tryCuts(feature, 1);
+  } else tryThresholds(feature);
   clearHistogram();
 }
 
