@@ -27,7 +27,7 @@ function allowed(file: string, target: string): boolean {
 
 const faults = files
   .flatMap((root) => readdirSync(root, { recursive: true, encoding: "utf8" }).map((path) => join(root, path)))
-  .filter((file) => file.endsWith(".ts"))
+  .filter((file) => /\.tsx?$/.test(file))
   .flatMap((file) =>
     [...readFileSync(file, "utf8").matchAll(RELATIVE_IMPORT)]
       .map((match) => join(dirname(file), match[1]))

@@ -1,3 +1,4 @@
+import { printable } from "../core/printable.ts";
 import type { Progress, RunOptions } from "../core/run-options.ts";
 
 const BAR_WIDTH = 24;
@@ -5,17 +6,14 @@ const REDRAW_MS = 100;
 const CLEAR_LINE = "\r\x1b[K";
 const SIGINT_STATUS = 130;
 
-/** Text from traffic or files must not move the cursor, recolour the screen or reorder what stands beside it. */
-export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (character) => `\\u{${character.charCodeAt(0).toString(16)}}`);
-}
+export { printable };
 
 /** Aligns rows in columns, numbers to the right. The first row is usually the heading. */
 export function formatColumns(rows: readonly (readonly string[])[]): string {
   const cells = rows.map((row) => row.map(printable));
   const aligners = (cells[0] ?? []).map((_, column) => {
     const width = cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0);
-    const numeric = cells.slice(1).every((row) => /^(-?[\d.,]+%?|-|)$/.test(row[column] ?? ""));
+    const numeric = cells.slice(1).every((row) => /^(-?[\d,]*\.?\d+%?|-|)$/.test(row[column] ?? ""));
     return (cell: string) => (numeric ? cell.padStart(width) : cell.padEnd(width));
   });
   return cells

@@ -1,6 +1,9 @@
-import ipaddr from "ipaddr.js";
+import { createRequire } from "node:module";
 import { InputError } from "./errors.ts";
 import { mix32 } from "./random.ts";
+
+// Importing a CommonJS package makes Node parse it twice, which every command would pay for at start-up.
+const ipaddr: typeof import("ipaddr.js") = createRequire(import.meta.url)("ipaddr.js");
 
 /**
  * Hot code holds an address as four big-endian 32-bit words at some offset of an Int32Array. IPv4 is stored in its

@@ -11,7 +11,9 @@ import { explainSystemError } from "./errors.ts";
 export async function replaceFile<Result>(path: string, write: (draft: string) => Promise<Result>): Promise<Result> {
   const existing = await stat(path).catch(() => undefined);
   // Renaming over a device or a named pipe would destroy it.
-  if (existing && !existing.isFile() && !existing.isDirectory()) return write(path);
+  if (existing && !existing.isFile() && !existing.isDirectory()) {
+    return write(path).catch((error) => Promise.reject(explainSystemError(error, `write ${path}`)));
+  }
   const target = existing ? await realpath(path) : path;
   const draft = join(dirname(target), `.${basename(target)}.${randomUUID().slice(0, 8)}.part`);
   const discard = (): void => rmSync(draft, { force: true });
