@@ -49,7 +49,7 @@ export function ordinaryScenario(seed: number): Scenario {
   // A few long ones keep large counts from being a sign of attack in themselves.
   const options = { budget: choices.chance(0.04) ? 90_000 : 7000 };
   let packets = parts.flatMap(([, behaviour], part) => play(behaviour, host, deriveSeed(seed, part + 1), options));
-  const flaw = choices.pick(["", "", "", "", "", "", "inbound", "outbound", "late", "lossy"]);
+  const flaw = choices.pick(["", "", "", "", "inbound", "outbound", "late", "lossy"]);
   const cut = flaw === "late" ? packets.map(({ time }) => time).sort((a, b) => a - b)[packets.length >> 2] : 0;
   packets = packets.filter(({ from, to, time }) => {
     if (flaw === "inbound" || flaw === "outbound") return (flaw === "inbound" ? to : from).host === host;

@@ -68,6 +68,11 @@ export class Scene {
     return Math.exp(this.between(Math.log(low), Math.log(high)));
   }
 
+  /** Like `scale`, but leaning towards the low end, where attacks are hard to tell from ordinary traffic. */
+  attackRate(low: number, high: number): number {
+    return low * (high / low) ** (this.random.float() ** 1.7);
+  }
+
   whole(low: number, high: number): number {
     return Math.round(this.scale(low, high));
   }

@@ -60,7 +60,7 @@ function* floodPackets(
 }
 
 export function synFlood(scene: Scene, victim: Host): void {
-  const rate = scene.scale(12, 1e6);
+  const rate = scene.attackRate(12, 1e6);
   const [open, answering, resets] = [scene.chance(0.7), scene.pick([0, 0.1, 0.6, 1, 1]), scene.chance(0.4)];
   const size = scene.chance(0.25) ? scene.whole(1, 1200) : 0;
   const retries = rate < 2000 ? scene.pick([0, 0, 2, 4]) : 0;
@@ -79,7 +79,7 @@ export function ackFlood(scene: Scene, victim: Host): void {
   const flags = scene.pick([ack, ack, ack, psh | ack, rst, rst | ack, fin | ack]);
   const size = flags & rst || scene.chance(0.6) ? 0 : scene.whole(1, 1400);
   const answering = flags & rst ? 0 : scene.pick([0, 0.3, 1]);
-  const rate = scene.scale(80, 1e6);
+  const rate = scene.attackRate(80, 1e6);
   for (const [time, from, to] of floodPackets(scene, victim, rate, rate > 5000 ? 0.8 : 1)) {
     scene.tcp(time, from, to, flags, size);
     if (scene.chance(answering)) scene.tcp(time + 0.0001, to, from, rst);
@@ -92,7 +92,7 @@ function payloadSizes(scene: Scene, largest: number): () => number {
 }
 
 export function udpFlood(scene: Scene, victim: Host): void {
-  const rate = scene.scale(300, 1e6);
+  const rate = scene.attackRate(300, 1e6);
   const size = payloadSizes(scene, 4000);
   const refusing = scene.pick([0, 0, 0.02, 1]);
   for (const [time, from, to] of floodPackets(scene, victim, rate, rate > 3000 ? 0.6 : 1)) {
@@ -106,7 +106,7 @@ export function icmpFlood(scene: Scene, victim: Host): void {
   const type = scene.pick(["echo", "echo", "echo", "echoReply", "unreachable", "timeExceeded"] as const);
   const size = payloadSizes(scene, 1400);
   const answering = type === "echo" ? scene.pick([0, 0.3, 1, 1]) : 0;
-  for (const time of scene.arrivals(scene.scale(150, 1e6))) {
+  for (const time of scene.arrivals(scene.attackRate(150, 1e6))) {
     const [from, bytes] = [source(), size()];
     scene.icmp(time, from, victim, type, bytes);
     if (scene.chance(answering)) scene.icmp(time + 0.0001, victim, from, "echoReply", bytes);
@@ -118,7 +118,7 @@ function synAckReflection(scene: Scene, victim: Host): void {
   const reflectors = scene.hosts(scene.whole(20, 10_000)).map((host) => ({ host, port: scene.pick(ports) }));
   const targetPort = portSequence(scene, 0.3);
   const [resets, retries, closed] = [scene.chance(0.4), scene.pick([0, 2, 5]), scene.between(0, 0.3)];
-  const rate = scene.scale(15, 3e5);
+  const rate = scene.attackRate(15, 3e5);
   for (const time of scene.arrivals(rate)) {
     const [from, to] = [scene.pick(reflectors), { host: victim, port: targetPort() }];
     scene.tcp(time, from, to, scene.chance(closed) ? rst | ack : syn | ack);
@@ -147,7 +147,7 @@ export function reflection(
   const targetPort = portSequence(scene, 0.5, scene.pick([...COMMON_PORTS, scene.whole(1024, 65_535)]));
   const burst = port === 1900 || port === 123 || port === 11211 ? scene.whole(1, 40) : 1;
   const [refusing, sameAnswer] = [scene.pick([0, 0, 0.1, 1]), scene.chance(0.4)];
-  for (const time of scene.arrivals(scene.scale(8, 3e5) / burst)) {
+  for (const time of scene.arrivals(scene.attackRate(8, 3e5) / burst)) {
     const [from, to] = [scene.pick(reflectors), { host: victim, port: targetPort() }];
     for (let part = 0; part < burst; part++) {
       const size = port === 1900 ? scene.whole(smallest, largest) : (sameAnswer ? reflectors[0] : from).size;

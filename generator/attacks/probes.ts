@@ -51,7 +51,7 @@ export function portScan(scene: Scene, victim: Host, scanner = scene.host()): vo
   if (scene.chance(0.7)) scene.random.shuffle(ports);
   const rest = scene.pick(["closed", "filtered"] as const);
   let next = 0;
-  for (const time of scene.arrivals(scene.scale(0.6, 20_000))) {
+  for (const time of scene.arrivals(scene.attackRate(0.6, 20_000))) {
     if (next === ports.length) return;
     probe(time, { host: victim, port: ports[next++] }, scene.chance(0.01) ? "open" : rest);
   }
@@ -67,7 +67,7 @@ export function hostSweep(scene: Scene, member: Host, scanner = scene.host()): v
   const ports = Array.from({ length: scene.pick([1, 1, 1, 2, 4]) }, () => scene.pick(SWEPT_PORTS));
   const alive = scene.pick([0, 0.03, 0.15, 0.5]);
   let next = 0;
-  for (const time of scene.arrivals(scene.scale(0.8, 20_000))) {
+  for (const time of scene.arrivals(scene.attackRate(0.8, 20_000))) {
     if (next === size) return;
     const [host, up] = [neighbour(base, offsets[next++]), scene.chance(alive)];
     for (const port of ports) probe(time, { host, port }, up ? scene.pick(["open", "closed"]) : "filtered");

@@ -7,7 +7,7 @@ export function httpFlood(
   bots = scene.hosts(scene.chance(0.6) ? 1 : scene.whole(2, 100)),
 ): void {
   const service = webService(scene, victim);
-  const rate = Math.max(scene.scale(60, 60_000), bots.length * 10);
+  const rate = Math.max(scene.attackRate(60, 60_000), bots.length * 10);
   const perConnection = scene.pick([1, 1, scene.whole(2, 100), 1000, Number.POSITIVE_INFINITY]);
   const [request, response] = [scene.whole(16, 700), scene.whole(100, 12_000)];
   const requestSpread = scene.pick([0, 0, 0, 0.03, 0.15, 0.4]);
