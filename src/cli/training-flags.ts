@@ -15,7 +15,7 @@ export function wholeNumber(min: number, max = 2 ** 32 - 1): (text: string) => n
   };
 }
 
-const repeated = (value: string, before: string[] = []): string[] => [...before, value];
+export const repeated = (value: string, before: string[] = []): string[] => [...before, value];
 const listed = (value: string, before: string[] = []): string[] => [
   ...before,
   ...value.split(",").map((name) => name.trim()),

@@ -7,10 +7,11 @@ import { chosenLearner } from "../learn/pipeline.ts";
 import { type PreparedTable, type PrepareOptions, prepareTable } from "../learn/prepare.ts";
 import type { GivenSettings } from "../learn/settings.ts";
 import { fitModel } from "../learn/train.ts";
-import { trainingRows } from "../learn/training-set.ts";
+import { trainingColumns, trainingRows } from "../learn/training-set.ts";
 import type { Criterion } from "../metrics/scores.ts";
 import { type Spread, spreadOf } from "../metrics/spread.ts";
 import type { Model } from "../model/model.ts";
+import { listNames, nameFinder } from "../table/column-names.ts";
 import type { Table } from "../table/table.ts";
 import { type Assessment, assess } from "./assessment.ts";
 import { type FeatureImportance, historyOf, rankImportances, type TrainingHistory } from "./evaluate-model.ts";
@@ -20,16 +21,25 @@ import { poolOutcomes } from "./outcome.ts";
 import type { Protocol } from "./protocol.ts";
 import { planTrials, type Trial, type TrialSummary } from "./trials.ts";
 
+export interface ComparedCandidate extends Candidate {
+  /** It sees only these columns. Choosing them on the whole table lets the test rows have a say; `select` does not. */
+  readonly columns?: readonly string[];
+}
+
 export interface CompareOptions extends PrepareOptions, Protocol {
   /** Candidates, or a list like `forest(trees=50),boosting(leaves=31|63)`. */
-  learners: string | readonly Candidate[];
+  learners: string | readonly ComparedCandidate[];
   /** Train on the whole table and test on this one, in place of a split. */
   test?: Table;
+  /** Leave out the rows of `test` that repeat a training row. */
+  dropRepeats?: boolean;
   /** Run everything this many times, each with a seed of its own. */
   repeats?: number;
   seed?: number;
   /** Search each grid inside every training part, and report the search as one entry. */
   nested?: boolean;
+  /** The folds of that search; 3 by default. */
+  innerFolds?: number;
   /** What a search maximises and what makes an entry the best; MCC by default. */
   criterion?: Criterion;
   /** Changes each training part before any learner sees it. Test rows are never touched. */
@@ -71,16 +81,26 @@ interface Contender {
   readonly name: string;
   readonly candidate: string;
   readonly points: readonly GridPoint[];
+  readonly columns?: readonly string[];
 }
 
 const INNER_FOLDS = 3;
 export const CRITERION_FIGURES = { mcc: "mcc", accuracy: "accuracy", "macro-f1": "macroF1" } as const;
 
-async function contendersOf(given: Candidate, nested = false): Promise<Contender[]> {
+async function contendersOf({ columns, ...given }: ComparedCandidate, nested = false): Promise<Contender[]> {
   const candidate = given.name ?? (await chosenLearner(given)).name;
   const points = await gridPoints({ ...given, name: candidate });
-  if (nested && points.length > 1) return [{ name: `${candidate} (tuned)`, candidate, points }];
-  return points.map((point) => ({ name: `${candidate} ${point.label}`.trim(), candidate, points: [point] }));
+  if (nested && points.length > 1) return [{ name: `${candidate} (tuned)`, candidate, points, columns }];
+  return points.map((point) => ({ name: `${candidate} ${point.label}`.trim(), candidate, points: [point], columns }));
+}
+
+function withColumns(prepared: PreparedTable, names?: readonly string[]): PreparedTable {
+  if (!names) return prepared;
+  const indices = names.map(nameFinder(prepared.columns.map(({ name }) => name)));
+  const absent = names.filter((_, at) => indices[at] < 0);
+  if (absent.length > 0) throw new InputError(`${prepared.source} has no feature called ${listNames(absent)}`);
+  const columns = indices.map((index) => prepared.columns[index]);
+  return { ...prepared, columns, data: trainingColumns(prepared.data, indices) };
 }
 
 /** Over all of the table's columns, since each fold may select others. */
@@ -117,8 +137,8 @@ class Comparer {
 
   private async choose({ points }: Contender, data: TrainingSet, seed: number, run: RunOptions): Promise<GridPoint> {
     if (points.length === 1) return points[0];
-    const { split, criterion = "mcc" } = this.options;
-    const folds = innerFolds(data, INNER_FOLDS, { mode: split === "random" ? split : undefined, seed });
+    const { split, criterion = "mcc", innerFolds: count = INNER_FOLDS } = this.options;
+    const folds = innerFolds(data, count, { mode: split === "random" ? split : undefined, seed });
     return searchGrid(data, points, {
       folds,
       criterion,
@@ -130,11 +150,12 @@ class Comparer {
   private async run(contender: Contender, trial: Trial) {
     const run = await this.series.next(`${contender.name}, ${trial.name}`);
     const { seed } = trial;
-    const rows = trial.train ? trainingRows(this.prepared.data, trial.train) : this.prepared.data;
+    const prepared = withColumns(this.prepared, contender.columns);
+    const rows = trial.train ? trainingRows(prepared.data, trial.train) : prepared.data;
     const data = this.options.resample?.(rows, seed) ?? rows;
     const start = performance.now();
     const { candidate, label } = await this.choose(contender, data, seed, run);
-    const model = await fitModel({ ...this.prepared, data }, { ...candidate, ...run, seed, rememberRows: false });
+    const model = await fitModel({ ...prepared, data }, { ...candidate, ...run, seed, rememberRows: false });
     const fitSeconds = (performance.now() - start) / 1000;
     const { outcome, predictSeconds } = await trial.test(model, run);
     const figures = { ...assessedFigures(assess(outcome)), features: model.columns.length, fitSeconds, predictSeconds };

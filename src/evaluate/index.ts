@@ -1,8 +1,23 @@
 export type { Assessment, ClassAssessment, CurveAssessment } from "./assessment.ts";
-export { type CompareOptions, type Comparison, type ComparisonEntry, compareLearners } from "./compare.ts";
+export {
+  type ComparedCandidate,
+  type CompareOptions,
+  type Comparison,
+  type ComparisonEntry,
+  compareLearners,
+} from "./compare.ts";
 export { type EvaluateOptions, type Evaluation, evaluateModel } from "./evaluate-model.ts";
-export type { FigureName } from "./figures.ts";
-export { comparisonReport, comparisonTable, spreadPlot, sweepPlot } from "./report/comparison-report.ts";
+export { FIGURE_NAMES, type FigureName } from "./figures.ts";
+export {
+  comparisonReport,
+  comparisonTable,
+  describeSplits,
+  entryCurves,
+  formatFigure,
+  repeatRemarks,
+  spreadPlot,
+  sweepPlot,
+} from "./report/comparison-report.ts";
 export { evaluationReport } from "./report/evaluation-report.ts";
 export { classTable, confusionPlot, curvePlots, historyPlots, importancePlots } from "./report/parts.ts";
 export type { BarPlot, LinePlot, Report, ReportPart, ReportSection, TablePart } from "./report/report.ts";

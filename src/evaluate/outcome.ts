@@ -1,3 +1,4 @@
+import { joined } from "../metrics/joined.ts";
 import { likeliestClasses } from "../model/predict.ts";
 import { Levels } from "../table/columns.ts";
 import { NORMAL } from "../table/labels.ts";
@@ -59,16 +60,6 @@ export function regroup(outcome: Outcome, groupOf: (name: string) => string, ord
 
 export function attackOrNormal(outcome: Outcome): Outcome {
   return regroup(outcome, (name) => (name === outcome.normalClass ? NORMAL : ATTACK), [NORMAL, ATTACK]);
-}
-
-function joined<Values extends Int32Array | Float32Array>(Type: new (length: number) => Values, parts: Values[]) {
-  const all = new Type(parts.reduce((length, part) => length + part.length, 0));
-  let end = 0;
-  for (const part of parts) {
-    all.set(part, end);
-    end += part.length;
-  }
-  return all;
 }
 
 /** The rows of several outcomes over the same classes, as one. */

@@ -3,12 +3,12 @@ import { deriveSeed } from "../core/random.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { DEFAULT_SEED } from "../learn/pipeline.ts";
 import type { PreparedTable, PrepareOptions } from "../learn/prepare.ts";
-import { repeatGroups, rowsUnlike } from "../metrics/splits.ts";
+import { repeatGroups, rowsAbsentFrom, rowsUnlike } from "../metrics/splits.ts";
 import { encodeTable } from "../model/encoding.ts";
 import { featureColumns, featureRows } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
-import { countSeenRows, rememberRows } from "../model/seen-rows.ts";
 import { gather } from "../table/arrays.ts";
+import { tableRows } from "../table/columns.ts";
 import type { Table } from "../table/table.ts";
 import { runTest, type TestRun, testOnTable } from "./evaluate-model.ts";
 import { attackOrNormal } from "./outcome.ts";
@@ -37,7 +37,8 @@ export interface Trial extends TrialSummary {
   test(model: Model, options: RunOptions): Promise<TestRun>;
 }
 
-type TrialOptions = Protocol & PrepareOptions & { test?: Table; repeats?: number; seed?: number };
+type TrialOptions = Protocol &
+  PrepareOptions & { test?: Table; dropRepeats?: boolean; repeats?: number; seed?: number };
 type Plan = (seed: number) => Omit<Trial, "repeat" | "seed">[];
 
 function splitPlan(table: Table, prepared: PreparedTable, options: TrialOptions): Plan {
@@ -60,18 +61,22 @@ function splitPlan(table: Table, prepared: PreparedTable, options: TrialOptions)
   return (seed) => protocolSplits(prepared, options, keys, seed).map(trialOf);
 }
 
-function testTablePlan(test: Table, { data, columns }: PreparedTable, options: TrialOptions): Plan {
+function testTablePlan(given: Table, { data, columns }: PreparedTable, options: TrialOptions): Plan {
   if ((options.split ?? options.by ?? options.folds ?? options.testShare) !== undefined) {
     throw new InputError("--test takes the place of a split; leave out --split, --by, --folds and --test-share");
   }
-  const seen = countSeenRows({ seenRows: rememberRows(data.features) }, encodeTable(columns, test));
+  const fresh = rowsAbsentFrom(encodeTable(columns, given), data.features);
+  if (options.dropRepeats && fresh.length === 0) {
+    throw new InputError(`every row of ${given.source} repeats a training row; test on another table`);
+  }
+  const test = options.dropRepeats ? tableRows(given, fresh) : given;
   return () => [
     {
       name: test.source,
       trainRows: data.features.rows,
       testRows: test.rows,
-      seenInTraining: seen?.rows ?? 0,
-      repeatsLeftOut: 0,
+      seenInTraining: test.rows - fresh.length,
+      repeatsLeftOut: given.rows - test.rows,
       test: (model, run) => testOnTable(model, test, run),
     },
   ];
@@ -80,6 +85,7 @@ function testTablePlan(test: Table, { data, columns }: PreparedTable, options: T
 export function planTrials(table: Table, prepared: PreparedTable, options: TrialOptions): Trial[] {
   const { test, repeats = 1, seed = DEFAULT_SEED } = options;
   if (!Number.isInteger(repeats) || repeats < 1) throw new InputError("repeats must be a whole number from 1");
+  if (options.dropRepeats && !test) throw new InputError("--drop-repeats goes with --test");
   const plan = test ? testTablePlan(test, prepared, options) : splitPlan(table, prepared, options);
   return Array.from({ length: repeats }, (_, at) => (at === 0 ? seed : deriveSeed(seed, at))).flatMap((own, at) =>
     plan(own).map((trial) => ({ ...trial, repeat: at + 1, seed: own })),

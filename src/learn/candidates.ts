@@ -7,7 +7,8 @@ import { type GivenSettings, resolveSettings, type SettingValue } from "./settin
 export type Grid = { readonly [name: string]: readonly SettingValue[] };
 
 /** One way to fit: a learner with its settings and the steps before it. A grid makes it stand for several. */
-export interface Candidate extends Pick<FitOptions, "learner" | "settings" | "balance" | "select" | "kernelPca"> {
+export interface Candidate
+  extends Pick<FitOptions, "learner" | "settings" | "balance" | "select" | "selectSettings" | "kernelPca"> {
   /** What tables and plots call it; by default, the learner's name. */
   readonly name?: string;
   readonly grid?: Grid;

@@ -14,6 +14,8 @@ export const DEFAULT_SEED = 1;
 export interface Steps {
   /** A selection method; the learner sees only the features that it keeps. */
   select?: string;
+  /** That method's settings, as `weir select --set` takes them. */
+  selectSettings?: GivenSettings;
   /** The learner sees this many kernel principal components in place of the features. */
   kernelPca?: number;
   /** `weights` makes every class count the same; `oversample` repeats rows of the smaller classes. */
@@ -40,9 +42,15 @@ function balanced(data: TrainingSet, { balance = "none" }: Steps, context: FitCo
   throw new InputError(`balance must be one of none, weights, oversample, not "${balance}"`);
 }
 
-async function withSelection(data: TrainingSet, method: string, context: FitContext, rest: Fit): Promise<Predictor> {
+async function withSelection(
+  data: TrainingSet,
+  method: string,
+  settings: Steps["selectSettings"],
+  context: FitContext,
+  rest: Fit,
+): Promise<Predictor> {
   const { selectFeatures } = await import("./selection/select.ts");
-  const { selected } = await selectFeatures(data, method, context);
+  const { selected } = await selectFeatures(data, method, context, settings);
   return new SelectedPredictor(selected, await rest(trainingColumns(data, selected)), data.features.columns.length);
 }
 
@@ -67,5 +75,7 @@ export async function fitPipeline(data: TrainingSet, options: FitOptions = {}): 
   const fitLearner: Fit = (rows) => learner.fit(balanced(rows, options, context), settings, context);
   const fitSelected: Fit = (rows) =>
     kernelPca ? withKernelPca(rows, kernelPca, context, fitLearner) : fitLearner(rows);
-  return select === undefined ? fitSelected(data) : withSelection(data, select, context, fitSelected);
+  return select === undefined
+    ? fitSelected(data)
+    : withSelection(data, select, options.selectSettings, context, fitSelected);
 }

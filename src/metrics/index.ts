@@ -1,4 +1,5 @@
 export { attackRanking, classRanking, type OperatingPoint, Ranking } from "./ranking.ts";
+export { sampleClasses, sampleRows } from "./sample.ts";
 export {
   type ClassScores,
   type ConfusionMatrix,

@@ -2,6 +2,7 @@ import { InputError } from "../core/errors.ts";
 import { Random } from "../core/random.ts";
 import type { Features } from "../model/predictor.ts";
 import { rowGroups } from "../table/repeats.ts";
+import { joined } from "./joined.ts";
 import type { Truth } from "./scores.ts";
 
 /** Row indices, ascending. A side is empty when there are too few distinct rows, groups or times to fill it. */
@@ -44,6 +45,13 @@ export function rowsUnlike(rows: Int32Array, others: Int32Array, copies: Int32Ar
   const taken = new Uint8Array(copies.length);
   for (const row of others) taken[copies[row]] = 1;
   return rows.filter((row) => !taken[copies[row]]);
+}
+
+/** The rows of `features` that have no copy in `others`. */
+export function rowsAbsentFrom(features: Features, others: Features): Int32Array {
+  const rows = rowIndices(features.rows + others.rows);
+  const both = features.columns.map((column, at) => joined(Float32Array, [column, others.columns[at]]));
+  return rowsUnlike(rows.subarray(0, features.rows), rows.subarray(features.rows), rowGroups(both, rows.length).groups);
 }
 
 function firstWithSameKey(keys: ArrayLike<number>): Int32Array {

@@ -113,3 +113,16 @@ test.each([
 ])("the times %j are refused", (texts, message) => {
   expect(() => rowTimes(textColumn("time", texts), "rows.csv")).toThrow(message);
 });
+
+test("a candidate with columns of its own sees no others", async () => {
+  const table = tableOf({
+    signal: column(200, (row) => (row % 2) + random.float() / 2),
+    noise: column(200, () => random.normal()),
+    label: column(200, (row) => (row % 2 ? "flood" : "normal")),
+  });
+  const only = (name) => ({ learners: [{ learner: "forest", columns: [name] }] });
+  expect(await accuracy(table, only("signal"))).toBe(1);
+  expect(await accuracy(table, only("noise"))).toBeLessThan(0.7);
+  await expect(accuracy(table, only("label"))).rejects.toThrow("no feature called");
+  await expect(accuracy(table, { test: table, dropRepeats: true })).rejects.toThrow("every row");
+});

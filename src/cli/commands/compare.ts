@@ -11,9 +11,20 @@ import { readTable } from "../../table/read-table.ts";
 import { checkOutput } from "../check-output.ts";
 import { addReportFlags, present, type ReportFlags, share } from "../report-flags.ts";
 import { interruptibleOptions } from "../terminal.ts";
-import { addFitFlags, addTableFlags, type TrainingFlags, trainingOptions, wholeNumber } from "../training-flags.ts";
+import {
+  addFitFlags,
+  addTableFlags,
+  repeated,
+  type TrainingFlags,
+  trainingOptions,
+  wholeNumber,
+} from "../training-flags.ts";
 
-interface Flags extends TrainingFlags, ReportFlags, Protocol, Pick<CompareOptions, "repeats" | "nested" | "criterion"> {
+interface Flags
+  extends TrainingFlags,
+    ReportFlags,
+    Protocol,
+    Pick<CompareOptions, "repeats" | "dropRepeats" | "nested" | "criterion"> {
   learners?: string[];
   grid?: string[];
   test?: string[];
@@ -44,21 +55,20 @@ async function compare(tables: string[], flags: Flags): Promise<void> {
   await present(comparison, comparisonReport(comparison), flags);
 }
 
-const collected = (value: string, before: string[] = []): string[] => [...before, value];
-
 export default function define(command: Command): void {
   const splitHelp = "stratified keeps copies of a row together, random does not, family leaves out one at a time";
   command
     .argument("<table...>", "labelled tables or folders of them, read as one")
-    .option("--learners <list>", `like "forest(trees=50),boosting"; from ${learnerNames().join(", ")}`, collected)
-    .option("--grid <name=v1,v2>", "values to try, for each learner with that setting; may be repeated", collected)
+    .option("--learners <list>", `like "forest(trees=50),boosting"; from ${learnerNames().join(", ")}`, repeated)
+    .option("--grid <name=v1,v2>", "values to try, for each learner with that setting; may be repeated", repeated)
     .option("--nested", "search the grid inside each training part, for a score that tuning cannot flatter")
     .addOption(new Option("--criterion <figure>", "what counts as best (default: mcc)").choices(CRITERION_NAMES))
     .addOption(new Option("--split <how>", splitHelp).choices(PROTOCOL_SPLITS))
     .option("--by <column>", "each row's time or group, for --split time or grouped")
     .option("--folds <count>", `default: ${DEFAULT_FOLDS}`, wholeNumber(2, 100))
     .addOption(new Option("--test-share <share>", "one split in place of folds").argParser(share).conflicts("folds"))
-    .option("--test <table>", "train on every row and test on this table", collected)
+    .option("--test <table>", "train on every row and test on this table", repeated)
+    .option("--drop-repeats", "with --test, leave out the test rows that repeat a training row")
     .option("--repeats <count>", "run everything this many times, with different seeds", wholeNumber(1, 100));
   addReportFlags(addFitFlags(addTableFlags(command))).action(compare);
 }

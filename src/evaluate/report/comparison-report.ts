@@ -34,11 +34,20 @@ const SPLIT_WORDS = {
   "test-table": "tested on a separate table",
 };
 
+export function formatFigure(figure: FigureName, value: number): string {
+  if (figure === "features") return `${Number(value.toFixed(1))}`;
+  if (figure.endsWith("Seconds")) return decimal(value, figure === "fitSeconds" ? 2 : 3);
+  return /accuracy|rate/i.test(figure) ? percent(value) : decimal(value);
+}
+
 function formatSpread(figure: FigureName, { mean, deviation, values }: Spread): string {
-  if (figure === "features") return `${Number(mean.toFixed(1))}`;
-  if (figure.endsWith("Seconds")) return decimal(mean, figure === "fitSeconds" ? 2 : 3);
-  const format = /accuracy|rate/i.test(figure) ? percent : decimal;
-  return values.length > 1 && !Number.isNaN(mean) ? `${format(mean)} ± ${format(deviation)}` : format(mean);
+  const isScore = figure !== "features" && !figure.endsWith("Seconds");
+  const shown = isScore && values.length > 1 && !Number.isNaN(mean) ? [mean, deviation] : [mean];
+  return shown.map((value) => formatFigure(figure, value)).join(" ± ");
+}
+
+export function describeSplits({ rows, splits, split }: Comparison): string {
+  return `${formatCount(rows)} rows; ${splits.length} split${splits.length > 1 ? "s" : ""}, ${SPLIT_WORDS[split]}`;
 }
 
 /** Each entry's mean and standard deviation over the splits, with the majority baseline last. */
@@ -87,19 +96,14 @@ function numericSettings({ entries }: Comparison): string[] {
   return names.filter((name) => values.every(([other, value]) => other !== name || Number.isFinite(Number(value))));
 }
 
-function remarks({ splits, entries, best, criterion, split }: Comparison): TextPart[] {
+/** What became of the rows that stand on both sides of a split. */
+export function repeatRemarks({ splits, split }: Comparison): TextPart[] {
   const first = splits.filter(({ repeat }) => repeat === 1);
   const total = (field: "testRows" | "seenInTraining" | "repeatsLeftOut"): number =>
     first.reduce((sum, one) => sum + one[field], 0);
   const [tested, seen, leftOut] = [total("testRows"), total("seenInTraining"), total("repeatsLeftOut")];
   const parts: TextPart[] = [];
   const say = (type: TextPart["type"], text: string) => parts.push({ type, text });
-  if (splits.length > 1) say("text", "Cells are the mean and standard deviation over the splits.");
-  if (entries.length > 1) say("text", `Best by ${FIGURE_NAMES[CRITERION_FIGURES[criterion]]}: ${best}.`);
-  if (entries.some(({ point }) => Object.keys(point).length > 0)) {
-    say("caution", "The best of a grid is chosen on these test rows, which flatters it; --nested tunes without them.");
-  }
-  for (const { name, chosen } of entries) if (chosen) say("text", `${name} chose: ${chosen.join("; ")}.`);
   if (seen > 0)
     say(
       "caution",
@@ -109,6 +113,18 @@ function remarks({ splits, entries, best, criterion, split }: Comparison): TextP
     const [side, other] = split === "family" ? ["training", "test"] : ["test", "training"];
     say("text", `${formatCount(leftOut)} ${side} rows were left out for repeating a ${other} row.`);
   }
+  return parts;
+}
+
+function remarks({ splits, entries, best, criterion }: Comparison): TextPart[] {
+  const parts: TextPart[] = [];
+  const say = (type: TextPart["type"], text: string) => parts.push({ type, text });
+  if (splits.length > 1) say("text", "Cells are the mean and standard deviation over the splits.");
+  if (entries.length > 1) say("text", `Best by ${FIGURE_NAMES[CRITERION_FIGURES[criterion]]}: ${best}.`);
+  if (entries.some(({ point }) => Object.keys(point).length > 0)) {
+    say("caution", "The best of a grid is chosen on these test rows, which flatters it; --nested tunes without them.");
+  }
+  for (const { name, chosen } of entries) if (chosen) say("text", `${name} chose: ${chosen.join("; ")}.`);
   return parts;
 }
 
@@ -125,6 +141,11 @@ function familyParts({ splits, entries }: Comparison): ReportPart[] {
   return [{ type: "table", head: ["Family left out", "Learner", "Its rows", "Detection", "False alarms"], rows }];
 }
 
+/** The curves, for `curvePlots`, of the entries that have just one. */
+export function entryCurves(entries: readonly ComparisonEntry[]): NamedCurve[] {
+  return entries.flatMap(({ name, pooled }) => (pooled.curves.length === 1 ? [[name, pooled.curves[0]] as const] : []));
+}
+
 function recallTables(curves: readonly NamedCurve[]): TablePart[] {
   if (curves.length === 0) return [];
   const limits = curves[0][1].atFalseAlarmRates.map(({ limit }) => `Recall at ${percent(limit)} false alarms`);
@@ -138,13 +159,11 @@ function bestSection({ name, pooled, importances }: ComparisonEntry): ReportSect
 }
 
 export function comparisonReport(comparison: Comparison): Report {
-  const { source, rows, split, splits, entries, criterion } = comparison;
+  const { source, split, splits, entries, criterion } = comparison;
   const figure = CRITERION_FIGURES[criterion];
   const ranked = entries.toSorted((a, b) => b.figures[figure].mean - a.figures[figure].mean);
   const leaders = ranked.slice(0, MAX_CURVES);
-  const curves = leaders.flatMap(({ name, pooled }) =>
-    pooled.curves.length === 1 ? [[name, pooled.curves[0]] as const] : [],
-  );
+  const curves = entryCurves(leaders);
   const further = { ...comparisonTable(comparison, FURTHER_FIGURES), pageOnly: true };
   const spreads = [figure, figure === "macroF1" ? "mcc" : "macroF1"] as const;
   const sweeps = numericSettings(comparison).flatMap((setting) =>
@@ -152,9 +171,9 @@ export function comparisonReport(comparison: Comparison): Report {
   );
   return {
     title: `Learners compared on ${fileNames(source)}`,
-    subtitle: `${formatCount(rows)} rows; ${splits.length} split${splits.length > 1 ? "s" : ""}, ${SPLIT_WORDS[split]}`,
+    subtitle: describeSplits(comparison),
     sections: [
-      { parts: [comparisonTable(comparison), ...remarks(comparison), further] },
+      { parts: [comparisonTable(comparison), ...remarks(comparison), ...repeatRemarks(comparison), further] },
       { heading: "Families that the model never saw", parts: split === "family" ? familyParts(comparison) : [] },
       { heading: "Spread", parts: splits.length > 1 ? spreads.map((shown) => spreadPlot(comparison, shown)) : [] },
       { heading: "Settings", parts: sweeps },

@@ -1,23 +1,9 @@
 import { InputError } from "../../core/errors.ts";
 import { CRITERION_NAMES } from "../../metrics/scores.ts";
-import { type Candidate, type Grid, parseCandidates } from "../candidates.ts";
+import { parseCandidates } from "../candidates.ts";
 import { defineLearner } from "../learner.ts";
 import { fitStack } from "./fit-stack.ts";
-
-const FOREST_GRID = { depth: [0, 16], "min-leaf": [1, 3] };
-
-/** What `tune` tries for a learner that was given no grid of its own. */
-function usualGrid({ learner, settings = {} }: Candidate): Grid {
-  if (learner === "forest" || learner === "extra-trees" || learner === "fused-forest") return FOREST_GRID;
-  if (learner !== "boosting") return {};
-  const depthWise = settings.form === "xgboost" || settings.form === "classic";
-  return { rounds: [100, 300], ...(depthWise ? { depth: [6, 10] } : { leaves: [31, 63] }) };
-}
-
-function withUsualGrid(candidate: Candidate): Candidate {
-  const open = Object.entries(usualGrid(candidate)).filter(([name]) => candidate.settings?.[name] === undefined);
-  return { grid: Object.fromEntries(open), ...candidate };
-}
+import { withUsualGrid } from "./usual-grid.ts";
 
 export default defineLearner({
   name: "stacking",
