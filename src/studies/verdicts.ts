@@ -1,0 +1,28 @@
+import type { Comparison, ComparisonEntry } from "../evaluate/compare.ts";
+import type { FigureName } from "../evaluate/figures.ts";
+import { formatFigure } from "../evaluate/report/comparison-report.ts";
+import type { Verdict } from "./study.ts";
+
+export function entryOf({ entries }: Comparison, name: string): ComparisonEntry {
+  const entry = entries.find((one) => one.name === name || one.candidate === name);
+  if (!entry) throw new Error(`the comparison has no entry "${name}"`);
+  return entry;
+}
+
+export function meanOf(comparison: Comparison, name: string, figure: FigureName): number {
+  return entryOf(comparison, name).figures[figure].mean;
+}
+
+export function reaches(comparison: Comparison, name: string, figure: FigureName, least: number): Verdict {
+  const mean = meanOf(comparison, name, figure);
+  return { ours: formatFigure(figure, mean), held: mean >= least };
+}
+
+/** Whether `name` has a higher mean than the best of `rivals`. The count of splits shows how steady that is. */
+export function beats(comparison: Comparison, name: string, figure: FigureName, ...rivals: string[]): Verdict {
+  const [own, ...others] = [name, ...rivals].map((one) => entryOf(comparison, one).figures[figure]);
+  const rival = others.reduce((best, other) => (other.mean > best.mean ? other : best));
+  const ahead = own.values.filter((value, split) => value > rival.values[split]).length;
+  const means = [own, rival].map(({ mean }) => formatFigure(figure, mean)).join(" against ");
+  return { ours: `${means}, ahead in ${ahead} of ${own.values.length}`, held: own.mean > rival.mean };
+}
