@@ -1,8 +1,8 @@
 import type { RunOptions } from "../../core/run-options.ts";
 import type { TrafficSecond } from "../../detect/traffic-totals.ts";
-import type { Counters, IncidentReport, ReportSink } from "../report.ts";
+import type { Counters, ReportSink } from "../report.ts";
 import { Trouble } from "../trouble.ts";
-import type { DetectorStatus, Store } from "./store.ts";
+import type { DetectorStatus, Store, StoredReport } from "./store.ts";
 
 const FLUSH_MS = 1000;
 const PRUNE_MS = 600_000;
@@ -18,8 +18,9 @@ export interface RecorderOptions extends RunOptions {
 }
 
 /** Whether the process that wrote `status` is still at work. */
-export function isDetectorRunning({ stopped, updated, pid }: DetectorStatus): boolean {
+export function isDetectorRunning({ stopped, updated, pid, machine }: DetectorStatus): boolean {
   if (stopped || Math.abs(Date.now() - updated) > HEARTBEAT_LIMIT_MS) return false;
+  if (machine !== undefined) return true;
   try {
     return process.kill(pid, 0);
   } catch (error) {
@@ -29,7 +30,7 @@ export function isDetectorRunning({ stopped, updated, pid }: DetectorStatus): bo
 
 /** Writes one detector's results to the store. What cannot be written now is kept, within bounds, and tried again. */
 export class Recorder implements ReportSink {
-  private readonly incidents = new Map<string, IncidentReport>();
+  private readonly incidents = new Map<string, StoredReport>();
   private traffic: TrafficSecond[] = [];
   private readonly trouble: Trouble;
   private readonly timer = setInterval(() => this.flush(), FLUSH_MS).unref();
@@ -47,9 +48,10 @@ export class Recorder implements ReportSink {
     return { storeFailures: this.trouble.count, storeLosses: this.lost };
   }
 
-  write(report: IncidentReport): void {
+  write(report: StoredReport): void {
     const { id } = report.incident;
-    if (this.incidents.size < MOST_UNSAVED_INCIDENTS || this.incidents.has(id)) this.incidents.set(id, report);
+    const stored = { ...report, seenBy: report.seenBy ?? [this.options.input] };
+    if (this.incidents.size < MOST_UNSAVED_INCIDENTS || this.incidents.has(id)) this.incidents.set(id, stored);
     else this.lost++;
     this.flush();
   }

@@ -10,7 +10,7 @@ import { type Database, type OpenStoreOptions, openDatabase, openMemoryDatabase 
 const MOST_INCIDENTS = 100_000;
 const MOST_ENDED_BLOCKS = 100_000;
 const MOST_TRAFFIC_SECONDS = 7 * 86_400;
-const MOST_DETECTORS = 100;
+const MOST_DETECTORS = 5000;
 /** Less than SQLite needs for a new store and its side files. */
 const FULL_DISK_BYTES = 1 << 18;
 const END_OF_TIME = Number.MAX_SAFE_INTEGER;
@@ -21,6 +21,9 @@ const BLOCK_AS_JSON = `json_patch('{}', json_object('address', address, 'origin'
 /** What a `weir detect` that uses the store last said of itself. */
 export interface DetectorStatus extends NamedProtections {
   readonly input: string;
+  /** Present if the status came through a fleet. Its `pid` then means nothing on this host. */
+  readonly machine?: string;
+  readonly role?: "sensor" | "detector" | "enforcer";
   readonly pid: number;
   /** Milliseconds since 1970; renewed every second while it runs. */
   readonly updated: number;
@@ -28,6 +31,11 @@ export interface DetectorStatus extends NamedProtections {
   /** Present if it blocks: its table, and the block revision that the firewall holds. */
   readonly firewall?: { readonly table: string; readonly revision: number };
   readonly counters: Counters;
+}
+
+export interface StoredReport extends IncidentReport {
+  /** The interfaces, files or sensors whose traffic showed the incident. */
+  readonly seenBy?: readonly string[];
 }
 
 /** Microseconds since 1970, on the traffic's clock. */
@@ -41,7 +49,7 @@ export class Store {
   constructor(readonly database: Database) {}
 
   /** Keeps each incident's latest report. */
-  saveIncidents(reports: Iterable<IncidentReport>): void {
+  saveIncidents(reports: Iterable<StoredReport>): void {
     this.database.transaction(() => {
       for (const report of reports) {
         const { id, start, end } = report.incident;
@@ -52,7 +60,7 @@ export class Store {
   }
 
   /** Those that overlap the span, latest first. `recordedSince`, in milliseconds, picks out what has changed. */
-  incidents(query: TimeSpan & { limit?: number; recordedSince?: number } = {}): IncidentReport[] {
+  incidents(query: TimeSpan & { limit?: number; recordedSince?: number } = {}): StoredReport[] {
     const { from = 0, to = END_OF_TIME, recordedSince = 0, limit = 1000 } = query;
     return this.database.objects(
       `SELECT report FROM incidents WHERE end_time >= ? AND start_time <= ? AND recorded >= ?
@@ -61,8 +69,24 @@ export class Store {
     );
   }
 
-  incident(id: string): IncidentReport | undefined {
-    return this.database.objects<IncidentReport>("SELECT report FROM incidents WHERE id = ?", id)[0];
+  incident(id: string): StoredReport | undefined {
+    return this.database.objects<StoredReport>("SELECT report FROM incidents WHERE id = ?", id)[0];
+  }
+
+  countIncidents({ from = 0, to = END_OF_TIME }: TimeSpan = {}): number {
+    const sql = "SELECT count(*) FROM incidents WHERE end_time >= ? AND start_time <= ?";
+    return this.database.objects<number>(sql, from, to)[0];
+  }
+
+  /** From the earliest to the latest traffic or incident; undefined if there is neither. */
+  extent(): Required<TimeSpan> | undefined {
+    const [[from, to]] = this.database.objects<(number | null)[]>(
+      `SELECT json_array(min(time), max(time)) FROM (
+         SELECT min(second) * 1000000 AS time FROM traffic UNION ALL SELECT (max(second) + 1) * 1000000 FROM traffic
+         UNION ALL SELECT * FROM (SELECT start_time FROM incidents ORDER BY end_time LIMIT 1)
+         UNION ALL SELECT max(end_time) FROM incidents)`,
+    );
+    return from === null || to === null ? undefined : { from, to };
   }
 
   /** Rises by one with each change to the blocks, so that an enforcer notices another process's. */
@@ -97,6 +121,23 @@ export class Store {
     )[0];
   }
 
+  /** The range's record, even if the block has ended. */
+  block(address: string): Block | undefined {
+    return this.database.objects<Block>(`SELECT ${BLOCK_AS_JSON} FROM blocks WHERE address = ?`, address)[0];
+  }
+
+  /** The newest blocks in force whose address, origin or reason holds `text`, and how many there are in all. */
+  findBlocks(text: string, limit: number): { blocks: Block[]; count: number } {
+    const matching = `FROM blocks WHERE lifted IS NULL AND expires > ?1
+      AND (?2 = '' OR instr(lower(address || ' ' || origin || ' ' || reason), lower(?2)))`;
+    const newest = `SELECT * ${matching} ORDER BY created DESC, address LIMIT ?3`;
+    const now = Date.now();
+    return {
+      blocks: this.database.objects(`SELECT ${BLOCK_AS_JSON} FROM (${newest})`, now, text, limit),
+      count: this.database.objects<number>(`SELECT count(*) ${matching}`, now, text)[0],
+    };
+  }
+
   saveTraffic(input: string, seconds: readonly TrafficSecond[]): void {
     this.database.run(
       "INSERT OR REPLACE INTO traffic SELECT value ->> 0, ?, value ->> 1, value ->> 2 FROM json_each(?)",
@@ -118,7 +159,7 @@ export class Store {
   saveStatus(status: DetectorStatus): void {
     const sql = "INSERT OR REPLACE INTO detectors VALUES (?, ?, ?)";
     // A trial run on the same interface must not hide the detector that is blocking there.
-    const key = status.firewall ? `${status.input} (blocking)` : status.input;
+    const key = [status.machine, status.role, status.input, status.firewall && "(blocking)"].filter(Boolean).join(" ");
     this.database.run(sql, key, status.updated, JSON.stringify(status));
   }
 
