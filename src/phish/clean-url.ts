@@ -30,6 +30,8 @@ const WHOLE_ADDRESS = /^(?:0x|\d{8}|(?:\w+\.){3})|[/@]|:.*:/i;
 const BARE_IPV6 = /^[\da-f]*:[\da-f]*:[\da-f:.]*$/i;
 const HOST_NAME = /^[\w-]{1,63}(?:\.[\w-]{1,63})*$/;
 const MAX_HOST_LENGTH = 253;
+/** Converting an international name takes time that grows with the square of its length. */
+const OVERLONG_HOST = /^(?:[^/?#\\]*@)?[^/?#\\@]{2000}[^/?#\\@]*(?:[/?#\\]|$)/;
 const USUAL_PORTS = ["80", "443"];
 const CLOSERS: Record<string, string> = {
   "<": ">",
@@ -61,6 +63,7 @@ function refang(text: string): string {
 }
 
 function parseAsBrowser(address: string): URL | undefined {
+  if (OVERLONG_HOST.test(address)) return undefined;
   try {
     return new URL(`http://${BARE_IPV6.test(address) ? `[${address}]` : address}`);
   } catch {
@@ -94,13 +97,15 @@ export function cleanUrl(text: string): CleanUrl | NotUrl {
     return new NotUrl("it has no valid host");
   }
   const site = siteOf(host);
+  const mistake = scheme ? undefined : mistakenForUrl(address, site);
+  // Assigning is several times quicker than spreading, and this runs for every URL.
   return (
-    (scheme ? undefined : mistakenForUrl(address, site)) ?? {
-      ...site,
+    mistake ??
+    Object.assign(site, {
       credentials: url.password ? `${url.username}:${url.password}` : url.username,
       port: USUAL_PORTS.includes(url.port) ? "" : url.port,
       path: url.pathname,
       query: url.search + url.hash,
-    }
+    })
   );
 }

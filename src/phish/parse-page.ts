@@ -30,7 +30,7 @@ type Attributes = ReadonlyMap<string, string>;
 const SOURCE_TAGS = new Set(["img", "script", "audio", "video", "source", "embed"]);
 const HIDING_STYLE =
   /display\s*:\s*none|visibility\s*:\s*hidden|(?:^|[;\s])(?:width|height|opacity)\s*:\s*[01]px|(?:^|[;\s])(?:width|height|opacity)\s*:\s*0(?![.\d])/i;
-const CANCELS = /return\s*\(?\s*(?:false|!1)|preventDefault/;
+const CANCELS = /return[\s(]*(?:false|!1)|preventDefault/;
 const RIGHT_CLICK_SCRIPT =
   /(?:(?:document|window|body)\)?\.(?:oncontextmenu\s{0,9}=|(?:addEventListener|on|bind)\(\s{0,9}["']contextmenu)|\.button\s{0,9}===?\s{0,9}2)[\s\S]{0,120}?(?:return\s{0,9}\(?(?:false|!1)|preventDefault|alert\()/;
 
