@@ -2,7 +2,7 @@ import { InputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { type Candidate, type GridPoint, gridPoints, parseCandidates } from "../learn/candidates.ts";
 import { FitSeries, innerFolds, searchGrid } from "../learn/cross-fit.ts";
-import type { TrainingSet } from "../learn/learner.ts";
+import type { FitContext, TrainingSet } from "../learn/learner.ts";
 import { chosenLearner } from "../learn/pipeline.ts";
 import { type PreparedTable, type PrepareOptions, prepareTable } from "../learn/prepare.ts";
 import type { GivenSettings } from "../learn/settings.ts";
@@ -21,9 +21,15 @@ import { poolOutcomes } from "./outcome.ts";
 import type { Protocol } from "./protocol.ts";
 import { planTrials, type Trial, type TrialSummary } from "./trials.ts";
 
+/** Picks features, by index, from the training rows of one split. */
+export type FeatureChooser = (training: TrainingSet, context: FitContext) => Promise<readonly number[]>;
+
 export interface ComparedCandidate extends Candidate {
-  /** It sees only these columns. Choosing them on the whole table lets the test rows have a say; `select` does not. */
-  readonly columns?: readonly string[];
+  /**
+   * It sees only these columns. A chooser runs once in each split for all candidates that share it, before any
+   * search and outside their fit time.
+   */
+  readonly columns?: readonly string[] | FeatureChooser;
 }
 
 export interface CompareOptions extends PrepareOptions, Protocol {
@@ -81,7 +87,7 @@ interface Contender {
   readonly name: string;
   readonly candidate: string;
   readonly points: readonly GridPoint[];
-  readonly columns?: readonly string[];
+  readonly columns?: ComparedCandidate["columns"];
 }
 
 const INNER_FOLDS = 3;
@@ -94,11 +100,14 @@ async function contendersOf({ columns, ...given }: ComparedCandidate, nested = f
   return points.map((point) => ({ name: `${candidate} ${point.label}`.trim(), candidate, points: [point], columns }));
 }
 
-function withColumns(prepared: PreparedTable, names?: readonly string[]): PreparedTable {
-  if (!names) return prepared;
+function namedFeatures(prepared: PreparedTable, names: readonly string[]): number[] {
   const indices = names.map(nameFinder(prepared.columns.map(({ name }) => name)));
   const absent = names.filter((_, at) => indices[at] < 0);
   if (absent.length > 0) throw new InputError(`${prepared.source} has no feature called ${listNames(absent)}`);
+  return indices;
+}
+
+function withFeatures(prepared: PreparedTable, indices: readonly number[]): PreparedTable {
   const columns = indices.map((index) => prepared.columns[index]);
   return { ...prepared, columns, data: trainingColumns(prepared.data, indices) };
 }
@@ -110,6 +119,8 @@ function columnShares({ columns }: PreparedTable, model: Model): number[] | unde
 }
 
 class Comparer {
+  private readonly choices = new Map<FeatureChooser, Map<Trial, readonly number[]>>();
+
   constructor(
     private readonly prepared: PreparedTable,
     private readonly trials: readonly Trial[],
@@ -147,12 +158,23 @@ class Comparer {
     });
   }
 
+  /** The training rows of a split, in the contender's columns. */
+  private async trainingPart({ columns }: Contender, trial: Trial, run: RunOptions): Promise<PreparedTable> {
+    const { prepared } = this;
+    const part = { ...prepared, data: trial.train ? trainingRows(prepared.data, trial.train) : prepared.data };
+    if (!columns) return part;
+    if (typeof columns !== "function") return withFeatures(part, namedFeatures(part, columns));
+    const choices = this.choices.get(columns) ?? new Map<Trial, readonly number[]>();
+    const chosen = choices.get(trial) ?? (await columns(part.data, { ...run, seed: trial.seed }));
+    this.choices.set(columns, choices.set(trial, chosen));
+    return withFeatures(part, chosen);
+  }
+
   private async run(contender: Contender, trial: Trial) {
     const run = await this.series.next(`${contender.name}, ${trial.name}`);
     const { seed } = trial;
-    const prepared = withColumns(this.prepared, contender.columns);
-    const rows = trial.train ? trainingRows(prepared.data, trial.train) : prepared.data;
-    const data = this.options.resample?.(rows, seed) ?? rows;
+    const prepared = await this.trainingPart(contender, trial, run);
+    const data = this.options.resample?.(prepared.data, seed) ?? prepared.data;
     const start = performance.now();
     const { candidate, label } = await this.choose(contender, data, seed, run);
     const model = await fitModel({ ...prepared, data }, { ...candidate, ...run, seed, rememberRows: false });

@@ -5,6 +5,7 @@ export {
   type Comparison,
   type ComparisonEntry,
   compareLearners,
+  type FeatureChooser,
 } from "./compare.ts";
 export { type EvaluateOptions, type Evaluation, evaluateModel } from "./evaluate-model.ts";
 export { FIGURE_NAMES, type FigureName } from "./figures.ts";

@@ -26,6 +26,7 @@ export const CICIDS2017: Source = {
   wanted: "the *.pcap_ISCX.csv files of MachineLearningCSV.zip",
   address: "https://www.unb.ca/cic/datasets/ids-2017.html",
   publishedRows: 2_830_743,
+  classes: { binary: true },
   files: [
     /\/MachineLearning[^/]*\/[^/]+\.pcap_ISCX\.csv$/i,
     /\.pcap_ISCX\.csv$/i,
@@ -38,6 +39,7 @@ export const KDD_CUP_99: Source = {
   wanted: "kddcup.data_10_percent and corrected",
   address: "https://kdd.ics.uci.edu/databases/kddcup99/kddcup99.html",
   publishedRows: 805_050,
+  classes: { binary: true },
   files: [/\/kddcup\.data_10_percent(_corrected)?$/i],
   testFiles: [/\/corrected$/],
 };

@@ -126,3 +126,19 @@ test("a candidate with columns of its own sees no others", async () => {
   await expect(accuracy(table, only("label"))).rejects.toThrow("no feature called");
   await expect(accuracy(table, { test: table, dropRepeats: true })).rejects.toThrow("every row");
 });
+
+test("a chooser of features sees each training part once, however many candidates share it", async () => {
+  const table = tableOf({
+    noise: column(200, () => random.normal()),
+    signal: column(200, (row) => (row % 2) + random.float() / 2),
+    label: column(200, (row) => (row % 2 ? "flood" : "normal")),
+  });
+  const seen = [];
+  const columns = async ({ labels }) => {
+    seen.push(labels.length);
+    return [0];
+  };
+  const sharing = ["forest", "extra-trees"].map((learner) => ({ learner, columns }));
+  expect(await accuracy(table, { learners: sharing, folds: 2 })).toBeLessThan(0.7);
+  expect(seen).toEqual([100, 100]);
+});

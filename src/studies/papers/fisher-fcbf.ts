@@ -59,8 +59,7 @@ async function machines(lab: Lab, table: Table): Promise<ComparedCandidate[]> {
     () => "Each compared SVM: at most 50,000 distinct training rows.",
   );
   const svm = { learner: "svm", settings: { "max-rows": limit } };
-  const select = (method: string, curves = false) =>
-    lab.select(table, { method, binary: true, settings: { rows, curves } });
+  const select = (method: string, curves = false) => lab.select(table, { method, settings: { rows, curves } });
   const shown = await select(METHODS[BOTH], true);
   lab.show("Selection", selectionParts(shown));
   const candidates: ComparedCandidate[] = [{ ...svm, name: ALL }];
@@ -107,7 +106,6 @@ export const fisherFcbf: Study = {
       title: "SVMs",
       rows,
       learners: [...(await machines(lab, rows.table)), REFERENCE],
-      binary: true,
       folds: 5,
       repeats: lab.seeds(seeds, rows.test ? "The official split" : "Five folds"),
       figures: ["features", "accuracy", "missRate", "falseAlarmRate", "predictSeconds"],

@@ -30,10 +30,9 @@ function papersTable(table: Table, seed: number): Table {
 
 /** The paper uses all 78 features, of which Weir leaves some out unless asked. */
 function featureChoice(lab: Lab, table: Table) {
-  if (lab.strict) return { binary: true, drop: ["Destination Port"] };
+  if (lab.strict) return { drop: ["Destination Port"] };
   const { leftOut = [] } = prepareTable(table, { binary: true });
   return {
-    binary: true,
     keep: leftOut.filter(({ reason }) => reason.includes("reproducible")).map(({ name }) => name),
   };
 }

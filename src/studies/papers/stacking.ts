@@ -1,11 +1,14 @@
-import type { ComparedCandidate } from "../../evaluate/compare.ts";
+import type { FeatureChooser } from "../../evaluate/compare.ts";
 import { rankImportances } from "../../evaluate/evaluate-model.ts";
 import { entryCurves } from "../../evaluate/report/comparison-report.ts";
 import { curvePlots, importancePlots } from "../../evaluate/report/parts.ts";
 import type { ReportPart } from "../../evaluate/report/report.ts";
+import { selectFeatures } from "../../learn/selection/select.ts";
 import type { ColumnSelection } from "../../learn/selection/select-columns.ts";
+import type { GivenSettings } from "../../learn/settings.ts";
 import { withUsualGrid } from "../../learn/stacking/usual-grid.ts";
-import { EVERY_ROW, REFERENCE } from "../lab.ts";
+import type { Table } from "../../table/table.ts";
+import { EVERY_ROW, type Lab, REFERENCE } from "../lab.ts";
 import { ratePlot } from "../rate-plot.ts";
 import { UCI_PHISHING } from "../sources.ts";
 import type { Study } from "../study.ts";
@@ -43,6 +46,13 @@ function selectionParts({ columns, scores, ranking, curve, selected, threshold }
   ];
 }
 
+async function selectedColumns(lab: Lab, table: Table, settings: GivenSettings): Promise<string[] | FeatureChooser> {
+  if (lab.strict) return async (rows, context) => (await selectFeatures(rows, "boosting", context, settings)).selected;
+  const selection = await lab.select(table, { method: "boosting", settings });
+  lab.show("Selection", selectionParts(selection));
+  return [...selection.selectedColumns];
+}
+
 export const stacking: Study = {
   title: "Stacking for phishing sites",
   paper: "Duan and Zhang",
@@ -50,7 +60,7 @@ export const stacking: Study = {
   method: [
     "Both protocols: 80/20, with every learner tuned for accuracy by grid search on folds of the training rows.",
     "The paper's: features are selected on the whole table, and all splits are random, so copies of a row cross them.",
-    "Strict: copies of a row stay on one side of every split, and features are selected on the training rows. The stack selects once; a single learner selects in each fold of its search.",
+    "Strict: copies of a row stay on one side of every split, and features are selected on the training rows.",
     "Reconstructed: the grids and the learners' other settings. Importance is the gain in Weir's default boosting.",
   ],
   async run(lab) {
@@ -60,18 +70,13 @@ export const stacking: Study = {
       (count) => `The importance sweep: ${count} thresholds.`,
     );
     const tune = lab.sized({ quick: false, default: true, full: true }, () => "No grid search.");
-    let selection: ComparedCandidate = { select: "boosting", selectSettings: { steps } };
-    if (!lab.strict) {
-      const chosen = await lab.select(rows.table, { method: "boosting", settings: { steps } });
-      lab.show("Selection", selectionParts(chosen));
-      selection = { columns: chosen.selectedColumns };
-    }
+    const columns = await selectedColumns(lab, rows.table, { steps });
     const settings = { tune, criterion: "accuracy", split: lab.strict ? "stratified" : "random" };
     const learners = [...(tune ? SINGLES.map(withUsualGrid) : SINGLES), { name: STACK, learner: "stacking", settings }];
     const comparison = await lab.compare({
       title: "Single learners and the stack",
       rows,
-      learners: [...learners.map((learner) => ({ ...learner, ...selection })), REFERENCE],
+      learners: [...learners.map((learner) => ({ ...learner, columns })), REFERENCE],
       testShare: 0.2,
       nested: true,
       innerFolds: lab.sized(
@@ -79,7 +84,7 @@ export const stacking: Study = {
         (count) => `A single learner's search: ${count} folds, not 5.`,
       ),
       criterion: "accuracy",
-      repeats: lab.seeds({ quick: 1, default: 3, full: 10 }, "Each learner"),
+      repeats: lab.seeds({ quick: 1, default: 5, full: 10 }, "Each learner"),
       figures: ["features", "accuracy", "attackPrecision", "detectionRate", "attackF1", "rocArea"],
       reported: { "XGBoost form": "accuracy 96.89%", "LightGBM form": "accuracy 97.21%", [STACK]: "accuracy 97.96%" },
       plots: ({ entries }) => curvePlots(entryCurves(entries)),
