@@ -4,4 +4,5 @@ export { isCapture } from "./formats/recognise.ts";
 export * from "./live/index.ts";
 export { Fragment, Packet, Protocol, TcpFlag } from "./packet.ts";
 export { type ReadPacketsOptions, readPackets } from "./read-packets.ts";
+export * from "./records/index.ts";
 export type { CaptureSummary, SkipReason } from "./summary.ts";

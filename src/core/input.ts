@@ -128,8 +128,14 @@ export class Input {
   }
 
   /** At least the first `bytes` bytes, unless the content is shorter. Call it before `chunks`, which repeats them. */
-  peek(bytes = PEEK_BYTES): Promise<Buffer> {
-    return this.content.peek(bytes);
+  async peek(bytes = PEEK_BYTES, signal?: AbortSignal): Promise<Buffer> {
+    const stop = (): void => this.stopped.abort();
+    signal?.addEventListener("abort", stop);
+    try {
+      return await this.content.peek(bytes);
+    } finally {
+      signal?.removeEventListener("abort", stop);
+    }
   }
 
   /** Each chunk is valid only until the next is asked for. Aborting `signal` also ends a wait on a silent pipe. */
@@ -203,9 +209,9 @@ export async function openInput(path: string): Promise<Input> {
 }
 
 /** The first bytes of an input, after gunzip. A later `openInput` of the same path loses nothing, even on a pipe. */
-export async function peekInput(path: string, bytes?: number): Promise<Buffer> {
+export async function peekInput(path: string, bytes?: number, signal?: AbortSignal): Promise<Buffer> {
   const input = await openInput(path);
-  const head = await input.peek(bytes);
+  const head = await input.peek(bytes, signal);
   if (input.size === undefined) peekedPipes.set(path, input);
   else await input.close();
   return head;

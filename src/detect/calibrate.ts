@@ -1,7 +1,9 @@
 import { readPackets } from "../capture/read-packets.ts";
 import type { Network } from "../core/address.ts";
 import { InputError } from "../core/errors.ts";
-import type { RunOptions } from "../core/run-options.ts";
+import { RecordFeed } from "../flow/records/record-feed.ts";
+import { findRecordSources, type RecordOptions } from "../flow/records/record-sources.ts";
+import { RecordWindows } from "../flow/records/record-windows.ts";
 import { Count } from "../flow/windows/activity.ts";
 import { Conversations } from "../flow/windows/conversations.ts";
 import { HostWindows } from "../flow/windows/host-windows.ts";
@@ -42,6 +44,7 @@ export interface Calibration {
 
 interface Alarms {
   score: number;
+  readonly fromRecords: boolean;
   /** By host, the most packets in a window of each length. */
   readonly volumes: Map<string, number[]>;
 }
@@ -52,11 +55,12 @@ function foundShare({ attackScores }: DetectorSettings, kind: string, threshold:
 }
 
 /** Changes `settings` so that these alarms stay quiet, in the way that costs less. */
-function quieten(settings: DetectorSettings, kind: string, { score, volumes }: Alarms): CalibrationChange {
-  const thresholdBefore = thresholdOf(settings, kind);
+function quieten(settings: DetectorSettings, kind: string, { score, volumes, fromRecords }: Alarms): CalibrationChange {
+  const thresholdBefore = thresholdOf(settings, kind, fromRecords);
   const raised = Math.ceil(100 * (score + SCORE_MARGIN)) / 100;
+  // The held-out attacks were packets, so they do not tell what a threshold costs with records.
   const [foundBefore, foundRaised] = [thresholdBefore, raised].map((threshold) =>
-    foundShare(settings, kind, threshold),
+    fromRecords ? undefined : foundShare(settings, kind, threshold),
   );
   const change = { kind, score, thresholdBefore, foundBefore };
   if (foundBefore !== undefined && foundRaised !== undefined && foundBefore - foundRaised <= MOST_LOSS && raised < 1) {
@@ -72,10 +76,17 @@ function quieten(settings: DetectorSettings, kind: string, { score, volumes }: A
   return { ...change, thresholdAfter: thresholdBefore, foundAfter: foundBefore, allowed };
 }
 
+async function fillWindows(inputs: readonly string[], windows: HostWindows, options: RecordOptions) {
+  const sources = await findRecordSources(inputs, options);
+  if (sources) return new RecordFeed(sources, new RecordWindows(windows, options)).run(options);
+  const conversations = new Conversations(windows);
+  return readPackets(inputs, (packet) => conversations.addPacket(packet), options);
+}
+
 /** Makes a detector that is quiet on a site's ordinary traffic. An attack in the captures is taken as ordinary too. */
 export async function calibrateDetector(
   inputs: readonly string[],
-  options: RunOptions & { model?: Model; home?: readonly Network[] } = {},
+  options: RecordOptions & { model?: Model; home?: readonly Network[] } = {},
 ): Promise<Calibration> {
   const base = options.model ?? (await loadBundledDetector());
   const [scorer, settings] = [new WindowScorer(base), detectorSettings(base)];
@@ -86,8 +97,8 @@ export async function calibrateDetector(
     onWindows(closed) {
       for (const { window, kind, score } of judgeWindows(scorer, closed)) {
         judged++;
-        if (kind === "" || score + SCORE_MARGIN < thresholdOf(settings, kind)) continue;
-        const ofKind = alarms.get(kind) ?? { score, volumes: new Map() };
+        if (kind === "" || score + SCORE_MARGIN < thresholdOf(settings, kind, window.fromRecords)) continue;
+        const ofKind = alarms.get(kind) ?? { score, fromRecords: window.fromRecords, volumes: new Map() };
         const seen = ofKind.volumes.get(hostOf(window)) ?? WINDOW_LENGTHS.map(() => 0);
         seen[window.length] = Math.max(seen[window.length], window.totals[Count.packets]);
         ofKind.score = Math.max(ofKind.score, score);
@@ -98,8 +109,7 @@ export async function calibrateDetector(
       }
     },
   });
-  const conversations = new Conversations(windows);
-  const { packets } = await readPackets(inputs, (packet) => conversations.addPacket(packet), options);
+  const { packets } = await fillWindows(inputs, windows, options);
   windows.finish();
   if (packets === 0) throw new InputError(`${inputs.join(", ")} holds no IP packets; capture some ordinary traffic`);
 

@@ -9,6 +9,8 @@ const DetectorSettings = v.object({
   name: v.string(),
   /** The score at which a window counts as an attack, unless `thresholds` has another for its kind. */
   threshold: Score,
+  /** Takes the place of `threshold` for windows made from flow records. */
+  recordThreshold: v.optional(Score),
   thresholds: v.optional(v.record(v.string(), Score), () => ({})),
   /** Traffic that a site has shown to be ordinary, up to a number of packets in a window of each length. */
   allowances: v.optional(
@@ -29,8 +31,10 @@ export function detectorSettings(model: Model): DetectorSettings {
   return parsed.output;
 }
 
-export function thresholdOf({ threshold, thresholds }: DetectorSettings, kind: string): number {
-  return Object.hasOwn(thresholds, kind) ? thresholds[kind] : threshold;
+export function thresholdOf(settings: DetectorSettings, kind: string, fromRecords = false): number {
+  const { threshold, recordThreshold = threshold, thresholds } = settings;
+  const own = Object.hasOwn(thresholds, kind) ? thresholds[kind] : undefined;
+  return fromRecords ? Math.max(recordThreshold, own ?? 0) : (own ?? threshold);
 }
 
 export function withDetectorSettings(model: Model, settings: v.InferInput<typeof DetectorSettings>): Model {

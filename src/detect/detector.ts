@@ -1,6 +1,8 @@
 import type { Packet } from "../capture/packet.ts";
 import type { Network } from "../core/address.ts";
 import { packageFile } from "../core/package-file.ts";
+import type { RecordSink, RecordSinkOptions } from "../flow/records/record-sink.ts";
+import { RecordWindows } from "../flow/records/record-windows.ts";
 import { Conversations } from "../flow/windows/conversations.ts";
 import { HostWindows } from "../flow/windows/host-windows.ts";
 import { HOST_WINDOWS_PROFILE } from "../flow/windows/window-features.ts";
@@ -33,6 +35,8 @@ export interface DetectorCounters {
 /** Packets in, incidents out. Time comes from the packets, so a file and a live link give one result. */
 export interface Detector {
   addPacket(packet: Packet): void;
+  /** Takes flow records in place of packets. Finish the sink before the detector. */
+  openRecords(options?: RecordSinkOptions): RecordSink;
   /** Moves time on while the link is silent; in microseconds since 1970. */
   advanceTo(time: number): void;
   /** Swaps the model and keeps the open incidents. If the model is refused, nothing changes. */
@@ -52,6 +56,7 @@ export class HostDetector implements Detector {
   private readonly judge: WindowJudge;
   private readonly conversations: Conversations;
   private readonly traffic?: TrafficTotals;
+  private records?: RecordSink;
 
   constructor(model: Model, { home, onIncident, onTraffic }: DetectorOptions) {
     this.judge = new WindowJudge(model, onIncident);
@@ -63,6 +68,11 @@ export class HostDetector implements Detector {
   addPacket(packet: Packet): void {
     this.traffic?.add(packet.time, 1, packet.ipLength);
     this.conversations.addPacket(packet);
+  }
+
+  openRecords(options?: RecordSinkOptions): RecordSink {
+    this.records = new RecordWindows(this.windows, { ...options, traffic: this.traffic });
+    return this.records;
   }
 
   advanceTo(time: number): void {
@@ -82,7 +92,7 @@ export class HostDetector implements Detector {
 
   get counters(): DetectorCounters {
     return {
-      conversations: this.conversations.opened,
+      conversations: this.conversations.opened + (this.records?.counters.conversations ?? 0),
       judged: this.judge.judged,
       evictedConversations: this.conversations.evicted,
       activityOverflows: this.windows.overflows,

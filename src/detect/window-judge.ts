@@ -79,7 +79,7 @@ export class WindowJudge {
   }
 
   private isAttack({ window, kind, score }: JudgedWindow): boolean {
-    if (kind === "" || score < thresholdOf(this.settings, kind)) return false;
+    if (kind === "" || score < thresholdOf(this.settings, kind, window.fromRecords)) return false;
     const [host, packets] = [hostOf(window), window.totals[Count.packets]];
     return !this.settings.allowances.some(
       (allowed) => allowed.kind === kind && allowed.host === host && packets <= allowed.packets[window.length],

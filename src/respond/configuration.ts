@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import type { GenericSchema } from "valibot";
 import { InputError } from "../core/errors.ts";
 import { readInput, rereadableSize } from "../core/input.ts";
 import { checkSettings, type DetectSettings, settingKey } from "./settings.ts";
@@ -32,11 +33,20 @@ async function settingsSchema(folder: string) {
   const ranges = v.array(v.string(listOfText), listOfText);
   const flag = v.boolean("must be true or false, without quotes");
   const duration = v.string('must be a duration in quotes, like "10m"');
+  const textOrNumber = (message: string) => v.pipe(v.union([v.string(), v.number()], message), v.transform(String));
+  const place = textOrNumber('must be a port or "HOST:PORT"');
+  const oneOrMore = (item: GenericSchema<unknown, string>) =>
+    v.pipe(
+      v.unknown(),
+      v.transform((given) => [given].flat()),
+      v.array(item),
+    );
   const entries = {
     ...{ interface: text, filter: text, model: path, home: ranges, allow: ranges, proxies: ranges },
     ...{ block: flag, blockTime: duration, blockUnproven: flag, table: text },
     ...{ eve: path, store: path, retention: duration, webhook: text },
-    metrics: v.pipe(v.union([v.string(), v.number()], 'must be a port or "HOST:PORT"'), v.transform(String)),
+    ...{ metrics: place, listen: oneOrMore(place), follow: oneOrMore(path), exporters: ranges },
+    ...{ sampling: textOrNumber("must be a number"), delay: duration, readAs: text },
   } satisfies Record<keyof DetectSettings, unknown>;
   return { names: Object.keys(entries), check: v.safeParser(v.partial(v.object(entries))) };
 }

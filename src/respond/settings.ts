@@ -1,3 +1,4 @@
+import { MOST_SAMPLING } from "../capture/records/record-outlet.ts";
 import { Network } from "../core/address.ts";
 import { InputError } from "../core/errors.ts";
 import { LONGEST_BLOCK_SECONDS } from "./blocking/block.ts";
@@ -8,8 +9,23 @@ export const DEFAULT_TABLE = "weir";
 export const DEFAULT_BLOCK_TIME = "10m";
 export const DEFAULT_RETENTION = "30d";
 
+/** The flags for flow records, which `weir detect` and `weir flows` share. */
+export interface RecordSettings {
+  /** Logs to read as they grow and rotate. */
+  readonly follow?: readonly string[];
+  /** UDP ports for flow exports: `PORT` on loopback, or `HOST:PORT`. */
+  readonly listen?: readonly string[];
+  /** The addresses whose exports are read; needed to listen beyond loopback. */
+  readonly exporters?: readonly string[];
+  /** For exporters that state no rate: one packet in this many. */
+  readonly sampling?: string;
+  readonly delay?: string;
+  /** `packets` or `exports`. */
+  readonly readAs?: string;
+}
+
 /** The flags of `weir detect`, which are also the keys of its configuration file. Durations are like `10m`. */
-export interface DetectSettings extends NamedProtections {
+export interface DetectSettings extends NamedProtections, RecordSettings {
   readonly interface?: string;
   /** A BPF expression for `interface`. */
   readonly filter?: string;
@@ -30,7 +46,7 @@ export interface DetectSettings extends NamedProtections {
 }
 
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
-const LIST_SETTINGS = ["home", "allow", "proxies"] as const;
+const LIST_SETTINGS = ["home", "allow", "proxies", "exporters"] as const;
 
 /** In seconds. A bare number is refused, since tools disagree on its unit. */
 export function parseDuration(text: string): number {
@@ -54,6 +70,17 @@ export function parseListenAddress(text: string): { host: string; port: number }
     throw new InputError(`"${text}" is not a place to listen; write it like 9464, 192.0.2.1:9464 or [::1]:9464`);
   }
   return { host: ipv6 || name || "127.0.0.1", port: Number(port) };
+}
+
+export function parseSampling(text: string): number {
+  const rate = Number(/^(?:1 ?[:/] ?)?(\d+)$/.exec(text.trim())?.[1]);
+  if (rate >= 1 && rate <= MOST_SAMPLING) return rate;
+  throw new InputError(`"${text}" is not a sampling rate; for one packet in 1,000, write 1000`);
+}
+
+export function parseCaptureReading(text: string): "packets" | "exports" {
+  if (text === "packets" || text === "exports") return text;
+  throw new InputError(`"${text}" is not a way to read captures; choose from packets, exports`);
 }
 
 export function parseWebhookUrl(text: string): URL {
@@ -86,6 +113,12 @@ const CHECKS: { [Name in keyof DetectSettings]?: (text: string) => unknown } = {
   table: parseTableName,
   webhook: parseWebhookUrl,
   metrics: parseListenAddress,
+  follow: requireText,
+  listen: parseListenAddress,
+  exporters: Network.parse,
+  sampling: parseSampling,
+  delay: parseDuration,
+  readAs: parseCaptureReading,
 };
 
 export function settingKey(name: string): string {

@@ -7,6 +7,9 @@ import type { CaptureSummary } from "../capture/summary.ts";
 import { InputError } from "../core/errors.ts";
 import { inputName, STANDARD_INPUT } from "../core/input.ts";
 import type { Detector } from "../detect/detector.ts";
+import type { RecordFeed } from "../flow/records/record-feed.ts";
+import { findRecordSources, isWatching, type RecordOptions } from "../flow/records/record-sources.ts";
+import { recordOptions } from "./record-settings.ts";
 import type { Counters } from "./report.ts";
 import type { DetectSettings } from "./settings.ts";
 
@@ -76,6 +79,28 @@ function fileInput(paths: readonly string[]): TrafficInput {
   };
 }
 
+/** Reads flow records if that is what `paths` and `records` name, and otherwise leaves it to `packets`. */
+function byContent(paths: readonly string[], records: RecordOptions, packets: TrafficInput): TrafficInput {
+  let feed: RecordFeed | undefined;
+  return {
+    name: packets.name,
+    live: packets.live,
+    async feed(detector, given) {
+      const options = { ...given, ...records };
+      const sources = await findRecordSources(paths, options);
+      if (!sources) return packets.feed(detector, given);
+      const { RecordFeed } = await import("../flow/records/record-feed.ts");
+      feed = new RecordFeed(sources, detector.openRecords(options));
+      await feed.run(options);
+    },
+    get counters() {
+      if (!feed) return packets.counters;
+      const { formats: _, ...counters } = feed.summary;
+      return counters;
+    },
+  };
+}
+
 function isPipe(path: string): boolean {
   try {
     const stats = path === STANDARD_INPUT ? fstatSync(0) : statSync(path);
@@ -88,13 +113,20 @@ function isPipe(path: string): boolean {
 
 /** The input that `weir detect` would read, given these files, folders or `-`, and these settings. */
 export function chooseTrafficInput(paths: readonly string[], settings: DetectSettings): TrafficInput {
+  const records = recordOptions(settings);
+  if (isWatching(records)) {
+    if (settings.interface !== undefined) throw new InputError("watch either an interface or flow records, not both");
+    const names = [...(settings.follow ?? []), ...(settings.listen ?? []).map((place) => `UDP ${place}`)];
+    return byContent(paths, records, { ...fileInput(names), live: true });
+  }
   if (settings.interface !== undefined) {
     if (paths.length > 0) throw new InputError("name either captures or an interface, not both");
     return interfaceInput(settings.interface, settings.filter);
   }
-  if (paths.length === 0) throw new InputError("name a capture, - for standard input, or an interface with -i");
+  if (paths.length === 0)
+    throw new InputError("name a capture or flow log, - for standard input, or use -i, --follow or --listen");
   if (settings.filter) {
     throw new InputError("--filter works only with -i; for a file, use tcpdump -r FILE -w - FILTER | weir detect -");
   }
-  return paths.length === 1 && isPipe(paths[0]) ? pipeInput(paths[0]) : fileInput(paths);
+  return byContent(paths, records, paths.length === 1 && isPipe(paths[0]) ? pipeInput(paths[0]) : fileInput(paths));
 }

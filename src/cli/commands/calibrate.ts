@@ -3,11 +3,14 @@ import { formatCount } from "../../capture/summary.ts";
 import { Network } from "../../core/address.ts";
 import { type Calibration, type CalibrationChange, calibrateDetector } from "../../detect/calibrate.ts";
 import { loadModel, saveModel } from "../../model/model-file.ts";
+import { recordOptions } from "../../respond/record-settings.ts";
+import type { RecordSettings } from "../../respond/settings.ts";
 import { checkOutput } from "../check-output.ts";
 import { collectRanges } from "../detect-settings.ts";
+import { addRecordFileFlags } from "../record-flags.ts";
 import { interruptibleOptions, printable, printResult } from "../terminal.ts";
 
-interface Flags {
+interface Flags extends RecordSettings {
   output: string;
   model?: string;
   home?: string[];
@@ -42,6 +45,7 @@ async function calibrate(inputs: string[], flags: Flags): Promise<void> {
   const model = flags.model === undefined ? undefined : await loadModel(flags.model);
   const calibration = await calibrateDetector(inputs, {
     ...interruptibleOptions(),
+    ...recordOptions(flags),
     model,
     home: flags.home?.map(Network.parse),
   });
@@ -50,8 +54,8 @@ async function calibrate(inputs: string[], flags: Flags): Promise<void> {
 }
 
 export default function define(command: Command): void {
-  command
-    .argument("<captures...>", "the site's ordinary traffic, with no attacks in it")
+  addRecordFileFlags(command)
+    .argument("<inputs...>", "captures or flow logs of the site's ordinary traffic, with no attacks in it")
     .requiredOption("-o, --output <model>", "the model file to write, for weir detect --model")
     .option("--model <file>", "start from this model in place of the bundled one")
     .option("--home <cidr>", "consider only traffic to these networks", collectRanges)

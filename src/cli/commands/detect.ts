@@ -6,6 +6,7 @@ import type { IncidentReport } from "../../respond/report.ts";
 import { DEFAULT_BLOCK_TIME, DEFAULT_RETENTION, DEFAULT_TABLE } from "../../respond/settings.ts";
 import { chooseTrafficInput } from "../../respond/traffic-input.ts";
 import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import { addRecordFlags, withFollowed } from "../record-flags.ts";
 import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
 import { formatDetectionSummary, IncidentTable } from "../views/incidents.ts";
 
@@ -27,10 +28,14 @@ function runAsService(detection: Detection, flags: SettingFlags): void {
   }
 }
 
-async function detect(paths: string[], flags: SettingFlags): Promise<void> {
+async function detect(inputs: string[], given: SettingFlags): Promise<void> {
+  const [paths, flags] = withFollowed(inputs, given);
   const settings = await settingsFrom(flags);
-  // Captures named on the command line take the place of a configuration file's interface.
-  const input = chooseTrafficInput(paths, paths.length > 0 ? flags : settings);
+  // An input named on the command line takes the place of the configuration file's.
+  const { interface: link, follow, listen } = flags;
+  const named = paths.length > 0 || link || follow || listen;
+  const filter = link ? settings.filter : flags.filter;
+  const input = chooseTrafficInput(paths, named ? { ...settings, interface: link, filter, follow, listen } : settings);
   const table = new IncidentTable(printResult, process.stdout.columns);
   const onReport = (report: IncidentReport): void =>
     flags.json ? printResult(toEveLine(report)) : table.add(report, input.live && isPresent(report.incident.end));
@@ -41,7 +46,7 @@ async function detect(paths: string[], flags: SettingFlags): Promise<void> {
 
 export default function define(command: Command): void {
   command
-    .argument("[inputs...]", "captures, folders of them, or - for standard input")
+    .argument("[inputs...]", "captures or flow logs, folders of them, or - for standard input")
     .option("-i, --interface <name>", "watch a network interface")
     .option("-f, --filter <expression>", "capture filter for -i, as tcpdump takes")
     .option("--model <file>", "use this model in place of the bundled one")
@@ -55,7 +60,7 @@ export default function define(command: Command): void {
     .option("--block-time <duration>", `how long a block outlasts the attack (default: ${DEFAULT_BLOCK_TIME})`)
     .option("--block-unproven", "also block sources whose address may be forged")
     .option("--table <name>", `the nftables table that Weir owns (default: ${DEFAULT_TABLE})`);
-  addStoreFlags(command)
+  addStoreFlags(addRecordFlags(command))
     .option("--retention <duration>", `how long the store keeps records (default: ${DEFAULT_RETENTION})`)
     .option("--webhook <url>", "post each EVE record here")
     .option("--metrics <[host:]port>", "serve Prometheus metrics, on loopback unless a host is given")

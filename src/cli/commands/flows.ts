@@ -4,11 +4,16 @@ import { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { DEFAULT_MAX_FLOWS } from "../../flow/meter/flow-meter.ts";
 import { type FlowsSummary, ROW_PROFILES, type WriteFlowsOptions, writeFlows } from "../../flow/meter/write-flows.ts";
+import { isWatching } from "../../flow/records/record-sources.ts";
 import { countOf } from "../../respond/describe.ts";
+import { recordOptions } from "../../respond/record-settings.ts";
+import type { RecordSettings } from "../../respond/settings.ts";
 import { checkOutput } from "../check-output.ts";
+import { addRecordFlags, withFollowed } from "../record-flags.ts";
 import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
+import { formatLosses } from "../views/incidents.ts";
 
-interface Flags extends Pick<WriteFlowsOptions, "profile" | "labels" | "maxFlows"> {
+interface Flags extends Pick<WriteFlowsOptions, "profile" | "labels" | "maxFlows">, RecordSettings {
   output?: string;
   interface?: string;
   filter?: string;
@@ -16,12 +21,19 @@ interface Flags extends Pick<WriteFlowsOptions, "profile" | "labels" | "maxFlows
   json?: boolean;
 }
 
+function describeInput(summary: FlowsSummary): string {
+  if ("records" in summary) {
+    return `${countOf(summary.records, "flow record")} read, ${formatCount(summary.otherRecords)} skipped`;
+  }
+  const { packets, frames } = summary;
+  const reasons = frames > packets ? ` (${describeSkipped(summary)})` : "";
+  return `${countOf(packets, "packet")} read, ${formatCount(frames - packets)} skipped${reasons}`;
+}
+
 function describe(summary: FlowsSummary): string {
-  const { packets, frames, rows, evicted, droppedPackets, kernelDrops, labels, profile } = summary;
-  const skipped = `${formatCount(frames - packets)} skipped${frames > packets ? ` (${describeSkipped(summary)})` : ""}`;
-  const lines = [
-    `${countOf(packets, "packet")} read, ${skipped}; ${countOf(rows, "row")}, ${formatCount(evicted)} evicted.`,
-  ];
+  const { rows, evicted, droppedPackets, kernelDrops, labels, profile } = summary;
+  const lines = [`${describeInput(summary)}; ${countOf(rows, "row")}, ${formatCount(evicted)} evicted.`];
+  if ("records" in summary) lines.push(...formatLosses(summary));
   if (evicted > 0 && profile !== "host-windows")
     lines.push("Evicted flows ended early; --max-flows makes the table larger.");
   if (droppedPackets > 0) {
@@ -33,12 +45,17 @@ function describe(summary: FlowsSummary): string {
   return lines.join("\n");
 }
 
-async function run(inputs: string[], { interface: link, filter, home, json, ...flags }: Flags): Promise<void> {
-  if (link !== undefined && inputs.length > 0) throw new InputError("give captures or -i, not both");
+async function run(named: string[], given: Flags): Promise<void> {
+  const [inputs, { interface: link, filter, home, json, output, profile, labels, maxFlows, ...settings }] =
+    withFollowed(named, given);
+  const flags = { output, profile, labels, maxFlows, ...recordOptions(settings) };
+  if (link !== undefined && (inputs.length > 0 || isWatching(flags)))
+    throw new InputError("give captures or -i, not both");
   if (link === undefined && filter !== undefined)
     throw new InputError("--filter needs -i; filter a file with tcpdump -r");
   const toFile = flags.output !== undefined && flags.output !== "-";
-  if (flags.output && toFile) await checkOutput(flags.output, [...inputs, flags.labels ?? []].flat());
+  if (flags.output && toFile)
+    await checkOutput(flags.output, [...inputs, flags.follow ?? [], flags.labels ?? []].flat());
   const summary = await writeFlows(link === undefined ? inputs : { interface: link, filter }, {
     ...interruptibleOptions(),
     ...flags,
@@ -52,7 +69,7 @@ async function run(inputs: string[], { interface: link, filter, home, json, ...f
 export default function define(command: Command): void {
   const addRanges = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(",")];
   command
-    .argument("[inputs...]", "pcap or pcapng files, folders of them, or - for standard input")
+    .argument("[inputs...]", "captures or flow logs, folders of them, or - for standard input")
     .option("-i, --interface <name>", "capture from this interface until Ctrl-C")
     .option("-f, --filter <expression>", "with -i, capture only what this tcpdump filter matches")
     .option("-o, --output <file>", "write .csv, .csv.gz, .jsonl or .parquet (default: CSV on standard output)")
@@ -60,6 +77,6 @@ export default function define(command: Command): void {
     .option("--labels <rules>", "a CSV file of rules: label, src_ip, dst_ip, src_port, dst_port, protocol, start, end")
     .option("--home <cidr>", "with host-windows, only targets in this network (repeatable)", addRanges)
     .option("--max-flows <count>", `flows held at once (default: ${DEFAULT_MAX_FLOWS})`, Number)
-    .option("--json", "rows as JSON Lines; with -o, the summary as JSON")
-    .action(run);
+    .option("--json", "rows as JSON Lines; with -o, the summary as JSON");
+  addRecordFlags(command).action(run);
 }

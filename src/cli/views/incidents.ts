@@ -84,14 +84,16 @@ export class IncidentTable {
   }
 }
 
-/** One line on what was read, then one for each kind of loss. */
-export function formatDetectionSummary(counters: Counters): string {
-  const { incidents = 0, packets = 0, conversations = 0 } = counters;
-  const found = incidents === 0 ? "No incidents" : countOf(incidents, "incident");
-  const losses = Object.entries(counters)
+export function formatLosses(counters: object): string[] {
+  return Object.entries(counters)
     .filter(([name, count]) => COUNTERS[name]?.loss && count > 0)
     .map(([name, count]) => `${formatCount(count)} ${COUNTERS[name]?.words}.`);
-  return [`${found} in ${countOf(packets, "packet")} and ${countOf(conversations, "conversation")}.`, ...losses].join(
-    "\n",
-  );
+}
+
+/** One line on what was read, then one for each kind of loss. */
+export function formatDetectionSummary(counters: Counters): string {
+  const { incidents = 0, packets = 0, conversations = 0, records } = counters;
+  const found = incidents === 0 ? "No incidents" : countOf(incidents, "incident");
+  const read = records === undefined ? countOf(packets, "packet") : countOf(records, "flow record");
+  return [`${found} in ${read} and ${countOf(conversations, "conversation")}.`, ...formatLosses(counters)].join("\n");
 }

@@ -1,7 +1,10 @@
 import type { Packet } from "../../capture/packet.ts";
+import type { RecordFormat } from "../../capture/records/flow-record.ts";
 import { ADDRESS_WORDS, formatAddress, Network } from "../../core/address.ts";
 import { FlowMeter } from "../../flow/meter/flow-meter.ts";
-import { FLOW_FIELDS, FLOW_TIMEOUT, FlowRecords, SECOND } from "../../flow/meter/record.ts";
+import { FLOW_FIELDS, FLOW_TIMEOUT, Flow, FlowRecords, packetCount, SECOND, Side } from "../../flow/meter/record.ts";
+import { fullestFlow, RecordFlows } from "../../flow/records/record-flows.ts";
+import type { RecordSink, RecordSinkOptions } from "../../flow/records/record-sink.ts";
 import { DistinctCount } from "../../flow/windows/sketches.ts";
 import type { Model } from "../../model/model.ts";
 import type { Detector, DetectorCounters, DetectorOptions } from "../detector.ts";
@@ -30,6 +33,8 @@ export class FlowDetector implements Detector {
   private readonly traffic?: TrafficTotals;
   private readonly home: readonly Network[];
   private readonly batch = FlowRecords.ofSize(BATCH_FLOWS);
+  /** The kinds of flow record that have come. */
+  private readonly formats = new Set<RecordFormat>();
   private waiting = 0;
   private judged = 0;
   private evictedEarlier = 0;
@@ -46,11 +51,22 @@ export class FlowDetector implements Detector {
 
   addPacket(packet: Packet): void {
     this.traffic?.add(packet.time, 1, packet.ipLength);
-    const elapsed = packet.time - this.now;
-    // Joined recordings step back in time, and what came before must be judged on its own clock.
-    if (elapsed < -QUIET) this.drain();
-    if (!(elapsed < SECOND && elapsed >= -QUIET)) this.tick(packet.time);
+    this.reach(packet.time);
     this.meter.addPacket(packet);
+  }
+
+  openRecords(options?: RecordSinkOptions): RecordSink {
+    const onFormat = (format: RecordFormat): void => {
+      if (!this.formats.has(format)) this.scorer.requireValues(fullestFlow(format), format);
+      this.formats.add(format);
+    };
+    const onFlow = (flows: FlowRecords): void => {
+      const { fields } = flows;
+      const bytes = fields[Flow.forward + Side.ipBytes] + fields[Flow.backward + Side.ipBytes];
+      this.traffic?.add(fields[Flow.start], packetCount(fields, 0) || 0, bytes || 0);
+      this.addFlow(flows, 0);
+    };
+    return new RecordFlows({ onFormat, onFlow, onTime: (time) => this.reach(time) }, options);
   }
 
   advanceTo(time: number): void {
@@ -60,6 +76,7 @@ export class FlowDetector implements Detector {
 
   useModel(model: Model): void {
     const scorer = new FlowScorer(model);
+    for (const format of this.formats) scorer.requireValues(fullestFlow(format), format);
     const sameProfile = scorer.profile === this.scorer.profile;
     if (!sameProfile) this.drain();
     this.scorer = scorer;
@@ -87,10 +104,19 @@ export class FlowDetector implements Detector {
   }
 
   private createMeter(): FlowMeter {
-    return new FlowMeter(this.scorer.profile, ({ fields }, at) => {
-      this.batch.fields.set(fields.subarray(at, at + FLOW_FIELDS), this.waiting * FLOW_FIELDS);
-      if (++this.waiting === BATCH_FLOWS) this.judge();
-    });
+    return new FlowMeter(this.scorer.profile, (flows, at) => this.addFlow(flows, at));
+  }
+
+  private addFlow({ fields }: FlowRecords, at: number): void {
+    this.batch.fields.set(fields.subarray(at, at + FLOW_FIELDS), this.waiting * FLOW_FIELDS);
+    if (++this.waiting === BATCH_FLOWS) this.judge();
+  }
+
+  private reach(time: number): void {
+    const elapsed = time - this.now;
+    // Joined recordings step back in time, and what came before must be judged on its own clock.
+    if (elapsed < -QUIET) this.drain();
+    if (!(elapsed < SECOND && elapsed >= -QUIET)) this.tick(time);
   }
 
   private tick(time: number): void {

@@ -23,7 +23,7 @@ export interface Ends {
 export function endsOf({ fields }: FlowRecords, at: number): Ends {
   const [first, second] = [addressesAt(at) + SOURCE, addressesAt(at) + DESTINATION];
   const [firstPort, secondPort] = [fields[at + Flow.sourcePort], fields[at + Flow.destinationPort]];
-  return fields[at + Flow.forward + Side.lengths + Stat.count] > 0
+  return fields[at + Flow.forward + Side.lengths + Stat.count] !== 0
     ? { source: first, target: second, sourcePort: firstPort, targetPort: secondPort, sent: at + Flow.forward }
     : { source: second, target: first, sourcePort: secondPort, targetPort: firstPort, sent: at + Flow.backward };
 }
@@ -71,12 +71,13 @@ export class FlowGroup {
 
   add({ fields, words }: FlowRecords, { at, score }: FlaggedFlow, ends: Ends): void {
     const { totals } = this;
-    const packets = fields[ends.sent + Side.lengths + Stat.count];
+    // A flow record may lack its counts.
+    const packets = fields[ends.sent + Side.lengths + Stat.count] || 1;
     totals.start = Math.min(totals.start, fields[at + Flow.start], fields[at + Flow.last]);
     totals.end = Math.max(totals.end, fields[at + Flow.start], fields[at + Flow.last]);
     totals.conversations++;
     totals.packets += packets;
-    totals.bytes += fields[ends.sent + Side.ipBytes];
+    totals.bytes += fields[ends.sent + Side.ipBytes] || 0;
     this.protocols.add(fields[at + Flow.protocol], packets);
     this.sourcePorts.add(ends.sourcePort, packets);
     this.targetPorts.add(ends.targetPort, packets);

@@ -66,6 +66,21 @@ export class FlowScorer {
     );
   }
 
+  /** Throws unless `flow`, which has all that records of `format` can give, has every column of the model. */
+  requireValues(flow: Float64Array, format: string): void {
+    const { features, places, profile } = this;
+    features.compute(flow, 0);
+    const absent = this.model.columns
+      .filter((_, at) => Number.isNaN(features.values[places[at]]))
+      .map(({ name }) => name);
+    if (absent.length === 0 && profile.name === "weir") return;
+    const lack =
+      absent.length > 0
+        ? `${absent.length} of the model's ${places.length} columns: ${listNames(absent, LISTED_COLUMNS)}`
+        : `the ${profile.name} profile`;
+    throw new InputError(`${format} records cannot supply ${lack}; train on the rows that weir flows gives for them`);
+  }
+
   /** The flows, among the first `count`, that `weir predict` would call an attack. */
   flag({ fields }: FlowRecords, count: number): FlaggedFlow[] {
     const { classes, predictor } = this.model;

@@ -1,17 +1,22 @@
 import type { Packet } from "../../capture/packet.ts";
+import { InputError } from "../../core/errors.ts";
 import type { RowWriter } from "../../table/write/write-rows.ts";
+import { RecordFlows } from "../records/record-flows.ts";
+import type { RecordSink, RecordSinkOptions } from "../records/record-sink.ts";
 import { FlowMeter } from "./flow-meter.ts";
 import type { Labeller } from "./label-rules.ts";
 import type { FlowProfile } from "./profiles.ts";
+import type { FlowRecords } from "./record.ts";
 import { DirectOutlet, type RowOutlet, ThreadedOutlet } from "./row-outlets.ts";
 import type { RowCounts, RowSource } from "./row-source.ts";
 
 export class FlowSource implements RowSource {
   private readonly meter: FlowMeter;
   private readonly outlet: RowOutlet;
+  private recordRows = 0;
 
   constructor(
-    profile: FlowProfile,
+    private readonly profile: FlowProfile,
     writer: RowWriter,
     { labeller, maxFlows, threaded }: { labeller?: Labeller; maxFlows?: number; threaded: boolean },
   ) {
@@ -27,6 +32,17 @@ export class FlowSource implements RowSource {
     this.meter.addPacket(packet);
   }
 
+  openRecords(options: RecordSinkOptions): RecordSink {
+    const { name } = this.profile;
+    if (name !== "weir")
+      throw new InputError(`the ${name} profile needs packets; use weir or host-windows for flow records`);
+    const onFlow = (flows: FlowRecords): void => {
+      this.outlet.add(flows, 0);
+      this.recordRows++;
+    };
+    return new RecordFlows({ onFlow }, options);
+  }
+
   advanceTo(time: number): void {
     this.meter.advanceTo(time);
   }
@@ -39,6 +55,6 @@ export class FlowSource implements RowSource {
     for (const _ of this.meter.finishing()) await this.outlet.flush(false);
     await this.outlet.flush(true);
     const { flows, ...counters } = this.meter.counters;
-    return { rows: flows, ...counters };
+    return { rows: flows + this.recordRows, ...counters };
   }
 }

@@ -91,7 +91,7 @@ export enum State {
   proved = 128,
 }
 
-export const END_REASONS = ["fin", "reset", "timeout", "replaced", "evicted", "end-of-input"] as const;
+export const END_REASONS = ["fin", "reset", "timeout", "replaced", "evicted", "end-of-input", "logged"] as const;
 export enum EndReason {
   fin = 0,
   reset = 1,
@@ -99,6 +99,8 @@ export enum EndReason {
   replaced = 3,
   evicted = 4,
   endOfInput = 5,
+  /** It came as a flow record. */
+  logged = 6,
 }
 
 export const SECOND = 1e6;

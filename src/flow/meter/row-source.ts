@@ -1,4 +1,5 @@
 import type { Packet } from "../../capture/packet.ts";
+import type { RecordSink, RecordSinkOptions } from "../records/record-sink.ts";
 
 export interface RowCounts {
   rows: number;
@@ -11,6 +12,8 @@ export interface RowCounts {
 /** Turns packets into the rows of one profile, and writes them. */
 export interface RowSource {
   addPacket(packet: Packet): void;
+  /** Takes flow records in place of packets. Finish the sink first. */
+  openRecords(options: RecordSinkOptions): RecordSink;
   advanceTo(time: number): void;
   /** Sends rows on. Unless `promptly`, it may hold some back to send more at a time. */
   flush(promptly: boolean): Promise<void> | undefined;

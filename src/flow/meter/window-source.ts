@@ -2,6 +2,8 @@ import { DESTINATION, type Packet, SOURCE } from "../../capture/packet.ts";
 import { Network } from "../../core/address.ts";
 import type { OutputColumn } from "../../table/write/row-encoder.ts";
 import type { RowWriter } from "../../table/write/write-rows.ts";
+import type { RecordSink, RecordSinkOptions } from "../records/record-sink.ts";
+import { RecordWindows } from "../records/record-windows.ts";
 import { Conversations } from "../windows/conversations.ts";
 import type { HostWindows } from "../windows/host-windows.ts";
 import { WINDOW_FEATURES } from "../windows/window-features.ts";
@@ -46,6 +48,10 @@ export class WindowSource implements RowSource {
 
   addPacket(packet: Packet): void {
     this.conversations.addPacket(packet);
+  }
+
+  openRecords(options: RecordSinkOptions): RecordSink {
+    return new RecordWindows(this.windows, options);
   }
 
   advanceTo(time: number): void {

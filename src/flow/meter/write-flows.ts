@@ -9,6 +9,8 @@ import { STANDARD_INPUT } from "../../core/input.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { threadCount } from "../../core/workers.ts";
 import { type RowOutput, type RowWriter, writeRows } from "../../table/write/write-rows.ts";
+import type { FeedSummary } from "../records/record-feed.ts";
+import { findRecordSources, isWatching, type RecordOptions } from "../records/record-sources.ts";
 import { flowColumns } from "./flow-rows.ts";
 import { FlowSource } from "./flow-source.ts";
 import { Labeller } from "./label-rules.ts";
@@ -17,7 +19,7 @@ import type { RowCounts, RowSource } from "./row-source.ts";
 
 export const ROW_PROFILES = [...FLOW_PROFILES, "host-windows"] as const;
 
-export interface WriteFlowsOptions extends RunOptions, RowOutput {
+export interface WriteFlowsOptions extends RecordOptions, RowOutput {
   /** `weir` by default. */
   profile?: (typeof ROW_PROFILES)[number];
   /** The path of a CSV file of label rules. */
@@ -28,13 +30,16 @@ export interface WriteFlowsOptions extends RunOptions, RowOutput {
   maxFlows?: number;
 }
 
-export interface FlowsSummary extends CaptureSummary, RowCounts {
+interface RowsSummary extends RowCounts {
   profile: string;
   /** Rows by label, when there are rules. */
   labels?: Record<string, number>;
   /** On an interface: packets lost because they were not read in time. */
   kernelDrops?: number;
 }
+
+/** A summary of flow records has `records`; one of packets has `frames`. */
+export type FlowsSummary = RowsSummary & (CaptureSummary | FeedSummary);
 
 async function chooseSource(options: WriteFlowsOptions, labeller: Labeller | undefined, threaded: boolean) {
   const { profile: name = "weir", home, maxFlows } = options;
@@ -50,14 +55,24 @@ async function chooseSource(options: WriteFlowsOptions, labeller: Labeller | und
   return { columns: flowColumns(profile.name), open };
 }
 
-function isStored(from: readonly string[] | LiveSource): boolean {
-  return !("interface" in from) && from.join() !== STANDARD_INPUT;
+function isStored(from: readonly string[] | LiveSource, options: RecordOptions): boolean {
+  return !("interface" in from) && !isWatching(options) && from.join() !== STANDARD_INPUT;
 }
 
 /** Rows from an interface or a pipe go out as they end, and also while the link is silent. */
-async function feed(from: readonly string[] | LiveSource, source: RowSource, options: RunOptions) {
+async function feed(from: readonly string[] | LiveSource, source: RowSource, options: RecordOptions) {
+  const stored = isStored(from, options);
+  const sources =
+    "interface" in from ? undefined : await findRecordSources(from, { ...options, abortEndsInput: !stored });
+  if (sources) {
+    const { RecordFeed } = await import("../records/record-feed.ts");
+    return new RecordFeed(sources, source.openRecords(options)).run({
+      ...options,
+      afterChunk: () => source.flush(!stored),
+    });
+  }
   const onPacket = (packet: Packet): void => source.addPacket(packet);
-  if (!("interface" in from) && isStored(from)) {
+  if (!("interface" in from) && stored) {
     return readPackets(from, onPacket, { ...options, afterChunk: () => source.flush(false) });
   }
   const onSilence = (time: number): void => {
@@ -80,7 +95,7 @@ function warnOfIdleRules({ rules, counts }: Labeller, { onNotice }: RunOptions):
 }
 
 /**
- * Writes a row for each flow or host window of some captures, or of an interface. Aborting `signal` ends the input
+ * Writes a row for each flow or host window of captures, flow records or of an interface. Aborting `signal` ends the input
  * of an interface or of standard input, and the open flows are written; on files it abandons the run.
  */
 export async function writeFlows(
@@ -91,7 +106,7 @@ export async function writeFlows(
   const rules =
     labels === undefined ? undefined : await (await import("./read-label-rules.ts")).readLabelRules(labels, options);
   const labeller = rules && new Labeller(rules);
-  const { columns, open } = await chooseSource(options, labeller, isStored(from) && threadCount(options) > 1);
+  const { columns, open } = await chooseSource(options, labeller, isStored(from, options) && threadCount(options) > 1);
   const summary = await writeRows(options, columns, async (writer) => {
     const source = open(writer);
     return { profile, ...(await feed(from, source, options)), ...(await source.finish()) };

@@ -37,9 +37,11 @@ export enum Count {
   loginRefusals = 25,
   /** How long the conversation had lasted when this activity began. */
   ageSeconds = 26,
+  /** From flow records only: the packets that the exporter looked at, before its sampling rate was applied. */
+  samples = 27,
   /** Each starts three counts: how many turns, and the sum and the sum of squares of their first segments' sizes. */
-  requestSizes = 27,
-  responseSizes = 30,
+  requestSizes = 28,
+  responseSizes = 31,
 }
 export const COUNTS = Count.responseSizes + 3;
 

@@ -8,7 +8,7 @@ import { MICROSECONDS } from "./window-lengths.ts";
 
 const DEFAULT_CAPACITY = 1 << 18;
 /** After this much silence, the same 5-tuple is a new conversation. */
-const IDLE = 300 * MICROSECONDS;
+export const IDLE = 300 * MICROSECONDS;
 /** How many answered, recently active conversations an eviction passes over before it takes one anyway. */
 const MOST_SPARED = 8;
 const SPARED_WITHIN = 60 * MICROSECONDS;

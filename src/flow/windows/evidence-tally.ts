@@ -1,5 +1,5 @@
 import { type ActivityLog, COUNTS, Count } from "./activity.ts";
-import { evidence, WINDOW_LENGTHS } from "./window-lengths.ts";
+import { evidence, evidentPackets, WINDOW_LENGTHS } from "./window-lengths.ts";
 
 export const TALLY_CELLS = 1 << 20;
 /** Replaces the hash of a row that a summary already holds. */
@@ -55,7 +55,7 @@ export class EvidenceTally {
       if (perPacket > 0) {
         const amount =
           (counts[row * COUNTS + Count.requests] || 0) * perRequest +
-          (counts[row * COUNTS + Count.packets] || 0) * perPacket;
+          evidentPackets(counts[row * COUNTS + Count.packets], counts[row * COUNTS + Count.samples]) * perPacket;
         sum += amount >= ENOUGH ? ENOUGH : (amount | 0) + 1;
       }
       if (sum >= ENOUGH) filled = true;

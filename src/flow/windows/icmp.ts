@@ -5,12 +5,14 @@ import type { FlowKey } from "../flow-index.ts";
 const IPV6_HEADER = 40;
 const IPV4_HEADER = 20;
 
-export function isIcmpError({ protocol, icmpType }: Packet): boolean {
+type IcmpMessage = Pick<Packet, "protocol" | "icmpType">;
+
+export function isIcmpError({ protocol, icmpType }: IcmpMessage): boolean {
   if (protocol === Protocol.icmpv6) return icmpType < 128;
   return protocol === Protocol.icmp && (icmpType === 3 || icmpType === 11 || icmpType === 12);
 }
 
-export function isEchoRequest({ protocol, icmpType }: Packet): boolean {
+export function isEchoRequest({ protocol, icmpType }: IcmpMessage): boolean {
   return icmpType === (protocol === Protocol.icmpv6 ? 128 : 8);
 }
 

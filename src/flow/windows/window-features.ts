@@ -110,6 +110,9 @@ export function windowFeatures(window: WindowSummary) {
     tls_per_conversation: totals[Count.tlsHandshakes] / conversations,
     logins_per_conversation: totals[Count.loginMessages] / conversations,
     login_refusals: totals[Count.loginRefusals],
+
+    // Missing for packets and 1 for records of every packet, so it also tells a model which it is looking at.
+    sampling_rate: per(packets, totals[Count.samples]),
   };
 }
 

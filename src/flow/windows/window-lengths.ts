@@ -20,6 +20,13 @@ export const WINDOW_LENGTHS: readonly WindowLength[] = [
 export const TICK = WINDOW_LENGTHS[0].seconds * MICROSECONDS;
 export const LONGEST_WINDOW = WINDOW_LENGTHS[WINDOW_LENGTHS.length - 1].seconds * MICROSECONDS;
 
+/** A sampled packet stands for many, but is evidence of at most this many, or one would fill a window. */
+const MOST_PER_SAMPLE = 20;
+
+export function evidentPackets(packets: number, samples: number): number {
+  return samples > 0 ? Math.min(packets, MOST_PER_SAMPLE * samples) : packets || 0;
+}
+
 /** 1 or more is enough to judge. Counts that the source cannot supply add nothing. */
 export function evidence(
   length: WindowLength,
@@ -30,5 +37,5 @@ export function evidence(
 ): number {
   // A sweep is a matter of many conversations alone.
   if (view === View.source) return conversations / length.conversations;
-  return conversations / length.conversations + (requests || 0) / length.requests + (packets || 0) / length.packets;
+  return conversations / length.conversations + (requests || 0) / length.requests + packets / length.packets;
 }

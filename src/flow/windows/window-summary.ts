@@ -13,7 +13,7 @@ import {
 } from "./activity.ts";
 import { CoveringRange, DistinctCount, TOP_PLACES, TopKeys } from "./sketches.ts";
 import { hashSource, View, WINDOW_KEY_WORDS } from "./window-key.ts";
-import { evidence, MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
+import { evidence, evidentPackets, MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
 
 /** Sums that a window keeps after the activity counts. `conversations` starts one sum for each window length. */
 export const Total = { activities: COUNTS, replySquares: COUNTS + 1, conversations: COUNTS + 2 } as const;
@@ -55,6 +55,10 @@ export class WindowSummary {
     return this.totals[Total.conversations + this.length];
   }
 
+  get fromRecords(): boolean {
+    return this.totals[Count.samples] > 0;
+  }
+
   get seconds(): number {
     return WINDOW_LENGTHS[this.length].seconds;
   }
@@ -66,7 +70,8 @@ export class WindowSummary {
   get evidence(): number {
     const { totals } = this;
     const length = WINDOW_LENGTHS[this.length];
-    return evidence(length, this.view, this.conversations, totals[Count.requests], totals[Count.packets]);
+    const packets = evidentPackets(totals[Count.packets], totals[Count.samples]);
+    return evidence(length, this.view, this.conversations, totals[Count.requests], packets);
   }
 
   reset(view: number, length: number, start: number, key: Int32Array): void {

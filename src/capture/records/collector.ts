@@ -1,0 +1,74 @@
+import { createSocket, type RemoteInfo } from "node:dgram";
+import { once } from "node:events";
+import { isIPv6 } from "node:net";
+import { Network, parseAddress } from "../../core/address.ts";
+import { explainSystemError, InputError } from "../../core/errors.ts";
+import type { RunOptions } from "../../core/run-options.ts";
+import { ExportDecoder, type ExportOptions } from "./exports/export-decoder.ts";
+import type { RecordOutlet } from "./record-outlet.ts";
+
+/** Exporters send in bursts. The system may grant less. */
+const RECEIVE_BUFFER_BYTES = 1 << 25;
+const LOOPBACK = ["127.0.0.0/8", "::1"].map((range) => Network.parse(range));
+
+export interface ListenAddress {
+  readonly host: string;
+  readonly port: number;
+}
+
+function requirePermitList({ host }: ListenAddress, { exporters = [] }: ExportOptions): void {
+  const address = parseAddress(host);
+  if (exporters.length > 0 || host === "localhost" || LOOPBACK.some((range) => address && range.contains(address)))
+    return;
+  throw new InputError(`anyone who can reach ${host} could feed Weir false flows; name the exporters with --exporters`);
+}
+
+/** Collects NetFlow, IPFIX and sFlow on one UDP port until `signal` aborts. */
+export async function collectExports(
+  place: ListenAddress,
+  outlet: RecordOutlet,
+  options: ExportOptions & RunOptions,
+): Promise<void> {
+  requirePermitList(place, options);
+  const { signal, onNotice } = options;
+  const decoder = new ExportDecoder(outlet, options);
+  const socket = createSocket(isIPv6(place.host) ? "udp6" : "udp4");
+  let sender: { name: string; addresses: Int32Array } | undefined;
+  const take = (bytes: Buffer, { address, port }: RemoteInfo): void => {
+    if (address !== sender?.name) sender = { name: address, addresses: parseAddress(address) ?? new Int32Array(4) };
+    const { refusedDatagrams } = outlet.counts;
+    const { addresses } = sender;
+    const time = Date.now() * 1000;
+    decoder.read({ time, addresses, sourcePort: port, bytes, payloadOffset: 0, payloadCaptured: bytes.length });
+    if (refusedDatagrams === 0 && outlet.counts.refusedDatagrams > 0) {
+      onNotice?.(`Refused a datagram from ${address}, which --exporters does not name. Later ones are only counted.`);
+    }
+  };
+  socket.on("message", (bytes, from) => {
+    try {
+      take(bytes, from);
+    } catch (error) {
+      socket.emit("error", error);
+    }
+  });
+  try {
+    await once(socket.bind(place.port, place.host), "listening");
+    enlargeBuffer(socket);
+    const { address, port } = socket.address();
+    onNotice?.(`Listening for NetFlow, IPFIX and sFlow on ${isIPv6(address) ? `[${address}]` : address}:${port}.`);
+    await once(socket, "close", { signal });
+  } catch (error) {
+    if (!signal?.aborted) throw explainSystemError(error, `listen on ${place.host}, port ${place.port}`);
+  } finally {
+    socket.close();
+  }
+}
+
+/** Linux grants what it can, but other systems refuse a size that is over their limit. */
+function enlargeBuffer(socket: ReturnType<typeof createSocket>, bytes = RECEIVE_BUFFER_BYTES): void {
+  try {
+    socket.setRecvBufferSize(bytes);
+  } catch {
+    if (bytes > socket.getRecvBufferSize()) enlargeBuffer(socket, bytes / 2);
+  }
+}

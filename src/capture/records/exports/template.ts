@@ -1,0 +1,127 @@
+/** The values that Weir takes from a NetFlow v9 or IPFIX record: places in an array. */
+export enum Field {
+  bytes,
+  packets,
+  /** Counts that stand in when the two above are absent. */
+  otherBytes,
+  otherPackets,
+  tcpFlags,
+  reverseBytes,
+  reversePackets,
+  reverseTcpFlags,
+  protocol,
+  sourcePort,
+  destinationPort,
+  icmpTypeAndCode,
+  icmpType,
+  sourceIpv4,
+  destinationIpv4,
+  /** These two hold where the address is. */
+  sourceIpv6,
+  destinationIpv6,
+  firstUptime,
+  lastUptime,
+  startSeconds,
+  endSeconds,
+  startMilliseconds,
+  endMilliseconds,
+  startNtp,
+  endNtp,
+  startAgo,
+  endAgo,
+  durationMilliseconds,
+  bootMilliseconds,
+  sampler,
+  samplingInterval,
+  samplingTaken,
+  samplingSkipped,
+  samplingPopulation,
+  count,
+}
+
+/** By the numbers of IANA's IPFIX information elements, which extend those of NetFlow v9. */
+const ELEMENTS: Partial<Record<keyof typeof Field, number[]>> = {
+  ...{ bytes: [1], packets: [2], otherBytes: [23, 85, 231, 352], otherPackets: [24, 86, 298], tcpFlags: [6] },
+  ...{ reverseBytes: [232], reversePackets: [299], protocol: [4] },
+  ...{ sourcePort: [7, 180, 182], destinationPort: [11, 181, 183], icmpTypeAndCode: [32, 139], icmpType: [176, 178] },
+  ...{ sourceIpv4: [8], destinationIpv4: [12], sourceIpv6: [27], destinationIpv6: [28] },
+  ...{ firstUptime: [22], lastUptime: [21], startSeconds: [150], endSeconds: [151] },
+  ...{ startMilliseconds: [152], endMilliseconds: [153, 323], startNtp: [154, 156], endNtp: [155, 157] },
+  ...{ startAgo: [158], endAgo: [159], durationMilliseconds: [161], bootMilliseconds: [160] },
+  ...{ sampler: [48, 302], samplingInterval: [34, 50], samplingTaken: [305, 309] },
+  ...{ samplingSkipped: [306], samplingPopulation: [310] },
+};
+const FIELDS = new Map(
+  Object.entries(ELEMENTS).flatMap(([name, elements]) =>
+    elements.map((element) => [element, Field[name as keyof typeof Field]] as const),
+  ),
+);
+/** RFC 5103 gives the reverse direction's elements this enterprise number. */
+const REVERSE_ENTERPRISE = 29_305;
+const REVERSE_FIELDS = new Map([
+  ...[1, 85].map((element) => [element, Field.reverseBytes] as const),
+  ...[2, 86].map((element) => [element, Field.reversePackets] as const),
+  [6, Field.reverseTcpFlags],
+]);
+const VARIABLE_LENGTH = 0xffff;
+const IGNORED = -1;
+const IPV6_BYTES = 16;
+
+export function fieldOf(element: number, enterprise: number): Field | undefined {
+  if (enterprise === 0) return FIELDS.get(element);
+  return enterprise === REVERSE_ENTERPRISE ? REVERSE_FIELDS.get(element) : undefined;
+}
+
+function readUnsigned(view: DataView, at: number, length: number): number {
+  if (length === 4) return view.getUint32(at);
+  if (length === 2) return view.getUint16(at);
+  if (length === 8) return view.getUint32(at) * 2 ** 32 + view.getUint32(at + 4);
+  let value = 0;
+  for (let byte = 0; byte < length; byte++) value = 256 * value + view.getUint8(at + byte);
+  return value;
+}
+
+/** The layout of one kind of record. */
+export class Template {
+  /** The size of the smallest record. */
+  leastBytes = 0;
+  /** Pairs of a `Field` and a length. Runs of ignored fields are one step. */
+  private readonly steps: number[] = [];
+  private readonly taken = new Set<Field>();
+
+  /** Options records tell of the exporter, not of a flow. */
+  constructor(readonly isOptions: boolean) {}
+
+  /** Of a repeated field, as a tunnel's inner header gives, the first is used. */
+  add(field: Field | undefined, length: number): void {
+    const { steps } = this;
+    const isIpv6 = field === Field.sourceIpv6 || field === Field.destinationIpv6;
+    const fits = isIpv6 ? length === IPV6_BYTES : length >= 1 && length <= 8;
+    this.leastBytes += length === VARIABLE_LENGTH ? 1 : length;
+    if (field !== undefined && fits && !this.taken.has(field)) {
+      this.taken.add(field);
+      steps.push(field, length);
+    } else if (length === VARIABLE_LENGTH) steps.push(IGNORED, -1);
+    else if (steps.at(-2) === IGNORED && steps[steps.length - 1] >= 0) steps[steps.length - 1] += length;
+    else steps.push(IGNORED, length);
+  }
+
+  /** Writes the record's fields into `values` and returns where the next starts, or -1 if it overruns `end`. */
+  read(view: DataView, start: number, end: number, values: Float64Array): number {
+    const { steps } = this;
+    let at = start;
+    for (let step = 0; step < steps.length; step += 2) {
+      const field = steps[step];
+      let length = steps[step + 1];
+      if (length < 0) {
+        if (at >= end) return -1;
+        length = 1 + view.getUint8(at);
+        if (length === 256) length = at + 3 > end ? 3 : 3 + view.getUint16(at + 1);
+      }
+      if (at + length > end) return -1;
+      if (field !== IGNORED) values[field] = length === IPV6_BYTES ? at : readUnsigned(view, at, length);
+      at += length;
+    }
+    return at;
+  }
+}

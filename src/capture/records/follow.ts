@@ -1,0 +1,68 @@
+import { type FileHandle, open, stat } from "node:fs/promises";
+import { setTimeout } from "node:timers/promises";
+import { explainSystemError } from "../../core/errors.ts";
+import type { ReadPacketsOptions } from "../read-packets.ts";
+import { LogParser } from "./logs/log-parser.ts";
+import type { RecordOutlet } from "./record-outlet.ts";
+
+const POLL_MS = 200;
+const CHUNK_BYTES = 1 << 18;
+/** Enough to tell a file that was emptied and has since outgrown its old size. */
+const TAIL_BYTES = 64;
+
+/** One file under the followed name. */
+class GrowingFile {
+  private position = 0;
+  private tail = Buffer.alloc(0);
+  private readonly buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+
+  constructor(readonly handle: FileHandle) {}
+
+  /** What was written since the last call, up to a chunk; undefined if the file has been emptied meanwhile. */
+  async read(): Promise<Buffer | undefined> {
+    const { buffer, tail } = this;
+    const { bytesRead } = await this.handle.read(buffer, 0, buffer.length, this.position - tail.length);
+    const read = buffer.subarray(0, bytesRead);
+    if (!tail.equals(read.subarray(0, tail.length))) return undefined;
+    this.position += bytesRead - tail.length;
+    this.tail = Buffer.from(read.subarray(-TAIL_BYTES));
+    return read.subarray(tail.length);
+  }
+
+  /** A writer keeps to its old file until it is told to reopen, so a new one counts only once it has content. */
+  async isReplacedAt(path: string): Promise<boolean> {
+    const [own, named] = await Promise.all([this.handle.stat(), stat(path).catch(() => undefined)]);
+    return named !== undefined && named.size > 0 && (named.ino !== own.ino || named.dev !== own.dev);
+  }
+}
+
+/** Reads until the file is emptied, or replaced and read to its end, or `signal` aborts. */
+async function readUntilRotated(path: string, file: GrowingFile, parser: LogParser, options: ReadPacketsOptions) {
+  for (let replaced = false; !options.signal?.aborted; ) {
+    const chunk = await file.read();
+    if (!chunk || (replaced && chunk.length === 0)) return;
+    parser.push(chunk);
+    await options.afterChunk?.();
+    if (chunk.length > 0) continue;
+    replaced = await file.isReplacedAt(path);
+    if (!replaced) await setTimeout(POLL_MS);
+  }
+}
+
+/** Reads a log from its start, and on through its rotations, until `signal` aborts. */
+export async function followLog(path: string, outlet: RecordOutlet, options: ReadPacketsOptions): Promise<void> {
+  const parser = new LogParser(path, outlet);
+  try {
+    while (!options.signal?.aborted) {
+      const handle = await open(path);
+      try {
+        await readUntilRotated(path, new GrowingFile(handle), parser, options);
+      } finally {
+        await handle.close();
+      }
+      if (!options.signal?.aborted) parser.endLine();
+    }
+  } catch (error) {
+    throw explainSystemError(error, `follow ${path}`);
+  }
+}

@@ -1,0 +1,175 @@
+import { InputError } from "../../../core/errors.ts";
+import type { RunOptions } from "../../../core/run-options.ts";
+import { formatCount } from "../../summary.ts";
+import { RecordOutlet } from "../record-outlet.ts";
+import { ARGUS } from "./argus.ts";
+import { NamedCells, SeparatedCells } from "./cells.ts";
+import { type EntryReader, type LogFormat, placesIn } from "./log-format.ts";
+import { readEveEvent } from "./suricata.ts";
+import { ZEEK } from "./zeek.ts";
+
+/** An EVE alert with its payload can be long. A longer line is counted as unreadable. */
+const LONGEST_LINE = 1 << 22;
+const SEPARATORS = ["\t", ",", ";", "|"];
+const ZEEK_HEADER = /^#fields./;
+const TELLTALE = /conn_state|srcaddr/i;
+const FORMATS: readonly LogFormat[] = [ZEEK, ARGUS];
+const ADVICE: Record<string, string> = {
+  Zeek: "use conn.log as Zeek writes it",
+  Argus: "write it with ra -n -u -c , -Z b -s stime dur proto saddr sport daddr dport state pkts spkts bytes sbytes",
+};
+
+interface Layout<Cells> {
+  readonly format: LogFormat;
+  readonly cells: Cells;
+  readonly read: EntryReader;
+}
+
+function parseObject(line: string): Record<string, unknown> | undefined {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Takes a Zeek, Suricata or Argus log in chunks of any size. Each header or JSON line says what it is, so logs that
+ * were joined, and a file that is still empty, need nothing special.
+ */
+export class LogParser {
+  /** Whether a header or an entry of a flow log has been met. */
+  recognised = false;
+  private readonly decoder = new TextDecoder();
+  private unfinished = "";
+  private lines = 0;
+  private understood = 0;
+  private faults = 0;
+  private firstFault = 0;
+  private table?: Layout<SeparatedCells>;
+  private zeekJson?: Layout<NamedCells>;
+
+  constructor(
+    private readonly name: string,
+    private readonly outlet: RecordOutlet,
+  ) {}
+
+  push(chunk: Uint8Array): void {
+    const text = this.decoder.decode(chunk, { stream: true });
+    let at = 0;
+    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", at)) {
+      this.readLine(at === 0 ? this.unfinished + text.slice(0, end) : text.slice(at, end));
+      at = end + 1;
+    }
+    if (at > 0) this.unfinished = "";
+    if (this.unfinished.length < LONGEST_LINE) this.unfinished += text.slice(at);
+  }
+
+  /** Reads a last line that has no line break. */
+  endLine(): void {
+    this.push(Buffer.from("\n"));
+  }
+
+  /** Tells of the lines that could not be read, and throws if they are most. */
+  reportFaults({ onNotice }: RunOptions): void {
+    if (this.faults === 0) return;
+    const lines = `${formatCount(this.faults)} line${this.faults === 1 ? "" : "s"}`;
+    const problem = `${this.name}: ${lines} could not be read, first line ${this.firstFault}`;
+    if (this.faults <= this.understood) onNotice?.(`${problem}; the results cover the rest.`);
+    else {
+      const advice = ADVICE[(this.table ?? this.zeekJson)?.format.name ?? ""] ?? "write one JSON object a line";
+      throw new InputError(`${problem}; times must start with the year, and ports be numbers: ${advice}`);
+    }
+  }
+
+  private readLine(untrimmed: string): void {
+    this.lines++;
+    const line = untrimmed.trimStart();
+    if (line === "") return;
+    if (line[0] === "{") this.tally(this.readJson(line));
+    else if (line[0] === "#") {
+      if (ZEEK_HEADER.test(line) && !this.readHeader(line.replace(ZEEK_HEADER, ""))) this.table = undefined;
+    } else if (!this.table) this.readHeader(untrimmed);
+    else this.readRow(untrimmed, this.table);
+  }
+
+  private tally(understood: boolean): void {
+    if (understood) this.understood++;
+    else if (this.faults++ === 0) this.firstFault = this.lines;
+  }
+
+  private readRow(line: string, { format, cells, read }: Layout<SeparatedCells>): void {
+    const { outlet } = this;
+    // A header among the rows, as `ra` repeats it and joined files have it, is rare and has no digits.
+    if (!/\d/.test(line)) this.readHeader(line);
+    else if (!cells.cut(line)) this.tally(outlet.reject());
+    else {
+      outlet.begin(format.name);
+      this.tally(read(cells, outlet));
+    }
+  }
+
+  private readHeader(line: string): boolean {
+    if (!TELLTALE.test(line)) return false;
+    for (const separator of SEPARATORS) {
+      for (const format of FORMATS) {
+        const places = this.match(line.split(separator), format);
+        if (!places) continue;
+        const cells = new SeparatedCells(separator, 1 + Math.max(...Object.values(places)));
+        this.table = { format, cells, read: format.reader(places) };
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private match(header: readonly string[], format: LogFormat): Record<string, number> | undefined {
+    const places = placesIn(header, format);
+    if (format.telltale.some((column) => places[column] < 0)) return undefined;
+    const absent = format.required.filter((column) => places[column] < 0).join(", ");
+    if (absent) {
+      throw new InputError(`${this.name}, line ${this.lines}: the log has no ${absent}; ${ADVICE[format.name]}`);
+    }
+    this.recognised = true;
+    return places;
+  }
+
+  private readJson(line: string): boolean {
+    const { outlet } = this;
+    const entry = parseObject(line);
+    if (!entry) return outlet.reject();
+    if (typeof entry.event_type === "string" && !("conn_state" in entry)) {
+      this.recognised = true;
+      outlet.begin("Suricata");
+      return readEveEvent(entry, outlet);
+    }
+    if (!("conn_state" in entry)) return outlet.passOver();
+    this.zeekJson ??= zeekJsonLayout("id_orig_h" in entry ? "_" : ".");
+    this.recognised = true;
+    this.zeekJson.cells.entry = entry;
+    outlet.begin("Zeek");
+    return this.zeekJson.read(this.zeekJson.cells, outlet);
+  }
+}
+
+/** Zeek leaves unset members out, so no one entry can serve as a header. */
+function zeekJsonLayout(scopeSeparator: string): Layout<NamedCells> {
+  const names = ZEEK.columns.map((column) => column.replace(".", scopeSeparator));
+  const format: LogFormat = ZEEK;
+  return { format, cells: new NamedCells(names), read: format.reader(placesIn(names, format)) };
+}
+
+/**
+ * The time of the first record of the flow log that starts with `head`: 0 if it has none there, and undefined if it is
+ * no flow log. Throws for one that lacks a column that is needed.
+ */
+export function firstLogTime(name: string, head: Uint8Array): number | undefined {
+  let time: number | undefined;
+  const outlet = new RecordOutlet(({ end }) => {
+    time ??= end;
+  });
+  const parser = new LogParser(name, outlet);
+  parser.push(head);
+  parser.endLine();
+  return parser.recognised ? (time ?? 0) : undefined;
+}

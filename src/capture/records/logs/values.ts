@@ -1,0 +1,84 @@
+import { parseAddress } from "../../../core/address.ts";
+import { Protocol } from "../../packet.ts";
+import { type FlowRecord, SECOND } from "../flow-record.ts";
+
+/** Suricata and Argus count whole frames. */
+const ETHERNET_HEADER_BYTES = 14;
+/** As seconds this is the year 5138, so a larger time is in milliseconds. */
+const FIRST_MILLISECOND_TIME = 1e11;
+const DATE_AND_TIME = /^(\d{4})[-/](\d\d)[-/](\d\d)[T .](\d\d:\d\d:\d\d)(\.\d+)? ?(Z|[+-]\d\d:?\d\d)?$/;
+const MOST_REMEMBERED = 4096;
+
+const PROTOCOLS = new Map<string, number>([
+  ...Object.entries({ icmp: 1, igmp: 2, tcp: 6, udp: 17, sctp: 132, "ipv6-icmp": 58, icmpv6: 58 }),
+  ...Object.entries({ ipv6: 41, gre: 47, esp: 50, ah: 51, ospf: 89, pim: 103, vrrp: 112 }),
+  // Argus names some UDP traffic by what it carries.
+  ...["rtp", "rtcp", "udt"].map((name) => [name, Protocol.udp] as const),
+]);
+
+/** By name or number; undefined for one that is unknown or not carried by IP. */
+export function protocolNumber(text: string): number | undefined {
+  return PROTOCOLS.get(text) ?? PROTOCOLS.get(text.toLowerCase()) ?? (/^\d+$/.test(text) ? Number(text) : undefined);
+}
+
+/** Logs repeat their values, so the slow conversions are remembered, within a bound. */
+export function remembering<Value>(convert: (text: string) => Value): (text: string) => Value {
+  const known = new Map<string, Value>();
+  return (text) => {
+    const found = known.get(text);
+    if (found !== undefined) return found;
+    if (known.size === MOST_REMEMBERED) known.clear();
+    const value = convert(text);
+    // A slice of a line would keep its whole chunk of the file alive.
+    known.set(Buffer.from(text).toString(), value);
+    return value;
+  };
+}
+
+const parseMilliseconds = remembering(Date.parse);
+const parseIpv6 = remembering(parseAddress);
+
+/** In microseconds, from a Unix time or a date that starts with the year. Without a zone it is UTC. NaN otherwise. */
+export function parseTime(text: string): number {
+  const unix = Number(text || Number.NaN);
+  if (!Number.isNaN(unix)) return Math.round(unix * (unix < FIRST_MILLISECOND_TIME ? SECOND : 1000));
+  const [, year, month, day, clock, fraction = "", zone = "Z"] = DATE_AND_TIME.exec(text) ?? [];
+  return parseMilliseconds(`${year}-${month}-${day}T${clock}${zone}`) * 1000 + Math.round(Number(fraction) * SECOND);
+}
+
+/** Negative unless `text` is dotted-decimal IPv4. */
+function parseIpv4(text: string): number {
+  let address = 0;
+  let part = -1;
+  let points = 0;
+  for (let at = 0; at < text.length; at++) {
+    const digit = text.charCodeAt(at) - 0x30;
+    if (digit >= 0 && digit <= 9) part = part < 0 ? digit : 10 * part + digit;
+    else if (text[at] !== "." || part < 0) return -1;
+    else {
+      address = 256 * address + part;
+      part = -1;
+      points++;
+    }
+    if (part > 255) return -1;
+  }
+  return points === 3 && part >= 0 ? 256 * address + part : -1;
+}
+
+/** False if `text` is no address. */
+export function setAddress(record: FlowRecord, which: number, text: string): boolean {
+  const ipv4 = parseIpv4(text);
+  const words = ipv4 < 0 ? parseIpv6(text) : undefined;
+  if (words) record.addresses.set(words, which);
+  else record.setIpv4(which, ipv4 | 0);
+  return ipv4 >= 0 || words !== undefined;
+}
+
+export function withoutFraming(frameBytes: number, packets: number): number {
+  return frameBytes < 0 ? frameBytes : Math.max(0, frameBytes - ETHERNET_HEADER_BYTES * packets);
+}
+
+/** The flags that `letters` stands for, by the table `meanings`. */
+export function flagsOf(letters: string, meanings: Readonly<Record<string, number>>): number {
+  return [...letters].reduce((flags, letter) => flags | (meanings[letter] ?? 0), 0);
+}

@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import { DEFAULT_DELAY_SECONDS } from "../flow/records/live-horizon.ts";
+import type { RecordSettings } from "../respond/settings.ts";
+import { collectRanges } from "./detect-settings.ts";
+
+const DEFAULT_PORT = "2055";
+/** What a bare `--follow` collects: it applies to the inputs. */
+const THE_INPUTS = "";
+
+/** The flags for files of flow records. */
+export function addRecordFileFlags(command: Command): Command {
+  return command
+    .option(
+      "--read-as <what>",
+      "take captures as packets, or as the flow exports that they carry (default: by content)",
+    )
+    .option("--exporters <cidr>", "read flow exports only from these addresses", collectRanges)
+    .option("--sampling <n>", "exporters that state no sampling rate look at one packet in this many");
+}
+
+export function addRecordFlags(command: Command): Command {
+  const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+  const follow = command.createOption("--follow [log]", "read a flow log as it grows and rotates");
+  const listen = command.createOption(
+    "--listen [[host:]port]",
+    "collect NetFlow, IPFIX and sFlow over UDP, on loopback unless a host is given",
+  );
+  command.addOption(follow.preset(THE_INPUTS).argParser(collect));
+  command.addOption(listen.preset(DEFAULT_PORT).argParser(collectRanges));
+  return addRecordFileFlags(command).option(
+    "--delay <duration>",
+    `how long live flow records wait for earlier ones (default: ${DEFAULT_DELAY_SECONDS}s)`,
+  );
+}
+
+/** With `--follow`, every input is followed. */
+export function withFollowed<Flags extends RecordSettings>(inputs: string[], flags: Flags): [string[], Flags] {
+  if (!flags.follow) return [inputs, flags];
+  return [[], { ...flags, follow: [...inputs, ...flags.follow.filter((path) => path !== THE_INPUTS)] }];
+}

@@ -1,0 +1,2 @@
+export type { RecordSink, RecordSinkOptions } from "./record-sink.ts";
+export { RecordWindows } from "./record-windows.ts";
