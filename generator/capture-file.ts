@@ -14,6 +14,7 @@ export interface CaptureOptions {
   start?: number;
   /** Keeps only headers, as a short snap length does. Otherwise the first 48 bytes of each payload are kept. */
   headersOnly?: boolean;
+  wholePayloads?: boolean;
 }
 
 function transportLength({ protocol, fragment }: SentPacket): number {
@@ -66,14 +67,15 @@ function writeHeaders(out: Buffer, start: number, packet: SentPacket): number {
 
 /** The packets, in time order, as the bytes of a pcap file. */
 export function toCapture(packets: readonly SentPacket[], options: CaptureOptions = {}): Buffer {
-  const out = Buffer.alloc(FILE_HEADER.length + (packets.length + 1) * LARGEST_RECORD);
+  const payloads = options.wholePayloads ? packets.reduce((sum, { size }) => sum + size, 0) : 0;
+  const out = Buffer.alloc(FILE_HEADER.length + (packets.length + 1) * LARGEST_RECORD + payloads);
   let at = FILE_HEADER.copy(out);
   for (const packet of packets.toSorted((a, b) => a.time - b.time)) {
     const frame = at + RECORD_HEADER;
     out.set(ETHERNET, frame);
     out.writeUInt16BE(packet.from.host.length === 4 ? 0x0800 : 0x86dd, frame + ETHERNET.length);
     const payload = writeHeaders(out, frame + IP_AT, packet);
-    const kept = Math.min(packet.size, options.headersOnly ? 0 : 48);
+    const kept = options.wholePayloads ? packet.size : Math.min(packet.size, options.headersOnly ? 0 : 48);
     if (packet.text) out.write(packet.text, payload, kept, "latin1");
     if (packet.quoted && kept > 0)
       out.fill(0, payload + kept, Math.max(payload + kept, writeHeaders(out, payload, packet.quoted)));

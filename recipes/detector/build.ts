@@ -7,4 +7,7 @@ import { publicRecordings } from "./public-captures.ts";
 
 const model = await fitDetector([...generatedRecordings(), ...publicRecordings()]);
 await saveModel(model, join(ROOT, "models/detector.weir"));
-console.log(`Trained on ${model.provenance.rows} windows; the threshold is ${detectorSettings(model).threshold}.`);
+const { threshold, recordThreshold } = detectorSettings(model);
+console.log(
+  `Trained on ${model.provenance.rows} windows; thresholds: packets ${threshold}, records ${recordThreshold}.`,
+);

@@ -4,9 +4,11 @@ import {
   type HostWindowRow,
   hostWindowRows,
   Random,
+  RecordWindows,
   type WindowFeatures,
 } from "weir-ids";
-import { forEachPacket } from "./incidents.ts";
+import type { Exporter } from "../../generator/exporter.ts";
+import { forEachPacket, recordsOf } from "./incidents.ts";
 
 export const NORMAL = "normal";
 
@@ -23,6 +25,8 @@ export interface Recording {
   readonly publisher?: string;
   readonly kind?: AttackKind;
   readonly examples: readonly Example[];
+  /** The same traffic as each of some exporters would report it. */
+  readonly exported: readonly (readonly Example[])[];
 }
 
 /** A window with less than this is too faint to tell from ordinary traffic, so it teaches neither class. */
@@ -39,8 +43,31 @@ const EVIDENT: Record<AttackKind, (window: WindowFeatures) => boolean> = {
   "password-guessing": (w) => w.conversations_per_peer >= 5,
 };
 
-export function isEvident(kind: AttackKind, { view, features }: HostWindowRow): boolean {
+function isEvident(kind: AttackKind, { view, features }: HostWindowRow): boolean {
   return (kind === "host-sweep") === (view === "source") && EVIDENT[kind](features);
+}
+
+/** What is left of these in a sample of packets looks like any busy service. */
+const HIDDEN_BY_SAMPLING: readonly AttackKind[] = ["http-flood", "slow-http", "password-guessing"];
+
+export function canShow({ sampling }: Exporter, kind?: AttackKind): boolean {
+  return sampling === 1 || !kind || !HIDDEN_BY_SAMPLING.includes(kind);
+}
+
+export function identity({ view, start, protocol, source, target, features }: HostWindowRow): string {
+  return [
+    view,
+    start,
+    features.window_seconds,
+    protocol,
+    view !== "target" && source,
+    view !== "source" && target,
+  ].join();
+}
+
+/** The windows in which the packets make an attack evident. Records lack the values that would tell. */
+export function evidentWindows(kind: AttackKind, packetRows: readonly HostWindowRow[]): Set<string> {
+  return new Set(packetRows.filter((row) => isEvident(kind, row)).map(identity));
 }
 
 export function example(label: Example["label"], { protocol, features }: HostWindowRow): Example {
@@ -67,6 +94,17 @@ export function windowRows(capture: Uint8Array): HostWindowRow[] {
   // Room for as many conversations as the file could hold packets; the default table is slow to make by the thousand.
   const conversations = new Conversations(windows, Math.ceil(capture.length / SMALLEST_RECORD));
   forEachPacket(capture, (packet) => conversations.addPacket(packet));
+  windows.finish();
+  return rows;
+}
+
+/** The rows that it gives for the records that `exporter` would make of the capture. */
+export function exportedWindowRows(capture: Uint8Array, exporter: Exporter): HostWindowRow[] {
+  rows = [];
+  const records = recordsOf(capture, exporter);
+  const sink = new RecordWindows(windows, { capacity: 2 ** Math.ceil(Math.log2(2 * records.length + 2)) });
+  for (const record of records) sink.addRecord(record);
+  Array.from(sink.finishing());
   windows.finish();
   return rows;
 }

@@ -34,7 +34,7 @@ function tableOf(examples: readonly Example[]): Table {
 }
 
 export function fitForest(recordings: readonly Recording[]): Promise<Model> {
-  return trainModel(tableOf(recordings.flatMap(({ examples }) => examples)), {
+  return trainModel(tableOf(recordings.flatMap(({ examples, exported }) => examples.concat(...exported))), {
     ...{ learner: "fused-forest", settings: FOREST, seed: SEED },
     ...{ profile: HOST_WINDOWS_PROFILE, keep: WINDOW_FEATURES, rememberRows: false },
   });
@@ -42,6 +42,7 @@ export function fitForest(recordings: readonly Recording[]): Promise<Model> {
 
 export interface HeldOutScore {
   readonly recording: Recording;
+  readonly fromRecords: boolean;
   /** The highest score among its attack windows, or among all if it has no attack. */
   readonly score: number;
 }
@@ -58,9 +59,12 @@ export async function heldOutScores(recordings: readonly Recording[]): Promise<H
       await fitForest(recordings.filter((recording, at) => halfOf(recording, at) !== half)),
     );
     for (const recording of recordings.filter((recording, at) => halfOf(recording, at) === half)) {
-      const windows = recording.examples.filter(({ label }) => label === (recording.kind ?? NORMAL));
-      if (recording.kind && windows.length === 0) continue;
-      scores.push({ recording, score: Math.max(0, ...scorer.score(windows).map(({ score }) => score)) });
+      for (const examples of [recording.examples, ...recording.exported]) {
+        const windows = examples.filter(({ label }) => label === (recording.kind ?? NORMAL));
+        if (recording.kind && windows.length === 0) continue;
+        const score = Math.max(0, ...scorer.score(windows).map(({ score }) => score));
+        scores.push({ recording, fromRecords: examples !== recording.examples, score });
+      }
     }
   }
   return scores;
@@ -71,19 +75,25 @@ function quietThreshold(ordinary: readonly HeldOutScore[]): number {
   return Math.floor(100 * (scores[Math.floor(FALSE_ALARM_SHARE * scores.length)] ?? 0) + 1) / 100;
 }
 
-/** The forest on all of `recordings`, with a threshold chosen from them alone. */
-export async function fitDetector(recordings: readonly Recording[]): Promise<Model> {
-  const scores = await heldOutScores(recordings);
+function chooseThreshold(scores: readonly HeldOutScore[]): number {
   const ordinary = scores.filter(({ recording }) => !recording.kind);
   const thresholds = [true, false].map((isPublic) =>
     quietThreshold(ordinary.filter(({ recording }) => Boolean(recording.publisher) === isPublic)),
   );
-  const threshold = Math.min(THRESHOLD_RANGE[1], Math.max(THRESHOLD_RANGE[0], ...thresholds));
+  return Math.min(THRESHOLD_RANGE[1], Math.max(THRESHOLD_RANGE[0], ...thresholds));
+}
+
+/** The forest on all of `recordings`, with thresholds for packets and for flow records chosen from them alone. */
+export async function fitDetector(recordings: readonly Recording[]): Promise<Model> {
+  const heldOut = await heldOutScores(recordings);
+  const scores = heldOut.filter(({ fromRecords }) => !fromRecords);
+  const threshold = chooseThreshold(scores);
+  const recordThreshold = chooseThreshold(heldOut.filter(({ fromRecords }) => fromRecords));
   const attackScores = Object.fromEntries(
     ATTACK_KINDS.map((kind) => [
       kind,
       scores.filter(({ recording }) => recording.kind === kind).map(({ score }) => Number(score.toFixed(2))),
     ]),
   );
-  return withDetectorSettings(await fitForest(recordings), { name: NAME, threshold, attackScores });
+  return withDetectorSettings(await fitForest(recordings), { name: NAME, threshold, recordThreshold, attackScores });
 }

@@ -34,7 +34,7 @@ export async function isFoundUnderCover(capture: PublicCapture, model: Model): P
   );
   const cover = packetsOf(toCapture(ordinary, { start: attack[0].time / 1e6 - LEAD_SECONDS }));
   const together = attack.concat(cover).sort((a, b) => a.time - b.time);
-  const incidents = await incidentsFrom((addPacket) => together.map(addPacket), model);
+  const incidents = await incidentsFrom((detector) => together.map((packet) => detector.addPacket(packet)), model);
   const attackers = new Set(attack.map(({ addresses }) => formatAddress(addresses)));
   return incidents.some(
     ({ target, sources }) => isVictim(capture, target) && sources.some(({ address }) => attackers.has(address)),

@@ -1,8 +1,20 @@
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
-import { type AttackKind, type HostWindowRow, Network, Protocol } from "weir-ids";
+import { type AttackKind, deriveSeed, type HostWindowRow, Network, Protocol } from "weir-ids";
 import { shared } from "../../bench/support/inputs.ts";
-import { type Example, example, isEvident, NORMAL, type Recording, thin, windowRows } from "./examples.ts";
+import { chooseExporter, EXPORT_STYLES } from "../../generator/exporter.ts";
+import {
+  canShow,
+  type Example,
+  evidentWindows,
+  example,
+  exportedWindowRows,
+  identity,
+  NORMAL,
+  type Recording,
+  thin,
+  windowRows,
+} from "./examples.ts";
 
 export interface PublicCapture {
   readonly name: string;
@@ -13,6 +25,7 @@ export interface PublicCapture {
 }
 
 const MOST_ALIKE = 40;
+const MOST_ALIKE_EXPORTED = 10;
 /** Collections that share an origin count as one publisher, so that leaving one out leaves out both. */
 const SAME_ORIGIN: Record<string, string> = { ppa: "sanders", nfstream: "ndpi" };
 
@@ -65,21 +78,25 @@ export function isVictim({ attack }: PublicCapture, target: string): boolean {
 }
 
 /** Labels are for whole files, so the rest of an attack capture is left unlabelled rather than called normal. */
-function labelRow(capture: PublicCapture, row: HostWindowRow): Example[] {
+function labelRows(capture: PublicCapture, rows: readonly HostWindowRow[], evident: Set<string>): Example[] {
   const { attack } = capture;
-  if (!attack) return [example(NORMAL, row)];
-  const onVictim = isVictim(capture, row.target) && (attack.protocol ?? row.protocol) === row.protocol;
-  return onVictim && isEvident(attack.kind, row) ? [example(attack.kind, row)] : [];
+  if (!attack) return rows.map((row) => example(NORMAL, row));
+  return rows
+    .filter((row) => isVictim(capture, row.target) && (attack.protocol ?? row.protocol) === row.protocol)
+    .filter((row) => evident.has(identity(row)))
+    .map((row) => example(attack.kind, row));
 }
 
 export function publicRecordings(): Recording[] {
-  return publicCaptures().map((capture) => {
-    const examples = windowRows(readCapture(capture)).flatMap((row) => labelRow(capture, row));
-    return {
-      name: capture.name,
-      publisher: capture.publisher,
-      kind: capture.attack?.kind,
-      examples: thin(examples, MOST_ALIKE),
-    };
+  return publicCaptures().map((capture, at) => {
+    const { name, publisher, attack } = capture;
+    const bytes = readCapture(capture);
+    const rows = windowRows(bytes);
+    const evident = attack ? evidentWindows(attack.kind, rows) : new Set<string>();
+    const exported = EXPORT_STYLES.map((style, stream) => chooseExporter(style, deriveSeed(at, stream)))
+      .filter((exporter) => canShow(exporter, attack?.kind))
+      .map((exporter) => thin(labelRows(capture, exportedWindowRows(bytes, exporter), evident), MOST_ALIKE_EXPORTED));
+    const examples = thin(labelRows(capture, rows, evident), MOST_ALIKE);
+    return { name, publisher, kind: attack?.kind, examples, exported };
   });
 }

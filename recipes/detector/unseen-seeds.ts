@@ -1,5 +1,6 @@
 import { ATTACK_KINDS, Network } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
+import { chooseExporter, type ExportStyle } from "../../generator/exporter.ts";
 import { attackScenario, ordinaryScenario } from "../../generator/scenario.ts";
 import { FIRST_UNUSED_SEED } from "./generated.ts";
 import { incidentsIn } from "./incidents.ts";
@@ -9,11 +10,12 @@ const DAY_OF_SCENARIOS = 720;
 const ATTACKS_OF_EACH_KIND = 30;
 
 /** Runs the bundled model on a day of ordinary traffic that it was not trained on. */
-export async function checkQuietDay(): Promise<void> {
+export async function checkQuietDay(style?: ExportStyle): Promise<void> {
   const falseAlarms = [];
   for (let scenario = 0; scenario < DAY_OF_SCENARIOS; scenario++) {
     const { name, ordinary, capture } = ordinaryScenario(FIRST_UNUSED_SEED + scenario);
-    for (const { kind, score } of await incidentsIn(toCapture(ordinary, capture)))
+    const exporter = style && chooseExporter(style, FIRST_UNUSED_SEED + scenario);
+    for (const { kind, score } of await incidentsIn(toCapture(ordinary, capture), undefined, exporter))
       falseAlarms.push({ name, kind, score: score.toFixed(2) });
   }
   console.table(falseAlarms);
@@ -23,13 +25,14 @@ export async function checkQuietDay(): Promise<void> {
 }
 
 /** Runs the bundled model on attacks that it was not trained on, nearly half of them over ordinary traffic. */
-export async function checkGeneratedAttacks(): Promise<void> {
+export async function checkGeneratedAttacks(style?: ExportStyle): Promise<void> {
   const results = Object.fromEntries(
     ATTACK_KINDS.map((kind) => [kind, { tried: 0, found: 0, named: 0, "as one incident": 0 }]),
   );
   for (let scenario = 0; scenario < ATTACKS_OF_EACH_KIND * ATTACK_KINDS.length; scenario++) {
     const { kind = "", host, attack, ordinary, capture } = attackScenario(2 * FIRST_UNUSED_SEED + scenario);
-    const incidents = await incidentsIn(toCapture(attack.concat(ordinary), capture));
+    const exporter = style && chooseExporter(style, FIRST_UNUSED_SEED + scenario);
+    const incidents = await incidentsIn(toCapture(attack.concat(ordinary), capture), undefined, exporter);
     const victim = Network.parse(host);
     const onVictim = incidents.filter((incident) =>
       kind === "host-sweep" ? incident.kind === kind : victim.overlaps(Network.parse(incident.target)),
