@@ -37,19 +37,21 @@ export async function boost(set: Rows, recipe: Recipe, run: RunOptions): Promise
   const { layout, priors } = prepare(set, recipe, threadCount(run));
   const { perform } = new Grower(layout, 0);
   const collector = new Collector(layout, set.bins.length);
-  const crew = new Crew();
+  const crew = new Crew(perform, { onNotice: run.onNotice });
   try {
     for (let thread = 1; thread < layout.workspaces.length; thread++) crew.hire("boosting", "help", { layout, thread });
     const pace = pacer(run.signal);
+    const [trees, blocks] = [layout.classes.length, blockCount(layout)];
     for (let round = 1; round <= recipe.rounds; round++) {
       await pace();
-      await crew.run(layout.classes.length, perform);
+      const first = (round - 1) * (trees + blocks);
+      crew.run(trees, first);
       collector.collectRound();
-      if (round < recipe.rounds) await crew.run(blockCount(layout), perform);
+      if (round < recipe.rounds) crew.run(blocks, first + trees);
       run.onProgress?.({ task: "Boosting", done: round, total: recipe.rounds });
     }
   } finally {
-    crew.dismiss();
+    await crew.dismiss();
   }
   const base = Float32Array.from(priors, Math.log);
   return new TreeEnsemble({

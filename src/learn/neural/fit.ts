@@ -76,6 +76,6 @@ export async function fitNetwork(
     checkAlive(predictor, trainingRows(data, random.shuffle(training).subarray(0, PROBE_ROWS)), settings);
     return predictor;
   } finally {
-    session.close();
+    await session.close();
   }
 }

@@ -1,8 +1,8 @@
+import { type CrewCall, serveCrew } from "../../core/crew.ts";
 import { attachMachine } from "../../model/neural/arena.ts";
 import { planTraining } from "./plan.ts";
 import { type Invitation, Stepper } from "./stepper.ts";
 
-export function helpTraining(invitation: Invitation): void {
-  const { job, memory } = invitation;
-  new Stepper(job, planTraining(job), attachMachine(memory), invitation).crew.help();
+export function helpTraining({ board, job: { job, memory, orders } }: CrewCall<Invitation>): void {
+  serveCrew(board, new Stepper(job, planTraining(job), attachMachine(memory), { orders }).perform);
 }

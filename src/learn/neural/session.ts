@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { Random } from "../../core/random.ts";
-import { runInWorker, threadCount } from "../../core/workers.ts";
+import { threadCount } from "../../core/workers.ts";
 import type { Machine } from "../../model/neural/arena.ts";
 import { clampShare } from "../../model/neural/operations.ts";
 import type { Scaler } from "../../model/scaler.ts";
@@ -41,7 +41,7 @@ export class Session {
     this.job = { ...design, batch, rows, listed: training.length + monitored.length };
     this.plan = planTraining(this.job);
     this.machine = this.plan.arena.createMachine();
-    this.stepper = new Stepper(this.job, this.plan, this.machine);
+    this.stepper = new Stepper(this.job, this.plan, this.machine, { onNotice: context.onNotice });
     const { floats, integers } = this.machine;
     const { weightsAt, weightCount, matrixAt, labelsAt, rowWeightsAt, listAt } = this.plan;
     scaler.transform(data.features, { into: floats.subarray(matrixAt / 4) });
@@ -57,15 +57,12 @@ export class Session {
   inviteHelpers(epochs: number): void {
     if (epochs * this.trainingOrder.length < LEAST_SHARED_ROWS) return;
     for (let helper = 1; helper < Math.min(threadCount(this.context), this.plan.shards.length); helper++) {
-      // Not awaited: training gives the same result without it, and the crew reports one that fails in mid-task.
-      runInWorker("neural", "helpTraining", this.stepper.invitation()).catch((error: Error) =>
-        this.context.onNotice?.(`A training thread stopped: ${error.message}`),
-      );
+      this.stepper.crew.hire("neural", "helpTraining", this.stepper.invitation());
     }
   }
 
-  close(): void {
-    this.stepper.crew.dismiss();
+  close(): Promise<void> {
+    return this.stepper.crew.dismiss();
   }
 
   randomiseWeights(random: Random): void {

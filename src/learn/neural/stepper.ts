@@ -1,13 +1,13 @@
+import { Crew, type CrewOptions } from "../../core/crew.ts";
 import type { Machine } from "../../model/neural/arena.ts";
 import { LANE_BLOCK, runSteps } from "../../model/neural/tape.ts";
 import { sharedArray } from "../../table/arrays.ts";
-import { Crew } from "./crew.ts";
 import { type Batch, createLoss, type Loss } from "./losses.ts";
 import type { Job, Plan } from "./plan.ts";
 
 const ADAM = { meanDecay: 0.9, squareDecay: 0.999, epsilon: 1e-8 };
 
-// The board tells every thread what this round's tasks are, and takes each shard's loss.
+// The orders tell every thread what this round's tasks are, and take each shard's loss.
 const ACTION = 0;
 const FIRST_ROW = 1;
 const ROW_COUNT = 2;
@@ -23,14 +23,13 @@ const UPDATE = 2;
 export interface Invitation {
   readonly job: Job;
   readonly memory: WebAssembly.Memory;
-  readonly board: Float64Array;
-  readonly counters: Int32Array;
+  readonly orders: Float64Array;
 }
 
 /** Runs batches through a network. A batch is a range of the plan's list of rows. */
 export class Stepper {
   readonly crew: Crew;
-  private readonly board: Float64Array;
+  private readonly orders: Float64Array;
   private readonly loss: Loss;
   private readonly batches: readonly Batch[];
   private steps = 0;
@@ -39,10 +38,10 @@ export class Stepper {
     private readonly job: Job,
     private readonly plan: Plan,
     private readonly machine: Machine,
-    invitation?: Invitation,
+    { orders, onNotice }: Partial<Pick<Invitation, "orders">> & Pick<CrewOptions, "onNotice"> = {},
   ) {
-    this.board = invitation?.board ?? sharedArray(Float64Array, LOSSES + plan.shards.length);
-    this.crew = new Crew((task) => this.runTask(task), invitation?.counters);
+    this.orders = orders ?? sharedArray(Float64Array, LOSSES + plan.shards.length);
+    this.crew = new Crew(this.perform, { evenTasks: true, onNotice });
     this.loss = createLoss(job.loss);
     const view = (at: number) => machine.floats.subarray(at / 4, at / 4 + job.blueprint.classes * plan.lanes);
     this.batches = plan.shards.map(({ network, gradients }) => ({
@@ -54,7 +53,7 @@ export class Stepper {
   }
 
   invitation(): Invitation {
-    return { job: this.job, memory: this.machine.memory, board: this.board, counters: this.crew.counters };
+    return { job: this.job, memory: this.machine.memory, orders: this.orders };
   }
 
   /** The batch's mean loss. */
@@ -66,46 +65,46 @@ export class Stepper {
   learn(first: number, count: number, rate: number): number {
     const loss = this.runBatch(DIFFERENTIATE, first, count);
     const correction = Math.sqrt(1 - ADAM.squareDecay ** ++this.steps);
-    this.board[ACTION] = UPDATE;
-    this.board[RATE] = (rate * correction) / (1 - ADAM.meanDecay ** this.steps);
-    this.board[EPSILON] = ADAM.epsilon * correction;
-    this.crew.lead(this.batches.length);
+    this.orders[ACTION] = UPDATE;
+    this.orders[RATE] = (rate * correction) / (1 - ADAM.meanDecay ** this.steps);
+    this.orders[EPSILON] = ADAM.epsilon * correction;
+    this.crew.run(this.batches.length);
     return loss;
   }
 
   private runBatch(action: number, first: number, count: number): number {
-    const { board, batches } = this;
-    board[ACTION] = action;
-    board[FIRST_ROW] = first;
-    board[ROW_COUNT] = count;
-    this.crew.lead(batches.length);
+    const { orders, batches } = this;
+    orders[ACTION] = action;
+    orders[FIRST_ROW] = first;
+    orders[ROW_COUNT] = count;
+    this.crew.run(batches.length);
     let loss = 0;
-    for (let shard = 0; shard < batches.length; shard++) loss += board[LOSSES + shard];
+    for (let shard = 0; shard < batches.length; shard++) loss += orders[LOSSES + shard];
     return loss;
   }
 
-  private runTask(task: number): void {
-    if (this.board[ACTION] === UPDATE) this.updateSlice(task);
+  readonly perform = (task: number): void => {
+    if (this.orders[ACTION] === UPDATE) this.updateSlice(task);
     else this.runShard(task);
-  }
+  };
 
   private runShard(shard: number): void {
-    const { board, machine, plan } = this;
+    const { orders, machine, plan } = this;
     const { network, gradients } = plan.shards[shard];
     const batch = this.batches[shard];
-    const rowsAt = plan.listAt + 4 * (board[FIRST_ROW] + shard * plan.lanes);
+    const rowsAt = plan.listAt + 4 * (orders[FIRST_ROW] + shard * plan.lanes);
     machine.kernels.loadRows(network.input.address, plan.matrixAt, rowsAt, network.input.size, plan.lanes);
-    this.loadTruth(batch, rowsAt, board[ROW_COUNT] - shard * plan.lanes);
+    this.loadTruth(batch, rowsAt, orders[ROW_COUNT] - shard * plan.lanes);
     runSteps(network.tape.forward, machine);
     machine.kernels.clear(gradients.outputAt, batch.gradient.length);
-    board[LOSSES + shard] = this.loss(batch);
-    if (board[ACTION] === DIFFERENTIATE) runSteps(gradients.steps, machine);
+    orders[LOSSES + shard] = this.loss(batch);
+    if (orders[ACTION] === DIFFERENTIATE) runSteps(gradients.steps, machine);
   }
 
   private loadTruth({ labels, weights }: Batch, rowsAt: number, usedLanes: number): void {
     const { floats, integers } = this.machine;
     const rows = rowsAt >>> 2;
-    const share = 1 / this.board[ROW_COUNT];
+    const share = 1 / this.orders[ROW_COUNT];
     for (let lane = 0; lane < labels.length; lane++) {
       const row = integers[rows + lane];
       labels[lane] = integers[(this.plan.labelsAt >>> 2) + row];
@@ -130,8 +129,8 @@ export class Stepper {
       count,
       ADAM.meanDecay,
       ADAM.squareDecay,
-      this.board[RATE],
-      this.board[EPSILON],
+      this.orders[RATE],
+      this.orders[EPSILON],
     );
   }
 }
