@@ -3,6 +3,7 @@ import { beforeAll, expect, it } from "vitest";
 import { fitPipeline, prepareTable, Random, readTable, scoreProbabilities } from "../../src/index.ts";
 import { oversample } from "../../src/learn/balance.ts";
 import { cutValidation } from "../../src/learn/neural/validation.ts";
+import { trainingRows } from "../../src/learn/training-set.ts";
 import { scratchFolder, weir } from "../support/weir.ts";
 import { trafficCsv } from "./traffic.ts";
 
@@ -77,6 +78,27 @@ it("favours a class with a larger alpha", async () => {
   const predicted = async (alpha) =>
     (await learn(sets.noisy, "mlp", { epochs: 10, alpha })).scores.perClass[1].predicted;
   expect(await predicted([1, 20, 1])).toBeGreaterThan(1.5 * (await predicted([1, 0.2, 1])));
+});
+
+it.each([
+  ["cnn", { epochs: 1, rate: 1e-6, gamma: 20 }, /trained poorly: the loss ended at/],
+  ["mlp", { epochs: 2, scaling: "none" }, /trained poorly: .*Try scaling=robust/],
+  ["mlp", { epochs: 2, hidden: [1, 1, 1, 1, 1, 1] }, /trained poorly: all rows get the same scores/],
+])("%s %j is poor but has not diverged, so it is kept with a warning", async (learner, settings, warning) => {
+  const notices = [];
+  await learn(sets.clean, learner, settings, { onNotice: (notice) => notices.push(notice) });
+  expect(notices).toEqual([expect.stringMatching(warning)]);
+});
+
+it("does not take overfitting for divergence", async () => {
+  const settings = { epochs: 1, hidden: [200, 100], rate: 0.01, batch: 16, validation: 0.3 };
+  const repeated = trainingRows(
+    sets.noisy,
+    new Int32Array(20_000).map((_, row) => row % 120),
+  );
+  const { history } = await learn(repeated, "mlp", settings);
+  const guessing = (2 / 3) ** 2 * Math.log(3);
+  expect(history["validation loss"][0]).toBeGreaterThan(4 * guessing);
 });
 
 it("keeps oversampled copies out of the validation part", () => {
