@@ -1,7 +1,10 @@
+import { deepStrictEqual } from "node:assert";
 import {
   ATTACK_KINDS,
+  detectorSettings,
   HOST_WINDOWS_PROFILE,
   type Model,
+  RoutedPredictor,
   type Table,
   trainModel,
   WINDOW_FEATURES,
@@ -33,37 +36,46 @@ function tableOf(examples: readonly Example[]): Table {
   };
 }
 
-export function fitForest(recordings: readonly Recording[]): Promise<Model> {
-  return trainModel(tableOf(recordings.flatMap(({ examples, exported }) => examples.concat(...exported))), {
-    ...{ learner: "fused-forest", settings: FOREST, seed: SEED },
+/** One of the model's two forests. `versionsOf` gives a recording's windows as each source of that sort saw them. */
+interface Forest {
+  readonly settings: Record<string, number>;
+  readonly versionsOf: (recording: Recording) => readonly (readonly Example[])[];
+}
+
+const PACKET_FOREST: Forest = { settings: FOREST, versionsOf: ({ examples }) => [examples] };
+const RECORD_FOREST: Forest = {
+  settings: { ...FOREST, trees: 36, "min-leaf": 3 },
+  versionsOf: ({ exported }) => exported,
+};
+
+function fitForest(recordings: readonly Recording[], { settings, versionsOf }: Forest): Promise<Model> {
+  return trainModel(tableOf(recordings.flatMap(versionsOf).flat()), {
+    ...{ learner: "fused-forest", settings, seed: SEED },
     ...{ profile: HOST_WINDOWS_PROFILE, keep: WINDOW_FEATURES, rememberRows: false },
   });
 }
 
-export interface HeldOutScore {
+interface HeldOutScore {
   readonly recording: Recording;
-  readonly fromRecords: boolean;
   /** The highest score among its attack windows, or among all if it has no attack. */
   readonly score: number;
 }
 
 /** Scores each half of the recordings by a forest trained on the other, with no publisher in both. */
-export async function heldOutScores(recordings: readonly Recording[]): Promise<HeldOutScore[]> {
+async function heldOutScores(recordings: readonly Recording[], forest: Forest): Promise<HeldOutScore[]> {
   const publishers = [...new Set(recordings.map(({ publisher }) => publisher))].sort();
   // Scenarios take their behaviours in turn, so halves go by blocks that hold every behaviour.
   const halfOf = ({ publisher }: Recording, at: number): number =>
     (publisher ? publishers.indexOf(publisher) : at >> 5) % 2;
   const scores: HeldOutScore[] = [];
   for (const half of [0, 1]) {
-    const scorer = new WindowScorer(
-      await fitForest(recordings.filter((recording, at) => halfOf(recording, at) !== half)),
-    );
+    const others = recordings.filter((recording, at) => halfOf(recording, at) !== half);
+    const scorer = new WindowScorer(await fitForest(others, forest));
     for (const recording of recordings.filter((recording, at) => halfOf(recording, at) === half)) {
-      for (const examples of [recording.examples, ...recording.exported]) {
+      for (const examples of forest.versionsOf(recording)) {
         const windows = examples.filter(({ label }) => label === (recording.kind ?? NORMAL));
         if (recording.kind && windows.length === 0) continue;
-        const score = Math.max(0, ...scorer.score(windows).map(({ score }) => score));
-        scores.push({ recording, fromRecords: examples !== recording.examples, score });
+        scores.push({ recording, score: Math.max(0, ...scorer.score(windows).map(({ score }) => score)) });
       }
     }
   }
@@ -83,17 +95,27 @@ function chooseThreshold(scores: readonly HeldOutScore[]): number {
   return Math.min(THRESHOLD_RANGE[1], Math.max(THRESHOLD_RANGE[0], ...thresholds));
 }
 
-/** The forest on all of `recordings`, with thresholds for packets and for flow records chosen from them alone. */
-export async function fitDetector(recordings: readonly Recording[]): Promise<Model> {
-  const heldOut = await heldOutScores(recordings);
-  const scores = heldOut.filter(({ fromRecords }) => !fromRecords);
-  const threshold = chooseThreshold(scores);
-  const recordThreshold = chooseThreshold(heldOut.filter(({ fromRecords }) => fromRecords));
+/** The forest for packets on all of `recordings`, with a threshold chosen from them alone. */
+export async function fitPacketDetector(recordings: readonly Recording[]): Promise<Model> {
+  const scores = await heldOutScores(recordings, PACKET_FOREST);
   const attackScores = Object.fromEntries(
     ATTACK_KINDS.map((kind) => [
       kind,
       scores.filter(({ recording }) => recording.kind === kind).map(({ score }) => Number(score.toFixed(2))),
     ]),
   );
-  return withDetectorSettings(await fitForest(recordings), { name: NAME, threshold, recordThreshold, attackScores });
+  const settings = { name: NAME, threshold: chooseThreshold(scores), attackScores };
+  return withDetectorSettings(await fitForest(recordings, PACKET_FOREST), settings);
+}
+
+/** Adds a forest and a threshold for flow records. They are apart, so that neither source costs the other accuracy. */
+export async function fitDetector(recordings: readonly Recording[]): Promise<Model> {
+  const packets = await fitPacketDetector(recordings);
+  const records = await fitForest(recordings, RECORD_FOREST);
+  deepStrictEqual([records.columns, records.classes], [packets.columns, packets.classes]);
+  const onlyInRecords = packets.columns.findIndex(({ name }) => name === "sampling_rate");
+  const predictor = new RoutedPredictor(onlyInRecords, packets.predictor, records.predictor);
+  const provenance = { ...packets.provenance, rows: packets.provenance.rows + records.provenance.rows };
+  const recordThreshold = chooseThreshold(await heldOutScores(recordings, RECORD_FOREST));
+  return withDetectorSettings({ ...packets, predictor, provenance }, { ...detectorSettings(packets), recordThreshold });
 }

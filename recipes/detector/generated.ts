@@ -20,7 +20,14 @@ export const FIRST_UNUSED_SEED = 1_000_000;
 const ORDINARY_SCENARIOS = 1470;
 const ATTACK_SCENARIOS = 1500;
 /** The kinds that lie closest to ordinary traffic need the most examples. */
-const KINDS_IN_TURN = [...ATTACK_KINDS, "http-flood", "http-flood", "password-guessing", "reflection", "reflection"] as const;
+const KINDS_IN_TURN = [
+  ...ATTACK_KINDS,
+  "http-flood",
+  "http-flood",
+  "password-guessing",
+  "reflection",
+  "reflection",
+] as const;
 const MOST_ALIKE = 6;
 const MOST_ALIKE_EXPORTED = 4;
 const SAMPLED_SHARE = 0.5;

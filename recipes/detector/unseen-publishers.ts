@@ -1,6 +1,6 @@
 import { detectorSettings } from "weir-ids";
 import type { Recording } from "./examples.ts";
-import { fitDetector } from "./fit.ts";
+import { fitPacketDetector } from "./fit.ts";
 import { incidentsIn } from "./incidents.ts";
 import { isFoundUnderCover } from "./overlay.ts";
 import { isVictim, publicCaptures, readCapture } from "./public-captures.ts";
@@ -11,7 +11,7 @@ export async function checkUnseenPublishers(recordings: readonly Recording[]): P
   const attacks = [];
   const falseAlarms = [];
   for (const publisher of new Set(captures.map((capture) => capture.publisher))) {
-    const model = await fitDetector(recordings.filter((recording) => recording.publisher !== publisher));
+    const model = await fitPacketDetector(recordings.filter((recording) => recording.publisher !== publisher));
     const { threshold } = detectorSettings(model);
     for (const capture of captures.filter((candidate) => candidate.publisher === publisher)) {
       const incidents = await incidentsIn(readCapture(capture), model);

@@ -2,14 +2,12 @@ import type { Packet } from "../capture/packet.ts";
 import type { Network } from "../core/address.ts";
 import { packageFile } from "../core/package-file.ts";
 import type { RecordSink, RecordSinkOptions } from "../flow/records/record-sink.ts";
-import { RecordWindows } from "../flow/records/record-windows.ts";
-import { Conversations } from "../flow/windows/conversations.ts";
-import { HostWindows } from "../flow/windows/host-windows.ts";
 import { HOST_WINDOWS_PROFILE } from "../flow/windows/window-features.ts";
 import type { Model } from "../model/model.ts";
 import { loadModel } from "../model/model-file.ts";
+import { HostMeter } from "./host-meter.ts";
 import type { Incident } from "./incident.ts";
-import { type TrafficSecond, TrafficTotals } from "./traffic-totals.ts";
+import type { TrafficSecond } from "./traffic-totals.ts";
 import { WindowJudge } from "./window-judge.ts";
 
 export interface DetectorOptions {
@@ -51,54 +49,26 @@ export function loadBundledDetector(): Promise<Model> {
 }
 
 /** The default detector, which judges what hosts send and receive over time. */
-export class HostDetector implements Detector {
-  readonly windows: HostWindows;
+export class HostDetector extends HostMeter implements Detector {
   private readonly judge: WindowJudge;
-  private readonly conversations: Conversations;
-  private readonly traffic?: TrafficTotals;
-  private records?: RecordSink;
 
   constructor(model: Model, { home, onIncident, onTraffic }: DetectorOptions) {
-    this.judge = new WindowJudge(model, onIncident);
-    this.windows = new HostWindows({ home, onWindows: (windows, now) => this.judge.addWindows(windows, now) });
-    this.conversations = new Conversations(this.windows);
-    this.traffic = onTraffic && new TrafficTotals(onTraffic);
-  }
-
-  addPacket(packet: Packet): void {
-    this.traffic?.add(packet.time, 1, packet.ipLength);
-    this.conversations.addPacket(packet);
-  }
-
-  openRecords(options?: RecordSinkOptions): RecordSink {
-    this.records = new RecordWindows(this.windows, { ...options, traffic: this.traffic });
-    return this.records;
-  }
-
-  advanceTo(time: number): void {
-    this.traffic?.advanceTo(time);
-    this.windows.advanceTo(time);
+    const judge = new WindowJudge(model, onIncident);
+    super({ home, onTraffic, onWindows: (windows, now) => judge.addWindows(windows, now) });
+    this.judge = judge;
   }
 
   useModel(model: Model): void {
     this.judge.useModel(model);
   }
 
-  finish(): void {
-    this.traffic?.finish();
-    this.windows.finish();
+  override finish(): void {
+    super.finish();
     this.judge.finish();
   }
 
-  get counters(): DetectorCounters {
-    return {
-      conversations: this.conversations.opened + (this.records?.counters.conversations ?? 0),
-      judged: this.judge.judged,
-      evictedConversations: this.conversations.evicted,
-      activityOverflows: this.windows.overflows,
-      droppedActivities: this.windows.dropped,
-      displacedIncidents: this.judge.tracker.displaced,
-    };
+  override get counters(): DetectorCounters {
+    return { ...super.counters, judged: this.judge.judged, displacedIncidents: this.judge.tracker.displaced };
   }
 }
 

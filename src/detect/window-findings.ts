@@ -33,12 +33,18 @@ function ownSource(window: WindowSummary, takesPart: boolean): FoundSource {
 
 /** `pairs` are the windows of the target's sources that were busy enough to be judged on their own. */
 function targetSources(window: WindowSummary, pairs: readonly JudgedWindow[]): FoundSource[] {
-  if (pairs.length > 0) {
-    const sources = pairs.map((pair) => ownSource(pair.window, pair.score >= TAKING_PART));
-    return sources.sort((a, b) => Number(b.takesPart) - Number(a.takesPart) || b.packets - a.packets);
-  }
-  const packets = window.topPeers.weights[window.topPeers.heaviest()];
-  return [{ address: window.source().toString(), packets, provedHandshake: false, takesPart: false }];
+  const judged = pairs.map((pair) => ownSource(pair.window, pair.score >= TAKING_PART));
+  const culprits = judged.filter(({ takesPart }) => takesPart);
+  if (culprits.length > 0) return culprits.sort((a, b) => b.packets - a.packets);
+  // A source that was judged on its own and cleared is a bystander, however busy.
+  const cleared = pairs.map((pair) => pair.window.source());
+  const peers = [...window.topPeers.weights]
+    .map((packets, place) => ({ packets, network: window.topPeer(place) }))
+    .sort((a, b) => b.packets - a.packets);
+  const isSuspect = ({ packets, network }: (typeof peers)[number]): boolean =>
+    packets > 0 && !cleared.some((bystander) => bystander.overlaps(network));
+  const { packets, network } = peers.find(isSuspect) ?? peers[0];
+  return [{ address: network.toString(), packets, provedHandshake: false, takesPart: false }];
 }
 
 export function findingOf(judged: JudgedWindow, pairs: readonly JudgedWindow[], explain: Finding["explain"]): Finding {
