@@ -2,6 +2,7 @@ import type { RunOptions } from "../core/run-options.ts";
 import type { Model } from "../model/model.ts";
 import { type Predictions, predictTable } from "../model/predict.ts";
 import { PHISH_PROFILE } from "../phish/profile.ts";
+import { nameFinder } from "../table/column-names.ts";
 import { skipIdentifiers } from "../table/left-out.ts";
 import { readTable } from "../table/read-table.ts";
 import type { Column, Table } from "../table/table.ts";
@@ -12,13 +13,24 @@ export async function tableForModel(model: Model, table: Table, options: RunOpti
   return (await import("../phish/url-table.ts")).withPhishFeatures(model, table, options);
 }
 
+/** Reads tables as one, with each column typed as the model has it. `label` names a further column to keep. */
+export function readTableFor(
+  model: Model,
+  inputs: string | readonly string[],
+  options: RunOptions & { label?: string } = {},
+): Promise<Table> {
+  const skip = skipIdentifiers([options.label, model.labelling?.column, ...model.columns.map(({ name }) => name)]);
+  const find = nameFinder(model.columns.map(({ name }) => name));
+  return readTable(inputs, { ...options, skip, text: (name) => model.columns[find(name)]?.categories !== undefined });
+}
+
 /** Reads tables as one and predicts each row, in order. */
 export async function predictFiles(
   model: Model,
   inputs: string | readonly string[],
   options: RunOptions = {},
 ): Promise<Predictions> {
-  const table = await readTable(inputs, { ...options, skip: skipIdentifiers(model.columns.map(({ name }) => name)) });
+  const table = await readTableFor(model, inputs, options);
   return predictTable(model, await tableForModel(model, table, options), options);
 }
 

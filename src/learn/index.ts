@@ -1,4 +1,4 @@
-export { predictFiles, predictionTable, tableForModel } from "./apply.ts";
+export { predictFiles, predictionTable, readTableFor, tableForModel } from "./apply.ts";
 export type { FitContext, Learner, Parameter, ParameterSchema, Settings, TrainingSet } from "./learner.ts";
 export { defineLearner } from "./learner.ts";
 export { learnerNames, loadLearner } from "./learners.ts";

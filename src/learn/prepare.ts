@@ -11,6 +11,7 @@ import {
   findNormalLabel,
   isNegativeLabel,
   labelFamilies,
+  MAX_CLASSES,
   NORMAL,
   readLabels,
   tableDataSet,
@@ -49,8 +50,6 @@ export interface PreparedTable {
   readonly dataSet?: string;
   readonly source: string;
 }
-
-const MAX_CLASSES = 250;
 
 function groupLabels(table: Table, column: Column, options: LabelOptions) {
   const labels = readLabels(table, column);

@@ -10,15 +10,17 @@ import type { Features } from "./predictor.ts";
 
 /** Text with at least this share of numbers is a quantity with a few stray words, such as service names among ports. */
 const QUANTITY_SHARE = 0.9;
+/** Among numbers these stand for no value, as `-` does in Zeek's logs. Among words they are categories like any other. */
+const PLACEHOLDER = /^([-–—.]+|none|nil|unknown|missing|undefined|\(empty\)|#[\w/]+[!?])$/i;
 
-/** The rows of a text column that hold something other than a number, and the rows that hold anything. */
-function countWords(column: TextColumn): { words: number; filled: number; examples: string[] } {
-  const result = { words: 0, filled: 0, examples: [] as string[] };
-  countCodes(column.codes, column.levels.length).forEach((count, code) => {
-    result.filled += count;
-    if (count === 0 || parseNumber(column.levels[code]) !== undefined) return;
-    result.words += count;
-    result.examples.push(column.levels[code]);
+/** How many rows of a text column hold numbers, placeholders and other words. */
+function countKinds({ codes, levels }: TextColumn) {
+  const result = { numbers: 0, placeholders: 0, words: 0, examples: [] as string[] };
+  countCodes(codes, levels.length).forEach((count, code) => {
+    const level = levels[code];
+    const kind = parseNumber(level) !== undefined ? "numbers" : PLACEHOLDER.test(level) ? "placeholders" : "words";
+    result[kind] += count;
+    if (count > 0 && kind !== "numbers") result.examples.push(level);
   });
   return result;
 }
@@ -27,8 +29,8 @@ function countWords(column: TextColumn): { words: number; filled: number; exampl
 export function modelColumn(column: Column): ModelColumn {
   const { name } = column;
   if (column.type === "number") return { name };
-  const { words, filled } = countWords(column);
-  if (words <= filled * (1 - QUANTITY_SHARE)) return { name };
+  const { numbers, words, examples } = countKinds(column);
+  if (examples.length === 0 || (numbers > 0 && numbers >= (numbers + words) * QUANTITY_SHARE)) return { name };
   const counts = countCodes(column.codes, column.levels.length);
   const present = column.levels.filter((_, code) => counts[code] > 0).sort();
   const byKey = new Map(present.map((level) => [categoryKey(level), level]));
@@ -57,10 +59,11 @@ function finite(values: Float32Array | Float64Array): Float32Array {
 
 function encodeQuantity(column: Column, source: string, { onNotice }: RunOptions): Float32Array {
   if (column.type === "number") return finite(column.values);
-  const { words, filled, examples } = countWords(column);
-  const found = `${source}: column "${column.name}" should hold numbers, but ${words} of its ${filled} values are text (${listNames(examples, 3)})`;
-  if (words > filled / 2) throw new InputError(`${found}; check that the header matches the rows`);
-  if (words > 0) onNotice?.(`${found}; they count as missing.`);
+  const { numbers, placeholders, words, examples } = countKinds(column);
+  const text = placeholders + words;
+  const found = `${source}: column "${column.name}" should hold numbers, but ${text} of its ${numbers + text} values are text (${listNames(examples, 3)})`;
+  if (words > numbers + placeholders) throw new InputError(`${found}; check that the header matches the rows`);
+  if (text > 0) onNotice?.(`${found}; they count as missing.`);
   return lookUp(column.codes, finite(Float32Array.from(column.levels, (level) => parseNumber(level) ?? Number.NaN)));
 }
 

@@ -3,6 +3,7 @@ import {
   binaryLabels,
   findLabelColumn,
   findNormalLabel,
+  isAnyAttackLabel,
   labelFamilies,
   labelKey,
   readLabels,
@@ -29,8 +30,10 @@ export function trueClasses(
   const asInTraining = labels.levels.find((label) => labelKey(label) === labelKey(trainedNormal ?? ""));
   const normal = findNormalLabel(labels.levels, options.normal ?? asInTraining);
   const families = labelFamilies(labels, tableDataSet(table));
-  if (grouping === "binary") {
-    const attackClass = model.classes.find((name) => name !== model.normalClass);
+  const [attackClass, ...otherAttacks] = model.classes.filter((name) => name !== model.normalClass);
+  // Classes such as 0 and 1, or normal and anomaly, cover every attack however another table spells it.
+  const coversAll = otherAttacks.length === 0 && normal !== undefined && isAnyAttackLabel(attackClass ?? "");
+  if (grouping === "binary" || coversAll) {
     return { classes: binaryLabels(labels, normal, model.normalClass, attackClass), families };
   }
   const classOf = new Map(model.classes.map((name) => [labelKey(name), name]));

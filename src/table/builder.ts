@@ -28,6 +28,13 @@ export function cellOf(value: unknown): Cell {
   return JSON.stringify(value, (_, item) => (typeof item === "bigint" ? Number(item) : item));
 }
 
+export interface ColumnRules {
+  /** Columns that are not needed, and so need no time or memory. The table lists them as `skipped`. */
+  skip?: (name: string) => boolean;
+  /** Columns to hold as text even if they have only digits, which as numbers would be rounded. */
+  text?: (name: string) => boolean;
+}
+
 /** A column that is still being read. It holds numbers until it meets text. */
 export class GrowingColumn {
   cells: Float32Array | Float64Array | Int32Array;
@@ -123,7 +130,7 @@ export class TableBuilder {
 
   /** `progress` turns a position in the present file into the share of all input that has been read, or 0. */
   constructor(
-    private readonly skip: (name: string) => boolean,
+    private readonly rules: ColumnRules,
     private readonly progress: (position: number) => number,
   ) {}
 
@@ -141,7 +148,7 @@ export class TableBuilder {
   }
 
   skips(name: string): boolean {
-    if (this.skip(name)) this.skipped.add(name);
+    if (this.rules.skip?.(name)) this.skipped.add(name);
     return this.skipped.has(name);
   }
 
@@ -156,6 +163,7 @@ export class TableBuilder {
     let column = this.byKey.get(key);
     if (!column) {
       column = new GrowingColumn(name, sample, this.capacity);
+      if (this.rules.text?.(name)) column.becomeText(0);
       column.clear(0, this.rows);
       this.byKey.set(key, column);
     }

@@ -10,17 +10,19 @@ const WORDS = new Map(
     packets: "pkt",
     pkts: "pkt",
     length: "len",
+    lengthof: "len",
     byts: "bytes",
     count: "cnt",
     variance: "var",
     average: "avg",
     segment: "seg",
     blk: "bulk",
-    b: "bulk",
+    bavg: "bulkavg",
     cwe: "cwr",
-    of: "",
   }),
 );
+/** Found anywhere in a name, since its spaces may have been removed. The longest wins, but "size" keeps its s. */
+const WORD = new RegExp(`(${[...WORDS.keys()].sort((a, b) => b.length - a.length).join("|")})(?!ize)`, "g");
 
 /** CIC names that also differ in word order, each with the spelling of CICFlowMeter 4. */
 const REORDERED = new Map([
@@ -43,8 +45,8 @@ const REORDERED = new Map([
 
 /** Equal for two spellings of one column: letter case, spacing, punctuation and the CIC variants do not count. */
 export function columnKey(name: string): string {
-  const words = name.toLowerCase().split(/[\s_./-]+/);
-  const key = words.map((word) => WORDS.get(word) ?? word).join("");
+  const joined = name.toLowerCase().replace(/[\s_./-]+/g, "");
+  const key = joined.replace(WORD, (word) => WORDS.get(word) ?? word);
   return REORDERED.get(key) ?? key;
 }
 

@@ -5,6 +5,7 @@ import { asText, columnNames, renameLevels, requireColumn } from "./columns.ts";
 import { type DataSet, recogniseDataSet } from "./data-sets.ts";
 import type { Column, Table, TextColumn } from "./table.ts";
 
+export const MAX_CLASSES = 250;
 /** In order of preference. */
 const LABEL_NAMES = [
   ...["label", "labels", "class", "attack_cat", "attack_category", "attack_type", "attack_label", "attack"],
@@ -13,6 +14,9 @@ const LABEL_NAMES = [
 /** These hold the label in a table that has none of the above, and may be ordinary columns in one that has. */
 const WEAK_LABEL_NAMES = ["category", "result", "outcome", "status", "verdict", "type", "y"];
 const SECOND_LABEL = /label|^attack|^(class|subcategory|prediction)$/;
+/** Names that a label may have, and so may a feature. Matched against `columnKey`. */
+const LABEL_LIKE =
+  /threat|anomal|malicious|malware|intrusion|tactic|technique|family|scenario|truth|^(is)?(normal|benign)$|^(traffic|sub|alert|event)(type|category|class)$|^(target|class|category|type)(encoded|code|num|id|name)$/;
 const NORMAL_KEYS = [
   "normal",
   "benign",
@@ -26,6 +30,7 @@ const NORMAL_KEYS = [
 ];
 /** What "no attack" is called in a column of two values. */
 const NEGATIVE_KEYS = new Map(Object.entries({ "0": "1", false: "true", no: "yes" }));
+const ANY_ATTACK_KEYS = [...NEGATIVE_KEYS.values(), "attack", "anomaly", "abnormal", "malicious"];
 /** The dash in CICIDS2017's web attacks, in each of the ways that it has been mangled. */
 const BROKEN_DASH = /\s(\uFFFD|ï¿½|\u0096|–)\s/g;
 
@@ -72,9 +77,17 @@ function determines(first: TextColumn, second: TextColumn): boolean {
   return consistent && second.levels.length > 1 && partners.size * 2 <= first.codes.length;
 }
 
-/** Whether a column whose name could be a label's, such as `type`, is a finer or coarser form of this label. */
+/** By a name such as `type` or `threat`, or by a value such as `benign`. */
+function couldBeLabel(column: Column): boolean {
+  const key = columnKey(column.name);
+  if (WEAK_LABEL_NAMES.includes(key) || LABEL_LIKE.test(key)) return true;
+  if (column.type === "number" || column.levels.length > MAX_CLASSES) return false;
+  return column.levels.some((level) => NORMAL_KEYS.includes(labelKey(level)));
+}
+
+/** Whether a column that could be a label is a finer or coarser form of this one. */
 export function restatesLabel(column: Column, label: Column): boolean {
-  if (!WEAK_LABEL_NAMES.includes(columnKey(column.name))) return false;
+  if (!couldBeLabel(column)) return false;
   const [values, labels] = [asText(column), asText(label)];
   return determines(values, labels) || determines(labels, values);
 }
@@ -105,6 +118,11 @@ export function readLabels(table: Table, column: Column, unlabelled?: string): T
 
 export function isNegativeLabel(label: string): boolean {
   return NEGATIVE_KEYS.has(labelKey(label));
+}
+
+/** Whether a label says that a row is an attack without saying which. */
+export function isAnyAttackLabel(label: string): boolean {
+  return ANY_ATTACK_KEYS.includes(labelKey(label));
 }
 
 /** The label that means "no attack": the one named, or one with a usual name. */

@@ -29,9 +29,15 @@ export interface ColumnChoice {
 const SAMPLE_LEVELS = 50;
 /** A table this short can count upwards or never repeat a word by chance. */
 const MIN_TELLING_ROWS = 50;
+/** A measured quantity all but surely repeats within this many rows, if it stays within this many times their count. */
+const [MIN_SHUFFLED_ROWS, SHUFFLED_REACH] = [300, 5];
 const VALUE_PATTERNS: [IdentifierKind, RegExp][] = [
   ["times", /^\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}([ T]\d.*)?$|^\d{1,2}:\d\d:\d\d(\.\d+)?$/],
   ["addresses", /^\d{1,3}(\.\d{1,3}){3}(:\d+)?$|^[\da-f]{0,4}(:[\da-f]{0,4}){2,7}$|^[\da-f]{2}(-[\da-f]{2}){5}$/i],
+  [
+    "times",
+    /^\d?\d:\d\d( ?[ap]m)?$|^\W?(\w{3,9},? )?(\d\d?[ /-])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ /-]+\d/i,
+  ],
 ];
 /** The years 2001 to 2049, in seconds since 1970. */
 const [EARLIEST, LATEST] = [1e9, 2.5e9];
@@ -44,9 +50,18 @@ function textReason({ levels, codes }: TextColumn): LeftOutReason | undefined {
   return kind ?? (unrepeated && !mostly(/^[\d.e+-]+$/) ? "free text" : undefined);
 }
 
+/** Distinct whole numbers that lie close together: a count of rows that were later shuffled or sampled. */
+function isShuffledCount(values: NumberColumn["values"]): boolean {
+  if (values.length < MIN_SHUFFLED_ROWS) return false;
+  const reach = SHUFFLED_REACH * values.length;
+  const seen = new Uint8Array(2 * reach);
+  // An index that is out of range, or not whole, reads as undefined.
+  return values.every((value) => seen[value - values[0] + reach]++ === 0);
+}
+
 function numberReason({ values }: NumberColumn): LeftOutReason | undefined {
   if (values.length < MIN_TELLING_ROWS) return undefined;
-  if (values.every((value, row) => value === values[0] + row)) return "row ids";
+  if (values.every((value, row) => value === values[0] + row) || isShuffledCount(values)) return "row ids";
   const isClock = (unit: number): boolean =>
     values.every((value) => value >= EARLIEST * unit && value <= LATEST * unit);
   return [1, 1e3, 1e6, 1e9].some(isClock) ? "times" : undefined;
@@ -59,7 +74,9 @@ function reasonByName(name: string, unreproducible: readonly string[], dataSet?:
   if (among(unreproducible)) return "not reproducible by Weir's flow meter";
   if (isSecondLabel(name, dataSet)) return "second labels";
   // A client's port counts upwards, so it is a clock in disguise.
-  return /^(l4|tcp|udp)?(src|s)port$|^idorigp$/.test(key) ? "source ports" : identifierKind(name);
+  return /^(l4|tcp|udp)?(src|s|client)(transport)?port(num|number)?$|^(id)?origp$/.test(key)
+    ? "source ports"
+    : identifierKind(name);
 }
 
 /** The columns, other than the label, that would let a learner score well without learning about attacks. */

@@ -8,6 +8,7 @@ import { readBody } from "./csv/read-body.ts";
 
 const MAX_HEADER_LINES = 100_000;
 const ATTRIBUTE = /^@attribute\s+(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^\s{]+))/i;
+const OPENING_QUOTE = /(?:^|[,\t]) *(['"])/;
 
 export function startsLikeArff(head: Head): boolean {
   const lines = head.text(0, 1000).split(head.newline);
@@ -27,9 +28,10 @@ export async function readArff(input: Input, head: Head, table: TableBuilder, op
   if (rows[0]?.trim().startsWith("{")) throw new InputError(`${name} is sparse ARFF; save it as dense ARFF or as CSV`);
   const dialect = {
     delimiter: rows[0]?.includes(",") || attributes.length === 1 ? "," : "\t",
-    quote: rows.some((row) => /(^|,)\s*"/.test(row)) ? '"' : "'",
+    quote: OPENING_QUOTE.exec(rows.find((row) => OPENING_QUOTE.test(row)) ?? "")?.[1] ?? "'",
     newline: head.newline,
     comment: "%",
+    backslashes: true,
   };
   const sample = head.sample(dataLine + 1, dialect);
   const body = { name, dialect, offset: head.offset(dataLine + 1), firstLine: dataLine + 2, sample };

@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { InputError } from "../core/errors.ts";
 import { expandInputs, type Input, inputName, openInput } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
-import { type GrowingColumn, TableBuilder } from "./builder.ts";
+import { type ColumnRules, type GrowingColumn, TableBuilder } from "./builder.ts";
 import { listNames } from "./column-names.ts";
 import { Head } from "./csv/layout.ts";
 import { startHelpers } from "./csv/read-body.ts";
@@ -10,10 +10,7 @@ import { readCsv } from "./csv/read-csv.ts";
 import { readArff, startsLikeArff } from "./read-arff.ts";
 import type { Table } from "./table.ts";
 
-export interface ReadOptions extends RunOptions {
-  /** Columns that are not needed, and so need no time or memory. The table lists them as `skipped`. */
-  skip?: (name: string) => boolean;
-}
+export interface ReadOptions extends RunOptions, ColumnRules {}
 
 /** What a folder of tables often holds besides them. */
 const OTHER_FILES =
@@ -67,7 +64,7 @@ export async function readTable(inputs: string | readonly string[], options: Rea
   const total = sizes.includes(0) ? undefined : sizes.reduce((sum, size) => sum + size);
   startHelpers(total ?? 0, options);
   let bytesBefore = 0;
-  const table = new TableBuilder(options.skip ?? (() => false), (position) => {
+  const table = new TableBuilder(options, (position) => {
     options.onProgress?.({ task: "Reading", done: bytesBefore + position, total });
     return total ? (bytesBefore + position) / total : 0;
   });

@@ -177,3 +177,15 @@ test.each(Object.entries({ CSV: CLEAN, ARFF, "JSON Lines": JSON_LINES, Parquet: 
     }
   },
 );
+
+test("ARFF's backslash escapes are decoded", async () => {
+  const rows = String.raw`'it\'s, ok',1|'c:\\',2|'say "x", \"y\"',3|'5\%',4`.replaceAll("|", "\n");
+  const { values } = await read(`@relation r\n@attribute a string\n@attribute x real\n@data\n${rows}\n`);
+  expect(values).toEqual({ a: ["it's, ok", "c:\\", 'say "x", "y"', "5%"], x: [1, 2, 3, 4] });
+});
+
+test("1.234 between semicolons is refused unless the file shows its decimal mark", async () => {
+  await expect(read("bytes;n\n1.234;5\n80;6\n")).rejects.toThrow(/point in "1.234"/);
+  expect((await read("bytes;n\n1.250;0,5\n")).values.bytes).toEqual([1250]);
+  expect((await read("bytes;n\n1.250;0.5\n")).values.bytes).toEqual([1.25]);
+});

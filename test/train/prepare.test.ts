@@ -1,11 +1,13 @@
 import { expect, test } from "vitest";
+import { predictFiles } from "../../src/learn/apply.ts";
 import { prepareTable } from "../../src/learn/prepare.ts";
-import { encodeTable } from "../../src/model/encoding.ts";
+import { trainModel } from "../../src/learn/train.ts";
+import { bindColumns, encodeTable } from "../../src/model/encoding.ts";
 import { trueClasses } from "../../src/model/truth.ts";
 import { describeTable } from "../../src/table/describe-table.ts";
 import { csv, tableFiles } from "../table/support.ts";
 
-const { read } = tableFiles();
+const { file, read } = tableFiles();
 const tableOf = async (content) => (await read(content)).table;
 const names = (prepared) => prepared.columns.map(({ name }) => name);
 const perRow = ({ codes, levels }) => [...codes].map((code) => levels[code]);
@@ -119,4 +121,48 @@ test("describes repeats, conflicts and constant columns", async () => {
 test("finds the columns that give the label away, and not those that are merely unique", async () => {
   const { giveaways } = describeTable(await tableOf(LEAKY));
   expect(giveaways.map(({ name }) => name)).toEqual(["Src IP", "attack_cat"]);
+});
+
+test("leaves out the leaks of a table that is in no list", async () => {
+  const header = "n,seen,clock,day,source_file,ip_num,sourceTransportPort,Threat,is_anomaly,tag,proto,bytes,label";
+  const content = csv(header, 300, (row) => {
+    const kind = row % 3;
+    const label = ["Benign", "DoS", "Scan"][kind];
+    const origin = [(row * 77) % 601, `Mar ${kind + 1} 2024`, `10:0${kind}`, kind, `${kind}.pcap`, 167_772_160 + kind];
+    const restated = [["none", "flood", "recon"][kind], +(kind > 0), label];
+    return [...origin, 5000 + (row % 99), ...restated, ["tcp", "udp", "icmp"][kind], row % 97, label];
+  });
+  expect(names(prepareTable(await tableOf(content)))).toEqual(["proto", "bytes"]);
+});
+
+test("a dash is missing among numbers, and a category among words", async () => {
+  const { columns, data } = prepareTable(await tableOf("duration,service,label\n-,-,a\n-,dns,b\n2.5,-,a\n"));
+  expect(columns).toEqual([{ name: "duration" }, { name: "service", categories: ["-", "dns"] }]);
+  expect([...data.features.columns[0]]).toEqual([Number.NaN, Number.NaN, 2.5]);
+});
+
+test.each([
+  ["0,1", "False,True", ["0", "1"]],
+  ["normal,anomaly", "BENIGN,neptune", ["normal", "anomaly"]],
+  ["normal,smurf", "BENIGN,neptune", ["normal", "neptune"]],
+])("a model of %s reads the labels %s", async (trained, tested, expected) => {
+  const labelled = (labels) => tableOf(csv("x,label", 2, (row) => `${row},${labels.split(",")[row]}`));
+  expect(perRow(trueClasses(prepareTable(await labelled(trained)), await labelled(tested)).classes)).toEqual(expected);
+});
+
+test("a category made of digits is not rounded when a file has no other kind", async () => {
+  const codes = ["none yet", "80", "20170703", "20170704"];
+  const table = await tableOf(csv("rule,label", 40, (row) => `${codes[row % 4]},${"abcd"[row % 4]}`));
+  const model = await trainModel(table, { learner: "forest", settings: { trees: 9 } });
+  const { predicted } = await predictFiles(model, file("RULE\n80.0\n20170703\n20170704\n"));
+  expect([...predicted]).toEqual([1, 2, 3]);
+});
+
+test.each([
+  ["Total Length of Fwd Packets", "TotalLengthofFwdPackets", "totlen_fwd_pkts"],
+  ["Fwd Avg Bytes/Bulk", "FWDAVGBYTESBULK", "Fwd Byts/b Avg"],
+  ["Average Packet Size", "AveragePacketSize", "Pkt Size Avg"],
+  ["Destination Port", "DestinationPort", "dstport"],
+])("%s binds with its spaces removed", (name, ...spellings) => {
+  for (const spelling of spellings) expect(bindColumns([{ name }], ["other", spelling])).toEqual([1]);
 });

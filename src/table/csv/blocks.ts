@@ -27,7 +27,7 @@ export interface Body {
 /** Small enough that a block's text and cells die young, in the processor's cache. */
 const BLOCK_BYTES = 48 << 10;
 export const MAX_RECORD_BYTES = 4 << 20;
-const [SPACE, CARRIAGE_RETURN] = [0x20, 0x0d];
+const [SPACE, CARRIAGE_RETURN, BACKSLASH] = [0x20, 0x0d, 0x5c];
 
 /** Finds where records end in bytes that hold quotes, inside which a line end does not count. */
 function quotedEnd(bytes: Buffer, wanted: number, { name, dialect }: Body, firstLine: number): number {
@@ -37,7 +37,7 @@ function quotedEnd(bytes: Buffer, wanted: number, { name, dialect }: Body, first
   for (let at = 0; at < bytes.length && end < wanted; at++) {
     const byte = bytes[at];
     if (byte === quote && state !== "plain") state = state === "quoted" ? "closed" : "quoted";
-    else if (state === "quoted") continue;
+    else if (state === "quoted") at += byte === BACKSLASH && dialect.backslashes ? 1 : 0;
     else if (byte === delimiter) state = "start";
     else if (byte === newline) [state, end] = ["start", at + 1];
     else if (byte === SPACE || byte === CARRIAGE_RETURN) continue;

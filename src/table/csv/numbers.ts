@@ -23,6 +23,12 @@ export function findDecimalMark(sample: readonly string[][]): DecimalMark {
   return shows(".") ? "." : shows(",") ? "," : undefined;
 }
 
+/** Semicolons come with decimal commas, so there `1.234` may be a thousand and more, unless the file shows its mark. */
+export function findAmbiguousPoint(sample: readonly string[][], delimiter: string): string | undefined {
+  if (delimiter !== ";" || findDecimalMark(sample)) return undefined;
+  return sample.flat().find((cell) => cell.includes(".") && EITHER.test(cell));
+}
+
 /** Plain decimals, which are nearly all cells, without the cost of `Number`. NaN for anything else. */
 export function plainNumber(cell: string, markCode: number): number {
   const length = cell.length;

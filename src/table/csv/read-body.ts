@@ -7,7 +7,7 @@ import { sharedArray } from "../arrays.ts";
 import type { GrowingColumn, TableBuilder } from "../builder.ts";
 import { type Batch, type Body, batches } from "./blocks.ts";
 import { type Filled, type FilledBlock, Filler, type FillJob } from "./fill.ts";
-import { type DecimalMark, findDecimalMark, groupedNumber, localNumber } from "./numbers.ts";
+import { type DecimalMark, findAmbiguousPoint, findDecimalMark, groupedNumber, localNumber } from "./numbers.ts";
 
 /** The rows of a delimited file and what its start showed about them. */
 export interface DescribedBody extends Body {
@@ -135,6 +135,12 @@ export async function readBody(
   table: TableBuilder,
   options: RunOptions,
 ): Promise<void> {
+  const unclear = findAmbiguousPoint(body.sample, body.dialect.delimiter);
+  if (unclear) {
+    throw new InputError(
+      `${body.name}: the point in "${unclear}" could mark a fraction or thousands; save the file with commas between values, decimal points and no thousands separators`,
+    );
+  }
   const reader = new BodyReader(body, table, options);
   let started: Started | undefined;
   // The other threads parse one batch while this one gathers the next.

@@ -10,6 +10,8 @@ export interface Dialect {
   readonly newline: "\n" | "\r";
   /** Lines that start with this count as empty. */
   readonly comment?: string;
+  /** Whether a backslash inside quotes protects the next character. */
+  readonly backslashes?: boolean;
 }
 
 export interface Records {
@@ -31,11 +33,20 @@ function parse(text: string, col: string, encl: string, width: number, onRecord:
   parser.chunk<string[]>(text, parser.stringArrs, onRecord);
 }
 
+/** Rewrites backslash escapes as CSV would have them. Those of line ends and tabs stay as they are written. */
+function withoutBackslashes(text: string, quote: string): string {
+  const quoted = new RegExp(String.raw`${quote}(?:[^${quote}\\\n]|\\.)*${quote}`, "g");
+  return text.replace(quoted, (value) =>
+    value.replace(/\\([\\'"%])/g, (_, kept) => (kept === quote ? kept + kept : kept)),
+  );
+}
+
 /** Whole lines, each ended by a line feed, with comments emptied. */
-function normalise(lines: string, { newline, comment }: Dialect): string {
+function normalise(lines: string, { newline, comment, backslashes, quote }: Dialect): string {
   const ended = lines.endsWith(newline) ? lines : lines + newline;
   const text = ended.includes("\r") ? ended.replaceAll(newline === "\r" ? "\r" : "\r\n", "\n") : ended;
-  return comment && text.includes(comment) ? text.replace(new RegExp(`^${comment}.*`, "gm"), "") : text;
+  const rows = comment && text.includes(comment) ? text.replace(new RegExp(`^${comment}.*`, "gm"), "") : text;
+  return backslashes && rows.includes("\\") ? withoutBackslashes(rows, quote) : rows;
 }
 
 /**
