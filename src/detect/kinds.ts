@@ -1,5 +1,6 @@
 import { Protocol } from "../capture/packet.ts";
 import { LOGIN_SERVICES, REFLECTORS, WEB_SERVICES } from "../flow/services.ts";
+import type { WindowFeatures } from "../flow/windows/window-features.ts";
 import { View } from "../flow/windows/window-key.ts";
 import type { AttackKind } from "./incident.ts";
 
@@ -32,9 +33,12 @@ export function familyOf(kind: string): Family | undefined {
 }
 
 /** The naming step: a window is never given a name that its protocol or view rules out. */
-export function canName(kind: string, view: number, protocol: number): boolean {
+export function canName(kind: string, protocol: number, window: WindowFeatures): boolean {
   const traits = traitsByKind.get(kind);
-  return !traits || (traits.protocols.includes(protocol) && (kind === "host-sweep") === (view === View.source));
+  if (!traits) return true;
+  // SYN-ACKs to many ports or hosts are a server's answers, seen in one direction.
+  if (traits.family === "probe" && window.syn_ack_opened_share > 0.5) return false;
+  return traits.protocols.includes(protocol) && (kind === "host-sweep") === (window.view_code === View.source);
 }
 
 export function serviceOf(kind: string, protocol: number, sourcePort = 0, targetPort = 0): string | undefined {

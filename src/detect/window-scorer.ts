@@ -45,7 +45,7 @@ export class WindowScorer {
       const verdict = { kind: "", score: 0 };
       let best = -1;
       for (let index = 0; index < classes.length; index++) {
-        if (classes[index] === normalClass || !canName(classes[index], features.view_code, protocol)) continue;
+        if (classes[index] === normalClass || !canName(classes[index], protocol, features)) continue;
         const probability = probabilities[row * classes.length + index];
         verdict.score = Math.min(1, verdict.score + probability);
         if (probability > best) verdict.kind = classes[index];

@@ -86,9 +86,4 @@ export class ActivityLog {
     this.times[2 * row + 1] = time;
     return row;
   }
-
-  clear(): void {
-    this.counts.fill(0, 0, this.rows * COUNTS);
-    this.rows = 0;
-  }
 }

@@ -13,6 +13,7 @@ export const IDLE = 300 * MICROSECONDS;
 const MOST_SPARED = 8;
 const SPARED_WITHIN = 60 * MICROSECONDS;
 const FIRST_UNPRIVILEGED_PORT = 1024;
+const MOST_IN_FLIGHT = 1 << 22;
 const SYN_ACK = TcpFlag.syn | TcpFlag.ack;
 
 // A record is four words and then two times, so that one cache line holds it.
@@ -37,6 +38,16 @@ enum State {
   ended = 128,
   initiatorSpokeLast = 256,
   responderSpokeLast = 512,
+  pinged = 1024,
+  /** The bits from here up count the packets that an ICMP error may still be about. */
+  oneUnrefused = 1 << 16,
+  mostUnrefused = 1 << 30,
+}
+
+function copyOf(packet: Packet): Packet {
+  const { addresses, bytes, payloadOffset, payloadCaptured } = packet;
+  const payload = Uint8Array.from(bytes.subarray(payloadOffset, payloadOffset + payloadCaptured));
+  return Object.assign(new Packet(), packet, { addresses: addresses.slice(), bytes: payload, payloadOffset: 0 });
 }
 
 /** Follows two-way conversations in a fixed table, and counts what each does into the host windows. */
@@ -50,6 +61,7 @@ export class Conversations {
   private readonly quoted: FlowKey = new Packet();
   private readonly counts: Float32Array;
   private hand = -1;
+  private held?: Packet;
 
   constructor(
     private readonly windows: HostWindows,
@@ -62,6 +74,21 @@ export class Conversations {
   }
 
   addPacket(packet: Packet): void {
+    if (this.held !== undefined || !this.windows.isNear(packet.time)) this.addAcrossJump(packet);
+    else this.count(packet);
+  }
+
+  /** One wrong timestamp must not close every window, so a jump in time waits for the next packet to confirm it. */
+  private addAcrossJump(packet: Packet): void {
+    const { held } = this;
+    this.held = held ? undefined : copyOf(packet);
+    if (!held) return;
+    if (this.windows.isNear(packet.time)) held.time = packet.time;
+    this.count(held);
+    this.addPacket(packet);
+  }
+
+  private count(packet: Packet): void {
     this.windows.advanceTo(packet.time);
     if (!isWindowedProtocol(packet.protocol) || (isIcmpError(packet) && this.refuseQuoted(packet))) return;
     let slot = this.index.find(packet);
@@ -74,6 +101,8 @@ export class Conversations {
     const at = this.countsOf(slot, packet, isReply, packet);
     if (at < 0) return;
     if (opens) this.countOpening(at, packet);
+    const state = slot * RECORD_WORDS + STATE;
+    if (this.records[state] < State.mostUnrefused) this.records[state] += State.oneUnrefused;
     if (isReply) this.countReply(slot, at, packet);
     else this.countSent(slot, at, packet);
   }
@@ -84,8 +113,12 @@ export class Conversations {
 
   private startsAfresh(slot: number, packet: Packet): boolean {
     if (Math.abs(packet.time - this.times[slot * RECORD_TIMES + LAST]) > IDLE) return true;
-    if ((packet.tcpFlags & SYN_ACK) !== TcpFlag.syn) return false;
     const state = this.records[slot * RECORD_WORDS + STATE];
+    if (isEchoRequest(packet) && this.isReply(slot)) {
+      // All ICMP between two hosts is one conversation, so whoever pings takes it over from a side that is not.
+      return (state & State.pinged) === 0 || this.records[slot * RECORD_WORDS + EPOCH] !== this.windows.epoch;
+    }
+    if ((packet.tcpFlags & SYN_ACK) !== TcpFlag.syn) return false;
     return (state & State.ended) !== 0 || (state & State.sawSyn) === 0;
   }
 
@@ -161,10 +194,11 @@ export class Conversations {
     return true;
   }
 
-  /** An ICMP error about a known conversation is that conversation's refusal, not traffic of its own. */
+  /** An ICMP error about a packet that was really sent is its conversation's refusal, not traffic of its own. */
   private refuseQuoted(packet: Packet): boolean {
     const slot = readQuotedKey(packet, this.quoted) ? this.index.find(this.quoted) : -1;
-    if (slot < 0) return false;
+    if (slot < 0 || this.records[slot * RECORD_WORDS + STATE] < State.oneUnrefused) return false;
+    this.records[slot * RECORD_WORDS + STATE] -= State.oneUnrefused;
     const isReply = this.isReply(slot);
     const at = this.countsOf(slot, this.quoted, isReply, packet);
     if (at >= 0 && isReply) this.mark(slot, State.ended, at + Count.refused);
@@ -192,7 +226,10 @@ export class Conversations {
     if (packet.fragment === Fragment.later || packet.protocol === Protocol.udp) return;
     if (packet.protocol === Protocol.tcp) this.countSentSegment(slot, at, packet);
     else if (isIcmpError(packet)) counts[at + Count.icmpErrors]++;
-    else if (isEchoRequest(packet)) counts[at + Count.echoRequests]++;
+    else if (isEchoRequest(packet)) {
+      counts[at + Count.echoRequests]++;
+      this.records[slot * RECORD_WORDS + STATE] |= State.pinged;
+    }
   }
 
   private countSentSegment(slot: number, at: number, packet: Packet): void {
@@ -207,10 +244,11 @@ export class Conversations {
       records[record + STATE] |= State.ended;
     } else if (flags & TcpFlag.ack && records[record + STATE] & State.sawSyn) {
       this.mark(slot, State.established, at + Count.established);
-      const knowsServer = packet.tcpAcknowledgement === ((records[record + SERVER_SEQUENCE] + 1) | 0);
-      if (knowsServer && records[record + STATE] & State.sawSynAck) records[record + STATE] |= State.proved;
+      const lead = (packet.tcpAcknowledgement - records[record + SERVER_SEQUENCE]) | 0;
+      if (lead === 1 && records[record + STATE] & State.sawSynAck) records[record + STATE] |= State.proved;
+      // Each packet must know the sequence too, or a forger could ride on a real client's connection.
+      if (records[record + STATE] & State.proved && Math.abs(lead) < MOST_IN_FLIGHT) counts[at + Count.provedPackets]++;
     }
-    if (records[record + STATE] & State.proved) counts[at + Count.provedPackets]++;
     if (flags & TcpFlag.fin) this.mark(slot, State.ended, at + Count.finished);
     if (packet.payloadLength === 0) return;
 
@@ -236,10 +274,8 @@ export class Conversations {
       return;
     }
     this.mark(slot, State.answered, at + Count.answered);
-    if (flags & TcpFlag.syn) {
-      records[record + STATE] |= State.sawSynAck;
-      records[record + SERVER_SEQUENCE] = packet.tcpSequence;
-    }
+    if ((flags & SYN_ACK) === SYN_ACK) records[record + STATE] |= State.sawSynAck;
+    records[record + SERVER_SEQUENCE] = packet.tcpSequence;
     if (flags & TcpFlag.fin) this.mark(slot, State.ended, at + Count.finished);
     if (packet.payloadLength === 0 || packet.protocol !== Protocol.tcp) return;
     if (refusesLogin(packet)) counts[at + Count.loginRefusals]++;

@@ -3,8 +3,8 @@ import { isIpv4, type Network } from "../../core/address.ts";
 import type { FlowKey } from "../flow-index.ts";
 import { ACTIVITY_WORDS, ActivityLog, COUNTS, Count } from "./activity.ts";
 import { OpenWindows } from "./open-windows.ts";
-import { hashViews } from "./window-key.ts";
-import { MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
+import { hashViews, View } from "./window-key.ts";
+import { LONGEST_WINDOW, MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
 import type { WindowSummary } from "./window-summary.ts";
 import { WindowWorkspace } from "./window-workspace.ts";
 
@@ -58,6 +58,11 @@ export class HostWindows {
     return this.workspace.dropped;
   }
 
+  /** Whether `time` is within the longest window's length of the current tick, if there is one. */
+  isNear(time: number): boolean {
+    return !(Math.abs(time - this.tick.start) > LONGEST_WINDOW);
+  }
+
   /** Closes the windows that `time` lies outside, whether it moved on or stepped back. */
   advanceTo(time: number): void {
     if (!(time < this.tick.end && time >= this.tick.start - REORDERING)) this.endTick(time);
@@ -71,6 +76,7 @@ export class HostWindows {
 
   finish(): void {
     this.close(this.open, this.tick.end);
+    for (const window of this.open) window.moveTo(Number.NaN);
   }
 
   /**
@@ -80,10 +86,7 @@ export class HostWindows {
   beginActivity(key: FlowKey, isReply: boolean, time: number, startTime: number, lastTime: number): number {
     if (!this.watches(key.addresses, isReply ? SOURCE : DESTINATION)) return -1;
     const { log, open } = this;
-    if (log.rows === log.capacity) {
-      this.overflows++;
-      this.clearLog();
-    }
+    if (log.rows === log.capacity) this.makeRoom();
     let firstInWindow = 0;
     for (let length = 0; length < open.length; length++)
       if (!open[length].contains(lastTime)) firstInWindow |= 1 << length;
@@ -103,15 +106,25 @@ export class HostWindows {
   private close(ended: readonly OpenWindows[], now: number): void {
     const closed: WindowSummary[] = [];
     for (const window of ended) window.close(this.leastEvidence, closed);
-    if (ended.length === this.open.length) this.clearLog();
+    if (ended.length === this.open.length) this.keepRows(new Int32Array(0));
     this.epoch++;
     if (!Number.isNaN(now)) this.options.onWindows(closed, now);
     for (const summary of closed) this.workspace.giveBack(summary);
   }
 
-  private clearLog(): void {
-    for (const window of this.open) window.absorbLog(this.leastEvidence);
-    this.log.clear();
+  /** Summarises the full log early. What goes to quiet targets is kept, so that a flood cannot hide a slow attack. */
+  private makeRoom(): void {
+    this.overflows++;
+    const [tick, ...longer] = this.open;
+    tick.summarise(this.leastEvidence);
+    const quiet = this.workspace.unsummarisedRows(View.target, this.log.capacity / 2);
+    for (const window of longer) window.summarise(this.leastEvidence);
+    this.keepRows(quiet);
+  }
+
+  private keepRows(rows: Int32Array): void {
+    for (const window of this.open) window.renumber(rows);
+    this.workspace.keepRows(rows);
     this.epoch++;
   }
 }

@@ -21,8 +21,8 @@ interface Entry {
 export class OpenWindows {
   start = Number.NaN;
   end = Number.NaN;
-  /** How many rows of the log this length has been offered. */
-  private sifted = 0;
+  /** Where this window starts in the log. */
+  private firstRow = 0;
   private readonly byHash = VIEWS.map(() => new Map<number, Entry>());
   private readonly key = new Int32Array(WINDOW_KEY_WORDS);
 
@@ -42,15 +42,16 @@ export class OpenWindows {
     this.end = this.start + duration;
   }
 
-  /** Takes in the rest of the log, which is about to be cleared. */
-  absorbLog(leastEvidence: number): void {
-    this.summarise(leastEvidence);
-    this.sifted = 0;
+  /** Call when the log shrinks to the `kept` rows. */
+  renumber(kept: Int32Array): void {
+    const first = kept.findIndex((row) => row >= this.firstRow);
+    this.firstRow = first < 0 ? kept.length : first;
   }
 
   /** Appends the window's summaries to `closed`. The caller gives them back to the workspace. */
   close(leastEvidence: number, closed: WindowSummary[]): void {
     this.summarise(leastEvidence);
+    this.firstRow = this.workspace.log.rows;
     for (const entries of this.byHash) {
       for (const entry of entries.values()) {
         this.longer?.takeOver(entry);
@@ -60,17 +61,17 @@ export class OpenWindows {
     }
   }
 
-  private summarise(leastEvidence: number): void {
+  /** Takes in the window's rows whose keys have enough evidence by now. */
+  summarise(leastEvidence: number): void {
     const { tally, hashes, log } = this.workspace;
-    for (let view = 0; view < VIEWS.length && this.sifted < log.rows; view++) {
+    for (let view = 0; view < VIEWS.length && this.firstRow < log.rows; view++) {
       const known = [...this.byHash[view].keys()];
-      const rows = tally.sift(view, this.length, hashes[view], this.sifted, known, leastEvidence);
+      const rows = tally.sift(view, this.length, hashes[view], this.firstRow, known, leastEvidence);
       const owners = this.addRows(view, rows);
       this.confirm(this.byHash[view], leastEvidence);
       for (let index = 0; index < rows.length; index++)
         if (owners[index]?.confirmed) hashes[view][rows[index]] = SUMMARISED;
     }
-    this.sifted = log.rows;
   }
 
   /** Returns the entry that took each row. */

@@ -1,5 +1,5 @@
-import type { ActivityLog } from "./activity.ts";
-import { EvidenceTally } from "./evidence-tally.ts";
+import { ACTIVITY_WORDS, type ActivityLog, COUNTS } from "./activity.ts";
+import { EvidenceTally, SUMMARISED } from "./evidence-tally.ts";
 import { VIEWS, View } from "./window-key.ts";
 import { WindowSummary } from "./window-summary.ts";
 
@@ -18,6 +18,34 @@ export class WindowWorkspace {
   constructor(readonly log: ActivityLog) {
     this.hashes = VIEWS.map(() => new Int32Array(log.capacity));
     this.tally = new EvidenceTally(log);
+  }
+
+  /** The latest rows, at most `most`, that no summary in this view holds. */
+  unsummarisedRows(view: number, most: number): Int32Array {
+    const rows = new Int32Array(most);
+    let first = most;
+    for (let row = this.log.rows - 1; row >= 0 && first > 0; row--)
+      if (this.hashes[view][row] !== SUMMARISED) rows[--first] = row;
+    return rows.subarray(first);
+  }
+
+  /** Shrinks the log to these rows, which are in ascending order. */
+  keepRows(rows: Int32Array): void {
+    const { log } = this;
+    const perRow = [
+      [log.words, ACTIVITY_WORDS],
+      [log.counts, COUNTS],
+      [log.times, 2],
+      [log.firstInWindow, 1],
+      ...this.hashes.map((hashes) => [hashes, 1] as const),
+    ] as const;
+    for (const [values, width] of perRow) {
+      for (let to = 0; to < rows.length; to++) {
+        for (let at = 0; at < width; at++) values[to * width + at] = values[rows[to] * width + at];
+      }
+    }
+    log.counts.fill(0, rows.length * COUNTS, log.rows * COUNTS);
+    log.rows = rows.length;
   }
 
   take(view: number): WindowSummary | undefined {
