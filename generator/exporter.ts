@@ -137,7 +137,8 @@ export class FlowCache {
   }
 }
 
-function splitDirections(record: FlowRecord): FlowRecord[] {
+/** A two-way record as one or two one-way ones. */
+export function splitDirections(record: FlowRecord): FlowRecord[] {
   if (record.backward.packets === 0) return [record];
   const reply = new FlowRecord();
   const silent = reply.forward;

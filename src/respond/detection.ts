@@ -2,6 +2,7 @@ import { Network } from "../core/address.ts";
 import { InputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { createDetector, type Detector, loadBundledDetector } from "../detect/detector.ts";
+import type { TrafficSecond } from "../detect/traffic-totals.ts";
 import type { Model } from "../model/model.ts";
 import { loadModel } from "../model/model-file.ts";
 import type { Counters, IncidentReport } from "./report.ts";
@@ -12,9 +13,22 @@ import { chooseTrafficInput, type TrafficInput } from "./traffic-input.ts";
 export interface DetectionOptions extends RunOptions {
   /** Called as each incident opens, updates and closes. */
   readonly onReport?: (report: IncidentReport) => void;
+  /** Called with the traffic of each second. */
+  readonly onTraffic?: (second: TrafficSecond) => void;
 }
 
 const modelFor = ({ model }: DetectSettings): Promise<Model> => (model ? loadModel(model) : loadBundledDetector());
+
+type OnTraffic = DetectionOptions["onTraffic"];
+
+/** Undefined if neither listens, so that nothing is summed. */
+function both(first: OnTraffic, second: OnTraffic): OnTraffic {
+  if (!first || !second) return first ?? second;
+  return (traffic) => {
+    first(traffic);
+    second(traffic);
+  };
+}
 
 /** One run of `weir detect`: an input feeds a detector, whose incidents get a response. */
 export class Detection {
@@ -45,7 +59,7 @@ export class Detection {
         model,
         home: settings.home?.length ? settings.home.map(Network.parse) : undefined,
         onIncident: (incident) => response.take(incident),
-        onTraffic: response.onTraffic,
+        onTraffic: both(response.onTraffic, options.onTraffic),
       });
       await this.feed(this.detector, response);
       failed = false;
