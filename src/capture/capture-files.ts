@@ -11,35 +11,46 @@ export interface CaptureFile {
   path: string;
   /** Absent for a pipe. */
   size?: number;
+  /** The time of its first packet. Absent when files are read in the order given. */
+  start?: number;
 }
 
-async function firstPacketTime(path: string, signal?: AbortSignal): Promise<number> {
-  let first: number | undefined;
+/** Shows `isEnough` each packet's time until it returns true. */
+export async function scanTimes(
+  path: string,
+  isEnough: (time: number) => boolean,
+  signal?: AbortSignal,
+): Promise<void> {
+  let enough = false;
   const parser = new CaptureParser(
     (packet) => {
-      first ??= packet.time;
+      enough ||= isEnough(packet.time);
     },
     { name: path },
   );
   try {
     for await (const chunk of (await openInput(path)).chunks(signal)) {
-      for (let at = 0; at < chunk.length && first === undefined; at += PROBE_BYTES) {
+      for (let at = 0; at < chunk.length && !enough; at += PROBE_BYTES)
         parser.push(chunk.subarray(at, at + PROBE_BYTES));
-      }
-      if (first !== undefined || parser.damaged) break;
+      if (enough || parser.damaged) break;
     }
   } catch (error) {
     if (!(error instanceof DamagedInputError)) throw error;
   }
-  return first ?? 0;
 }
 
 /** Rotation reuses names and shells sort them as text, so only the packets tell which file comes first. */
 async function inTimeOrder(files: CaptureFile[], signal?: AbortSignal): Promise<CaptureFile[]> {
   if (files.length === 1 || files.some(({ size }) => size === undefined)) return files;
-  const timed: { file: CaptureFile; time: number }[] = [];
-  for (const file of files) timed.push({ file, time: await firstPacketTime(file.path, signal) });
-  return timed.sort((a, b) => a.time - b.time).map(({ file }) => file);
+  const timed = files.map((file) => ({ ...file, start: 0 }));
+  for (const file of timed) {
+    const takeFirst = (time: number): boolean => {
+      file.start = time;
+      return true;
+    };
+    await scanTimes(file.path, takeFirst, signal);
+  }
+  return timed.sort((a, b) => a.start - b.start);
 }
 
 /**

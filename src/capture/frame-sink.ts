@@ -8,12 +8,26 @@ import type { CaptureSummary, SkipReason } from "./summary.ts";
 /** Later times, from the year 2255 on, lose microseconds in a double. */
 const LATEST_TIME = Number.MAX_SAFE_INTEGER;
 
+interface Views {
+  readonly bytes: Uint8Array;
+  readonly view: DataView;
+}
+
 /** Turns each frame that a container finds into a packet or a counted skip. */
 export class FrameSink {
   /** The container sets its time before each call of `frame`. */
   readonly packet = new Packet();
+  /** Containers stop before the first record that is later than this. */
+  until = Number.POSITIVE_INFINITY;
+  /** Set by `holdsBack`. */
+  held = false;
+  incompleteFiles = 0;
+  private files = 0;
+  private readonly formats = new Set<string>();
   private readonly ip = new IpDecoder(this.packet);
   private view = viewOf(this.packet.bytes);
+  /** Files that are merged take turns packet by packet, each with its own chunk. */
+  private readonly views = new WeakMap<Uint8Array, Views>();
   private readonly linkTypes = new Set<string>();
   private readonly skipped: CaptureSummary["skipped"] = {};
   private packets = 0;
@@ -27,10 +41,26 @@ export class FrameSink {
 
   /** Sets the bytes that the offsets of the next frames refer to. */
   lookAt(bytes: Uint8Array): DataView {
-    // Always a plain array, never a Buffer, so that code reading it meets one shape.
-    this.packet.bytes = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
-    this.view = viewOf(bytes);
+    let views = this.views.get(bytes);
+    if (!views) {
+      // Always a plain array, never a Buffer, so that code reading it meets one shape.
+      views = { bytes: new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length), view: viewOf(bytes) };
+      this.views.set(bytes, views);
+    }
+    this.packet.bytes = views.bytes;
+    this.view = views.view;
     return this.view;
+  }
+
+  /** Whether the container must stop before the record whose time it has just set. */
+  holdsBack(): boolean {
+    this.held = this.packet.time > this.until && this.packet.time <= LATEST_TIME;
+    return this.held;
+  }
+
+  noteFile(format: string): void {
+    this.files++;
+    this.formats.add(format);
   }
 
   noteLinkType(linkType: number): void {
@@ -64,9 +94,11 @@ export class FrameSink {
     this.skipped[reason] = (this.skipped[reason] ?? 0) + 1;
   }
 
-  get counts(): Omit<CaptureSummary, "files" | "incompleteFiles" | "formats"> {
-    const { packets, bytes, untimed, start, end } = this;
+  get summary(): CaptureSummary {
+    const { files, incompleteFiles, packets, bytes, untimed, start, end } = this;
     return {
+      files,
+      incompleteFiles,
       frames: Object.values(this.skipped).reduce((sum, count) => sum + count, packets),
       packets,
       bytes,
@@ -74,6 +106,7 @@ export class FrameSink {
       untimed,
       ...(packets > 0 && { start, end }),
       linkTypes: [...this.linkTypes],
+      formats: [...this.formats],
     };
   }
 }

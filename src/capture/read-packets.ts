@@ -1,7 +1,7 @@
-import { DamagedInputError, openInput } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { findCaptures } from "./capture-files.ts";
-import { CaptureParser } from "./capture-parser.ts";
+import { FrameSink } from "./frame-sink.ts";
+import { CaptureMerge } from "./merge-captures.ts";
 import type { Packet } from "./packet.ts";
 import { type CaptureSummary, describeSkipped, formatCount } from "./summary.ts";
 
@@ -27,7 +27,7 @@ function warnOfLoss(summary: CaptureSummary, { onNotice }: RunOptions): void {
 
 /**
  * Reads files, folders or `-` as one stream, and calls `onPacket` with each IP packet. The packet is one reused
- * object. Files are taken in the order of their first packets.
+ * object. Files are taken in the order of their first packets, and merged by time where they overlap.
  */
 export async function readPackets(
   inputs: readonly string[],
@@ -36,27 +36,16 @@ export async function readPackets(
 ): Promise<CaptureSummary> {
   const files = await findCaptures(inputs, options);
   const total = files.reduce((sum, { size = Number.NaN }) => sum + size, 0) || undefined;
-  const parser = new CaptureParser(onPacket, options);
-  let done = 0;
-  for (const { path } of files) {
-    const input = await openInput(path);
-    parser.name = input.name;
-    let fault: string | undefined;
-    try {
-      for await (const chunk of input.chunks(options.signal)) {
-        parser.push(chunk);
-        await options.afterChunk?.();
-        options.onProgress?.({ task: "Reading packets", done: done + input.position, total });
-        if (parser.damaged) break;
-      }
-    } catch (error) {
-      if (options.abortEndsInput && options.signal?.aborted) return parser.summary;
-      if (!(error instanceof DamagedInputError)) throw error;
-      fault = error.fault;
-    }
-    parser.end(fault);
-    done += input.position;
+  const sink = new FrameSink(onPacket);
+  try {
+    await new CaptureMerge(files, sink, options).run(async (done) => {
+      await options.afterChunk?.();
+      options.onProgress?.({ task: "Reading packets", done, total });
+    });
+  } catch (error) {
+    if (options.abortEndsInput && options.signal?.aborted) return sink.summary;
+    throw error;
   }
-  warnOfLoss(parser.summary, options);
-  return parser.summary;
+  warnOfLoss(sink.summary, options);
+  return sink.summary;
 }

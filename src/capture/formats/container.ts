@@ -6,7 +6,7 @@ export const MAX_RECORD_BYTES = 1 << 24;
 /** A capture file format: finds frames among bytes. */
 export interface Container {
   readonly format: "pcap" | "pcapng";
-  /** Hands each whole record from `start` on to `sink`, and returns the offset of the first that is not whole. */
+  /** Hands records from `start` on to `sink`, and returns the offset of the first that is not whole or is held back. */
   read(view: DataView, start: number, sink: FrameSink): number;
   /** How many bytes from that offset `read` needs to go on. */
   readonly needed: number;

@@ -53,6 +53,7 @@ export class Pcap implements Container {
       const ticks = view.getUint32(at + 4, littleEndian);
       const microseconds = ticksPerMicrosecond === 1 ? ticks : Math.floor(ticks / ticksPerMicrosecond);
       sink.packet.time = view.getUint32(at, littleEndian) * 1e6 + microseconds;
+      if (sink.holdsBack()) break;
       sink.frame(linkType, at + recordHeaderBytes, captured, view.getInt32(at + 12, littleEndian));
       at += needed;
       needed = recordHeaderBytes;

@@ -55,7 +55,7 @@ export class Pcapng implements Container {
       if (end - at < length) break;
       if (view.getUint32(at + length - 4, this.littleEndian) !== length) this.fault = "a block's two lengths differ";
       else this.fault = this.readBlock(view, type, at + 8, at + length - 4, sink);
-      if (this.fault !== undefined) break;
+      if (this.fault !== undefined || sink.held) break;
       at += length;
     }
     return at;
@@ -87,6 +87,7 @@ export class Pcapng implements Container {
     const high = view.getUint32(body + 4, littleEndian);
     const low = view.getUint32(body + 8, littleEndian);
     sink.packet.time = offsetSeconds * 1e6 + microsecondsOf(high, low, ticksPerSecond);
+    if (sink.holdsBack()) return undefined;
     sink.frame(linkType, body + PACKET_HEADER_BYTES, captured, view.getInt32(body + 16, littleEndian));
     return undefined;
   }
