@@ -27,6 +27,8 @@ export interface Finding {
   /** Busiest first; never empty. */
   readonly sources: readonly FoundSource[];
   readonly sourceCount: number;
+  /** Its source acts together with many others. */
+  readonly concerted?: boolean;
   /** Called only if this finding comes to speak for its incident. */
   readonly explain: () => readonly string[];
 }

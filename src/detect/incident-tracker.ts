@@ -1,15 +1,13 @@
 import { LONGEST_WINDOW, MICROSECONDS } from "../flow/windows/window-lengths.ts";
 import type { Finding } from "./finding.ts";
 import type { Incident } from "./incident.ts";
-import { familyOf } from "./kinds.ts";
 import { OpenIncident } from "./open-incident.ts";
+import { gatherCrowds, sameAttack } from "./same-attack.ts";
 
 const MAX_OPEN = 1000;
 const UPDATE_INTERVAL = 5 * MICROSECONDS;
-/** A scan that starts this long after the last one ended is another scan. */
-const PAUSE_BETWEEN_SCANS = 30 * MICROSECONDS;
-/** A source that scans more hosts than this at once is sweeping. */
-const MOST_SEPARATE_SCANS = 8;
+/** Shared among the open incidents. */
+const ROOM_FOR_SOURCES = 200_000;
 
 export interface TrackerOptions {
   /** Names the model in each incident. */
@@ -27,53 +25,25 @@ interface Entry {
   changed: boolean;
 }
 
-function hasMainSource({ sources, packets }: Finding): boolean {
-  return sources[0].packets >= packets / 2;
-}
-
-function sameSource(incident: OpenIncident, finding: Finding): boolean {
-  return (hasMainSource(finding) || finding.sources[0].takesPart) && incident.hasCulprit(finding.sources[0].address);
-}
-
-function sameAttack(incident: OpenIncident, finding: Finding): boolean {
-  const { lead } = incident;
-  const family = familyOf(finding.kind);
-  if (family === "probe" && finding.start - incident.end > PAUSE_BETWEEN_SCANS) return false;
-  if (lead.kind === "host-sweep") {
-    const inReach = finding.kind === "host-sweep" || incident.target.overlaps(finding.target);
-    const sameVersion = `${incident.target}`.includes(":") === `${finding.target}`.includes(":");
-    return family === "probe" && inReach && sameVersion && sameSource(incident, finding);
-  }
-  if (finding.kind === "host-sweep" || !incident.target.overlaps(finding.target)) return false;
-  if (sameSource(incident, finding)) return true;
-  // Each scanner and each guesser is an attack of its own, but a flood is one however many take part.
-  if (family === "probe" || family === "guessing") {
-    const reflected = lead.kind === "reflection" && lead.sourcePort !== undefined;
-    return reflected ? lead.sourcePort === finding.sourcePort : lead.kind === finding.kind && !hasMainSource(finding);
-  }
-  return family ? family === familyOf(lead.kind) : lead.kind === finding.kind;
-}
-
 /** Gathers findings into incidents, which open, update at a bounded rate, and close. */
 export class IncidentTracker {
   /** Incidents closed early to make room for new ones. */
   displaced = 0;
   model: string;
   private entries: Entry[] = [];
+  private readonly pending: Finding[] = [];
 
   constructor(private readonly options: TrackerOptions) {
     this.model = options.model;
   }
 
   /** Nothing is reported until the next `advanceTo`. */
-  add(found: Finding): void {
-    const finding = this.asSweep(found);
-    const entry = this.entries.findLast(({ incident }) => sameAttack(incident, finding)) ?? this.open(finding);
-    entry.incident.add(finding);
-    entry.changed = true;
+  add(finding: Finding): void {
+    this.pending.push(finding);
   }
 
   advanceTo(now: number): void {
+    this.assignPending();
     const quiet = this.options.quiet ?? 2 * LONGEST_WINDOW;
     this.entries = this.entries.filter((entry) => {
       const over = Math.abs(now - entry.incident.end) > quiet;
@@ -84,16 +54,20 @@ export class IncidentTracker {
   }
 
   finish(): void {
+    this.assignPending();
     for (const entry of this.entries.splice(0)) this.close(entry);
   }
 
-  private asSweep(finding: Finding): Finding {
-    if (finding.kind !== "port-scan") return finding;
-    const scans = this.entries.filter(
-      ({ incident }) => familyOf(incident.lead.kind) === "probe" && sameSource(incident, finding),
-    );
-    const sweeps = scans.length >= MOST_SEPARATE_SCANS && !scans.some(({ incident }) => sameAttack(incident, finding));
-    return sweeps ? { ...finding, kind: "host-sweep" } : finding;
+  private assignPending(): void {
+    if (this.pending.length === 0) return;
+    for (const finding of gatherCrowds(
+      this.pending.splice(0),
+      this.entries.map(({ incident }) => incident.lead),
+    )) {
+      const entry = this.entries.findLast(({ incident }) => sameAttack(incident, finding)) ?? this.open(finding);
+      entry.incident.add(finding, ROOM_FOR_SOURCES / this.entries.length);
+      entry.changed = true;
+    }
   }
 
   private open(finding: Finding): Entry {

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import type { Network } from "../core/address.ts";
-import { CoveringRange } from "../flow/windows/sketches.ts";
+import { coveringNetwork } from "../flow/windows/sketches.ts";
 import { MICROSECONDS } from "../flow/windows/window-lengths.ts";
 import type { Finding, FoundSource } from "./finding.ts";
 import type { Incident, IncidentSource } from "./incident.ts";
+import { familyOf, PAUSE_BETWEEN_SCANS } from "./kinds.ts";
 
 const MAX_SOURCES = 20_000;
 /** A finer series gives the incident's size unless it saw less than this share of what a coarser one saw. */
@@ -36,6 +37,7 @@ export class OpenIncident {
   end: number;
   /** Whether a source that could be blocked has appeared since the last report. */
   hasNewCulprit = false;
+  private readonly start: number;
   private score = 0;
   private sourceCount = 0;
   private readonly sizes: Size[] = [];
@@ -50,6 +52,7 @@ export class OpenIncident {
     this.id = createHash("sha256").update(identity).digest("hex").slice(0, 16);
     this.lead = first;
     this.target = first.target;
+    this.start = first.start;
     this.end = first.end;
   }
 
@@ -57,14 +60,16 @@ export class OpenIncident {
     return this.sources.get(address)?.takesPart === true || address === this.lead.sources[0].address;
   }
 
-  add(finding: Finding): void {
+  add(finding: Finding, roomForSources: number): void {
     this.end = Math.max(this.end, finding.end);
+    // A long window that reaches back over a pause holds an earlier scan too.
+    if (familyOf(finding.kind) === "probe" && this.start - finding.start > PAUSE_BETWEEN_SCANS) return;
     this.score = Math.max(this.score, finding.score);
     this.sourceCount = Math.max(this.sourceCount, finding.sourceCount);
-    this.widenTarget(finding.target);
+    this.target = coveringNetwork(this.target, finding.target);
     this.addSize(finding);
     this.vote(finding);
-    for (const source of finding.sources) this.addSource(source, finding.series);
+    for (const source of finding.sources) this.addSource(source, finding.series, Math.min(MAX_SOURCES, roomForSources));
   }
 
   report(state: Incident["state"], model: string): Incident {
@@ -83,13 +88,6 @@ export class OpenIncident {
       model,
       reasons: this.lead.explain(),
     };
-  }
-
-  private widenTarget(target: Network): void {
-    if (this.target.prefixBits <= target.prefixBits && this.target.contains(target.words)) return;
-    const range = new CoveringRange();
-    for (const part of [this.target, target]) range.add(part.words, 0, part.prefixBits);
-    this.target = range.toNetwork();
   }
 
   private addSize({ series, start, end, conversations, packets, bytes }: Finding): void {
@@ -121,11 +119,11 @@ export class OpenIncident {
     this.lead = winner.strongest;
   }
 
-  private addSource(found: FoundSource, series: number): void {
+  private addSource(found: FoundSource, series: number, room: number): void {
     let source = this.sources.get(found.address);
     if (!source) {
       // Forged sources are endless, so half the room is kept for those that take part.
-      if (this.sources.size >= (found.takesPart ? MAX_SOURCES : MAX_SOURCES / 2)) return;
+      if (this.sources.size >= (found.takesPart ? room : room / 2)) return;
       source = { packetsBySeries: [], packets: 0, provedHandshake: false, takesPart: false };
       this.sources.set(found.address, source);
     }

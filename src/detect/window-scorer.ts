@@ -1,5 +1,5 @@
 import { InputError } from "../core/errors.ts";
-import { WINDOW_FEATURES, type WindowFeatures } from "../flow/windows/window-features.ts";
+import { HOST_WINDOWS_PROFILE, WINDOW_FEATURES, type WindowFeatures } from "../flow/windows/window-features.ts";
 import { bindColumns } from "../model/encoding.ts";
 import type { Model } from "../model/model.ts";
 import type { Features } from "../model/predictor.ts";
@@ -25,6 +25,9 @@ export class WindowScorer {
   private readonly places: number[];
 
   constructor(private readonly model: Model) {
+    if (model.profile !== HOST_WINDOWS_PROFILE) {
+      throw new InputError(`this needs a model of the ${HOST_WINDOWS_PROFILE} profile, such as the bundled one`);
+    }
     this.places = bindColumns(model.columns, WINDOW_FEATURES);
     const absent = model.columns.filter((_, at) => this.places[at] < 0).map((column) => column.name);
     if (absent.length > 0) {

@@ -130,3 +130,9 @@ export class CoveringRange {
     this.prefixBits = -1;
   }
 }
+
+export function coveringNetwork(first: Network, second: Network): Network {
+  const range = new CoveringRange();
+  for (const { words, prefixBits } of [first, second]) range.add(words, 0, prefixBits);
+  return range.toNetwork();
+}
