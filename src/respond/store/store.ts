@@ -78,6 +78,12 @@ export class Store {
     return this.database.objects<number>(sql, from, to)[0];
   }
 
+  /** Those not yet closed that have evidence from `from` on. */
+  countOpenIncidents(from: number): number {
+    const sql = "SELECT count(*) FROM incidents WHERE end_time >= ? AND report ->> '$.incident.state' != 'closed'";
+    return this.database.objects<number>(sql, from)[0];
+  }
+
   /** From the earliest to the latest traffic or incident; undefined if there is neither. */
   extent(): Required<TimeSpan> | undefined {
     const [[from, to]] = this.database.objects<(number | null)[]>(
@@ -138,12 +144,14 @@ export class Store {
     };
   }
 
+  /** Replaces the input's totals for these seconds, so reading a capture twice counts it once. */
   saveTraffic(input: string, seconds: readonly TrafficSecond[]): void {
-    this.database.run(
-      "INSERT OR REPLACE INTO traffic SELECT value ->> 0, ?, value ->> 1, value ->> 2 FROM json_each(?)",
-      input,
-      JSON.stringify(seconds.map(({ time, packets, bytes }) => [Math.floor(time / 1e6), packets, bytes])),
-    );
+    this.writeTraffic(input, seconds, "packets = excluded.packets, bytes = excluded.bytes");
+  }
+
+  /** Adds to the input's totals, so that many sensors can share one input. */
+  addTraffic(input: string, seconds: readonly TrafficSecond[]): void {
+    this.writeTraffic(input, seconds, "packets = packets + excluded.packets, bytes = bytes + excluded.bytes");
   }
 
   /** Totals of all inputs for each step of `stepSeconds`, in time order. Silent steps are left out. */
@@ -190,6 +198,15 @@ export class Store {
 
   close(): void {
     this.database.close();
+  }
+
+  private writeTraffic(input: string, seconds: readonly TrafficSecond[], update: string): void {
+    this.database.run(
+      `INSERT INTO traffic SELECT value ->> 0, ?, value ->> 1, value ->> 2 FROM json_each(?) WHERE true
+       ON CONFLICT DO UPDATE SET ${update}`,
+      input,
+      JSON.stringify(seconds.map(({ time, packets, bytes }) => [Math.floor(time / 1e6), packets, bytes])),
+    );
   }
 }
 
