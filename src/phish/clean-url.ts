@@ -19,7 +19,9 @@ export class NotUrl {
 export const MAX_URL_LENGTH = 65_536;
 
 const INVISIBLE = /[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]/g;
-const DEFANGED_DOT = / ?[[({] ?(?:\.|dot) ?[\])}] ?|\\\./gi;
+const DEFANGED_DOT = / ?[[({] ?(?:\.|dot) ?[\])}] ?/gi;
+/** A browser ends this host at the backslash, so the `\.` after it cannot be taken for an escaped dot. */
+const HOST_BEFORE_BACKSLASH = /^\W*https?:\/\/(?:www\.)?(?!www\.)[^/\\.]+\.[^/\\]+\\/i;
 const DEFANGED_MARK = /\[(:\/\/|[:/@]|at)\]/gi;
 const MARKDOWN_LINK = /^\[[^\]]*\]\((\S+)\)$/;
 const WEB_SCHEME = /^(?:(?:h(?:tt|xx|\*\*|__)ps?|f[tx]ps?|wss?)(?::[/\\]*|\/\/)|\[h(?:tt|xx)ps?\]:\/\/|:?\/\/)/i;
@@ -57,7 +59,8 @@ function unwrap(text: string): string {
 }
 
 function refang(text: string): string {
-  return text
+  const escaped = text.includes("\\.") && !HOST_BEFORE_BACKSLASH.test(text);
+  return (escaped ? text.replaceAll("\\.", ".") : text)
     .replace(DEFANGED_DOT, ".")
     .replace(DEFANGED_MARK, (_, mark: string) => (mark.toLowerCase() === "at" ? "@" : mark));
 }

@@ -29,14 +29,15 @@ export interface UrlIdentity {
 
 /** For removing repeats and keeping sites out of training. Undefined for what is no URL. */
 export async function identifyUrls(urls: readonly string[]): Promise<(UrlIdentity | undefined)[]> {
-  const [{ cleanUrl, NotUrl }, { registrableDomain }] = await Promise.all([
+  const [{ cleanUrl, NotUrl }, { destinationOf }, { registrableDomain }] = await Promise.all([
     import("./clean-url.ts"),
+    import("./forwarding.ts"),
     import("./site.ts"),
   ]);
   return urls.map((text) => {
     const url = cleanUrl(text);
     if (url instanceof NotUrl) return undefined;
-    const { host, domain, path, query } = url;
+    const { host, domain, path, query } = destinationOf(url);
     return {
       key: host + path.replace(/\/$/, "") + query,
       host,

@@ -1,6 +1,5 @@
-import { PUBLISHING_PLATFORMS } from "./lists/platforms.ts";
 import { hashNgrams } from "./ngrams.ts";
-import { hasDecoyCredentials, isOpaque, type Part, type UrlFacts } from "./url-facts.ts";
+import { hasDecoyCredentials, isOpaque, isPrivateAddress, type Part, type UrlFacts } from "./url-facts.ts";
 import { SYSTEM_FOLDER, URL_FEATURES } from "./url-features.ts";
 import { logOdds, type Wording } from "./wording.ts";
 
@@ -24,14 +23,14 @@ function brandFinding(place: string, { brand }: Part, domain: string): Finding {
 function destination(facts: UrlFacts): Finding[] {
   const { url, forwarder, standing } = facts;
   return [
-    forwarder && `${forwarder} forwards to ${url.host}, which is what was judged`,
+    forwarder && `the link to ${forwarder} carries an address on ${url.host}, which is what was judged`,
     url.credentials !== "" &&
       `${quote(url.credentials)} before the @ ${hasDecoyCredentials(facts) ? "only looks like the host" : "is a user name"}; the host is ${url.host}`,
-    url.isAddress && `the host is the IP address ${url.host}`,
-    standing === "well-known" && `${url.domain} is a well-known site`,
+    url.isAddress && `the host is the ${isPrivateAddress(url) ? "private " : ""}IP address ${url.host}`,
+    standing === "well-known" &&
+      `${url.domain} is a well-known site; what users post there and where it redirects are not seen`,
     standing === "open-place" && `anyone can publish at this part of ${url.host}, so its name earns no trust`,
-    url.onPlatform &&
-      `anyone can ${PUBLISHING_PLATFORMS.includes(url.ending) ? "publish" : "get a site"} under ${url.ending}, so its name earns no trust`,
+    url.onPlatform && `${url.ending} is a shared platform, so its name earns no trust`,
     URL_FEATURES.shortener(facts) && `${url.domain} shortens links, and the target cannot be seen offline`,
   ];
 }
@@ -52,13 +51,13 @@ function hostSigns(facts: UrlFacts): Finding[] {
   const hyphens = name.shape.hyphens + subdomain.shape.hyphens;
   const digits = name.shape.digits + subdomain.shape.digits;
   return [
-    lures.length > 0 && `the host has lure words: ${quoteSome(lures)}`,
+    lures.length > 0 && `${quote(labels)} has lure words: ${quoteSome(lures)}`,
     URL_FEATURES.domain_inside_host(facts) && `${quote(labels)} is made to read like another address`,
     URL_FEATURES.cheap_ending(facts) && `the ending .${url.ending} is cheap and often abused`,
     url.port !== "" && `it uses port ${url.port}`,
     subdomain.shape.dots + 1 >= MANY && `the host has ${subdomain.shape.dots + 1} levels of subdomain`,
-    hyphens >= MANY && `the host has ${hyphens} hyphens`,
-    digits >= MANY && `the host has ${digits} digits`,
+    hyphens >= MANY && `${quote(labels)} has ${hyphens} hyphens`,
+    digits >= MANY && `${quote(labels)} has ${digits} digits`,
   ];
 }
 
@@ -67,10 +66,10 @@ function pathSigns(facts: UrlFacts): Finding[] {
   const lures = [...new Set([...path.lures, ...query.lures])];
   const code = Math.max(path.shape.longestHex, query.shape.longestHex);
   return [
-    lures.length > 0 && `the path has lure words: ${quoteSome(lures)}`,
+    lures.length > 0 && `the ${query.lures.length > 0 ? "path or query" : "path"} has lure words: ${quoteSome(lures)}`,
     URL_FEATURES.path_system_folder(facts) &&
       `the page lies in ${quote(SYSTEM_FOLDER.exec(path.text)?.[1] ?? "")}, a folder for a site's own files`,
-    URL_FEATURES.path_hidden_folder(facts) && "the path has a hidden folder",
+    URL_FEATURES.path_hidden_folder(facts) && "the path has a hidden name, one that starts with a dot",
     URL_FEATURES.mail_address(facts) && "the link carries a mail address",
     URL_FEATURES.content_address(facts) && "the page is on IPFS, where anyone can publish",
     code >= LONG_CODE && `the link holds a ${code}-character hexadecimal code`,

@@ -1,12 +1,12 @@
 import { unescape as decodePercents } from "node:querystring";
 import { borrowedBrand, type Imitation, imitatedBrand } from "./brands.ts";
 import { type CleanUrl, cleanUrl, NotUrl } from "./clean-url.ts";
+import { destinationOf } from "./forwarding.ts";
 import { SHORTENERS } from "./lists/platforms.ts";
 import type { Brand } from "./lists/sites.ts";
-import { MAILBOX_WORDS, MONEY_WORDS, PRESSURE_WORDS, SIGN_IN_WORDS } from "./lists/words.ts";
-import { asCustomerSite, destinationOf, type Standing, standingOf } from "./standing.ts";
+import { LURES } from "./lures.ts";
+import { asCustomerSite, type Standing, standingOf } from "./standing.ts";
 import { shapeOf, type TextShape } from "./text-shape.ts";
-import { WordFinder } from "./word-finder.ts";
 
 /** One part of a URL, and what is found in it. */
 export interface Part {
@@ -20,7 +20,7 @@ export interface Part {
 /** All that is read from a URL. Features and reasons both derive from it, so they cannot disagree. */
 export interface UrlFacts {
   readonly url: CleanUrl;
-  /** The host of the link itself, where that only forwards to `url`. */
+  /** The host of the link itself, where that is a well-known site and carries `url` inside it. */
   readonly forwarder: string | undefined;
   readonly standing: Standing;
   /** The labels that the site's owner chose: the subdomain and the name. */
@@ -34,7 +34,7 @@ export interface UrlFacts {
 
 /** What lies further into a path or query is a payload, and reading it would let one URL take any time. */
 const READ_CHARACTERS = 400;
-const LURES = new WordFinder([...SIGN_IN_WORDS, ...PRESSURE_WORDS, ...MONEY_WORDS, ...MAILBOX_WORDS]);
+const PRIVATE_ADDRESS = /^(?:10|127|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.|^\[(?:::1\]|f[cd]\w\w:)/;
 const EMPTY: Part = { text: "", shape: shapeOf(""), lures: [], brand: undefined };
 
 function partOf(written: string, domain: string): Part {
@@ -73,8 +73,15 @@ export function hasDecoyCredentials({ url }: UrlFacts): boolean {
   );
 }
 
-/** Whether the URL is a shared document or a short link with no brand and hardly a lure word: honest ones and phishing look the same. */
+export function isPrivateAddress({ isAddress, host }: CleanUrl): boolean {
+  return isAddress && PRIVATE_ADDRESS.test(host);
+}
+
+/**
+ * Whether the URL is a shared document, a short link or a device on the user's own network, with no brand and hardly a
+ * lure word: honest ones and phishing look the same.
+ */
 export function isOpaque({ url, standing, path, query }: UrlFacts): boolean {
-  const shared = standing === "open-place" || SHORTENERS.has(url.domain);
+  const shared = standing === "open-place" || SHORTENERS.has(url.domain) || isPrivateAddress(url);
   return shared && path.lures.length + query.lures.length <= 1 && !path.brand && !query.brand;
 }

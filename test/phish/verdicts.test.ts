@@ -50,6 +50,40 @@ test.each(PHISHING)("%s is phishing", (url) => {
   expect(verdictOf(url).verdict).toBe("phishing");
 });
 
+test.each([
+  "https://www.tiktok.com/link/v2?aid=1&target=https://paypa1.example/login",
+  "https://adservice.google.com/ddm/clk/1;2;a?https://paypa1.example/login",
+  "https://login.microsoftonline.com/common/oauth2/authorize?redirect_uri=https%3A%2F%2Fpaypa1.example",
+  "https://out.reddit.com/x?url=https%253A%252F%252Fpaypa1.example",
+  "https://r.search.yahoo.com/RV=2/RU=https%3a%2f%2fpaypa1.example%2flogin/RK=2",
+  `https://www.bing.com/ck/a?p=1&u=a1${Buffer.from("https://paypa1.example/login").toString("base64url")}&ntb=1`,
+  "https://www.google.com/url?q=https://www.google.com&url=paypa1.example",
+  "https://www.google.com/url?from=https://harborpottery.com&q=paypa1.example",
+  "https://www.google.com/%75rl?q=paypa1.example",
+  "https://www.google.com/amp/s/paypa1.example%2Flogin",
+  `https://${"google.com/amp/".repeat(12)}paypa1.example`,
+  "https://sites.google.com/url-paypal-verify.example/login?q=https://google.com",
+  "https://paypa1.example\\.google.com/",
+  "https://paypa1.example\\.@google.com/",
+  "https://paypa1.okta.com/",
+  "https://paypal-account-verify-000.auth0.com/login",
+  "https://paypal-account-verify-000.eastus.cloudapp.azure.com/login",
+  "https://www.dropbox.com/%73/abc/paypal-verify-login.html",
+  "https://cdn.discordapp.com/attachments/1/2/paypal-verify-login.html",
+])("a well-known name does not cover for %s", (url) => {
+  expect(verdictOf(url).verdict).toBe("phishing");
+});
+
+test.each([
+  "https://paypal.okta.com/login/login.htm",
+  "https://login.microsoftonline.com/common/oauth2/authorize?redirect_uri=https%3A%2F%2Fharborpottery.com%2F",
+  "https://www.google.com/url?q=https://www.paypal.com/signin",
+  "https://www.paypal\\.com/signin",
+  "http://192.168.1.1/login.html",
+])("the rules leave %s alone", (url) => {
+  expect(verdictOf(url).verdict).toBe("legitimate");
+});
+
 test("the scheme, www. and the host's case change nothing", () => {
   const made = fc.tuple(fc.domain(), fc.webPath()).map(([host, path]) => `${host}.com${path}`);
   const scheme = fc.constantFrom("http://", "https://", "hxxps://", "");
@@ -73,8 +107,12 @@ test.each([
   ],
   ["xn--pypl-53dc.example", '"pаypаl" looks like paypal, whose site is paypal.com'],
   ["http://paypal.com@3405803785/", "only looks like the host; the host is 203.0.113.9"],
-  ["netflix-billing-update-000.weebly.com", "anyone can get a site under weebly.com"],
-  ["https://x.safelinks.protection.outlook.com/?url=https%3A%2F%2Fpaypa1.example", "forwards to paypa1.example"],
+  ["netflix-billing-update-000.weebly.com", "weebly.com is a shared platform"],
+  [
+    "https://x.safelinks.protection.outlook.com/?url=https%3A%2F%2Fpaypa1.example",
+    "carries an address on paypa1.example",
+  ],
+  ["sites.google.com/view/paypal-account-verify-000/login", '"paypal-account-verify-000" has 3 digits'],
   ["https://www.paypal.com/signin", "paypal.com is a well-known site"],
 ])("%s is explained", (url, reason) => {
   expect(verdictOf(url).reasons.join("\n")).toContain(reason);

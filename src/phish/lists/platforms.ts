@@ -18,6 +18,7 @@ export const HOSTING_PLATFORMS = words(`
   sharepoint.com typeform.com jotform.com wufoo.com zendesk.com freshdesk.com notion.site gitbook.io
   core.windows.net blob.core.windows.net web.core.windows.net appdomain.cloud amazonaws.com backblazeb2.com
   digitaloceanspaces.com googleusercontent.com dweb.link ngrok.io ngrok.app serveo.net loca.lt
+  cloudapp.azure.com netlify.com
 `);
 
 export const SHORTENERS = new Set(
@@ -37,10 +38,13 @@ export const OPEN_PLACES = words(`
   customervoice.microsoft.com onedrive.live.com express.adobe.com spark.adobe.com indd.adobe.com
   dropbox.com/s/ dropbox.com/scl/ dl.dropbox.com app.box.com/s/ evernote.com/shard/ canva.com/design/
   apps.facebook.com forms.zoho.com forms.yandex.ru docs.qq.com archive.org/download/ us.archive.org
+  forms.cloud.microsoft sway.cloud.microsoft acrobat.adobe.com/id/ app.box.com/v/ notion.so figma.com/proto/
+  cdn.discordapp.com/attachments/ github.com/user-attachments/files/ huggingface.co/spaces/ app.hubspot.com/documents/
+  docs.zoom.us cloud.mail.ru/public/ disk.yandex.ru wetransfer.com/downloads/
 `);
 
 /** Pages that forward to the address in a query parameter: host, start of the path, and the parameter's names. */
-export const FORWARDERS = [
+export const FORWARDERS: readonly { site: RegExp; path: string; parameters: readonly string[] }[] = [
   { site: /(^|\.)google\.[a-z.]+$/, path: "/url", parameters: ["q", "url"] },
   { site: /^translate\.google\./, path: "/", parameters: ["u"] },
   { site: /(^|\.)youtube\.com$/, path: "/redirect", parameters: ["q"] },
@@ -51,4 +55,4 @@ export const FORWARDERS = [
   { site: /(^|\.)vk\.com$/, path: "/away", parameters: ["to"] },
   { site: /^steamcommunity\.com$/, path: "/linkfilter", parameters: ["url", "u"] },
   { site: /^duckduckgo\.com$/, path: "/l/", parameters: ["uddg"] },
-] as const;
+];
