@@ -1,10 +1,9 @@
 #!/usr/bin/env python3
-"""Trains a PyTorch twin at batch 64 on random rows, and prints its rows a second at its best thread count.
+"""Trains a PyTorch twin at batch 64 on random rows, and prints its rows a second with its default threads and with one.
 
 usage: neural-peer.py JSON      with the keys inputs, classes, architecture, loss and seconds
 """
 import json
-import os
 import sys
 import time
 from pathlib import Path
@@ -41,4 +40,5 @@ def rows_a_second(threads, inputs, classes, architecture, loss, seconds):
     return steps * BATCH / (time.perf_counter() - start)
 
 
-print(max(rows_a_second(threads, **json.loads(sys.argv[1])) for threads in {1, os.cpu_count()}))
+THREADS = {"default": torch.get_num_threads(), "single": 1}
+print(json.dumps({name: rows_a_second(count, **json.loads(sys.argv[1])) for name, count in THREADS.items()}))

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import {
@@ -17,10 +17,14 @@ const PEER_SECONDS = 1;
 const folder = mkdtempSync(join(tmpdir(), "weir-neural-"));
 const round = (value: number, digits = 2): number => Number(value.toFixed(digits));
 
+/** The peer trains on every column, so we keep those that Weir would leave out. */
+function featureNames(split: string): string[] {
+  return readFileSync(`${split}-train.csv`, "latin1").split("\n", 1)[0].split(",").slice(0, -1);
+}
+
 /** The whole `weir train` process, and the model's MCC on the test part. */
-function trainAndScore(split: string, learner: string, settings: string[], runs: number) {
+function trainAndScore(split: string, learner: string, flags: string[], runs: number) {
   const model = join(folder, "model.weir");
-  const flags = settings.flatMap((setting) => ["--set", setting]);
   const { seconds } = measure(
     weirCommand("train", `${split}-train.csv`, "-o", model, "--learner", learner, ...flags),
     runs,
@@ -31,7 +35,8 @@ function trainAndScore(split: string, learner: string, settings: string[], runs:
 
 async function compareMlp(name: string) {
   const split = await benchmarkSplit(name);
-  const ours = trainAndScore(split, "mlp", ["loss=focal", "epochs=10", "batch=64", "patience=0"], 3);
+  const settings = ["loss=focal", "epochs=10", "batch=64", "patience=0"].flatMap((setting) => ["--set", setting]);
+  const ours = trainAndScore(split, "mlp", [...settings, "--keep", featureNames(split).join()], 3);
   const peer = runPeer("mlp", split);
   const peerSeconds = peer.read_s + peer.fit_s;
   return {
@@ -53,8 +58,15 @@ async function compareRate(data: TrainingSet, learner: string, epochs: number) {
   const { blueprint } = predictor as NeuralPredictor;
   const loss = learner === "capsule" ? { type: "margin" } : { type: "focal", gamma: settings.gamma };
   const request = JSON.stringify({ ...blueprint, loss, seconds: PEER_SECONDS });
-  const peer = Number(measure([PEER_PYTHON, join(ROOT, "bench/neural-peer.py"), request], 1).stdout);
-  return { learner, "weir rows/s": Math.round(ours), "PyTorch rows/s": Math.round(peer), ratio: round(ours / peer) };
+  const peer = JSON.parse(measure([PEER_PYTHON, join(ROOT, "bench/neural-peer.py"), request], 1).stdout);
+  return {
+    learner,
+    "weir rows/s": Math.round(ours),
+    "PyTorch rows/s": Math.round(peer.default),
+    ratio: round(ours / peer.default),
+    "PyTorch on 1 thread": Math.round(peer.single),
+    "ratio to the faster": round(ours / Math.max(peer.default, peer.single)),
+  };
 }
 
 try {
@@ -62,7 +74,7 @@ try {
   console.table([await compareMlp("cicids2017"), await compareMlp("nsl-kdd"), await compareMlp("unsw")]);
 
   const split = await benchmarkSplit("cicids2017");
-  const { data } = prepareTable(await readTable(`${split}-train.csv`));
+  const { data } = prepareTable(await readTable(`${split}-train.csv`), { keep: featureNames(split) });
   console.log("Training at batch 64 on cicids2017, against the PyTorch twins");
   console.table([
     await compareRate(data, "cnn", 6),
