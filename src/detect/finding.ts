@@ -29,6 +29,8 @@ export interface Finding {
   readonly sourceCount: number;
   /** Its source acts together with many others. */
   readonly concerted?: boolean;
+  /** How far behind the tracker's clock it was found, by a sensor that is late. */
+  readonly lag?: number;
   /** Called only if this finding comes to speak for its incident. */
   readonly explain: () => readonly string[];
 }

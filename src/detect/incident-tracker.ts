@@ -1,9 +1,10 @@
 import { LONGEST_WINDOW, MICROSECONDS } from "../flow/windows/window-lengths.ts";
 import type { Finding } from "./finding.ts";
 import type { Incident } from "./incident.ts";
-import { OpenIncident } from "./open-incident.ts";
+import { OpenIncident, type StoredIncident } from "./open-incident.ts";
 import { gatherCrowds, sameAttack } from "./same-attack.ts";
 
+export const QUIET = 2 * LONGEST_WINDOW;
 const MAX_OPEN = 1000;
 const UPDATE_INTERVAL = 5 * MICROSECONDS;
 /** Shared among the open incidents. */
@@ -15,6 +16,8 @@ export interface TrackerOptions {
   onIncident: (incident: Incident) => void;
   /** Each source's share of the ordinary traffic that the finding's target had before it. */
   ordinaryShares?: (finding: Finding) => ReadonlyMap<string, number>;
+  /** Called as a finding becomes part of an incident. */
+  onAssigned?: (finding: Finding, incidentId: string) => void;
   /** How long after its last evidence an incident closes. It must exceed the wait for the next finding. */
   quiet?: number;
 }
@@ -23,7 +26,11 @@ interface Entry {
   readonly incident: OpenIncident;
   reportedAt?: number;
   changed: boolean;
+  /** That of its latest finding. */
+  lag?: number;
 }
+
+export type StoredEntry = Omit<Entry, "incident"> & { readonly incident: StoredIncident };
 
 /** Gathers findings into incidents, which open, update at a bounded rate, and close. */
 export class IncidentTracker {
@@ -44,9 +51,9 @@ export class IncidentTracker {
 
   advanceTo(now: number): void {
     this.assignPending();
-    const quiet = this.options.quiet ?? 2 * LONGEST_WINDOW;
+    const quiet = this.options.quiet ?? QUIET;
     this.entries = this.entries.filter((entry) => {
-      const over = Math.abs(now - entry.incident.end) > quiet;
+      const over = Math.abs(now - (entry.lag ?? 0) - entry.incident.end) > quiet;
       if (over) this.close(entry);
       else if (entry.changed) this.reportIfDue(entry, now);
       return !over;
@@ -58,6 +65,15 @@ export class IncidentTracker {
     for (const entry of this.entries.splice(0)) this.close(entry);
   }
 
+  /** The open incidents as plain data, from which another tracker can carry on. Call it after `advanceTo`. */
+  store(): StoredEntry[] {
+    return this.entries.map((entry) => ({ ...entry, incident: entry.incident.store() }));
+  }
+
+  restore(entries: readonly StoredEntry[]): void {
+    this.entries = entries.map((entry) => ({ ...entry, incident: OpenIncident.restore(entry.incident) }));
+  }
+
   private assignPending(): void {
     if (this.pending.length === 0) return;
     for (const finding of gatherCrowds(
@@ -67,6 +83,8 @@ export class IncidentTracker {
       const entry = this.entries.findLast(({ incident }) => sameAttack(incident, finding)) ?? this.open(finding);
       entry.incident.add(finding, ROOM_FOR_SOURCES / this.entries.length);
       entry.changed = true;
+      entry.lag = finding.lag;
+      this.options.onAssigned?.(finding, entry.incident.id);
     }
   }
 

@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
-import type { Network } from "../core/address.ts";
+import { Network } from "../core/address.ts";
 import { coveringNetwork } from "../flow/windows/sketches.ts";
 import { MICROSECONDS } from "../flow/windows/window-lengths.ts";
 import type { Finding, FoundSource } from "./finding.ts";
 import type { Incident, IncidentSource } from "./incident.ts";
 import { familyOf, PAUSE_BETWEEN_SCANS } from "./kinds.ts";
+import { restoreFinding, type StoredFinding, storeFinding } from "./stored-finding.ts";
 
-const MAX_SOURCES = 20_000;
+export const MAX_SOURCES = 20_000;
 /** A finer series gives the incident's size unless it saw less than this share of what a coarser one saw. */
 const ENOUGH_COVERAGE = 0.6;
 const SHORTEST_SECONDS = 0.001;
@@ -23,6 +24,16 @@ interface KnownSource {
 interface KindVote {
   weight: number;
   strongest: Finding;
+}
+
+/** All of an `OpenIncident`, as plain data. */
+export interface StoredIncident extends Pick<Incident, "id" | "start" | "end" | "target" | "score" | "sourceCount"> {
+  readonly hasNewCulprit: boolean;
+  readonly lead: StoredFinding;
+  readonly sizes: [series: number, size: Size][];
+  readonly votes: { weight: number; strongest: StoredFinding }[];
+  readonly sources: (Omit<KnownSource, "packetsBySeries"> & { address: string; packetsBySeries: (number | null)[] })[];
+  readonly ordinaryShares: [string, number][];
 }
 
 const weightOf = (finding: Finding): number => finding.score * finding.packets;
@@ -54,6 +65,30 @@ export class OpenIncident {
     this.target = first.target;
     this.start = first.start;
     this.end = first.end;
+  }
+
+  static restore({ lead, target, sizes, votes, sources, ordinaryShares, ...plain }: StoredIncident): OpenIncident {
+    const incident = new OpenIncident(restoreFinding(lead), new Map(ordinaryShares));
+    Object.assign(incident, plain, { target: Network.parse(target) });
+    for (const [series, size] of sizes) incident.sizes[series] = size;
+    for (const { weight, strongest } of votes) {
+      incident.votes.set(strongest.kind, { weight, strongest: restoreFinding(strongest) });
+    }
+    for (const { address, packetsBySeries, ...source } of sources) {
+      incident.sources.set(address, { ...source, packetsBySeries: packetsBySeries.map((packets) => packets ?? 0) });
+    }
+    return incident;
+  }
+
+  store(): StoredIncident {
+    const { id, start, end, hasNewCulprit, score, sourceCount } = this;
+    return {
+      ...{ id, start, end, hasNewCulprit, score, sourceCount, target: `${this.target}`, lead: storeFinding(this.lead) },
+      sizes: [...this.sizes.entries()].filter(([, size]) => size),
+      votes: [...this.votes.values()].map(({ weight, strongest }) => ({ weight, strongest: storeFinding(strongest) })),
+      sources: [...this.sources].map(([address, source]) => ({ address, ...source })),
+      ordinaryShares: [...this.ordinaryShares],
+    };
   }
 
   hasCulprit(address: string): boolean {

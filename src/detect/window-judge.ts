@@ -4,6 +4,7 @@ import { View } from "../flow/windows/window-key.ts";
 import type { WindowSummary } from "../flow/windows/window-summary.ts";
 import type { Model } from "../model/model.ts";
 import { type DetectorSettings, detectorSettings, thresholdOf } from "./detector-settings.ts";
+import type { Finding } from "./finding.ts";
 import type { Incident } from "./incident.ts";
 import { IncidentTracker } from "./incident-tracker.ts";
 import { OrdinaryTraffic } from "./ordinary-traffic.ts";
@@ -11,7 +12,7 @@ import { findingOf, type JudgedWindow } from "./window-findings.ts";
 import { WindowScorer } from "./window-scorer.ts";
 
 /** Sweeps go first and pairs last, so that the wider finding opens the incident and the narrower ones join it. */
-const VIEW_ORDER = [View.source, View.target, View.pair];
+export const VIEW_ORDER = [View.source, View.target, View.pair];
 
 /** The host whose ordinary traffic a window shows: the one that all of its conversations share. */
 export function hostOf(window: WindowSummary): string {
@@ -37,12 +38,14 @@ function pairsByTarget(judged: readonly JudgedWindow[], flagged: readonly Judged
   return pairs;
 }
 
+type OnFinding = (finding: Finding, window: WindowSummary) => void;
+
 /** Turns closed host windows into incidents, wherever the windows were made. */
 export class WindowJudge {
   /** How many windows the model has scored. */
   judged = 0;
   readonly tracker: IncidentTracker;
-  private readonly ordinary = new OrdinaryTraffic();
+  readonly ordinary = new OrdinaryTraffic();
   private scorer: WindowScorer;
   private settings: DetectorSettings;
 
@@ -61,17 +64,22 @@ export class WindowJudge {
 
   /** Takes all the windows that closed at time `now`. */
   addWindows(windows: readonly WindowSummary[], now: number): void {
+    this.find(windows, (finding) => this.tracker.add(finding));
+    this.tracker.advanceTo(now);
+  }
+
+  /** The first half of `addWindows`, for findings that are gathered into incidents elsewhere. */
+  find(windows: readonly WindowSummary[], onFinding: OnFinding): void {
     const judged = judgeWindows(this.scorer, windows);
     const flagged = judged.filter((window) => this.isAttack(window));
     this.judged += judged.length;
-    this.report(flagged, pairsByTarget(judged, flagged));
+    this.report(flagged, pairsByTarget(judged, flagged), onFinding);
     const attacked = new Set(flagged.map(({ window }) => targetKey(window)));
     for (const window of windows) {
       if (window.view === View.target && (attacked.size === 0 || !attacked.has(targetKey(window)))) {
         this.ordinary.remember(window);
       }
     }
-    this.tracker.advanceTo(now);
   }
 
   finish(): void {
@@ -86,12 +94,17 @@ export class WindowJudge {
     );
   }
 
-  private report(flagged: readonly JudgedWindow[], pairs: ReadonlyMap<string, JudgedWindow[]>): void {
+  private report(
+    flagged: readonly JudgedWindow[],
+    pairs: ReadonlyMap<string, JudgedWindow[]>,
+    onFinding: OnFinding,
+  ): void {
     const { scorer } = this;
     for (const view of VIEW_ORDER) {
       for (const judged of flagged.filter(({ window }) => window.view === view)) {
         const { features, kind, window } = judged;
-        this.tracker.add(findingOf(judged, pairs.get(targetKey(window)) ?? [], () => scorer.explain(features, kind)));
+        const explain = (): string[] => scorer.explain(features, kind);
+        onFinding(findingOf(judged, pairs.get(targetKey(window)) ?? [], explain), window);
       }
     }
   }
