@@ -1,4 +1,5 @@
 // Adds up the leaves that a block of binned rows reaches. The trees are in the form of src/model/trees/nodes.ts.
+// The single passes over all nodes are here too, since they would be over before JavaScript had been compiled.
 // Rows move down a tree together, as lists of entries. An entry is the index of a group of 16 rows in its high half
 // and a bit for each of the group's rows that are at this node in its low half.
 
@@ -9,6 +10,10 @@ export let roots: usize = 0;
 export let sets: usize = 0;
 export let classes: usize = 0;
 export let values: usize = 0;
+export let covers: usize = 0;
+/** For each node, the mean score and the weight of the training rows that passed it. */
+export let means: usize = 0;
+export let weights: usize = 0;
 /** Feature after feature, and class after class, each padded to whole groups. */
 export let columns: usize = 0;
 export let scores: usize = 0;
@@ -20,6 +25,9 @@ export let frames: usize = 0;
 const LEAF: u32 = 0;
 const MISSING_LEFT: u32 = 2;
 const CATEGORIES: u32 = 3;
+const MISSING_BIN: u32 = 255;
+const SET_WORDS: u32 = 8;
+const NO_NODE: i32 = -1;
 
 let currentEnd: usize = 0;
 let waitingEnd: usize = 0;
@@ -31,7 +39,10 @@ function groupStart(entry: u32): usize {
 function inSet(bins: v128, low: v128, high: v128): v128 {
   const index = i8x16.shr_u(bins, 3);
   const bytes = v128.or(i8x16.swizzle(low, index), i8x16.swizzle(high, i8x16.sub(index, i8x16.splat(16))));
-  const bits = i8x16.swizzle(i64x2.splat(0x8040201008040201), v128.and(bins, i8x16.splat(7)));
+  const bits = i8x16.swizzle(
+    i8x16(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0),
+    v128.and(bins, i8x16.splat(7)),
+  );
   return i8x16.eq(v128.and(bytes, bits), bits);
 }
 
@@ -80,7 +91,8 @@ function addTerm(classScores: usize, value: v128, start: usize, end: usize): voi
 
 function listAllRows(rows: u32): usize {
   let end = current;
-  for (let row: u32 = 0; row < rows; row += 16, end += 4) store<u32>(end, (row << 12) | ((1 << min(16, rows - row)) - 1));
+  for (let row: u32 = 0; row < rows; row += 16, end += 4)
+    store<u32>(end, (row << 12) | ((1 << min(16, rows - row)) - 1));
   return end;
 }
 
@@ -115,5 +127,77 @@ export function scoreTree(tree: usize, rows: u32, stride: usize): void {
     start = load<usize>(frame, 4);
     end = waitingEnd;
     waitingEnd = start;
+  }
+}
+
+/** Fills `roots`, `rights` and `starts`. Returns the number of trees, or -1 unless they are whole and fit the counts. */
+export function link(nodeCount: i32, featureCount: u32, leafCount: u32, termCount: u32, setWordCount: u32): i32 {
+  let trees = 0;
+  let leaves: u32 = 0;
+  let terms: u32 = 0;
+  let setWords: u32 = 0;
+  // Until its right child comes, a split's place in `rights` holds the split that waits before it.
+  let awaiting = NO_NODE;
+  let afterLeaf = true;
+  for (let at = 0; at < nodeCount; at++) {
+    const node = load<u32>(nodes + (at << 2));
+    if (afterLeaf && awaiting === NO_NODE) store<i32>(roots + (trees++ << 2), at);
+    else if (afterLeaf) {
+      const parent = rights + (awaiting << 2);
+      awaiting = load<i32>(parent);
+      store<i32>(parent, at);
+    }
+    afterLeaf = (node & 3) === LEAF;
+    if (afterLeaf) {
+      store<u32>(rights + (at << 2), leaves++);
+      store<u32>(starts + (at << 2), terms);
+      terms += node >> 10;
+    } else {
+      if (node >> 10 >= featureCount || ((node >> 2) & 255) === MISSING_BIN) return -1;
+      store<i32>(rights + (at << 2), awaiting);
+      store<u32>(starts + (at << 2), setWords);
+      awaiting = at;
+      if ((node & 3) === CATEGORIES) setWords += SET_WORDS;
+    }
+    if (leaves > leafCount || terms > termCount || setWords > setWordCount) return -1;
+  }
+  return awaiting === NO_NODE && leaves === leafCount && terms === termCount && setWords === setWordCount ? trees : -1;
+}
+
+export function floatsWithin(start: usize, count: usize, low: f32, high: f32): bool {
+  for (let at: usize = 0; at < count; at++) {
+    const value = load<f32>(start + (at << 2));
+    if (!(value >= low && value <= high)) return false;
+  }
+  return true;
+}
+
+export function classesBelow(termCount: usize, classCount: u32): bool {
+  for (let term: usize = 0; term < termCount; term++) if (load<u16>(classes + (term << 1)) >= classCount) return false;
+  return true;
+}
+
+/** Fills `means` for one class. A term of any other class counts `othersShare` times. */
+export function averageScores(nodeCount: i32, classIndex: u32, othersShare: f32): void {
+  for (let at = nodeCount - 1; at >= 0; at--) {
+    const place = usize(at) << 2;
+    const node = load<u32>(nodes + place);
+    const right = load<usize>(rights + place) << 2;
+    let mean: f32 = 0;
+    let weight: f32 = 0;
+    if ((node & 3) === LEAF) {
+      const first = load<usize>(starts + place);
+      for (let term = first; term < first + (node >> 10); term++) {
+        mean += load<f32>(values + (term << 2)) * (load<u16>(classes + (term << 1)) === classIndex ? 1 : othersShare);
+      }
+      weight = load<f32>(covers + right);
+    } else {
+      const leftWeight = load<f32>(weights + place, 4);
+      weight = leftWeight + load<f32>(weights + right);
+      const leftShare: f32 = weight > 0 ? leftWeight / weight : 0.5;
+      mean = leftShare * load<f32>(means + place, 4) + (1 - leftShare) * load<f32>(means + right);
+    }
+    store<f32>(means + place, mean);
+    store<f32>(weights + place, weight);
   }
 }

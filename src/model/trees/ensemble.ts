@@ -2,8 +2,9 @@ import { featureRange } from "../features.ts";
 import type { Features, Predictor, Stored } from "../predictor.ts";
 import { binFeatures, type FeatureBins, MISSING_BIN } from "./bins.ts";
 import { type DistinctRows, distinctRows } from "./distinct-rows.ts";
-import { featureOf, goesLeft, kindOf, linkTrees, NodeKind, type TreeLinks, type Trees, termCountOf } from "./nodes.ts";
+import { featureOf, goesLeft, kindOf, NodeKind, type TreeLinks, type Trees } from "./nodes.ts";
 import { scoreRows } from "./scorer.ts";
+import { linksOf, mountTrees } from "./tree-kernel.ts";
 
 export type EnsembleParts = {
   readonly bins: readonly FeatureBins[];
@@ -60,22 +61,18 @@ export class TreeEnsemble implements Predictor {
   readonly kind = "trees";
   readonly parts: EnsembleParts;
   readonly importances: Float32Array;
-  private knownLinks?: TreeLinks;
   private readonly sortFeatures: readonly number[];
   private readonly expectations: Float32Array[] = [];
 
-  /** Training has no use for `links`, so they are worked out on first use unless given. */
-  constructor(parts: EnsembleParts, links?: TreeLinks) {
+  constructor(parts: EnsembleParts) {
     const total = parts.gains.reduce((sum, gain) => sum + gain, 0);
     this.parts = parts;
-    this.knownLinks = links;
     this.importances = parts.gains.map((gain) => (total > 0 ? gain / total : 1 / parts.gains.length));
     this.sortFeatures = [...parts.gains.keys()].sort((a, b) => parts.gains[b] - parts.gains[a]).slice(0, SORT_FEATURES);
   }
 
   get links(): TreeLinks {
-    this.knownLinks ??= linkTrees(this.parts.trees, this.parts.bins.length);
-    return this.knownLinks;
+    return linksOf(this.parts);
   }
 
   predict(features: Features): Float32Array {
@@ -96,7 +93,7 @@ export class TreeEnsemble implements Predictor {
     const rows = distinct
       ? this.sortFeatures.reduceRight((order, feature) => sortByBin(order, columns[feature]), distinct.firsts)
       : Int32Array.from(columns[0].keys());
-    scoreRows(this, columns, rows, into);
+    scoreRows(this.parts, columns, rows, into);
     const link = this.parts.link === "softmax" ? softmax : normalise;
     for (let at = 0; at < rows.length; at++) link(into, rows[at] * classCount, (rows[at] + 1) * classCount);
     if (distinct) copyToRepeats(into, classCount, distinct);
@@ -125,24 +122,10 @@ export class TreeEnsemble implements Predictor {
 
   /** For each node, the mean score of the training rows that passed it. */
   private expectedScores(classIndex: number): Float32Array {
-    const { nodes, covers, classes, values } = this.parts.trees;
-    const { rights, starts } = this.links;
-    const othersShare = this.parts.link === "softmax" ? -1 / (this.parts.base.length - 1) : 0;
-    const expected = new Float32Array(nodes.length);
-    const weights = new Float32Array(nodes.length);
-    for (let at = nodes.length - 1; at >= 0; at--) {
-      if (kindOf(nodes[at]) === NodeKind.leaf) {
-        weights[at] = covers[rights[at]];
-        for (let term = starts[at]; term < starts[at] + termCountOf(nodes[at]); term++) {
-          expected[at] += values[term] * (classes[term] === classIndex ? 1 : othersShare);
-        }
-        continue;
-      }
-      weights[at] = weights[at + 1] + weights[rights[at]];
-      const leftShare = weights[at] > 0 ? weights[at + 1] / weights[at] : 0.5;
-      expected[at] = leftShare * expected[at + 1] + (1 - leftShare) * expected[rights[at]];
-    }
-    return expected;
+    const { trees, link, base } = this.parts;
+    const { buffer, kernel, addresses } = mountTrees(this.parts);
+    kernel.averageScores(trees.nodes.length, classIndex, link === "softmax" ? -1 / (base.length - 1) : 0);
+    return new Float32Array(buffer, addresses.means, trees.nodes.length).slice();
   }
 
   store(): Stored {

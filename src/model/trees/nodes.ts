@@ -99,39 +99,3 @@ export interface TreeLinks {
   /** Where a category split's set, or a leaf's terms, start. */
   readonly starts: Int32Array;
 }
-
-/** Throws unless the arrays describe whole trees over `featureCount` features. */
-export function linkTrees({ nodes, sets, covers, classes, values }: Trees, featureCount: number): TreeLinks {
-  const rights = new Int32Array(nodes.length);
-  const starts = new Int32Array(nodes.length);
-  const roots: number[] = [];
-  const awaitingRight: number[] = [];
-  let leaves = 0;
-  let terms = 0;
-  let setWords = 0;
-  let afterLeaf = true;
-  for (let at = 0; at < nodes.length; at++) {
-    const node = nodes[at];
-    if (afterLeaf) {
-      const parent = awaitingRight.pop();
-      if (parent === undefined) roots.push(at);
-      else rights[parent] = at;
-    }
-    afterLeaf = kindOf(node) === NodeKind.leaf;
-    if (afterLeaf) {
-      rights[at] = leaves++;
-      starts[at] = terms;
-      terms += termCountOf(node);
-      continue;
-    }
-    if (featureOf(node) >= featureCount || binOf(node) === MISSING_BIN) throw new Error("a split is out of range");
-    awaitingRight.push(at);
-    starts[at] = setWords;
-    if (kindOf(node) === NodeKind.categories) setWords += SET_WORDS;
-  }
-  if (awaitingRight.length > 0) throw new Error("a tree is cut short");
-  if (leaves !== covers.length || terms !== classes.length || terms !== values.length || setWords !== sets.length) {
-    throw new Error("its trees' parts differ in length");
-  }
-  return { roots: Int32Array.from(roots), rights, starts };
-}

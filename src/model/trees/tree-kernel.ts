@@ -1,0 +1,106 @@
+import { Allocator } from "../../kernels/allocator.ts";
+import { type KernelGlobals, setGlobals, takeEach } from "../../kernels/globals.ts";
+import { loadKernel } from "../../kernels/load.ts";
+import type { TreeLinks, Trees } from "./nodes.ts";
+
+export const GROUP_ROWS = 16;
+const BLOCK_ROWS = 16_384;
+/** Very wide rows go in shorter blocks. */
+const BLOCK_BYTES = 2 ** 24;
+
+/** What the kernel needs of an ensemble. */
+export interface KernelParts {
+  readonly trees: Trees;
+  readonly base: Float32Array;
+  readonly bins: { readonly length: number };
+}
+
+function place({ trees, base, bins }: KernelParts) {
+  const { nodes, sets, classes, values, covers } = trees;
+  const groups = Math.ceil(Math.min(BLOCK_ROWS, BLOCK_BYTES / (bins.length + 4 * base.length)) / GROUP_ROWS);
+  const blockRows = groups * GROUP_ROWS;
+  const allocator = new Allocator();
+  const addresses = takeEach(allocator, {
+    nodes: nodes.byteLength,
+    rights: nodes.byteLength,
+    starts: nodes.byteLength,
+    means: nodes.byteLength,
+    weights: nodes.byteLength,
+    // Every tree but the first follows a leaf.
+    roots: 4 * (covers.length + 1),
+    sets: sets.byteLength,
+    classes: classes.byteLength,
+    values: values.byteLength,
+    covers: covers.byteLength,
+    columns: bins.length * blockRows,
+    scores: 4 * base.length * blockRows,
+    current: 4 * (groups + 1),
+    // Waiting branches share no row, so there are no more entries or frames than rows.
+    waiting: 4 * (blockRows + 1),
+    frames: 8 * (blockRows + 1),
+  });
+  return { blockRows, addresses, allocator };
+}
+
+type Addresses = ReturnType<typeof place>["addresses"];
+type Kernel = KernelGlobals<keyof Addresses> & {
+  link(nodes: number, features: number, leaves: number, terms: number, setWords: number): number;
+  floatsWithin(start: number, count: number, low: number, high: number): number;
+  classesBelow(terms: number, classCount: number): number;
+  averageScores(nodes: number, classIndex: number, othersShare: number): void;
+  scoreTree(tree: number, rows: number, stride: number): void;
+};
+
+interface Placed {
+  readonly buffer: ArrayBufferLike;
+  readonly kernel: Kernel;
+  readonly addresses: Addresses;
+}
+
+interface Mounted extends Placed {
+  readonly parts: KernelParts;
+  readonly links: TreeLinks;
+  readonly blockRows: number;
+}
+
+/** Each memory reserves gigabytes of addresses, so a thread has one, which holds the ensemble that it used last. */
+let instance: Pick<Placed, "buffer" | "kernel"> | undefined;
+let latest: Mounted | undefined;
+const knownLinks = new WeakMap<KernelParts, TreeLinks>();
+
+function instantiate(allocator: Allocator) {
+  const memory = allocator.createMemory("running these trees");
+  return { buffer: memory.buffer, kernel: loadKernel<Kernel>("score-trees", memory) };
+}
+
+function link({ trees, bins }: KernelParts, { buffer, kernel, addresses }: Placed): TreeLinks {
+  const { nodes, sets, covers, classes, values } = trees;
+  const count = kernel.link(nodes.length, bins.length, covers.length, values.length, sets.length);
+  if (count < 0 || classes.length !== values.length) throw new Error("a tree is cut short or out of range");
+  const copy = (address: number, length: number) => new Int32Array(buffer, address, length).slice();
+  const [rights, starts] = [copy(addresses.rights, nodes.length), copy(addresses.starts, nodes.length)];
+  return { roots: copy(addresses.roots, count), rights, starts };
+}
+
+/** Puts an ensemble in this thread's kernel, until the next one. Throws unless its arrays describe whole trees. */
+export function mountTrees(parts: KernelParts): Mounted {
+  if (latest?.parts === parts) return latest;
+  latest = undefined;
+  const { addresses, blockRows, allocator } = place(parts);
+  if (!instance || instance.buffer.byteLength < allocator.take(0)) instance = instantiate(allocator);
+  const placed = { ...instance, addresses };
+  const { nodes, sets, classes, values, covers } = parts.trees;
+  for (const [name, array] of Object.entries({ nodes, sets, classes, values, covers, ...knownLinks.get(parts) })) {
+    const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+    new Uint8Array(placed.buffer, addresses[name as keyof Addresses]).set(bytes);
+  }
+  setGlobals(placed.kernel, addresses);
+  const links = knownLinks.get(parts) ?? link(parts, placed);
+  knownLinks.set(parts, links);
+  latest = { ...placed, parts, links, blockRows };
+  return latest;
+}
+
+export function linksOf(parts: KernelParts): TreeLinks {
+  return knownLinks.get(parts) ?? mountTrees(parts).links;
+}
