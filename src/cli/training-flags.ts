@@ -37,7 +37,7 @@ export function addTableFlags(command: Command): Command {
 export function addFitFlags(command: Command): Command {
   return command
     .option("--set <name=value>", "a setting of the learner; may be repeated", repeated)
-    .option("--select <method>", "keep only the features that this method of `weir select` chooses")
+    .option("--select <method>", "keep what this method of `weir select` chooses, like fcbf or 'fisher(count=20)'")
     .addOption(new Option("--balance <how>", "make up for rare classes").choices(["none", "weights", "oversample"]))
     .option("--kernel-pca <components>", "learn from this many kernel principal components", wholeNumber(1, 1000))
     .option("--seed <number>", "the same seed gives the same result (default: 1)", wholeNumber(0))

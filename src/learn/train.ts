@@ -61,6 +61,7 @@ export async function trainModel(table: Table, options: TrainOptions = {}): Prom
 /** Reads tables as one and fits a model on every row. A wrong setting is refused before anything is read. */
 export async function trainFiles(inputs: string | readonly string[], options: TrainOptions = {}): Promise<Model> {
   if (options.learner !== undefined) resolveSettings(await chosenLearner(options), options.settings);
+  if (options.select !== undefined) (await import("./selection/methods.ts")).parseSelection(options.select);
   const skip = skipIdentifiers([options.label, ...(options.keep ?? [])]);
   return trainModel(await readTable(inputs, { ...options, skip }), options);
 }

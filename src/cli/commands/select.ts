@@ -4,7 +4,7 @@ import { type ColumnSelection, selectColumns } from "../../learn/selection/selec
 import { skipIdentifiers } from "../../table/left-out.ts";
 import { readTable } from "../../table/read-table.ts";
 import { formatColumns, interruptibleOptions, printResult } from "../terminal.ts";
-import { addTableFlags, type TrainingFlags, trainingOptions, wholeNumber } from "../training-flags.ts";
+import { addTableFlags, repeated, type TrainingFlags, trainingOptions, wholeNumber } from "../training-flags.ts";
 
 const SCORE_NAMES = {
   fisher: "Fisher score",
@@ -14,7 +14,8 @@ const SCORE_NAMES = {
   boosting: "Importance",
 };
 
-const percent = (share?: number): string => (share === undefined || Number.isNaN(share) ? "" : `${(100 * share).toFixed(2)}%`);
+const percent = (share?: number): string =>
+  share === undefined || Number.isNaN(share) ? "" : `${(100 * share).toFixed(2)}%`;
 
 function verdict({ selected, redundant, columns }: ColumnSelection, feature: number): string {
   const cover = redundant?.find((dropped) => dropped.feature === feature);
@@ -51,10 +52,7 @@ export default function define(command: Command): void {
   command
     .argument("<table...>", "labelled tables or folders of them, read as one")
     .addOption(new Option("--method <name>", "how to choose").choices(SELECTION_METHODS).makeOptionMandatory())
-    .option("--set <name=value>", "a setting of the method; may be repeated", (value, all: string[] = []) => [
-      ...all,
-      value,
-    ]);
+    .option("--set <name=value>", "a setting of the method; may be repeated", repeated);
   addTableFlags(command)
     .option("--seed <number>", "the same seed gives the same result (default: 1)", wholeNumber(0))
     .option("--threads <count>", "default: every core", wholeNumber(1, 1024))

@@ -1,4 +1,6 @@
+import { InputError } from "../../core/errors.ts";
 import type { ParameterSchema } from "../learner.ts";
+import { type GivenSettings, parseAssignments, resolveSettings } from "../settings.ts";
 
 export const SELECTION_METHODS = ["fisher", "fcbf", "fisher-fcbf", "forest", "boosting"] as const;
 export type SelectionMethod = (typeof SELECTION_METHODS)[number];
@@ -38,3 +40,13 @@ export const SELECTION_PARAMETERS = {
   forest: SEARCH_PARAMETERS,
   boosting: SEARCH_PARAMETERS,
 } as const satisfies Record<SelectionMethod, ParameterSchema>;
+
+/** Reads and checks a method with any settings, like `fcbf` or `fisher(count=26 rows=1000)`. */
+export function parseSelection(text: string): { method: SelectionMethod; settings: GivenSettings } {
+  const [, name, inside = ""] = /^\s*([\w-]+)\s*(?:\((.*)\))?\s*$/s.exec(text) ?? [];
+  const method = SELECTION_METHODS.find((known) => known === name);
+  if (!method) throw new InputError(`there is no selection method "${text}"; use ${SELECTION_METHODS.join(", ")}`);
+  const settings = parseAssignments(inside.split(/[\s,]+/).filter(Boolean));
+  resolveSettings({ name, parameters: SELECTION_PARAMETERS[method] }, settings);
+  return { method, settings };
+}

@@ -1,4 +1,3 @@
-import { InputError } from "../../core/errors.ts";
 import type { FitContext, Settings, TrainingSet } from "../learner.ts";
 import { type GivenSettings, resolveSettings } from "../settings.ts";
 import { fcbf, type Redundancy } from "./fcbf.ts";
@@ -6,8 +5,8 @@ import { fisherScores } from "./fisher.ts";
 import {
   type FCBF_PARAMETERS,
   type FISHER_PARAMETERS,
+  parseSelection,
   type SEARCH_PARAMETERS,
-  SELECTION_METHODS,
   SELECTION_PARAMETERS,
   type SelectionMethod,
 } from "./methods.ts";
@@ -116,8 +115,7 @@ export async function selectFeatures(
   context: FitContext,
   settings: GivenSettings = {},
 ): Promise<FeatureSelection> {
-  const method = SELECTION_METHODS.find((known) => known === name);
-  if (!method) throw new InputError(`there is no selection method "${name}"; use ${SELECTION_METHODS.join(", ")}`);
-  const outcome: Outcome = await run(method, data, settings, context);
+  const { method, settings: written } = parseSelection(name);
+  const outcome: Outcome = await run(method, data, { ...written, ...settings }, context);
   return { method, ...outcome, selected: outcome.selected.toSorted((a, b) => a - b) };
 }
