@@ -1,4 +1,9 @@
-import { mix32 } from "../core/random.ts";
+export interface DistinctRows {
+  /** The first row of each set of equal rows, ascending. */
+  readonly firsts: Int32Array;
+  /** For each row, the index of its set in `firsts`. */
+  readonly groups: Int32Array;
+}
 
 export interface RowGroups {
   /** Equal rows share a number; numbers rise in order of appearance. */
@@ -31,19 +36,38 @@ export function rowHashes(columns: readonly Float32Array[], rows: number, multip
   return hashes;
 }
 
-/** Finds the rows that are equal in every column, by two independent hashes. */
-export function rowGroups(columns: readonly Float32Array[], rows: number): RowGroups {
-  const [low, high] = [rowHashes(columns, rows), rowHashes(columns, rows, 0x85ebca6b)];
-  const mask = 2 ** (33 - Math.clz32(rows)) - 1;
-  const slots = new Int32Array(mask + 1).fill(-1);
+/** `hashes` holds two words for each row. */
+export function groupByHash(hashes: Int32Array, rows: number): DistinctRows {
+  const shift = Math.clz32(rows + 1) - 1;
+  const slots = new Int32Array(2 ** (32 - shift)).fill(-1);
+  const firsts = new Int32Array(rows);
   const groups = new Int32Array(rows);
   let count = 0;
   for (let row = 0; row < rows; row++) {
-    let slot = mix32(low[row]) & mask;
-    while (slots[slot] >= 0 && (low[slots[slot]] !== low[row] || high[slots[slot]] !== high[row]))
-      slot = (slot + 1) & mask;
-    if (slots[slot] < 0) slots[slot] = row;
-    groups[row] = slots[slot] === row ? count++ : groups[slots[slot]];
+    let slot = hashes[2 * row] >>> shift;
+    let first = slots[slot];
+    while (first >= 0 && (hashes[2 * first] !== hashes[2 * row] || hashes[2 * first + 1] !== hashes[2 * row + 1])) {
+      slot = (slot + 1) & (slots.length - 1);
+      first = slots[slot];
+    }
+    if (first >= 0) groups[row] = groups[first];
+    else {
+      slots[slot] = row;
+      firsts[count] = row;
+      groups[row] = count++;
+    }
   }
-  return { groups, count };
+  return { firsts: firsts.subarray(0, count), groups };
+}
+
+/** Finds the rows that are equal in every column, by two independent hashes. */
+export function rowGroups(columns: readonly Float32Array[], rows: number): RowGroups {
+  const [low, high] = [rowHashes(columns, rows), rowHashes(columns, rows, 0x85ebca6b)];
+  const hashes = new Int32Array(2 * rows);
+  for (let row = 0; row < rows; row++) {
+    hashes[2 * row] = low[row];
+    hashes[2 * row + 1] = high[row];
+  }
+  const { firsts, groups } = groupByHash(hashes, rows);
+  return { groups, count: firsts.length };
 }

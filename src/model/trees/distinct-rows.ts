@@ -1,11 +1,5 @@
 import { mix32 } from "../../core/random.ts";
-
-export interface DistinctRows {
-  /** The first row of each set of equal rows, ascending. */
-  readonly firsts: Int32Array;
-  /** For each row, the index of its set in `firsts`. */
-  readonly groups: Int32Array;
-}
+import { type DistinctRows, groupByHash } from "../../table/repeats.ts";
 
 function absorb(hashes: Int32Array, a: Uint8Array, b = a, c = a, d = a): void {
   for (let row = 0; row < a.length; row++) {
@@ -25,29 +19,6 @@ export function distinctRows(columns: readonly Uint8Array[], rows: number, label
     absorb(hashes, columns[at], columns[at + 1], columns[at + 2], columns[at + 3]);
   }
   return groupByHash(hashes, rows);
-}
-
-function groupByHash(hashes: Int32Array, rows: number): DistinctRows {
-  const shift = Math.clz32(rows + 1) - 1;
-  const slots = new Int32Array(2 ** (32 - shift)).fill(-1);
-  const firsts = new Int32Array(rows);
-  const groups = new Int32Array(rows);
-  let count = 0;
-  for (let row = 0; row < rows; row++) {
-    let slot = hashes[2 * row] >>> shift;
-    let first = slots[slot];
-    while (first >= 0 && (hashes[2 * first] !== hashes[2 * row] || hashes[2 * first + 1] !== hashes[2 * row + 1])) {
-      slot = (slot + 1) & (slots.length - 1);
-      first = slots[slot];
-    }
-    if (first >= 0) groups[row] = groups[first];
-    else {
-      slots[slot] = row;
-      firsts[count] = row;
-      groups[row] = count++;
-    }
-  }
-  return { firsts: firsts.subarray(0, count), groups };
 }
 
 /** `into` may be `source` if `rows` ascend. */

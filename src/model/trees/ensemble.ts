@@ -1,7 +1,8 @@
+import type { DistinctRows } from "../../table/repeats.ts";
 import { featureRange } from "../features.ts";
 import type { Features, Predictor, Stored } from "../predictor.ts";
 import { binFeatures, type FeatureBins, MISSING_BIN } from "./bins.ts";
-import { type DistinctRows, distinctRows } from "./distinct-rows.ts";
+import { distinctRows } from "./distinct-rows.ts";
 import { featureOf, goesLeft, kindOf, NodeKind, type TreeLinks, type Trees } from "./nodes.ts";
 import { scoreRows } from "./scorer.ts";
 import { linksOf, mountTrees } from "./tree-kernel.ts";
