@@ -4,7 +4,7 @@ import { encodeTable, modelColumn } from "../model/encoding.ts";
 import type { Labelling, ModelColumn } from "../model/model.ts";
 import { listNames, nameFinder } from "../table/column-names.ts";
 import { requireColumn } from "../table/columns.ts";
-import { findProfile } from "../table/flow-profile.ts";
+import { findProfile, hasCicColumns } from "../table/flow-profile.ts";
 import {
   binaryLabels,
   findLabelColumn,
@@ -31,10 +31,7 @@ export interface LabelOptions extends RunOptions {
   families?: boolean;
 }
 
-export interface PrepareOptions extends LabelOptions, ColumnChoice {
-  /** The flow profile that the rows were metered with, where it cannot be recognised. */
-  profile?: string;
-}
+export interface PrepareOptions extends LabelOptions, ColumnChoice {}
 
 /** A labelled table, ready for any learner. Row `i` of `data` is row `i` of the table. */
 export interface PreparedTable {
@@ -116,5 +113,10 @@ export function prepareTable(table: Table, options: PrepareOptions = {}): Prepar
     normalClass: labelled.normalClass === undefined ? undefined : classes.levels.indexOf(labelled.normalClass),
   };
   const known = { profile: findProfile(table, options.profile), dataSet: tableDataSet(table)?.name };
+  if (known.profile === undefined && hasCicColumns(table)) {
+    options.onNotice?.(
+      "These are CICFlowMeter's columns, but no flow profile gives such values, so weir detect will refuse the model.",
+    );
+  }
   return { data, columns, classes: classes.levels, ...labelled, leftOut, ...known, source };
 }

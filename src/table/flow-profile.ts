@@ -19,18 +19,26 @@ function sampler(table: Table): (name: string) => number[] | undefined {
   };
 }
 
+/** Whether two columns agree in every sampled row; undefined if either is absent. */
+function areEqual(table: Table, first: string, second: string): boolean | undefined {
+  const [a, b] = [first, second].map(sampler(table));
+  return a && b && a.every((value, row) => !(Math.abs(value - b[row]) > 1e-4 * Math.abs(value)));
+}
+
+const copiesSubflows = (table: Table) => areEqual(table, "Subflow Fwd Packets", "Total Fwd Packet");
+const swapsFlags = (table: Table) => areEqual(table, "SYN Flag Count", "Fwd PSH Flags");
+
 /** The CICFlowMeter builds print the same names, so they are told apart by the traces of their defects. */
 function cicProfile(table: Table): string | undefined {
-  const sample = sampler(table);
-  const equal = (first: string, second: string): boolean | undefined => {
-    const [a, b] = [sample(first), sample(second)];
-    return a && b && a.every((value, row) => !(Math.abs(value - b[row]) > 1e-4 * Math.abs(value)));
-  };
   if (findColumn(table, "Fwd RST Flags")) return "cic-corrected";
-  const copiedSubflows = equal("Subflow Fwd Packets", "Total Fwd Packet");
-  if (copiedSubflows && equal("SYN Flag Count", "Fwd PSH Flags") !== false) return "cic-2017";
-  const noForwardBulk = sample("Fwd Bytes/Bulk Avg")?.every((value) => !(value > 0));
+  const copiedSubflows = copiesSubflows(table);
+  if (copiedSubflows && swapsFlags(table) !== false) return "cic-2017";
+  const noForwardBulk = sampler(table)("Fwd Bytes/Bulk Avg")?.every((value) => !(value > 0));
   return copiedSubflows === false && noForwardBulk !== false ? "cic-v4" : undefined;
+}
+
+export function hasCicColumns(table: Table): boolean {
+  return findColumn(table, "Flow IAT Mean") !== undefined;
 }
 
 /** The flow profile that would compute a table's columns from traffic: the one named, or the one that it shows. */
@@ -39,7 +47,10 @@ export function findProfile(table: Table, name?: string): string | undefined {
     if (TABLE_PROFILES.includes(name)) return name;
     throw new InputError(`there is no flow profile "${name}"; choose from ${TABLE_PROFILES.join(", ")}`);
   }
-  return tableDataSet(table)?.profile ?? (findColumn(table, "Flow IAT Mean") && cicProfile(table));
+  const { profile: listed, spelt } = tableDataSet(table) ?? {};
+  // The builds of May 2018 to January 2020 kept the short spellings but count differently, and have no profile.
+  if (spelt && listed === "cic-2017" && swapsFlags(table) === false) return undefined;
+  return listed ?? (hasCicColumns(table) ? cicProfile(table) : undefined);
 }
 
 /** The 2017 build gave UDP packets the header length of some earlier TCP packet; later builds and Weir write 8. */
@@ -51,7 +62,7 @@ function hasTrueUdpHeaders(table: Table): boolean {
 }
 
 /** The columns of a published table that its profile would compute differently from traffic. */
-export function unreproducibleColumns(table: Table): readonly string[] {
-  if (findProfile(table) === "cic-2017") return hasTrueUdpHeaders(table) ? [] : HEADER_LENGTHS;
+export function unreproducibleColumns(table: Table, profile?: string): readonly string[] {
+  if (findProfile(table, profile) === "cic-2017") return hasTrueUdpHeaders(table) ? [] : HEADER_LENGTHS;
   return tableDataSet(table)?.unreproducible ?? [];
 }

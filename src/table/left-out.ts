@@ -24,6 +24,8 @@ export interface ColumnChoice {
   keep?: readonly string[];
   /** Further columns to leave out. */
   drop?: readonly string[];
+  /** The flow profile that the rows were metered with, where it cannot be recognised. */
+  profile?: string;
 }
 
 const SAMPLE_LEVELS = 50;
@@ -83,9 +85,9 @@ function reasonByName(name: string, unreproducible: readonly string[], dataSet?:
 export function leftOutColumns(
   table: Table,
   label: Column | undefined,
-  { keep = [], drop = [] }: ColumnChoice,
+  { keep = [], drop = [], profile }: ColumnChoice,
 ): LeftOut[] {
-  const [dataSet, unreproducible] = [tableDataSet(table), unreproducibleColumns(table)];
+  const [dataSet, unreproducible] = [tableDataSet(table), unreproducibleColumns(table, profile)];
   const [kept, dropped] = [new Set(keep.map(columnKey)), new Set(drop.map(columnKey))];
   const reasonFor = (name: string, column?: Column): LeftOutReason | undefined => {
     if (dropped.has(columnKey(name))) return "dropped as asked";

@@ -20,6 +20,7 @@ async function readRowGroups(file: AsyncBuffer, table: TableBuilder, signal?: Ab
   const metadata = await parquetMetadataAsync(file);
   const stored = parquetSchema(metadata).children.map((child) => child.element.name);
   const names = uniqueNames(stored);
+  if (metadata.row_groups.length === 0) for (const name of names) table.column(name, []);
   let rowStart = 0;
   for (const group of metadata.row_groups) {
     const rowEnd = rowStart + Number(group.num_rows);

@@ -189,3 +189,8 @@ test("1.234 between semicolons is refused unless the file shows its decimal mark
   expect((await read("bytes;n\n1.250;0,5\n")).values.bytes).toEqual([1250]);
   expect((await read("bytes;n\n1.250;0.5\n")).values.bytes).toEqual([1.25]);
 });
+
+test("a Parquet file with no rows joins others", async () => {
+  const empty = parquetWriteBuffer({ columnData: columnData.map(({ name }) => ({ name, data: [], type: "DOUBLE" })) });
+  expect(plain(await readTable([file(Buffer.from(empty)), file(PARQUET)]))).toEqual(VALUES);
+});

@@ -166,3 +166,20 @@ test.each([
 ])("%s binds with its spaces removed", (name, ...spellings) => {
   for (const spelling of spellings) expect(bindColumns([{ name }], ["other", spelling])).toEqual([1]);
 });
+
+test("a later CICFlowMeter's rows do not get the 2017 profile for their spelling alone", async () => {
+  const header = "Tot Fwd Pkts,Init Fwd Win Byts,Flow IAT Mean,Fwd PSH Flags,SYN Flag Cnt,Fwd Seg Size Min,Label";
+  const withSyn = (count) => tableOf(`${header}\n1,-1,2,0,0,20,Benign\n3,9,4,1,${count},20,Bot\n`);
+  expect(prepareTable(await withSyn(1)).profile).toBe("cic-2017");
+  const notices = [];
+  expect(prepareTable(await withSyn(2), { onNotice: (notice) => notices.push(notice) }).profile).toBeUndefined();
+  expect(notices.join()).toContain("no flow profile");
+  expect(names(prepareTable(await withSyn(2), { profile: "cic-2017" }))).not.toContain("Fwd Seg Size Min");
+});
+
+test("a selection step takes settings after its name", async () => {
+  const table = await tableOf(csv("a,b,c,label", 40, (row) => [row % 2, row % 4, row % 3, row % 2]));
+  const columnsWith = async (select) => names(await trainModel(table, { learner: "forest", select }));
+  expect(await columnsWith("fisher(count=2 rows=100)")).toEqual(["a", "b"]);
+  await expect(columnsWith("fisher(size=2)")).rejects.toThrow(/size/);
+});
