@@ -8,6 +8,9 @@ export const KEY_PROTOCOL = 9;
 const KEY_HASH = 10;
 export const KEY_WORDS = 11;
 
+/** Small enough to stay in the processor's cache, which the buckets do not. */
+const RECENT_FLOWS = 1 << 12;
+
 export type FlowKey = Pick<Packet, "addresses" | "sourcePort" | "destinationPort" | "protocol">;
 
 /**
@@ -22,6 +25,8 @@ export class FlowIndex {
   /** Open addressing over pairs of hash and slot + 1, at most half full. */
   private readonly buckets: Int32Array;
   private readonly mask: number;
+  /** Pairs like the buckets', for the flow last met under each hash. Packets come in bursts, so most are found here. */
+  private readonly recent = new Int32Array(2 * RECENT_FLOWS);
   private missedHash = 0;
 
   constructor(capacity: number) {
@@ -37,17 +42,9 @@ export class FlowIndex {
     const source = hashAddress(addresses, SOURCE, SECRET_SEED + sourcePort);
     const destination = hashAddress(addresses, DESTINATION, SECRET_SEED + destinationPort);
     const hash = mix32((source + destination + key.protocol) | 0);
-    const { buckets, keys, mask } = this;
-    for (let bucket = hash & mask; buckets[2 * bucket + 1] !== 0; bucket = (bucket + 1) & mask) {
-      if (buckets[2 * bucket] !== hash) continue;
-      const slot = buckets[2 * bucket + 1] - 1;
-      const at = slot * KEY_WORDS;
-      if (keys[at + KEY_PROTOCOL] !== key.protocol) continue;
-      this.reversed = !this.matches(at, addresses, SOURCE, (sourcePort << 16) | destinationPort);
-      if (!this.reversed || this.matches(at, addresses, DESTINATION, (destinationPort << 16) | sourcePort)) return slot;
-    }
-    this.missedHash = hash;
-    return -1;
+    const at = 2 * (hash & (RECENT_FLOWS - 1));
+    const slot = this.recent[at + 1] - 1;
+    return slot >= 0 && this.recent[at] === hash && this.holds(slot, key) ? slot : this.search(key, hash);
   }
 
   /** Puts the key that `find` has just missed in a free slot. `remove` may be called in between. */
@@ -62,13 +59,16 @@ export class FlowIndex {
     while (buckets[2 * bucket + 1] !== 0) bucket = (bucket + 1) & mask;
     buckets[2 * bucket] = missedHash;
     buckets[2 * bucket + 1] = slot + 1;
+    this.remember(missedHash, slot);
     this.reversed = false;
   }
 
   /** Frees an occupied slot. */
   remove(slot: number): void {
     const { buckets, mask } = this;
-    let gap = this.keys[slot * KEY_WORDS + KEY_HASH] & mask;
+    const hash = this.keys[slot * KEY_WORDS + KEY_HASH];
+    this.remember(hash, -1);
+    let gap = hash & mask;
     while (buckets[2 * gap + 1] !== slot + 1) gap = (gap + 1) & mask;
     // Later entries of the run move back, so that no probe meets a gap before its key.
     for (let next = (gap + 1) & mask; buckets[2 * next + 1] !== 0; next = (next + 1) & mask) {
@@ -78,6 +78,32 @@ export class FlowIndex {
       gap = next;
     }
     buckets[2 * gap + 1] = 0;
+  }
+
+  private search(key: FlowKey, hash: number): number {
+    const { buckets, mask } = this;
+    for (let bucket = hash & mask; buckets[2 * bucket + 1] !== 0; bucket = (bucket + 1) & mask) {
+      const slot = buckets[2 * bucket + 1] - 1;
+      if (buckets[2 * bucket] !== hash || !this.holds(slot, key)) continue;
+      this.remember(hash, slot);
+      return slot;
+    }
+    this.missedHash = hash;
+    return -1;
+  }
+
+  private remember(hash: number, slot: number): void {
+    const at = 2 * (hash & (RECENT_FLOWS - 1));
+    this.recent[at] = hash;
+    this.recent[at + 1] = slot + 1;
+  }
+
+  /** Sets `reversed` too. */
+  private holds(slot: number, { addresses, sourcePort, destinationPort, protocol }: FlowKey): boolean {
+    const at = slot * KEY_WORDS;
+    if (this.keys[at + KEY_PROTOCOL] !== protocol) return false;
+    this.reversed = !this.matches(at, addresses, SOURCE, (sourcePort << 16) | destinationPort);
+    return !this.reversed || this.matches(at, addresses, DESTINATION, (destinationPort << 16) | sourcePort);
   }
 
   private matches(at: number, addresses: Int32Array, from: number, ports: number): boolean {
