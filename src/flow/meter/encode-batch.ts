@@ -11,13 +11,14 @@ export interface BatchFormat {
   readonly rules?: readonly LabelRule[];
 }
 
-/** Flow records on their way to becoming text, in memory that threads share. */
+/** Flow records on their way to becoming text, in memory that threads share. Encoding overwrites them. */
 export interface Batch extends BatchFormat {
   readonly fields: Float64Array;
   readonly flows: number;
 }
 
 export interface EncodedBatch {
+  /** In the batch's own memory if they fit, since fresh pages and a copy between threads cost more than the writing. */
   readonly bytes: Uint8Array;
   /** As in `Labeller.counts`. */
   readonly labelCounts: readonly number[];
@@ -34,5 +35,8 @@ export function encodeBatch({ profile, format, rules, fields, flows }: Batch): E
   const rows = new FlowRows(flowProfile(profile), encoder, labeller?.labelOf);
   const records = new FlowRecords(fields);
   for (let flow = 0; flow < flows; flow++) rows.write(records, flow * FLOW_FIELDS);
-  return { bytes: new Uint8Array(encoder.take()), labelCounts: labeller?.counts ?? [] };
+  const text = encoder.take();
+  const bytes = text.length <= fields.byteLength ? Buffer.from(fields.buffer, 0, text.length) : Buffer.alloc(text.length);
+  bytes.set(text);
+  return { bytes, labelCounts: labeller?.counts ?? [] };
 }

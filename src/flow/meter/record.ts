@@ -1,3 +1,5 @@
+import { ADDRESS_WORDS } from "../../core/address.ts";
+
 /**
  * The layout of one flow's running totals: offsets into its record, counted in doubles. Enums, because the
  * build writes their values into the code that uses them.
@@ -118,6 +120,13 @@ export class FlowRecords {
   static ofSize(flows: number): FlowRecords {
     return new FlowRecords(new Float64Array(flows * FLOW_FIELDS));
   }
+}
+
+/** A loop, since `set` needs a view for each record and is slow into shared memory. */
+export function copyRecord(from: FlowRecords, at: number, to: FlowRecords, toAt: number): void {
+  for (let field = 0; field < Flow.addresses; field++) to.fields[toAt + field] = from.fields[at + field];
+  // As doubles, some addresses would be NaNs, whose bits need not survive a copy.
+  for (let word = 0; word < 2 * ADDRESS_WORDS; word++) to.words[addressesAt(toAt) + word] = from.words[addressesAt(at) + word];
 }
 
 /** Where a record's addresses start in `FlowRecords.words`. */

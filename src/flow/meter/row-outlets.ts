@@ -4,9 +4,11 @@ import { type Batch, type BatchFormat, type EncodedBatch, encodeBatch } from "./
 import { FlowRows } from "./flow-rows.ts";
 import type { Labeller } from "./label-rules.ts";
 import type { FlowProfile } from "./profiles.ts";
-import { FLOW_FIELDS, type FlowRecords } from "./record.ts";
+import { copyRecord, FLOW_FIELDS, FlowRecords } from "./record.ts";
 
 const BATCH_FLOWS = 1024;
+/** Room for a batch's text, in any format, as well as for its records. Pages that are never touched cost nothing. */
+const BATCH_BYTES = BATCH_FLOWS * 4096;
 /** Fewer batches are encoded sooner than a thread starts. */
 const BATCHES_WORTH_A_THREAD = 4;
 /** When this many wait for the helper, the metering thread encodes the next itself. */
@@ -46,8 +48,7 @@ export class DirectOutlet implements RowOutlet {
 }
 
 interface Job {
-  /** Absent once it is encoded. */
-  batch?: Batch;
+  readonly batch: Batch;
   encoded?: EncodedBatch;
 }
 
@@ -56,7 +57,9 @@ export class ThreadedOutlet implements RowOutlet {
   private readonly unsent: Job[] = [];
   private readonly waiting: Job[] = [];
   private readonly spare: Float64Array[] = [];
-  private fields = this.emptyFields();
+  private filling = this.emptyRecords();
+  /** The memory of the batch that the writer may still be sending. */
+  private sending: Float64Array | undefined;
   private flows = 0;
   private batches = 0;
   /** The helper's present job. If it fails it stays here, to be thrown by `flush`. */
@@ -68,8 +71,8 @@ export class ThreadedOutlet implements RowOutlet {
     private readonly labeller?: Labeller,
   ) {}
 
-  add({ fields }: FlowRecords, at: number): void {
-    this.fields.set(fields.subarray(at, at + FLOW_FIELDS), this.flows * FLOW_FIELDS);
+  add(records: FlowRecords, at: number): void {
+    copyRecord(records, at, this.filling, this.flows * FLOW_FIELDS);
     if (++this.flows === BATCH_FLOWS) this.endBatch();
   }
 
@@ -82,10 +85,12 @@ export class ThreadedOutlet implements RowOutlet {
   /** Sends the batches that are ready, and works or waits until at most `keep` are left. */
   private async send(keep: number): Promise<void> {
     while (this.unsent[0]?.encoded || this.unsent.length > keep) {
-      const { encoded } = this.unsent[0];
+      const { batch, encoded } = this.unsent[0];
       if (encoded) {
         this.unsent.shift();
         await this.writer.flush(encoded.bytes);
+        if (this.sending) this.spare.push(this.sending);
+        this.sending = batch.fields;
       } else if (this.helping) {
         await this.helping;
       } else {
@@ -94,17 +99,16 @@ export class ThreadedOutlet implements RowOutlet {
     }
   }
 
-  private emptyFields(): Float64Array {
-    const bytes = BATCH_FLOWS * FLOW_FIELDS * Float64Array.BYTES_PER_ELEMENT;
-    return this.spare.pop() ?? new Float64Array(new SharedArrayBuffer(bytes));
+  private emptyRecords(): FlowRecords {
+    return new FlowRecords(this.spare.pop() ?? new Float64Array(new SharedArrayBuffer(BATCH_BYTES)));
   }
 
   private endBatch(): void {
-    const job = { batch: { ...this.format, fields: this.fields, flows: this.flows } };
+    const job = { batch: { ...this.format, fields: this.filling.fields, flows: this.flows } };
     this.unsent.push(job);
     if (this.waiting.length < MOST_WAITING) this.waiting.push(job);
     else this.encodeHere(job);
-    this.fields = this.emptyFields();
+    this.filling = this.emptyRecords();
     this.flows = 0;
     if (++this.batches >= BATCHES_WORTH_A_THREAD) this.occupyHelper();
   }
@@ -122,12 +126,10 @@ export class ThreadedOutlet implements RowOutlet {
   }
 
   private encodeHere(job: Job | undefined): void {
-    if (job?.batch) this.complete(job, encodeBatch(job.batch));
+    if (job) this.complete(job, encodeBatch(job.batch));
   }
 
   private complete(job: Job, encoded: EncodedBatch): void {
-    if (job.batch) this.spare.push(job.batch.fields);
-    job.batch = undefined;
     job.encoded = encoded;
     this.labeller?.addCounts(encoded.labelCounts);
   }

@@ -19,7 +19,10 @@ export interface RowOutput {
 export interface RowWriter {
   readonly format: RowFormat;
   readonly rows: RowEncoder;
-  /** Sends the rows given so far, or `encoded` rows, which it keeps, in their place. It waits while the destination is behind. */
+  /**
+   * Sends the rows given so far, or `encoded` rows in their place, and waits while the destination is behind. The
+   * memory of `encoded` may be reused once a later call with rows has finished.
+   */
   flush(encoded?: Uint8Array): Promise<void>;
 }
 
@@ -51,7 +54,7 @@ async function gzipMember(bytes: Uint8Array): Promise<Uint8Array> {
 
 async function fillStream<Result>(
   stream: Writable,
-  { format, gzip }: { format: RowFormat; gzip: boolean },
+  { format, gzip, keepsChunks }: { format: RowFormat; gzip: boolean; keepsChunks?: boolean },
   columns: readonly OutputColumn[],
   produce: (writer: RowWriter) => Promise<Result>,
 ): Promise<Result> {
@@ -61,7 +64,7 @@ async function fillStream<Result>(
   let sending = Promise.resolve();
   // One piece is compressed and written while the next is made.
   const send = async (bytes: Uint8Array): Promise<void> => {
-    const piece = header.length > 0 ? Buffer.concat([header, bytes]) : bytes;
+    const piece = header.length > 0 || keepsChunks ? Buffer.concat([header, bytes]) : bytes;
     header = Buffer.alloc(0);
     const previous = sending;
     sending = Promise.all([gzip ? gzipMember(piece) : piece, previous]).then(([ready]) => write(ready));
@@ -88,7 +91,7 @@ export async function writeRows<Result>(
 ): Promise<Result> {
   if (output === "-" || typeof output !== "string") {
     const stream = output === "-" ? process.stdout : output;
-    return fillStream(stream, { format: format ?? "csv", gzip: false }, columns, produce);
+    return fillStream(stream, { format: format ?? "csv", gzip: false, keepsChunks: output !== "-" }, columns, produce);
   }
   const encoding = formatOf(output, format);
   return replaceFile(output, async (draft) => {
