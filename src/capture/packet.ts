@@ -77,3 +77,9 @@ export class Packet {
   payloadOffset = 0;
   payloadCaptured = 0;
 }
+
+/** A packet that stays as it is, with its payload, when the reader moves on. */
+export function copyPacket(packet: Packet): Packet {
+  const bytes = packet.bytes.slice(packet.payloadOffset, packet.payloadOffset + packet.payloadCaptured);
+  return Object.assign(new Packet(), packet, { addresses: packet.addresses.slice(), bytes, payloadOffset: 0 });
+}

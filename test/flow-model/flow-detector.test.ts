@@ -7,7 +7,7 @@ import { writeFlows } from "../../src/flow/meter/write-flows.ts";
 import { trainModel } from "../../src/learn/train.ts";
 import { readTable } from "../../src/table/read-table.ts";
 import { ethernet, ip, pcap, tcp } from "../capture/frames.ts";
-import { meterIn, SERVER } from "../meter/support.ts";
+import { datagram, meterIn, SERVER } from "../meter/support.ts";
 import { scratchFolder } from "../support/weir.ts";
 
 const scratch = scratchFolder();
@@ -70,6 +70,33 @@ test.each(FLOW_PROFILES)("a model trained on %s rows makes one incident of an at
 
 const model = await train("weir");
 
+/** Gives every flow this probability of being an attack. */
+const flagging = (score) => ({
+  ...model,
+  predictor: { predict: ({ rows }) => new Float32Array(2 * rows).map((_, at) => (at % 2 ? score : 1 - score)) },
+});
+
+test("a lone doubtful flow is no incident, but three are one, and so is a certain one", () => {
+  const flows = (count) =>
+    captureOf(times(count, (at) => connection(at * 20e6, ATTACKER, SERVER, 3000 + at, { payload: 5 })));
+  expect(detect(flagging(0.7), flows(2))).toEqual([]);
+  expect(detect(flagging(0.7), flows(3))).toMatchObject([{ conversations: 3 }]);
+  expect(detect(flagging(0.95), flows(1))).toMatchObject([{ conversations: 1 }]);
+});
+
+test.each([86_400e6, -86_400e6])("one packet stamped %d µs off does not split an attack", (error) => {
+  const frames = attack(0);
+  frames.splice(502, 0, [error, datagram("10.0.0.1", "10.0.0.2")]);
+  expect(detect(model, pcap(frames)).filter(({ target }) => target === SERVER)).toMatchObject([{ conversations: 200 }]);
+});
+
+test("segments forged onto a real client's connection do not prove its address", () => {
+  const handshake = connection(0, ATTACKER, SERVER, 3000, { payload: 5 }).slice(0, 3);
+  const forged = times(500, (at) => [[1000 + at, ethernet(ip(ATTACKER, SERVER, 6, tcp(3000, 80, "S")))]]);
+  const proofOf = (...parts) => detect(flagging(1), captureOf(...parts))[0].sources[0].provedHandshake;
+  expect([proofOf(handshake), proofOf(handshake, forged)]).toEqual([true, false]);
+});
+
 test("attacks an hour apart are two incidents, and a sweep is one", () => {
   expect(detect(model, captureOf(attack(0), attack(3600e6)))).toHaveLength(2);
   const sweep = detect(model, captureOf(attack(0, { target: (at) => `198.51.100.${at}` })));
@@ -81,12 +108,8 @@ test("a source that guessed the server's sequence number wrong is not proved", (
 });
 
 test("the sources of a flood are counted across all of it", () => {
-  const everything = {
-    ...model,
-    predictor: { predict: ({ rows }) => new Float32Array(2 * rows).map((_, at) => at % 2) },
-  };
   const flood = times(30_000, (at) => [[at, ethernet(ip(`10.0.${at >> 8}.${at & 255}`, SERVER, 6, tcp(1, 80, "S")))]]);
-  const [incident, ...others] = detect(everything, pcap(flood));
+  const [incident, ...others] = detect(flagging(1), pcap(flood));
   expect([incident.conversations, others]).toEqual([30_000, []]);
   expect(Math.abs(incident.sourceCount / 30_000 - 1)).toBeLessThan(0.2);
 });

@@ -1,8 +1,17 @@
-import type { Packet } from "../../capture/packet.ts";
+import { copyPacket, type Packet } from "../../capture/packet.ts";
 import type { RecordFormat } from "../../capture/records/flow-record.ts";
 import { ADDRESS_WORDS, formatAddress, Network } from "../../core/address.ts";
 import { FlowMeter } from "../../flow/meter/flow-meter.ts";
-import { FLOW_FIELDS, FLOW_TIMEOUT, Flow, FlowRecords, packetCount, SECOND, Side } from "../../flow/meter/record.ts";
+import {
+  copyRecord,
+  FLOW_FIELDS,
+  FLOW_TIMEOUT,
+  Flow,
+  FlowRecords,
+  packetCount,
+  SECOND,
+  Side,
+} from "../../flow/meter/record.ts";
 import { fullestFlow, RecordFlows } from "../../flow/records/record-flows.ts";
 import type { RecordSink, RecordSinkOptions } from "../../flow/records/record-sink.ts";
 import { DistinctCount } from "../../flow/windows/sketches.ts";
@@ -10,6 +19,7 @@ import type { Model } from "../../model/model.ts";
 import type { Detector, DetectorCounters, DetectorOptions } from "../detector.ts";
 import { IncidentTracker } from "../incident-tracker.ts";
 import { TrafficTotals } from "../traffic-totals.ts";
+import { EvidenceGate } from "./evidence-gate.ts";
 import { endsOf, FlowGroup } from "./flow-group.ts";
 import { FlowScorer } from "./flow-scorer.ts";
 import { Recent } from "./recent.ts";
@@ -28,6 +38,7 @@ export class FlowDetector implements Detector {
   private scorer: FlowScorer;
   private meter: FlowMeter;
   private readonly tracker: IncidentTracker;
+  private readonly gate = new EvidenceGate(QUIET);
   private readonly sweeps = new Sweeps(QUIET);
   private readonly sourceCounts = new Recent(QUIET, () => new DistinctCount());
   private readonly traffic?: TrafficTotals;
@@ -40,6 +51,8 @@ export class FlowDetector implements Detector {
   private evictedEarlier = 0;
   /** The start of the present second of traffic. */
   private now = Number.NaN;
+  /** A packet far from `now`. The next one tells whether time has leapt or its stamp is wrong. */
+  private doubted: Packet | undefined;
 
   constructor(model: Model, { home = [], onIncident, onTraffic }: DetectorOptions) {
     this.scorer = new FlowScorer(model);
@@ -51,6 +64,11 @@ export class FlowDetector implements Detector {
 
   addPacket(packet: Packet): void {
     this.traffic?.add(packet.time, 1, packet.ipLength);
+    if (this.doubted) this.settleDoubt(this.isFar(packet));
+    if (this.isFar(packet)) {
+      this.doubted = copyPacket(packet);
+      return;
+    }
     this.reach(packet.time);
     this.meter.addPacket(packet);
   }
@@ -71,6 +89,7 @@ export class FlowDetector implements Detector {
 
   advanceTo(time: number): void {
     this.traffic?.advanceTo(time);
+    this.settleDoubt(true);
     if (time - this.now >= SECOND) this.tick(time);
   }
 
@@ -88,6 +107,7 @@ export class FlowDetector implements Detector {
 
   finish(): void {
     this.traffic?.finish();
+    this.settleDoubt(true);
     this.drain();
     this.tracker.finish();
   }
@@ -107,9 +127,20 @@ export class FlowDetector implements Detector {
     return new FlowMeter(this.scorer.profile, (flows, at) => this.addFlow(flows, at));
   }
 
-  private addFlow({ fields }: FlowRecords, at: number): void {
-    this.batch.fields.set(fields.subarray(at, at + FLOW_FIELDS), this.waiting * FLOW_FIELDS);
+  private addFlow(flows: FlowRecords, at: number): void {
+    copyRecord(flows, at, this.batch, this.waiting * FLOW_FIELDS);
     if (++this.waiting === BATCH_FLOWS) this.judge();
+  }
+
+  private isFar({ time }: Packet): boolean {
+    return Math.abs(time - this.now) > QUIET;
+  }
+
+  private settleDoubt(leapt: boolean): void {
+    if (!this.doubted) return;
+    if (leapt) this.reach(this.doubted.time);
+    this.meter.addPacket(this.doubted);
+    this.doubted = undefined;
   }
 
   private reach(time: number): void {
@@ -151,6 +182,7 @@ export class FlowDetector implements Detector {
     this.waiting = 0;
     const found = [...groups.values()];
     const targets = this.sweeps.targetsOf(found, this.now);
-    for (const [at, group] of found.entries()) this.tracker.add(group.finding(targets[at]));
+    const findings = found.flatMap((group, at) => this.gate.pass(group.finding(targets[at]), this.now));
+    for (const finding of findings) this.tracker.add(finding);
   }
 }

@@ -8,6 +8,8 @@ import { serviceOf } from "../kinds.ts";
 import type { FlaggedFlow, FlowScorer } from "./flow-scorer.ts";
 
 const MOST_SOURCES = 256;
+/** A server answers a real dialogue at least this often, but hardly answers segments forged onto a client's connection. */
+const MOST_PACKETS_PER_REPLY = 16;
 
 /** Where a flow's attacker and target are in its record. */
 export interface Ends {
@@ -81,7 +83,9 @@ export class FlowGroup {
     this.protocols.add(fields[at + Flow.protocol], packets);
     this.sourcePorts.add(ends.sourcePort, packets);
     this.targetPorts.add(ends.targetPort, packets);
-    this.addSource(words, ends.source, packets, (fields[at + Flow.state] & State.proved) !== 0);
+    const replies = fields[at + Flow.backward + Side.lengths + Stat.count];
+    const proved = (fields[at + Flow.state] & State.proved) !== 0 && packets <= MOST_PACKETS_PER_REPLY * replies;
+    this.addSource(words, ends.source, packets, proved);
     if (score > this.strongest.score) this.strongest = { score, record: fields.slice(at, at + FLOW_FIELDS) };
   }
 
