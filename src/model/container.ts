@@ -3,8 +3,8 @@ import { InputError } from "../core/errors.ts";
 import type { Stored, StoredArray } from "./predictor.ts";
 
 /** The layout is described in docs/model-file.md. */
-export const MODEL_MAGIC = Buffer.from("\x89WEIR\r\n\x1a", "latin1");
-export const FORMAT_VERSION = 1;
+const MODEL_MAGIC = Buffer.from("\x89WEIR\r\n\x1a", "latin1");
+const FORMAT_VERSION = 1;
 const [VERSION_AT, CHECKSUM_AT, JSON_BYTES_AT, ARRAY_BYTES_AT, JSON_AT] = [8, 12, 16, 20, 24];
 const ALIGNMENT = 8;
 const MAX_BYTES = 2 ** 31 - 1;

@@ -13,6 +13,11 @@ const QUANTITY_SHARE = 0.9;
 /** Among numbers these stand for no value, as `-` does in Zeek's logs. Among words they are categories like any other. */
 const PLACEHOLDER = /^([-–—.]+|none|nil|unknown|missing|undefined|\(empty\)|#[\w/]+[!?])$/i;
 
+/** Tools save one column of flags as either. */
+const AS_DIGIT = new Map(Object.entries({ false: "0", true: "1" }));
+
+const flagAsDigit = (text: string): string => AS_DIGIT.get(text.toLowerCase()) ?? text;
+
 /** How many rows of a text column hold numbers, placeholders and other words. */
 function countKinds({ codes, levels }: TextColumn) {
   const result = { numbers: 0, placeholders: 0, words: 0, examples: [] as string[] };
@@ -57,8 +62,9 @@ function finite(values: Float32Array | Float64Array): Float32Array {
   return copy;
 }
 
-function encodeQuantity(column: Column, source: string, { onNotice }: RunOptions): Float32Array {
-  if (column.type === "number") return finite(column.values);
+function encodeQuantity(given: Column, source: string, { onNotice }: RunOptions): Float32Array {
+  if (given.type === "number") return finite(given.values);
+  const column = { ...given, levels: given.levels.map(flagAsDigit) };
   const { numbers, placeholders, words, examples } = countKinds(column);
   const text = placeholders + words;
   const found = `${source}: column "${column.name}" should hold numbers, but ${text} of its ${numbers + text} values are text (${listNames(examples, 3)})`;
@@ -68,8 +74,13 @@ function encodeQuantity(column: Column, source: string, { onNotice }: RunOptions
 }
 
 function encodeCategories(column: TextColumn, categories: readonly string[], { onNotice }: RunOptions): Float32Array {
-  const codeOf = new Map(categories.map((category, code) => [categoryKey(category), code]));
-  const values = Float32Array.from(column.levels, (level) => codeOf.get(categoryKey(level)) ?? Number.NaN);
+  const codesBy = (key: (text: string) => string) => new Map(categories.map((category, code) => [key(category), code]));
+  const flagKey = (text: string): string => categoryKey(flagAsDigit(text));
+  const [codeOf, flagCodeOf] = [codesBy(categoryKey), codesBy(flagKey)];
+  const values = Float32Array.from(
+    column.levels,
+    (level) => codeOf.get(categoryKey(level)) ?? flagCodeOf.get(flagKey(level)) ?? Number.NaN,
+  );
   const unseen = column.levels.filter((_, code) => Number.isNaN(values[code]));
   if (unseen.length > 0) {
     onNotice?.(`Values of "${column.name}" that training never saw count as missing: ${listNames(unseen, 5)}.`);

@@ -3,7 +3,7 @@ import { findColumn } from "./columns.ts";
 import { tableDataSet } from "./labels.ts";
 import type { Table } from "./table.ts";
 
-export const TABLE_PROFILES = ["weir", "cic-2017", "cic-v4", "cic-corrected", "host-windows"];
+const TABLE_PROFILES = ["weir", "cic-2017", "cic-v4", "cic-corrected", "host-windows"];
 
 const SAMPLE_ROWS = 5000;
 const UDP_HEADER_BYTES = 8;

@@ -183,3 +183,9 @@ test("a selection step takes settings after its name", async () => {
   expect(await columnsWith("fisher(count=2 rows=100)")).toEqual(["a", "b"]);
   await expect(columnsWith("fisher(size=2)")).rejects.toThrow(/size/);
 });
+
+test("flags saved as words and as digits bind to each other", async () => {
+  const columns = [{ name: "a" }, { name: "b", categories: ["False", "True"] }];
+  const features = encodeTable(columns, await tableOf("a,b\nTRUE,0\nfalse,1\n"));
+  expect(features.columns.flatMap((column) => [...column])).toEqual([1, 0, 0, 1]);
+});

@@ -17,7 +17,7 @@ export function floatField(field: number, value: number): Field {
   return tagged(field, FIXED_32).float(value).finish();
 }
 
-export function bytesField(field: number, bytes: Uint8Array): Field {
+function bytesField(field: number, bytes: Uint8Array): Field {
   return tagged(field, DELIMITED).bytes(bytes).finish();
 }
 

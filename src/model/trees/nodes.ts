@@ -22,7 +22,7 @@ export const binOf = (node: number): number => (node >>> 2) & 255;
 export const featureOf = (node: number): number => node >>> 10;
 export const termCountOf = featureOf;
 
-export function hasBin(sets: Uint32Array, start: number, bin: number): boolean {
+function hasBin(sets: Uint32Array, start: number, bin: number): boolean {
   return ((sets[start + (bin >> 5)] >>> bin) & 1) === 1;
 }
 
