@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "tsdown";
 
 const KERNELS = "src/kernels/assembly";
+const STYLES = "src/server/page/styles";
 const KERNEL_FLAGS = [
   ...["-O3", "--noAssert", "--runtime", "stub", "--use", "abort=", "--enable", "simd,threads"],
   ...["--importMemory", "--sharedMemory", "--noExportMemory", "--initialMemory", "1", "--maximumMemory", "65536"],
@@ -26,7 +27,16 @@ async function buildKernels(): Promise<void> {
   }
 }
 
+/** The console's style sheets, joined in the order of their names. */
+function buildStyles(): void {
+  const sheets = readdirSync(STYLES)
+    .sort()
+    .map((name) => readFileSync(join(STYLES, name), "utf8"));
+  writeFileSync("dist/page/style.css", sheets.join("\n"));
+}
+
 mkdirSync("dist", { recursive: true });
 await buildKernels();
 await build({ logLevel: "warn" });
+buildStyles();
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], { stdio: "inherit" });

@@ -16,4 +16,5 @@ export * from "./metrics/index.ts";
 export * from "./model/index.ts";
 export * from "./phish/index.ts";
 export * from "./respond/index.ts";
+export * from "./server/index.ts";
 export * from "./table/index.ts";

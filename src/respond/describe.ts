@@ -43,7 +43,7 @@ export function countOf(count: number, noun: string): string {
 }
 
 /** Two or three digits and a metric prefix, with `gap` between them. */
-function scaled(value: number, gap = ""): string {
+export function scaled(value: number, gap = ""): string {
   const step = value < 999.5 ? 0 : Math.min(4, Math.floor(Math.log10(value / 0.9995) / 3));
   const digits = value / 1000 ** step;
   return `${Number(digits.toPrecision(digits < 99.5 ? 2 : 3))}${gap}${["", "k", "M", "G", "T"][step]}`;

@@ -1,0 +1,40 @@
+import { formatCount } from "../capture/summary.ts";
+import { COUNTERS } from "../respond/counters.ts";
+import type { Counters } from "../respond/report.ts";
+import { isDetectorRunning } from "../respond/store/recorder.ts";
+import type { DetectorStatus } from "../respond/store/store.ts";
+import type { DetectorView } from "./api.ts";
+
+const WORRYING_BACKLOG_SECONDS = 2;
+const FLEET_ROLES = { sensor: "Sensor", detector: "Detector", enforcer: "Enforcer" };
+
+/** A phrase for each counter that means that something was missed, or is late. */
+export function warningsOf(counters: Counters): string[] {
+  return Object.entries(counters)
+    .filter(([name, count]) =>
+      name === "backlogSeconds" ? count >= WORRYING_BACKLOG_SECONDS : COUNTERS[name]?.loss && count > 0,
+    )
+    .map(([name, count]) => `${formatCount(Math.round(count))} ${COUNTERS[name]?.words}`);
+}
+
+function viewDetector(status: DetectorStatus): DetectorView {
+  const { machine, input, role, firewall, stopped, updated, counters } = status;
+  return {
+    name: machine === undefined || machine === input ? input : `${input} on ${machine}`,
+    role: role ? FLEET_ROLES[role] : firewall ? "Detects and blocks" : "Detects only",
+    state: isDetectorRunning(status) ? "running" : stopped ? "stopped" : "silent",
+    updated,
+    packets: counters.packets,
+    warnings: warningsOf(counters),
+  };
+}
+
+function urgency({ state, warnings }: DetectorView): number {
+  return { silent: 3, running: warnings.length > 0 ? 2 : 1, stopped: 0 }[state];
+}
+
+/** Those in trouble first, and otherwise in an order that holds still between heartbeats. */
+export function viewDetectors(statuses: readonly DetectorStatus[]): DetectorView[] {
+  const key = ({ name, role }: DetectorView): string => `${name} ${role}`;
+  return statuses.map(viewDetector).sort((a, b) => urgency(b) - urgency(a) || (key(a) < key(b) ? -1 : 1));
+}

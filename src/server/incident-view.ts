@@ -1,0 +1,56 @@
+import { Network } from "../core/address.ts";
+import type { IncidentSource } from "../detect/incident.ts";
+import { isActive } from "../respond/blocking/block.ts";
+import { rangeToBlock } from "../respond/blocking/policy.ts";
+import { describeIncident } from "../respond/describe.ts";
+import type { Store, StoredReport } from "../respond/store/store.ts";
+import type { IncidentView, SourceView } from "./api.ts";
+
+const SHOWN_SOURCES = 6;
+/** Longer than any detector keeps an incident open without new evidence. */
+export const LONGEST_QUIET_MS = 300_000;
+
+/** What is known of the present. An uploaded capture has none. */
+interface Present {
+  readonly store: Store;
+  readonly watched: boolean;
+}
+
+function viewSource({ address, share, takesPart }: IncidentSource, report: StoredReport, store?: Store): SourceView {
+  const range = rangeToBlock(Network.parse(address));
+  const block = store?.block(range);
+  const spared = report.spared.find((source) => source.address === address);
+  const view = (outcome: string): SourceView => ({ address, share, outcome });
+  // A protected address passes even inside a blocked range.
+  const mayPass = spared && range !== address;
+  if (block && isActive(block) && !mayPass) return { ...view("Blocked"), blockedAs: range };
+  if (spared) return view(`Not blocked: ${spared.reason}`);
+  if (!report.block.includes(range))
+    return view(takesPart ? "Not blocked" : "Not blocked: no sign of attack on its own");
+  if (block?.lifted !== undefined) return view("Block removed");
+  return view(report.enforced ? "Block expired" : "Would block");
+}
+
+function stateOf({ incident }: StoredReport, present?: Present): IncidentView["state"] {
+  if (incident.state === "closed") return "closed";
+  return present?.watched && Date.now() - incident.end / 1000 < LONGEST_QUIET_MS ? "open" : "unfinished";
+}
+
+export function viewIncident(report: StoredReport, present?: Present): IncidentView {
+  const { incident, block, enforced, filter, seenBy = [] } = report;
+  const { kind, target, rate, score, details } = describeIncident(report);
+  return {
+    id: incident.id,
+    state: stateOf(report, present),
+    start: incident.start / 1000,
+    end: incident.end / 1000,
+    ...{ kind, target, rate, score },
+    size: new Map(details).get("Size")?.[0] ?? "",
+    reasons: incident.reasons,
+    sources: incident.sources.slice(0, SHOWN_SOURCES).map((source) => viewSource(source, report, present?.store)),
+    sourceCount: Math.max(Math.round(incident.sourceCount), incident.sources.length),
+    blockCount: block.length,
+    ...{ enforced, filter, seenBy },
+    model: incident.model,
+  };
+}

@@ -1,0 +1,29 @@
+import type { RunOptions } from "../core/run-options.ts";
+import type { DetectSettings } from "../respond/settings.ts";
+
+export const CONSOLE_DEFAULTS = { port: 9347, maxUpload: 1024 };
+
+/** The settings that shape a capture's verdict. None of them can block, store or send anything. */
+export type VerdictSettings = Pick<DetectSettings, "model" | "home" | "allow" | "proxies" | "blockUnproven">;
+
+export interface ConsoleOptions extends VerdictSettings, Pick<RunOptions, "onNotice"> {
+  /** The store that a detector writes. It need not exist yet. */
+  readonly store?: string;
+  /** On 127.0.0.1; 0 takes any free port. */
+  readonly port?: number;
+  /** A new random one by default. */
+  readonly token?: string;
+  /** Where a reverse proxy publishes the console, such as `https://weir.example.org`. */
+  readonly origin?: string;
+  /** The largest capture to take, in MiB. */
+  readonly maxUpload?: number;
+}
+
+export interface RunningConsole {
+  /** Where it listens, such as `http://127.0.0.1:9347`. */
+  readonly address: string;
+  readonly token: string;
+  /** Opens the console with no need to type the token. */
+  readonly link: string;
+  close(): Promise<void>;
+}

@@ -1,0 +1,60 @@
+import type { Store } from "../respond/store/store.ts";
+import type { OverviewQuery, StoreSummary, Timeline, TrafficSeries } from "./api.ts";
+import { viewDetectors } from "./detector-view.ts";
+import { LONGEST_QUIET_MS, viewIncident } from "./incident-view.ts";
+import { periodOf, toSeries } from "./traffic-series.ts";
+
+const SHOWN_DETECTORS = 48;
+/** Totals reach the store a little late. Only a longer wait means that the link is silent. */
+const LATENESS_SECONDS = 10;
+/** Summing days of traffic is slow, so asking again and again gets no more than this share of the time. */
+const SUMMING_SHARE = 0.05;
+
+const lastSeries = new WeakMap<Store, { key: string; freshUntil: number; series: TrafficSeries }>();
+
+function trafficOf(store: Store, from: number, to: number, { span, until }: OverviewQuery): TrafficSeries {
+  const [key, started, last] = [`${span} ${until}`, performance.now(), lastSeries.get(store)];
+  if (last?.key === key && started < last.freshUntil) return last.series;
+  const period = periodOf(from, to);
+  const series = toSeries(period, store.traffic({ ...period, from: period.from * 1e6, to: (to - 1) * 1e6 }));
+  lastSeries.set(store, { key, series, freshUntil: started + (performance.now() - started) / SUMMING_SHARE });
+  return series;
+}
+
+/** The end of the latest second that is known, and its rates. */
+function liveEdge(store: Store): { end: number; current: StoreSummary["current"] } {
+  const now = Math.floor(Date.now() / 1000);
+  const oldest = now - LATENESS_SECONDS;
+  const latest = store.traffic({ from: oldest * 1e6, to: now * 1e6 }).at(-1);
+  const { time = (oldest - 1) * 1e6, packets = 0, bytes = 0 } = latest ?? {};
+  return { end: time / 1e6 + 1, current: { packetsPerSecond: packets, bitsPerSecond: 8 * bytes } };
+}
+
+/** Incidents are in order of start, latest first, since an order of last evidence would shuffle every second. */
+export function readOverview(store: Store, query: OverviewQuery): StoreSummary & Timeline {
+  const { span, until, limit } = query;
+  const detectors = viewDetectors(store.statuses());
+  const runningCount = detectors.filter(({ state }) => state === "running").length;
+  const live = runningCount > 0 ? liveEdge(store) : undefined;
+  const extent = store.extent() ?? { from: Date.now() * 1000, to: Date.now() * 1000 };
+  const latest = live?.end ?? Math.ceil(extent.to / 1e6);
+  const to = until === undefined ? latest : Math.ceil(until / 1000);
+  const from = span === undefined ? Math.min(Math.floor(extent.from / 1e6), to - 60) : to - span;
+  // An incident is stored before the traffic that showed it, so the present has no end.
+  const period = { from: from * 1e6, to: until === undefined ? undefined : to * 1e6 };
+  const present = { store, watched: runningCount > 0 };
+  const incidents = store.incidents({ ...period, limit }).map((report) => viewIncident(report, present));
+  return {
+    current: live?.current,
+    latest: latest * 1000,
+    openCount: live ? store.countOpenIncidents((Date.now() - LONGEST_QUIET_MS) * 1000) : 0,
+    traffic: trafficOf(store, from, to, query),
+    incidents: incidents.sort((a, b) => b.start - a.start),
+    incidentCount: store.countIncidents(period),
+    storedCount: store.countIncidents(),
+    blockCount: store.findBlocks("", 0).count,
+    runningCount,
+    detectorCount: detectors.length,
+    detectors: detectors.slice(0, SHOWN_DETECTORS),
+  };
+}
