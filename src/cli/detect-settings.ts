@@ -11,10 +11,15 @@ export function collectRanges(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.trim().split(/[\s,]+/)];
 }
 
+export function addConfigFlag(command: Command): Command {
+  return command.option("-c, --config <file>", "TOML file of settings, named like the flags of weir detect");
+}
+
 export function addStoreFlags(command: Command): Command {
-  return command
-    .option("--store <file>", `SQLite file of incidents and blocks (for blocking: ${DEFAULT_STORE})`)
-    .option("-c, --config <file>", "TOML file of settings, named like the flags of weir detect");
+  return addConfigFlag(command).option(
+    "--store <file>",
+    `SQLite file of incidents and blocks (for blocking: ${DEFAULT_STORE})`,
+  );
 }
 
 /** The configuration file's settings, if one is named, under those of the flags. */

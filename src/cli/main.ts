@@ -19,6 +19,7 @@ const SUMMARIES = {
   phish: "judge whether URLs are phishing",
   calibrate: "fit the detector to a site's ordinary traffic",
   blocks: "list, add and remove blocks",
+  fleet: "detect and block across many machines, over NATS",
   serve: "run the web console",
 };
 const USAGE_STATUS = 2;

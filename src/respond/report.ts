@@ -28,6 +28,8 @@ export interface IncidentReport extends BlockDecision {
   /** The firewall has taken the addresses in `block`. */
   readonly enforced: boolean;
   readonly filter?: SuggestedFilter;
+  /** In a fleet, the sensors whose traffic showed it. */
+  readonly seenBy?: readonly string[];
 }
 
 /** Named totals, shown to the user and exported as metrics. */

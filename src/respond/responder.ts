@@ -13,6 +13,12 @@ const REPORTED_SOURCES = 100;
 /** An operator who has just logged in must be known before their address is judged. */
 const PROTECTION_AGE_MS = { blocking: 1000, reporting: 60_000 };
 
+/** What is known of where an incident came from, beyond the response's own input. */
+export interface IncidentOrigin extends Pick<IncidentReport, "seenBy"> {
+  /** It was found in a file, so it leads to no block whatever its time. */
+  readonly recorded?: boolean;
+}
+
 export interface ResponderOptions extends RunOptions {
   readonly protections: ProtectionWatch;
   /** Absent when nothing is to be blocked. */
@@ -24,7 +30,7 @@ export interface ResponderOptions extends RunOptions {
 
 /** Takes incidents from any source, applies the block policy, and reports each with what was done, in order. */
 export class Responder {
-  private readonly waiting = new Map<string | number, Incident>();
+  private readonly waiting = new Map<string | number, [Incident, IncidentOrigin]>();
   /** Open incidents for which the firewall has taken a block. */
   private readonly blocked = new Set<string>();
   private serial = 0;
@@ -40,12 +46,12 @@ export class Responder {
   }
 
   /** Returns at once, so that capture never waits for the firewall. */
-  take(incident: Incident): void {
+  take(incident: Incident, origin: IncidentOrigin = {}): void {
     // With an enforcer a backlog can build up, and then only the latest update of each incident is worth acting on.
     const replaceable = this.options.enforcer && incident.state === "update";
     const key = replaceable ? incident.id : this.serial++;
     if (this.waiting.has(key)) this.totals.skippedUpdates++;
-    this.waiting.set(key, incident);
+    this.waiting.set(key, [incident, origin]);
     if (this.working) return;
     this.working = this.work();
     this.working.catch(() => {
@@ -64,20 +70,22 @@ export class Responder {
   }
 
   private async work(): Promise<void> {
-    for (const [key, incident] of this.waiting) {
+    for (const [key, [incident, origin]] of this.waiting) {
       this.waiting.delete(key);
-      const report = await this.respond(incident);
+      const report = await this.respond(incident, origin);
       this.totals.incidents += Number(incident.state === "open");
-      this.totals.openIncidents += { open: 1, update: 0, closed: -1 }[incident.state];
+      // A fleet's collector may hear the end of an incident that opened before it started.
+      const change = { open: 1, update: 0, closed: -1 }[incident.state];
+      this.totals.openIncidents = Math.max(0, this.totals.openIncidents + change);
       if (incident.state === "closed") this.blocked.delete(incident.id);
       this.options.onReport(report);
     }
     this.working = undefined;
   }
 
-  private async respond(incident: Incident): Promise<IncidentReport> {
+  private async respond(incident: Incident, { recorded, seenBy }: IncidentOrigin): Promise<IncidentReport> {
     const { blockUnproven, protections: watch } = this.options;
-    const enforcer = this.enforcerFor(incident);
+    const enforcer = recorded ? undefined : this.enforcerFor(incident);
     const standing = enforcer?.standing.bind(enforcer);
     // Looking at the host costs several programs' start-up, so it is skipped when no source could be blocked.
     const hasCandidate = decideBlocks(incident, { protections: [], blockUnproven, standing }).block.length > 0;
@@ -90,6 +98,7 @@ export class Responder {
       spared: spared.slice(0, REPORTED_SOURCES),
       enforced: enforcer !== undefined && block.length > 0 && (await this.enforce(enforcer, incident, block)),
       filter: suggestFilter(incident),
+      ...(seenBy && { seenBy }),
     };
   }
 

@@ -2,11 +2,13 @@ import { InputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import type { Incident } from "../detect/incident.ts";
 import type { TrafficSecond } from "../detect/traffic-totals.ts";
-import type { Enforcer } from "./blocking/enforcer.ts";
+import type { BlockRequest, Enforcer } from "./blocking/enforcer.ts";
+import { type Firewall, SHARED_TABLE } from "./blocking/firewall.ts";
 import { type ProtectionWatch, watchProtections } from "./blocking/protection-watch.ts";
+import { protect } from "./blocking/protections.ts";
 import type { EveFile } from "./outputs/eve-file.ts";
 import type { Counters, IncidentReport, ReportSink } from "./report.ts";
-import { Responder } from "./responder.ts";
+import { type IncidentOrigin, Responder } from "./responder.ts";
 import {
   DEFAULT_RETENTION,
   DEFAULT_STORE,
@@ -28,6 +30,8 @@ export interface ResponseOptions extends RunOptions {
   readonly onReport?: (report: IncidentReport) => void;
   /** The input's and the detector's counters, to be shown with those of the response. */
   readonly counters?: () => Counters;
+  /** Takes the blocks in place of this host's firewall. */
+  readonly sharedFirewall?: Firewall;
 }
 
 /**
@@ -35,12 +39,11 @@ export interface ResponseOptions extends RunOptions {
  * incidents come from. Each part is loaded only if it is asked for.
  */
 export class IncidentResponse {
-  /** Present while blocking; it takes blocks from other sources too. */
-  enforcer?: Enforcer;
+  store?: Store;
+  private enforcer?: Enforcer;
   private readonly protections: ProtectionWatch;
   private readonly sinks: ReportSink[] = [];
   private responder?: Responder;
-  private store?: Store;
   private recorder?: Recorder;
   private eve?: EveFile;
 
@@ -67,8 +70,18 @@ export class IncidentResponse {
     return Object.assign({}, this.options.counters?.(), ...parts.map((part) => part?.counters));
   }
 
-  take(incident: Incident): void {
-    this.responder?.take(incident);
+  take(incident: Incident, origin?: IncidentOrigin): void {
+    this.responder?.take(incident, origin);
+  }
+
+  /** Enforces blocks that were decided elsewhere, in place of the earlier ones of `origin`, but not on `except`. */
+  async adoptBlocks(
+    origin: string,
+    requests: readonly Omit<BlockRequest, "origin">[],
+    except: string[],
+  ): Promise<void> {
+    this.protections.shared = protect(except, `spared by the ${origin}`);
+    await this.enforcer?.adopt(origin, requests);
   }
 
   /** Absent when nothing would keep the totals. */
@@ -159,7 +172,7 @@ export class IncidentResponse {
         `process ${other.pid} already blocks from ${store.database.path}; stop it, or use another --store and --table`,
       );
     }
-    const firewall = new Nftables(this.settings.table);
+    const firewall = this.options.sharedFirewall ?? new Nftables(this.settings.table);
     const enforcer = new Enforcer({ store, firewall, protections: this.protections, onNotice: this.options.onNotice });
     await enforcer.start();
     this.enforcer = enforcer;
@@ -167,7 +180,7 @@ export class IncidentResponse {
 
   private async startRecorder(store: Store): Promise<void> {
     const { input, onNotice } = this.options;
-    const table = parseTableName(this.settings.table);
+    const table = this.options.sharedFirewall ? SHARED_TABLE : parseTableName(this.settings.table);
     const status = () => {
       const { allow, proxies } = this.settings;
       const firewall = this.enforcer && { table, revision: this.enforcer.revision };

@@ -65,15 +65,15 @@ test("an operator's longer block is not shortened", async () => {
   other.saveBlocks([manual]);
   await enforcer.reconcile();
   await respond();
-  await enforcer.release([ATTACKER], "detector");
+  await enforcer.adopt("detector", []);
   expect(other.blocks()).toEqual([manual]);
 });
 
 test("a block is released by the origin that asked for it", async () => {
   const { enforcer, blocked } = await setUp();
-  await enforcer.block([block(ATTACKER, { origin: "elsewhere" }), block("192.0.2.1", { origin: "elsewhere" })]);
+  await enforcer.adopt("elsewhere", [block(ATTACKER), block("192.0.2.1")]);
   expect(blocked()).toEqual([ATTACKER]);
-  await enforcer.release([ATTACKER], "elsewhere");
+  await enforcer.adopt("elsewhere", []);
   expect(blocked()).toEqual([]);
 });
 

@@ -1,14 +1,18 @@
 import type { Command } from "commander";
-import { isPresent } from "../../capture/live/read-pipe.ts";
 import { Detection } from "../../respond/detection.ts";
-import { toEveLine } from "../../respond/eve.ts";
-import type { IncidentReport } from "../../respond/report.ts";
-import { DEFAULT_BLOCK_TIME, DEFAULT_RETENTION, DEFAULT_TABLE } from "../../respond/settings.ts";
-import { chooseTrafficInput } from "../../respond/traffic-input.ts";
-import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
-import { addRecordFlags, withFollowed } from "../record-flags.ts";
-import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
-import { formatDetectionSummary, IncidentTable } from "../views/incidents.ts";
+import {
+  addInputFlags,
+  addMetricsFlag,
+  addModelFlag,
+  addProtectionFlags,
+  addResponseFlags,
+  addTableFlag,
+  inputFrom,
+} from "../detect-flags.ts";
+import { type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import { interruptibleOptions, printNotice } from "../terminal.ts";
+import { formatDetectionSummary } from "../views/incidents.ts";
+import { reportPrinter } from "../views/report-printer.ts";
 
 function runAsService(detection: Detection, flags: SettingFlags): void {
   process.on("SIGHUP", () =>
@@ -29,40 +33,15 @@ function runAsService(detection: Detection, flags: SettingFlags): void {
 }
 
 async function detect(inputs: string[], given: SettingFlags): Promise<void> {
-  const [paths, flags] = withFollowed(inputs, given);
-  const settings = await settingsFrom(flags);
-  // An input named on the command line takes the place of the configuration file's.
-  const { interface: link, follow, listen } = flags;
-  const named = paths.length > 0 || link || follow || listen;
-  const filter = link ? settings.filter : flags.filter;
-  const input = chooseTrafficInput(paths, named ? { ...settings, interface: link, filter, follow, listen } : settings);
-  const table = new IncidentTable(printResult, process.stdout.columns);
-  const onReport = (report: IncidentReport): void =>
-    flags.json ? printResult(toEveLine(report)) : table.add(report, input.live && isPresent(report.incident.end));
+  const { input, settings, flags } = await inputFrom(inputs, given);
+  const { onReport, flush } = reportPrinter(flags.json, input.live);
   const detection = new Detection(input, settings, { ...interruptibleOptions(), onReport });
   if (input.live) runAsService(detection, flags);
-  printNotice(formatDetectionSummary(await detection.run().finally(() => table.flush())));
+  printNotice(formatDetectionSummary(await detection.run().finally(flush)));
 }
 
 export default function define(command: Command): void {
-  command
-    .argument("[inputs...]", "captures or flow logs, folders of them, or - for standard input")
-    .option("-i, --interface <name>", "watch a network interface")
-    .option("-f, --filter <expression>", "capture filter for -i, as tcpdump takes")
-    .option("--model <file>", "use this model in place of the bundled one")
-    .option("--home <cidr>", "report only attacks on these networks", collectRanges)
-    .option("--json", "print EVE records, one per line")
-    .option("--eve <file>", "append EVE records to a file")
-    .option("--block", "block attackers in live traffic with nftables")
-    .option("--no-block", "only report, whatever the configuration file says")
-    .option("--allow <cidr>", "never block these addresses", collectRanges)
-    .option("--proxies <cidr>", "proxies, CDN ranges and load balancers, never blocked", collectRanges)
-    .option("--block-time <duration>", `how long a block outlasts the attack (default: ${DEFAULT_BLOCK_TIME})`)
-    .option("--block-unproven", "also block sources whose address may be forged")
-    .option("--table <name>", `the nftables table that Weir owns (default: ${DEFAULT_TABLE})`);
-  addStoreFlags(addRecordFlags(command))
-    .option("--retention <duration>", `how long the store keeps records (default: ${DEFAULT_RETENTION})`)
-    .option("--webhook <url>", "post each EVE record here")
-    .option("--metrics <[host:]port>", "serve Prometheus metrics, on loopback unless a host is given")
-    .action(detect);
+  for (const add of [addInputFlags, addModelFlag, addResponseFlags, addProtectionFlags, addTableFlag, addMetricsFlag])
+    add(command);
+  command.action(detect);
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { Network } from "../../core/address.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import type { Incident } from "../../detect/incident.ts";
 import type { Counters } from "../report.ts";
@@ -8,6 +9,7 @@ import { type Block, isActive } from "./block.ts";
 import { BlockList } from "./block-list.ts";
 import type { Firewall } from "./firewall.ts";
 import type { ProtectionWatch } from "./protection-watch.ts";
+import { protectionOf } from "./protections.ts";
 
 const STORE_POLL_MS = 200;
 const SHORTEST_VERIFY_MS = 2000;
@@ -88,11 +90,26 @@ export class Enforcer {
     return this.tryToReconcile();
   }
 
-  /** Ends blocks early on behalf of whatever asked for them. Those of another origin stay. */
-  release(addresses: readonly string[], origin: string): Promise<boolean> {
-    for (const block of addresses.flatMap((address) => this.list.get(address) ?? [])) {
-      if (block.origin !== origin || !isActive(block)) continue;
-      this.list.put({ ...block, expires: Date.now() });
+  /**
+   * Makes the blocks of `origin` exactly those requested. This host's own say wins: a protection, an operator's removal
+   * and a block of another origin all stay as they are.
+   */
+  async adopt(origin: string, requests: readonly Omit<BlockRequest, "origin">[]): Promise<boolean> {
+    const protections = await this.options.protections.current(PROTECTION_AGE_MS);
+    const now = Date.now();
+    const active = this.list.active();
+    for (const request of requests) {
+      const earlier = active.get(request.address)?.block;
+      active.delete(request.address);
+      if (earlier ? earlier.origin !== origin || earlier.expires === request.expires : request.expires <= now) continue;
+      if (this.standing(request.address, request.incidentId) === "lifted") continue;
+      if (protectionOf(Network.parse(request.address), protections)) continue;
+      this.list.put({ ...request, origin, created: earlier?.created ?? now });
+      this.outdated = true;
+    }
+    for (const { block } of active.values()) {
+      if (block.origin !== origin) continue;
+      this.list.put({ ...block, expires: now });
       this.outdated = true;
     }
     return this.tryToReconcile();

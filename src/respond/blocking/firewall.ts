@@ -1,9 +1,14 @@
 import type { Network } from "../../core/address.ts";
+import type { Block } from "./block.ts";
+
+/** Stands for the table in the status of a process whose blocks go to a fleet. No real table can have this name. */
+export const SHARED_TABLE = "fleet";
 
 export interface FirewallEntry {
   readonly network: Network;
   /** Milliseconds since 1970. */
   readonly expires: number;
+  readonly block?: Block;
 }
 
 export interface FirewallState {

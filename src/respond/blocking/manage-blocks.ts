@@ -8,6 +8,7 @@ import { isDetectorRunning } from "../store/recorder.ts";
 import type { DetectorStatus, Store } from "../store/store.ts";
 import { type Block, MOST_BLOCKS, parseBlockRange } from "./block.ts";
 import { Enforcer } from "./enforcer.ts";
+import { SHARED_TABLE } from "./firewall.ts";
 import { Nftables } from "./nftables.ts";
 import { rangeToBlock } from "./policy.ts";
 import { watchProtections } from "./protection-watch.ts";
@@ -81,6 +82,9 @@ export async function enforceBlocks(store: Store, settings: BlockSettings = {}, 
     await sleep(WAIT_MS.step, undefined, { signal: run.signal });
   }
   const merged = withDetectorSettings(store, settings);
+  if (withDetectorSettings(store, {}).table === SHARED_TABLE) {
+    throw new InputError("these blocks are a fleet's; start weir fleet collect --block to send them out");
+  }
   const protections = watchProtections(merged, true);
   const enforcer = new Enforcer({ ...run, store, protections, firewall: new Nftables(merged.table) });
   await enforcer.reconcile();

@@ -5,6 +5,8 @@ export type HostLookup = () => Promise<Protection[]>;
 /** Every protection as it stands: the operator's, which a reload replaces, and the host's, which are looked up. */
 export class ProtectionWatch {
   named: Protection[];
+  /** What the fleet spares within the ranges that it blocks. */
+  shared: Protection[] = [];
   private host?: { protections: Promise<Protection[]>; time: number };
   private lastKnown?: Protection[];
 
@@ -30,7 +32,7 @@ export class ProtectionWatch {
       return this.lastKnown;
     });
     this.lastKnown = host;
-    return [...this.named, ...host];
+    return [...this.named, ...this.shared, ...host];
   }
 }
 

@@ -1,0 +1,131 @@
+import type { Command } from "commander";
+import { InputError } from "../../core/errors.ts";
+import { initFleet, runFleetCollector, runFleetDetector, runFleetEnforcer, runFleetSensor } from "../../fleet/index.ts";
+import {
+  DEFAULT_BUFFER_MB,
+  DEFAULT_CHECKPOINT,
+  DEFAULT_LEAST_EVIDENCE,
+  DEFAULT_PARTITIONS,
+  DEFAULT_PATIENCE,
+  DEFAULT_SERVER,
+  DEFAULT_STORAGE_MB,
+  type FleetLayoutSettings,
+} from "../../fleet/settings.ts";
+import { countOf } from "../../respond/describe.ts";
+import type { Counters } from "../../respond/report.ts";
+import {
+  addInputFlags,
+  addMetricsFlag,
+  addModelFlag,
+  addProtectionFlags,
+  addResponseFlags,
+  addTableFlag,
+  inputFrom,
+} from "../detect-flags.ts";
+import { addConfigFlag, type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import { interruptibleOptions, printNotice, printResult, terminalOptions } from "../terminal.ts";
+import { formatLosses } from "../views/incidents.ts";
+import { reportPrinter } from "../views/report-printer.ts";
+
+const FLUSH_MS = 1000;
+
+function parsePartitions(text: string, earlier: number[] = []): number[] {
+  const chosen = text.split(",").flatMap((part) => {
+    const [, first, last = first] = /^(\d{1,3})(?:-(\d{1,3}))?$/.exec(part.trim()) ?? [];
+    if (!(Number(first) <= Number(last))) throw new InputError(`--partitions: write "${text}" like 0,1 or 4-7`);
+    return Array.from({ length: Number(last) - Number(first) + 1 }, (_, at) => Number(first) + at);
+  });
+  return [...earlier, ...chosen];
+}
+
+function printSummary(sentence: string, counters: Counters, json = false): void {
+  if (json) printResult(JSON.stringify(counters));
+  printNotice([sentence, ...formatLosses(counters)].join("\n"));
+}
+
+async function init(flags: FleetLayoutSettings & { json?: boolean }): Promise<void> {
+  const layout = await initFleet(flags, terminalOptions());
+  const sentence = `The fleet has ${countOf(layout.partitions, "partition")} and a patience of ${layout.patienceSeconds} s.`;
+  printResult(flags.json ? JSON.stringify(layout) : sentence);
+}
+
+async function sensor(inputs: string[], flags: SettingFlags): Promise<void> {
+  const { input, settings } = await inputFrom(inputs, flags);
+  const counters = await runFleetSensor(input, settings, interruptibleOptions());
+  printSummary(
+    `Sent ${countOf(counters.sentWindows, "window")} in ${countOf(counters.sentBytes, "byte")}.`,
+    counters,
+    flags.json,
+  );
+}
+
+async function detector(flags: SettingFlags): Promise<void> {
+  const counters = await runFleetDetector(await settingsFrom(flags), interruptibleOptions());
+  printSummary(`Received ${countOf(counters.receivedWindows, "window")}.`, counters, flags.json);
+}
+
+async function collect(flags: SettingFlags): Promise<void> {
+  const { onReport, flush } = reportPrinter(flags.json);
+  // A collector has no end of input at which to print the incidents of replays.
+  setInterval(flush, FLUSH_MS).unref();
+  const counters = await runFleetCollector(await settingsFrom(flags), { ...interruptibleOptions(), onReport }).finally(
+    flush,
+  );
+  printSummary(`Collected ${countOf(counters.incidents, "incident")}.`, counters);
+}
+
+async function enforce(flags: SettingFlags): Promise<void> {
+  const counters = await runFleetEnforcer(await settingsFrom(flags), interruptibleOptions());
+  printSummary(`Left ${countOf(counters.activeBlocks, "block")} in force.`, counters, flags.json);
+}
+
+function addConnectionFlags(command: Command): Command {
+  const server = command.createOption("--server <urls>", `the NATS server (default: ${DEFAULT_SERVER})`);
+  return command
+    .addOption(server.env("WEIR_FLEET_SERVER"))
+    .option("--creds <file>", "NATS credentials or an NKey seed")
+    .option("--tls-ca <file>", "trust this certificate authority")
+    .option("--tls-cert <file>", "a client certificate")
+    .option("--tls-key <file>", "its private key");
+}
+
+export default function define(command: Command): void {
+  const subcommand = (name: string, summary: string): Command =>
+    addConnectionFlags(command.command(name).description(summary));
+  const member = (name: string, summary: string): Command =>
+    addMetricsFlag(subcommand(name, summary)).option(
+      "--name <name>",
+      "this machine's name in the fleet (default: its host name)",
+    );
+  const countersFlag = ["--json", "print the final counters as JSON"] as const;
+
+  subcommand("init", "make the fleet's streams and buckets on the server")
+    .option("--partitions <n>", `the most detectors that can share the work (default: ${DEFAULT_PARTITIONS})`, Number)
+    .option("--patience <duration>", `how long to wait for a silent or late sensor (default: ${DEFAULT_PATIENCE})`)
+    .option("--replicas <n>", "copies to keep in a NATS cluster (default: 1)", Number)
+    .option("--storage <megabytes>", `room for window summaries (default: ${DEFAULT_STORAGE_MB})`, Number)
+    .option("--json", "print the layout as JSON")
+    .action(init);
+  addConfigFlag(addInputFlags(member("sensor", "summarise traffic for the fleet")))
+    .option(
+      "--least-evidence <share>",
+      `send windows with this share of the evidence to judge (default: ${DEFAULT_LEAST_EVIDENCE})`,
+      Number,
+    )
+    .option("--buffer <megabytes>", `most to hold while the server is away (default: ${DEFAULT_BUFFER_MB})`, Number)
+    .option("--group <name>", "judge this recording together with others of the same group")
+    .option("--group-size <n>", "how many sensors the group has", Number)
+    .option(...countersFlag)
+    .action(sensor);
+  addConfigFlag(addModelFlag(member("detector", "merge the sensors' summaries and publish incidents")))
+    .option("--partitions <list>", "judge only these, like 0,1 or 4-7 (default: all)", parsePartitions)
+    .option("--checkpoint <duration>", `how often to save a place to resume from (default: ${DEFAULT_CHECKPOINT})`)
+    .option(...countersFlag)
+    .action(detector);
+  addProtectionFlags(
+    addResponseFlags(member("collect", "store and report the fleet's incidents, and decide its blocks")),
+  ).action(collect);
+  addTableFlag(addProtectionFlags(member("enforce", "apply the fleet's blocks to this host's firewall")))
+    .option(...countersFlag)
+    .action(enforce);
+}

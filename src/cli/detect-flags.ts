@@ -1,0 +1,60 @@
+import type { Command } from "commander";
+import { DEFAULT_BLOCK_TIME, DEFAULT_RETENTION, DEFAULT_TABLE, type DetectSettings } from "../respond/settings.ts";
+import { chooseTrafficInput, type TrafficInput } from "../respond/traffic-input.ts";
+import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "./detect-settings.ts";
+import { addRecordFlags, withFollowed } from "./record-flags.ts";
+
+// The flags of `weir detect`, in the groups that the members of a fleet divide among them.
+
+export function addInputFlags(command: Command): Command {
+  command
+    .argument("[inputs...]", "captures or flow logs, folders of them, or - for standard input")
+    .option("-i, --interface <name>", "watch a network interface")
+    .option("-f, --filter <expression>", "capture filter for -i, as tcpdump takes")
+    .option("--home <cidr>", "report only attacks on these networks", collectRanges);
+  return addRecordFlags(command);
+}
+
+export function addModelFlag(command: Command): Command {
+  return command.option("--model <file>", "use this model in place of the bundled one");
+}
+
+export function addResponseFlags(command: Command): Command {
+  return command
+    .option("--json", "print EVE records, one per line")
+    .option("--eve <file>", "append EVE records to a file")
+    .option("--webhook <url>", "post each EVE record here")
+    .option("--block", "block attackers in live traffic with nftables")
+    .option("--no-block", "only report, whatever the configuration file says")
+    .option("--block-time <duration>", `how long a block outlasts the attack (default: ${DEFAULT_BLOCK_TIME})`)
+    .option("--block-unproven", "also block sources whose address may be forged");
+}
+
+export function addProtectionFlags(command: Command): Command {
+  return addStoreFlags(command)
+    .option("--retention <duration>", `how long the store keeps records (default: ${DEFAULT_RETENTION})`)
+    .option("--allow <cidr>", "never block these addresses", collectRanges)
+    .option("--proxies <cidr>", "proxies, CDN ranges and load balancers, never blocked", collectRanges);
+}
+
+export function addTableFlag(command: Command): Command {
+  return command.option("--table <name>", `the nftables table that Weir owns (default: ${DEFAULT_TABLE})`);
+}
+
+export function addMetricsFlag(command: Command): Command {
+  return command.option("--metrics <[host:]port>", "serve Prometheus metrics, on loopback unless a host is given");
+}
+
+export async function inputFrom(
+  inputs: string[],
+  given: SettingFlags,
+): Promise<{ input: TrafficInput; settings: DetectSettings; flags: SettingFlags }> {
+  const [paths, flags] = withFollowed(inputs, given);
+  const settings = await settingsFrom(flags);
+  // An input named on the command line takes the place of the configuration file's.
+  const { interface: link, follow, listen } = flags;
+  const named = paths.length > 0 || link || follow || listen;
+  const filter = link ? settings.filter : flags.filter;
+  const input = chooseTrafficInput(paths, named ? { ...settings, interface: link, filter, follow, listen } : settings);
+  return { input, settings, flags };
+}

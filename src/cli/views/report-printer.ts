@@ -1,0 +1,15 @@
+import { isPresent } from "../../capture/live/read-pipe.ts";
+import { toEveLine } from "../../respond/eve.ts";
+import type { IncidentReport } from "../../respond/report.ts";
+import { printResult } from "../terminal.ts";
+import { IncidentTable } from "./incidents.ts";
+
+/** Prints reports as EVE records or as a table. `flush` prints the finished incidents that the table holds back. */
+export function reportPrinter(json = false, live = true): { onReport(report: IncidentReport): void; flush(): void } {
+  const table = new IncidentTable(printResult, process.stdout.columns);
+  return {
+    onReport: (report) =>
+      json ? printResult(toEveLine(report)) : table.add(report, live && isPresent(report.incident.end)),
+    flush: () => table.flush(),
+  };
+}

@@ -1,0 +1,194 @@
+import * as v from "valibot";
+import { type Batch, Lane } from "../wire/batch.ts";
+import { RefusedMessage } from "../wire/envelope.ts";
+import { Finite, Name, Time, Whole } from "../wire/fields.ts";
+
+const MOST_SENDERS = 10_000;
+/** A live lane whose senders are all silent stays open as long as an incident would. */
+const LIVE_MEMORY_MS = 130_000;
+
+/** When a batch was stored, by the server's clock and by the log's, in milliseconds. */
+export interface Arrival {
+  readonly serverTime: number;
+  readonly clock: number;
+}
+
+const Sender = v.object({
+  id: Name,
+  serial: v.optional(Whole),
+  watermark: Time,
+  ended: v.boolean(),
+  heardAt: Finite,
+  /** When its watermark was last close to the server's time. */
+  punctualAt: v.optional(Finite),
+});
+type Sender = v.InferOutput<typeof Sender>;
+
+const Course = v.object({
+  joined: Whole,
+  joinedAt: Finite,
+  /** The least id of the senders so far, which tells this use of the lane from another. Fixed at the first release. */
+  round: v.optional(Name),
+  started: v.boolean(),
+  frontier: Time,
+  latest: Time,
+});
+
+export const StoredGate = v.object({
+  lane: Lane,
+  course: Course,
+  senders: v.array(Sender),
+  held: v.array(v.object({ time: Time, since: Finite, from: Name })),
+});
+export type StoredGate = v.InferOutput<typeof StoredGate>;
+
+/** What all senders had for one time. */
+export interface Tick {
+  readonly time: number;
+  readonly since: number;
+  readonly parts: { readonly from: string; readonly bytes: Uint8Array }[];
+}
+
+export interface Release {
+  readonly lane: Lane;
+  readonly round: string;
+  /** In order of time. */
+  readonly ticks: readonly Tick[];
+  /** The time that the lane has reached, or 0. A sender that is out of step has ticks on either side of it. */
+  readonly frontier: number;
+  /** The frontier of the release before. */
+  readonly from: number;
+  /** No sender is left. */
+  readonly over: boolean;
+}
+
+/**
+ * Holds one lane's ticks until every sender worth waiting for has passed them. It reads no clock but the log's, so
+ * whoever reads the same log makes the same releases.
+ */
+export class Gate {
+  heldBytes = 0;
+  private course: StoredGate["course"] = { joined: 0, joinedAt: 0, started: false, frontier: 0, latest: 0 };
+  private readonly senders = new Map<string, Sender>();
+  private readonly ticks = new Map<number, Tick>();
+
+  constructor(
+    readonly lane: Lane,
+    private readonly patienceMs: number,
+  ) {}
+
+  /** Gives whether the batch came too late to be merged with the others of its time. It is judged all the same. */
+  add(batch: Batch, { serverTime, clock }: Arrival): boolean {
+    const { serial, watermark, ended, times, parts } = batch;
+    const sender = this.senders.get(batch.sender.id) ?? this.join(batch.sender.id, clock);
+    if (serial !== undefined && serial <= (sender.serial ?? -1)) return false;
+    Object.assign(sender, { serial, watermark, ended, heardAt: clock });
+    if (Math.abs(serverTime - watermark / 1000) <= this.patienceMs) sender.punctualAt = clock;
+    for (const [at, time] of times.entries()) this.hold(time, clock, batch.sender.name, parts[at]);
+    this.course.latest = times.reduce((a, b) => Math.max(a, b), Math.max(this.course.latest, watermark));
+    return times.some((time) => time <= this.course.frontier);
+  }
+
+  /** Undefined if nothing has changed. At least `excessBytes` are let go, ready or not. */
+  release(clock: number, excessBytes = 0): Release | undefined {
+    const { course, lane } = this;
+    const gathering = course.joined < lane.senders && clock - course.joinedAt <= this.patienceMs;
+    if (gathering && excessBytes <= 0) return undefined;
+    const remaining = this.remaining(clock);
+    const heard = remaining.filter(({ heardAt }) => clock - heardAt <= this.patienceMs);
+    const ticks = this.takeTicks((tick) => !gathering && !this.waits(tick, heard, clock), excessBytes);
+    const over = !gathering && remaining.length === 0;
+    const frontier = gathering ? course.frontier : over ? course.latest : this.frontierOf(heard, clock);
+    if (ticks.length === 0 && !over && frontier === course.frontier) return undefined;
+    const from = course.frontier;
+    Object.assign(course, { frontier, started: true });
+    return { lane, round: course.round ?? "", ticks, from, frontier, over };
+  }
+
+  /** The held parts are appended to `parts`. */
+  store(parts: Uint8Array[]): StoredGate {
+    const held = [...this.ticks.values()].flatMap(({ time, since, parts: own }) =>
+      own.map(({ from, bytes }) => {
+        parts.push(bytes);
+        return { time, since, from };
+      }),
+    );
+    return { lane: this.lane, course: this.course, senders: [...this.senders.values()], held };
+  }
+
+  /** Takes its own from the front of `parts`. */
+  restore({ course, senders, held }: StoredGate, parts: Uint8Array[]): void {
+    this.course = course;
+    for (const sender of senders) this.senders.set(sender.id, sender);
+    for (const [at, bytes] of parts.splice(0, held.length).entries())
+      this.hold(held[at].time, held[at].since, held[at].from, bytes);
+  }
+
+  private join(id: string, clock: number): Sender {
+    if (this.senders.size >= MOST_SENDERS) throw new RefusedMessage(`there are over ${MOST_SENDERS} sensors`);
+    const { course } = this;
+    const sender = { id, watermark: 0, ended: false, heardAt: clock };
+    this.senders.set(id, sender);
+    course.joined++;
+    course.joinedAt = clock;
+    if (!course.started && (course.round === undefined || id < course.round)) course.round = id;
+    return sender;
+  }
+
+  private hold(time: number, since: number, from: string, bytes: Uint8Array): void {
+    const tick = this.ticks.get(time) ?? { time, since, parts: [] };
+    this.ticks.set(time, tick);
+    tick.parts.push({ from, bytes });
+    this.heldBytes += bytes.length;
+  }
+
+  /** Forgets those that have long been silent, and gives those that may still send. */
+  private remaining(clock: number): Sender[] {
+    const memory = this.lane.live ? Math.max(LIVE_MEMORY_MS, this.patienceMs) : this.patienceMs;
+    const remaining: Sender[] = [];
+    for (const sender of this.senders.values()) {
+      if (clock - sender.heardAt > memory) this.senders.delete(sender.id);
+      else if (!sender.ended) remaining.push(sender);
+    }
+    return remaining;
+  }
+
+  private isPunctual({ punctualAt }: Sender, clock: number): boolean {
+    return punctualAt !== undefined && clock - punctualAt <= this.patienceMs;
+  }
+
+  /**
+   * A replay waits for everyone. Live traffic waits for a sender that is close behind, or that kept time until just now
+   * and so is probably catching up after an outage.
+   */
+  private waits({ time, since }: Tick, heard: readonly Sender[], clock: number): boolean {
+    const { lane, patienceMs } = this;
+    if (lane.live && clock - since > 2 * patienceMs) return false;
+    return heard.some(
+      (sender) =>
+        sender.watermark < time &&
+        (!lane.live || time - sender.watermark <= 1000 * patienceMs || this.isPunctual(sender, clock)),
+    );
+  }
+
+  /** In a live lane, a sender with a wrong clock sets the pace only if nobody has a right one. */
+  private frontierOf(heard: readonly Sender[], clock: number): number {
+    const punctual = this.lane.live ? heard.filter((sender) => this.isPunctual(sender, clock)) : [];
+    const leaders = punctual.length > 0 ? punctual : heard;
+    return leaders.length > 0 ? Math.min(...leaders.map(({ watermark }) => watermark)) : this.course.frontier;
+  }
+
+  private takeTicks(isReady: (tick: Tick) => boolean, excessBytes: number): Tick[] {
+    const room = this.heldBytes - excessBytes;
+    const taken: Tick[] = [];
+    for (const tick of [...this.ticks.values()].sort((a, b) => a.time - b.time)) {
+      if (this.heldBytes <= room && !isReady(tick)) continue;
+      this.ticks.delete(tick.time);
+      for (const { bytes } of tick.parts) this.heldBytes -= bytes.length;
+      // Merging the heaviest keys depends on order, which must not be that of arrival.
+      tick.parts.sort((a, b) => Number(a.from > b.from) - Number(a.from < b.from));
+      taken.push(tick);
+    }
+    return taken;
+  }
+}

@@ -1,0 +1,81 @@
+import type { Finding } from "../../detect/finding.ts";
+import { MAX_SOURCES } from "../../detect/open-incident.ts";
+import { storeFinding } from "../../detect/stored-finding.ts";
+import { VIEW_ORDER, WindowJudge } from "../../detect/window-judge.ts";
+import { WINDOW_LENGTHS } from "../../flow/windows/window-lengths.ts";
+import type { WindowSummary } from "../../flow/windows/window-summary.ts";
+import type { Model } from "../../model/model.ts";
+import type { FleetLayout } from "../nats/layout.ts";
+import { Batcher, encodeBatch, type Lane } from "../wire/batch.ts";
+import { MOST_NAME_LENGTH } from "../wire/fields.ts";
+import type { Refusals } from "../wire/refusals.ts";
+import type { FindingReport } from "../wire/reports.ts";
+import type { Release } from "./gate.ts";
+import { WindowMerger } from "./merge-windows.ts";
+import { laneKey, type StageWork } from "./stage.ts";
+
+/** A sensor that reads files may be slow to start, or share a busy machine. */
+const REPLAY_PATIENCE_MS = 60_000;
+
+/** One partition's work: sensors' windows in, findings out. */
+export class Judging implements StageWork {
+  judged = 0;
+  readonly merger: WindowMerger;
+  /** One for each lane, so that a replay does not become part of what is known of live traffic. */
+  private readonly judges = new Map<string, WindowJudge>();
+
+  constructor(
+    private readonly partition: number,
+    private readonly layout: FleetLayout,
+    private readonly model: Model,
+    refusals: Refusals,
+  ) {
+    this.merger = new WindowMerger(refusals);
+    // An unfit model is refused now, not when the first window comes.
+    this.judgeFor("live");
+  }
+
+  patienceMs({ live }: Lane): number {
+    return live ? 1000 * this.layout.patienceSeconds : REPLAY_PATIENCE_MS;
+  }
+
+  take({ lane, round, ticks, from, frontier, over }: Release): Uint8Array[] {
+    const judge = this.judgeFor(laneKey(lane));
+    const messages: Uint8Array[] = [];
+    const origin = {
+      lane: { id: lane.live ? "" : round, live: lane.live, senders: this.layout.partitions },
+      sender: { id: `${this.partition}`, name: `${this.partition}` },
+    };
+    const batcher = new Batcher(origin, (batch) => messages.push(encodeBatch(batch)));
+    batcher.watermark = from;
+    for (const tick of ticks) {
+      const seenBy = this.merger.merge(tick);
+      this.judged -= judge.judged;
+      judge.find([...seenBy.keys()], (finding, window) => {
+        const report = reportOf(judge, finding, window, seenBy.get(window) ?? []);
+        batcher.add(tick.time, Buffer.from(JSON.stringify(report)));
+      });
+      this.judged += judge.judged;
+    }
+    batcher.watermark = frontier;
+    batcher.seal(over);
+    if (over && !lane.live) this.judges.delete(laneKey(lane));
+    return messages;
+  }
+
+  private judgeFor(key: string): WindowJudge {
+    const judge = this.judges.get(key) ?? new WindowJudge(this.model, () => {});
+    this.judges.set(key, judge);
+    return judge;
+  }
+}
+
+function reportOf(judge: WindowJudge, finding: Finding, window: WindowSummary, seenBy: string[]): FindingReport {
+  return {
+    finding: { ...storeFinding(finding), sources: finding.sources.slice(0, MAX_SOURCES) },
+    rank: VIEW_ORDER.indexOf(window.view) * WINDOW_LENGTHS.length + window.length,
+    model: judge.tracker.model.slice(0, MOST_NAME_LENGTH),
+    ordinaryShares: [...judge.ordinary.sharesBefore(finding)],
+    seenBy,
+  };
+}

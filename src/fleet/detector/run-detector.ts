@@ -1,0 +1,87 @@
+import { InputError } from "../../core/errors.ts";
+import type { RunOptions } from "../../core/run-options.ts";
+import { loadBundledDetector } from "../../detect/detector.ts";
+import { HOST_WINDOWS_PROFILE } from "../../flow/windows/window-features.ts";
+import type { Model } from "../../model/model.ts";
+import { loadModel } from "../../model/model-file.ts";
+import type { Counters } from "../../respond/report.ts";
+import { parseDuration } from "../../respond/settings.ts";
+import { type FleetLayout, findingsLog, INCIDENTS, readLayout, windowsLog } from "../nats/layout.ts";
+import { untilStopped, withLink } from "../nats/link.ts";
+import { withPresence } from "../nats/status.ts";
+import { checkName, checkNumber, DEFAULT_CHECKPOINT, type FleetDetectorSettings } from "../settings.ts";
+import { Refusals } from "../wire/refusals.ts";
+import { Judging } from "./judging.ts";
+import { StageRunner } from "./run-stage.ts";
+import { Stage } from "./stage.ts";
+import { Tracking } from "./tracking.ts";
+
+async function windowModel(path?: string): Promise<Model> {
+  const model = await (path === undefined ? loadBundledDetector() : loadModel(path));
+  if (model.profile === HOST_WINDOWS_PROFILE) return model;
+  throw new InputError(
+    `${path} judges single flows, which sensors do not send; use a model of ${HOST_WINDOWS_PROFILE}`,
+  );
+}
+
+function choosePartitions({ partitions: count }: FleetLayout, chosen?: readonly number[]): number[] {
+  if (!chosen?.length) return Array.from({ length: count }, (_, partition) => partition);
+  return [...new Set(chosen)].map((partition) => checkNumber("each of --partitions", partition, 0, count - 1));
+}
+
+function total<Item>(items: readonly Item[], amount: (item: Item) => number): number {
+  return items.reduce((sum, item) => sum + amount(item), 0);
+}
+
+export async function runDetector(settings: FleetDetectorSettings, options: RunOptions): Promise<Counters> {
+  const machine = checkName("--name", settings.name);
+  const common = { ...options, checkpointMs: 1000 * parseDuration(settings.checkpoint ?? DEFAULT_CHECKPOINT) };
+  const model = await windowModel(settings.model);
+  return withLink(settings, options, async (link) => {
+    const layout = await readLayout(link);
+    const partitions = choosePartitions(layout, settings.partitions);
+    const refusals = new Refusals(options.onNotice);
+    const judging = partitions.map((partition) => new Judging(partition, layout, model, refusals));
+    const stages = judging.map((work) => new Stage(work, refusals));
+    const runners = partitions.map((partition, at) => {
+      const [input, output] = [windowsLog(partition), findingsLog(partition)];
+      return new StageRunner(link, stages[at], {
+        ...common,
+        name: `partition ${partition}`,
+        input,
+        output,
+        clockSubject: input.subject,
+      });
+    });
+    const tracking = new Tracking(layout, refusals);
+    if (partitions.includes(0)) {
+      const logs = { input: findingsLog("*"), clockSubject: findingsLog("clock").subject, output: INCIDENTS };
+      runners.push(new StageRunner(link, new Stage(tracking, refusals), { ...common, name: "tracker", ...logs }));
+    }
+    const counters = (): Counters => ({
+      receivedWindows: total(judging, ({ merger }) => merger.received),
+      judged: total(judging, ({ judged }) => judged),
+      lateBatches: total(stages, ({ lateBatches }) => lateBatches),
+      droppedActivities: total(judging, ({ merger }) => merger.dropped),
+      displacedIncidents: tracking.displaced,
+      refusedMessages: refusals.count,
+      backlogSeconds: Math.max(...runners.map(({ backlogSeconds }) => backlogSeconds)),
+    });
+    const input = `partitions ${partitions.join(", ")}`;
+    await withPresence(
+      link,
+      { role: "detector", machine, input, live: true },
+      counters,
+      { ...options, metrics: settings.metrics },
+      () => {
+        options.onNotice?.(`Judging ${input} of ${layout.partitions} at ${link.label}.`);
+        return untilStopped(
+          link,
+          runners.map((runner) => runner.run()),
+          options,
+        );
+      },
+    );
+    return counters();
+  });
+}

@@ -1,0 +1,80 @@
+import * as v from "valibot";
+import type { Finding } from "../../detect/finding.ts";
+import type { Incident } from "../../detect/incident.ts";
+import { IncidentTracker, QUIET } from "../../detect/incident-tracker.ts";
+import { restoreFinding } from "../../detect/stored-finding.ts";
+import { TICK } from "../../flow/windows/window-lengths.ts";
+import { Name, Time } from "../wire/fields.ts";
+import { type FindingReport, MOST_SENSORS_NAMED, StoredTrackerEntry } from "../wire/reports.ts";
+
+export const StoredTimeline = v.object({
+  now: Time,
+  model: v.string(),
+  entries: v.array(StoredTrackerEntry),
+  seenBy: v.array(v.tuple([Name, v.array(Name)])),
+});
+type StoredTimeline = v.InferOutput<typeof StoredTimeline>;
+
+/** The open incidents of one lane, and its clock. */
+export class Timeline {
+  readonly tracker: IncidentTracker;
+  private now = 0;
+  private seenBy = new Map<string, string[]>();
+  /** By a finding's sources, which stay the same object when the tracker restates it. */
+  private readonly reports = new WeakMap<Finding["sources"], FindingReport>();
+
+  constructor(onIncident: (incident: Incident, seenBy: string[]) => void) {
+    this.tracker = new IncidentTracker({
+      model: "",
+      ordinaryShares: ({ sources }) => new Map(this.reports.get(sources)?.ordinaryShares),
+      onAssigned: ({ sources }, id) => {
+        const sensors = new Set([...(this.seenBy.get(id) ?? []), ...(this.reports.get(sources)?.seenBy ?? [])]);
+        this.seenBy.set(id, [...sensors].sort().slice(0, MOST_SENSORS_NAMED));
+      },
+      onIncident: (incident) => {
+        onIncident(incident, this.seenBy.get(incident.id) ?? []);
+        if (incident.state === "closed") this.seenBy.delete(incident.id);
+      },
+    });
+  }
+
+  /** Call before adding the ticks that came with `frontier`. A long step back closes everything, as on one machine. */
+  headFor(frontier: number): void {
+    if (frontier === 0 || frontier >= this.now - QUIET) return;
+    this.tracker.finish();
+    this.now = 0;
+  }
+
+  /** Findings that are out of step with the lane count as found now, so that a wrong clock splits no incident. */
+  add(time: number, reports: readonly FindingReport[], frontier: number): void {
+    const inStep = time > this.now && (time <= frontier || this.now === 0);
+    if (inStep) {
+      this.advanceTo(time - TICK);
+      this.now = time;
+    }
+    for (const report of reports) {
+      this.reports.set(report.finding.sources, report);
+      this.tracker.model = report.model;
+      this.tracker.add({ ...restoreFinding(report.finding), lag: this.now - time });
+    }
+    this.tracker.advanceTo(this.now);
+  }
+
+  /** Tick by tick, so that when an incident updates does not depend on how the frontier happened to move. */
+  advanceTo(time: number): void {
+    const allClosed = this.now + QUIET + 2 * TICK;
+    while (this.now < time) {
+      this.now = this.now < allClosed ? Math.min(time, this.now + TICK) : time;
+      this.tracker.advanceTo(this.now);
+    }
+  }
+
+  store(): v.InferInput<typeof StoredTimeline> {
+    return { now: this.now, model: this.tracker.model, entries: this.tracker.store(), seenBy: [...this.seenBy] };
+  }
+
+  restore({ now, model, entries, seenBy }: StoredTimeline): void {
+    [this.now, this.tracker.model, this.seenBy] = [now, model, new Map(seenBy)];
+    this.tracker.restore(entries);
+  }
+}

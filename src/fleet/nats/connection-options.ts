@@ -1,0 +1,73 @@
+import { credsAuthenticator, type NodeConnectionOptions, nkeyAuthenticator } from "@nats-io/transport-node";
+import { Network, parseAddress } from "../../core/address.ts";
+import { InputError } from "../../core/errors.ts";
+import { readInput } from "../../core/input.ts";
+import { DEFAULT_SERVER, type FleetConnection } from "../settings.ts";
+
+const LOOPBACK = ["127.0.0.0/8", "::1"].map(Network.parse);
+
+export interface ConnectionOptions {
+  /** The servers, without any secret. */
+  readonly label: string;
+  /** Where to connect, and whom to trust there. */
+  readonly place: NodeConnectionOptions;
+  /** Who we are. Absent if no credentials were given. */
+  readonly identity?: NodeConnectionOptions;
+}
+
+function parseServer(text: string): URL {
+  const whole = text.includes("://") ? text : `nats://${text}`;
+  const url = URL.canParse(whole) ? new URL(whole) : undefined;
+  if (url?.hostname && /^(nats|tls):$/.test(url.protocol) && /^\/?$/.test(url.pathname + url.search + url.hash)) {
+    return url;
+  }
+  // The text is not repeated, since it may hold a password.
+  throw new InputError("--server: write it like nats://HOST:4222 or tls://USER:PASSWORD@HOST, percent-encoded");
+}
+
+function isLoopback({ hostname }: URL): boolean {
+  const address = parseAddress(hostname.replace(/^\[|\]$/g, ""));
+  return address ? LOOPBACK.some((network) => network.contains(address)) : hostname === "localhost";
+}
+
+async function readText(path: string | undefined): Promise<string | undefined> {
+  return path === undefined ? undefined : new TextDecoder().decode(await readInput(path));
+}
+
+async function readCredentials(path: string): Promise<NodeConnectionOptions> {
+  const text = `${await readText(path)}`.trim();
+  const bytes = Buffer.from(`${text}\n`);
+  const authenticator = /^S\w+$/.test(text) ? nkeyAuthenticator(Buffer.from(text)) : credsAuthenticator(bytes);
+  try {
+    authenticator("trial");
+  } catch {
+    throw new InputError(`${path} holds neither NATS user credentials nor an NKey seed; make them with nsc or nk`);
+  }
+  return { authenticator };
+}
+
+function credentialsIn({ username, password }: URL): NodeConnectionOptions | undefined {
+  if (!username) return undefined;
+  try {
+    const [user, pass] = [username, password].map(decodeURIComponent);
+    return pass ? { user, pass } : { token: user };
+  } catch {
+    throw new InputError("--server: write a % in the user or password as %25");
+  }
+}
+
+export async function connectionOptions(settings: FleetConnection): Promise<ConnectionOptions> {
+  const urls = (settings.server ?? DEFAULT_SERVER).split(",").map((text) => parseServer(text.trim()));
+  const [ca, cert, key] = await Promise.all([settings.tlsCa, settings.tlsCert, settings.tlsKey].map(readText));
+  if ((cert === undefined) !== (key === undefined)) throw new InputError("give --tls-cert and --tls-key together");
+  const login = settings.creds === undefined ? credentialsIn(urls[0]) : await readCredentials(settings.creds);
+  // Credentials never cross a network in the clear, nor go to a server that has not proved its name.
+  const exposed = login !== undefined && !urls.every(isLoopback);
+  const secure = exposed || (ca ?? cert) !== undefined || urls.some(({ protocol }) => protocol === "tls:");
+  const servers = urls.map(({ host }) => host);
+  return {
+    label: servers.join(", "),
+    place: { servers, ...(secure ? { tls: { ca } } : { ignoreClusterUpdates: true }) },
+    identity: cert === undefined ? login : { ...login, tls: { ca, cert, key } },
+  };
+}

@@ -1,0 +1,133 @@
+import { randomBytes } from "node:crypto";
+import { Network } from "../../core/address.ts";
+import { InputError } from "../../core/errors.ts";
+import type { RunOptions } from "../../core/run-options.ts";
+import type { Detector } from "../../detect/detector.ts";
+import { HostMeter } from "../../detect/host-meter.ts";
+import { TICK } from "../../flow/windows/window-lengths.ts";
+import type { Counters } from "../../respond/report.ts";
+import { checkSettings } from "../../respond/settings.ts";
+import type { TrafficInput } from "../../respond/traffic-input.ts";
+import { readLayout } from "../nats/layout.ts";
+import { type Link, withLink } from "../nats/link.ts";
+import { type StatusSender, withPresence } from "../nats/status.ts";
+import {
+  checkName,
+  checkNumber,
+  DEFAULT_BUFFER_MB,
+  DEFAULT_LEAST_EVIDENCE,
+  type FleetSensorSettings,
+} from "../settings.ts";
+import type { Lane } from "../wire/batch.ts";
+import { Outbox } from "./outbox.ts";
+import { WindowSender } from "./window-sender.ts";
+
+const FLUSH_MS = TICK / 1000;
+const LAST_WAIT_MS = 10_000;
+
+class Meter extends HostMeter implements Detector {
+  useModel(): void {
+    throw new InputError("a sensor has no model; give it to the fleet's detectors");
+  }
+}
+
+function laneOf(input: TrafficInput, { group, groupSize }: FleetSensorSettings, id: string): Lane {
+  if ((group === undefined) !== (groupSize === undefined))
+    throw new InputError("give --group and --group-size together");
+  if (group === undefined) return { id: input.live ? "" : id, live: input.live, senders: 1 };
+  return {
+    id: checkName("--group", group),
+    live: false,
+    senders: checkNumber("--group-size", groupSize ?? 1, 1, 10_000),
+  };
+}
+
+/** One run of `weir fleet sensor`. */
+class Sensor {
+  private readonly name: string;
+  private readonly lane: Lane;
+  private readonly id = randomBytes(8).toString("hex");
+  private readonly leastEvidence: number;
+  private readonly bufferBytes: number;
+  private meter?: Meter;
+  private outbox?: Outbox;
+
+  constructor(
+    private readonly input: TrafficInput,
+    private readonly settings: FleetSensorSettings,
+    private readonly options: RunOptions,
+  ) {
+    checkSettings(settings);
+    this.name = checkName("--name", settings.name);
+    this.lane = laneOf(input, settings, this.id);
+    this.leastEvidence = checkNumber(
+      "--least-evidence",
+      settings.leastEvidence ?? DEFAULT_LEAST_EVIDENCE,
+      0.01,
+      1,
+      false,
+    );
+    this.bufferBytes = checkNumber("--buffer", settings.buffer ?? DEFAULT_BUFFER_MB, 0.001, 4096, false) * 2 ** 20;
+  }
+
+  async run(link: Link): Promise<Counters> {
+    const { input, lane, options } = this;
+    const { partitions } = await readLayout(link);
+    const counters = (): Counters => ({ ...input.counters, ...this.meter?.counters, ...this.outbox?.counters });
+    const member = { role: "sensor", machine: this.name, input: input.name, live: lane.live } as const;
+    await withPresence(link, member, counters, { ...options, metrics: this.settings.metrics }, async (status) => {
+      const outbox = new Outbox(link, partitions);
+      const origin = { lane, sender: { id: this.id, name: this.name } };
+      const sender = new WindowSender(outbox, origin, partitions, this.leastEvidence);
+      this.outbox = outbox;
+      try {
+        await this.feed(sender, outbox, status);
+        if (!lane.live) await outbox.drainTo(0, options.signal);
+      } finally {
+        await outbox.drainTo(0, AbortSignal.timeout(LAST_WAIT_MS)).catch(() => outbox.abandon());
+      }
+    });
+    return counters();
+  }
+
+  private async feed(sender: WindowSender, outbox: Outbox, status: StatusSender): Promise<void> {
+    const { input, lane, leastEvidence, bufferBytes, options } = this;
+    let flushedAt = 0;
+    const flush = (afterMs: number): void => {
+      if (performance.now() - flushedAt < afterMs) return;
+      flushedAt = performance.now();
+      sender.flush();
+      if (lane.live) outbox.trimTo(bufferBytes);
+    };
+    const meter = new Meter({
+      leastEvidence,
+      home: this.settings.home?.map(Network.parse),
+      onTraffic: (second) => status.addTraffic(second),
+      onWindows: (windows, now) => {
+        sender.add(windows, now);
+        // Each live tick goes at once, but those of a recording come far faster than is worth a message each.
+        flush(lane.live ? FLUSH_MS / 5 : FLUSH_MS);
+      },
+    });
+    this.meter = meter;
+    const timer = setInterval(() => flush(1.2 * FLUSH_MS), FLUSH_MS / 5);
+    // A recording can wait for the server, and so loses nothing.
+    const afterChunk = lane.live ? undefined : () => outbox.drainTo(bufferBytes, options.signal);
+    try {
+      await input.feed(meter, {
+        ...options,
+        afterChunk,
+        ...(input.live && { abortEndsInput: true, onProgress: undefined }),
+      });
+    } finally {
+      clearInterval(timer);
+      meter.finish();
+      sender.end();
+    }
+  }
+}
+
+export function runSensor(input: TrafficInput, settings: FleetSensorSettings, options: RunOptions): Promise<Counters> {
+  const sensor = new Sensor(input, settings, options);
+  return withLink(settings, options, (link) => sensor.run(link));
+}

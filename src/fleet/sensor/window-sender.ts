@@ -1,0 +1,88 @@
+import { hashAddress } from "../../core/address.ts";
+import { INITIATOR, RESPONDER } from "../../flow/windows/activity.ts";
+import { View } from "../../flow/windows/window-key.ts";
+import { TICK } from "../../flow/windows/window-lengths.ts";
+import type { WindowSummary } from "../../flow/windows/window-summary.ts";
+import { type Batch, Batcher, encodeBatch } from "../wire/batch.ts";
+import { encodeWindows } from "../wire/windows.ts";
+import type { Outbox } from "./outbox.ts";
+
+/** Every sensor must place a host alike. */
+const PARTITION_SEED = 0x9a27;
+/** A window takes under 2,200 bytes, so a part stays well within a message. */
+const WINDOWS_PER_PART = 200;
+/** A damaged capture can claim any time. */
+const LATEST_TIME = 2 ** 52;
+
+/** A target is judged together with its pairs, so both go by responder. */
+export function partitionOf({ view, key }: WindowSummary, partitions: number): number {
+  return (hashAddress(key, view === View.source ? INITIATOR : RESPONDER, PARTITION_SEED) >>> 0) % partitions;
+}
+
+const isSendable = (time: number): boolean => time >= 0 && time <= LATEST_TIME;
+
+/** Deals closed windows into batches, by partition. */
+export class WindowSender {
+  private readonly batchers: Batcher[];
+  private readonly unsealed: number[];
+  private serial = 0;
+  private started = false;
+
+  constructor(
+    private readonly outbox: Pick<Outbox, "add" | "isIdle">,
+    origin: Pick<Batch, "lane" | "sender">,
+    partitions: number,
+    private readonly leastEvidence: number,
+  ) {
+    this.unsealed = new Array(partitions).fill(0);
+    this.batchers = this.unsealed.map((_, partition) => new Batcher(origin, (batch) => this.post(partition, batch)));
+  }
+
+  /** Takes the windows that closed at time `now`. */
+  add(windows: readonly WindowSummary[], now: number): void {
+    const groups = new Map<string, { partition: number; members: WindowSummary[] }>();
+    for (const window of windows) {
+      if (window.evidence < this.leastEvidence || !isSendable(window.start)) continue;
+      const partition = partitionOf(window, this.batchers.length);
+      const key = `${partition} ${window.length}`;
+      const group = groups.get(key) ?? { partition, members: [] };
+      groups.set(key, group);
+      group.members.push(window);
+    }
+    for (const { partition, members } of groups.values()) this.addGroup(partition, members);
+    if (!isSendable(now)) return;
+    for (const batcher of this.batchers) batcher.watermark = now - (now % TICK);
+    this.started = true;
+  }
+
+  /** Sends what has gathered. A partition with nothing to hear still learns how far this sensor has got. */
+  flush(): void {
+    // A live sensor without a time yet must not be waited for; one that replays files must.
+    for (const [partition, batcher] of this.batchers.entries()) {
+      if (!batcher.isEmpty || (this.outbox.isIdle(partition) && (this.started || !batcher.isLive))) batcher.seal();
+    }
+  }
+
+  end(): void {
+    for (const batcher of this.batchers) batcher.seal(true);
+  }
+
+  private addGroup(partition: number, windows: readonly WindowSummary[]): void {
+    for (let at = 0; at < windows.length; at += WINDOWS_PER_PART) {
+      const part = windows.slice(at, at + WINDOWS_PER_PART);
+      this.unsealed[partition] += part.length;
+      this.batchers[partition].add(part[0].end, encodeWindows(part));
+    }
+  }
+
+  private post(partition: number, batch: Batch): void {
+    const serial = this.serial++;
+    const windows = this.unsealed[partition];
+    this.unsealed[partition] = 0;
+    this.outbox.add(partition, {
+      message: encodeBatch({ ...batch, serial }),
+      id: `${batch.sender.id} ${serial}`,
+      windows,
+    });
+  }
+}
