@@ -3,6 +3,7 @@ export * from "./core/index.ts";
 export * from "./detect/flow-model/index.ts";
 export * from "./detect/index.ts";
 export * from "./evaluate/index.ts";
+export * from "./fleet/index.ts";
 export * from "./flow/index.ts";
 export * from "./flow/meter/index.ts";
 export * from "./learn/boosting/index.ts";
