@@ -31,7 +31,10 @@ export class LocalFleet {
   /** Starts the server, again if need be, with the same port and data. */
   async serve(configuration = ""): Promise<this> {
     const path = join(this.folder, "nats.conf");
-    writeFileSync(path, `host: 127.0.0.1\nport: ${this.port}\njetstream { store_dir: "${this.folder}" }\n${configuration}`);
+    writeFileSync(
+      path,
+      `host: 127.0.0.1\nport: ${this.port}\njetstream { store_dir: "${this.folder}" }\n${configuration}`,
+    );
     this.server = await this.keep(this.start("nats-server", "-c", path)).says(/Server is ready/);
     this.port = Number(/client connections on 127.0.0.1:(\d+)/.exec(this.server.stderr)?.[1]);
     return this;

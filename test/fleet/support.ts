@@ -21,7 +21,7 @@ const thinScan = (scene, host) => {
 const sweepWithScans = (scene, host) => {
   const from = scene.client(hostOf("203.0.113.44"));
   for (let probe = 0; probe < 24 * 60; probe++) {
-    const to = { host: neighbour(host, Math.floor(probe / 60)), port: 1 + (probe % 60) };
+    const to = { host: neighbour(host, probe % 24), port: 1 + Math.floor(probe / 24) };
     scene.tcp(probe / 200, from, to, syn);
     scene.tcp(probe / 200 + 0.001, to, from, rst | ack);
   }

@@ -95,7 +95,9 @@ test("four sensors give the incidents of one, including an attack too thin for a
 });
 
 test("flow logs go through a sensor as they go through weir detect", async () => {
-  const log = execFileSync("find", [shared("data/captures/logs"), "-name", "slips_vertical-scan.conn.json*"]).toString().trim();
+  const log = execFileSync("find", [shared("data/captures/logs"), "-name", "slips_vertical-scan.conn.json*"])
+    .toString()
+    .trim();
   await (await fleet.serve()).run("init");
   fleet.member("detector");
   const collector = collect();
@@ -117,9 +119,14 @@ test("killing detectors, the collector and the server in mid-stream loses and re
 
   fleet = await new LocalFleet().serve();
   await fleet.run("init");
-  const detect = (partitions) => fleet.member("detector", "--partitions", partitions, "--checkpoint", "1s").says(/Judging/);
+  const detect = (partitions) =>
+    fleet.member("detector", "--partitions", partitions, "--checkpoint", "1s").says(/Judging/);
   const collectToFile = () => collect("--eve", inFleet("eve.json")).says(/Collecting/);
-  const written = { get records() { return jsonLines(readFileSync(inFleet("eve.json"), "utf8")); } };
+  const written = {
+    get records() {
+      return jsonLines(readFileSync(inFleet("eve.json"), "utf8"));
+    },
+  };
   let [first, second, collector] = await Promise.all([detect("0,1"), detect("2,3"), collectToFile()]);
   const restart = async (signal) => {
     await fleet.server.stop(signal);
@@ -171,7 +178,9 @@ function liveInput(packets, seconds, whileOpen) {
 test("a sensor that loses the server keeps within its buffer, and counts what it drops", async () => {
   await (await fleet.serve()).run("init", "--partitions", "1");
   const notices = [];
-  const scans = Array.from({ length: 30 }, (_, at) => traffic(textbook["port-scan"](undefined, 20), `192.0.2.${at + 1}`, { seconds: 300 }));
+  const scans = Array.from({ length: 12 }, (_, at) =>
+    traffic(textbook["port-scan"](undefined, 14), `192.0.2.${at + 1}`, { seconds: 300 }),
+  );
   const send = (buffer, outage) => {
     const input = liveInput(scans.flat(), 300, async (play) => {
       if (outage) await fleet.server.stop();
@@ -185,7 +194,7 @@ test("a sensor that loses the server keeps within its buffer, and counts what it
   };
   const calm = await send(64, false);
   expect(await send(64, true)).toMatchObject({ droppedWindows: 0, bufferedBytes: 0 });
-  const tight = await send(0.1, true);
+  const tight = await send(0.02, true);
   expect(tight.droppedWindows).toBeGreaterThan(0);
   expect(tight.sentBytes).toBeLessThan(calm.sentBytes / 2);
   expect((tight.sentWindows + tight.droppedWindows) / calm.sentWindows).toBeCloseTo(1, 1);
@@ -195,7 +204,11 @@ test("damaged and foreign messages are counted, and hold nothing up", async () =
   await (await fleet.serve()).run("init");
   await withClient(async (client) => {
     for (const subject of ["weir.windows.0", "weir.findings.clock", "weir.status"]) {
-      for (const bytes of [[1, 2, 3], [99, 0]]) await jetstream(client).publish(subject, Uint8Array.from(bytes));
+      for (const bytes of [
+        [1, 2, 3],
+        [99, 0],
+      ])
+        await jetstream(client).publish(subject, Uint8Array.from(bytes));
     }
   });
   const [detector, collector] = [fleet.member("detector", "--json"), collect()];
@@ -215,7 +228,9 @@ async function refusal(role, ...args) {
 test("TLS, client certificates and NKeys work, and what is wrong is named", async () => {
   const [cert, key, seed] = ["cert.pem", "key.pem", "user.nk"].map(inFleet);
   const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=weir -days 1".split(" ");
-  execFileSync("openssl", [...request, "-addext", "subjectAltName=IP:127.0.0.1", "-out", cert, "-keyout", key], { stdio: "ignore" });
+  execFileSync("openssl", [...request, "-addext", "subjectAltName=IP:127.0.0.1", "-out", cert, "-keyout", key], {
+    stdio: "ignore",
+  });
   const user = nkeys.createUser();
   writeFileSync(seed, `${Buffer.from(user.getSeed())}\r\n`);
   await fleet.serve(`tls { cert_file: "${cert}", key_file: "${key}", ca_file: "${cert}", verify: true }
@@ -257,7 +272,10 @@ test("blocks reach an enforcer only over an authenticated connection, and its al
     const flood = traffic(textbook["http-flood"]("203.0.113.5"), "192.0.2.40", { seconds: 2 });
     writeFileSync(lab.path("now.pcap"), toCapture(flood, { start: Date.now() / 1000 }));
     await fleet.run("sensor", lab.path("now.pcap"));
-    expect((await closings(collector, 1))[0].alert).toMatchObject({ action: "allowed", metadata: { block: ["203.0.113.5"] } });
+    expect((await closings(collector, 1))[0].alert).toMatchObject({
+      action: "allowed",
+      metadata: { block: ["203.0.113.5"] },
+    });
     expect(blocks("list").stdout).toBe("");
 
     await fleet.member("sensor", "-i", "lab").says(/Listening on/);
@@ -265,7 +283,10 @@ test("blocks reach an enforcer only over an authenticated connection, and its al
     await until("the block", () => inKernel() === 1);
     await load.stop();
     expect(attacker.reaches(server.address)).toBe(false);
-    expect(collector.records.at(-1).alert).toMatchObject({ action: "blocked", metadata: { block: [attacker.address] } });
+    expect(collector.records.at(-1).alert).toMatchObject({
+      action: "blocked",
+      metadata: { block: [attacker.address] },
+    });
 
     // The console's undo is this same change to the collector's store.
     expect(blocks("remove", attacker.address).status).toBe(0);

@@ -1,3 +1,4 @@
+import { checkServerIdentity, type PeerCertificate } from "node:tls";
 import { credsAuthenticator, type NodeConnectionOptions, nkeyAuthenticator } from "@nats-io/transport-node";
 import { Network, parseAddress } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
@@ -25,9 +26,19 @@ function parseServer(text: string): URL {
   throw new InputError("--server: write it like nats://HOST:4222 or tls://USER:PASSWORD@HOST, percent-encoded");
 }
 
-function isLoopback({ hostname }: URL): boolean {
-  const address = parseAddress(hostname.replace(/^\[|\]$/g, ""));
-  return address ? LOOPBACK.some((network) => network.contains(address)) : hostname === "localhost";
+const hostOf = ({ hostname }: URL): string => hostname.replace(/^\[|\]$/g, "");
+
+/** The client library would check a server that is given by its address against the name "localhost". */
+function identityCheck(urls: readonly URL[]): typeof checkServerIdentity {
+  return (_: string, certificate: PeerCertificate) => {
+    const faults = urls.map((url) => checkServerIdentity(hostOf(url), certificate));
+    return faults.every(Boolean) ? faults[0] : undefined;
+  };
+}
+
+function isLoopback(url: URL): boolean {
+  const address = parseAddress(hostOf(url));
+  return address ? LOOPBACK.some((network) => network.contains(address)) : url.hostname === "localhost";
 }
 
 async function readText(path: string | undefined): Promise<string | undefined> {
@@ -65,9 +76,10 @@ export async function connectionOptions(settings: FleetConnection): Promise<Conn
   const exposed = login !== undefined && !urls.every(isLoopback);
   const secure = exposed || (ca ?? cert) !== undefined || urls.some(({ protocol }) => protocol === "tls:");
   const servers = urls.map(({ host }) => host);
+  const tls = { ca, checkServerIdentity: identityCheck(urls) };
   return {
     label: servers.join(", "),
-    place: { servers, ...(secure ? { tls: { ca } } : { ignoreClusterUpdates: true }) },
-    identity: cert === undefined ? login : { ...login, tls: { ca, cert, key } },
+    place: { servers, ...(secure ? { tls } : { ignoreClusterUpdates: true }) },
+    identity: cert === undefined ? login : { ...login, tls: { ...tls, cert, key } },
   };
 }
