@@ -2,7 +2,10 @@ import { ByteWriter, type ColumnSource, ParquetWriter, schemaFromColumnData } fr
 import type { OutputColumn, RowEncoder } from "./row-encoder.ts";
 import { distinctNames } from "./text-formats.ts";
 
-const GROUP_ROWS = 32_768;
+/** Larger groups compress better, but the writer needs several kilobytes for each row of one. */
+const GROUP_ROWS = 8192;
+/** Most counts are small, and a bigint made for each would keep the collector busy. */
+const SMALL_WHOLES = Array.from({ length: 2048 }, (_, value) => BigInt(value));
 const PARQUET_TYPES = { text: "STRING", whole: "INT64", number: "DOUBLE" } as const;
 
 /** Holds one row group as columns, and encodes it when it is full. */
@@ -62,8 +65,19 @@ export class ParquetEncoder implements RowEncoder {
     if (type === "text") return this.texts[column].splice(0);
     const values = this.values[column].subarray(0, this.row);
     if (type === "number" && !values.includes(Number.NaN)) return values;
-    const convert = type === "whole" ? BigInt : Number;
-    return Array.from(values, (value) => (Number.isNaN(value) ? null : convert(value)));
+    const cells = new Array<number | bigint | null>(values.length);
+    for (let row = 0; row < values.length; row++) {
+      const value = values[row];
+      if (Number.isNaN(value)) cells[row] = null;
+      else
+        cells[row] =
+          type === "whole"
+            ? value >= 0 && value < SMALL_WHOLES.length
+              ? SMALL_WHOLES[value | 0]
+              : BigInt(value)
+            : value;
+    }
+    return cells as ColumnSource["data"];
   }
 
   private writeGroup(): void {
