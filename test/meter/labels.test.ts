@@ -22,6 +22,7 @@ test.each([
   [`label,src_ip,dst_ip\nX,${CLIENT},198.51.100.0/24`, "X X BENIGN"],
   [`label,src_ip,direction\nX,${CLIENT},forward`, "X BENIGN BENIGN"],
   ["label,src_ip\nX,192.0.2.0 - 192.0.2.9 2001:db8::/64", "X X X"],
+  ["label,src_ip,direction\nX,::/0,*", "BENIGN BENIGN X"],
   ["label,dst_port,protocol\nT,53,tcp\nX,100-200,UDP\nY,*,17", "Y X Y"],
   ["label,start,end\nX,2023-11-14 19:13:25-03:00,2023-11-14T22:14Z", "BENIGN X X"],
   ["label,start,end\nX,,1700000005", "X BENIGN BENIGN"],

@@ -1,4 +1,5 @@
 import { DESTINATION, SOURCE } from "../../capture/packet.ts";
+import { isIpv4 } from "../../core/address.ts";
 import { compareAddresses, type FlowIdentity } from "./identity.ts";
 
 /** The label of a row that no rule matches. */
@@ -26,11 +27,17 @@ function hasNumber(spans: readonly Span<number>[], value: number): boolean {
   return spans.length === 0 || spans.some((span) => span[0] <= value && value <= span[1]);
 }
 
-function hasAddress(spans: readonly Span<Int32Array>[], words: Int32Array, at: number): boolean {
+/** IPv4 is stored inside IPv6's numbers, but `::/0` means IPv6 alone. */
+function spansAddress([first, last]: Span<Int32Array>, words: Int32Array, at: number): boolean {
   return (
-    spans.length === 0 ||
-    spans.some((span) => compareAddresses(span[0], 0, words, at) <= 0 && compareAddresses(words, at, span[1], 0) <= 0)
+    compareAddresses(first, 0, words, at) <= 0 &&
+    compareAddresses(words, at, last, 0) <= 0 &&
+    isIpv4(first) === isIpv4(words, at)
   );
+}
+
+function hasAddress(spans: readonly Span<Int32Array>[], words: Int32Array, at: number): boolean {
+  return spans.length === 0 || spans.some((span) => spansAddress(span, words, at));
 }
 
 function matchesEnds(rule: LabelRule, flow: FlowIdentity, reversed: boolean): boolean {

@@ -78,7 +78,7 @@ function parseRule(cells: Partial<Record<Column, string>>, place: string): Label
   };
   const addresses = (column: Column) => list(column, addressSpan, "192.0.2.7, 192.0.2.0/24 or 192.0.2.7-192.0.2.9");
   const ports = (column: Column) => list(column, (text) => numberSpan(text, 0xffff), "80 or 8000-8080");
-  const direction = (text: string) => /^(|either|both|any|forward)$/.exec(text.toLowerCase())?.[0];
+  const direction = (text: string) => /^(|\*|any|either|both|forward)$/.exec(text.toLowerCase())?.[0];
   // A stray line of text would otherwise label every remaining row.
   if (!COLUMNS.some((column) => column !== "label" && cells[column])) {
     throw new InputError(`${place} has a label but no condition; remove it, or write * in a cell to match every row`);
