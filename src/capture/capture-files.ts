@@ -1,3 +1,4 @@
+import { realpath } from "node:fs/promises";
 import { InputError } from "../core/errors.ts";
 import { DamagedInputError, expandInputs, inputName, openInput, peekInput, rereadableSize } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
@@ -58,15 +59,20 @@ async function inTimeOrder(files: CaptureFile[], signal?: AbortSignal): Promise<
  * is done. One in a folder, and an empty one beside others, as rotation leaves behind, is passed over with a notice.
  */
 export async function findCaptures(inputs: readonly string[], options: RunOptions): Promise<CaptureFile[]> {
-  const paths = new Set(await expandInputs(inputs));
+  const paths = await expandInputs(inputs);
   const files: CaptureFile[] = [];
   const others: string[] = [];
+  const seen = new Set<string>();
   for (const path of paths) {
     const size = await rereadableSize(path);
+    // Rotation often keeps a link to the newest file, whose packets must not count twice.
+    const place = size === undefined ? path : await realpath(path);
+    if (seen.has(place)) continue;
+    seen.add(place);
     // Looking at a pipe could mean a wait, so the parser judges it when its turn comes.
     const head = size === undefined ? undefined : await peekInput(path, CAPTURE_MAGIC_BYTES);
     if (!head || isCapture(head)) files.push({ path, size });
-    else if (!inputs.includes(path) || (size === 0 && paths.size > 1)) others.push(path);
+    else if (!inputs.includes(path) || (size === 0 && paths.length > 1)) others.push(path);
     else throw new InputError(explainNotCapture(inputName(path), head));
   }
   if (files.length === 0) throw new InputError(`there is no pcap or pcapng capture in ${inputs.join(", ")}`);

@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -45,6 +46,12 @@ test.each([
 ])("a rotated capture keeps its order despite %s", async (_, times) => {
   const frames = numbered(times);
   expect(await order([pcap(frames.slice(4)), pcap(frames.slice(0, 4))])).toEqual(range(6));
+});
+
+test("a file that is reached by two names is read once", async () => {
+  const path = store(pcap(CONNECTION));
+  symlinkSync(path, `${path}.latest`);
+  expect(await readPackets([path, `${path}.latest`], () => {})).toMatchObject({ files: 1, packets: 8 });
 });
 
 test("a cut-off file does not end the one beside it", async () => {
