@@ -140,13 +140,10 @@ export class FlowCache {
 /** A two-way record as one or two one-way ones. */
 export function splitDirections(record: FlowRecord): FlowRecord[] {
   if (record.backward.packets === 0) return [record];
-  const reply = new FlowRecord();
-  const silent = reply.forward;
-  silent.setSilent();
-  Object.assign(reply, record, { addresses: record.addresses.slice(), forward: silent });
+  const reply = record.copy();
   reply.reverse();
   if (reply.icmpType !== UNKNOWN) reply.icmpType = reply.protocol === Protocol.icmp ? 0 : 129;
-  record.backward = silent;
+  for (const { backward } of [record, reply]) backward.setSilent();
   // Which comes first tells nothing.
   return record.start % 2 === 0 ? [record, reply] : [reply, record];
 }

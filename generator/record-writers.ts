@@ -31,7 +31,7 @@ export function zeekLine(record: FlowRecord): string {
     ...[forward.payloadBytes, backward.payloadBytes, backward.packets > 0 ? "SF" : "S0", "-", "-", 0, history],
     ...[forward.packets, forward.bytes, backward.packets, backward.bytes, "-"],
   ];
-  return `${cells.join("\t")}\n`;
+  return `${cells.map((cell) => (Number.isNaN(cell) ? "-" : cell)).join("\t")}\n`;
 }
 
 /** The layout of a NetFlow v5 record, as pairs of a v9 field type and a length. 210 is padding. */

@@ -20,8 +20,11 @@ const CHECKS: Record<string, () => Promise<void>> = {
   attacks: () => checkGeneratedAttacks(),
   "records-day": () => inEachStyle(checkQuietDay),
   "records-attacks": () => inEachStyle(checkGeneratedAttacks),
-  exporters: async () => checkRealExporters(await loadBundledDetector()),
-  "exporters-unseen": async () => checkRealExporters(await fitDetector(generatedRecordings())),
+  exporters: async () =>
+    checkRealExporters({
+      "The bundled model": await loadBundledDetector(),
+      "A model of generated traffic alone": await fitDetector(generatedRecordings()),
+    }),
 };
 
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CHECKS)) {

@@ -44,7 +44,7 @@ interface Forest {
 
 const PACKET_FOREST: Forest = { settings: FOREST, versionsOf: ({ examples }) => [examples] };
 const RECORD_FOREST: Forest = {
-  settings: { ...FOREST, trees: 36, "min-leaf": 3 },
+  settings: { ...FOREST, trees: 30, "min-leaf": 3 },
   versionsOf: ({ exported }) => exported,
 };
 

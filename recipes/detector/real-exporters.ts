@@ -1,6 +1,7 @@
+import { existsSync, statSync } from "node:fs";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { type Incident, type Model, readRecords } from "weir-ids";
 import { writeArgusLog, writeSoftflowdExports } from "../../generator/real-exporters.ts";
 import { incidentsFrom, incidentsIn } from "./incidents.ts";
@@ -11,57 +12,80 @@ const EXPORTERS: Record<string, (capture: string, output: string) => Promise<voi
   Argus: writeArgusLog,
 };
 
-/** By source: packets, then each exporter. One that wrote no record for the capture found nothing. */
-async function incidentsBySource(capture: PublicCapture, model: Model, folder: string) {
-  const bytes = readCapture(capture);
-  const [packets, records] = [join(folder, "capture"), join(folder, "records")];
-  await writeFile(packets, bytes);
-  const found: Record<string, Incident[] | undefined> = { packets: await incidentsIn(bytes, model) };
-  for (const [name, write] of Object.entries(EXPORTERS)) {
-    found[name] = await write(packets, records)
-      .then(() =>
-        incidentsFrom(async (detector) => {
-          const sink = detector.openRecords();
-          await readRecords([records], (record) => sink.addRecord(record));
-          Array.from(sink.finishing());
-        }, model),
-      )
-      .catch(
-        (error) => void console.log(`${name} gave no records for ${capture.name}: ${error.message.split("\n")[0]}`),
-      );
-  }
-  return found;
+const EMPTY_CAPTURE_BYTES = 24;
+/** Argus sleeps for a second before it exits. */
+const AT_ONCE = 16;
+
+const fileOf = (folder: string, { name }: PublicCapture, source: string): string =>
+  join(folder, `${basename(name)}.${source}`);
+
+/** Writes each exporter's records of each public capture. A capture that an exporter cannot read gets no file. */
+export async function exportPublicCaptures(folder: string): Promise<void> {
+  const waiting = publicCaptures();
+  const work = async (): Promise<void> => {
+    for (let capture = waiting.pop(); capture; capture = waiting.pop()) {
+      const { name } = capture;
+      const packets = fileOf(folder, capture, "packets");
+      await writeFile(packets, readCapture(capture));
+      for (const [source, write] of Object.entries(EXPORTERS)) {
+        await write(packets, fileOf(folder, capture, source)).catch((error) => {
+          if (error.code === "ENOENT") throw error;
+          console.log(`${source} cannot read ${name}.`);
+        });
+      }
+    }
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, work));
 }
 
-/** Compares what a model finds in the public captures with what it finds in softflowd's and Argus's records of them. */
-export async function checkRealExporters(model: Model): Promise<void> {
-  const folder = await mkdtemp(join(tmpdir(), "weir-exporters-"));
+/** Undefined if the exporter wrote nothing. */
+async function incidentsInRecords(path: string, model: Model): Promise<Incident[] | undefined> {
+  if (!existsSync(path) || statSync(path).size <= EMPTY_CAPTURE_BYTES) return undefined;
+  return incidentsFrom(async (detector) => {
+    const sink = detector.openRecords();
+    await readRecords([path], (record) => sink.addRecord(record));
+    Array.from(sink.finishing());
+  }, model);
+}
+
+/** Prints what a model finds in the public captures beside what it finds in the records of them in `folder`. */
+export async function compareSources(model: Model, folder: string): Promise<void> {
   const zeros = { attacks: 0, found: 0, "also from packets": 0, "right kind": 0, benign: 0, "benign with incident": 0 };
   const totals = Object.fromEntries(["packets", ...Object.keys(EXPORTERS)].map((source) => [source, { ...zeros }]));
   const said = [];
+  for (const capture of publicCaptures()) {
+    const bySource: Record<string, Incident[] | undefined> = {
+      packets: await incidentsIn(readCapture(capture), model),
+    };
+    for (const source in EXPORTERS) bySource[source] = await incidentsInRecords(fileOf(folder, capture, source), model);
+    const onVictim = (source: string) => bySource[source]?.filter(({ target }) => isVictim(capture, target)) ?? [];
+    for (const [source, total] of Object.entries(totals)) {
+      const found = onVictim(source).length > 0;
+      total.attacks += Number(capture.attack !== undefined);
+      total.found += Number(found);
+      total["also from packets"] += Number(found && onVictim("packets").length > 0);
+      total["right kind"] += Number(onVictim(source).some(({ kind }) => kind === capture.attack?.kind));
+      total.benign += Number(!capture.attack && bySource[source] !== undefined);
+      total["benign with incident"] += Number(!capture.attack && Boolean(bySource[source]?.length));
+    }
+    const kinds = Object.entries(bySource).map(([source, all]) => [source, all?.map(({ kind }) => kind).join() ?? "-"]);
+    const noisy = Object.values(bySource).some((incidents) => incidents?.length);
+    if (capture.attack || noisy) said.push({ name: capture.name, ...Object.fromEntries(kinds) });
+  }
+  console.table(said);
+  console.table(totals);
+}
+
+/** Runs softflowd and Argus on the public captures, and judges their records with each of the named models. */
+export async function checkRealExporters(models: Record<string, Model>): Promise<void> {
+  const folder = await mkdtemp(join(tmpdir(), "weir-exporters-"));
   try {
-    for (const capture of publicCaptures()) {
-      const bySource = await incidentsBySource(capture, model, folder);
-      const onVictim = (source: string) => bySource[source]?.filter(({ target }) => isVictim(capture, target)) ?? [];
-      for (const [source, total] of Object.entries(totals)) {
-        const found = onVictim(source).length > 0;
-        total.attacks += Number(capture.attack !== undefined);
-        total.found += Number(found);
-        total["also from packets"] += Number(found && onVictim("packets").length > 0);
-        total["right kind"] += Number(onVictim(source).some(({ kind }) => kind === capture.attack?.kind));
-        total.benign += Number(!capture.attack && bySource[source] !== undefined);
-        total["benign with incident"] += Number(!capture.attack && Boolean(bySource[source]?.length));
-      }
-      const kinds = Object.entries(bySource).map(([source, all]) => [
-        source,
-        all?.map(({ kind }) => kind).join() ?? "-",
-      ]);
-      const noisy = Object.values(bySource).some((incidents) => incidents?.length);
-      if (capture.attack || noisy) said.push({ name: capture.name, ...Object.fromEntries(kinds) });
+    await exportPublicCaptures(folder);
+    for (const [name, model] of Object.entries(models)) {
+      console.log(`${name}:`);
+      await compareSources(model, folder);
     }
   } finally {
     await rm(folder, { recursive: true });
   }
-  console.table(said);
-  console.table(totals);
 }

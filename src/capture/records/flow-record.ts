@@ -57,6 +57,11 @@ export class FlowRecord {
     addresses[which + 3] = address;
   }
 
+  copy(): FlowRecord {
+    const [forward, backward] = [this.forward, this.backward].map((side) => Object.assign(new RecordSide(), side));
+    return Object.assign(new FlowRecord(), this, { addresses: this.addresses.slice(), forward, backward });
+  }
+
   /** Makes the destination the source. */
   reverse(): void {
     const { addresses, forward, sourcePort } = this;

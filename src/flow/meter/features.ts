@@ -110,9 +110,9 @@ export class FlowFeatures {
   private summarise(fields: Float64Array, stat: number, to: number): void {
     const { values } = this;
     const count = fields[stat + Stat.count];
-    const variance = count > 1 ? fields[stat + Stat.spread] / (count - 1) : 0;
+    const variance = count <= 1 ? 0 : fields[stat + Stat.spread] / (count - 1);
     values[to + Summary.total] = fields[stat + Stat.sum];
-    values[to + Summary.mean] = count > 0 ? fields[stat + Stat.sum] / count : 0;
+    values[to + Summary.mean] = count === 0 ? 0 : fields[stat + Stat.sum] / count;
     values[to + Summary.std] = Math.sqrt(variance);
     values[to + Summary.max] = fields[stat + Stat.max];
     values[to + Summary.min] = fields[stat + Stat.min];

@@ -25,6 +25,8 @@ export abstract class RecordTimeline implements RecordSink {
   /** Everything before this time has been passed on. */
   private passed = Number.NEGATIVE_INFINITY;
   private lateRun = 0;
+  /** The dropped records of that run, which are taken after all if it proves to be a step back. */
+  private readonly strays: FlowRecord[] = [];
   private lateRecords = 0;
   private droppedRecords = 0;
 
@@ -54,8 +56,9 @@ export abstract class RecordTimeline implements RecordSink {
     const { table, horizon } = this;
     while (table.held >= FULL_SHARE * table.capacity) this.passEarliest();
     if (record.end > horizon.now + LONGEST_WINDOW) this.bringBack(record);
-    if (record.end >= this.passed) this.lateRun = 0;
-    else if (!this.admitLate(record)) return;
+    if (record.end < this.passed) {
+      if (!this.admitLate(record)) return;
+    } else if (this.lateRun > 0) this.lateRun = this.strays.length = 0;
     horizon.hear(record.end);
     let cursor = Math.max(record.start, record.end - LONGEST_COUNTED);
     const shift = cursor < this.passed ? this.shiftFor(record) : 0;
@@ -93,18 +96,25 @@ export abstract class RecordTimeline implements RecordSink {
     record.end -= lead;
   }
 
-  private admitLate({ end }: FlowRecord): boolean {
-    const tooLate = end < this.passed - MOST_LATE;
+  private admitLate(record: FlowRecord): boolean {
+    const tooLate = record.end < this.passed - MOST_LATE;
     const run = ++this.lateRun;
     if (tooLate ? run >= STEP_BACK_RUN.tooLate || this.table.held === 0 : run >= STEP_BACK_RUN.late) {
-      while (this.table.held > 0) this.passEarliest();
-      this.passed = Number.NEGATIVE_INFINITY;
-      this.horizon.restart();
+      this.stepBack();
     } else if (tooLate && !this.keepsEvery) {
       this.droppedRecords++;
+      this.strays.push(record.copy());
       return false;
     }
     return true;
+  }
+
+  private stepBack(): void {
+    while (this.table.held > 0) this.passEarliest();
+    this.passed = Number.NEGATIVE_INFINITY;
+    this.horizon.restart();
+    this.droppedRecords -= this.strays.length;
+    for (const stray of this.strays.splice(0)) this.addRecord(stray);
   }
 
   private passEarliest(): void {

@@ -45,6 +45,13 @@ export enum Count {
 }
 export const COUNTS = Count.responseSizes + 3;
 
+/** A sampled packet stands for many, but is evidence of at most this many, or one would fill a window. */
+const MOST_PER_SAMPLE = 20;
+
+export function evidentPackets(packets: number, samples: number): number {
+  return samples > 0 ? Math.min(packets, MOST_PER_SAMPLE * samples) : packets || 0;
+}
+
 export const INITIATOR = 0;
 export const RESPONDER = ADDRESS_WORDS;
 export const PROTOCOL = 8;
@@ -61,10 +68,14 @@ export class ActivityLog {
   /** One bit for each window length: set if this is the conversation's first activity in that window. */
   readonly firstInWindow: Uint8Array;
   rows = 0;
+  /** Each row's requests and evident packets, side by side, since every length of window reads them in every view. */
+  private readonly amounts: Float32Array;
+  private amountRows = 0;
 
   constructor(readonly capacity: number) {
     this.words = new Int32Array(capacity * ACTIVITY_WORDS);
     this.counts = new Float32Array(capacity * COUNTS);
+    this.amounts = new Float32Array(capacity * 2);
     this.times = new Float64Array(capacity * 2);
     this.firstInWindow = new Uint8Array(capacity);
   }
@@ -85,5 +96,24 @@ export class ActivityLog {
     this.times[2 * row] = time;
     this.times[2 * row + 1] = time;
     return row;
+  }
+
+  /** Call only when the rows so far take no more counts. */
+  evidentAmounts(): Float32Array {
+    const { amounts, counts } = this;
+    for (let row = this.amountRows; row < this.rows; row++) {
+      const at = row * COUNTS;
+      amounts[2 * row] = counts[at + Count.requests] || 0;
+      amounts[2 * row + 1] = evidentPackets(counts[at + Count.packets], counts[at + Count.samples]);
+    }
+    this.amountRows = this.rows;
+    return amounts;
+  }
+
+  /** Call once the rows to keep have been moved to the front. */
+  shrink(rows: number): void {
+    this.counts.fill(0, rows * COUNTS, this.rows * COUNTS);
+    this.rows = rows;
+    this.amountRows = 0;
   }
 }

@@ -1,5 +1,5 @@
-import { type ActivityLog, COUNTS, Count } from "./activity.ts";
-import { evidence, evidentPackets, WINDOW_LENGTHS } from "./window-lengths.ts";
+import type { ActivityLog } from "./activity.ts";
+import { evidence, WINDOW_LENGTHS } from "./window-lengths.ts";
 
 export const TALLY_CELLS = 1 << 20;
 /** Replaces the hash of a row that a summary already holds. */
@@ -43,7 +43,8 @@ export class EvidenceTally {
   /** Returns whether any cell filled. */
   private addRows(view: number, length: number, hashes: Int32Array, from: number, scale: number): boolean {
     const { cells } = this;
-    const { firstInWindow, counts, rows } = this.log;
+    const { firstInWindow, rows } = this.log;
+    const amounts = this.log.evidentAmounts();
     const perConversation = Math.min(ENOUGH, Math.ceil(evidence(WINDOW_LENGTHS[length], view, 1, 0, 0) * scale));
     const perRequest = evidence(WINDOW_LENGTHS[length], view, 0, 1, 0) * scale;
     const perPacket = evidence(WINDOW_LENGTHS[length], view, 0, 0, 1) * scale;
@@ -53,9 +54,7 @@ export class EvidenceTally {
       const cell = hashes[row] & CELL_MASK;
       let sum = cells[cell] + ((firstInWindow[row] >> length) & 1) * perConversation;
       if (perPacket > 0) {
-        const amount =
-          (counts[row * COUNTS + Count.requests] || 0) * perRequest +
-          evidentPackets(counts[row * COUNTS + Count.packets], counts[row * COUNTS + Count.samples]) * perPacket;
+        const amount = amounts[2 * row] * perRequest + amounts[2 * row + 1] * perPacket;
         sum += amount >= ENOUGH ? ENOUGH : (amount | 0) + 1;
       }
       if (sum >= ENOUGH) filled = true;

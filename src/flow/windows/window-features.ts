@@ -3,14 +3,13 @@ import { LOGIN_SERVICES, REFLECTORS, WEB_SERVICES } from "../services.ts";
 import { Count } from "./activity.ts";
 import type { TopKeys } from "./sketches.ts";
 import { View } from "./window-key.ts";
-import { MICROSECONDS } from "./window-lengths.ts";
+import { LEAST_SWEPT_HOSTS, MICROSECONDS } from "./window-lengths.ts";
 import { Total, WindowSummary } from "./window-summary.ts";
 
 export const HOST_WINDOWS_PROFILE = "host-windows";
 
 /** Rates are taken over at least this share of the window, so that one short burst is not a huge rate. */
 const SHORTEST_SPAN = 0.1;
-const LEAST_SWEPT_HOSTS = 12;
 
 const isPrivileged = (port: number): boolean => port > 0 && port < 1024;
 const isReflector = (port: number): boolean => REFLECTORS.has(port);

@@ -17,15 +17,10 @@ export const WINDOW_LENGTHS: readonly WindowLength[] = [
   { seconds: 60, conversations: 6, requests: 300, packets: 6000 },
 ];
 
+export const LEAST_SWEPT_HOSTS = 12;
+
 export const TICK = WINDOW_LENGTHS[0].seconds * MICROSECONDS;
 export const LONGEST_WINDOW = WINDOW_LENGTHS[WINDOW_LENGTHS.length - 1].seconds * MICROSECONDS;
-
-/** A sampled packet stands for many, but is evidence of at most this many, or one would fill a window. */
-const MOST_PER_SAMPLE = 20;
-
-export function evidentPackets(packets: number, samples: number): number {
-  return samples > 0 ? Math.min(packets, MOST_PER_SAMPLE * samples) : packets || 0;
-}
 
 /** 1 or more is enough to judge. Counts that the source cannot supply add nothing. */
 export function evidence(
@@ -35,7 +30,7 @@ export function evidence(
   requests: number,
   packets: number,
 ): number {
-  // A sweep is a matter of many conversations alone.
-  if (view === View.source) return conversations / length.conversations;
+  // A sweep is a matter of many conversations alone, at least one for each host.
+  if (view === View.source) return conversations / Math.max(length.conversations, LEAST_SWEPT_HOSTS);
   return conversations / length.conversations + (requests || 0) / length.requests + packets / length.packets;
 }

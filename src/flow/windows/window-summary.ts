@@ -5,6 +5,7 @@ import {
   type ActivityLog,
   COUNTS,
   Count,
+  evidentPackets,
   INITIATOR,
   INITIATOR_PORT,
   PROTOCOL,
@@ -13,7 +14,7 @@ import {
 } from "./activity.ts";
 import { CoveringRange, DistinctCount, TOP_PLACES, TopKeys } from "./sketches.ts";
 import { hashSource, View, WINDOW_KEY_WORDS } from "./window-key.ts";
-import { evidence, evidentPackets, MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
+import { evidence, MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
 
 /** Sums that a window keeps after the activity counts. `conversations` starts one sum for each window length. */
 export const Total = { activities: COUNTS, replySquares: COUNTS + 1, conversations: COUNTS + 2 } as const;

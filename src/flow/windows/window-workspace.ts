@@ -44,8 +44,7 @@ export class WindowWorkspace {
         for (let at = 0; at < width; at++) values[to * width + at] = values[rows[to] * width + at];
       }
     }
-    log.counts.fill(0, rows.length * COUNTS, log.rows * COUNTS);
-    log.rows = rows.length;
+    log.shrink(rows.length);
   }
 
   take(view: number): WindowSummary | undefined {

@@ -2,7 +2,7 @@ import { DESTINATION, Protocol, SOURCE, TcpFlag } from "../../packet.ts";
 import { SECOND, UNKNOWN } from "../flow-record.ts";
 import type { Cells } from "./cells.ts";
 import type { LogFormat } from "./log-format.ts";
-import { flagsOf, parseTime, protocolNumber, remembering, setAddress, withoutFraming } from "./values.ts";
+import { flagsOf, protocolNumber, remembering, setAddress, timeIn, withoutFraming } from "./values.ts";
 
 const { syn, ack, psh, fin, rst, urg, ece, cwr } = TcpFlag;
 const LETTERS = { S: syn, A: ack, P: psh, F: fin, R: rst, U: urg, E: ece, C: cwr };
@@ -48,9 +48,9 @@ export const ARGUS: LogFormat<keyof Places> = {
     record.destinationPort = cells.number(at.Dport) || 0;
     // The source port of ICMP holds the code and then the type.
     record.icmpType = cells.text(at.Sport) === "" ? UNKNOWN : record.sourcePort & 255;
-    record.start = parseTime(cells.text(at.StartTime));
+    record.start = timeIn(cells, at.StartTime);
     const duration = Math.round(cells.number(at.Dur) * SECOND);
-    record.end = orElse(record.start + duration, orElse(parseTime(cells.text(at.LastTime)), record.start));
+    record.end = orElse(record.start + duration, orElse(timeIn(cells, at.LastTime), record.start));
 
     const [sentBytes, returnedBytes] = split(cells, at.TotBytes, at.SrcBytes, at.DstBytes);
     const [counted, , packets] = split(cells, at.TotPkts, at.SrcPkts, at.DstPkts);

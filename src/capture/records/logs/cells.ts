@@ -3,7 +3,8 @@ const SPACE = 0x20;
 const ZERO = 0x30;
 const POINT = 0x2e;
 const DASH = 0x2d;
-const MOST_EXACT_DIGITS = 15;
+/** Room for a Unix time in microseconds, which a double holds exactly, and its point. */
+const LONGEST_PLAIN_NUMBER = 17;
 
 /** The values of one log entry, by the place of their column. A place of -1 is a column that the log lacks. */
 export interface Cells {
@@ -64,7 +65,7 @@ export class SeparatedCells implements Cells {
     let value = 0;
     let scale = 0;
     let at = start;
-    for (; at < end && at - start <= MOST_EXACT_DIGITS; at++) {
+    for (; at < end && at - start < LONGEST_PLAIN_NUMBER; at++) {
       const digit = line.charCodeAt(at) - ZERO;
       if (digit >= 0 && digit <= 9) {
         value = 10 * value + digit;

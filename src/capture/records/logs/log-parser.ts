@@ -1,3 +1,4 @@
+import { StringDecoder } from "node:string_decoder";
 import { InputError } from "../../../core/errors.ts";
 import type { RunOptions } from "../../../core/run-options.ts";
 import { formatCount } from "../../summary.ts";
@@ -40,7 +41,7 @@ function parseObject(line: string): Record<string, unknown> | undefined {
 export class LogParser {
   /** Whether a header or an entry of a flow log has been met. */
   recognised = false;
-  private readonly decoder = new TextDecoder();
+  private readonly decoder = new StringDecoder();
   private unfinished = "";
   private lines = 0;
   private understood = 0;
@@ -55,7 +56,7 @@ export class LogParser {
   ) {}
 
   push(chunk: Uint8Array): void {
-    const text = this.decoder.decode(chunk, { stream: true });
+    const text = this.decoder.write(chunk);
     let at = 0;
     for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", at)) {
       this.readLine(at === 0 ? this.unfinished + text.slice(0, end) : text.slice(at, end));
@@ -100,7 +101,7 @@ export class LogParser {
 
   private readRow(line: string, { format, cells, read }: Layout<SeparatedCells>): void {
     const { outlet } = this;
-    // A header among the rows, as `ra` repeats it and joined files have it, is rare and has no digits.
+    // `ra` repeats its header among the rows, and so do joined files. Like an empty row, it has no digits.
     if (!/\d/.test(line)) this.readHeader(line);
     else if (!cells.cut(line)) this.tally(outlet.reject());
     else {

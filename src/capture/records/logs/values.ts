@@ -1,6 +1,7 @@
 import { parseAddress } from "../../../core/address.ts";
 import { Protocol } from "../../packet.ts";
 import { type FlowRecord, SECOND } from "../flow-record.ts";
+import type { Cells } from "./cells.ts";
 
 /** Suricata and Argus count whole frames. */
 const ETHERNET_HEADER_BYTES = 14;
@@ -38,10 +39,18 @@ export function remembering<Value>(convert: (text: string) => Value): (text: str
 const parseMilliseconds = remembering(Date.parse);
 const parseIpv6 = remembering(parseAddress);
 
-/** In microseconds, from a Unix time or a date that starts with the year. Without a zone it is UTC. NaN otherwise. */
+function fromUnix(time: number): number {
+  return Math.round(time * (time < FIRST_MILLISECOND_TIME ? SECOND : 1000));
+}
+
+/** In microseconds, from a Unix time or a date. */
+export function timeIn(cells: Cells, place: number): number {
+  const unix = cells.number(place);
+  return unix >= 0 ? fromUnix(unix) : parseTime(cells.text(place));
+}
+
+/** In microseconds, from a date that starts with the year. Without a zone it is UTC. NaN otherwise. */
 export function parseTime(text: string): number {
-  const unix = Number(text || Number.NaN);
-  if (!Number.isNaN(unix)) return Math.round(unix * (unix < FIRST_MILLISECOND_TIME ? SECOND : 1000));
   const [, year, month, day, clock, fraction = "", zone = "Z"] = DATE_AND_TIME.exec(text) ?? [];
   return parseMilliseconds(`${year}-${month}-${day}T${clock}${zone}`) * 1000 + Math.round(Number(fraction) * SECOND);
 }

@@ -2,7 +2,7 @@ import { isIpv4 } from "../../../core/address.ts";
 import { DESTINATION, Protocol, SOURCE, TcpFlag } from "../../packet.ts";
 import { type RecordSide, SECOND, UNKNOWN } from "../flow-record.ts";
 import type { LogFormat } from "./log-format.ts";
-import { flagsOf, parseTime, protocolNumber, remembering, setAddress } from "./values.ts";
+import { flagsOf, protocolNumber, remembering, setAddress, timeIn } from "./values.ts";
 
 const { syn, ack, psh, fin, rst } = TcpFlag;
 /** The letters of `history`, in capitals for the originator. */
@@ -43,7 +43,7 @@ export const ZEEK: LogFormat<(typeof COLUMNS)[number]> = {
     record.protocol = protocol === Protocol.icmp && !isIpv4(record.addresses) ? Protocol.icmpv6 : protocol;
     record.sourcePort = record.icmpType = cells.number(at["id.orig_p"]);
     record.destinationPort = cells.number(at["id.resp_p"]);
-    record.start = parseTime(cells.text(at.ts));
+    record.start = timeIn(cells, at.ts);
     record.end = record.start + Math.round((cells.number(at.duration) || 0) * SECOND);
     const { sent, returned, unasked } = readHistory(cells.text(at.history));
     const { forward, backward } = record;
