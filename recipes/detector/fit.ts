@@ -17,8 +17,11 @@ const NAME = "weir-hosts-1";
 const SEED = 1;
 const FOREST = { trees: 60, keep: 0.85, "min-leaf": 2 };
 const CLASSES = [NORMAL, ...ATTACK_KINDS];
-/** The share of unseen ordinary recordings, public and generated alike, that may reach the threshold. */
-const FALSE_ALARM_SHARE = 0.005;
+/**
+ * The share of unseen ordinary recordings that may reach the threshold. Generated ones get more room, since some cannot
+ * be told from an attack at all: a resolver whose questions are out of sight is a reflection's victim.
+ */
+const FALSE_ALARM_SHARE = { public: 0.005, generated: 0.01 };
 const THRESHOLD_RANGE = [0.5, 0.95];
 
 function tableOf(examples: readonly Example[]): Table {
@@ -44,7 +47,7 @@ interface Forest {
 
 const PACKET_FOREST: Forest = { settings: FOREST, versionsOf: ({ examples }) => [examples] };
 const RECORD_FOREST: Forest = {
-  settings: { ...FOREST, trees: 30, "min-leaf": 3 },
+  settings: { ...FOREST, trees: 22, "min-leaf": 6 },
   versionsOf: ({ exported }) => exported,
 };
 
@@ -82,15 +85,18 @@ async function heldOutScores(recordings: readonly Recording[], forest: Forest): 
   return scores;
 }
 
-function quietThreshold(ordinary: readonly HeldOutScore[]): number {
+function quietThreshold(ordinary: readonly HeldOutScore[], share: number): number {
   const scores = ordinary.map(({ score }) => score).sort((a, b) => b - a);
-  return Math.floor(100 * (scores[Math.floor(FALSE_ALARM_SHARE * scores.length)] ?? 0) + 1) / 100;
+  return Math.floor(100 * (scores[Math.floor(share * scores.length)] ?? 0) + 1) / 100;
 }
 
 function chooseThreshold(scores: readonly HeldOutScore[]): number {
   const ordinary = scores.filter(({ recording }) => !recording.kind);
   const thresholds = [true, false].map((isPublic) =>
-    quietThreshold(ordinary.filter(({ recording }) => Boolean(recording.publisher) === isPublic)),
+    quietThreshold(
+      ordinary.filter(({ recording }) => Boolean(recording.publisher) === isPublic),
+      FALSE_ALARM_SHARE[isPublic ? "public" : "generated"],
+    ),
   );
   return Math.min(THRESHOLD_RANGE[1], Math.max(THRESHOLD_RANGE[0], ...thresholds));
 }

@@ -27,7 +27,7 @@ export function isWindowedProtocol(protocol: number): boolean {
   );
 }
 
-function isMulticast(words: Int32Array, at: number): boolean {
+export function isMulticast(words: Int32Array, at: number): boolean {
   return isIpv4(words, at) ? words[at + 3] >>> 28 === 0xe || words[at + 3] === -1 : words[at] >>> 24 === 0xff;
 }
 
