@@ -50,12 +50,13 @@ function useDrop(onFiles: (files?: FileList) => void): boolean {
     const handle = (event: DragEvent): void => {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
-      setOver(event.type === "dragover");
+      setOver(event.type === "dragenter" || event.type === "dragover");
       if (event.type !== "dragleave") location.hash = "capture";
       if (event.type === "drop") onFiles(event.dataTransfer.files);
     };
     const listening = new AbortController();
-    for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, handle, listening);
+    for (const type of ["dragenter", "dragover", "dragleave", "drop"] as const)
+      addEventListener(type, handle, listening);
     return () => listening.abort();
   });
   return over;
