@@ -25,7 +25,11 @@ export default defineConfig([
     // The page borrows Weir's wording of numbers; this leaves behind all else that those modules import.
     treeshake: { moduleSideEffects: false },
     deps: { onlyBundle: ["preact"], neverBundle: [/^node:/] },
-    banner: "/*! Includes Preact, (c) 2015-present Jason Miller, MIT licence. */",
-    copy: ["src/server/page/index.html", "src/server/page/icon.svg"],
+    banner: "/*! Includes Preact; see LICENSE-preact. */",
+    copy: [
+      "src/server/page/index.html",
+      "src/server/page/icon.svg",
+      { from: "node_modules/preact/LICENSE", rename: "LICENSE-preact" },
+    ],
   },
 ]);

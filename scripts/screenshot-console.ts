@@ -8,7 +8,7 @@ import { fillDemoStore } from "./console-demo.ts";
 const folder = mkdtempSync(join(tmpdir(), "weir-screenshot-"));
 const browser = await launchChromium();
 try {
-  const page = await browser.newPage({ viewport: { width: 1200, height: 940 } });
+  const page = await browser.newPage({ viewport: { width: 1200, height: 962 } });
   const store = await fillDemoStore(join(folder, "weir.db"));
   const running = await serveConsole({ store: store.database.path, port: 0 });
   await page.goto(running.link);

@@ -74,7 +74,8 @@ export class Store {
   }
 
   countIncidents({ from = 0, to = END_OF_TIME }: TimeSpan = {}): number {
-    const sql = "SELECT count(*) FROM incidents WHERE end_time >= ? AND start_time <= ?";
+    // The index alone answers for those that end within the span, so few rows are read.
+    const sql = "SELECT count(*) FROM incidents WHERE end_time >= ?1 AND (end_time <= ?2 OR +start_time <= ?2)";
     return this.database.objects<number>(sql, from, to)[0];
   }
 
