@@ -22,8 +22,8 @@ def read(part):
     return table.replace([float("inf"), -float("inf")], 0).fillna(0).to_numpy("float32"), labels
 
 
+folds = StratifiedKFold(5, shuffle=True, random_state=1)
 if task == "folds":
-    folds = StratifiedKFold(5, shuffle=True, random_state=1)
     forest = RandomForestClassifier(n_jobs=-1)
     print(cross_val_score(forest, *read("train"), cv=folds, scoring="matthews_corrcoef").mean())
 else:
@@ -31,6 +31,6 @@ else:
     from xgboost import XGBClassifier
 
     base = [RandomForestClassifier(n_jobs=-1), ExtraTreesClassifier(n_jobs=-1), XGBClassifier(), LGBMClassifier(verbose=-1)]
-    stack = StackingClassifier([(f"base{at}", one) for at, one in enumerate(base)], GradientBoostingClassifier(), cv=5)
+    stack = StackingClassifier([(f"base{at}", one) for at, one in enumerate(base)], GradientBoostingClassifier(), cv=folds)
     features, labels = read("test")
     print(matthews_corrcoef(labels, stack.fit(*read("train")).predict(features)))

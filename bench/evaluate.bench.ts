@@ -15,7 +15,7 @@ for (const { job, task, data } of CASES) {
   const flags =
     task === "folds"
       ? ["--learners", "forest", "--split", "random"]
-      : ["--learners", "stacking(refit=true)", "--test", `${split}-test.csv`];
+      : ["--learners", "stacking(refit=true split=random)", "--test", `${split}-test.csv`];
   const ours = measure(weirCommand("compare", `${split}-train.csv`, ...flags, "--json"), 1);
   const peer = measure([PEER_PYTHON, join(ROOT, "bench/evaluate-peer.py"), task, split], 1);
   rows.push({

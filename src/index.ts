@@ -18,4 +18,5 @@ export * from "./model/index.ts";
 export * from "./phish/index.ts";
 export * from "./respond/index.ts";
 export * from "./server/index.ts";
+export * from "./studies/index.ts";
 export * from "./table/index.ts";

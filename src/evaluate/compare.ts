@@ -1,4 +1,4 @@
-import { InputError } from "../core/errors.ts";
+import { InputError, isInputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { type Candidate, type GridPoint, gridPoints, parseCandidates } from "../learn/candidates.ts";
 import { FitSeries, innerFolds, searchGrid } from "../learn/cross-fit.ts";
@@ -80,6 +80,8 @@ export interface Comparison {
   readonly best: string;
   readonly entries: readonly ComparisonEntry[];
   readonly baseline: ComparisonEntry;
+  /** The entries that could not be fitted in some split, such as a network that diverged. */
+  readonly failures: readonly { readonly name: string; readonly reason: string }[];
 }
 
 /** What becomes one entry: a single grid point, or all of a grid for a nested search. */
@@ -127,6 +129,23 @@ class Comparer {
     private readonly series: FitSeries,
     private readonly options: CompareOptions,
   ) {}
+
+  /** One contender that cannot be fitted must not cost the others their results. */
+  async entries(contenders: readonly Contender[]): Promise<Pick<Comparison, "entries" | "failures">> {
+    const entries: ComparisonEntry[] = [];
+    const failures: Comparison["failures"][number][] = [];
+    for (const contender of contenders) {
+      try {
+        entries.push(await this.entry(contender));
+      } catch (error) {
+        if (!isInputError(error)) throw error;
+        failures.push({ name: contender.name, reason: error.message });
+        if (contenders.length > 1) this.options.onNotice?.(`${contender.name} is left out: ${error.message}`);
+      }
+    }
+    if (entries.length === 0) throw new InputError(`${failures[0].name}: ${failures[0].reason}`);
+    return { entries, failures };
+  }
 
   async entry(contender: Contender): Promise<ComparisonEntry> {
     const { name, candidate, points } = contender;
@@ -177,7 +196,8 @@ class Comparer {
     const data = this.options.resample?.(prepared.data, seed) ?? prepared.data;
     const start = performance.now();
     const { candidate, label } = await this.choose(contender, data, seed, run);
-    const model = await fitModel({ ...prepared, data }, { ...candidate, ...run, seed, rememberRows: false });
+    const onNotice = (notice: string) => run.onNotice?.(`${contender.name}: ${notice}`);
+    const model = await fitModel({ ...prepared, data }, { ...candidate, ...run, onNotice, seed, rememberRows: false });
     const fitSeconds = (performance.now() - start) / 1000;
     const { outcome, predictSeconds } = await trial.test(model, run);
     const figures = { ...assessedFigures(assess(outcome)), features: model.columns.length, fitSeconds, predictSeconds };
@@ -206,8 +226,7 @@ export async function compareLearners(table: Table, options: CompareOptions): Pr
   const comparer = new Comparer(prepared, trials, new FitSeries((names.length + 1) * trials.length, options), options);
   // The baseline is quickest, so a test table that does not fit is refused before any long fit.
   const baseline = await comparer.entry((await contendersOf(MAJORITY_BASELINE))[0]);
-  const entries: ComparisonEntry[] = [];
-  for (const contender of contenders) entries.push(await comparer.entry(contender));
+  const { entries, failures } = await comparer.entries(contenders);
   const merit = ({ figures }: ComparisonEntry): number => figures[CRITERION_FIGURES[criterion]].mean;
   return {
     source: table.source,
@@ -219,5 +238,6 @@ export async function compareLearners(table: Table, options: CompareOptions): Pr
     best: entries.reduce((best, entry) => (merit(entry) > merit(best) ? entry : best)).name,
     entries,
     baseline,
+    failures,
   };
 }

@@ -15,7 +15,7 @@ export {
   describeSplits,
   entryCurves,
   formatFigure,
-  repeatRemarks,
+  omissionRemarks,
   spreadPlot,
   sweepPlot,
 } from "./report/comparison-report.ts";

@@ -1,6 +1,6 @@
 import { formatCount } from "../capture/summary.ts";
 import type { FigureName } from "../evaluate/figures.ts";
-import { comparisonTable, describeSplits, repeatRemarks } from "../evaluate/report/comparison-report.ts";
+import { comparisonTable, describeSplits, omissionRemarks } from "../evaluate/report/comparison-report.ts";
 import type { Report, ReportPart, ReportSection, TablePart, TextPart } from "../evaluate/report/report.ts";
 import type { Source } from "./sources.ts";
 import type { Study, StudyClaim, StudyData, StudyExperiment, StudyResult } from "./study.ts";
@@ -14,7 +14,7 @@ export function describeMissing({ name, wanted, address }: Pick<Source, "name" |
 
 /** How the rows were split, and our figures with the paper's beside them. */
 export function experimentParts({ comparison, reported }: StudyExperiment, figures: readonly FigureName[]) {
-  const parts: ReportPart[] = [say(`${describeSplits(comparison)}.`), ...repeatRemarks(comparison)];
+  const parts: ReportPart[] = [say(`${describeSplits(comparison)}.`), ...omissionRemarks(comparison)];
   const { head, rows } = comparisonTable(comparison, figures);
   const quoted = comparison.entries.map(({ candidate }) => reported[candidate] ?? "");
   const table: TablePart = quoted.some(Boolean)

@@ -1,16 +1,27 @@
+import { InputError } from "../core/errors.ts";
 import type { Comparison, ComparisonEntry } from "../evaluate/compare.ts";
 import type { FigureName } from "../evaluate/figures.ts";
 import { formatFigure } from "../evaluate/report/comparison-report.ts";
 import type { Verdict } from "./study.ts";
 
-export function entryOf({ entries }: Comparison, name: string): ComparisonEntry {
+export function entryOf({ entries, failures }: Comparison, name: string): ComparisonEntry {
   const entry = entries.find((one) => one.name === name || one.candidate === name);
-  if (!entry) throw new Error(`the comparison has no entry "${name}"`);
-  return entry;
+  if (entry) return entry;
+  const failure = failures.find((one) => one.name.startsWith(name));
+  throw new InputError(`the study cannot do without ${name}: ${failure?.reason}`);
 }
 
 export function meanOf(comparison: Comparison, name: string, figure: FigureName): number {
   return entryOf(comparison, name).figures[figure].mean;
+}
+
+/** The ratio of two entries' median times, which a cold start or a busy moment does not move. */
+export function timeRatio(comparison: Comparison, figure: FigureName, name: string, other: string): number {
+  const [own, others] = [name, other].map((one) => {
+    const times = entryOf(comparison, one).figures[figure].values.toSorted((a, b) => a - b);
+    return times[times.length >> 1];
+  });
+  return own / others;
 }
 
 export function reaches(comparison: Comparison, name: string, figure: FigureName, least: number): Verdict {

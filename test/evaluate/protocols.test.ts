@@ -142,3 +142,15 @@ test("a chooser of features sees each training part once, however many candidate
   expect(await accuracy(table, { learners: sharing, folds: 2 })).toBeLessThan(0.7);
   expect(seen).toEqual([100, 100]);
 });
+
+test("a candidate that diverges is named, and the others keep their results", async () => {
+  const table = tableOf({
+    x: column(200, (row) => (row % 2) + random.float() / 2),
+    label: column(200, (row) => (row % 2 ? "flood" : "normal")),
+  });
+  const compare = (rates) => compareLearners(table, { learners: `mlp(epochs=5 rate=${rates})`, folds: 2 });
+  const { entries, failures } = await compare("1000|0.003");
+  expect(entries.map(({ point }) => point.rate)).toEqual(["0.003"]);
+  expect(failures).toMatchObject([{ name: "mlp epochs=5 rate=1000", reason: expect.stringContaining("diverged") }]);
+  await expect(compare("1000")).rejects.toThrow("mlp epochs=5 rate=1000: ");
+});

@@ -1,9 +1,8 @@
 import { type Command, Option } from "commander";
 import { type EvaluateOptions, evaluateModel } from "../../evaluate/evaluate-model.ts";
 import { evaluationReport } from "../../evaluate/report/evaluation-report.ts";
+import { readTableFor } from "../../learn/apply.ts";
 import { loadModel } from "../../model/model-file.ts";
-import { skipIdentifiers } from "../../table/left-out.ts";
-import { readTable } from "../../table/read-table.ts";
 import { checkOutput } from "../check-output.ts";
 import { addReportFlags, present, type ReportFlags, share } from "../report-flags.ts";
 import { interruptibleOptions } from "../terminal.ts";
@@ -14,8 +13,7 @@ async function evaluate(path: string, tables: string[], flags: Flags): Promise<v
   if (flags.report !== undefined) await checkOutput(flags.report, [path, ...tables]);
   const options = { ...flags, ...interruptibleOptions() };
   const model = await loadModel(path);
-  const skip = skipIdentifiers([flags.label, model.labelling?.column, ...model.columns.map(({ name }) => name)]);
-  const evaluation = await evaluateModel(model, await readTable(tables, { ...options, skip }), options);
+  const evaluation = await evaluateModel(model, await readTableFor(model, tables, options), options);
   await present(evaluation, evaluationReport(evaluation), flags);
 }
 

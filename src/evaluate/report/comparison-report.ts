@@ -96,14 +96,15 @@ function numericSettings({ entries }: Comparison): string[] {
   return names.filter((name) => values.every(([other, value]) => other !== name || Number.isFinite(Number(value))));
 }
 
-/** What became of the rows that stand on both sides of a split. */
-export function repeatRemarks({ splits, split }: Comparison): TextPart[] {
+/** What became of the rows that stand on both sides of a split, and which entries are missing. */
+export function omissionRemarks({ splits, split, failures }: Comparison): TextPart[] {
   const first = splits.filter(({ repeat }) => repeat === 1);
   const total = (field: "testRows" | "seenInTraining" | "repeatsLeftOut"): number =>
     first.reduce((sum, one) => sum + one[field], 0);
   const [tested, seen, leftOut] = [total("testRows"), total("seenInTraining"), total("repeatsLeftOut")];
   const parts: TextPart[] = [];
   const say = (type: TextPart["type"], text: string) => parts.push({ type, text });
+  for (const { name, reason } of failures) say("caution", `${name} is left out: ${reason}`);
   if (seen > 0)
     say(
       "caution",
@@ -173,7 +174,7 @@ export function comparisonReport(comparison: Comparison): Report {
     title: `Learners compared on ${fileNames(source)}`,
     subtitle: describeSplits(comparison),
     sections: [
-      { parts: [comparisonTable(comparison), ...remarks(comparison), ...repeatRemarks(comparison), further] },
+      { parts: [comparisonTable(comparison), ...remarks(comparison), ...omissionRemarks(comparison), further] },
       { heading: "Families that the model never saw", parts: split === "family" ? familyParts(comparison) : [] },
       { heading: "Spread", parts: splits.length > 1 ? spreads.map((shown) => spreadPlot(comparison, shown)) : [] },
       { heading: "Settings", parts: sweeps },

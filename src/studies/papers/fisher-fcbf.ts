@@ -1,4 +1,5 @@
 import type { ComparedCandidate, Comparison } from "../../evaluate/compare.ts";
+import type { FigureName } from "../../evaluate/figures.ts";
 import { percent } from "../../evaluate/report/parts.ts";
 import type { ReportPart } from "../../evaluate/report/report.ts";
 import type { ColumnSelection } from "../../learn/selection/select-columns.ts";
@@ -8,7 +9,7 @@ import { ratePlot } from "../rate-plot.ts";
 import { KDD_CUP_99 } from "../sources.ts";
 import type { Study } from "../study.ts";
 import { say } from "../study-report.ts";
-import { meanOf } from "../verdicts.ts";
+import { meanOf, timeRatio } from "../verdicts.ts";
 
 const [ALL, BOTH] = ["all features", "Fisher-FCBF"];
 const METHODS = { Fisher: "fisher", FCBF: "fcbf", [BOTH]: "fisher-fcbf" };
@@ -71,7 +72,7 @@ async function machines(lab: Lab, table: Table): Promise<ComparedCandidate[]> {
 }
 
 function judge(lab: Lab, comparison: Comparison): void {
-  const pair = (figure: Parameters<typeof meanOf>[2]) => [BOTH, ALL].map((name) => meanOf(comparison, name, figure));
+  const pair = (figure: FigureName) => [BOTH, ALL].map((name) => meanOf(comparison, name, figure));
   const against = (shares: number[]): string => shares.map((share) => percent(share)).join(" against ");
   const [kept, all] = pair("features");
   lab.claim("It keeps at most half of the features", {
@@ -81,8 +82,7 @@ function judge(lab: Lab, comparison: Comparison): void {
   const accuracies = pair("accuracy");
   const near = accuracies[0] >= accuracies[1] - 0.01;
   lab.claim("It loses at most a point of accuracy", { ours: against(accuracies), held: near }, "slightly lower");
-  const [time, fullTime] = pair("predictSeconds");
-  const saved = 1 - time / fullTime;
+  const saved = 1 - timeRatio(comparison, "predictSeconds", BOTH, ALL);
   const change = `${Math.abs(Math.round(100 * saved))}% ${saved < 0 ? "more" : "less"}`;
   lab.claim("It predicts in at least 21% less time", { ours: change, held: saved >= 0.21 }, "11-21% less");
   const alarms = pair("falseAlarmRate");

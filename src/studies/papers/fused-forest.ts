@@ -7,7 +7,7 @@ import type { Column, Table } from "../../table/table.ts";
 import { EVERY_ROW, type Lab, REFERENCE } from "../lab.ts";
 import { CICIDS2017 } from "../sources.ts";
 import type { Study } from "../study.ts";
-import { beats, meanOf } from "../verdicts.ts";
+import { beats, timeRatio } from "../verdicts.ts";
 
 const NORMALS_PER_ATTACK = 40;
 const FOREST = { trees: 10, sample: 0.25, features: 9, draw: "tree" };
@@ -83,7 +83,7 @@ export const fusedForest: Study = {
         "0.996 against 0.876",
       );
     }
-    const slowdown = meanOf(few, "RF_RF", "fitSeconds") / meanOf(few, "RF", "fitSeconds");
+    const slowdown = timeRatio(few, "fitSeconds", "RF_RF", "RF");
     lab.claim(
       "RF_RF trains within 1.5 times RF's time",
       { ours: `${slowdown.toFixed(1)} times`, held: slowdown <= 1.5 },
