@@ -1,11 +1,24 @@
 import { deriveSeed, Random } from "../core/random.ts";
 import { countCodes, rowsWhere, sharedArray } from "../table/arrays.ts";
+import { listNames } from "../table/column-names.ts";
 import type { FitContext, TrainingSet } from "./learner.ts";
 import { trainingRows } from "./training-set.ts";
 
 /** Copies are bounded, since one huge class would otherwise multiply the table by the number of classes. */
 const MAX_ADDED_CELLS = 2 ** 28;
 const OVERSAMPLING_STREAM = 0x0b5a;
+/** A class is rare when the largest has this many times its rows. */
+const RARE_RATIO = 100;
+
+/** The recipe that did best on validation rows, for a table with rare classes. docs/studies.md has its figures. */
+export function rareClassAdvice({ labels, classCount }: TrainingSet, classes: readonly string[]): string | undefined {
+  const counts = countCodes(labels, classCount);
+  const largest = Math.max(...counts);
+  const rare = classes.filter((_, label) => counts[label] > 0 && counts[label] * RARE_RATIO < largest);
+  if (rare.length === 0) return undefined;
+  const recipe = "--balance weights --set features=0.5";
+  return `Rare classes: ${listNames(rare, 5)}. ${recipe} tends to find more of them, and can raise false alarms.`;
+}
 
 /** Weighs rows so that every class counts the same in total, and the total stays as it was. */
 export function weighClasses(data: TrainingSet): TrainingSet {

@@ -8,6 +8,8 @@ import { nameFinder } from "../table/column-names.ts";
 import { skipIdentifiers } from "../table/left-out.ts";
 import { readTable } from "../table/read-table.ts";
 import type { Table } from "../table/table.ts";
+import { rareClassAdvice } from "./balance.ts";
+import { DEFAULT_LEARNER } from "./learners.ts";
 import { chosenLearner, DEFAULT_SEED, type FitOptions, fitPipeline } from "./pipeline.ts";
 import { type PreparedTable, type PrepareOptions, prepareTable } from "./prepare.ts";
 import { resolveSettings } from "./settings.ts";
@@ -55,7 +57,11 @@ export async function trainModel(table: Table, options: TrainOptions = {}): Prom
   if (urls && nameFinder(options.drop ?? [])(urls.name) < 0) {
     return (await import("./phish/train.ts")).trainPhishModel(table, options);
   }
-  return fitModel(prepareTable(table, options), options);
+  const prepared = prepareTable(table, options);
+  const isPlain = options.balance === undefined && (options.learner ?? DEFAULT_LEARNER) === DEFAULT_LEARNER;
+  const advice = isPlain && rareClassAdvice(prepared.data, prepared.classes);
+  if (advice) options.onNotice?.(advice);
+  return fitModel(prepared, options);
 }
 
 /** Reads tables as one and fits a model on every row. A wrong setting is refused before anything is read. */
