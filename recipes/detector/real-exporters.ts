@@ -49,7 +49,7 @@ async function incidentsInRecords(path: string, model: Model): Promise<Incident[
 }
 
 /** Prints what a model finds in the public captures beside what it finds in the records of them in `folder`. */
-export async function compareSources(model: Model, folder: string): Promise<void> {
+export async function compareSources(model: Model, folder: string): Promise<Record<string, Record<string, number>>> {
   const zeros = { attacks: 0, found: 0, "also from packets": 0, "right kind": 0, benign: 0, "benign with incident": 0 };
   const totals = Object.fromEntries(["packets", ...Object.keys(EXPORTERS)].map((source) => [source, { ...zeros }]));
   const said = [];
@@ -74,6 +74,7 @@ export async function compareSources(model: Model, folder: string): Promise<void
   }
   console.table(said);
   console.table(totals);
+  return totals;
 }
 
 /** Runs softflowd and Argus on the public captures, and judges their records with each of the named models. */

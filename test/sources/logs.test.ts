@@ -35,6 +35,7 @@ const LOGS = {
   ),
   "EVE among other events": `{"event_type":"dns","proto":"UDP"}\n${JSON.stringify(EVE)}`,
   Argus: ARGUS,
+  "Argus with bare carriage returns": ARGUS.replace("\n", "\r"),
   "Argus with tabs, a title and a repeated header": `Flows of 2026\n${ARGUS}\n${ARGUS_HEADER}`.replaceAll(",", "\t"),
   "Argus with quotes and Unix times": ARGUS.replace(/2026.{22}/, "1767225601.25").replace(/[^,\n]+/g, '"$&"'),
 };

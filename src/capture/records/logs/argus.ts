@@ -40,7 +40,7 @@ export const ARGUS: LogFormat<keyof Places> = {
   reader: (at) => (cells, outlet) => {
     const { record } = outlet;
     const protocol = protocolNumber(cells.text(at.Proto));
-    if (protocol === undefined) return outlet.passOver();
+    if (protocol === undefined) return /^[\w/-]+$/.test(cells.text(at.Proto)) ? outlet.passOver() : outlet.reject();
     if (!setAddress(record, SOURCE, cells.text(at.SrcAddr))) return outlet.reject();
     if (!setAddress(record, DESTINATION, cells.text(at.DstAddr))) return outlet.reject();
     record.protocol = protocol;

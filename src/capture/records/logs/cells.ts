@@ -89,7 +89,7 @@ export class NamedCells implements Cells {
 
   text(place: number): string {
     const value = this.entry[this.names[place]];
-    return (typeof value === "string" && value !== "-") || typeof value === "number" ? `${value}` : "";
+    return (typeof value === "string" && value !== "-") || typeof value === "number" ? `${value}`.trim() : "";
   }
 
   number(place: number): number {

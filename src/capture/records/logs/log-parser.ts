@@ -56,7 +56,8 @@ export class LogParser {
   ) {}
 
   push(chunk: Uint8Array): void {
-    const text = this.decoder.write(chunk);
+    const decoded = this.decoder.write(chunk);
+    const text = decoded.includes("\r") ? decoded.replace(/\r\n?/g, "\n") : decoded;
     let at = 0;
     for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", at)) {
       this.readLine(at === 0 ? this.unfinished + text.slice(0, end) : text.slice(at, end));
@@ -79,7 +80,9 @@ export class LogParser {
     if (this.faults <= this.understood) onNotice?.(`${problem}; the results cover the rest.`);
     else {
       const advice = ADVICE[(this.table ?? this.zeekJson)?.format.name ?? ""] ?? "write one JSON object a line";
-      throw new InputError(`${problem}; times must start with the year, and ports be numbers: ${advice}`);
+      throw new InputError(
+        `${problem}; times must start with the year, and ports and counts be plain numbers: ${advice}`,
+      );
     }
   }
 
