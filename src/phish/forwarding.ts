@@ -18,13 +18,26 @@ function addressIn(text: string): string | undefined {
   return found[0].includes("%25") ? decodePercents(decodePercents(rest)) : decodePercents(rest);
 }
 
-/** Every address in a link's path and query. A known forwarder's target, which needs no scheme, comes first. */
-function carriedTexts({ host, name, path, query }: CleanUrl): string[] {
+function forwarderAt({ host, path }: CleanUrl) {
   const plainPath = decodePercents(path);
-  const forwarder = FORWARDERS.find((entry) => plainPath.startsWith(entry.path) && entry.site.test(host));
-  const targets = [(name === "google" && AMP_PATH.exec(plainPath)?.[1]) || addressIn(path)];
+  return FORWARDERS.find((entry) => plainPath.startsWith(entry.path) && entry.site.test(host));
+}
+
+function ampTarget({ name, path }: CleanUrl): string | undefined {
+  return name === "google" ? AMP_PATH.exec(decodePercents(path))?.[1] : undefined;
+}
+
+/** Whether a link is known to show no page of its own. A sign-in page, for one, carries an address and does show one. */
+export function onlyForwards(link: CleanUrl): boolean {
+  return forwarderAt(link) !== undefined || ampTarget(link) !== undefined;
+}
+
+/** Every address in a link's path and query. A known forwarder's target, which needs no scheme, comes first. */
+function carriedTexts(link: CleanUrl): string[] {
+  const forwarder = forwarderAt(link);
+  const targets = [ampTarget(link) ?? addressIn(link.path)];
   const others = [];
-  for (const field of query.split(/[&#]/)) {
+  for (const field of link.query.split(/[&#]/)) {
     const [key, value] = /^\??(\w+)=(.*)/.exec(field)?.slice(1) ?? [];
     if (forwarder?.parameters.includes(key)) targets.push(decodePercents(value));
     else others.push(addressIn(field));

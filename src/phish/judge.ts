@@ -61,7 +61,7 @@ export class PhishJudge {
   private judgeBatch(urls: readonly string[], page?: Page): PhishVerdict[] {
     const subjects = urls.map((url): Subject => {
       const facts = readUrl(url);
-      return { facts, page: page && !(facts instanceof NotUrl) ? weighPage(page, facts.url) : undefined };
+      return { facts, page: page && !(facts instanceof NotUrl) ? weighPage(page, facts.pageUrl) : undefined };
     });
     const probabilities = this.model.predictor.predict(this.extractor.extract(subjects));
     return subjects.map((subject, row) => this.verdictOf(urls[row], subject, probabilities[2 * row + 1]));

@@ -1,7 +1,7 @@
 import { unescape as decodePercents } from "node:querystring";
 import { borrowedBrand, type Imitation, imitatedBrand } from "./brands.ts";
 import { type CleanUrl, cleanUrl, NotUrl } from "./clean-url.ts";
-import { destinationOf } from "./forwarding.ts";
+import { destinationOf, onlyForwards } from "./forwarding.ts";
 import { SHORTENERS } from "./lists/platforms.ts";
 import type { Brand } from "./lists/sites.ts";
 import { LURES } from "./lures.ts";
@@ -22,6 +22,8 @@ export interface UrlFacts {
   readonly url: CleanUrl;
   /** The host of the link itself, where that is a well-known site and carries `url` inside it. */
   readonly forwarder: string | undefined;
+  /** Where a page saved from the link was served. */
+  readonly pageUrl: CleanUrl;
   readonly standing: Standing;
   /** The labels that the site's owner chose: the subdomain and the name. */
   readonly labels: string;
@@ -55,6 +57,7 @@ export function readUrl(text: string): UrlFacts | NotUrl {
   return {
     url,
     forwarder: destination === link ? undefined : link.host,
+    pageUrl: destination === link || onlyForwards(link) ? url : link,
     standing,
     labels,
     name: partOf(url.name, url.domain),

@@ -24,7 +24,7 @@ export function subjectOf({ url, html }: UrlRow): Subject {
   const facts = readUrl(url);
   return html === undefined || facts instanceof NotUrl
     ? { facts }
-    : { facts, page: weighPage(parsePage(html), facts.url) };
+    : { facts, page: weighPage(parsePage(html), facts.pageUrl) };
 }
 
 function findPageColumn(table: Table): TextColumn | undefined {

@@ -24,7 +24,7 @@ function outsideHostFinder(page: Page, url: CleanUrl): (address?: string) => str
     const target = address ? resolve(address, base) : undefined;
     if (!target?.protocol.startsWith("http")) return undefined;
     const host = target.hostname.replace(/^www\.|\.$/g, "");
-    return siteOf(host).domain === url.domain ? undefined : host;
+    return host === url.host || siteOf(host).domain === url.domain ? undefined : host;
   };
 }
 

@@ -65,3 +65,11 @@ test("--html refuses several URLs, and a file that is no page", () => {
   const binary = weir(["phish", SITE, "--html", scratch("photo.html")]);
   expect(binary).toMatchObject({ status: 2, stderr: expect.stringContaining("photo.html holds no HTML") });
 });
+
+test.each([
+  ["sites.google.com/view/harbor/home", "/view/harbor/send"],
+  ["login.microsoftonline.com/authorize?redirect_uri=https://shop.example/", "https://login.microsoftonline.com/login"],
+  ["google.com/url?q=https://shop.example/", "https://shop.example/login"],
+])("the page of %s may post to %s, its own site", async (url, action) => {
+  expect((await judge.judgePage(url, `<form action="${action}"></form>`)).warnings).toEqual([]);
+});
