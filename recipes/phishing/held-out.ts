@@ -1,10 +1,8 @@
 import { openPhishJudge, type PhishJudge, Ranking } from "weir-ids";
-import { LIST_NAMES, type ListedUrl, type ListName, readList } from "./lists.ts";
-import { trainOnLists } from "./recipe.ts";
+import { isDeepLink, type ListedUrl, type ListName, readList } from "./lists.ts";
+import type { Recipe } from "./recipe.ts";
 
-const DEEP_LINK_CHARACTERS = 75;
-
-export function scoreList(judge: PhishJudge, listed: readonly ListedUrl[]) {
+function scoreList(judge: PhishJudge, listed: readonly ListedUrl[]) {
   const verdicts = judge.judge(listed.map(({ url }) => url));
   const ranking = new Ranking(
     verdicts.map(({ score }) => score ?? 0),
@@ -20,18 +18,13 @@ export function scoreList(judge: PhishJudge, listed: readonly ListedUrl[]) {
     foundAtOnePercent: ranking.atFalseAlarmRate(0.01).recall,
     found: flaggedAmong(({ phishing }) => phishing),
     falseAlarms: flaggedAmong(({ phishing }) => !phishing),
-    deepLinkFalseAlarms: flaggedAmong(({ phishing, url }) => !phishing && url.length > DEEP_LINK_CHARACTERS),
+    deepLinkFalseAlarms: flaggedAmong(({ phishing, url }) => !phishing && isDeepLink(url)),
   };
 }
 
 /** Runs the recipe without one list and without its registrable domains, and scores that list. */
-export async function testOnList(folder: string, name: ListName) {
-  const listed = await readList(folder, name);
-  const withheld = new Set(listed.map(({ registrableDomain }) => registrableDomain));
-  const model = await trainOnLists(
-    folder,
-    LIST_NAMES.filter((other) => other !== name),
-    withheld,
-  );
-  return { list: name, trainedOn: model.provenance.rows, ...scoreList(await openPhishJudge(model), listed) };
+export async function testOnList(recipe: Recipe, name: ListName) {
+  const model = await recipe.model([name]);
+  const scores = scoreList(await openPhishJudge(model), await readList(recipe.folder, name));
+  return { list: name, trainedOn: model.provenance.rows, ...scores };
 }

@@ -20,6 +20,9 @@ const FILES = {
 export type ListName = keyof typeof FILES;
 export const LIST_NAMES = Object.keys(FILES) as ListName[];
 
+const DEEP_LINK_CHARACTERS = 75;
+export const isDeepLink = (url: string): boolean => url.length > DEEP_LINK_CHARACTERS;
+
 async function readColumn(path: string, column?: string): Promise<string[]> {
   const batches: string[][] = [];
   for await (const batch of readUrlList(existsSync(path) ? path : `${path}.gz`, { column })) batches.push(batch);

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { saveModel } from "weir-ids";
-import { DEFAULT_FOLDER, LIST_NAMES } from "./lists.ts";
-import { trainOnLists } from "./recipe.ts";
+import { DEFAULT_FOLDER } from "./lists.ts";
+import { Recipe } from "./recipe.ts";
 
 const { values } = parseArgs({
   options: {
@@ -9,6 +9,6 @@ const { values } = parseArgs({
     output: { type: "string", short: "o", default: "models/phishing.weir" },
   },
 });
-const model = await trainOnLists(values.data, LIST_NAMES);
+const model = await new Recipe(values.data).model();
 await saveModel(model, values.output);
 console.log(`Wrote ${values.output}, trained on ${model.provenance.rows} URLs.`);

@@ -1,9 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { fitPhishModel } from "../../src/learn/phish/index.ts";
-import { encodeModel } from "../../src/model/model-file.ts";
+import { findPhishThreshold, fitPhishModel, raisePhishThreshold } from "../../src/learn/phish/index.ts";
+import { encodeModel, loadModel } from "../../src/model/model-file.ts";
 import { openPhishJudge } from "../../src/phish/index.ts";
-import { jsonLines, scratchFolder, weir } from "../support/weir.ts";
+import { jsonLines, ROOT, scratchFolder, weir } from "../support/weir.ts";
 import { labelledUrls } from "./urls.ts";
 
 const scratch = scratchFolder();
@@ -52,6 +53,18 @@ test("a scheme and www. on one side of the training list are not learned", async
     [labelledUrls(200, 1), skewed].map((urls) => fitPhishModel(urls, QUICK)),
   );
   expect(Buffer.from(encodeModel(withArtefacts)).equals(encodeModel(plain))).toBe(true);
+});
+
+test("a threshold found on legitimate URLs flags the share asked for, counting those that a rule flags", async () => {
+  const model = await loadModel(join(ROOT, "models/phishing.weir"));
+  const alarming = Array.from({ length: 6 }, (_, at) => `paypal.com.account-verify-${at}.example/signin/index.php`);
+  const urls = [...alarming, "paypa1.example", ...Array.from({ length: 93 }, (_, at) => `wikipedia.org/wiki/${at}`)];
+  const flaggedAt = async (rate) => {
+    const judge = await openPhishJudge(await raisePhishThreshold(model, await findPhishThreshold(model, urls, rate)));
+    return judge.judge(urls).filter(({ verdict }) => verdict === "phishing").length;
+  };
+  expect([await flaggedAt(0.01), await flaggedAt(0.07)]).toEqual([1, 7]);
+  expect(await raisePhishThreshold(model, 1)).toBe(model);
 });
 
 test("a model trained with pages lets the page decide", async () => {

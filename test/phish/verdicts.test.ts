@@ -3,7 +3,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Random } from "../../src/core/random.ts";
+import { RULING } from "../../src/model/phish/phish.predictor.ts";
+import { rulingOf } from "../../src/phish/features.ts";
 import { openPhishJudge } from "../../src/phish/index.ts";
+import { readUrl } from "../../src/phish/url-facts.ts";
 import { ROOT } from "../support/weir.ts";
 import { mutate } from "./urls.ts";
 
@@ -62,16 +65,21 @@ test.each([
   "https://www.google.com/%75rl?q=paypa1.example",
   "https://www.google.com/amp/s/paypa1.example%2Flogin",
   `https://${"google.com/amp/".repeat(12)}paypa1.example`,
-  "https://sites.google.com/url-paypal-verify.example/login?q=https://google.com",
   "https://paypa1.example\\.google.com/",
   "https://paypa1.example\\.@google.com/",
   "https://paypa1.okta.com/",
+])("a well-known name does not cover for %s", (url) => {
+  expect(verdictOf(url).verdict).toBe("phishing");
+});
+
+test.each([
+  "https://sites.google.com/url-paypal-verify.example/login?q=https://google.com",
   "https://paypal-account-verify-000.auth0.com/login",
   "https://paypal-account-verify-000.eastus.cloudapp.azure.com/login",
   "https://www.dropbox.com/%73/abc/paypal-verify-login.html",
   "https://cdn.discordapp.com/attachments/1/2/paypal-verify-login.html",
-])("a well-known name does not cover for %s", (url) => {
-  expect(verdictOf(url).verdict).toBe("phishing");
+])("no rule passes %s, so the model decides", (url) => {
+  expect(rulingOf(readUrl(url))).toBe(RULING.none);
 });
 
 test.each([

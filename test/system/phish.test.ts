@@ -1,19 +1,35 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { testOnList } from "../../recipes/phishing/held-out.ts";
+import { Recipe } from "../../recipes/phishing/recipe.ts";
 import { jsonLines, shared, weir } from "../support/weir.ts";
 
-const LISTS = shared("data/tables/phishing-urls");
+const recipe = new Recipe(shared("data/tables/phishing-urls"));
 
-// The aim for false alarms is 1%. PhishDataset misses it, as the model card says; its limit only stops that worsening.
-test.each([
-  ["Hannousse", 0.01],
-  ["PhishDataset", 0.04],
-])("the recipe, trained without %s and its domains, finds its phishing", async (name, mostFalseAlarms) => {
-  const result = await testOnList(LISTS, name);
-  expect(result.auc).toBeGreaterThanOrEqual(0.95);
-  expect(result.foundAtOnePercent).toBeGreaterThanOrEqual(0.5);
-  expect(result.falseAlarms).toBeLessThanOrEqual(mostFalseAlarms);
+const results = new Map();
+function heldOut(name) {
+  if (!results.has(name)) results.set(name, testOnList(recipe, name));
+  return results.get(name);
+}
+
+test.each(["Hannousse", "PhishDataset"])("trained without %s and its domains, it finds its phishing", async (name) => {
+  const { auc, foundAtOnePercent, found } = await heldOut(name);
+  expect(auc).toBeGreaterThanOrEqual(0.95);
+  expect(foundAtOnePercent).toBeGreaterThanOrEqual(0.5);
+  // A threshold above every score would raise no false alarms either.
+  expect(found).toBeGreaterThanOrEqual(1 / 3);
+});
+
+test("on Hannousse, the threshold meets the target of 1% false alarms, on long links too", async () => {
+  const { falseAlarms, deepLinkFalseAlarms } = await heldOut("Hannousse");
+  expect(falseAlarms).toBeLessThanOrEqual(0.01);
+  expect(deepLinkFalseAlarms).toBeLessThanOrEqual(0.01);
+});
+
+test("on PhishDataset, the threshold MISSES the 1% target; looser limits only stop that worsening", async () => {
+  const { falseAlarms, deepLinkFalseAlarms } = await heldOut("PhishDataset");
+  expect(falseAlarms).toBeLessThanOrEqual(0.015);
+  expect(deepLinkFalseAlarms).toBeLessThanOrEqual(0.035);
 });
 
 test("real saved pages raise warnings and leave the score alone", () => {

@@ -1,12 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../core/errors.ts";
 import { deriveSeed } from "../../core/random.ts";
-import { Ranking } from "../../metrics/ranking.ts";
 import { foldSplits, type Split } from "../../metrics/splits.ts";
 import { featureRows } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
-import { oddsOf, PhishPredictor, RULING } from "../../model/phish/phish.predictor.ts";
-import type { Features, Predictor } from "../../model/predictor.ts";
+import { PhishPredictor, RULING, splitRulings } from "../../model/phish/phish.predictor.ts";
+import type { Predictor } from "../../model/predictor.ts";
 import { SelectedPredictor } from "../../model/selected.predictor.ts";
 import { extractFeatures, featureNames, rulingOf } from "../../phish/features.ts";
 import { PHISH_PROFILE } from "../../phish/profile.ts";
@@ -21,6 +20,7 @@ import { resolveSettings } from "../settings.ts";
 import { trainingColumns, trainingRows } from "../training-set.ts";
 import { type Example, exampleWeights } from "./examples.ts";
 import { fitWording, hashUrl } from "./fit-wording.ts";
+import { thresholdOdds } from "./threshold.ts";
 
 export interface PhishFitOptions extends FitOptions {
   /** The share of legitimate URLs, on sites kept from the trees, that the threshold may flag. 0.01 by default. */
@@ -112,15 +112,6 @@ async function selectAndFit(data: TrainingSet, names: readonly string[], options
   );
 }
 
-/** The odds above which at most `rate` of these legitimate rows lie; never less than even. */
-function thresholdOdds(learned: Predictor, legitimate: Features, rate: number): number {
-  if (legitimate.rows === 0) return 1;
-  const scores = learned.predict(legitimate).filter((_, at) => at % 2 === PHISHING);
-  const { threshold } = new Ranking(scores, () => false).atFalseAlarmRate(rate);
-  const highestPassed = scores.reduce((highest, score) => (score < threshold ? Math.max(highest, score) : highest), 0);
-  return Math.max(1, oddsOf(highestPassed) * 1.001);
-}
-
 /** N-gram models, then selection by boosting importance, then the stack, then a threshold from sites it did not see. */
 export async function fitExamples(given: readonly Example[], options: PhishFitOptions = {}): Promise<Model> {
   const { falseAlarmRate = FALSE_ALARM_RATE, sources = [] } = options;
@@ -141,8 +132,8 @@ export async function fitExamples(given: readonly Example[], options: PhishFitOp
   const wording = await learnWording(examples, weights, folds, fit);
 
   const withPages = examples.some(({ page }) => page);
-  const { rows, columns, categoryCounts } = extractFeatures(examples, (row) => wording.unseen[row], withPages);
-  const features = { rows, columns: columns.slice(0, -1), categoryCounts: categoryCounts.slice(0, -1) };
+  const extracted = extractFeatures(examples, (row) => wording.unseen[row], withPages);
+  const features = splitRulings(extracted).measured;
   const data: TrainingSet = { features, labels, groups, weights, classCount: 2, normalClass: LEGITIMATE };
   const learned = await selectAndFit(trainingRows(data, folds[0].train), featureNames(withPages), fit);
   const legitimate = folds[0].test.filter((row) => !examples[row].phishing && !examples[row].madeUp);
@@ -152,12 +143,12 @@ export async function fitExamples(given: readonly Example[], options: PhishFitOp
     normalClass: "legitimate",
     profile: PHISH_PROFILE,
     labelling: { column: "label", grouping: "binary" },
-    predictor: new PhishPredictor(learned, thresholdOdds(learned, featureRows(features, legitimate), falseAlarmRate)),
+    predictor: new PhishPredictor(learned, thresholdOdds(learned, featureRows(extracted, legitimate), falseAlarmRate)),
     provenance: {
       learner: learner.name,
       settings,
       seed,
-      rows,
+      rows: features.rows,
       sources,
       steps: { select: fit.select ?? null, falseAlarmRate },
     },

@@ -14,6 +14,12 @@ export function oddsOf(probability: number): number {
   return bounded / (1 - bounded);
 }
 
+/** Parts the last feature from those that the learner takes. */
+export function splitRulings({ rows, columns, categoryCounts }: Features) {
+  const measured: Features = { rows, columns: columns.slice(0, -1), categoryCounts: categoryCounts.slice(0, -1) };
+  return { measured, rulings: columns[columns.length - 1] };
+}
+
 function applyRuling(score: number, ruling: number): number {
   if (ruling === RULING.legitimate) return score * RULED_MARGIN;
   if (ruling === RULING.phishing) return 1 - (1 - score) * RULED_MARGIN;
@@ -31,19 +37,16 @@ export class PhishPredictor implements Predictor {
 
   /** `learned` takes every feature but the ruling. The first class is legitimate and the second is phishing. */
   constructor(
-    private readonly learned: Predictor,
-    private readonly thresholdOdds: number,
+    readonly learned: Predictor,
+    readonly thresholdOdds: number,
   ) {
     this.importances = learned.importances && Float32Array.of(...learned.importances, 0);
   }
 
-  predict({ rows, columns, categoryCounts }: Features): Float32Array {
-    const rulings = columns[columns.length - 1];
-    const learned = this.learned.predict({
-      rows,
-      columns: columns.slice(0, -1),
-      categoryCounts: categoryCounts.slice(0, -1),
-    });
+  predict(features: Features): Float32Array {
+    const { rows } = features;
+    const { measured, rulings } = splitRulings(features);
+    const learned = this.learned.predict(measured);
     const probabilities = new Float32Array(2 * rows);
     for (let row = 0; row < rows; row++) {
       const odds = oddsOf(learned[2 * row + 1]);

@@ -1,0 +1,41 @@
+import { InputError } from "../../core/errors.ts";
+import type { Model } from "../../model/model.ts";
+import { oddsOf, PhishPredictor, RULING, splitRulings } from "../../model/phish/phish.predictor.ts";
+import type { Features, Predictor } from "../../model/predictor.ts";
+import { Extractor } from "../../phish/features.ts";
+import { readUrl } from "../../phish/url-facts.ts";
+
+/** Puts the threshold clear of the highest score that must pass. */
+const MARGIN = 1.001;
+
+/**
+ * The odds above which at most `rate` of these legitimate rows lie; never less than even. Rows that a rule decides
+ * count among the rows, but no threshold moves them.
+ */
+export function thresholdOdds(learned: Predictor, legitimate: Features, rate: number): number {
+  if (legitimate.rows === 0) return 1;
+  const { measured, rulings } = splitRulings(legitimate);
+  const scores = learned
+    .predict(measured)
+    .filter((_, at) => at % 2 === 1 && rulings[at >> 1] === RULING.none)
+    .sort();
+  const ruledPhishing = rulings.filter((ruling) => ruling === RULING.phishing).length;
+  const allowed = Math.max(0, Math.floor(rate * legitimate.rows) - ruledPhishing);
+  return Math.max(1, oddsOf(scores.at(-1 - allowed) ?? 0) * MARGIN);
+}
+
+function predictorOf({ predictor }: Model): PhishPredictor {
+  if (predictor instanceof PhishPredictor) return predictor;
+  throw new InputError("this is no phishing model; make one with `fitPhishModel`");
+}
+
+export function findThreshold(model: Model, legitimateUrls: readonly string[], rate: number): number {
+  const { learned } = predictorOf(model);
+  const features = new Extractor(model).extract(legitimateUrls.map((url) => ({ facts: readUrl(url) })));
+  return thresholdOdds(learned, features, rate);
+}
+
+export function raiseThreshold(model: Model, odds: number): Model {
+  const { learned, thresholdOdds: present } = predictorOf(model);
+  return odds > present ? { ...model, predictor: new PhishPredictor(learned, odds) } : model;
+}
