@@ -104,14 +104,19 @@ export class RecordTable {
     return slot;
   }
 
-  /** One reused object. From now on the record takes no other direction. */
+  /** From now on these records take no other direction. A loop of its own, so that their cache misses overlap. */
+  seal(slots: readonly number[]): void {
+    const { words } = this;
+    for (let at = 0; at < slots.length; at++) words[slots[at] * Word.count + Word.state] &= ~State.unpaired;
+  }
+
+  /** One reused object. */
   load(slot: number): HeldRecord {
     const { values, words, loaded } = this;
     const { keys } = this.index;
     const at = slot * Value.count;
     const key = slot * KEY_WORDS;
     const state = words[slot * Word.count + Word.state];
-    words[slot * Word.count + Word.state] = state & ~State.unpaired;
     for (let word = 0; word < KEY_PORTS; word++) loaded.addresses[word] = keys[key + word];
     loaded.sourcePort = keys[key + KEY_PORTS] >>> 16;
     loaded.destinationPort = keys[key + KEY_PORTS] & 0xffff;

@@ -122,7 +122,9 @@ export abstract class RecordTimeline implements RecordSink {
     const tick = queue.earliest;
     this.passed = tick * TICK;
     this.reach(this.passed);
-    for (const slot of queue.takeEarliest()) {
+    const slots = queue.takeEarliest();
+    table.seal(slots);
+    for (const slot of slots) {
       const record = table.load(slot);
       const ticksLate = tick - tickOf(record.cursor);
       const next = this.take(record, ticksLate * TICK);

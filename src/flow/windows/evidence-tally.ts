@@ -4,7 +4,8 @@ import { evidence, WINDOW_LENGTHS } from "./window-lengths.ts";
 export const TALLY_CELLS = 1 << 20;
 /** Replaces the hash of a row that a summary already holds. */
 export const SUMMARISED = -1;
-const CELL_MASK = TALLY_CELLS - 1;
+/** Enough to keep collisions rare. A short window then uses few cells, which stay in the processor's cache. */
+const CELLS_PER_KEY = 8;
 const ENOUGH = 255;
 
 /** Sums log rows' evidence by key hash. Collisions only overstate it, so no key that has enough is passed over. */
@@ -27,21 +28,27 @@ export class EvidenceTally {
   ): Int32Array {
     const { cells, passed } = this;
     const to = this.log.rows;
-    for (const hash of known) cells[hash & CELL_MASK] = ENOUGH;
+    const mask = (TALLY_CELLS - 1) & (-1 >>> Math.clz32(CELLS_PER_KEY * (to - from + known.length + 1)));
+    for (const hash of known) cells[hash & mask] = ENOUGH;
     let count = 0;
-    if (this.addRows(view, length, hashes, from, ENOUGH / leastEvidence) || known.length > 0) {
+    if (this.addRows(view, length, hashes, from, mask, ENOUGH / leastEvidence) || known.length > 0) {
       for (let row = from; row < to; row++) {
-        if (cells[hashes[row] & CELL_MASK] === ENOUGH && hashes[row] !== SUMMARISED) passed[count++] = row;
+        if (cells[hashes[row] & mask] === ENOUGH && hashes[row] !== SUMMARISED) passed[count++] = row;
       }
     }
-    for (const hash of known) cells[hash & CELL_MASK] = 0;
-    if (to - from > TALLY_CELLS / 64) cells.fill(0);
-    else for (let row = from; row < to; row++) cells[hashes[row] & CELL_MASK] = 0;
+    cells.fill(0, 0, mask + 1);
     return passed.subarray(0, count);
   }
 
   /** Returns whether any cell filled. */
-  private addRows(view: number, length: number, hashes: Int32Array, from: number, scale: number): boolean {
+  private addRows(
+    view: number,
+    length: number,
+    hashes: Int32Array,
+    from: number,
+    mask: number,
+    scale: number,
+  ): boolean {
     const { cells } = this;
     const { firstInWindow, rows } = this.log;
     const amounts = this.log.evidentAmounts();
@@ -51,7 +58,7 @@ export class EvidenceTally {
     let filled = false;
     for (let row = from; row < rows; row++) {
       if (hashes[row] === SUMMARISED) continue;
-      const cell = hashes[row] & CELL_MASK;
+      const cell = hashes[row] & mask;
       let sum = cells[cell] + ((firstInWindow[row] >> length) & 1) * perConversation;
       if (perPacket > 0) {
         const amount = amounts[2 * row] * perRequest + amounts[2 * row + 1] * perPacket;

@@ -1,4 +1,4 @@
-import { ACTIVITY_WORDS, type ActivityLog, COUNTS } from "./activity.ts";
+import type { ActivityLog } from "./activity.ts";
 import { EvidenceTally, SUMMARISED } from "./evidence-tally.ts";
 import { VIEWS, View } from "./window-key.ts";
 import { WindowSummary } from "./window-summary.ts";
@@ -32,18 +32,15 @@ export class WindowWorkspace {
   /** Shrinks the log to these rows, which are in ascending order. */
   keepRows(rows: Int32Array): void {
     const { log } = this;
-    const perRow = [
-      [log.words, ACTIVITY_WORDS],
-      [log.counts, COUNTS],
-      [log.times, 2],
-      [log.firstInWindow, 1],
-      ...this.hashes.map((hashes) => [hashes, 1] as const),
-    ] as const;
-    for (const [values, width] of perRow) {
+    // All as words, so that the loop meets one type of array.
+    for (const { buffer } of [log.words, log.counts, log.times, ...this.hashes]) {
+      const words = new Int32Array(buffer);
+      const width = words.length / log.capacity;
       for (let to = 0; to < rows.length; to++) {
-        for (let at = 0; at < width; at++) values[to * width + at] = values[rows[to] * width + at];
+        for (let at = 0, from = rows[to] * width; at < width; at++) words[to * width + at] = words[from + at];
       }
     }
+    for (let to = 0; to < rows.length; to++) log.firstInWindow[to] = log.firstInWindow[rows[to]];
     log.shrink(rows.length);
   }
 
