@@ -46,7 +46,7 @@ export function BlocksView({ onUnblock, lastChange }: { onUnblock: Unblock; last
             <span class="reason">
               {reason || "No reason given"}
               <small>
-                {origin} · <time>since {momentOf(created)} UTC</time>
+                <time>Since {momentOf(created)} UTC,</time> from {origin}
               </small>
             </span>
             <span class="left">{formatDuration(Math.max(1, Math.round((expires - now) / 1000)))} left</span>

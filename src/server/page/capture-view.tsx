@@ -96,7 +96,9 @@ export function CaptureView({ mostBytes }: { mostBytes: number }) {
           <h2 aria-live="polite">
             {busy ? `Judging ${file.name}` : result ? "Done. Drop another?" : "Drop a capture here"}
           </h2>
-          <p class="muted">pcap or pcapng, gzipped or not. It is not kept, and it never changes a firewall.</p>
+          <p class="muted">
+            pcap, pcapng or a flow log, gzipped or not. It is not kept, and it never changes a firewall.
+          </p>
         </div>
         {busy && <progress aria-label="Sent" max={file.size} value={sent < file.size ? sent : undefined} />}
         {busy && (
