@@ -9,9 +9,17 @@ const KEY_HASH = 10;
 export const KEY_WORDS = 11;
 
 /** Small enough to stay in the processor's cache, which the buckets do not. */
-const RECENT_FLOWS = 1 << 12;
+const RECENT_BITS = 12;
+/** The protocol in the key of a slot that holds no flow. */
+const FREE = -1;
 
 export type FlowKey = Pick<Packet, "addresses" | "sourcePort" | "destinationPort" | "protocol">;
+
+/** The same in both directions. It needs no secret, since a collision costs only the full search. */
+function quickTag({ addresses, sourcePort, destinationPort }: FlowKey): number {
+  const hosts = (addresses[SOURCE + 3] + addresses[DESTINATION + 3]) | 0;
+  return Math.imul(hosts ^ ((sourcePort + destinationPort) << 15), 0x9e3779b1) | 1;
+}
 
 /**
  * Finds the slot of a two-way 5-tuple. The caller chooses slots, below `capacity`, and keeps its own records under
@@ -25,8 +33,8 @@ export class FlowIndex {
   /** Open addressing over pairs of hash and slot + 1, at most half full. */
   private readonly buckets: Int32Array;
   private readonly mask: number;
-  /** Pairs like the buckets', for the flow last met under each hash. Packets come in bursts, so most are found here. */
-  private readonly recent = new Int32Array(2 * RECENT_FLOWS);
+  /** Pairs of tag and slot for the flows found lately. Packets come in bursts, so most are found here. */
+  private readonly recent = new Int32Array(2 << RECENT_BITS);
   private missedHash = 0;
 
   constructor(capacity: number) {
@@ -38,13 +46,15 @@ export class FlowIndex {
 
   /** The flow's slot, or -1. */
   find(key: FlowKey): number {
-    const { addresses, sourcePort, destinationPort } = key;
-    const source = hashAddress(addresses, SOURCE, SECRET_SEED + sourcePort);
-    const destination = hashAddress(addresses, DESTINATION, SECRET_SEED + destinationPort);
-    const hash = mix32((source + destination + key.protocol) | 0);
-    const at = 2 * (hash & (RECENT_FLOWS - 1));
-    const slot = this.recent[at + 1] - 1;
-    return slot >= 0 && this.recent[at] === hash && this.holds(slot, key) ? slot : this.search(key, hash);
+    const tag = quickTag(key);
+    const at = 2 * (tag >>> (32 - RECENT_BITS));
+    if (this.recent[at] === tag && this.holds(this.recent[at + 1], key)) return this.recent[at + 1];
+    const slot = this.search(key);
+    if (slot >= 0) {
+      this.recent[at] = tag;
+      this.recent[at + 1] = slot;
+    }
+    return slot;
   }
 
   /** Puts the key that `find` has just missed in a free slot. `remove` may be called in between. */
@@ -59,16 +69,14 @@ export class FlowIndex {
     while (buckets[2 * bucket + 1] !== 0) bucket = (bucket + 1) & mask;
     buckets[2 * bucket] = missedHash;
     buckets[2 * bucket + 1] = slot + 1;
-    this.remember(missedHash, slot);
     this.reversed = false;
   }
 
   /** Frees an occupied slot. */
   remove(slot: number): void {
     const { buckets, mask } = this;
-    const hash = this.keys[slot * KEY_WORDS + KEY_HASH];
-    this.remember(hash, -1);
-    let gap = hash & mask;
+    this.keys[slot * KEY_WORDS + KEY_PROTOCOL] = FREE;
+    let gap = this.keys[slot * KEY_WORDS + KEY_HASH] & mask;
     while (buckets[2 * gap + 1] !== slot + 1) gap = (gap + 1) & mask;
     // Later entries of the run move back, so that no probe meets a gap before its key.
     for (let next = (gap + 1) & mask; buckets[2 * next + 1] !== 0; next = (next + 1) & mask) {
@@ -80,22 +88,17 @@ export class FlowIndex {
     buckets[2 * gap + 1] = 0;
   }
 
-  private search(key: FlowKey, hash: number): number {
+  private search(key: FlowKey): number {
+    const source = hashAddress(key.addresses, SOURCE, SECRET_SEED + key.sourcePort);
+    const destination = hashAddress(key.addresses, DESTINATION, SECRET_SEED + key.destinationPort);
+    const hash = mix32((source + destination + key.protocol) | 0);
     const { buckets, mask } = this;
     for (let bucket = hash & mask; buckets[2 * bucket + 1] !== 0; bucket = (bucket + 1) & mask) {
       const slot = buckets[2 * bucket + 1] - 1;
-      if (buckets[2 * bucket] !== hash || !this.holds(slot, key)) continue;
-      this.remember(hash, slot);
-      return slot;
+      if (buckets[2 * bucket] === hash && this.holds(slot, key)) return slot;
     }
     this.missedHash = hash;
     return -1;
-  }
-
-  private remember(hash: number, slot: number): void {
-    const at = 2 * (hash & (RECENT_FLOWS - 1));
-    this.recent[at] = hash;
-    this.recent[at + 1] = slot + 1;
   }
 
   /** Sets `reversed` too. */
