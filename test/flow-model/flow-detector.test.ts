@@ -114,6 +114,11 @@ test("the sources of a flood are counted across all of it", () => {
   expect(Math.abs(incident.sourceCount / 30_000 - 1)).toBeLessThan(0.2);
 });
 
+test("broadcast and multicast are no targets", () => {
+  const frames = ["255.255.255.255", "239.255.255.250", SERVER].map((to, at) => [at, datagram(ATTACKER, to)]);
+  expect(detect(flagging(1), pcap(frames)).map(({ target }) => target)).toEqual([SERVER]);
+});
+
 test("only targets at home count", () => {
   expect(detect(model, captureOf(attack(0)), { home: [Network.parse("10.0.0.0/8")] })).toEqual([]);
 });

@@ -14,6 +14,7 @@ import {
 } from "../../flow/meter/record.ts";
 import { fullestFlow, RecordFlows } from "../../flow/records/record-flows.ts";
 import type { RecordSink, RecordSinkOptions } from "../../flow/records/record-sink.ts";
+import { isMulticast } from "../../flow/windows/host-windows.ts";
 import { DistinctCount } from "../../flow/windows/sketches.ts";
 import type { Model } from "../../model/model.ts";
 import type { Detector, DetectorCounters, DetectorOptions } from "../detector.ts";
@@ -168,6 +169,7 @@ export class FlowDetector implements Detector {
     const groups = new Map<string, FlowGroup>();
     for (const flow of scorer.flag(batch, this.waiting)) {
       const ends = endsOf(batch, flow.at);
+      if (isMulticast(batch.words, ends.target)) continue;
       if (home.length > 0 && !home.some((network) => network.contains(batch.words, ends.target))) continue;
       const key = `${formatAddress(batch.words, ends.target)} ${flow.kind}`;
       let group = groups.get(key);
