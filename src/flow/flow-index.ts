@@ -10,15 +10,17 @@ export const KEY_WORDS = 11;
 
 /** Small enough to stay in the processor's cache, which the buckets do not. */
 const RECENT_BITS = 12;
-/** The protocol in the key of a slot that holds no flow. */
-const FREE = -1;
 
 export type FlowKey = Pick<Packet, "addresses" | "sourcePort" | "destinationPort" | "protocol">;
 
-/** The same in both directions. It needs no secret, since a collision costs only the full search. */
-function quickTag({ addresses, sourcePort, destinationPort }: FlowKey): number {
-  const hosts = (addresses[SOURCE + 3] + addresses[DESTINATION + 3]) | 0;
-  return Math.imul(hosts ^ ((sourcePort + destinationPort) << 15), 0x9e3779b1) | 1;
+/** The same in both directions, and never 0. It needs no secret, since a collision costs only the full search. */
+function quickTag(addresses: Int32Array, at: number, portSum: number): number {
+  const hosts = (addresses[at + SOURCE + 3] + addresses[at + DESTINATION + 3]) | 0;
+  return Math.imul(hosts ^ (portSum << 15), 0x9e3779b1) | 1;
+}
+
+function recentPlace(tag: number): number {
+  return 2 * (tag >>> (32 - RECENT_BITS));
 }
 
 /**
@@ -46,8 +48,8 @@ export class FlowIndex {
 
   /** The flow's slot, or -1. */
   find(key: FlowKey): number {
-    const tag = quickTag(key);
-    const at = 2 * (tag >>> (32 - RECENT_BITS));
+    const tag = quickTag(key.addresses, 0, key.sourcePort + key.destinationPort);
+    const at = recentPlace(tag);
     if (this.recent[at] === tag && this.holds(this.recent[at + 1], key)) return this.recent[at + 1];
     const slot = this.search(key);
     if (slot >= 0) {
@@ -72,11 +74,13 @@ export class FlowIndex {
     this.reversed = false;
   }
 
-  /** Frees an occupied slot. */
+  /** Frees an occupied slot. Its key can still be read until the slot is used again. */
   remove(slot: number): void {
-    const { buckets, mask } = this;
-    this.keys[slot * KEY_WORDS + KEY_PROTOCOL] = FREE;
-    let gap = this.keys[slot * KEY_WORDS + KEY_HASH] & mask;
+    const { buckets, keys, mask } = this;
+    const at = slot * KEY_WORDS;
+    const ports = keys[at + KEY_PORTS];
+    this.recent[recentPlace(quickTag(keys, at, (ports >>> 16) + (ports & 0xffff)))] = 0;
+    let gap = keys[at + KEY_HASH] & mask;
     while (buckets[2 * gap + 1] !== slot + 1) gap = (gap + 1) & mask;
     // Later entries of the run move back, so that no probe meets a gap before its key.
     for (let next = (gap + 1) & mask; buckets[2 * next + 1] !== 0; next = (next + 1) & mask) {

@@ -29,3 +29,14 @@ test("the index agrees with a map through any run of look-ups, insertions and ev
   });
   fc.assert(property, { seed: 1, numRuns: 100 });
 });
+
+test("a removed flow is not found, however lately it was, and its key stays readable", () => {
+  const index = new FlowIndex(CAPACITY);
+  const key = keyOf({ host: 1, port: 50_000 }, { host: -2, port: 443 });
+  index.find(key);
+  index.insert(3, key);
+  expect(index.find(key)).toBe(3);
+  const keys = index.keys.slice();
+  index.remove(3);
+  expect([index.find(key), index.keys]).toEqual([-1, keys]);
+});
