@@ -36,7 +36,8 @@ export function encodeBatch({ profile, format, rules, fields, flows }: Batch): E
   const records = new FlowRecords(fields);
   for (let flow = 0; flow < flows; flow++) rows.write(records, flow * FLOW_FIELDS);
   const text = encoder.take();
-  const bytes = text.length <= fields.byteLength ? Buffer.from(fields.buffer, 0, text.length) : Buffer.alloc(text.length);
+  const bytes =
+    text.length <= fields.byteLength ? Buffer.from(fields.buffer, 0, text.length) : Buffer.alloc(text.length);
   bytes.set(text);
   return { bytes, labelCounts: labeller?.counts ?? [] };
 }

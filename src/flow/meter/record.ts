@@ -126,7 +126,8 @@ export class FlowRecords {
 export function copyRecord(from: FlowRecords, at: number, to: FlowRecords, toAt: number): void {
   for (let field = 0; field < Flow.addresses; field++) to.fields[toAt + field] = from.fields[at + field];
   // As doubles, some addresses would be NaNs, whose bits need not survive a copy.
-  for (let word = 0; word < 2 * ADDRESS_WORDS; word++) to.words[addressesAt(toAt) + word] = from.words[addressesAt(at) + word];
+  for (let word = 0; word < 2 * ADDRESS_WORDS; word++)
+    to.words[addressesAt(toAt) + word] = from.words[addressesAt(at) + word];
 }
 
 /** Where a record's addresses start in `FlowRecords.words`. */
