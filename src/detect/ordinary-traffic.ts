@@ -27,6 +27,8 @@ export class OrdinaryTraffic {
   /** Call with windows in which nothing was found. */
   remember(window: WindowSummary): void {
     if (window.view !== View.target || window.length === 0 || window.evidence < 1) return;
+    // A blocked source keeps knocking, and that must not make it the service's main client.
+    if (window.totals[Count.replyPayloadBytes] === 0) return;
     const { topPeers, topTargetPorts } = window;
     const port = topTargetPorts.heaviest();
     const key = serviceKey(window.key, RESPONDER, window.protocol, topTargetPorts.keys[port]);

@@ -53,6 +53,8 @@ export function findingOf(judged: JudgedWindow, pairs: readonly JudgedWindow[], 
   const aggregate = window.view === View.target;
   const sourcePort = mainPort(window.topSourcePorts, window);
   const targetPort = mainPort(window.topTargetPorts, window);
+  const sources = aggregate ? targetSources(window, pairs) : [ownSource(window, true)];
+  const culpritPackets = sources.reduce((sum, source) => sum + (source.takesPart ? source.packets : 0), 0);
   return {
     ...{ kind, score, protocol, sourcePort, targetPort, explain },
     target: window.target(),
@@ -64,7 +66,8 @@ export function findingOf(judged: JudgedWindow, pairs: readonly JudgedWindow[], 
     conversations: window.conversations,
     packets: totals[Count.packets],
     bytes: totals[Count.bytes],
-    sources: aggregate ? targetSources(window, pairs) : [ownSource(window, true)],
-    sourceCount: aggregate ? features.peers : 1,
+    sources,
+    // Where known sources sent most of it, the target's other peers are its ordinary clients.
+    sourceCount: culpritPackets >= totals[Count.packets] / 2 ? sources.length : features.peers,
   };
 }

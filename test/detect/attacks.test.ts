@@ -98,7 +98,8 @@ test.each([
 
 test("an HTTP flood's source is proved and takes part; a bystander does not", async () => {
   const bystander = traffic(client("198.51.100.8", 5), SERVER, { seed: 3 });
-  const [{ sources }] = await incidents(traffic(textbook["http-flood"](ATTACKER), SERVER), bystander);
+  const [{ sources, sourceCount }] = await incidents(traffic(textbook["http-flood"](ATTACKER), SERVER), bystander);
+  expect(sourceCount).toBe(1);
   expect(sources.filter(({ takesPart }) => takesPart)).toMatchObject([{ address: ATTACKER, provedHandshake: true }]);
 });
 

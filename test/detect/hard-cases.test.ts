@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { createDetector, TcpFlag } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
-import { Connection } from "../../generator/connection.ts";
+import { Connection, failToConnect } from "../../generator/connection.ts";
 import { hostOf } from "../../generator/scenario.ts";
 import { neighbour } from "../../generator/scene.ts";
 import { forEachPacket, incidentsIn } from "../../recipes/detector/incidents.ts";
@@ -118,4 +118,13 @@ test("a scan and the flood that follows it from the same source are both reporte
   const scan = traffic(textbook["port-scan"](ATTACKER), SERVER, { seconds: 2 });
   const flood = traffic(textbook["http-flood"](ATTACKER), SERVER, { seconds: 3, delay: 20 });
   expect(outline(await incidents(scan, flood))).toEqual([`http-flood ${SERVER}`, `port-scan ${SERVER}`]);
+});
+
+test("a blocked source's unanswered retries do not make it the service's ordinary client", async () => {
+  const retries = (scene, host) => {
+    for (const time of scene.arrivals(0.3)) failToConnect(scene, attacker, { host, port: 80 }, time, false);
+  };
+  const flood = traffic(textbook["http-flood"](ATTACKER), SERVER, { seconds: 2, delay: 130 });
+  const found = await incidents(traffic(retries, SERVER, { seconds: 80 }), flood);
+  expect(found.at(-1).sources).toMatchObject([{ address: ATTACKER, ordinaryShare: undefined }]);
 });
