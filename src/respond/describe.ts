@@ -39,7 +39,7 @@ export function kindTitle(kind: string): string {
 }
 
 export function countOf(count: number, noun: string): string {
-  return `${formatCount(Math.round(count))} ${noun}${count === 1 ? "" : "s"}`;
+  return `${formatCount(Math.round(count))} ${noun}${Math.round(count) === 1 ? "" : "s"}`;
 }
 
 /** Two or three digits and a metric prefix, with `gap` between them. */
@@ -94,7 +94,9 @@ function describeSize({ packets, protocol, bytes, conversations, start, end, sta
 function describeSpared({ spared }: IncidentReport): string[] {
   return [...new Set(spared.map(({ reason }) => reason))].map((reason) => {
     const addresses = spared.filter((source) => source.reason === reason).map(({ address }) => address);
-    return `${addresses.length > 2 ? "the top sources" : addresses.join(", ")}: ${reason}`;
+    // A report lists only so many, so the rest cannot be counted.
+    const more = addresses.length > LISTED_SOURCES ? " and others" : "";
+    return `${addresses.slice(0, LISTED_SOURCES).join(", ")}${more}: ${reason}`;
   });
 }
 

@@ -80,10 +80,22 @@ test("a large incident fits 80 columns, and a model's text cannot drive the term
   const sources = Array.from({ length: 9 }, (_, n) => source(`203.0.113.${100 + n}`, { share: 0.001 }));
   const fields = { state: "closed", kind: "syn-flood", sources, sourceCount: 1_999_999, packetsPerSecond: 999_999 };
   const reasons = ["nearly every connection was left half open ".repeat(4), "\x1b[2Jwiped"];
-  const text = tableOf([report({ ...fields, reasons }, { filter: suggestFilter(incident(fields)) })]);
+  const text = tableOf([report({ ...fields, reasons })]);
   expect(Math.max(...text.split("\n").map((line) => line.length))).toBe(80);
   expect(text).toContain("1,999,999     1M");
   expect(text).not.toContain("\x1b");
+});
+
+test("a filter stays on one line, so that it can be copied", () => {
+  const filter = suggestFilter(incident({ kind: "syn-flood" }));
+  expect(tableOf([report({ state: "closed" }, { filter })])).toContain(`nft filter   ${filter.nftables}\n`);
+});
+
+test("spared sources are named with their reason, however many there are", () => {
+  const spared = [1, 2, 3, 4].map((n) => ({ address: `192.0.2.${n}`, reason: "a configured proxy" }));
+  expect(tableOf([report({ state: "closed" }, { spared })], { columns: 120 })).toContain(
+    "192.0.2.1, 192.0.2.2, 192.0.2.3 and others: a configured proxy",
+  );
 });
 
 test("the summary names every loss", () => {

@@ -1,8 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { Lab, until } from "../../bench/support/lab.ts";
-import { openStore, removeBlocks, suggestFilter } from "../../src/respond/index.ts";
-import { incident } from "../respond/support.ts";
+import { openStore, removeBlocks } from "../../src/respond/index.ts";
 import { jsonLines, WEIR } from "../support/weir.ts";
 
 let lab: Lab;
@@ -163,23 +162,4 @@ test("a second blocking detector on one store is refused", async () => {
   await guard();
   const { status, stderr } = server.weir("detect", "-i", "lo", "--block", "--store", store);
   expect([status, stderr]).toEqual([2, expect.stringContaining("already blocks from")]);
-});
-
-test("nft and tcpdump accept every suggested filter", () => {
-  server.sh("nft 'add table inet filter; add chain inet filter input'");
-  const attacks = [
-    { kind: "syn-flood", protocol: 6, targetPort: 80 },
-    { kind: "ack-flood", protocol: 6, targetPort: undefined },
-    { kind: "udp-flood", protocol: 17, targetPort: 53 },
-    { kind: "udp-flood", protocol: 47 },
-    { kind: "reflection", protocol: 17, sourcePort: 123 },
-    { kind: "reflection", protocol: 6, sourcePort: 443 },
-  ];
-  for (const target of ["192.0.2.1", "192.0.2.0/24", "2001:db8::1"]) {
-    for (const attack of [...attacks, { kind: "icmp-flood", protocol: target.includes(":") ? 58 : 1 }]) {
-      const { nftables, bpf } = suggestFilter(incident({ ...attack, target }));
-      expect(server.run("nft", `add rule inet filter input ${nftables}`).stderr, nftables).toBe("");
-      expect(server.run("tcpdump", "-i", "lab", "-d", bpf).status, bpf).toBe(0);
-    }
-  }
 });

@@ -40,7 +40,8 @@ export function formatIncident(report: IncidentReport, width: number, status?: s
   const { when, kind, target, sources, rate, score, details } = describeIncident(report);
   const lines = [...(status ? [["Status", [status]] as const] : []), ...details].flatMap(([label, texts]) =>
     texts
-      .flatMap((text) => wrap(text, width - LABEL_WIDTH))
+      // A filter is there to be copied, and a line break would split it into two commands.
+      .flatMap((text) => (label.endsWith("filter") ? printable(text) : wrap(text, width - LABEL_WIDTH)))
       .map((line, index) => (index === 0 ? `  ${label}` : "").padEnd(LABEL_WIDTH) + line),
   );
   return [formatRow([when, kind, target, sources, rate, score]), ...lines].join("\n");
