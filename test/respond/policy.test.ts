@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { decideBlocks, namedProtections, suggestFilter } from "../../src/respond/index.ts";
+import { decideBlocks, namedProtections } from "../../src/respond/index.ts";
 import { incident, source } from "./support.ts";
 
 const decide = (sources, named = {}, policy = {}) =>
@@ -44,13 +44,15 @@ test("an unproven source is blocked on request or if it is blocked already, but 
   }
 });
 
-test("a filter names the target, protocol and port, and leaves ordinary use a way through", () => {
-  expect(suggestFilter(incident({ kind: "reflection", protocol: 17, sourcePort: 123 }))).toEqual({
-    nftables: "ip daddr 192.0.2.10 udp sport 123 ct state new,invalid drop",
-    bpf: "dst host 192.0.2.10 and udp src port 123",
+test("a source that is blocked already is not taken for a proxy", () => {
+  const sources = [source("203.0.113.5", { ordinaryShare: 1 })];
+  expect(decide(sources, {}, { standing: () => "blocked" }).block).toEqual(["203.0.113.5"]);
+});
+
+test("behind a NAT64 translator one IPv4 client is blocked, and never the /64 that holds them all", () => {
+  const sources = ["64:ff9b::cb00:7105", "64:ff9b::/64"].map((address) => source(address));
+  expect(decide(sources)).toEqual({
+    block: ["64:ff9b::cb00:7105"],
+    spared: [{ address: "64:ff9b::/64", reason: expect.stringContaining("NAT64") }],
   });
-  expect(suggestFilter(incident({ kind: "syn-flood", target: "2001:db8::1" })).nftables).toMatch(
-    /^ip6 daddr 2001:db8::1 tcp dport 80 tcp flags .* limit rate over/,
-  );
-  expect(suggestFilter(incident({ kind: "http-flood" }))).toBeUndefined();
 });

@@ -7,6 +7,8 @@ import { type Protection, protectionOf } from "./protections.ts";
 const PROXY_SHARE = 0.8;
 /** One IPv6 subscriber holds at least a /64 and can use a new address for each attempt. */
 const IPV6_BLOCK_BITS = 64;
+/** Behind a translator, all of IPv4 lies within one /64 of this. */
+const NAT64 = Network.parse("64:ff9b::/47");
 
 export interface BlockPolicy {
   readonly protections: readonly Protection[];
@@ -17,19 +19,21 @@ export interface BlockPolicy {
 }
 
 export function rangeToBlock(source: Network): string {
-  const bits = isIpv4(source.words) ? source.prefixBits : Math.min(source.prefixBits, IPV6_BLOCK_BITS);
-  return new Network(source.words, bits).toString();
+  if (isIpv4(source.words) || NAT64.contains(source.words)) return `${source}`;
+  return `${new Network(source.words, Math.min(source.prefixBits, IPV6_BLOCK_BITS))}`;
 }
 
 function reasonToSpare(source: IncidentSource, incident: Incident, policy: BlockPolicy): string | undefined {
   const network = Network.parse(source.address);
   const protection = protectionOf(network, policy.protections);
   if (protection) return protection.reason;
-  if ((source.ordinaryShare ?? 0) >= PROXY_SHARE) return "carries nearly all ordinary traffic, like a proxy";
+  if (network.prefixBits < 128 && NAT64.contains(network.words)) return "stands for every IPv4 client of a NAT64";
   const standing = policy.standing?.(rangeToBlock(network), incident.id);
   if (standing === "lifted") return "its block was removed by an operator";
   // A blocked source can complete no more handshakes; it proved its address when it was blocked.
-  if (source.provedHandshake || standing === "blocked" || policy.blockUnproven) return undefined;
+  if (standing === "blocked") return undefined;
+  if ((source.ordinaryShare ?? 0) >= PROXY_SHARE) return "carries nearly all ordinary traffic, like a proxy";
+  if (source.provedHandshake || policy.blockUnproven) return undefined;
   return "no completed handshake, so possibly forged";
 }
 
