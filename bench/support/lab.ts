@@ -84,9 +84,9 @@ export class Host {
     return this.run(...weirCommand(...args));
   }
 
-  /** Resolves once `weir detect` is capturing, at the priority that the systemd unit gives it. */
+  /** Resolves once `weir detect` is capturing. */
   watch(...args: string[]): Promise<Program> {
-    return this.start("nice", "-n", "-10", ...weirCommand("detect", "--json", ...args)).says(/Listening on/);
+    return this.start(...weirCommand("detect", "--json", ...args)).says(/Listening on/);
   }
 
   reaches(address: string, ...options: string[]): boolean {

@@ -27,7 +27,7 @@ const kindOf = (record) => record.alert.metadata.kind[0];
 const reported = (detector, kind, seconds) =>
   until(`a ${kind}`, () => detector.records.find((record) => kindOf(record) === kind), seconds);
 const blocked = (detector) => until("a block", () => detector.records.find(({ alert }) => alert.action === "blocked"));
-const startOf = (record) => Date.parse(record.flow.start.replace("+0000", "Z"));
+const evidenceTime = ({ timestamp }) => Date.parse(timestamp.replace("+0000", "Z"));
 const firewall = () => server.sh("nft list ruleset");
 
 /** Fetches a page five times a second and prints each status. */
@@ -41,18 +41,21 @@ async function record(path) {
   return server.start("tcpdump", ...args).says(/listening on/);
 }
 
-test("an HTTP flood is reported within a second and blocked within two, a visitor is served, and the block ends", async () => {
+// The times are the packets' own. The blocks benchmark measures the delay on the wall clock.
+test("an HTTP flood is reported on its first second and blocked on two, a visitor is served, and the block ends", async () => {
   const detector = await guard("--block-time", "8s");
   const visitor = lab.addClient(7);
   const visits = browse(visitor, 30);
-  await sleep(1000);
-  const launched = Date.now();
+  const firstPacket = ["-i", "lab", "-n", "-tt", "-c", "1", `tcp and src host ${attacker.address}`];
+  const witness = await server.start("tcpdump", "--immediate-mode", ...firstPacket).says(/listening on/);
+  await until("a first visit", () => visits.lines.length > 0);
   const load = flood(3);
   const first = await reported(detector, "http-flood");
   const block = await blocked(detector);
-  const start = Math.max(launched, startOf(first));
-  expect(first.seenAt - start).toBeLessThan(1000);
-  expect(block.seenAt - start).toBeLessThan(2000);
+  await witness.ended;
+  const start = Number.parseFloat(witness.lines[0].text) * 1000;
+  expect(evidenceTime(first) - start).toBeLessThan(1000);
+  expect(evidenceTime(block) - start).toBeLessThan(2000);
   expect(block).toMatchObject({ src_ip: attacker.address, dest_ip: server.address, dest_port: 80 });
   expect(attacker.reaches(server.address)).toBe(false);
 
