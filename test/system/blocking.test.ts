@@ -73,6 +73,8 @@ test("the host's own address, its gateways and its resolvers cannot be blocked",
   server.sh(`ip route add default nexthop via 198.51.100.253 nexthop via ${client.address}`);
   expect(blocks("add", server.address).stderr).toContain("this host's own address");
   expect(blocks("add", client.address).stderr).toContain("a gateway");
+  server.sh("ip route add local 192.0.2.0/24 dev lo; ip route add local default dev lo table 100");
+  expect(blocks("add", "192.0.2.9").stderr).toContain("this host's own address");
   server.sh("ip route add default via 2001:db8::ff");
   expect(blocks("add", "2001:db8::ff").stderr).toContain("a gateway");
   writeFileSync(lab.path("resolv.conf"), "nameserver 198.51.100.53\n");
@@ -105,18 +107,20 @@ test("an SSH peer is protected once it has logged in, and not for merely connect
   expect(add(stranger.address).status).toBe(0);
 });
 
-test.each(["flush ruleset", "flush set inet weir blocked4_32", "flush chain inet weir prerouting"])(
-  "a running detector restores its blocks after nft %s",
-  async (command) => {
-    const detector = await guard();
-    block(client.address, "2001:db8:ffff::/48", "203.0.113.0/24");
-    server.sh(`nft ${command}`);
-    await detector.says(/restoring it/);
-    await until("the restore", () => inKernel() === 3 && !client.reaches(server.address));
-    await new Promise((resolve) => setTimeout(resolve, 2500));
-    expect(detector.stderr.match(/restoring it/g)).toHaveLength(1);
-  },
-);
+test.each([
+  "flush ruleset",
+  "flush set inet weir blocked4_32",
+  "flush chain inet weir prerouting",
+  "'add table inet weir { flags dormant; }'",
+])("a running detector restores its blocks after nft %s", async (command) => {
+  const detector = await guard();
+  block(client.address, "2001:db8:ffff::/48", "203.0.113.0/24");
+  server.sh(`nft ${command}`);
+  await detector.says(/restoring it/);
+  await until("the restore", () => inKernel() === 3 && !client.reaches(server.address));
+  await new Promise((resolve) => setTimeout(resolve, 2500));
+  expect(detector.stderr.match(/restoring it/g)).toHaveLength(1);
+});
 
 test("20,000 blocks come back after kill -9 and a flush", async () => {
   const first = await guard();

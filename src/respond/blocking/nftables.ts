@@ -41,6 +41,15 @@ function elementsOf(state: FirewallState): Map<string, number> {
   );
 }
 
+function parseListing(listing: string): ListedObject[] {
+  try {
+    return JSON.parse(listing).nftables;
+  } catch {
+    // nft 1.0.6 breaks off its output at the flag of a dormant table.
+    return [];
+  }
+}
+
 function holds(listed: ListedObject[], state: FirewallState): boolean {
   const sets = listed.flatMap(({ set }) => set ?? []);
   const dormant = listed.some(({ table }) => table?.flags !== undefined);
@@ -89,7 +98,7 @@ export class Nftables implements Firewall {
     });
     // Reading many blocks is slow and must not hold up a new one, so a read that a write overtook proves nothing.
     if (writing || writes !== this.writes) return true;
-    if (listing && holds(JSON.parse(listing).nftables, applied.state)) return true;
+    if (listing && holds(parseListing(listing), applied.state)) return true;
     this.applied = undefined;
     return false;
   }
