@@ -19,3 +19,8 @@ export function runProgram(
     child.stdin?.on("error", () => {}).end(input);
   });
 }
+
+/** The first group of each match in a program's output. */
+export function captures(output: string, pattern: RegExp): string[] {
+  return [...output.matchAll(pattern)].map((match) => match[1]);
+}
