@@ -1,4 +1,4 @@
-import { isPresent } from "../capture/live/read-pipe.ts";
+import { isPresent, isSinceStart } from "../capture/live/read-pipe.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import type { Incident } from "../detect/incident.ts";
 import type { Enforcer } from "./blocking/enforcer.ts";
@@ -21,6 +21,8 @@ export interface IncidentOrigin extends Pick<IncidentReport, "seenBy"> {
 
 export interface ResponderOptions extends RunOptions {
   readonly protections: ProtectionWatch;
+  /** Every incident comes from a file. */
+  readonly recorded?: boolean;
   /** Absent when nothing is to be blocked. */
   readonly enforcer?: Enforcer;
   readonly blockSeconds: number;
@@ -83,14 +85,17 @@ export class Responder {
     this.working = undefined;
   }
 
-  private async respond(incident: Incident, { recorded, seenBy }: IncidentOrigin): Promise<IncidentReport> {
+  private async respond(incident: Incident, origin: IncidentOrigin): Promise<IncidentReport> {
+    const { recorded = this.options.recorded, seenBy } = origin;
     const { blockUnproven, protections: watch } = this.options;
     const enforcer = recorded ? undefined : this.enforcerFor(incident);
     const standing = enforcer?.standing.bind(enforcer);
+    // A recording gives the same result on any machine, whatever that machine's own gateway is.
+    const concernsHost = enforcer !== undefined || (!recorded && isSinceStart(incident.end));
     // Looking at the host costs several programs' start-up, so it is skipped when no source could be blocked.
     const hasCandidate = decideBlocks(incident, { protections: [], blockUnproven, standing }).block.length > 0;
     const age = enforcer ? PROTECTION_AGE_MS.blocking : PROTECTION_AGE_MS.reporting;
-    const protections = hasCandidate ? await watch.current(age) : watch.named;
+    const protections = concernsHost && hasCandidate ? await watch.current(age) : watch.named;
     const { block, spared } = decideBlocks(incident, { protections, blockUnproven, standing });
     return {
       incident: { ...incident, sources: incident.sources.slice(0, REPORTED_SOURCES) },

@@ -1,3 +1,4 @@
+import { isPresent } from "../capture/live/read-pipe.ts";
 import { InputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import type { Incident } from "../detect/incident.ts";
@@ -25,7 +26,7 @@ const LIVE_STORE_PATIENCE_MS = 100;
 
 export interface ResponseOptions extends RunOptions {
   /** What the incidents are found in. Unless it is live, the firewall is left alone. */
-  readonly input: { readonly name: string; readonly live: boolean };
+  readonly input: { readonly name: string; readonly live: boolean; readonly mayBeRecording?: boolean };
   /** Called after the report is in the store. */
   readonly onReport?: (report: IncidentReport) => void;
   /** The input's and the detector's counters, to be shown with those of the response. */
@@ -41,6 +42,8 @@ export interface ResponseOptions extends RunOptions {
 export class IncidentResponse {
   store?: Store;
   private enforcer?: Enforcer;
+  /** Present from the moment that the enforcer may touch the firewall. */
+  private enforcing?: Promise<void>;
   private readonly protections: ProtectionWatch;
   private readonly sinks: ReportSink[] = [];
   private responder?: Responder;
@@ -71,6 +74,7 @@ export class IncidentResponse {
   }
 
   take(incident: Incident, origin?: IncidentOrigin): void {
+    this.enforceIfPresent(incident.end);
     this.responder?.take(incident, origin);
   }
 
@@ -86,7 +90,12 @@ export class IncidentResponse {
 
   /** Absent when nothing would keep the totals. */
   get onTraffic(): ((second: TrafficSecond) => void) | undefined {
-    return this.recorder?.addTraffic.bind(this.recorder);
+    const { recorder } = this;
+    if (!recorder) return undefined;
+    return (second) => {
+      this.enforceIfPresent(second.time);
+      recorder.addTraffic(second);
+    };
   }
 
   /** Resolves when every incident taken so far has been reported. */
@@ -96,6 +105,7 @@ export class IncidentResponse {
 
   /** For an input to await between chunks. */
   async keepUp(): Promise<void> {
+    await this.enforcing;
     await this.responder?.keepUp();
   }
 
@@ -121,6 +131,13 @@ export class IncidentResponse {
     return this.settings.block === true && this.options.input.live;
   }
 
+  /** A pipe gets its firewall only once its traffic proves to be live. `keepUp` throws if that fails. */
+  private enforceIfPresent(time: number): void {
+    if (this.enforcing || !this.enforcer || !isPresent(time)) return;
+    this.enforcing = this.enforcer.start();
+    this.enforcing.catch(() => {});
+  }
+
   private async openParts(): Promise<void> {
     const { settings, options, protections } = this;
     if (settings.block && !this.blocking) {
@@ -136,6 +153,7 @@ export class IncidentResponse {
     }
     this.responder = new Responder({
       protections,
+      recorded: !options.input.live,
       enforcer: this.enforcer,
       blockSeconds: parseBlockTime(settings.blockTime),
       blockUnproven: settings.blockUnproven,
@@ -174,7 +192,8 @@ export class IncidentResponse {
     }
     const firewall = this.options.sharedFirewall ?? new Nftables(this.settings.table);
     const enforcer = new Enforcer({ store, firewall, protections: this.protections, onNotice: this.options.onNotice });
-    await enforcer.start();
+    if (!this.options.input.mayBeRecording) this.enforcing = enforcer.start();
+    await this.enforcing;
     this.enforcer = enforcer;
   }
 
@@ -183,7 +202,7 @@ export class IncidentResponse {
     const table = this.options.sharedFirewall ? SHARED_TABLE : parseTableName(this.settings.table);
     const status = () => {
       const { allow, proxies } = this.settings;
-      const firewall = this.enforcer && { table, revision: this.enforcer.revision };
+      const firewall = this.enforcing && this.enforcer && { table, revision: this.enforcer.revision };
       return { allow, proxies, firewall, counters: this.counters };
     };
     const { Recorder } = await import("./store/recorder.ts");

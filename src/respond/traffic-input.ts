@@ -18,6 +18,8 @@ export interface TrafficInput {
   readonly name: string;
   /** It may carry traffic as it happens. Nothing else can lead to a block. */
   readonly live: boolean;
+  /** Only its packets' times can tell whether it is live. */
+  readonly mayBeRecording?: boolean;
   /** Feeds `detector` until the input ends or the signal aborts. */
   feed(detector: Detector, options: ReadPacketsOptions): Promise<void>;
   readonly counters: Counters;
@@ -53,6 +55,7 @@ function pipeInput(path: string): TrafficInput {
   return {
     name: inputName(path),
     live: true,
+    mayBeRecording: true,
     counters,
     async feed(detector, options) {
       const onPacket = (packet: Packet): void => {
@@ -85,6 +88,7 @@ function byContent(paths: readonly string[], records: RecordOptions, packets: Tr
   return {
     name: packets.name,
     live: packets.live,
+    mayBeRecording: packets.mayBeRecording,
     async feed(detector, given) {
       const options = { ...given, ...records };
       const sources = await findRecordSources(paths, options);

@@ -48,6 +48,12 @@ test("unit tests cannot reach a real firewall", async () => {
   await expect(new Nftables().apply({ blocked: new Map(), spared: [] })).rejects.toThrow(/install the nftables/);
 });
 
+test("blocking goes on after the clock is set back", async () => {
+  const { respond } = await setUp();
+  vi.setSystemTime(Date.now() - 3_600_000);
+  expect(await respond()).toMatchObject({ block: [ATTACKER], enforced: true });
+});
+
 test("a block is stored and enforced, and extended while its source attacks without new handshakes", async () => {
   const { other, firewall, respond } = await setUp();
   const created = Date.now();
@@ -101,7 +107,7 @@ test("a new allow list ends an existing block", async () => {
 
 test("old traffic blocks nobody", async () => {
   const { blocked, respond, notices } = await setUp();
-  expect(await respond({ end: (performance.timeOrigin - 1) * 1000 })).toMatchObject({
+  expect(await respond({ end: (Date.now() - performance.now() - 1000) * 1000 })).toMatchObject({
     block: [ATTACKER],
     enforced: false,
   });

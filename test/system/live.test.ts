@@ -78,6 +78,20 @@ test("a flood over IPv6 gets its /64 blocked", async () => {
   expect(attacker.reaches(server.address6)).toBe(false);
 });
 
+test("a gateway that floods is spared live, with or without --block, but a recording knows no gateway", async () => {
+  server.sh(`ip route add default via ${attacker.address}`);
+  const capture = lab.path("flood.pcap");
+  const [detectors, tcpdump] = [[await guard(), await server.watch("-i", "lab")], await record(capture)];
+  await flood(2).ended;
+  await Promise.all([tcpdump, ...detectors].map((program) => program.stop()));
+  for (const { records } of detectors) {
+    expect(records.flatMap(({ alert }) => alert.metadata.block)).toEqual([]);
+    expect(records.at(-1).alert.metadata.spared).toEqual([`${attacker.address}: a gateway of this host`]);
+  }
+  const recorded = jsonLines(server.weir("detect", capture, "--json").stdout);
+  expect(recorded.at(-1).alert.metadata.block).toEqual([attacker.address]);
+});
+
 test("an allowed address is reported and never blocked", async () => {
   const detector = await guard("--allow", attacker.address);
   await flood(2).ended;
@@ -96,18 +110,18 @@ test("without --block, and from a recording however it is fed, the firewall is n
   const detect = `${process.execPath} ${WEIR} detect --json --block --store ${store}`;
   const runs = [detector.records, jsonLines(server.sh(`${detect} ${capture}`))];
   runs.push(jsonLines(server.sh(`${detect} - < ${capture}`)));
-  expect(firewall()).toBe("");
   runs.push(jsonLines(server.sh(`cat ${capture} | ${detect} -`)));
-  expect(firewall()).not.toContain(attacker.address);
+  expect(firewall()).toBe("");
   for (const records of runs) {
     expect(records.at(-1).alert).toMatchObject({ action: "allowed", metadata: { block: [attacker.address] } });
   }
 });
 
 test("a live capture on a pipe leads to a block", async () => {
+  const visitor = lab.addClient(7);
   const detect = `${process.execPath} ${WEIR} detect - --json --block --store ${store}`;
   const detector = await server.start("sh", "-c", `tcpdump -i lab -s 256 -U -w - | ${detect}`).says(/listening on/);
-  await until("the table", () => firewall());
+  await until("the table", () => visitor.reaches(server.address) && firewall(), 60);
   flood(3);
   await blocked(detector);
   expect(attacker.reaches(server.address)).toBe(false);

@@ -8,13 +8,16 @@ const PIPE_DELAY_MS = 1500;
 const MOST_AHEAD_MS = 5000;
 const MOST_BEHIND_MS = 120_000;
 
-/**
- * Whether traffic with this time, in microseconds, is happening now. A recording sent down a pipe never is: its
- * packets are older than this process.
- */
-export function isPresent(time: number): boolean {
+/** Whether traffic with this time, in microseconds, was captured while this process ran. A recording never was. */
+export function isSinceStart(time: number): boolean {
   const now = Date.now();
-  return time / 1000 >= Math.max(performance.timeOrigin, now - MOST_BEHIND_MS) && time / 1000 <= now + MOST_AHEAD_MS;
+  // Counted back from now, since the clock may have been set after the start.
+  return time / 1000 >= now - performance.now() && time / 1000 <= now + MOST_AHEAD_MS;
+}
+
+/** Whether traffic with this time is happening now. */
+export function isPresent(time: number): boolean {
+  return isSinceStart(time) && time / 1000 >= Date.now() - MOST_BEHIND_MS;
 }
 
 /** Like `readPackets` on one pipe, and calls `onSilence` if the pipe carries a capture that is being made now. */
