@@ -11,6 +11,8 @@ export type Family = "flood" | "web" | "probe" | "guessing";
 /** A scan that starts this long after the last one ended is another scan. */
 export const PAUSE_BETWEEN_SCANS = 30 * MICROSECONDS;
 
+const LEAST_FLOOD_REQUESTS = 60;
+
 interface KindTraits {
   readonly family: Family;
   readonly protocols: readonly number[];
@@ -40,6 +42,9 @@ export function familyOf(kind: string): Family | undefined {
 export function canName(kind: string, protocol: number, window: WindowFeatures): boolean {
   const traits = traitsByKind.get(kind);
   if (!traits) return true;
+  // Rates over a moment can be high, but a page load makes only so many requests.
+  if (kind === "http-flood" && window.requests_per_conversation * window.conversations < LEAST_FLOOD_REQUESTS)
+    return false;
   // SYN-ACKs to many ports or hosts are a server's answers, seen in one direction.
   if (traits.family === "probe" && window.syn_ack_opened_share > 0.5) return false;
   return traits.protocols.includes(protocol) && (kind === "host-sweep") === (window.view_code === View.source);
