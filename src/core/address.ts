@@ -1,9 +1,11 @@
 import { createRequire } from "node:module";
+import { isIP } from "node:net";
 import { InputError } from "./errors.ts";
 import { mix32 } from "./random.ts";
 
-// Importing a CommonJS package makes Node parse it twice, which every command would pay for at start-up.
-const ipaddr: typeof import("ipaddr.js") = createRequire(import.meta.url)("ipaddr.js");
+const require = createRequire(import.meta.url);
+/** Loaded on first use, since only IPv6 needs it and every command would pay for it at start-up. */
+const ipaddr = (): typeof import("ipaddr.js") => require("ipaddr.js");
 
 /**
  * Hot code holds an address as four big-endian 32-bit words at some offset of an Int32Array. IPv4 is stored in its
@@ -27,31 +29,38 @@ export function formatAddress(words: Int32Array, at = 0): string {
   const last = words[at + 3];
   if (isIpv4(words, at)) return `${last >>> 24}.${(last >>> 16) & 255}.${(last >>> 8) & 255}.${last & 255}`;
   const groups = [...words.subarray(at, at + ADDRESS_WORDS)].flatMap((word) => [word >>> 16, word & 0xffff]);
-  return new ipaddr.IPv6(groups).toRFC5952String();
+  return new (ipaddr().IPv6)(groups).toRFC5952String();
 }
 
 /** Undefined unless `text` is dotted-decimal IPv4 or any form of IPv6. */
 export function parseAddress(text: string): Int32Array | undefined {
-  const ipv4 = ipaddr.IPv4.isValidFourPartDecimal(text);
-  if (!ipv4 && !ipaddr.IPv6.isValid(text)) return undefined;
-  const { parts } = ipv4 ? ipaddr.IPv4.parse(text).toIPv4MappedAddress() : ipaddr.IPv6.parse(text);
+  const version = isIP(text);
+  if (version === 0) return undefined;
+  if (version === 4)
+    return Int32Array.of(
+      0,
+      0,
+      IPV4_MARK,
+      text.split(".").reduce((word, part) => (word << 8) | Number(part), 0),
+    );
+  const { parts } = ipaddr().IPv6.parse(text.split("%")[0]);
   return Int32Array.from({ length: ADDRESS_WORDS }, (_, word) => (parts[2 * word] << 16) | parts[2 * word + 1]);
+}
+
+function maskOf(prefixBits: number, word: number): number {
+  const bits = Math.min(32, prefixBits - 32 * word);
+  return bits <= 0 ? 0 : -1 << (32 - bits);
 }
 
 /** An address range in CIDR form; a single address is the smallest range. */
 export class Network {
-  readonly words: Int32Array;
+  readonly words = new Int32Array(ADDRESS_WORDS);
   /** Counted over all 128 bits, so an IPv4 /24 has 120. */
   readonly prefixBits: number;
-  private readonly masks: Int32Array;
 
   constructor(address: Int32Array, prefixBits: number) {
     this.prefixBits = prefixBits;
-    this.masks = Int32Array.from({ length: ADDRESS_WORDS }, (_, word) => {
-      const bits = Math.min(32, prefixBits - 32 * word);
-      return bits <= 0 ? 0 : -1 << (32 - bits);
-    });
-    this.words = this.masks.map((mask, word) => mask & address[word]);
+    for (let word = 0; word < ADDRESS_WORDS; word++) this.words[word] = address[word] & maskOf(prefixBits, word);
   }
 
   static parse(text: string): Network {
@@ -66,7 +75,7 @@ export class Network {
 
   contains(words: Int32Array, at = 0): boolean {
     for (let word = 0; word < ADDRESS_WORDS; word++) {
-      if ((words[at + word] & this.masks[word]) !== this.words[word]) return false;
+      if ((words[at + word] & maskOf(this.prefixBits, word)) !== this.words[word]) return false;
     }
     // ::/0 spans the mapped block numerically, but users mean IPv6 alone by it.
     return this.prefixBits >= IPV4_PREFIX_BITS || !isIpv4(words, at);

@@ -92,7 +92,7 @@ const PHRASES: readonly Phrase[] = [
   phrase(["packets_per_conversation"], (w) => `${count(w.packets_per_conversation, "packet")} per conversation`),
   phrase(
     ["mean_packet_bytes", "mean_payload_bytes", "payload_bytes_per_conversation"],
-    (w) => `packets average ${Math.round(w.mean_packet_bytes)} bytes`,
+    (w) => `packets average ${formatCount(Math.round(w.mean_packet_bytes))} bytes`,
   ),
   phrase(["payload_packet_share"], (w) => `${portion(w.payload_packet_share, "packets")} carry data`),
   phrase(["payload_variation"], (w) => evenness(w.payload_variation, "payloads")),

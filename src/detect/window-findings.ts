@@ -26,8 +26,11 @@ function mainPort(ports: TopKeys, window: WindowSummary): number | undefined {
 }
 
 function ownSource(window: WindowSummary, takesPart: boolean): FoundSource {
-  const packets = window.totals[Count.packets];
-  const provedHandshake = window.totals[Count.provedPackets] >= packets / 2;
+  const { totals } = window;
+  const packets = totals[Count.packets];
+  // Most of its packets and of its openings must be real, or a few forged ones beside a download would frame a client.
+  const provedHandshake =
+    totals[Count.provedPackets] >= packets / 2 && totals[Count.established] >= totals[Count.opened] / 2;
   return { address: window.source().toString(), packets, provedHandshake, takesPart };
 }
 

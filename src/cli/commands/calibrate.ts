@@ -8,7 +8,7 @@ import type { RecordSettings } from "../../respond/settings.ts";
 import { checkOutput } from "../check-output.ts";
 import { collectRanges } from "../detect-settings.ts";
 import { addRecordFileFlags } from "../record-flags.ts";
-import { interruptibleOptions, printable, printResult } from "../terminal.ts";
+import { interruptibleOptions, printable, printNotice, printResult } from "../terminal.ts";
 
 interface Flags extends RecordSettings {
   output: string;
@@ -50,6 +50,7 @@ async function calibrate(inputs: string[], flags: Flags): Promise<void> {
     home: flags.home?.map(Network.parse),
   });
   await saveModel(calibration.model, flags.output);
+  printNotice(`Wrote ${flags.output}; use it with weir detect --model.`);
   printResult(flags.json ? JSON.stringify({ ...calibration, model: flags.output }) : describe(calibration));
 }
 
