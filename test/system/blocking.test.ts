@@ -38,6 +38,15 @@ test("blocks are added, listed and removed with no detector running, and other t
   expect(server.sh("nft list tables")).toContain("inet filter");
 });
 
+test("a removal that lacked the right to change the firewall can be repeated with it", () => {
+  block(client.address);
+  const remove = [process.execPath, WEIR, "blocks", "remove", client.address, "--store", store];
+  expect(server.run("setpriv", "--bounding-set", "-net_admin", ...remove).stderr).toContain("not yet in force");
+  expect(client.reaches(server.address)).toBe(false);
+  expect(server.run(...remove).status).toBe(0);
+  expect(client.reaches(server.address)).toBe(true);
+});
+
 test("the kernel ends a block by itself, and takes the longest one", async () => {
   block("203.0.113.0/24", "203.0.113.7", "--block-time", "365d");
   block(client.address, "--block-time", "4s");

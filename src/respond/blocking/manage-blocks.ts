@@ -58,9 +58,13 @@ export function removeBlocks(store: Store, ranges: readonly string[] | "all"): B
   const active = new Map(store.blocks().map((block) => [block.address, block]));
   const find = (text: string): Block => {
     const network = Network.parse(text);
-    const block = active.get(`${network}`) ?? active.get(rangeToBlock(network));
+    const names = [`${network}`, rangeToBlock(network)];
+    const block = names.map((name) => active.get(name)).find(Boolean);
     if (block) return block;
     const wider = [...active.keys()].find((address) => Network.parse(address).overlaps(network));
+    // A removal may be repeated, since the first may not have reached the firewall.
+    const earlier = names.map((name) => store.block(name)).find((record) => record && record.expires > Date.now());
+    if (earlier && !wider) return earlier;
     throw new InputError(`${network} has no block of its own${wider ? `; remove ${wider}` : "; see weir blocks list"}`);
   };
   const lifted = Date.now();
