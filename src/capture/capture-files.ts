@@ -54,6 +54,11 @@ async function inTimeOrder(files: CaptureFile[], signal?: AbortSignal): Promise<
   return timed.sort((a, b) => a.start - b.start);
 }
 
+export function notePassedOver(what: string, paths: readonly string[], { onNotice }: RunOptions): void {
+  const more = paths.length > NAMES_IN_NOTICE ? ` and ${paths.length - NAMES_IN_NOTICE} more` : "";
+  if (paths.length > 0) onNotice?.(`Passed over what ${what}: ${paths.slice(0, NAMES_IN_NOTICE).join(", ")}${more}.`);
+}
+
 /**
  * The captures among `inputs`, in the order to read them. A named file that is no capture is refused before any work
  * is done. One in a folder, and an empty one beside others, as rotation leaves behind, is passed over with a notice.
@@ -76,9 +81,6 @@ export async function findCaptures(inputs: readonly string[], options: RunOption
     else throw new InputError(explainNotCapture(inputName(path), head));
   }
   if (files.length === 0) throw new InputError(`there is no pcap or pcapng capture in ${inputs.join(", ")}`);
-  if (others.length > 0) {
-    const more = others.length > NAMES_IN_NOTICE ? ` and ${others.length - NAMES_IN_NOTICE} more` : "";
-    options.onNotice?.(`Passed over what is not a capture: ${others.slice(0, NAMES_IN_NOTICE).join(", ")}${more}.`);
-  }
+  notePassedOver("is not a capture", others, options);
   return inTimeOrder(files, options.signal);
 }

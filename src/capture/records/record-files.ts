@@ -1,6 +1,7 @@
 import { InputError } from "../../core/errors.ts";
 import { DamagedInputError, expandInputs, inputName, peekInput, rereadableSize } from "../../core/input.ts";
 import type { RunOptions } from "../../core/run-options.ts";
+import { notePassedOver } from "../capture-files.ts";
 import { CaptureParser } from "../capture-parser.ts";
 import { CAPTURE_MAGIC_BYTES, isCapture } from "../formats/recognise.ts";
 import { Fragment, type Packet, Protocol } from "../packet.ts";
@@ -8,7 +9,6 @@ import { isExport } from "./exports/export-decoder.ts";
 
 const HEAD_BYTES = 1 << 16;
 const STEP_BYTES = 2048;
-const NAMES_IN_NOTICE = 3;
 
 export interface FindRecordsOptions extends RunOptions {
   /** How to take captures. By default, a file that starts with nothing but flow exports is read for their records. */
@@ -64,12 +64,6 @@ export function notFlowLog(path: string): InputError {
   );
 }
 
-function passOver(others: readonly string[], { onNotice }: RunOptions): void {
-  const more = others.length > NAMES_IN_NOTICE ? ` and ${others.length - NAMES_IN_NOTICE} more` : "";
-  const names = others.slice(0, NAMES_IN_NOTICE).join(", ");
-  if (names) onNotice?.(`Passed over what holds no flow records: ${names}${more}.`);
-}
-
 /**
  * The flow logs and captures of exports among `inputs`, in the order to read them, or undefined if `inputs` is for the
  * packet reader. In a folder that holds both, the packets are read.
@@ -102,6 +96,6 @@ export async function findRecordFiles(
   if (packets || files.length === 0) return undefined;
   const named = others.find((path) => inputs.includes(path));
   if (named) throw notFlowLog(named);
-  passOver(others, options);
+  notePassedOver("holds no flow records", others, options);
   return files.sort((a, b) => a.time - b.time);
 }
