@@ -1,4 +1,5 @@
 import { TcpFlag } from "weir-ids";
+import { Connection } from "../connection.ts";
 import type { Endpoint, Host, Scene } from "../scene.ts";
 
 const { syn, ack, rst, psh, fin } = TcpFlag;
@@ -75,7 +76,23 @@ export function synFlood(scene: Scene, victim: Host): void {
   }
 }
 
+/** Bare acknowledgements on one real connection, with nothing to acknowledge. */
+function connectionFlood(scene: Scene, victim: Host): void {
+  new Connection(scene, scene.host(), { host: victim, port: scene.pick(COMMON_PORTS) }, 0, {
+    roundTrip: scene.scale(0.001, 0.2),
+  });
+  const { from, to } = scene.packets[0];
+  for (const time of scene.arrivals(scene.attackRate(6000, 1e6), { from: scene.between(0.3, 3) })) {
+    scene.tcp(time, from, to, ack);
+  }
+}
+
 export function ackFlood(scene: Scene, victim: Host): void {
+  if (scene.chance(0.15)) connectionFlood(scene, victim);
+  else strayFlood(scene, victim);
+}
+
+function strayFlood(scene: Scene, victim: Host): void {
   const flags = scene.pick([ack, ack, ack, psh | ack, rst, rst | ack, fin | ack]);
   const size = flags & rst || scene.chance(0.6) ? 0 : scene.whole(1, 1400);
   const answering = flags & rst ? 0 : scene.pick([0, 0.3, 1]);
