@@ -8,6 +8,8 @@ export interface Scenario {
   readonly name: string;
   readonly host: string;
   readonly kind?: AttackKind;
+  /** Only one direction is in sight. */
+  readonly oneWay: boolean;
   readonly attack: readonly SentPacket[];
   readonly ordinary: readonly SentPacket[];
   readonly capture: CaptureOptions;
@@ -56,7 +58,14 @@ export function ordinaryScenario(seed: number): Scenario {
     return flaw === "lossy" ? choices.chance(0.9) : time >= cut;
   });
   const name = [...parts.map(([part]) => part), flaw].join(" ").trim();
-  return { name, host: addressOf(host), attack: [], ordinary: packets, capture };
+  return {
+    name,
+    host: addressOf(host),
+    oneWay: flaw === "inbound" || flaw === "outbound",
+    attack: [],
+    ordinary: packets,
+    capture,
+  };
 }
 
 /** One attack, often laid over the victim's ordinary traffic, and sometimes with no replies in sight. */
@@ -77,6 +86,7 @@ export function attackScenario(seed: number, kind: AttackKind = ATTACK_KINDS[see
     name: [kind, overlaid ? `over ${cover}` : "", inboundOnly ? "inbound" : ""].filter(Boolean).join(" "),
     host: addressOf(host),
     kind,
+    oneWay: inboundOnly,
     attack: seen(play(ATTACKS[kind], host, deriveSeed(seed, 1), options)),
     ordinary: overlaid ? seen(play(behaviour, host, deriveSeed(seed, 2), { budget })) : [],
     capture,

@@ -24,6 +24,8 @@ export interface Recording {
   /** Absent for generated traffic. */
   readonly publisher?: string;
   readonly kind?: AttackKind;
+  /** Generated traffic of which only one direction is in sight. */
+  readonly oneWay?: boolean;
   readonly examples: readonly Example[];
   /** The same traffic as each of some exporters would report it. */
   readonly exported: readonly (readonly Example[])[];

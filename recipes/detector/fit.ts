@@ -17,11 +17,8 @@ const NAME = "weir-hosts-1";
 const SEED = 1;
 const FOREST = { trees: 60, keep: 0.85, "min-leaf": 2 };
 const CLASSES = [NORMAL, ...ATTACK_KINDS];
-/**
- * The share of unseen ordinary recordings that may reach the threshold. Generated ones get more room, since some cannot
- * be told from an attack at all: a resolver whose questions are out of sight is a reflection's victim.
- */
-const FALSE_ALARM_SHARE = { public: 0.005, generated: 0.01 };
+/** The share of unseen ordinary recordings, public and generated alike, that may reach the threshold. */
+const FALSE_ALARM_SHARE = 0.005;
 const THRESHOLD_RANGE = [0.5, 0.95];
 
 function tableOf(examples: readonly Example[]): Table {
@@ -85,18 +82,16 @@ async function heldOutScores(recordings: readonly Recording[], forest: Forest): 
   return scores;
 }
 
-function quietThreshold(ordinary: readonly HeldOutScore[], share: number): number {
+function quietThreshold(ordinary: readonly HeldOutScore[]): number {
   const scores = ordinary.map(({ score }) => score).sort((a, b) => b - a);
-  return Math.floor(100 * (scores[Math.floor(share * scores.length)] ?? 0) + 1) / 100;
+  return Math.floor(100 * (scores[Math.floor(FALSE_ALARM_SHARE * scores.length)] ?? 0) + 1) / 100;
 }
 
 function chooseThreshold(scores: readonly HeldOutScore[]): number {
-  const ordinary = scores.filter(({ recording }) => !recording.kind);
+  // One-way traffic can be an attack's twin: a resolver whose questions are out of sight is a reflection's victim.
+  const ordinary = scores.filter(({ recording }) => !recording.kind && !recording.oneWay);
   const thresholds = [true, false].map((isPublic) =>
-    quietThreshold(
-      ordinary.filter(({ recording }) => Boolean(recording.publisher) === isPublic),
-      FALSE_ALARM_SHARE[isPublic ? "public" : "generated"],
-    ),
+    quietThreshold(ordinary.filter(({ recording }) => Boolean(recording.publisher) === isPublic)),
   );
   return Math.min(THRESHOLD_RANGE[1], Math.max(THRESHOLD_RANGE[0], ...thresholds));
 }

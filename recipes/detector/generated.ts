@@ -59,7 +59,7 @@ function exportersOf(seed: number): Exporter[] {
 }
 
 function labelScenario(scenario: Scenario, seed: number): Recording {
-  const { name, kind, attack, ordinary, capture } = scenario;
+  const { name, kind, oneWay, attack, ordinary, capture } = scenario;
   const alone = attack.length > 0 ? toCapture(attack, capture) : undefined;
   const together = ordinary.length > 0 ? toCapture(attack.concat(ordinary), capture) : undefined;
   const bothRows = (rowsOf: (capture: Uint8Array) => HostWindowRow[]): HostWindowRow[][] => {
@@ -72,7 +72,7 @@ function labelScenario(scenario: Scenario, seed: number): Recording {
     .filter((exporter) => canShow(exporter, kind))
     .map((exporter) => bothRows((bytes) => exportedWindowRows(bytes, exporter)))
     .map((rows) => thin(labelRows(scenario, rows, evident), MOST_ALIKE_EXPORTED));
-  return { name, kind, examples: thin(labelRows(scenario, packetRows, evident), MOST_ALIKE), exported };
+  return { name, kind, oneWay, examples: thin(labelRows(scenario, packetRows, evident), MOST_ALIKE), exported };
 }
 
 export function generatedRecordings(): Recording[] {

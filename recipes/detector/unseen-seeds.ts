@@ -13,15 +13,17 @@ const ATTACKS_OF_EACH_KIND = 30;
 export async function checkQuietDay(style?: ExportStyle): Promise<void> {
   const falseAlarms = [];
   for (let scenario = 0; scenario < DAY_OF_SCENARIOS; scenario++) {
-    const { name, ordinary, capture } = ordinaryScenario(FIRST_UNUSED_SEED + scenario);
+    const { name, oneWay, ordinary, capture } = ordinaryScenario(FIRST_UNUSED_SEED + scenario);
     const exporter = style && chooseExporter(style, FIRST_UNUSED_SEED + scenario);
     for (const { kind, score } of await incidentsIn(toCapture(ordinary, capture), undefined, exporter))
-      falseAlarms.push({ name, kind, score: score.toFixed(2) });
+      falseAlarms.push({ name, oneWay, kind, score: score.toFixed(2) });
   }
   console.table(falseAlarms);
   console.log(
     `False incidents in a generated day: ${falseAlarms.length}, or ${(falseAlarms.length / 24).toFixed(2)} an hour.`,
   );
+  const oneWay = falseAlarms.filter((alarm) => alarm.oneWay).length;
+  console.log(`With one direction in sight: ${oneWay}; with both: ${falseAlarms.length - oneWay}.`);
 }
 
 /** Runs the bundled model on attacks that it was not trained on, nearly half of them over ordinary traffic. */
