@@ -47,7 +47,7 @@ export interface LabSetup {
 export interface Experiment extends Omit<CompareOptions, "test" | "split"> {
   readonly title: string;
   readonly rows: Rows;
-  /** The columns of its table; without any, only its plots are shown. */
+  /** The columns of its table. */
   readonly figures: readonly FigureName[];
   readonly reported?: StudyExperiment["reported"];
   readonly plots?: (comparison: Comparison) => ReportPart[];

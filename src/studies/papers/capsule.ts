@@ -19,10 +19,10 @@ const FIGURES = ["binaryAccuracy", "attackPrecision", "detectionRate", "attackF1
 
 /** The paper's results, and the epochs that fit the default run: oversampling multiplies UNSW-NB15 the more. */
 const PAPER = new Map([
-  [NSL_KDD, { accuracy: "99.49%", plain: "97.29%", gain: "2.20 points", shallow: "99.29%", fusion: "fell", epochs: 8 }],
+  [NSL_KDD, { accuracy: "99.49%", plain: "97.29%", gain: "2.20 points", shallow: "99.29%", fusion: "fell", epochs: 6 }],
   [
     UNSW_NB15,
-    { accuracy: "98.60%", plain: "97.47%", gain: "1.13 points", shallow: "97.99%", fusion: "rose", epochs: 2 },
+    { accuracy: "98.60%", plain: "97.47%", gain: "1.13 points", shallow: "97.99%", fusion: "rose", epochs: 1 },
   ],
 ]);
 type Paper = NonNullable<ReturnType<typeof PAPER.get>>;
@@ -89,7 +89,7 @@ async function headline(lab: Lab, whole: Rows, paper: Paper): Promise<void> {
 async function rivals(lab: Lab, whole: Rows, paper: Paper): Promise<void> {
   const user = "Baselines, ablations and routing";
   const rows = lab.sample(whole, { quick: 300, default: 5000 }, user);
-  const settings = training(lab, Math.min(4, paper.epochs), user);
+  const settings = training(lab, Math.min(4, 2 * paper.epochs), user);
   const shallow: ComparedCandidate[] = [
     { name: "kernel PCA and SVM", learner: "svm", kernelPca: 20, balance: "oversample" },
     { name: "kernel PCA and k-NN", learner: "knn", kernelPca: 20, balance: "oversample" },
