@@ -51,7 +51,9 @@ export function studyReport(
 ): Report {
   const trial =
     size === "quick" ? [warn("A quick run shows only that the study works. Do not quote its figures.")] : [];
-  const reading = say("Cells are the mean and standard deviation over seeds and folds.");
+  const reading = say(
+    "Cells are the mean and standard deviation over seeds and folds. To beat another, a learner needs the higher mean and must be ahead in most splits.",
+  );
   return {
     title,
     subtitle: paper,

@@ -29,11 +29,12 @@ export function reaches(comparison: Comparison, name: string, figure: FigureName
   return { ours: formatFigure(figure, mean), held: mean >= least };
 }
 
-/** Whether `name` has a higher mean than the best of `rivals`. The count of splits shows how steady that is. */
+/** Whether `name` has a higher mean than the best of `rivals`, and is ahead of it in most splits. */
 export function beats(comparison: Comparison, name: string, figure: FigureName, ...rivals: string[]): Verdict {
   const [own, ...others] = [name, ...rivals].map((one) => entryOf(comparison, one).figures[figure]);
   const rival = others.reduce((best, other) => (other.mean > best.mean ? other : best));
   const ahead = own.values.filter((value, split) => value > rival.values[split]).length;
   const means = [own, rival].map(({ mean }) => formatFigure(figure, mean)).join(" against ");
-  return { ours: `${means}, ahead in ${ahead} of ${own.values.length}`, held: own.mean > rival.mean };
+  const splits = own.values.length;
+  return { ours: `${means}, ahead in ${ahead} of ${splits}`, held: own.mean > rival.mean && ahead > splits / 2 };
 }
