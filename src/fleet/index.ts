@@ -1,5 +1,4 @@
 import type { RunOptions } from "../core/run-options.ts";
-import type { DetectionOptions } from "../respond/detection.ts";
 import type { Counters } from "../respond/report.ts";
 import type { TrafficInput } from "../respond/traffic-input.ts";
 import type { FleetLayout } from "./nats/layout.ts";
@@ -7,11 +6,19 @@ import type {
   FleetDetectorSettings,
   FleetLayoutSettings,
   FleetMemberSettings,
+  FleetResponseOptions,
   FleetSensorSettings,
 } from "./settings.ts";
 
 export type { FleetConnection } from "./settings.ts";
-export type { FleetDetectorSettings, FleetLayout, FleetLayoutSettings, FleetMemberSettings, FleetSensorSettings };
+export type {
+  FleetDetectorSettings,
+  FleetLayout,
+  FleetLayoutSettings,
+  FleetMemberSettings,
+  FleetResponseOptions,
+  FleetSensorSettings,
+};
 
 // Each loads its own code, so that one machine never pays for the NATS client.
 
@@ -40,7 +47,7 @@ export async function runFleetDetector(
 /** Stores and reports the fleet's incidents, and with `block` publishes the store's blocks, until the signal aborts. */
 export async function runFleetCollector(
   settings: FleetMemberSettings = {},
-  options: Omit<DetectionOptions, "onTraffic"> = {},
+  options: FleetResponseOptions = {},
 ): Promise<Counters> {
   return (await import("./response/run-collector.ts")).runCollector(settings, options);
 }
@@ -48,7 +55,7 @@ export async function runFleetCollector(
 /** Keeps the fleet's blocks in this host's firewall until the signal aborts. */
 export async function runFleetEnforcer(
   settings: FleetMemberSettings = {},
-  options: RunOptions = {},
+  options: FleetResponseOptions = {},
 ): Promise<Counters> {
   return (await import("./response/run-enforcer.ts")).runEnforcer(settings, options);
 }

@@ -1,5 +1,8 @@
 import { hostname } from "node:os";
 import { InputError } from "../core/errors.ts";
+import type { RunOptions } from "../core/run-options.ts";
+import type { IncidentReport } from "../respond/report.ts";
+import type { IncidentResponse } from "../respond/response.ts";
 import type { DetectSettings } from "../respond/settings.ts";
 import { MOST_NAME_LENGTH } from "./wire/fields.ts";
 
@@ -53,6 +56,13 @@ export interface FleetDetectorSettings extends FleetMemberSettings {
   readonly partitions?: readonly number[];
   /** How often to save a place to resume from, like `30s`. */
   readonly checkpoint?: string;
+}
+
+export interface FleetResponseOptions extends RunOptions {
+  /** Called at the start with the means to replace the allow list and proxies, and to reopen the EVE file. */
+  readonly onReady?: (controls: Pick<IncidentResponse, "protect" | "reopenLogs">) => void;
+  /** A collector calls it as each incident opens, updates and closes. */
+  readonly onReport?: (report: IncidentReport) => void;
 }
 
 export function checkNumber(flag: string, value: number, least: number, most: number, whole = true): number {

@@ -17,12 +17,13 @@ export const LIVE = { id: "", live: true, senders: 1 };
 export const replayOf = (senders) => ({ id: "group", live: false, senders });
 
 /** A sensor that hands `send` a message for each partition at each tick. */
-export function sensorOf(name, lane, partitions, send, leastEvidence = DEFAULT_LEAST_EVIDENCE) {
+export function sensorOf(name, lane, partitions, send, { eachTick = true } = {}) {
+  const leastEvidence = DEFAULT_LEAST_EVIDENCE;
   const outbox = { isIdle: () => true, add: (partition, { message }) => send(partition, message) };
   const sender = new WindowSender(outbox, { lane, sender: { id: name, name } }, partitions, leastEvidence);
   const onWindows = (windows, now) => {
     sender.add(windows, now);
-    sender.flush();
+    if (eachTick) sender.flush();
   };
   const meter = new HostMeter({ leastEvidence, onWindows });
   const end = () => {
@@ -36,7 +37,9 @@ export function sensorOf(name, lane, partitions, send, leastEvidence = DEFAULT_L
 export function messagesOf(name, packets, lane, { partitions = 2, seconds = 0, clockError = 0 } = {}) {
   const messages = [];
   let at = 0;
-  const { meter, end } = sensorOf(name, lane, partitions, (partition, message) => messages.push({ at, partition, message }));
+  const { meter, end } = sensorOf(name, lane, partitions, (partition, message) =>
+    messages.push({ at, partition, message }),
+  );
   const start = START + clockError;
   const reach = (second) => {
     while (at + 0.5 <= second) {
@@ -105,6 +108,8 @@ export class MemoryFleet {
   private newStages() {
     const layout = { version: 1, partitions: this.partitions, patienceSeconds: 5 } as const;
     const judging = Array.from({ length: this.partitions }, (_, at) => new Judging(at, layout, model, this.refusals));
-    return [...judging, new Tracking(layout, this.refusals)].map((work) => new Stage(work, this.refusals, this.mostHeldBytes));
+    return [...judging, new Tracking(layout, this.refusals)].map(
+      (work) => new Stage(work, this.refusals, this.mostHeldBytes),
+    );
   }
 }

@@ -1,5 +1,5 @@
-import { CaptureParser, createDetector, Random } from "weir-ids";
 import { describe, expect, test } from "vitest";
+import { CaptureParser, createDetector, Random } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
 import { textbook, traffic } from "../support/traffic.ts";
 import { LIVE, MemoryFleet, messagesOf, replayOf } from "./memory-fleet.ts";
@@ -11,7 +11,11 @@ const delayed = (messages, delay) => messages.map((message) => ({ ...message, at
 const NOTHING = new Uint8Array(0);
 /** What a waiting detector adds to its own log. */
 const clockOnly = (from, to) =>
-  Array.from({ length: 2 * (to - from) }, (_, step) => ({ at: from + (step >> 1), partition: step % 2, message: NOTHING }));
+  Array.from({ length: 2 * (to - from) }, (_, step) => ({
+    at: from + (step >> 1),
+    partition: step % 2,
+    message: NOTHING,
+  }));
 
 describe("a replay", () => {
   const packets = busyNetwork();
@@ -20,10 +24,18 @@ describe("a replay", () => {
 
   test("gives the incidents of one machine, with a sweep and its port scans as one", async () => {
     const alone = [];
-    const detector = await createDetector({ onIncident: (incident) => incident.state === "closed" && alone.push(incident) });
+    const detector = await createDetector({
+      onIncident: (incident) => incident.state === "closed" && alone.push(incident),
+    });
     new CaptureParser((packet) => detector.addPacket(packet)).push(toCapture(packets));
     detector.finish();
-    expect(alone.map(({ kind }) => kind).sort()).toEqual(["host-sweep", "http-flood", "password-guessing", "port-scan", "syn-flood"]);
+    expect(alone.map(({ kind }) => kind).sort()).toEqual([
+      "host-sweep",
+      "http-flood",
+      "password-guessing",
+      "port-scan",
+      "syn-flood",
+    ]);
     expect(gist(together.closed)).toEqual(gist(alone));
     expect(together.closed.find(({ target }) => target === THIN_TARGET).seenBy).toHaveLength(4);
   });
@@ -54,7 +66,10 @@ describe("a replay", () => {
   });
 
   test("gives up on a sensor that never comes", () => {
-    const fleet = new MemoryFleet().play(delayed(hands.slice(1).flat(), (at) => -at), clockOnly(0, 50));
+    const fleet = new MemoryFleet().play(
+      delayed(hands.slice(1).flat(), (at) => -at),
+      clockOnly(0, 50),
+    );
     expect(fleet.reports).toEqual([]);
     expect(fleet.play(clockOnly(50, 70)).closed.map(({ kind }) => kind)).toContain("syn-flood");
   });
@@ -83,13 +98,20 @@ describe("live traffic", () => {
   });
 
   test("waits for a sensor that has died no longer than the patience, and only once", () => {
-    const diesAt = (second) => new MemoryFleet().play(steady, other.filter(({ at }) => at < second));
+    const diesAt = (second) =>
+      new MemoryFleet().play(
+        steady,
+        other.filter(({ at }) => at < second),
+      );
     expect(openedAt(diesAt(40))).toBeLessThanOrEqual(45);
     expect(openedAt(diesAt(30))).toBe(40.5);
   });
 
   test.each([20, 150])("does not wait for a sensor that is %i s late, whose attack is still one incident", (lag) => {
-    const fleet = new MemoryFleet().play(live("steady", flood("192.0.2.1", 240, 5), { seconds: 400 }), delayed(other, () => lag));
+    const fleet = new MemoryFleet().play(
+      live("steady", flood("192.0.2.1", 240, 5), { seconds: 400 }),
+      delayed(other, () => lag),
+    );
     expect(openedAt(fleet)).toBe(240.5);
     expect(targets(fleet)).toEqual(BOTH);
     expect(fleet.lateBatches).toBeGreaterThan(0);
@@ -111,13 +133,19 @@ describe("live traffic", () => {
   });
 
   test("keeps an incident open through a short silence of every sensor, and closes it after a long one", () => {
-    const fleet = new MemoryFleet().play(other.filter(({ at }) => at < 30), clockOnly(30, 120));
+    const fleet = new MemoryFleet().play(
+      other.filter(({ at }) => at < 30),
+      clockOnly(30, 120),
+    );
     expect(fleet.reports.at(-1).state).not.toBe("closed");
     expect(targets(fleet.play(clockOnly(120, 170)))).toEqual(["192.0.2.2"]);
   });
 
   test("goes on in one partition while another's detector is dead", () => {
-    const floods = live("wide", [1, 2, 3, 4].flatMap((host) => flood(`192.0.${host}.1`, 40, 2)));
+    const floods = live(
+      "wide",
+      [1, 2, 3, 4].flatMap((host) => flood(`192.0.${host}.1`, 40, 2)),
+    );
     const fleet = new MemoryFleet().play(floods.filter(({ at, partition }) => at < 20 || partition === 0));
     expect(fleet.reports[0].at).toBe(40.5);
     expect(fleet.closed.length).toBeLessThan(4);

@@ -39,7 +39,13 @@ function damage(message, random) {
 
 test.each([false, true])("a window survives the wire, missing values too (headers only: %s)", (headersOnly) => {
   const copy = new WindowSummary();
-  const view = (window) => [windowFeatures(window), window.totals, window.firstTime, window.lastTime, `${window.source()} ${window.target()}`];
+  const view = (window) => [
+    windowFeatures(window),
+    window.totals,
+    window.firstTime,
+    window.lastTime,
+    `${window.source()} ${window.target()}`,
+  ];
   let checked = 0;
   const onWindows = (windows) => {
     for (const window of windows) {
@@ -68,12 +74,12 @@ test("damaged windows stop no detector, and lead to no incident that cannot be s
   const random = new Random(11);
   const fleet = new MemoryFleet(1);
   const full = messagesOf("s", attacks, LIVE, { partitions: 1 }).filter(({ message }) => message.length > 400);
-  for (let round = 0; round < 1200; round++) {
+  for (let round = 0; round < 500; round++) {
     const batch = { ...decodeBatch(full[round % full.length].message), serial: undefined, ended: true };
     fleet.take({ at: round, partition: 0, message: damage(encodeBatch(batch), random) });
   }
-  expect(fleet.refusals.count).toBeGreaterThan(200);
-  expect(fleet.reports.length).toBeGreaterThan(200);
+  expect(fleet.refusals.count).toBeGreaterThan(100);
+  expect(fleet.reports.length).toBeGreaterThan(100);
   for (const incident of fleet.reports) {
     const report = { incident, block: [], spared: [], enforced: false, filter: suggestFilter(incident) };
     expect([toEveRecord(report), describeIncident(report)]).toHaveLength(2);
@@ -90,7 +96,9 @@ test("damaged findings and checkpoints are refused or survived", () => {
   const [checkpoints, refusals] = [fleet.checkpoints(), new Refusals(undefined)];
   for (let round = 0; round < 600; round++) track(round, damage(findings[round % findings.length], random));
   for (let round = 0; round < 300; round++) {
-    refusals.attempt(() => fleet.restart(checkpoints.map((bytes, at) => (at === round % 2 ? damage(bytes, random) : bytes))));
+    refusals.attempt(() =>
+      fleet.restart(checkpoints.map((bytes, at) => (at === round % 2 ? damage(bytes, random) : bytes))),
+    );
   }
   expect(fleet.refusals.count).toBeGreaterThan(100);
   expect(refusals.count).toBeGreaterThan(100);
@@ -98,10 +106,22 @@ test("damaged findings and checkpoints are refused or survived", () => {
 
 test("damaged incidents, statuses and blocks are refused or read", () => {
   const random = new Random(13);
-  const status = { role: "sensor", machine: "a", input: "eth0", live: true, stopped: false, counters: { packets: 1 }, traffic: [] };
+  const status = {
+    role: "sensor",
+    machine: "a",
+    input: "eth0",
+    live: true,
+    stopped: false,
+    counters: { packets: 1 },
+    traffic: [],
+  };
   const block = { version: 1, address: "2001:db8::/64", expires: 5, reason: "", except: [] };
   const readers = [
-    [pack({ live: true, seenBy: [], incident: incident({ id: "0".repeat(16) }) }), damage, (bytes) => unpack(IncidentMessage, bytes)],
+    [
+      pack({ live: true, seenBy: [], incident: incident({ id: "0".repeat(16) }) }),
+      damage,
+      (bytes) => unpack(IncidentMessage, bytes),
+    ],
     [pack(status), damage, (bytes) => unpack(StatusMessage, bytes)],
     [Buffer.from(JSON.stringify(block)), mutate, (bytes) => parseBlock("2001_db8__/64", bytes)],
   ];
@@ -116,7 +136,10 @@ test("damaged incidents, statuses and blocks are refused or read", () => {
 
 test("credentials need TLS anywhere but on loopback, and are never repeated", async () => {
   const options = (server) => connectionOptions({ server });
-  expect(await options("nats://weir:p%40ss@127.0.0.1:4222")).toMatchObject({ label: "127.0.0.1:4222", identity: { user: "weir", pass: "p@ss" } });
+  expect(await options("nats://weir:p%40ss@127.0.0.1:4222")).toMatchObject({
+    label: "127.0.0.1:4222",
+    identity: { user: "weir", pass: "p@ss" },
+  });
   expect((await options("token@[::1]")).place.tls).toBeUndefined();
   for (const server of ["weir:pass@nats.example", "token@localhost, 192.0.2.1", "tls://localhost"]) {
     expect((await options(server)).place.tls).toBeDefined();

@@ -1,4 +1,6 @@
 import { TcpFlag } from "weir-ids";
+import { Connection } from "../../generator/connection.ts";
+import { ssh } from "../../generator/logins.ts";
 import { webServer } from "../../generator/ordinary/web.ts";
 import { hostOf } from "../../generator/scenario.ts";
 import { neighbour } from "../../generator/scene.ts";
@@ -7,13 +9,16 @@ import { textbook, traffic } from "../support/traffic.ts";
 const { syn, ack, rst } = TcpFlag;
 export const THIN_TARGET = "192.0.2.77";
 
-/** Sixteen probes a minute: four for each of four sensors, where judging needs six. */
-const thinScan = (scene, host) => {
-  const from = scene.client(hostOf("203.0.113.9"));
-  for (let probe = 0; probe < 32; probe++) {
-    const to = { host, port: 100 + 37 * probe };
-    scene.tcp(1 + probe * 3.75, from, to, syn);
-    scene.tcp(1.001 + probe * 3.75, to, from, rst | ack);
+/** Sixteen logins a minute: four for each of four sensors, where judging needs six. */
+const thinGuessing = (scene, host) => {
+  const login = ssh(scene);
+  for (let guess = 0; guess < 32; guess++) {
+    const connection = new Connection(scene, hostOf("203.0.113.9"), { host, port: 22 }, 0.2 + guess * 3.75, {
+      roundTrip: 0.001,
+    });
+    login.greet(connection);
+    login.attempt(connection, 2, false);
+    connection.close();
   }
 };
 
@@ -31,10 +36,10 @@ const sweepWithScans = (scene, host) => {
 export function busyNetwork() {
   return [
     traffic((scene, host) => webServer(scene, host, 2), "192.0.2.10", { seconds: 120, budget: 6000 }),
-    traffic(thinScan, THIN_TARGET, { seconds: 120 }),
-    traffic(textbook["syn-flood"](300), "192.0.2.20", { delay: 10, seconds: 90 }),
+    traffic(thinGuessing, THIN_TARGET, { seconds: 120, seed: 7_000_002 }),
+    traffic(textbook["syn-flood"](150), "192.0.2.20", { delay: 10, seconds: 90 }),
     traffic(sweepWithScans, "198.51.100.1", { delay: 30 }),
-    traffic(textbook["password-guessing"](), "192.0.2.30", { delay: 20, seconds: 80, seed: 7_000_002 }),
+    traffic(textbook["port-scan"]("203.0.113.7", 40), "192.0.2.30", { delay: 20, seconds: 80 }),
     traffic(textbook["http-flood"]("203.0.113.5"), "192.0.2.40", { delay: 70, seconds: 4 }),
   ]
     .flat()

@@ -12,11 +12,17 @@ import { toCapture } from "../../generator/capture-file.ts";
 import { CaptureParser } from "../../src/capture/capture-parser.ts";
 import { busyNetwork, deal, THIN_TARGET } from "../fleet/support.ts";
 import { textbook, traffic, writeCapture } from "../support/traffic.ts";
-import { jsonLines, scratchFolder, shared, weir } from "../support/weir.ts";
+import { jsonLines, ROOT, scratchFolder, shared, weir } from "../support/weir.ts";
 
 const scratch = scratchFolder();
 const GROUP = ["--group", "dealt", "--group-size", "4"];
-const PASSWORD = "authorization { user: weir, password: secret }";
+/** A user with the permissions that the manual gives. */
+function userFromManual(role) {
+  const row = readFileSync(join(ROOT, "docs/fleet.md"), "utf8").split(`\n| ${role} |`)[1].split("\n")[0];
+  const publish = JSON.stringify(row.match(/(?<=`)[\w$][^`]+(?=`)/g));
+  return `{ user: ${role}, password: secret, permissions: { publish: ${publish}, subscribe: "_INBOX.>" } }`;
+}
+const PASSWORD = `authorization { users: [{ user: weir, password: secret }, ${["Sensor", "Enforcer"].map(userFromManual)}] }`;
 let fleet: LocalFleet;
 let whole: string;
 let hands: string[];
@@ -40,6 +46,7 @@ const gist = (records) =>
   closedOf(records)
     .map(({ alert: { metadata }, flow }) => `${metadata.kind} ${metadata.target} ${flow.start} block ${metadata.block}`)
     .sort();
+const isThin = ({ incident }) => incident.target === THIN_TARGET;
 const alone = (path) => jsonLines(weir(["detect", "--json", path]).stdout);
 
 async function closings(collector, count) {
@@ -81,12 +88,12 @@ test("four sensors give the incidents of one, including an attack too thin for a
   expect(closedOf(expected)).toHaveLength(5);
   expect(gist(await closings(collector, 5))).toEqual(gist(expected));
 
-  expect(`${gist(expected)}`).toContain(`port-scan ${THIN_TARGET}`);
+  expect(`${gist(expected)}`).toContain(`password-guessing ${THIN_TARGET}`);
   for (const hand of hands) expect(`${gist(alone(hand))}`).not.toContain(THIN_TARGET);
   const store = await openStore(inFleet("fleet.db"));
-  expect(store.incidents().find(({ incident }) => incident.target === THIN_TARGET)).toMatchObject({
+  expect(store.incidents().find(isThin)).toMatchObject({
     seenBy: ["edge-0", "edge-1", "edge-2", "edge-3"],
-    incident: { packets: 32 },
+    incident: { packets: (await detectIncidents([whole])).reports.find(isThin).incident.packets },
   });
   await until("statuses", () => store.statuses().filter(({ machine }) => machine).length === 6);
   const { counters } = await detectIncidents([whole]);
@@ -256,7 +263,8 @@ test("blocks reach an enforcer only over an authenticated connection, and its al
     await fleet.close();
     fleet = await new LocalFleet((...command) => server.start(...command)).serve();
     await fleet.run("init");
-    const local = ["--store", lab.path("local.db"), "--allow", friend.address];
+    writeFileSync(lab.path("local.toml"), "");
+    const local = ["--config", lab.path("local.toml"), "--store", lab.path("local.db"), "--allow", friend.address];
     const blocks = (...args) => server.weir("blocks", ...args, "--store", inFleet("fleet.db"));
     const inKernel = () => server.run("nft", "list", "table", "inet", "weir").stdout.match(/ expires /g)?.length ?? 0;
     expect(await refusal("enforce", ...local)).toMatch(/only over an authenticated connection/);
@@ -267,7 +275,9 @@ test("blocks reach an enforcer only over an authenticated connection, and its al
 
     fleet.member("detector");
     const collector = await collect("--block", "--allow", other.address).says(/Collecting/);
+    fleet.login = "Enforcer:secret@";
     let enforcer = await fleet.member("enforce", ...local).says(/Enforcing/);
+    fleet.login = "Sensor:secret@";
     // A file never leads to a block, even if its times are the present.
     const flood = traffic(textbook["http-flood"]("203.0.113.5"), "192.0.2.40", { seconds: 2 });
     writeFileSync(lab.path("now.pcap"), toCapture(flood, { start: Date.now() / 1000 }));
@@ -295,8 +305,13 @@ test("blocks reach an enforcer only over an authenticated connection, and its al
     await until("the manual blocks", () => inKernel() === 2);
     expect([attacker, friend, other].map((host) => host.reaches(server.address))).toEqual([false, true, true]);
 
+    writeFileSync(lab.path("local.toml"), `allow = ["${attacker.address}"]`);
+    enforcer.child.kill("SIGHUP");
+    await until("the new allow list", () => attacker.reaches(server.address));
+
     await enforcer.stop();
     expect(blocks("remove", "198.51.100.64/28").status).toBe(0);
+    fleet.login = "Enforcer:secret@";
     enforcer = await fleet.member("enforce", ...local).says(/Enforcing/);
     await until("the removal that it missed", () => inKernel() === 1);
 

@@ -10,33 +10,20 @@ import {
   inputFrom,
 } from "../detect-flags.ts";
 import { type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import { runAsService } from "../service.ts";
 import { interruptibleOptions, printNotice } from "../terminal.ts";
 import { formatDetectionSummary } from "../views/incidents.ts";
 import { reportPrinter } from "../views/report-printer.ts";
-
-function runAsService(detection: Detection, flags: SettingFlags): void {
-  process.on("SIGHUP", () =>
-    detection
-      .reload(() => settingsFrom(flags))
-      .then(
-        () => printNotice("Reloaded the model and the allow list, and reopened the logs."),
-        (error) => printNotice(`The reload failed, and detection goes on: ${error.message}`),
-      ),
-  );
-  // Output that is redirected to a full disk must not end the watch.
-  for (const stream of [process.stdout, process.stderr]) {
-    const handlers = stream.listeners("error");
-    stream.removeAllListeners("error").on("error", (error: NodeJS.ErrnoException) => {
-      if (error.code !== "ENOSPC") for (const handle of handlers) handle(error);
-    });
-  }
-}
 
 async function detect(inputs: string[], given: SettingFlags): Promise<void> {
   const { input, settings, flags } = await inputFrom(inputs, given);
   const { onReport, flush } = reportPrinter(flags.json, input.live);
   const detection = new Detection(input, settings, { ...interruptibleOptions(), onReport });
-  if (input.live) runAsService(detection, flags);
+  if (input.live) {
+    runAsService("Reloaded the model and the allow list, and reopened the logs.", () =>
+      detection.reload(() => settingsFrom(flags)),
+    );
+  }
   printNotice(formatDetectionSummary(await detection.run().finally(flush)));
 }
 

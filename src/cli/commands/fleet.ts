@@ -10,6 +10,7 @@ import {
   DEFAULT_SERVER,
   DEFAULT_STORAGE_MB,
   type FleetLayoutSettings,
+  type FleetResponseOptions,
 } from "../../fleet/settings.ts";
 import { countOf } from "../../respond/describe.ts";
 import type { Counters } from "../../respond/report.ts";
@@ -23,6 +24,7 @@ import {
   inputFrom,
 } from "../detect-flags.ts";
 import { addConfigFlag, type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import { runAsService } from "../service.ts";
 import { interruptibleOptions, printNotice, printResult, terminalOptions } from "../terminal.ts";
 import { formatLosses } from "../views/incidents.ts";
 import { reportPrinter } from "../views/report-printer.ts";
@@ -41,6 +43,15 @@ function parsePartitions(text: string, earlier: number[] = []): number[] {
 function printSummary(sentence: string, counters: Counters, json = false): void {
   if (json) printResult(JSON.stringify(counters));
   printNotice([sentence, ...formatLosses(counters)].join("\n"));
+}
+
+function reloadingOptions(flags: SettingFlags): FleetResponseOptions {
+  const onReady: FleetResponseOptions["onReady"] = (controls) =>
+    runAsService("Reloaded the allow list, and reopened the logs.", async () => {
+      controls.reopenLogs();
+      controls.protect(await settingsFrom(flags));
+    });
+  return { ...interruptibleOptions(), onReady };
 }
 
 async function init(flags: FleetLayoutSettings & { json?: boolean }): Promise<void> {
@@ -68,14 +79,14 @@ async function collect(flags: SettingFlags): Promise<void> {
   const { onReport, flush } = reportPrinter(flags.json);
   // A collector has no end of input at which to print the incidents of replays.
   setInterval(flush, FLUSH_MS).unref();
-  const counters = await runFleetCollector(await settingsFrom(flags), { ...interruptibleOptions(), onReport }).finally(
+  const counters = await runFleetCollector(await settingsFrom(flags), { ...reloadingOptions(flags), onReport }).finally(
     flush,
   );
   printSummary(`Collected ${countOf(counters.incidents, "incident")}.`, counters);
 }
 
 async function enforce(flags: SettingFlags): Promise<void> {
-  const counters = await runFleetEnforcer(await settingsFrom(flags), interruptibleOptions());
+  const counters = await runFleetEnforcer(await settingsFrom(flags), reloadingOptions(flags));
   printSummary(`Left ${countOf(counters.activeBlocks, "block")} in force.`, counters, flags.json);
 }
 

@@ -98,7 +98,7 @@ export class Gate {
     const heard = remaining.filter(({ heardAt }) => clock - heardAt <= this.patienceMs);
     const ticks = this.takeTicks((tick) => !gathering && !this.waits(tick, heard, clock), excessBytes);
     const over = !gathering && remaining.length === 0;
-    const frontier = gathering ? course.frontier : over ? course.latest : this.frontierOf(heard, clock);
+    const frontier = gathering ? course.frontier : this.frontierOf(heard, over, clock);
     if (ticks.length === 0 && !over && frontier === course.frontier) return undefined;
     const from = course.frontier;
     Object.assign(course, { frontier, started: true });
@@ -172,10 +172,15 @@ export class Gate {
   }
 
   /** In a live lane, a sender with a wrong clock sets the pace only if nobody has a right one. */
-  private frontierOf(heard: readonly Sender[], clock: number): number {
-    const punctual = this.lane.live ? heard.filter((sender) => this.isPunctual(sender, clock)) : [];
-    const leaders = punctual.length > 0 ? punctual : heard;
-    return leaders.length > 0 ? Math.min(...leaders.map(({ watermark }) => watermark)) : this.course.frontier;
+  private frontierOf(heard: readonly Sender[], over: boolean, clock: number): number {
+    const { lane, course } = this;
+    if (over && !lane.live) return course.latest;
+    const all = [...this.senders.values()];
+    const anyPunctual = lane.live && all.some((sender) => this.isPunctual(sender, clock));
+    const leaders = (over ? all : heard).filter((sender) => !anyPunctual || this.isPunctual(sender, clock));
+    const watermarks = leaders.map(({ watermark }) => watermark);
+    if (watermarks.length === 0) return course.frontier;
+    return over ? Math.max(...watermarks) : Math.min(...watermarks);
   }
 
   private takeTicks(isReady: (tick: Tick) => boolean, excessBytes: number): Tick[] {

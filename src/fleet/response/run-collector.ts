@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import type { JsMsg } from "@nats-io/jetstream";
-import type { DetectionOptions } from "../../respond/detection.ts";
 import type { Counters } from "../../respond/report.ts";
 import { IncidentResponse } from "../../respond/response.ts";
 import { checkSettings, DEFAULT_STORE } from "../../respond/settings.ts";
@@ -10,7 +9,7 @@ import { Trouble } from "../../respond/trouble.ts";
 import { INCIDENTS, readLayout, STATUSES } from "../nats/layout.ts";
 import { type Link, untilStopped, withLink } from "../nats/link.ts";
 import { consumeLog } from "../nats/read-log.ts";
-import { checkName, type FleetMemberSettings } from "../settings.ts";
+import { checkName, type FleetMemberSettings, type FleetResponseOptions } from "../settings.ts";
 import { unpack } from "../wire/envelope.ts";
 import { Refusals } from "../wire/refusals.ts";
 import { IncidentMessage, StatusMessage } from "../wire/reports.ts";
@@ -65,7 +64,7 @@ class Collector {
   }
 }
 
-export async function runCollector(settings: FleetMemberSettings, options: DetectionOptions): Promise<Counters> {
+export async function runCollector(settings: FleetMemberSettings, options: FleetResponseOptions): Promise<Counters> {
   checkSettings(settings);
   const store = settings.store ?? DEFAULT_STORE;
   // Each store has its own place in the stream, so a trial run takes nothing from the collector in service.
@@ -87,6 +86,7 @@ export async function runCollector(settings: FleetMemberSettings, options: Detec
       const collector = new Collector(link, consumer, response, refusals);
       const trouble = new Trouble("record the fleet's statuses", options.onNotice);
       const tasks = [collector.takeIncidents(), response.store && collector.takeStatuses(response.store, trouble)];
+      options.onReady?.(response);
       options.onNotice?.(`Collecting from the fleet at ${link.label}.`);
       await untilStopped(link, tasks, options);
       await response.settled();

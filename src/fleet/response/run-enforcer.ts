@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { RunOptions } from "../../core/run-options.ts";
 import type { Counters } from "../../respond/report.ts";
 import { IncidentResponse } from "../../respond/response.ts";
 import { checkSettings } from "../../respond/settings.ts";
@@ -7,7 +6,7 @@ import { readLayout } from "../nats/layout.ts";
 import { type Link, untilStopped, withLink } from "../nats/link.ts";
 import { openLog } from "../nats/read-log.ts";
 import { withPresence } from "../nats/status.ts";
-import { checkName, type FleetMemberSettings } from "../settings.ts";
+import { checkName, type FleetMemberSettings, type FleetResponseOptions } from "../settings.ts";
 import { Refusals } from "../wire/refusals.ts";
 import { BLOCKS_LOG, BlockBucket } from "./block-bucket.ts";
 
@@ -58,7 +57,7 @@ class BlockFollower {
   }
 }
 
-export async function runEnforcer(settings: FleetMemberSettings, options: RunOptions): Promise<Counters> {
+export async function runEnforcer(settings: FleetMemberSettings, options: FleetResponseOptions): Promise<Counters> {
   checkSettings(settings);
   const machine = checkName("--name", settings.name);
   return withLink(settings, options, async (link) => {
@@ -72,6 +71,7 @@ export async function runEnforcer(settings: FleetMemberSettings, options: RunOpt
       { ...options, input, counters: () => ({ refusedMessages: refusals.count }) },
     );
     try {
+      options.onReady?.(response);
       const follower = new BlockFollower(link, response, refusals);
       await withPresence(
         link,

@@ -7,14 +7,21 @@ export const SUMMARISED = -1;
 /** Enough to keep collisions rare. A short window then uses few cells, which stay in the processor's cache. */
 const CELLS_PER_KEY = 8;
 const ENOUGH = 255;
+/** With more rows passing than this, collisions alone could use up the summaries. */
+const CROWDED = 4096;
+/** Brings down the bits of a hash that the first cell ignores. */
+const SECOND_CELL_SHIFT = 10;
 
 /** Sums log rows' evidence by key hash. Collisions only overstate it, so no key that has enough is passed over. */
 export class EvidenceTally {
   private readonly cells = new Uint8Array(TALLY_CELLS);
   private readonly passed: Int32Array;
+  /** What each row added to its cell. */
+  private readonly weights: Uint8Array;
 
   constructor(private readonly log: ActivityLog) {
     this.passed = new Int32Array(log.capacity);
+    this.weights = new Uint8Array(log.capacity);
   }
 
   /** The rows from `from` on whose keys have `leastEvidence`, or are among `known`. Valid until the next call. */
@@ -37,7 +44,25 @@ export class EvidenceTally {
       }
     }
     cells.fill(0, 0, mask + 1);
-    return passed.subarray(0, count);
+    const rows = passed.subarray(0, count);
+    return leastEvidence < 1 && count > CROWDED ? this.siftAgain(rows, hashes, known) : rows;
+  }
+
+  /** Where two conversations are enough, any two forged sources that share a cell pass. Few share a second. */
+  private siftAgain(rows: Int32Array, hashes: Int32Array, known: readonly number[]): Int32Array {
+    const { cells, weights } = this;
+    const knownCells = new Set(known.map((hash) => hash % TALLY_CELLS));
+    for (let at = 0; at < rows.length; at++) {
+      const cell = hashes[rows[at]] >>> SECOND_CELL_SHIFT;
+      cells[cell] = Math.min(cells[cell] + weights[rows[at]], ENOUGH);
+    }
+    let count = 0;
+    for (let at = 0; at < rows.length; at++) {
+      const hash = hashes[rows[at]];
+      if (cells[hash >>> SECOND_CELL_SHIFT] === ENOUGH || knownCells.has(hash % TALLY_CELLS)) rows[count++] = rows[at];
+    }
+    cells.fill(0);
+    return rows.subarray(0, count);
   }
 
   /** Returns whether any cell filled. */
@@ -49,7 +74,7 @@ export class EvidenceTally {
     mask: number,
     scale: number,
   ): boolean {
-    const { cells } = this;
+    const { cells, weights } = this;
     const { firstInWindow, rows } = this.log;
     const amounts = this.log.evidentAmounts();
     const perConversation = Math.min(ENOUGH, Math.ceil(evidence(WINDOW_LENGTHS[length], view, 1, 0, 0) * scale));
@@ -59,11 +84,13 @@ export class EvidenceTally {
     for (let row = from; row < rows; row++) {
       if (hashes[row] === SUMMARISED) continue;
       const cell = hashes[row] & mask;
-      let sum = cells[cell] + ((firstInWindow[row] >> length) & 1) * perConversation;
+      let weight = ((firstInWindow[row] >> length) & 1) * perConversation;
       if (perPacket > 0) {
         const amount = amounts[2 * row] * perRequest + amounts[2 * row + 1] * perPacket;
-        sum += amount >= ENOUGH ? ENOUGH : (amount | 0) + 1;
+        weight += amount >= ENOUGH ? ENOUGH : (amount | 0) + 1;
       }
+      weights[row] = Math.min(weight, ENOUGH);
+      const sum = cells[cell] + weight;
       if (sum >= ENOUGH) filled = true;
       cells[cell] = Math.min(sum, ENOUGH);
     }

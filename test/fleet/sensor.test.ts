@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { Packet, Protocol, parseAddress, TcpFlag } from "weir-ids";
+import { HostMeter } from "../../src/detect/host-meter.ts";
+import { DEFAULT_LEAST_EVIDENCE } from "../../src/fleet/settings.ts";
+import { View } from "../../src/flow/windows/window-key.ts";
+
+test("a flood of forged sources costs a sensor no summaries, and hides no thin source", () => {
+  const pairs = [];
+  const onWindows = (windows) => {
+    for (const window of windows)
+      if (window.view === View.pair) pairs.push(`${window.source()} ${window.conversations}`);
+  };
+  const meter = new HostMeter({ leastEvidence: DEFAULT_LEAST_EVIDENCE, onWindows });
+  const packet = Object.assign(new Packet(), {
+    protocol: Protocol.tcp,
+    tcpFlags: TcpFlag.syn,
+    ipLength: 40,
+    time: 6e7,
+  });
+  packet.addresses.set([...parseAddress("10.0.0.0"), ...parseAddress("192.0.2.1")]);
+  for (let source = 0; source < 250_002; source++) {
+    packet.addresses[3] = 0x0a00_0000 + Math.min(source, 250_000);
+    packet.sourcePort = source & 0xffff;
+    meter.addPacket(packet);
+  }
+  meter.finish();
+  expect(meter.counters.droppedActivities).toBe(0);
+  expect(pairs).toEqual(["10.3.208.144 2"]);
+});
