@@ -83,6 +83,7 @@ test("four sensors give the incidents of one, including an attack too thin for a
   fleet.member("detector", "--partitions", "0,1");
   fleet.member("detector", "--partitions", "2-3");
   const collector = collect();
+  expect(await refusal("sensor", scratch("mistyped.pcap"), ...GROUP)).toMatch(/mistyped/);
   await Promise.all(hands.map((hand, at) => fleet.run("sensor", hand, "--name", `edge-${at}`, ...GROUP)));
   const expected = alone(whole);
   expect(closedOf(expected)).toHaveLength(5);
@@ -205,6 +206,27 @@ test("a sensor that loses the server keeps within its buffer, and counts what it
   expect(tight.droppedWindows).toBeGreaterThan(0);
   expect(tight.sentBytes).toBeLessThan(calm.sentBytes / 2);
   expect((tight.sentWindows + tight.droppedWindows) / calm.sentWindows).toBeCloseTo(1, 1);
+});
+
+test("what waits for a dead sensor is judged even if nobody else has more to send", async () => {
+  await (await fleet.serve()).run("init");
+  await fleet.member("detector").says(/Judging/);
+  const collector = await collect().says(/Collecting/);
+  const doomed = fleet.member("sensor", "-");
+  const scan = traffic(textbook["port-scan"](), "192.0.2.1", { seconds: 2 });
+  await withClient(async (client) => {
+    const heard = client.subscribe("weir.windows.*", { max: 4 });
+    await client.flush();
+    doomed.child.stdin.write(toCapture(scan.slice(0, 1), { start: Date.now() / 1000 - 1 }));
+    for await (const _ of heard);
+  });
+  await doomed.stop("SIGKILL");
+  await runFleetSensor(
+    liveInput(scan, 0, (play) => play()),
+    { server: fleet.url },
+  );
+  await until("the incident", () => collector.records.length > 0);
+  expect(collector.records[0].alert.metadata.kind).toEqual(["port-scan"]);
 });
 
 test("damaged and foreign messages are counted, and hold nothing up", async () => {

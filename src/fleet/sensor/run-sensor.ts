@@ -113,16 +113,19 @@ class Sensor {
     const timer = setInterval(() => flush(1.2 * FLUSH_MS), FLUSH_MS / 5);
     // A recording can wait for the server, and so loses nothing.
     const afterChunk = lane.live ? undefined : () => outbox.drainTo(bufferBytes, options.signal);
+    let fed = false;
     try {
       await input.feed(meter, {
         ...options,
         afterChunk,
         ...(input.live && { abortEndsInput: true, onProgress: undefined }),
       });
+      fed = true;
     } finally {
       clearInterval(timer);
       meter.finish();
-      sender.end();
+      // A mistyped path must not take a place in the group.
+      if (fed || sender.hasBegun) sender.end();
     }
   }
 }

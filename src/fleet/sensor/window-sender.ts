@@ -63,6 +63,11 @@ export class WindowSender {
     }
   }
 
+  /** Whether any traffic has been taken, or any message sent. */
+  get hasBegun(): boolean {
+    return this.started || this.serial > 0;
+  }
+
   end(): void {
     for (const batcher of this.batchers) batcher.seal(true);
   }
