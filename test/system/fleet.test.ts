@@ -96,7 +96,9 @@ test("four sensors give the incidents of one, including an attack too thin for a
     seenBy: ["edge-0", "edge-1", "edge-2", "edge-3"],
     incident: { packets: (await detectIncidents([whole])).reports.find(isThin).incident.packets },
   });
-  await until("statuses", () => store.statuses().filter(({ machine }) => machine).length === 6);
+  const count = (wanted) => store.statuses().filter(wanted).length;
+  await until("the sensors to stop", () => count(({ machine, stopped }) => stopped && /^edge-/.test(machine)) === 4);
+  await until("the detectors to show", () => count(({ role }) => role === "detector") === 2);
   const { counters } = await detectIncidents([whole]);
   expect(store.traffic().reduce((sum, { packets }) => sum + packets, 0)).toBe(counters.packets);
   store.close();
