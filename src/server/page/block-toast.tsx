@@ -15,7 +15,8 @@ function describeChange({ block: { address, lifted }, followed }: BlockChange): 
   const undo = lifted === undefined ? undefined : address;
   if (followed) return { text: undo ? `Unblocked ${address}.` : `Blocked ${address} again.`, undo };
   const recorded = `Recorded the ${undo ? "removal" : "return"} of the block on ${address}.`;
-  return { text: `${recorded} No detector is blocking now, so the firewall follows only when one starts.`, undo };
+  const remedy = undo ? `, or when you run: sudo weir blocks remove ${address}` : ".";
+  return { text: `${recorded} No detector is blocking now, so the firewall follows when one starts${remedy}`, undo };
 }
 
 export function useBlockChanges() {
