@@ -7,6 +7,8 @@ import type { SvmJob } from "./svm-job.ts";
 
 /** Every fifth row of a class is held out to calibrate, so a class of fewer than five gives up none. */
 const HELD_OUT_EVERY = 5;
+/** A row that weighs this many times its class's mean, such as a flood's one repeated flow, is never held out. */
+const HEAVY_ROW = 20;
 
 export interface PairFit extends Sigmoid {
   readonly pair: number;
@@ -23,17 +25,24 @@ async function solve(job: SvmJob, solver: Solver, tolerance: number, pace?: () =
   return false;
 }
 
+/** Admits one class's rows but those that it returns. One heavy row, misjudged in its absence, would decide the sigmoid. */
+function holdOut(problem: PairProblem, start: number, end: number): number[] {
+  const weights = problem.weights.subarray(start, end);
+  const heavy = (HEAVY_ROW * weights.reduce((sum, weight) => sum + weight, 0)) / weights.length;
+  const held: number[] = [];
+  for (const [place, weight] of weights.entries()) {
+    if ((place + 1) % HELD_OUT_EVERY === 0 && weight < heavy) held.push(start + place);
+    else problem.admit(start + place);
+  }
+  return held;
+}
+
 /** Fits without the held-out rows, calibrates on them, and goes on from there with every row. */
 async function fitPair(job: SvmJob, thread: number, pair: number, pace?: () => Promise<void>): Promise<PairFit> {
   const problem = new PairProblem(job, job.workspaces[thread], pair);
   const random = new Random(deriveSeed(job.seed, pair));
   const solver = job.gamma > 0 ? new RadialSolver(problem) : new LinearSolver(problem, random);
-  const held: number[] = [];
-  for (let row = 0; row < problem.rows; row++) {
-    const place = row < problem.positives ? row : row - problem.positives;
-    if ((place + 1) % HELD_OUT_EVERY === 0) held.push(row);
-    else problem.admit(row);
-  }
+  const held = [...holdOut(problem, 0, problem.positives), ...holdOut(problem, problem.positives, problem.rows)];
   await solve(job, solver, Math.max(solver.roughTolerance, job.tolerance), pace);
   const sigmoid = fitSigmoid(
     held.map((row) => ({
