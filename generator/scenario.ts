@@ -1,4 +1,5 @@
 import { ATTACK_KINDS, type AttackKind, deriveSeed, formatAddress, parseAddress } from "weir-ids";
+import { ownUse } from "./attacks/own-use.ts";
 import type { CaptureOptions } from "./capture-file.ts";
 import { ATTACKS, type Behaviour, ORDINARY } from "./catalogue.ts";
 import { type Host, Scene, type SceneOptions, type SentPacket } from "./scene.ts";
@@ -82,13 +83,20 @@ export function attackScenario(seed: number, kind: AttackKind = ATTACK_KINDS[see
   const [cover, behaviour] = choices.pick(BEHAVIOURS);
   const inboundOnly = kind !== "host-sweep" && choices.chance(0.2);
   const seen = (packets: SentPacket[]): SentPacket[] => packets.filter(({ to }) => !inboundOnly || to.host === host);
+  const attack = play(ATTACKS[kind], host, deriveSeed(seed, 1), options);
+  const covering = overlaid ? play(behaviour, host, deriveSeed(seed, 2), { budget }) : [];
+  const besideOwnUse = choices.chance(0.3) && attack.length > 0;
+  const use: Behaviour = (scene, victim) => ownUse(scene, victim, attack[0].from.host);
+  const used = besideOwnUse ? play(use, host, deriveSeed(seed, 3), { seconds: options.seconds, budget: 3000 }) : [];
   return {
-    name: [kind, overlaid ? `over ${cover}` : "", inboundOnly ? "inbound" : ""].filter(Boolean).join(" "),
+    name: [kind, overlaid ? `over ${cover}` : "", besideOwnUse ? "beside own use" : "", inboundOnly ? "inbound" : ""]
+      .filter(Boolean)
+      .join(" "),
     host: addressOf(host),
     kind,
     oneWay: inboundOnly,
-    attack: seen(play(ATTACKS[kind], host, deriveSeed(seed, 1), options)),
-    ordinary: overlaid ? seen(play(behaviour, host, deriveSeed(seed, 2), { budget })) : [],
+    attack: seen(attack),
+    ordinary: seen(covering.concat(used)),
     capture,
   };
 }

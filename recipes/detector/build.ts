@@ -7,7 +7,7 @@ import { publicRecordings } from "./public-captures.ts";
 
 const model = await fitDetector([...generatedRecordings(), ...publicRecordings()]);
 await saveModel(model, join(ROOT, "models/detector.weir"));
-const { threshold, recordThreshold } = detectorSettings(model);
+const { threshold, recordThresholds } = detectorSettings(model);
 console.log(
-  `Trained on ${model.provenance.rows} windows; thresholds: packets ${threshold}, records ${recordThreshold}.`,
+  `Trained on ${model.provenance.rows} windows; thresholds: packets ${threshold}, records ${JSON.stringify(recordThresholds)}.`,
 );

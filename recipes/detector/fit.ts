@@ -7,6 +7,7 @@ import {
   RoutedPredictor,
   type Table,
   trainModel,
+  type Verdict,
   WINDOW_FEATURES,
   WindowScorer,
   withDetectorSettings,
@@ -15,7 +16,7 @@ import { type Example, NORMAL, type Recording } from "./examples.ts";
 
 const NAME = "weir-hosts-1";
 const SEED = 1;
-const FOREST = { trees: 60, keep: 0.85, "min-leaf": 2 };
+const FOREST = { trees: 54, keep: 0.85, "min-leaf": 2 };
 const CLASSES = [NORMAL, ...ATTACK_KINDS];
 /** The share of unseen ordinary recordings, public and generated alike, that may reach the threshold. */
 const FALSE_ALARM_SHARE = 0.005;
@@ -44,7 +45,7 @@ interface Forest {
 
 const PACKET_FOREST: Forest = { settings: FOREST, versionsOf: ({ examples }) => [examples] };
 const RECORD_FOREST: Forest = {
-  settings: { ...FOREST, trees: 22, "min-leaf": 6 },
+  settings: { ...FOREST, trees: 19, "min-leaf": 6 },
   versionsOf: ({ exported }) => exported,
 };
 
@@ -59,7 +60,10 @@ interface HeldOutScore {
   readonly recording: Recording;
   /** The highest score among its attack windows, or among all if it has no attack. */
   readonly score: number;
+  readonly verdicts: readonly Verdict[];
 }
+
+const highest = (verdicts: readonly Verdict[]): number => Math.max(0, ...verdicts.map(({ score }) => score));
 
 /** Scores each half of the recordings by a forest trained on the other, with no publisher in both. */
 async function heldOutScores(recordings: readonly Recording[], forest: Forest): Promise<HeldOutScore[]> {
@@ -75,25 +79,45 @@ async function heldOutScores(recordings: readonly Recording[], forest: Forest): 
       for (const examples of forest.versionsOf(recording)) {
         const windows = examples.filter(({ label }) => label === (recording.kind ?? NORMAL));
         if (recording.kind && windows.length === 0) continue;
-        scores.push({ recording, score: Math.max(0, ...scorer.score(windows).map(({ score }) => score)) });
+        const verdicts = scorer.score(windows);
+        scores.push({ recording, verdicts, score: highest(verdicts) });
       }
     }
   }
   return scores;
 }
 
-function quietThreshold(ordinary: readonly HeldOutScore[]): number {
+function quietThreshold(ordinary: readonly HeldOutScore[], share: number): number {
   const scores = ordinary.map(({ score }) => score).sort((a, b) => b - a);
-  return Math.floor(100 * (scores[Math.floor(FALSE_ALARM_SHARE * scores.length)] ?? 0) + 1) / 100;
+  return Math.floor(100 * (scores[Math.floor(share * scores.length)] ?? 0) + 1) / 100;
 }
 
-function chooseThreshold(scores: readonly HeldOutScore[]): number {
+function chooseThreshold(scores: readonly HeldOutScore[], share = FALSE_ALARM_SHARE): number {
   // One-way traffic can be an attack's twin: a resolver whose questions are out of sight is a reflection's victim.
   const ordinary = scores.filter(({ recording }) => !recording.kind && !recording.oneWay);
   const thresholds = [true, false].map((isPublic) =>
-    quietThreshold(ordinary.filter(({ recording }) => Boolean(recording.publisher) === isPublic)),
+    quietThreshold(
+      ordinary.filter(({ recording }) => Boolean(recording.publisher) === isPublic),
+      share,
+    ),
   );
   return Math.min(THRESHOLD_RANGE[1], Math.max(THRESHOLD_RANGE[0], ...thresholds));
+}
+
+/**
+ * Records show no requests, so busy clients come close to web attacks. Those kinds get half of the false alarms and a
+ * threshold of their own, which would be needlessly high for the rest.
+ */
+function chooseRecordThresholds(scores: readonly HeldOutScore[]): Record<string, number> {
+  const isWeb = (kind: string): boolean => kind === "http-flood" || kind === "slow-http";
+  const [web, rest] = [true, false].map((wanted) => {
+    const ofGroup = scores.map((held) => ({
+      ...held,
+      score: highest(held.verdicts.filter(({ kind }) => isWeb(kind) === wanted)),
+    }));
+    return chooseThreshold(ofGroup, FALSE_ALARM_SHARE / 2);
+  });
+  return Object.fromEntries(ATTACK_KINDS.map((kind) => [kind, isWeb(kind) ? web : rest]));
 }
 
 /** The forest for packets on all of `recordings`, with a threshold chosen from them alone. */
@@ -109,7 +133,7 @@ export async function fitPacketDetector(recordings: readonly Recording[]): Promi
   return withDetectorSettings(await fitForest(recordings, PACKET_FOREST), settings);
 }
 
-/** Adds a forest and a threshold for flow records. They are apart, so that neither source costs the other accuracy. */
+/** Adds a forest and thresholds for flow records. They are apart, so that neither source costs the other accuracy. */
 export async function fitDetector(recordings: readonly Recording[]): Promise<Model> {
   const packets = await fitPacketDetector(recordings);
   const records = await fitForest(recordings, RECORD_FOREST);
@@ -117,6 +141,9 @@ export async function fitDetector(recordings: readonly Recording[]): Promise<Mod
   const onlyInRecords = packets.columns.findIndex(({ name }) => name === "sampling_rate");
   const predictor = new RoutedPredictor(onlyInRecords, packets.predictor, records.predictor);
   const provenance = { ...packets.provenance, rows: packets.provenance.rows + records.provenance.rows };
-  const recordThreshold = chooseThreshold(await heldOutScores(recordings, RECORD_FOREST));
-  return withDetectorSettings({ ...packets, predictor, provenance }, { ...detectorSettings(packets), recordThreshold });
+  const recordThresholds = chooseRecordThresholds(await heldOutScores(recordings, RECORD_FOREST));
+  return withDetectorSettings(
+    { ...packets, predictor, provenance },
+    { ...detectorSettings(packets), recordThresholds },
+  );
 }

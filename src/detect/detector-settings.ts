@@ -9,8 +9,8 @@ const DetectorSettings = v.object({
   name: v.string(),
   /** The score at which a window counts as an attack, unless `thresholds` has another for its kind. */
   threshold: Score,
-  /** Takes the place of `threshold` for windows made from flow records. */
-  recordThreshold: v.optional(Score),
+  /** By kind, what takes the place of `threshold` for windows made from flow records. */
+  recordThresholds: v.optional(v.record(v.string(), Score), () => ({})),
   thresholds: v.optional(v.record(v.string(), Score), () => ({})),
   /** Traffic that a site has shown to be ordinary, up to a number of packets in a window of each length. */
   allowances: v.optional(
@@ -32,9 +32,10 @@ export function detectorSettings(model: Model): DetectorSettings {
 }
 
 export function thresholdOf(settings: DetectorSettings, kind: string, fromRecords = false): number {
-  const { threshold, recordThreshold = threshold, thresholds } = settings;
+  const { threshold, recordThresholds, thresholds } = settings;
   const own = Object.hasOwn(thresholds, kind) ? thresholds[kind] : undefined;
-  return fromRecords ? Math.max(recordThreshold, own ?? 0) : (own ?? threshold);
+  if (fromRecords && Object.hasOwn(recordThresholds, kind)) return Math.max(recordThresholds[kind], own ?? 0);
+  return own ?? threshold;
 }
 
 export function withDetectorSettings(model: Model, settings: v.InferInput<typeof DetectorSettings>): Model {
