@@ -1,1 +1,0 @@
-export { FlowDetector } from "./flow-detector.ts";

@@ -1,2 +1,0 @@
-export type { KernelPca } from "../../model/kernel/kernel-pca.ts";
-export { fitKernelPca, type KernelPcaOptions } from "../kernel/fit-kernel-pca.ts";

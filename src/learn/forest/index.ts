@@ -1,1 +1,0 @@
-export { encodeOnnx, exportOnnx } from "../../model/onnx/export.ts";

@@ -1,1 +1,0 @@
-export type { NeuralPredictor } from "../../model/neural/neural.predictor.ts";
