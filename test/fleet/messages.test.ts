@@ -147,5 +147,9 @@ test("credentials need TLS anywhere but on loopback, and are never repeated", as
   for (const server of ["http://weir:hunter2@localhost", "weir:hunter2/x@localhost", "weir:hunter2%@localhost"]) {
     await expect(options(server)).rejects.toThrow(/^--server(?!.*hunter2)/);
   }
+  for (const server of ["hunter2,x@localhost", "weir:2,hunter2@localhost", "localhost,weir:hunter2@localhost"]) {
+    await expect(options(server)).rejects.toThrow(/^--server: put the credentials in the first URL(?!.*hunter2)/);
+  }
+  expect((await options("weir:pass@localhost:1,weir:pass@localhost:2")).label).toBe("localhost:1, localhost:2");
   await expect(initFleet({ partitions: 0 })).rejects.toThrow(/--partitions must be a whole number/);
 });

@@ -67,8 +67,17 @@ function credentialsIn({ username, password }: URL): NodeConnectionOptions | und
   }
 }
 
+/** A comma in a secret would make its first part a host name, to be looked up and printed. */
+function parseServers(list: string): URL[] {
+  const urls = list.split(",").map((text) => parseServer(text.trim()));
+  const [first] = urls;
+  if (urls.every(({ username, password }) => !username || (username === first.username && password === first.password)))
+    return urls;
+  throw new InputError("--server: put the credentials in the first URL, and write a comma in them as %2C");
+}
+
 export async function connectionOptions(settings: FleetConnection): Promise<ConnectionOptions> {
-  const urls = (settings.server ?? DEFAULT_SERVER).split(",").map((text) => parseServer(text.trim()));
+  const urls = parseServers(settings.server ?? DEFAULT_SERVER);
   const [ca, cert, key] = await Promise.all([settings.tlsCa, settings.tlsCert, settings.tlsKey].map(readText));
   if ((cert === undefined) !== (key === undefined)) throw new InputError("give --tls-cert and --tls-key together");
   const login = settings.creds === undefined ? credentialsIn(urls[0]) : await readCredentials(settings.creds);
