@@ -70,6 +70,12 @@ test("NetFlow v5 states its sampling rate, and its uptime may wrap within a flow
   expect(read(datagram).records).toMatchObject([{ sampling: 100, times: [2, 3.5] }]);
 });
 
+test("a firewall that counts only bytes still tells which connections were answered", () => {
+  const template = set(2, uint(2, 300, 7, ...KEY_FIELDS, 231, 4, 232, 4));
+  const { records } = read(ipfix(template, set(300, KEY, uint(4, 400, 900), KEY, uint(4, 60, 0))));
+  expect(records).toMatchObject([{ returned: [1, 900, -1] }, { returned: [0, 0, 0] }]);
+});
+
 test("IPFIX takes variable lengths, vendors' fields, short and long integers, reverse counts and padding", () => {
   const expected = { ...ENDS, times: [0.25, 0.75], sent: [7, 2 ** 33, -1], returned: [4, Number.NaN, -1] };
   expect(read(BIFLOW)).toMatchObject({ records: [expected, expected], counts: { malformedRecords: 0 } });

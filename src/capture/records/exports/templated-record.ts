@@ -83,10 +83,12 @@ export function fillRecord(record: FlowRecord, values: Float64Array, view: DataV
   setTimes(record, values, clock);
   const packets = isGiven(values[Field.packets]) ? values[Field.packets] : values[Field.otherPackets];
   const bytes = isGiven(values[Field.bytes]) ? values[Field.bytes] : values[Field.otherBytes];
-  // Firewalls report connections without counting packets. Exporters that do not track flags send 0.
-  record.estimated = !isGiven(packets);
-  record.forward.set(record.estimated ? 1 : packets, bytes, values[Field.tcpFlags] & 255 || UNKNOWN);
-  const returned = values[Field.reversePackets];
+  // Firewalls may count only bytes, so a side that sent any counts as one packet.
+  const reversePackets = values[Field.reversePackets];
+  const returned = isGiven(reversePackets) ? reversePackets : Math.min(1, values[Field.reverseBytes]);
+  record.estimated = !isGiven(packets) || (!isGiven(reversePackets) && returned > 0);
+  // Exporters that do not track flags send 0.
+  record.forward.set(isGiven(packets) ? packets : 1, bytes, values[Field.tcpFlags] & 255 || UNKNOWN);
   record.oneWay = !isGiven(returned);
   if (!(returned > 0)) record.backward.setSilent();
   else record.backward.set(returned, values[Field.reverseBytes], values[Field.reverseTcpFlags] & 255 || UNKNOWN);
