@@ -7,11 +7,12 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { detectIncidents, readRecords, saveModel, trainModel } from "weir-ids";
 import { datagramCapture } from "../../generator/datagram-capture.ts";
 import { netflowDatagrams, ZEEK_HEADER, zeekLine } from "../../generator/record-writers.ts";
+import { collectExports } from "../../src/capture/records/collector.ts";
 import { followLog } from "../../src/capture/records/follow.ts";
 import { RecordOutlet } from "../../src/capture/records/record-outlet.ts";
 import { textbook, traffic, writeCapture } from "../support/traffic.ts";
 import { jsonLines, scratchFolder, WEIR, weir } from "../support/weir.ts";
-import { exported, oneWay } from "./support.ts";
+import { exported, oneWay, uint } from "./support.ts";
 
 const scratch = scratchFolder();
 const VICTIM = "192.0.2.10";
@@ -147,6 +148,53 @@ test("a followed log gives each line once, through half-written lines, renaming 
   stop.abort();
   await following;
   expect([ports, outlet.counts.malformedRecords]).toEqual([[1, 2, 3, 4, 5, 6], 0]);
+});
+
+test.each([
+  ["lines that cannot be read", `${ZEEK_HEADER}1\t2\n`, /1 line could not be read.*only counted/],
+  ["an EVE file without flows", '{"event_type":"dns","proto":"UDP"}\n'.repeat(1000), /needs the flow event type/],
+  ["another kind of log", `#fields\tts\tquery\n${"1\tx\n".repeat(1000)}`, /not a capture or a flow log/],
+])("following tells of %s once, without waiting for the end", async (_, text, expected) => {
+  const [path, notices, stop] = [write("troubled.log", text), [], new AbortController()];
+  const outlet = new RecordOutlet(() => {});
+  const following = followLog(path, outlet, { signal: stop.signal, onNotice: (notice) => notices.push(notice) });
+  await vi.waitFor(() => expect(notices).toHaveLength(1), PATIENCE);
+  appendFileSync(path, text + ZEEK_HEADER + zeekLine(oneWay("192.0.2.1 1", "192.0.2.2 80", 1)));
+  await vi.waitFor(() => expect(outlet.counts.records).toBe(1), PATIENCE);
+  stop.abort();
+  await following;
+  expect(notices).toEqual([expect.stringMatching(expected)]);
+});
+
+test("a collector tells once of each kind of datagram that it cannot use", async () => {
+  const [notices, stop, outlet] = [[], new AbortController(), new RecordOutlet(() => {})];
+  const options = { signal: stop.signal, onNotice: (notice) => notices.push(notice) };
+  const collecting = collectExports({ host: "127.0.0.1", port: 0 }, outlet, options);
+  const port = await vi.waitFor(() => Number(/:(\d+)\.$/.exec(notices[0])[1]), PATIENCE);
+  const [version7, untemplated] = [uint(2, 7, 0), uint(2, 10, 24, 0, 0, 0, 0, 0, 0, 300, 8, 0, 0)];
+  const socket = createSocket("udp4");
+  for (const datagram of [version7, version7, untemplated, untemplated]) socket.send(datagram, port, "127.0.0.1");
+  await vi.waitFor(() => expect(outlet.counts.setsWithoutTemplate).toBe(2), PATIENCE);
+  socket.close();
+  stop.abort();
+  await collecting;
+  expect(notices.slice(1)).toEqual([expect.stringContaining("is not sound"), expect.stringContaining("template")]);
+});
+
+test("flow data in a form that is not read is named, with the way to convert it", async () => {
+  const forms = [
+    [uint(4, 0x83100020, 0, 0xe5712dcb, 0), /Argus's binary format; write it with ra -n/],
+    ["    StartTime  Flgs  Proto    SrcAddr  Sport\n", /without a separator; write it with ra -n/],
+    [uint(4, 0x0ca50200, 0x00010701, 0, 0), /nfdump's binary format.*nfreplay/],
+    ["1767225600.000000\tCab12\t192.0.2.1\t1\n", /keep the #fields line/],
+  ];
+  mkdirSync(scratch("unread"));
+  for (const [content, advice] of forms) {
+    await expect(kindsIn([write("unread/flows", content)])).rejects.toThrow(advice);
+    await expect(kindsIn([scratch("unread")])).rejects.toThrow(advice);
+  }
+  write("unread/conn.log", connLog(exported(scan, "zeek")));
+  expect(await kindsIn([scratch("unread")])).toEqual(["port-scan"]);
 });
 
 test("--follow reports an attack while the log is still open", async () => {

@@ -73,6 +73,8 @@ test("bad lines are counted and placed, and a log of mostly bad lines is refused
   expect(() => readLog(ARGUS.replace("2026/01/01", "01/02/26"))).toThrow(
     /line 2; times must start with the year.*ra -n -u/,
   );
+  const namedPort = `${ARGUS}\n${ARGUS_ROW.replace(",80,", ",http,")}`;
+  expect(readLog(namedPort).notices).toEqual([expect.stringMatching(/first line 3.*ra -n -u/)]);
   expect(() => readLog(ARGUS.replace("TotPkts", "Rank"))).toThrow(/line 1: the log has no TotPkts/);
 });
 

@@ -11,6 +11,12 @@ import type { RecordOutlet } from "./record-outlet.ts";
 const RECEIVE_BUFFER_BYTES = 1 << 25;
 const LOOPBACK = ["127.0.0.0/8", "::1"].map((range) => Network.parse(range));
 
+const LOSSES = {
+  refused: (from: string) => `Refused a datagram from ${from}, which --exporters does not name.`,
+  malformed: (from: string) => `A datagram from ${from} is not sound NetFlow v5 or v9, IPFIX or sFlow v5.`,
+  untemplated: (from: string) => `Skipped records from ${from}, whose template has not come yet.`,
+};
+
 export interface ListenAddress {
   readonly host: string;
   readonly port: number;
@@ -34,15 +40,21 @@ export async function collectExports(
   const decoder = new ExportDecoder(outlet, options);
   const socket = createSocket(isIPv6(place.host) ? "udp6" : "udp4");
   let sender: { name: string; addresses: Int32Array } | undefined;
+  const { counts } = outlet;
+  const told = new Set<keyof typeof LOSSES>();
+  const tellOnce = (loss: keyof typeof LOSSES, address: string): void => {
+    if (!told.has(loss)) onNotice?.(`${LOSSES[loss](address)} Later ones are only counted.`);
+    told.add(loss);
+  };
   const take = (bytes: Buffer, { address, port }: RemoteInfo): void => {
     if (address !== sender?.name) sender = { name: address, addresses: parseAddress(address) ?? new Int32Array(4) };
-    const { refusedDatagrams } = outlet.counts;
+    const { refusedDatagrams, malformedRecords, setsWithoutTemplate } = counts;
     const { addresses } = sender;
     const time = Date.now() * 1000;
     decoder.read({ time, addresses, sourcePort: port, bytes, payloadOffset: 0, payloadCaptured: bytes.length });
-    if (refusedDatagrams === 0 && outlet.counts.refusedDatagrams > 0) {
-      onNotice?.(`Refused a datagram from ${address}, which --exporters does not name. Later ones are only counted.`);
-    }
+    if (counts.refusedDatagrams > refusedDatagrams) tellOnce("refused", address);
+    if (counts.malformedRecords > malformedRecords) tellOnce("malformed", address);
+    if (counts.setsWithoutTemplate > setsWithoutTemplate) tellOnce("untemplated", address);
   };
   socket.on("message", (bytes, from) => {
     try {

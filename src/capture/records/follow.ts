@@ -3,12 +3,20 @@ import { setTimeout } from "node:timers/promises";
 import { explainSystemError } from "../../core/errors.ts";
 import type { ReadPacketsOptions } from "../read-packets.ts";
 import { LogParser } from "./logs/log-parser.ts";
+import { notFlowLog } from "./record-files.ts";
 import type { RecordOutlet } from "./record-outlet.ts";
 
 const POLL_MS = 200;
 const CHUNK_BYTES = 1 << 18;
 /** Enough to tell a file that was emptied and has since outgrown its old size. */
 const TAIL_BYTES = 64;
+/** A new EVE file has only other events until its first flow ends. */
+const LINES_TO_JUDGE = 1000;
+
+interface Reader {
+  push(chunk: Buffer): void;
+  caughtUp(): void;
+}
 
 /** One file under the followed name. */
 class GrowingFile {
@@ -36,14 +44,32 @@ class GrowingFile {
   }
 }
 
+/** A followed log has no end at which to tell of what is wrong with it, so each trouble is told once, when first seen. */
+function troubleTeller(path: string, parser: LogParser, outlet: RecordOutlet, { onNotice }: ReadPacketsOptions) {
+  const told = new Set<string>();
+  const tell = (trouble: string, notice?: string): void => {
+    if (!notice || told.has(trouble)) return;
+    told.add(trouble);
+    onNotice?.(notice);
+  };
+  return (): void => {
+    const faults = parser.describeFaults();
+    tell("faults", faults && `${faults}. Later ones are only counted.`);
+    if (parser.lines < LINES_TO_JUDGE) return;
+    if (parser.recognised) tell("no flows", outlet.describeLackOfFlows());
+    else tell("no flow log", `${notFlowLog(path).message}.`);
+  };
+}
+
 /** Reads until the file is emptied, or replaced and read to its end, or `signal` aborts. */
-async function readUntilRotated(path: string, file: GrowingFile, parser: LogParser, options: ReadPacketsOptions) {
+async function readUntilRotated(path: string, file: GrowingFile, reader: Reader, options: ReadPacketsOptions) {
   for (let replaced = false; !options.signal?.aborted; ) {
     const chunk = await file.read();
     if (!chunk || (replaced && chunk.length === 0)) return;
-    parser.push(chunk);
+    reader.push(chunk);
     await options.afterChunk?.();
     if (chunk.length > 0) continue;
+    reader.caughtUp();
     replaced = await file.isReplacedAt(path);
     if (!replaced) await setTimeout(POLL_MS);
   }
@@ -52,11 +78,15 @@ async function readUntilRotated(path: string, file: GrowingFile, parser: LogPars
 /** Reads a log from its start, and on through its rotations, until `signal` aborts. */
 export async function followLog(path: string, outlet: RecordOutlet, options: ReadPacketsOptions): Promise<void> {
   const parser = new LogParser(path, outlet);
+  const reader: Reader = {
+    push: (chunk) => parser.push(chunk),
+    caughtUp: troubleTeller(path, parser, outlet, options),
+  };
   try {
     while (!options.signal?.aborted) {
       const handle = await open(path);
       try {
-        await readUntilRotated(path, new GrowingFile(handle), parser, options);
+        await readUntilRotated(path, new GrowingFile(handle), reader, options);
       } finally {
         await handle.close();
       }

@@ -79,12 +79,8 @@ export async function readRecordFiles(
     parser.end(fault);
     done += input.position;
   }
-  const { records, otherRecords } = outlet.counts;
-  if (records === 0 && otherRecords > 0) {
-    options.onNotice?.(
-      "Nothing here tells of an IP flow. Suricata needs the flow event type, and sFlow packet samples.",
-    );
-  }
+  const lack = outlet.describeLackOfFlows();
+  if (lack) options.onNotice?.(lack);
 }
 
 /** Calls `onRecord` with each record of flow logs or captures of exports, as written. The record is one reused object. */

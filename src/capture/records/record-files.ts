@@ -6,6 +6,7 @@ import { CaptureParser } from "../capture-parser.ts";
 import { CAPTURE_MAGIC_BYTES, isCapture } from "../formats/recognise.ts";
 import { Fragment, type Packet, Protocol } from "../packet.ts";
 import { isExport } from "./exports/export-decoder.ts";
+import { adviceOnUnread } from "./unread-formats.ts";
 
 const HEAD_BYTES = 1 << 16;
 const STEP_BYTES = 2048;
@@ -24,7 +25,7 @@ export interface RecordFile {
   readonly time: number;
 }
 
-type Finding = Pick<RecordFile, "kind" | "time"> | "packets" | "other log" | "other";
+type Finding = Pick<RecordFile, "kind" | "time"> | "packets" | "other log" | "other" | InputError;
 
 /** A capture filter for exports also lets through their later fragments, and the errors of an absent collector. */
 function goesWithExports({ fragment, protocol, icmpType }: Packet): boolean {
@@ -50,6 +51,8 @@ async function examine(path: string, isPipe: boolean, options: FindRecordsOption
   const name = inputName(path);
   const head = await peekInput(path, isPipe ? CAPTURE_MAGIC_BYTES : HEAD_BYTES, options.signal);
   if (isCapture(head)) return examineCapture(name, isPipe ? Buffer.alloc(0) : head, options);
+  const advice = adviceOnUnread(head);
+  if (advice) return new InputError(`${name} ${advice}`);
   if (head.length === 0 || head.subarray(0, CAPTURE_MAGIC_BYTES).includes(0)) return "other";
   const { firstLogTime } = await import("./logs/log-parser.ts");
   const time = firstLogTime(name, head.subarray(0, HEAD_BYTES));
@@ -75,6 +78,7 @@ export async function findRecordFiles(
   const files: RecordFile[] = [];
   const others: string[] = [];
   let packets: string | undefined;
+  let unread: InputError | undefined;
   for (const path of new Set(await expandInputs(inputs))) {
     if (packets && !inputs.includes(path)) continue;
     const size = await rereadableSize(path);
@@ -84,7 +88,11 @@ export async function findRecordFiles(
     });
     if (found === "packets") packets ??= path;
     else if (found === "other log" && inputs.includes(path)) throw notFlowLog(path);
-    else if (typeof found === "object") files.push({ path, size, ...found });
+    else if (found instanceof InputError) {
+      if (inputs.includes(path)) throw found;
+      unread ??= found;
+      others.push(path);
+    } else if (typeof found === "object") files.push({ path, size, ...found });
     else if (size !== 0) others.push(path);
   }
   const namedLog = files.find(({ path, kind }) => kind === "log" && inputs.includes(path));
@@ -93,6 +101,7 @@ export async function findRecordFiles(
       `${packets} holds packets and ${inputName(namedLog.path)} flow records; read them in two runs`,
     );
   }
+  if (unread && !packets && files.length === 0) throw unread;
   if (packets || files.length === 0) return undefined;
   const named = others.find((path) => inputs.includes(path));
   if (named) throw notFlowLog(named);

@@ -46,6 +46,13 @@ export class RecordOutlet {
     return { ...this.counts, formats: [...this.formats] };
   }
 
+  /** A notice, if all that has come so far is sound but of no use. */
+  describeLackOfFlows(): string | undefined {
+    const { records, otherRecords } = this.counts;
+    if (records > 0 || otherRecords === 0) return undefined;
+    return "Nothing here tells of an IP flow. Suricata needs the flow event type, and sFlow packet samples.";
+  }
+
   /** Says what the next records are. */
   begin(format: RecordFormat): void {
     if (format !== this.record.format || this.formats.size === 0) this.formats.add(format);

@@ -3,6 +3,7 @@ import { InputError } from "../../../core/errors.ts";
 import type { RunOptions } from "../../../core/run-options.ts";
 import { formatCount } from "../../summary.ts";
 import { RecordOutlet } from "../record-outlet.ts";
+import { ARGUS_ADVICE } from "../unread-formats.ts";
 import { ARGUS } from "./argus.ts";
 import { NamedCells, SeparatedCells } from "./cells.ts";
 import { type EntryReader, type LogFormat, placesIn } from "./log-format.ts";
@@ -17,7 +18,7 @@ const TELLTALE = /conn_state|srcaddr/i;
 const FORMATS: readonly LogFormat[] = [ZEEK, ARGUS];
 const ADVICE: Record<string, string> = {
   Zeek: "use conn.log as Zeek writes it",
-  Argus: "write it with ra -n -u -c , -Z b -s stime dur proto saddr sport daddr dport state pkts spkts bytes sbytes",
+  Argus: ARGUS_ADVICE,
 };
 
 interface Layout<Cells> {
@@ -41,9 +42,9 @@ function parseObject(line: string): Record<string, unknown> | undefined {
 export class LogParser {
   /** Whether a header or an entry of a flow log has been met. */
   recognised = false;
+  lines = 0;
   private readonly decoder = new StringDecoder();
   private unfinished = "";
-  private lines = 0;
   private understood = 0;
   private faults = 0;
   private firstFault = 0;
@@ -72,18 +73,23 @@ export class LogParser {
     this.push(Buffer.from("\n"));
   }
 
+  /** Which lines could not be read and what to do about it, if there are any. */
+  describeFaults(): string | undefined {
+    if (this.faults === 0) return undefined;
+    const lines = `${formatCount(this.faults)} line${this.faults === 1 ? "" : "s"}`;
+    const format = (this.table ?? this.zeekJson)?.format.name;
+    const remedy = format
+      ? `times must start with the year, and ports and counts be plain numbers: ${ADVICE[format]}`
+      : "each line must be one whole JSON object";
+    return `${this.name}: ${lines} could not be read, first line ${this.firstFault}; ${remedy}`;
+  }
+
   /** Tells of the lines that could not be read, and throws if they are most. */
   reportFaults({ onNotice }: RunOptions): void {
-    if (this.faults === 0) return;
-    const lines = `${formatCount(this.faults)} line${this.faults === 1 ? "" : "s"}`;
-    const problem = `${this.name}: ${lines} could not be read, first line ${this.firstFault}`;
-    if (this.faults <= this.understood) onNotice?.(`${problem}; the results cover the rest.`);
-    else {
-      const advice = ADVICE[(this.table ?? this.zeekJson)?.format.name ?? ""] ?? "write one JSON object a line";
-      throw new InputError(
-        `${problem}; times must start with the year, and ports and counts be plain numbers: ${advice}`,
-      );
-    }
+    const faults = this.describeFaults();
+    if (!faults) return;
+    if (this.faults > this.understood) throw new InputError(faults);
+    onNotice?.(`${faults}. The results cover the rest.`);
   }
 
   private readLine(untrimmed: string): void {
