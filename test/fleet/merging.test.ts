@@ -17,9 +17,11 @@ const clockOnly = (from, to) =>
     message: NOTHING,
   }));
 
+const packets = busyNetwork();
+const dealt = deal(packets, 4);
+
 describe("a replay", () => {
-  const packets = busyNetwork();
-  const hands = deal(packets, 4).map((hand, at) => messagesOf(`s${at}`, hand, replayOf(4)));
+  const hands = dealt.map((hand, at) => messagesOf(`s${at}`, hand, replayOf(4)));
   const together = new MemoryFleet().play(...hands);
 
   test("gives the incidents of one machine, with a sweep and its port scans as one", async () => {
@@ -124,7 +126,7 @@ describe("live traffic", () => {
   });
 
   test("still merges after an outage of the server, whichever sensor is back first", () => {
-    const hands = deal(busyNetwork(), 4).map((hand, at) => live(`s${at}`, hand));
+    const hands = dealt.map((hand, at) => live(`s${at}`, hand));
     const calm = new MemoryFleet().play(...hands);
     const outage = (hand, index) => delayed(hand, (at) => (at > 25 && at < 100 + index ? 100 + index - at : 0));
     const broken = new MemoryFleet().play(...hands.map(outage));

@@ -1,15 +1,15 @@
 import { createSocket, type RemoteInfo } from "node:dgram";
 import { once } from "node:events";
 import { isIPv6 } from "node:net";
-import { Network, parseAddress } from "../../core/address.ts";
+import { parseAddress } from "../../core/address.ts";
 import { explainSystemError, InputError } from "../../core/errors.ts";
+import { isLoopback } from "../../core/loopback.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { ExportDecoder, type ExportOptions } from "./exports/export-decoder.ts";
 import type { RecordOutlet } from "./record-outlet.ts";
 
 /** Exporters send in bursts. The system may grant less. */
 const RECEIVE_BUFFER_BYTES = 1 << 25;
-const LOOPBACK = ["127.0.0.0/8", "::1"].map((range) => Network.parse(range));
 
 const LOSSES = {
   refused: (from: string) => `Refused a datagram from ${from}, which --exporters does not name.`,
@@ -23,9 +23,7 @@ export interface ListenAddress {
 }
 
 function requirePermitList({ host }: ListenAddress, { exporters = [] }: ExportOptions): void {
-  const address = parseAddress(host);
-  if (exporters.length > 0 || host === "localhost" || LOOPBACK.some((range) => address && range.contains(address)))
-    return;
+  if (exporters.length > 0 || isLoopback(host)) return;
   throw new InputError(`anyone who can reach ${host} could feed Weir false flows; name the exporters with --exporters`);
 }
 

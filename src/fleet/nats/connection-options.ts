@@ -1,11 +1,9 @@
 import { checkServerIdentity, type PeerCertificate } from "node:tls";
 import { credsAuthenticator, type NodeConnectionOptions, nkeyAuthenticator } from "@nats-io/transport-node";
-import { Network, parseAddress } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { readInput } from "../../core/input.ts";
+import { isLoopback } from "../../core/loopback.ts";
 import { DEFAULT_SERVER, type FleetConnection } from "../settings.ts";
-
-const LOOPBACK = ["127.0.0.0/8", "::1"].map(Network.parse);
 
 export interface ConnectionOptions {
   /** The servers, without any secret. */
@@ -34,11 +32,6 @@ function identityCheck(urls: readonly URL[]): typeof checkServerIdentity {
     const faults = urls.map((url) => checkServerIdentity(hostOf(url), certificate));
     return faults.every(Boolean) ? faults[0] : undefined;
   };
-}
-
-function isLoopback(url: URL): boolean {
-  const address = parseAddress(hostOf(url));
-  return address ? LOOPBACK.some((network) => network.contains(address)) : url.hostname === "localhost";
 }
 
 async function readText(path: string | undefined): Promise<string | undefined> {
@@ -82,7 +75,7 @@ export async function connectionOptions(settings: FleetConnection): Promise<Conn
   if ((cert === undefined) !== (key === undefined)) throw new InputError("give --tls-cert and --tls-key together");
   const login = settings.creds === undefined ? credentialsIn(urls[0]) : await readCredentials(settings.creds);
   // Credentials never cross a network in the clear, nor go to a server that has not proved its name.
-  const exposed = login !== undefined && !urls.every(isLoopback);
+  const exposed = login !== undefined && !urls.map(hostOf).every(isLoopback);
   const secure = exposed || (ca ?? cert) !== undefined || urls.some(({ protocol }) => protocol === "tls:");
   const servers = urls.map(({ host }) => host);
   const tls = { ca, checkServerIdentity: identityCheck(urls) };
