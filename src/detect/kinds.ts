@@ -50,6 +50,15 @@ export function canName(kind: string, protocol: number, window: WindowFeatures):
   return traits.protocols.includes(protocol) && (kind === "host-sweep") === (window.view_code === View.source);
 }
 
+/** Floods at random ports look like scans in all but their rate. */
+const SLOWEST_SCATTERED_FLOOD = 500;
+
+/** Renames a SYN flood that is too slow, and spread over too many ports, to be anything but a scan. */
+export function settleName(kind: string, window: WindowFeatures): string {
+  const scattered = window.target_ports_per_conversation > 0.5 && window.top_target_port_share < 0.5;
+  return kind === "syn-flood" && scattered && window.packets_per_second < SLOWEST_SCATTERED_FLOOD ? "port-scan" : kind;
+}
+
 export function serviceOf(kind: string, protocol: number, sourcePort = 0, targetPort = 0): string | undefined {
   if (kind === "reflection") return protocol === tcp ? "syn-ack" : REFLECTORS.get(sourcePort);
   if (protocol !== tcp) return undefined;

@@ -4,7 +4,7 @@ import { bindColumns } from "../model/encoding.ts";
 import type { Model } from "../model/model.ts";
 import type { Features } from "../model/predictor.ts";
 import { listNames } from "../table/column-names.ts";
-import { canName } from "./kinds.ts";
+import { canName, settleName } from "./kinds.ts";
 import { reasonsFor } from "./reasons.ts";
 
 export interface WindowToScore {
@@ -54,6 +54,8 @@ export class WindowScorer {
         if (probability > best) verdict.kind = classes[index];
         best = Math.max(best, probability);
       }
+      const settled = settleName(verdict.kind, features);
+      if (classes.includes(settled)) verdict.kind = settled;
       return verdict;
     });
   }
