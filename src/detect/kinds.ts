@@ -12,6 +12,8 @@ export type Family = "flood" | "web" | "probe" | "guessing";
 export const PAUSE_BETWEEN_SCANS = 30 * MICROSECONDS;
 
 const LEAST_FLOOD_REQUESTS = 60;
+/** Conversations a second. */
+const FASTEST_SCAN = 4000;
 
 interface KindTraits {
   readonly family: Family;
@@ -50,13 +52,12 @@ export function canName(kind: string, protocol: number, window: WindowFeatures):
   return traits.protocols.includes(protocol) && (kind === "host-sweep") === (window.view_code === View.source);
 }
 
-/** Floods at random ports look like scans in all but their rate. */
-const SLOWEST_SCATTERED_FLOOD = 500;
-
-/** Renames a SYN flood that is too slow, and spread over too many ports, to be anything but a scan. */
-export function settleName(kind: string, window: WindowFeatures): string {
-  const scattered = window.target_ports_per_conversation > 0.5 && window.top_target_port_share < 0.5;
-  return kind === "syn-flood" && scattered && window.packets_per_second < SLOWEST_SCATTERED_FLOOD ? "port-scan" : kind;
+/** A flood on random ports and a scan differ only in rate, so a model cannot tell them apart by shape. */
+export function settleName(kind: string, protocol: number, window: WindowFeatures): string {
+  const scansPorts =
+    window.top_peer_share > 0.5 && window.target_ports_per_conversation > 0.3 && window.top_target_port_share < 0.5;
+  const tooSlowToFlood = kind !== "reflection" && familyOf(kind) === "flood" && window.opened_per_second < FASTEST_SCAN;
+  return scansPorts && tooSlowToFlood && canName("port-scan", protocol, window) ? "port-scan" : kind;
 }
 
 export function serviceOf(kind: string, protocol: number, sourcePort = 0, targetPort = 0): string | undefined {

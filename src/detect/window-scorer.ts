@@ -54,9 +54,8 @@ export class WindowScorer {
         if (probability > best) verdict.kind = classes[index];
         best = Math.max(best, probability);
       }
-      const settled = settleName(verdict.kind, features);
-      if (classes.includes(settled)) verdict.kind = settled;
-      return verdict;
+      const settled = settleName(verdict.kind, protocol, features);
+      return classes.includes(settled) ? { kind: settled, score: verdict.score } : verdict;
     });
   }
 

@@ -128,3 +128,23 @@ test("a blocked source's unanswered retries do not make it the service's ordinar
   const found = await incidents(traffic(retries, SERVER, { seconds: 80 }), flood);
   expect(found.at(-1).sources).toMatchObject([{ address: ATTACKER, ordinaryShare: undefined }]);
 });
+
+const browsingSite = (scene, host) => {
+  const connection = new Connection(scene, attacker, { host, port: 80 }, 0, { roundTrip: 0.01 });
+  for (const time of scene.arrivals(5)) {
+    connection.wait(Math.max(0, time - connection.time)).fetch(scene.around(300, 0.3), scene.around(20_000, 1));
+  }
+};
+
+test("a scan is found beside its source's ordinary connection, which does not prove the scan its own", async () => {
+  const found = await incidents(
+    traffic(browsingSite, SERVER, { seed: 5 }),
+    traffic(textbook["port-scan"](ATTACKER, 40), SERVER),
+  );
+  expect(found).toMatchObject([{ kind: "port-scan", sources: [{ address: ATTACKER, provedHandshake: false }] }]);
+});
+
+test.each([40, 3000])("a long scan at %i ports a second is not named a flood", async (rate) => {
+  const scan = traffic(textbook["port-scan"](ATTACKER, rate), SERVER, { seconds: 80 });
+  expect(outline(await incidents(scan))).toEqual([`port-scan ${SERVER}`]);
+});
