@@ -206,6 +206,12 @@ test("--follow reports an attack while the log is still open", async () => {
   expect(await once(run.child, "close")).toEqual([0, null]);
 });
 
+test("--follow shows the finished attacks of a log's earlier lines without being stopped", async () => {
+  const later = zeekLine(oneWay("192.0.2.1 1", "192.0.2.2 80", 7200));
+  const run = start(["detect", write("old.log", connLog(exported(scan, "zeek")) + later), "--follow", "--delay", "1s"]);
+  await vi.waitFor(() => expect(run.stdout).toContain("Port scan"), PATIENCE);
+});
+
 test("--listen, from a configuration file, collects on loopback from the permitted exporters alone", async () => {
   const config = write("weir.toml", 'listen = 0\nexporters = ["127.0.0.1"]\ndelay = "1s"\n');
   const run = start(["detect", "--config", config, "--json"]);

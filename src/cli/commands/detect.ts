@@ -17,7 +17,7 @@ import { reportPrinter } from "../views/report-printer.ts";
 
 async function detect(inputs: string[], given: SettingFlags): Promise<void> {
   const { input, settings, flags } = await inputFrom(inputs, given);
-  const { onReport, flush } = reportPrinter(flags.json, input.live);
+  const { onReport, flush } = reportPrinter(flags.json, input);
   const detection = new Detection(input, settings, { ...interruptibleOptions(), onReport });
   if (input.live) {
     runAsService("Reloaded the model and the allow list, and reopened the logs.", () =>

@@ -29,8 +29,6 @@ import { interruptibleOptions, printNotice, printResult, terminalOptions } from 
 import { formatLosses } from "../views/incidents.ts";
 import { reportPrinter } from "../views/report-printer.ts";
 
-const FLUSH_MS = 1000;
-
 function parsePartitions(text: string, earlier: number[] = []): number[] {
   const chosen = text.split(",").flatMap((part) => {
     const [, first, last = first] = /^(\d{1,3})(?:-(\d{1,3}))?$/.exec(part.trim()) ?? [];
@@ -77,8 +75,6 @@ async function detector(flags: SettingFlags): Promise<void> {
 
 async function collect(flags: SettingFlags): Promise<void> {
   const { onReport, flush } = reportPrinter(flags.json);
-  // A collector has no end of input at which to print the incidents of replays.
-  setInterval(flush, FLUSH_MS).unref();
   const counters = await runFleetCollector(await settingsFrom(flags), { ...reloadingOptions(flags), onReport }).finally(
     flush,
   );
