@@ -34,7 +34,7 @@ function reasonToSpare(source: IncidentSource, incident: Incident, policy: Block
   if (standing === "blocked") return undefined;
   if ((source.ordinaryShare ?? 0) >= PROXY_SHARE) return "carries nearly all ordinary traffic, like a proxy";
   if (source.provedHandshake || policy.blockUnproven) return undefined;
-  return "no completed handshake, so possibly forged";
+  return "no proven handshake, so possibly forged";
 }
 
 /** Decides which of an incident's sources to block. It changes nothing. */
