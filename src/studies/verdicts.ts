@@ -29,12 +29,16 @@ export function reaches(comparison: Comparison, name: string, figure: FigureName
   return { ours: formatFigure(figure, mean), held: mean >= least };
 }
 
-/** Whether `name` has a higher mean than the best of `rivals`, and is ahead of it in most splits. */
+/** Whether `name` has a higher mean than each of `rivals`, and is ahead of each in most splits. */
 export function beats(comparison: Comparison, name: string, figure: FigureName, ...rivals: string[]): Verdict {
   const [own, ...others] = [name, ...rivals].map((one) => entryOf(comparison, one).figures[figure]);
-  const rival = others.reduce((best, other) => (other.mean > best.mean ? other : best));
-  const ahead = own.values.filter((value, split) => value > rival.values[split]).length;
-  const means = [own, rival].map(({ mean }) => formatFigure(figure, mean)).join(" against ");
-  const splits = own.values.length;
-  return { ours: `${means}, ahead in ${ahead} of ${splits}`, held: own.mean > rival.mean && ahead > splits / 2 };
+  const verdicts = others
+    .sort((a, b) => b.mean - a.mean)
+    .map((rival) => {
+      const ahead = own.values.filter((value, split) => value > rival.values[split]).length;
+      const means = [own, rival].map(({ mean }) => formatFigure(figure, mean)).join(" against ");
+      const splits = own.values.length;
+      return { ours: `${means}, ahead in ${ahead} of ${splits}`, held: own.mean > rival.mean && ahead > splits / 2 };
+    });
+  return verdicts.find(({ held }) => !held) ?? verdicts[0];
 }
