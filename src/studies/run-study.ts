@@ -51,6 +51,8 @@ async function runOn(source: Source, files: SourceFiles, study: Study, plan: Pla
   }
   return {
     name: source.name,
+    wanted: source.wanted,
+    address: source.address,
     files: paths.map((path) => basename(path)),
     rows: rows.table.rows + (rows.test?.rows ?? 0),
     publishedRows: source.publishedRows,

@@ -23,10 +23,13 @@ export function experimentParts({ comparison, reported }: StudyExperiment, figur
   return [...parts, table];
 }
 
-function dataPart({ name, rows, publishedRows }: StudyData): TextPart {
+function dataPart({ name, rows, publishedRows, wanted, address }: StudyData): TextPart {
   const count = `${name}: ${formatCount(rows)} rows`;
   if (rows >= publishedRows) return say(`${count}.`);
-  return warn(`${count} of the published ${formatCount(publishedRows)}. Its figures are for that sample only.`);
+  const remedy = `For all of it, get ${wanted} from ${address}`;
+  return warn(
+    `${count} of the published ${formatCount(publishedRows)}. Its figures are for that sample only. ${remedy}`,
+  );
 }
 
 function claimsTable(claims: readonly StudyClaim[]): TablePart {

@@ -46,8 +46,7 @@ export interface StudyExperiment extends Setting {
   readonly comparison: Comparison;
 }
 
-export interface StudyData {
-  readonly name: string;
+export interface StudyData extends Pick<Source, "name" | "wanted" | "address"> {
   readonly files: readonly string[];
   readonly rows: number;
   /** With fewer rows than this, the files are only a sample or a part of the data set. */

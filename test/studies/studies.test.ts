@@ -82,6 +82,7 @@ test("the capsule study trains on the larger part of UNSW-NB15, whatever its nam
   expect(run.stdout).toContain("90 rows; 1 split, tested on a separate table");
   expect(run.stdout).toContain("NSL-KDD is missing: get KDDTrain+.txt and KDDTest+.txt from https://");
   expect(run.stdout).toMatch(/It beats the plain capsule net +UNSW-NB15 +strict +(yes|no) .* by 1.13 points/);
+  expect(run.stdout).toMatch(/sample only\. For all of it, get UNSW_NB15_training-set\.csv .* from https:/);
   expect(run.stdout).toContain("1 of 50 epochs");
 });
 
