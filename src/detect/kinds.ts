@@ -52,12 +52,23 @@ export function canName(kind: string, protocol: number, window: WindowFeatures):
   return traits.protocols.includes(protocol) && (kind === "host-sweep") === (window.view_code === View.source);
 }
 
-/** A flood on random ports and a scan differ only in rate, so a model cannot tell them apart by shape. */
+/** A flood on random ports and a scan differ only in rate. */
+function isScanPaced(window: WindowFeatures): boolean {
+  const scattered = window.target_ports_per_conversation > 0.3 && window.top_target_port_share < 0.5;
+  return scattered && window.top_peer_share > 0.5 && window.opened_per_second < FASTEST_SCAN;
+}
+
+/** A slow attack opens like a flood, but the server is left waiting on each connection's one request. */
+function isLeftWaiting(window: WindowFeatures): boolean {
+  const stillOpen = window.answered_share > 0.9 && window.finished_share < 0.1;
+  return stillOpen && window.requests_per_conversation <= 1 && window.responses_per_request === 0;
+}
+
+/** Decides between kinds of the same shape, on which a model's vote is a toss-up. */
 export function settleName(kind: string, protocol: number, window: WindowFeatures): string {
-  const scansPorts =
-    window.top_peer_share > 0.5 && window.target_ports_per_conversation > 0.3 && window.top_target_port_share < 0.5;
-  const tooSlowToFlood = kind !== "reflection" && familyOf(kind) === "flood" && window.opened_per_second < FASTEST_SCAN;
-  return scansPorts && tooSlowToFlood && canName("port-scan", protocol, window) ? "port-scan" : kind;
+  if (kind === "http-flood" && isLeftWaiting(window)) return "slow-http";
+  const isDirectFlood = familyOf(kind) === "flood" && kind !== "reflection";
+  return isDirectFlood && isScanPaced(window) && canName("port-scan", protocol, window) ? "port-scan" : kind;
 }
 
 export function serviceOf(kind: string, protocol: number, sourcePort = 0, targetPort = 0): string | undefined {

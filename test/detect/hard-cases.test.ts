@@ -148,3 +148,15 @@ test.each([40, 3000])("a long scan at %i ports a second is not named a flood", a
   const scan = traffic(textbook["port-scan"](ATTACKER, rate), SERVER, { seconds: 80 });
   expect(outline(await incidents(scan))).toEqual([`port-scan ${SERVER}`]);
 });
+
+test("connections opened all at once and left unfinished are slow HTTP from the first report", async () => {
+  const opening = (scene, host) => {
+    for (let socket = 0; socket < 200; socket++) {
+      new Connection(scene, attacker, { host, port: 80 }, socket / 10_000, { roundTrip: 0.0002 }).request(
+        38,
+        "GET /?1 HTTP/1.1",
+      );
+    }
+  };
+  expect(outline(await incidents(traffic(opening, SERVER)))).toEqual([`slow-http ${SERVER}`]);
+});
