@@ -31,6 +31,8 @@ async function run(args: string[]): Promise<void> {
   const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
   const program = new Command("weir").description("Detects network attacks and phishing.").version(version);
   program.exitOverride().enablePositionalOptions();
+  // A mistyped flag's value may hold a password or a webhook's secret, and errors end up in logs.
+  program.configureOutput({ outputError: (text, write) => write(text.replace(/(unknown option '[^=']+)=.*'/, "$1'")) });
   const wanted = args[0] === "help" ? args[1] : args[0];
   for (const [name, summary] of Object.entries(SUMMARIES)) {
     const define = commands[`./commands/${name}.ts`];
