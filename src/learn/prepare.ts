@@ -104,7 +104,7 @@ export function prepareTable(table: Table, options: PrepareOptions = {}): Prepar
     options,
   );
   const unused = new Set([label.name, ...leftOut.map(({ name }) => name)]);
-  const columns = table.columns.filter(({ name }) => !unused.has(name)).map(modelColumn);
+  const columns = table.columns.filter(({ name }) => !unused.has(name)).map((column) => modelColumn(column, source));
   if (columns.length === 0) throw new InputError(`${source} has no column to learn from besides "${label.name}"`);
   const data = {
     features: encodeTable(columns, table, options),

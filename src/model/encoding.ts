@@ -5,6 +5,7 @@ import { categoryKey, parseNumber } from "../table/cells.ts";
 import { listNames, nameFinder } from "../table/column-names.ts";
 import { asText, columnNames } from "../table/columns.ts";
 import type { Column, Table, TextColumn } from "../table/table.ts";
+import { refuseUnreadable } from "../table/unreadable.ts";
 import type { ModelColumn } from "./model.ts";
 import type { Features } from "./predictor.ts";
 
@@ -31,13 +32,14 @@ function countKinds({ codes, levels }: TextColumn) {
 }
 
 /** Decides whether a column is a quantity or a set of categories. */
-export function modelColumn(column: Column): ModelColumn {
+export function modelColumn(column: Column, source: string): ModelColumn {
   const { name } = column;
   if (column.type === "number") return { name };
   const { numbers, words, examples } = countKinds(column);
   if (examples.length === 0 || (numbers > 0 && numbers >= (numbers + words) * QUANTITY_SHARE)) return { name };
   const counts = countCodes(column.codes, column.levels.length);
   const present = column.levels.filter((_, code) => counts[code] > 0).sort();
+  refuseUnreadable(present, source, name);
   const byKey = new Map(present.map((level) => [categoryKey(level), level]));
   return { name, categories: [...byKey.keys()].sort().map((key) => byKey.get(key) ?? key) };
 }
@@ -73,7 +75,12 @@ function encodeQuantity(given: Column, source: string, { onNotice }: RunOptions)
   return lookUp(column.codes, finite(Float32Array.from(column.levels, (level) => parseNumber(level) ?? Number.NaN)));
 }
 
-function encodeCategories(column: TextColumn, categories: readonly string[], { onNotice }: RunOptions): Float32Array {
+function encodeCategories(
+  column: TextColumn,
+  categories: readonly string[],
+  source: string,
+  { onNotice }: RunOptions,
+): Float32Array {
   const codesBy = (key: (text: string) => string) => new Map(categories.map((category, code) => [key(category), code]));
   const flagKey = (text: string): string => categoryKey(flagAsDigit(text));
   const [codeOf, flagCodeOf] = [codesBy(categoryKey), codesBy(flagKey)];
@@ -82,6 +89,8 @@ function encodeCategories(column: TextColumn, categories: readonly string[], { o
     (level) => codeOf.get(categoryKey(level)) ?? flagCodeOf.get(flagKey(level)) ?? Number.NaN,
   );
   const unseen = column.levels.filter((_, code) => Number.isNaN(values[code]));
+  // Beside categories that are all ASCII, such a value is unseen whatever it lost.
+  if (categories.some((category) => /\P{ASCII}/u.test(category))) refuseUnreadable(unseen, source, column.name);
   if (unseen.length > 0) {
     onNotice?.(`Values of "${column.name}" that training never saw count as missing: ${listNames(unseen, 5)}.`);
   }
@@ -109,7 +118,7 @@ export function encodeTable(columns: readonly ModelColumn[], table: Table, optio
     columns: columns.map(({ categories }, at) => {
       const column = table.columns[indices[at]];
       return categories
-        ? encodeCategories(asText(column), categories, options)
+        ? encodeCategories(asText(column), categories, table.source, options)
         : encodeQuantity(column, table.source, options);
     }),
     categoryCounts: columns.map((column) => column.categories?.length ?? 0),

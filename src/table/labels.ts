@@ -4,6 +4,7 @@ import { columnKey, listNames, nameFinder } from "./column-names.ts";
 import { asText, columnNames, renameLevels, requireColumn } from "./columns.ts";
 import { type DataSet, recogniseDataSet } from "./data-sets.ts";
 import type { Column, Table, TextColumn } from "./table.ts";
+import { refuseUnreadable } from "./unreadable.ts";
 
 export const MAX_CLASSES = 250;
 /** In order of preference. */
@@ -96,6 +97,7 @@ export function restatesLabel(column: Column, label: Column): boolean {
 export function readLabels(table: Table, column: Column, unlabelled?: string): TextColumn {
   const dataSet = tableDataSet(table);
   const text = asText(column);
+  refuseUnreadable(text.levels, table.source, column.name);
   const names = new Map(Object.entries(dataSet?.classNames ?? {}));
   // Codes get names only when they are exactly the published ones; a recoded copy may mean the opposite.
   const published = text.levels.every((level) => names.has(labelKey(level)));

@@ -59,6 +59,28 @@ test("merges spellings of a label", async () => {
   expect([prepared.classes, prepared.normalClass]).toEqual([["BENIGN", "Web Attack - XSS"], "BENIGN"]);
 });
 
+const latin1 = (text) => Buffer.from(text, "latin1");
+const ACCENTS = ["péché", "pêche", "pèche"];
+
+test("labels and categories that differ only in an accent never merge", async () => {
+  const labelled = csv("x,label", 6, (row) => [row, ACCENTS[row % 3]]);
+  const sorted = csv("kind,label", 6, (row) => [ACCENTS[row % 3], row % 2]);
+  expect(prepareTable(await tableOf(labelled)).classes).toHaveLength(3);
+  const [badLabels, badKinds] = [await tableOf(latin1(labelled)), await tableOf(latin1(sorted))];
+  expect(() => prepareTable(badLabels)).toThrow(/column "label" has text that is not UTF-8.*CSV UTF-8/);
+  expect(() => prepareTable(badKinds)).toThrow(/column "kind" has text that is not UTF-8/);
+  const { columns } = prepareTable(await tableOf(sorted));
+  expect(columns[0].categories).toHaveLength(3);
+  expect(() => encodeTable(columns, badKinds)).toThrow(/column "kind" has text that is not UTF-8/);
+});
+
+test("bytes that are not UTF-8 are let be where they change nothing", async () => {
+  const labels = ["BENIGN", "Web Attack \x96 XSS"];
+  const table = await tableOf(latin1(csv("x,note,label", 6, (row) => [row, ACCENTS[row % 3], labels[row % 2]])));
+  expect(prepareTable(table, { drop: ["note"] }).classes).toEqual(["BENIGN", "Web Attack - XSS"]);
+  expect([...encodeTable([{ name: "note", categories: ["peach"] }], table).columns[0]]).toEqual(Array(6).fill(NaN));
+});
+
 test.each([
   ["no label column", "a,b\n1,2\n", {}, /--label/],
   ["an empty label", "a,label\n1,x\n2,\n3,y\n", {}, /no label in 1 rows, first in row 2/],
