@@ -1,19 +1,36 @@
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { defineConfig } from "tsdown";
+import { defineConfig, type UserConfig } from "tsdown";
 
-const workers = readdirSync("src", { recursive: true, encoding: "utf8" })
-  .filter((path) => path.endsWith(".worker.ts"))
-  .map((path) => [basename(path, ".ts"), join("src", path)]);
+const filesIn = (folder: string, ending: string): string[] =>
+  readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((path) => path.endsWith(ending))
+    .map((path) => join(folder, path));
+
+/**
+ * Node spends more time finding many small modules than running them. So each way into Weir is a bundle of its own,
+ * and has in one file all that it needs at the start.
+ */
+const bundle = (name: string, source: string): UserConfig => ({
+  entry: { [name]: source },
+  fixedExtension: false,
+  dts: false,
+  clean: ["dist/*.js", "dist/commands", "dist/chunks"],
+  // Nearly every command needs a small part of it, and it is published as one large file.
+  deps: { alwaysBundle: ["valibot"], onlyBundle: false },
+  checks: { pluginTimings: false, ineffectiveDynamicImport: false },
+  inputOptions: { preserveEntrySignatures: "allow-extension" },
+  outputOptions: { chunkFileNames: "chunks/[name]-[hash].js" },
+});
 
 export default defineConfig([
-  // Bundled because Node spends more time finding many small modules than running them.
   {
-    entry: { index: "src/index.ts", weir: "src/cli/main.ts", ...Object.fromEntries(workers) },
-    fixedExtension: false,
-    dts: false,
-    clean: ["dist/*.js"],
+    ...bundle("weir", "src/cli/main.ts"),
+    copy: [{ from: "node_modules/valibot/LICENSE.md", rename: "LICENSE-valibot" }],
   },
+  bundle("index", "src/index.ts"),
+  ...filesIn("src/cli/commands", ".ts").map((path) => bundle(`commands/${basename(path, ".ts")}`, path)),
+  ...filesIn("src", ".worker.ts").map((path) => bundle(basename(path, ".ts"), path)),
   // The console's page.
   {
     entry: "src/server/page/main.tsx",

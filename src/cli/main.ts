@@ -25,7 +25,10 @@ const SUMMARIES = {
 const USAGE_STATUS = 2;
 const INTERRUPTED_STATUS = 130;
 
-const commands = import.meta.glob<{ default: (command: Command) => void }>("./commands/*.ts");
+/** Each command is built as a bundle of its own, so that no other's code slows its start. */
+async function loadCommand(name: string): Promise<(command: Command) => void> {
+  return (await import(new URL(`commands/${name}.js`, import.meta.url).href)).default;
+}
 
 async function run(args: string[]): Promise<void> {
   const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
@@ -35,11 +38,8 @@ async function run(args: string[]): Promise<void> {
   program.configureOutput({ outputError: (text, write) => write(text.replace(/(unknown option '[^=']+)=.*'/, "$1'")) });
   const wanted = args[0] === "help" ? args[1] : args[0];
   for (const [name, summary] of Object.entries(SUMMARIES)) {
-    const define = commands[`./commands/${name}.ts`];
-    if (!define) continue;
     const command = program.command(name).description(summary);
-    // Only the command that was called is loaded, so no other's libraries slow its start.
-    if (name === wanted) (await define()).default(command);
+    if (name === wanted) (await loadCommand(name))(command);
   }
   await program.parseAsync(args, { from: "user" });
 }
