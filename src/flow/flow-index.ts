@@ -10,6 +10,7 @@ export const KEY_WORDS = 11;
 
 /** Small enough to stay in the processor's cache, which the buckets do not. */
 const RECENT_BITS = 12;
+const FIRST_BUCKETS = 1 << 12;
 
 export type FlowKey = Pick<Packet, "addresses" | "sourcePort" | "destinationPort" | "protocol">;
 
@@ -33,17 +34,15 @@ export class FlowIndex {
   /** Whether the packet last found travels against the one that opened its flow. */
   reversed = false;
   /** Open addressing over pairs of hash and slot + 1, at most half full. */
-  private readonly buckets: Int32Array;
-  private readonly mask: number;
+  private buckets = new Int32Array(2 * FIRST_BUCKETS);
+  private mask = FIRST_BUCKETS - 1;
+  private size = 0;
   /** Pairs of tag and slot for the flows found lately. Packets come in bursts, so most are found here. */
   private readonly recent = new Int32Array(2 << RECENT_BITS);
   private missedHash = 0;
 
   constructor(capacity: number) {
-    const bucketCount = 2 ** Math.ceil(Math.log2(2 * capacity));
     this.keys = new Int32Array(capacity * KEY_WORDS);
-    this.buckets = new Int32Array(2 * bucketCount);
-    this.mask = bucketCount - 1;
   }
 
   /** The flow's slot, or -1. */
@@ -61,16 +60,14 @@ export class FlowIndex {
 
   /** Puts the key that `find` has just missed in a free slot. `remove` may be called in between. */
   insert(slot: number, key: FlowKey): void {
-    const { buckets, keys, mask, missedHash } = this;
+    const { keys, missedHash } = this;
     const at = slot * KEY_WORDS;
     for (let word = 0; word < KEY_PORTS; word++) keys[at + word] = key.addresses[word];
     keys[at + KEY_PORTS] = (key.sourcePort << 16) | key.destinationPort;
     keys[at + KEY_PROTOCOL] = key.protocol;
     keys[at + KEY_HASH] = missedHash;
-    let bucket = missedHash & mask;
-    while (buckets[2 * bucket + 1] !== 0) bucket = (bucket + 1) & mask;
-    buckets[2 * bucket] = missedHash;
-    buckets[2 * bucket + 1] = slot + 1;
+    if (2 * this.size++ > this.mask) this.grow();
+    this.file(missedHash, slot);
     this.reversed = false;
   }
 
@@ -90,6 +87,23 @@ export class FlowIndex {
       gap = next;
     }
     buckets[2 * gap + 1] = 0;
+    this.size--;
+  }
+
+  private file(hash: number, slot: number): void {
+    const { buckets, mask } = this;
+    let bucket = hash & mask;
+    while (buckets[2 * bucket + 1] !== 0) bucket = (bucket + 1) & mask;
+    buckets[2 * bucket] = hash;
+    buckets[2 * bucket + 1] = slot + 1;
+  }
+
+  /** The buckets follow the number of flows, since a small job would spend longer on touching a large table. */
+  private grow(): void {
+    const old = this.buckets;
+    this.buckets = new Int32Array(2 * old.length);
+    this.mask = old.length - 1;
+    for (let at = 0; at < old.length; at += 2) if (old[at + 1] !== 0) this.file(old[at], old[at + 1] - 1);
   }
 
   private search(key: FlowKey): number {
