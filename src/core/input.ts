@@ -14,6 +14,7 @@ const CHUNKS_BETWEEN_PAUSES = 16;
 const GZIP_STEP_BYTES = 1 << 16;
 const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 const PEEK_BYTES = 512;
+const SHORT_TEXT_BYTES = 1 << 24;
 
 /** Compressed data that ends early or is damaged. All that came before the fault has been delivered. */
 export class DamagedInputError extends InputError {
@@ -217,11 +218,23 @@ export async function peekInput(path: string, bytes?: number, signal?: AbortSign
   return head;
 }
 
-/** The whole content of an input, after gunzip. */
-export async function readInput(path: string, signal?: AbortSignal): Promise<Buffer> {
+/** The whole content of an input, after gunzip. It is refused as soon as it passes `mostBytes`. */
+export async function readInput(path: string, mostBytes = 2 ** 31): Promise<Buffer> {
   const copies: Buffer[] = [];
-  for await (const chunk of (await openInput(path)).chunks(signal)) copies.push(Buffer.from(chunk));
+  let bytes = 0;
+  for await (const chunk of (await openInput(path)).chunks()) {
+    bytes += chunk.length;
+    if (bytes > mostBytes) {
+      throw new InputError(`${inputName(path)} is over ${mostBytes / 2 ** 20} MiB; check that it is the right file`);
+    }
+    copies.push(Buffer.from(chunk));
+  }
   return Buffer.concat(copies);
+}
+
+/** A configuration or key file. */
+export async function readShortText(path: string): Promise<string> {
+  return new TextDecoder().decode(await readInput(path, SHORT_TEXT_BYTES));
 }
 
 /** `part2` before `part10`. Padding digits avoids loading a collator, which takes longer than a small job. */
