@@ -9,7 +9,7 @@ const filesIn = (folder: string, ending: string): string[] =>
 
 /**
  * Node spends more time finding many small modules than running them. So each way into Weir is a bundle of its own,
- * and has in one file all that it needs at the start.
+ * and has in one file all that it needs at the start. Later chunks import that file, so a top-level await of one hangs.
  */
 const bundle = (name: string, source: string): UserConfig => ({
   entry: { [name]: source },
@@ -19,8 +19,10 @@ const bundle = (name: string, source: string): UserConfig => ({
   // Nearly every command needs a small part of it, and it is published as one large file.
   deps: { alwaysBundle: ["valibot"], onlyBundle: false },
   checks: { pluginTimings: false, ineffectiveDynamicImport: false },
-  inputOptions: { preserveEntrySignatures: "allow-extension" },
-  outputOptions: { chunkFileNames: "chunks/[name]-[hash].js" },
+  outputOptions: {
+    chunkFileNames: "chunks/[name]-[hash].js",
+    codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] },
+  },
 });
 
 export default defineConfig([

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { Command, CommanderError } from "commander";
 import { isInputError } from "../core/errors.ts";
 import { packageFile } from "../core/package-file.ts";
@@ -26,8 +27,8 @@ const USAGE_STATUS = 2;
 const INTERRUPTED_STATUS = 130;
 
 /** Each command is built as a bundle of its own, so that no other's code slows its start. */
-async function loadCommand(name: string): Promise<(command: Command) => void> {
-  return (await import(new URL(`commands/${name}.js`, import.meta.url).href)).default;
+async function loadCommand(name: string): Promise<(command: Command) => Promise<void> | void> {
+  return (await import(pathToFileURL(packageFile(`dist/commands/${name}.js`)).href)).default;
 }
 
 async function run(args: string[]): Promise<void> {
@@ -39,7 +40,7 @@ async function run(args: string[]): Promise<void> {
   const wanted = args[0] === "help" ? args[1] : args[0];
   for (const [name, summary] of Object.entries(SUMMARIES)) {
     const command = program.command(name).description(summary);
-    if (name === wanted) (await loadCommand(name))(command);
+    if (name === wanted) await (await loadCommand(name))(command);
   }
   await program.parseAsync(args, { from: "user" });
 }

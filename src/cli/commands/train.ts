@@ -32,12 +32,10 @@ async function learnerHelp(): Promise<string> {
   return `\n${formatLearners(await Promise.all(learnerNames().map(loadLearner)))}`;
 }
 
-// Commander's help cannot wait for a promise, and loading every learner would slow each run.
-const helpText = process.argv.some((argument) => ["help", "--help", "-h"].includes(argument))
-  ? await learnerHelp()
-  : "";
-
-export default function define(command: Command): void {
+export default async function define(command: Command): Promise<void> {
+  // Commander's help cannot wait for a promise, and loading every learner would slow each run.
+  const wantsHelp = process.argv.some((argument) => ["help", "--help", "-h"].includes(argument));
+  const helpText = wantsHelp ? await learnerHelp() : "";
   command
     .argument("<table...>", "labelled tables or folders of them, read as one")
     .requiredOption("-o, --output <model>", "the model file to write")
