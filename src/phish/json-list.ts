@@ -1,5 +1,7 @@
 import { InputError } from "../core/errors.ts";
+import type { RunOptions } from "../core/run-options.ts";
 import { nameFinder } from "../table/column-names.ts";
+import { isEntry, lineBatches } from "./lines.ts";
 import { findUrlName } from "./url-column.ts";
 
 const MAX_ENTRY_CHARACTERS = 64 << 20;
@@ -48,7 +50,40 @@ function urlsIn(entry: unknown, text: string, field: string | undefined, mayWrap
   return list?.flatMap((item) => urlsIn(item, "", field, false)) ?? [text];
 }
 
-/** The URLs of a JSON array, of JSON Lines, or of an object that wraps an array. */
+/** Whether a list's first lines are mostly objects, each on a line of its own, and no array holds them. */
+export function isJsonLines(sample: readonly string[]): boolean {
+  const lines = sample.filter(isEntry).map((line) => line.trim());
+  const objects = lines.filter((line) => line.startsWith("{") && line.endsWith("}"));
+  const opensArray = /^\[|\[$/.test(lines[0] ?? "");
+  return (
+    !opensArray &&
+    objects.length > 0 &&
+    objects.length >= lines.length / 2 &&
+    !lines.some((line) => line.endsWith("},"))
+  );
+}
+
+/** Each line stands alone, so a broken one is judged as text in its place, and the rest go on. */
+export async function* jsonLineUrls(
+  text: AsyncIterable<string>,
+  name: string,
+  { column, onNotice }: RunOptions & { column?: string },
+): AsyncGenerator<string[]> {
+  let [count, broken] = [0, 0];
+  const urlsOn = (line: string): string[] => {
+    count++;
+    try {
+      return urlsIn(JSON.parse(line), line, column, count === 1);
+    } catch {
+      if (broken++ === 0)
+        onNotice?.(`${name}: entry ${count} is not valid JSON; such entries are judged as plain text.`);
+      return [line];
+    }
+  };
+  for await (const lines of lineBatches(text, MAX_ENTRY_CHARACTERS)) yield lines.filter(isEntry).flatMap(urlsOn);
+}
+
+/** The URLs of a JSON array, of objects that follow one another, or of an object that wraps an array. */
 export async function* jsonUrls(text: AsyncIterable<string>, name: string, field?: string): AsyncGenerator<string[]> {
   const cutter = new EntryCutter();
   let count = 0;

@@ -4,7 +4,8 @@ import type { RunOptions } from "../core/run-options.ts";
 import { listNames, nameFinder } from "../table/column-names.ts";
 import { csvRecords } from "../table/csv/records.ts";
 import { cleanUrl, MAX_URL_LENGTH, NotUrl } from "./clean-url.ts";
-import { jsonUrls } from "./json-list.ts";
+import { isJsonLines, jsonLineUrls, jsonUrls } from "./json-list.ts";
+import { isEntry, LINE_END, lineBatches } from "./lines.ts";
 import { findUrlName } from "./url-column.ts";
 
 export interface ListOptions extends RunOptions {
@@ -12,15 +13,14 @@ export interface ListOptions extends RunOptions {
   column?: string;
 }
 
-const LINE_END = /[\r\n]+/;
 const JSON_START = /^\s*(?:\{\s*(?:"|$)|\[\s*(?:["{\]]|null|$))/;
 const TABLE_ENDING = /\.[ct]sv(?:\.gz)?$/i;
 const SAMPLE_LINES = 40;
+const SAMPLE_LINE_LENGTH = 2000;
 const DIVIDED_SHARE = 0.8;
 const FEWEST_REGULAR_LINES = 5;
 
 const isUrl = (text: string): boolean => !(cleanUrl(text) instanceof NotUrl);
-const isEntry = (line: string): boolean => !/^\s*(?:#|$)/.test(line);
 
 async function* textOf(path: string, { signal, onProgress }: RunOptions): AsyncGenerator<string> {
   const input = await openInput(path);
@@ -32,14 +32,7 @@ async function* textOf(path: string, { signal, onProgress }: RunOptions): AsyncG
 }
 
 async function* lineUrls(text: AsyncIterable<string>): AsyncGenerator<string[]> {
-  let rest = "";
-  for await (const piece of text) {
-    const lines = (rest + piece).split(LINE_END);
-    // A line past the limit is invalid whatever follows, so the rest of it need not be held.
-    rest = (lines.pop() ?? "").slice(0, MAX_URL_LENGTH + 1);
-    yield lines.filter(isEntry);
-  }
-  yield [rest].filter(isEntry);
+  for await (const lines of lineBatches(text, MAX_URL_LENGTH)) yield lines.filter(isEntry);
 }
 
 /** URLs hold commas and semicolons too, so a list is a table only on good evidence, or less if `named` like one. */
@@ -100,8 +93,10 @@ export async function* urlBatches(path: string, options: ListOptions = {}): Asyn
   if (head.slice(0, 512).includes("\0"))
     throw new InputError(`${name} is not UTF-8 text; save the list as UTF-8 text, CSV or JSON`);
   if (head === "") options.onNotice?.(`${name} is empty.`);
-  const lines = head.split(LINE_END, SAMPLE_LINES).map((line) => line.slice(0, 2000));
-  if (JSON_START.test(head)) yield* jsonUrls(textOf(path, options), name, options.column);
+  const sample = head.split(LINE_END, SAMPLE_LINES);
+  const lines = sample.map((line) => line.slice(0, SAMPLE_LINE_LENGTH));
+  if (isJsonLines(sample)) yield* jsonLineUrls(textOf(path, options), name, options);
+  else if (JSON_START.test(head)) yield* jsonUrls(textOf(path, options), name, options.column);
   else if (options.column !== undefined || isTable(lines, TABLE_ENDING.test(path))) yield* tableUrls(path, options);
   else yield* lineUrls(textOf(path, options));
 }
