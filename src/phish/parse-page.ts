@@ -1,8 +1,9 @@
 import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
 import { InputError } from "../core/errors.ts";
-import { openInput } from "../core/input.ts";
+import { inputName } from "../core/input.ts";
+import { readText } from "../core/read-text.ts";
 
-export const MAX_PAGE_BYTES = 32 << 20;
+const MOST_PAGE_MEGABYTES = 32;
 
 export interface PageForm {
   /** Every address that it can be sent to: its `action` and its buttons' `formaction`. */
@@ -144,15 +145,8 @@ export function parsePage(html: string): Page {
 }
 
 export async function readPage(path: string, signal?: AbortSignal): Promise<string> {
-  const input = await openInput(path);
-  const decoder = new TextDecoder();
-  let html = "";
-  for await (const chunk of input.chunks(signal)) {
-    html += decoder.decode(chunk, { stream: true });
-    if (html.length > MAX_PAGE_BYTES) {
-      throw new InputError(`${input.name} is over ${MAX_PAGE_BYTES >> 20} MB; save the page as HTML only`);
-    }
-  }
+  const remedy = "save the page as HTML only";
+  const html = await readText(path, MOST_PAGE_MEGABYTES, remedy, signal);
   if (/<[a-z!]/i.test(html) && !html.slice(0, 512).includes("\0")) return html;
-  throw new InputError(`${input.name} holds no HTML in UTF-8; save the page as HTML only`);
+  throw new InputError(`${inputName(path)} holds no HTML in UTF-8; ${remedy}`);
 }

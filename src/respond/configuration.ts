@@ -1,17 +1,14 @@
 import { dirname, resolve } from "node:path";
 import type { GenericSchema } from "valibot";
 import { InputError } from "../core/errors.ts";
-import { readInput, rereadableSize } from "../core/input.ts";
+import { readText } from "../core/read-text.ts";
 import { checkSettings, type DetectSettings, settingKey } from "./settings.ts";
 
-const MOST_BYTES = 1 << 22;
+const MOST_MEGABYTES = 4;
 
 async function parseToml(path: string): Promise<Record<string, unknown>> {
-  if (((await rereadableSize(path)) ?? 0) > MOST_BYTES) {
-    throw new InputError(`${path} is over 4 MB, too large for a configuration file`);
-  }
+  const text = await readText(path, MOST_MEGABYTES, "name a configuration file");
   const { parse, TomlError } = await import("smol-toml");
-  const text = new TextDecoder().decode(await readInput(path));
   try {
     return parse(text);
   } catch (error) {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { Protocol, protocolName } from "../capture/packet.ts";
+import { jsonLine } from "../core/json-line.ts";
 import type { AttackKind, Incident } from "../detect/incident.ts";
 import { formatMicroseconds, isAttackKind, kindTitle } from "./describe.ts";
 import type { IncidentReport } from "./report.ts";
@@ -137,5 +138,5 @@ export function toEveRecord(report: IncidentReport): EveRecord {
 }
 
 export function toEveLine(report: IncidentReport): string {
-  return JSON.stringify(toEveRecord(report));
+  return jsonLine(toEveRecord(report));
 }

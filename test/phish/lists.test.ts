@@ -22,6 +22,9 @@ const LISTS = {
   "strings.json": JSON.stringify(URLS),
   "objects.json": JSON.stringify(records, null, 2),
   "wrapped.json": JSON.stringify({ count: 3, urls: URLS }, null, 2),
+  "wrapped-lines.json": `{"urls": [\n${records.map((record) => JSON.stringify(record)).join(",\n")}\n]}`,
+  "one-line.json": JSON.stringify({ urls: records }),
+  "joined.json": records.map((record) => JSON.stringify(record, null, 2)).join("\n"),
   "lines.jsonl": records.map((record) => JSON.stringify(record)).join("\n"),
 };
 
@@ -56,6 +59,17 @@ test("cut-off JSON and UTF-16 are refused by name", async () => {
   await expect(read("wide.txt", Buffer.from("a.example\n", "utf16le"))).rejects.toThrow("wide.txt is not UTF-8");
 });
 
+test.each([0, 1, 3])("a broken JSON line at %i is invalid in its place, and the list goes on", async (place) => {
+  const lines = LISTS["lines.jsonl"].split("\n");
+  for (const broken of ['{"id": 9, "url": "https://cut.exa', '{"id": 9,', '{"url": a.example}', '"a.example"}']) {
+    const notices = [];
+    const content = lines.toSpliced(place, 0, broken).join("\n");
+    const urls = await read("broken.jsonl", content, { onNotice: (notice) => notices.push(notice) });
+    expect(urls).toEqual(URLS.toSpliced(place, 0, broken));
+    expect(notices).toEqual([expect.stringContaining(`entry ${place + 1} is not valid JSON`)]);
+  }
+});
+
 test("damaged lists are read or refused, and never crash", async () => {
   const random = new Random(1);
   for (let round = 0; round < 400; round++) {
@@ -79,6 +93,9 @@ test("a URL cannot write to the terminal", () => {
   const { stdout } = weir(["phish", "https://a.example/\x1b[2J\u202e"]);
   expect(stdout).toContain("a.example/\\u{1b}[2J\\u{202e}");
   expect(stdout).not.toContain("\x1b");
+  const url = "https://a.example/\x9b2J\u202e";
+  const json = weir(["phish", "--json", url]).stdout;
+  expect([JSON.parse(json).url, /[^\n -~]/.test(json)]).toEqual([url, false]);
 });
 
 test("a call without URLs is a wrong call", () => {

@@ -1,4 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { settingsFrom } from "../../src/cli/detect-settings.ts";
 import { Random } from "../../src/core/random.ts";
@@ -43,6 +44,10 @@ test.each([
   ['store = ""', /store: the value is empty/],
   ["block = true\ninterface = eth0", /weir.toml, line 2: /],
 ])("%s is refused", (content, message) => expect(read(content)).rejects.toThrow(message));
+
+test("a file over 4 MB is refused, however small it is packed", async () => {
+  await expect(read(gzipSync("#".repeat(5 << 20)))).rejects.toThrow("weir.toml is over 4 MB");
+});
 
 test("a damaged file is read or refused with an input error", async () => {
   const random = new Random(1);

@@ -66,11 +66,14 @@ test("metrics are served on loopback, and a port that is taken is explained", as
   const read = () => ({ kernelDrops: 7, backlogSeconds: 0.5, incidents: 1 });
   const metrics = await serveMetrics("0", read, { onNotice: (notice) => notices.push(notice) });
   onTestFinished(metrics.close);
-  metrics.write(report({ kind: 'odd "class"' }));
+  metrics.write(report({ kind: 'odd "class"\n' }));
+  for (let n = 0; n < 1000; n++) metrics.write(report({ kind: `class ${n}` }));
   const [url, port] = /http:\/\/127\.0\.0\.1:(\d+)\/metrics/.exec(notices[0]);
   const body = await (await fetch(url)).text();
   expect(body).toContain("# TYPE weir_kernel_drops_total counter\nweir_kernel_drops_total 7\n");
   expect(body).toContain("# TYPE weir_backlog_seconds gauge\nweir_backlog_seconds 0.5\n");
-  expect(body).toContain('weir_incidents_total{kind="odd \\"class\\""} 1');
+  expect(body).toContain('weir_incidents_total{kind="odd \\"class\\"\\n"} 1');
+  expect(body.match(/^weir_incidents_total/gm)).toHaveLength(201);
+  expect(body).toContain('weir_incidents_total{kind="other"} 811');
   await expect(serveMetrics(port, read)).rejects.toThrow(/cannot serve metrics .* in use/);
 });

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Command } from "commander";
 import { InputError, isInputError } from "../../core/errors.ts";
+import { jsonLine } from "../../core/json-line.ts";
 import { type Block, isActive, parseBlockRange } from "../../respond/blocking/block.ts";
 import { addBlocks, enforceBlocks, removeBlocks } from "../../respond/blocking/manage-blocks.ts";
 import { formatDuration } from "../../respond/describe.ts";
@@ -19,7 +20,7 @@ const isoTime = (time: number): string => new Date(time).toISOString();
 
 function printBlocks(blocks: readonly Block[], { json }: Flags): void {
   const asJson = ({ created, expires, lifted, ...rest }: Block): string =>
-    JSON.stringify({
+    jsonLine({
       ...rest,
       created: isoTime(created),
       expires: isoTime(expires),

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { InputError } from "../../core/errors.ts";
+import { jsonLine } from "../../core/json-line.ts";
 import { openPhishJudge, type PhishVerdict, readUrlList } from "../../phish/index.ts";
 import { clearProgress, printable, terminalOptions } from "../terminal.ts";
 
@@ -21,7 +22,7 @@ function asText({ url, verdict, score, reasons, warnings = [] }: PhishVerdict): 
 }
 
 async function print(verdicts: readonly PhishVerdict[], { json }: Flags): Promise<void> {
-  const text = verdicts.map((verdict) => `${json ? JSON.stringify(verdict) : asText(verdict)}\n`).join("");
+  const text = verdicts.map((verdict) => `${json ? jsonLine(verdict) : asText(verdict)}\n`).join("");
   clearProgress();
   if (!process.stdout.write(text)) await once(process.stdout, "drain");
 }

@@ -1,9 +1,12 @@
 import { checkServerIdentity, type PeerCertificate } from "node:tls";
 import { credsAuthenticator, type NodeConnectionOptions, nkeyAuthenticator } from "@nats-io/transport-node";
 import { InputError } from "../../core/errors.ts";
-import { readInput } from "../../core/input.ts";
 import { isLoopback } from "../../core/loopback.ts";
+import { readText } from "../../core/read-text.ts";
 import { DEFAULT_SERVER, type FleetConnection } from "../settings.ts";
+
+/** Room for a whole bundle of certificate authorities. */
+const MOST_FILE_MEGABYTES = 4;
 
 export interface ConnectionOptions {
   /** The servers, without any secret. */
@@ -34,12 +37,14 @@ function identityCheck(urls: readonly URL[]): typeof checkServerIdentity {
   };
 }
 
-async function readText(path: string | undefined): Promise<string | undefined> {
-  return path === undefined ? undefined : new TextDecoder().decode(await readInput(path));
+async function readKeyFile(path: string | undefined): Promise<string | undefined> {
+  return path === undefined
+    ? undefined
+    : readText(path, MOST_FILE_MEGABYTES, "name a file of credentials or certificates");
 }
 
 async function readCredentials(path: string): Promise<NodeConnectionOptions> {
-  const text = `${await readText(path)}`.trim();
+  const text = `${await readKeyFile(path)}`.trim();
   const bytes = Buffer.from(`${text}\n`);
   const authenticator = /^S\w+$/.test(text) ? nkeyAuthenticator(Buffer.from(text)) : credsAuthenticator(bytes);
   try {
@@ -71,7 +76,7 @@ function parseServers(list: string): URL[] {
 
 export async function connectionOptions(settings: FleetConnection): Promise<ConnectionOptions> {
   const urls = parseServers(settings.server ?? DEFAULT_SERVER);
-  const [ca, cert, key] = await Promise.all([settings.tlsCa, settings.tlsCert, settings.tlsKey].map(readText));
+  const [ca, cert, key] = await Promise.all([settings.tlsCa, settings.tlsCert, settings.tlsKey].map(readKeyFile));
   if ((cert === undefined) !== (key === undefined)) throw new InputError("give --tls-cert and --tls-key together");
   const login = settings.creds === undefined ? credentialsIn(urls[0]) : await readCredentials(settings.creds);
   // Credentials never cross a network in the clear, nor go to a server that has not proved its name.

@@ -10,6 +10,8 @@ import type { Counters, ReportSink } from "../report.ts";
 import { parseListenAddress, settingKey } from "../settings.ts";
 
 const MOST_CONNECTIONS = 32;
+/** A fleet's messages may name any kind, and each kind is a series for Prometheus to keep. */
+const MOST_KINDS = 200;
 const REQUEST_MS = 10_000;
 
 /** A registry of the counters as they stand, and of incidents by kind. */
@@ -49,7 +51,8 @@ export async function serveMetrics(address: string, read: () => Counters, run: R
   return {
     counters: {},
     write({ incident: { state, kind } }) {
-      if (state === "open") byKind.set(kind, (byKind.get(kind) ?? 0) + 1);
+      const label = byKind.has(kind) || byKind.size < MOST_KINDS ? kind : "other";
+      if (state === "open") byKind.set(label, (byKind.get(label) ?? 0) + 1);
     },
     close() {
       server.close().closeAllConnections();
