@@ -18,6 +18,10 @@ export const COUNTERS: Readonly<Record<string, Meaning | undefined>> = {
   conversations: { words: "conversations seen" },
   judged: { words: "windows or flows scored" },
   incidents: { words: "incidents opened" },
+  repeatedIncidents: {
+    words: "incidents of a followed log left out because an earlier run reported them",
+    gauge: true,
+  },
   openIncidents: { words: "incidents still open", gauge: true },
   backlogSeconds: { words: "seconds behind the link", gauge: true },
   residentMemoryBytes: { words: "bytes of memory in use", gauge: true },

@@ -32,6 +32,12 @@ export interface IncidentReport extends BlockDecision {
   readonly seenBy?: readonly string[];
 }
 
+/** Enough of a report to know its incident again. */
+export interface ReportedIncident extends Pick<Incident, "id" | "kind" | "target" | "state" | "start" | "end"> {
+  /** The busiest. */
+  readonly source: string;
+}
+
 /** Named totals, shown to the user and exported as metrics. */
 export type Counters = Readonly<Record<string, number>>;
 

@@ -7,6 +7,7 @@ import type { BlockRequest, Enforcer } from "./blocking/enforcer.ts";
 import { type Firewall, SHARED_TABLE } from "./blocking/firewall.ts";
 import { type ProtectionWatch, watchProtections } from "./blocking/protection-watch.ts";
 import { protect } from "./blocking/protections.ts";
+import { EarlierReports } from "./earlier-reports.ts";
 import type { EveFile } from "./outputs/eve-file.ts";
 import type { Counters, IncidentReport, ReportSink } from "./report.ts";
 import { type IncidentOrigin, Responder } from "./responder.ts";
@@ -20,13 +21,14 @@ import {
 } from "./settings.ts";
 import type { Recorder } from "./store/recorder.ts";
 import type { Store } from "./store/store.ts";
+import type { TrafficInput } from "./traffic-input.ts";
 
 /** A wait for the store holds up capture, so live detection would rather try again later. */
 const LIVE_STORE_PATIENCE_MS = 100;
 
 export interface ResponseOptions extends RunOptions {
   /** What the incidents are found in. Unless it is live, the firewall is left alone. */
-  readonly input: { readonly name: string; readonly live: boolean; readonly mayBeRecording?: boolean };
+  readonly input: Pick<TrafficInput, "name" | "live" | "mayBeRecording" | "rereads">;
   /** Called after the report is in the store. */
   readonly onReport?: (report: IncidentReport) => void;
   /** The input's and the detector's counters, to be shown with those of the response. */
@@ -49,6 +51,7 @@ export class IncidentResponse {
   private responder?: Responder;
   private recorder?: Recorder;
   private eve?: EveFile;
+  private earlier?: EarlierReports;
 
   private constructor(
     private settings: DetectSettings,
@@ -69,13 +72,13 @@ export class IncidentResponse {
   }
 
   get counters(): Counters {
-    const parts = [this.responder, this.enforcer, ...this.sinks];
+    const parts = [this.responder, this.earlier, this.enforcer, ...this.sinks];
     return Object.assign({}, this.options.counters?.(), ...parts.map((part) => part?.counters));
   }
 
   take(incident: Incident, origin?: IncidentOrigin): void {
     this.enforceIfPresent(incident.end);
-    this.responder?.take(incident, origin);
+    for (const news of this.earlier?.news(incident) ?? [incident]) this.responder?.take(news, origin);
   }
 
   /** Enforces blocks that were decided elsewhere, in place of the earlier ones of `origin`, but not on `except`. */
@@ -151,6 +154,7 @@ export class IncidentResponse {
       if (this.blocking) await this.startEnforcer(this.store);
       await this.startRecorder(this.store);
     }
+    if (options.input.rereads) this.earlier = await this.recallReports();
     this.responder = new Responder({
       protections,
       recorded: !options.input.live,
@@ -163,6 +167,18 @@ export class IncidentResponse {
         options.onReport?.(report);
       },
     });
+  }
+
+  private async recallReports(): Promise<EarlierReports> {
+    const { eve, webhook } = this.settings;
+    if (webhook !== undefined && eve === undefined && !this.store) {
+      this.options.onNotice?.("Without --store or --eve, a restart posts the followed log's incidents again.");
+    }
+    const logged = eve === undefined ? [] : await (await import("./outputs/read-eve.ts")).reportedInEve(eve);
+    const reported = [...logged, ...(this.store?.reported() ?? [])];
+    if (reported.length > 0)
+      this.options.onNotice?.("Incidents that an earlier run has recorded are not reported again.");
+    return new EarlierReports(reported);
   }
 
   private async openOutputs(): Promise<void> {

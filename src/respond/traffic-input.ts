@@ -20,6 +20,8 @@ export interface TrafficInput {
   readonly live: boolean;
   /** Only its packets' times can tell whether it is live. */
   readonly mayBeRecording?: boolean;
+  /** Each run reads again what the run before it read. */
+  readonly rereads?: boolean;
   /** Feeds `detector` until the input ends or the signal aborts. */
   feed(detector: Detector, options: ReadPacketsOptions): Promise<void>;
   readonly counters: Counters;
@@ -89,6 +91,7 @@ function byContent(paths: readonly string[], records: RecordOptions, packets: Tr
     name: packets.name,
     live: packets.live,
     mayBeRecording: packets.mayBeRecording,
+    rereads: Boolean(records.follow?.length),
     async feed(detector, given) {
       const options = { ...given, ...records };
       const sources = await findRecordSources(paths, options);

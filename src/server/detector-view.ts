@@ -2,7 +2,7 @@ import { formatCount } from "../capture/summary.ts";
 import { COUNTERS } from "../respond/counters.ts";
 import type { Counters } from "../respond/report.ts";
 import { isDetectorRunning } from "../respond/store/recorder.ts";
-import type { DetectorStatus } from "../respond/store/store.ts";
+import { type DetectorStatus, STATUS_LIFE_MS } from "../respond/store/store.ts";
 import type { DetectorView } from "./api.ts";
 
 const WORRYING_BACKLOG_SECONDS = 2;
@@ -33,8 +33,21 @@ function urgency({ state, warnings }: DetectorView): number {
   return { silent: 3, running: warnings.length > 0 ? 2 : 1, stopped: 0 }[state];
 }
 
+/** Leaves out what has been retired, or has started again with or without blocking. `statuses` are latest first. */
+function stillOfInterest(statuses: readonly DetectorStatus[]): DetectorStatus[] {
+  const places = new Set<string>();
+  return statuses.filter((status) => {
+    const place = [status.machine, status.role, status.input].join(" ");
+    const replaced = places.has(place) && !isDetectorRunning(status);
+    places.add(place);
+    return !replaced && Date.now() - status.updated < STATUS_LIFE_MS;
+  });
+}
+
 /** Those in trouble first, and otherwise in an order that holds still between heartbeats. */
 export function viewDetectors(statuses: readonly DetectorStatus[]): DetectorView[] {
   const key = ({ name, role }: DetectorView): string => `${name} ${role}`;
-  return statuses.map(viewDetector).sort((a, b) => urgency(b) - urgency(a) || (key(a) < key(b) ? -1 : 1));
+  return stillOfInterest(statuses)
+    .map(viewDetector)
+    .sort((a, b) => urgency(b) - urgency(a) || (key(a) < key(b) ? -1 : 1));
 }

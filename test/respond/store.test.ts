@@ -113,3 +113,23 @@ test("retention deletes old records, but no block that is in force", async () =>
   expect(store.blocks({ endedSince: 0 })).toMatchObject([{ address: "203.0.113.2" }]);
   expect(store.traffic({ stepSeconds: 10 })).toEqual([{ time: 100_000e6, packets: 7, bytes: 420 }]);
 });
+
+test("a status goes after a day of silence, except that of the last detector that blocked", async () => {
+  const store = await create("statuses.db");
+  const firewall = { table: "weir", revision: 0 };
+  const silent = (input, hours, fields) => ({ input, updated: Date.now() - hours * 3_600_000, ...fields });
+  const statuses = [silent("a", 23), silent("b", 25), silent("c", 26, { firewall }), silent("d", 27, { firewall })];
+  for (const status of statuses) store.saveStatus(status);
+  store.prune(30 * 86_400);
+  expect(store.statuses().map(({ input }) => input)).toEqual(["a", "c"]);
+});
+
+test("quotes in a reason, an input or a search stay text in the store", async () => {
+  const [store, text] = [await create("quotes.db"), `'); DELETE FROM blocks; --"\\`];
+  store.saveBlocks([block("203.0.113.1", { reason: text }), block("203.0.113.2")]);
+  store.saveTraffic(text, [{ time: 1e6, packets: 1, bytes: 60 }]);
+  store.saveIncidents([report({ id: text })]);
+  expect(store.findBlocks(text, 5)).toMatchObject({ count: 1, blocks: [{ reason: text }] });
+  expect([store.block(text), store.incident(text).incident.id]).toEqual([undefined, text]);
+  expect([store.blocks().length, store.traffic().length]).toEqual([2, 1]);
+});

@@ -69,6 +69,14 @@ test("among 1,000 machines, those in trouble come first", async ({ store }) => {
   ]);
 });
 
+test("a detector is no longer missed once it has started again, or after a day", async ({ store }) => {
+  const firewall = { table: "weir", revision: 0 };
+  store.saveStatus(status({ firewall }));
+  store.saveStatus(status({ updated: Date.now() - 60_000 }));
+  store.saveStatus(status({ input: "eth1", firewall, updated: Date.now() - 25 * 3_600_000 }));
+  expect((await overview()).detectors).toMatchObject([{ name: "eth0", state: "running" }]);
+});
+
 test("each source says what became of it", async ({ store }) => {
   const addresses = ["2001:db8::1", "203.0.113.2", "203.0.113.3", "203.0.113.4"];
   const sources = [...addresses.map((address) => source(address)), source("203.0.113.5", { takesPart: false })];

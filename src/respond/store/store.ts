@@ -4,13 +4,16 @@ import type { RunOptions } from "../../core/run-options.ts";
 import type { TrafficSecond } from "../../detect/traffic-totals.ts";
 import type { Block } from "../blocking/block.ts";
 import type { NamedProtections } from "../blocking/protections.ts";
-import type { Counters, IncidentReport } from "../report.ts";
+import type { Counters, IncidentReport, ReportedIncident } from "../report.ts";
 import { type Database, type OpenStoreOptions, openDatabase, openMemoryDatabase } from "./database.ts";
 
 const MOST_INCIDENTS = 100_000;
 const MOST_ENDED_BLOCKS = 100_000;
 const MOST_TRAFFIC_SECONDS = 7 * 86_400;
-const MOST_DETECTORS = 5000;
+/** A fleet's most sensors, and as many other members. */
+const MOST_DETECTORS = 20_000;
+/** A detector that has been silent for this long has been retired, and is no longer worth a warning. */
+export const STATUS_LIFE_MS = 86_400_000;
 /** Less than SQLite needs for a new store and its side files. */
 const FULL_DISK_BYTES = 1 << 18;
 const END_OF_TIME = Number.MAX_SAFE_INTEGER;
@@ -71,6 +74,14 @@ export class Store {
 
   incident(id: string): StoredReport | undefined {
     return this.database.objects<StoredReport>("SELECT report FROM incidents WHERE id = ?", id)[0];
+  }
+
+  reported(): ReportedIncident[] {
+    return this.database.objects(
+      `SELECT json_object('id', id, 'start', start_time, 'end', end_time, 'kind', report ->> '$.incident.kind',
+         'target', report ->> '$.incident.target', 'source', report ->> '$.incident.sources[0].address',
+         'state', report ->> '$.incident.state') FROM incidents`,
+    );
   }
 
   countIncidents({ from = 0, to = END_OF_TIME }: TimeSpan = {}): number {
@@ -193,7 +204,12 @@ export class Store {
       const second = nthLatest("second", "traffic", MOST_TRAFFIC_SECONDS);
       const aged = "(SELECT max(second) FROM traffic) - ?";
       database.run(`DELETE FROM traffic WHERE second <= max(${aged}, ${second})`, retentionSeconds);
-      database.run(`DELETE FROM detectors WHERE updated <= ${nthLatest("updated", "detectors", MOST_DETECTORS)}`);
+      // The last one that blocked stays, since its allow list and table still hold for `weir blocks`.
+      database.run(
+        `DELETE FROM detectors WHERE updated <= max(?, ${nthLatest("updated", "detectors", MOST_DETECTORS)})
+         AND input IS NOT (SELECT input FROM detectors WHERE status ->> 'firewall' NOT NULL ORDER BY updated DESC)`,
+        now - STATUS_LIFE_MS,
+      );
     });
   }
 
