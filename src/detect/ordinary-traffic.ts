@@ -7,9 +7,15 @@ import type { Finding } from "./finding.ts";
 
 const MAX_SERVICES = 10_000;
 const WINDOWS_KEPT = 16;
+/**
+ * One visit to an idle service makes its visitor the main client too, so shares count only after this much evidence
+ * in all: three windows of a busy service, or ten minutes of one that has six connections in each.
+ */
+const EVIDENCE = { needed: 10, mostFromWindow: 4 };
 
 interface PastWindow {
   readonly end: number;
+  readonly evidence: number;
   readonly packets: number;
   readonly topSource: Int32Array;
   readonly topPackets: number;
@@ -40,14 +46,17 @@ export class OrdinaryTraffic {
     const peer = topPeers.heaviest();
     const packets = Math.min(window.totals[Count.packets], topTargetPorts.bounds[port]);
     const topSource = window.topPeerAddresses.slice(peer * ADDRESS_WORDS, (peer + 1) * ADDRESS_WORDS);
-    past.push({ end: window.lastTime, packets, topSource, topPackets: Math.min(packets, topPeers.weights[peer]) });
+    const topPackets = Math.min(packets, topPeers.weights[peer]);
+    const evidence = Math.min(window.evidence, EVIDENCE.mostFromWindow);
+    past.push({ end: window.lastTime, evidence, packets, topSource, topPackets });
     if (past.length > WINDOWS_KEPT) past.shift();
   }
 
-  /** By source, in each form in which an incident may name it. */
+  /** By source, in each form in which an incident may name it. Empty if too little was seen. */
   sharesBefore({ target, protocol, targetPort = 0, start }: Finding): Map<string, number> {
     const remembered = this.services.get(serviceKey(target.words, 0, protocol, targetPort)) ?? [];
     const past = remembered.filter(({ end }) => end <= start);
+    if (past.reduce((sum, { evidence }) => sum + evidence, 0) < EVIDENCE.needed) return new Map();
     const total = past.reduce((sum, { packets }) => sum + packets, 0);
     const shares = new Map<string, number>();
     for (const { topSource, topPackets } of past) {
