@@ -1,9 +1,8 @@
 import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
 import { InputError } from "../core/errors.ts";
-import { inputName } from "../core/input.ts";
-import { readText } from "../core/read-text.ts";
+import { inputName, readInput } from "../core/input.ts";
 
-const MOST_PAGE_MEGABYTES = 32;
+const MOST_PAGE_BYTES = 32 << 20;
 
 export interface PageForm {
   /** Every address that it can be sent to: its `action` and its buttons' `formaction`. */
@@ -144,9 +143,8 @@ export function parsePage(html: string): Page {
   return builder.page;
 }
 
-export async function readPage(path: string, signal?: AbortSignal): Promise<string> {
-  const remedy = "save the page as HTML only";
-  const html = await readText(path, MOST_PAGE_MEGABYTES, remedy, signal);
+export async function readPage(path: string): Promise<string> {
+  const html = new TextDecoder().decode(await readInput(path, MOST_PAGE_BYTES));
   if (/<[a-z!]/i.test(html) && !html.slice(0, 512).includes("\0")) return html;
-  throw new InputError(`${inputName(path)} holds no HTML in UTF-8; ${remedy}`);
+  throw new InputError(`${inputName(path)} holds no HTML in UTF-8; save the page as HTML only`);
 }

@@ -33,11 +33,11 @@ function findPageColumn(table: Table): TextColumn | undefined {
 }
 
 /** A cell holds HTML, or names a file. A table from someone else must not make Weir read just any file. */
-async function pageIn(cell: string, { source }: Table, signal?: AbortSignal): Promise<string> {
+async function pageIn(cell: string, { source }: Table): Promise<string> {
   if (cell.includes("<")) return cell;
   const folder = dirname(source);
   const path = resolve(folder, cell);
-  if (relative(folder, path).split(sep)[0] !== "..") return readPage(path, signal);
+  if (relative(folder, path).split(sep)[0] !== "..") return readPage(path);
   throw new InputError(`${source}: the page ${cell} lies outside the table's folder; move it under ${folder}`);
 }
 
@@ -49,8 +49,9 @@ export async function tableSubjects(table: Table, withPages: boolean, options: R
   const pages = withPages ? findPageColumn(table) : undefined;
   const subjects: Subject[] = [];
   for (let row = 0; row < table.rows; row++) {
+    options.signal?.throwIfAborted();
     const cell = pages?.levels[pages.codes[row]];
-    const html = cell ? await pageIn(cell, table, options.signal) : undefined;
+    const html = cell ? await pageIn(cell, table) : undefined;
     subjects.push(subjectOf({ url: urls.levels[urls.codes[row]] ?? "", html }));
   }
   return subjects;

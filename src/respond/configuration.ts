@@ -1,13 +1,13 @@
 import { dirname, resolve } from "node:path";
 import type { GenericSchema } from "valibot";
 import { InputError } from "../core/errors.ts";
-import { readText } from "../core/read-text.ts";
+import { readInput } from "../core/input.ts";
 import { checkSettings, type DetectSettings, settingKey } from "./settings.ts";
 
-const MOST_MEGABYTES = 4;
+const MOST_BYTES = 4 << 20;
 
 async function parseToml(path: string): Promise<Record<string, unknown>> {
-  const text = await readText(path, MOST_MEGABYTES, "name a configuration file");
+  const text = new TextDecoder().decode(await readInput(path, MOST_BYTES));
   const { parse, TomlError } = await import("smol-toml");
   try {
     return parse(text);

@@ -45,8 +45,8 @@ test.each([
   ["block = true\ninterface = eth0", /weir.toml, line 2: /],
 ])("%s is refused", (content, message) => expect(read(content)).rejects.toThrow(message));
 
-test("a file over 4 MB is refused, however small it is packed", async () => {
-  await expect(read(gzipSync("#".repeat(5 << 20)))).rejects.toThrow("weir.toml is over 4 MB");
+test("a file over 4 MiB is refused, however small it is packed", async () => {
+  await expect(read(gzipSync("#".repeat(5 << 20)))).rejects.toThrow("weir.toml is over 4 MiB");
 });
 
 test("a damaged file is read or refused with an input error", async () => {

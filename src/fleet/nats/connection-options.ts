@@ -1,12 +1,12 @@
 import { checkServerIdentity, type PeerCertificate } from "node:tls";
 import { credsAuthenticator, type NodeConnectionOptions, nkeyAuthenticator } from "@nats-io/transport-node";
 import { InputError } from "../../core/errors.ts";
+import { readInput } from "../../core/input.ts";
 import { isLoopback } from "../../core/loopback.ts";
-import { readText } from "../../core/read-text.ts";
 import { DEFAULT_SERVER, type FleetConnection } from "../settings.ts";
 
 /** Room for a whole bundle of certificate authorities. */
-const MOST_FILE_MEGABYTES = 4;
+const MOST_FILE_BYTES = 4 << 20;
 
 export interface ConnectionOptions {
   /** The servers, without any secret. */
@@ -38,9 +38,7 @@ function identityCheck(urls: readonly URL[]): typeof checkServerIdentity {
 }
 
 async function readKeyFile(path: string | undefined): Promise<string | undefined> {
-  return path === undefined
-    ? undefined
-    : readText(path, MOST_FILE_MEGABYTES, "name a file of credentials or certificates");
+  return path === undefined ? undefined : new TextDecoder().decode(await readInput(path, MOST_FILE_BYTES));
 }
 
 async function readCredentials(path: string): Promise<NodeConnectionOptions> {

@@ -7,8 +7,8 @@ import { type Protection, protectionOf } from "./protections.ts";
 const PROXY_SHARE = 0.8;
 /** One IPv6 subscriber holds at least a /64 and can use a new address for each attempt. */
 const IPV6_BLOCK_BITS = 64;
-/** Behind a translator, all of IPv4 lies within one /64 of this. */
-const NAT64 = Network.parse("64:ff9b::/47");
+/** 64:ff9b::/47. Behind a translator, all of IPv4 lies within one /64 of it. */
+const NAT64 = new Network(Int32Array.of(0x64_ff9b, 0, 0, 0), 47);
 
 export interface BlockPolicy {
   readonly protections: readonly Protection[];
