@@ -4,7 +4,7 @@ import { CaptureParser } from "../../src/capture/capture-parser.ts";
 import { FlowMeter } from "../../src/flow/meter/flow-meter.ts";
 import { FlowRows, flowColumns } from "../../src/flow/meter/flow-rows.ts";
 import { FLOW_PROFILES, findFlowProfile } from "../../src/flow/meter/profiles.ts";
-import { jsonLinesEncoder } from "../../src/table/write/text-formats.ts";
+import { JSON_LINES } from "../../src/table/write/text-formats.ts";
 import { be16, bytes, ethernet, icmp, ip, pcap, pcapng, START, tcp, udp } from "../capture/frames.ts";
 import { jsonLines, scratchFolder } from "../support/weir.ts";
 import { CLIENT, CONNECTION, client, datagram, meterIn, SERVER, server, spaced } from "./support.ts";
@@ -16,11 +16,11 @@ const sum = (rows, value) => rows.reduce((total, row) => total + value(row), 0);
 /** A meter that is fed by hand, as a live link feeds it. */
 function liveMeter(name = "weir", capacity = 64) {
   const profile = findFlowProfile(name);
-  const encoder = jsonLinesEncoder(flowColumns(name));
+  const encoder = JSON_LINES.encoder(flowColumns(name));
   const rows = new FlowRows(profile, encoder);
   const flows = new FlowMeter(profile, (records, at) => rows.write(records, at), capacity);
   const parser = new CaptureParser((packet) => flows.addPacket(packet));
-  return { flows, parser, take: () => jsonLines(`${encoder.take()}`) };
+  return { flows, parser, take: () => jsonLines(`${encoder.take().bytes}`) };
 }
 
 test("FIN, FIN, ACK is one flow that says why it ended, also across two rotated files", async () => {

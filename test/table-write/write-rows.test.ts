@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { parquetReadObjects } from "hyparquet";
 import { expect, test } from "vitest";
 import { textColumn } from "../../src/table/columns.ts";
-import { csvCell, csvEncoder } from "../../src/table/write/text-formats.ts";
+import { CSV, csvCell } from "../../src/table/write/text-formats.ts";
 import { writeRows } from "../../src/table/write/write-rows.ts";
 import { writeTable } from "../../src/table/write/write-table.ts";
 import { jsonLines, scratchFolder } from "../support/weir.ts";
@@ -18,7 +18,7 @@ const table = {
     { type: "number", name: "x", values: Float32Array.of(0.1, Number.NaN, -7) },
   ],
 };
-const CSV = 'näme,x\n"a,""b""",0.1\n,\n\'=1+1,-7\n';
+const TEXT = 'näme,x\n"a,""b""",0.1\n,\n\'=1+1,-7\n';
 
 async function written(name, content = table) {
   await writeTable(content, { output: scratch(name) });
@@ -28,8 +28,8 @@ async function written(name, content = table) {
 const parquetRows = (bytes) => parquetReadObjects({ file: Uint8Array.from(bytes).buffer });
 
 test("the ending chooses the format", async () => {
-  expect(`${await written("a.CSV")}`).toBe(CSV);
-  expect(`${gunzipSync(await written("a.b.csv.gz"))}`).toBe(CSV);
+  expect(`${await written("a.CSV")}`).toBe(TEXT);
+  expect(`${gunzipSync(await written("a.b.csv.gz"))}`).toBe(TEXT);
   const objects = (x) => [
     { näme: 'a,"b"', x },
     { näme: null, x: null },
@@ -65,7 +65,7 @@ test("text stays text in spreadsheets and terminals", () => {
 });
 
 test("fast numbers keep nine digits, and whole numbers all of theirs", () => {
-  const encoder = csvEncoder([{ name: "x", type: "number" }]);
+  const encoder = CSV.encoder([{ name: "x", type: "number" }]);
   const scaled = fc
     .tuple(fc.integer(), fc.integer({ min: -16, max: 6 }))
     .map(([digits, power]) => digits * 10 ** power);
@@ -73,7 +73,7 @@ test("fast numbers keep nine digits, and whole numbers all of theirs", () => {
   const check = (value) => {
     encoder.numbers(Float64Array.of(value), Int32Array.of(0));
     encoder.endRow();
-    const text = `${encoder.take()}`.trimEnd();
+    const text = `${encoder.take().bytes}`.trimEnd();
     expect(text).toMatch(/^-?(0|[1-9]\d*)(\.\d*[1-9])?(e[+-]\d+)?$/);
     expect(Math.abs(text - value)).toBeLessThanOrEqual(Number.isInteger(value) ? 0 : 5.1e-9 * Math.abs(value));
   };

@@ -9,7 +9,7 @@ import { likeliestClasses } from "../../model/predict.ts";
 import type { Features } from "../../model/predictor.ts";
 import { categoryKey } from "../../table/cells.ts";
 import { listNames } from "../../table/column-names.ts";
-import { distinctNames } from "../../table/write/text-formats.ts";
+import { distinctNames } from "../../table/write/row-encoder.ts";
 
 const MOST_REASONS = 3;
 const LISTED_COLUMNS = 100;

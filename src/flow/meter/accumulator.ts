@@ -18,7 +18,7 @@ export class Accumulator {
     private readonly fields: Float64Array,
     private readonly profile: FlowProfile,
   ) {
-    this.seen = profile.retransmissions === "repeated-segment" ? new SeenSegments() : undefined;
+    this.seen = profile.retransmissions === "repeated-segment" ? new SeenSegments(fields) : undefined;
   }
 
   /** Clears the record for a flow that `packet` opens. The packet is still to be added. */
@@ -53,6 +53,12 @@ export class Accumulator {
     if (packet.payloadLength === 0) return;
     fields[side + Side.dataPackets]++;
     if (profile.bulk !== "none") this.addToBulk(at, packet, backward || profile.bulk === "all-backward");
+  }
+
+  /** Completes the record of a flow that gets no more packets. */
+  finish(at: number): void {
+    this.seen?.settle();
+    if (this.profile.countsLastBurst) addBurst(this.fields, at, this.fields[at + Flow.last]);
   }
 
   /** A late packet stretches the flow backwards or adds no time, so the gaps always sum to the duration. */
@@ -98,7 +104,9 @@ export class Accumulator {
     fields[side + Side.psh] += (flags & psh) / psh;
     if (flags & ~(ack | psh)) this.addRareFlags(at, side, packet, backward);
     else if (!backward && fields[at + Flow.state] & State.awaitingProof) this.checkProof(at, packet);
-    if (this.isRetransmission(at, side, packet, firstOfSide)) fields[side + Side.retransmissions]++;
+    const counter = side + Side.retransmissions;
+    if (this.seen) this.seen.add(2 * fields[at + Flow.connection] + (backward ? 1 : 0), packet, counter);
+    else if (this.isOldSequence(side, packet, firstOfSide)) fields[counter]++;
   }
 
   private addRareFlags(at: number, side: number, packet: Packet, backward: boolean): void {
@@ -123,10 +131,9 @@ export class Accumulator {
     fields[at + Flow.state] = (fields[at + Flow.state] & ~State.awaitingProof) | (proved ? State.proved : 0);
   }
 
-  private isRetransmission(at: number, side: number, packet: Packet, firstOfSide: boolean): boolean {
-    const { fields, seen } = this;
-    if (seen) return seen.repeats(2 * fields[at + Flow.connection] + Number(side !== at + Flow.forward), packet);
-    const length = packet.payloadLength + Number((packet.tcpFlags & (syn | fin)) !== 0);
+  private isOldSequence(side: number, packet: Packet, firstOfSide: boolean): boolean {
+    const { fields } = this;
+    const length = packet.payloadLength + (packet.tcpFlags & (syn | fin) ? 1 : 0);
     const end = (packet.tcpSequence + length) | 0;
     if (!firstOfSide && ((end - fields[side + Side.sequenceEnd]) | 0) <= 0) return length > 0;
     // An empty segment carries the next number to be used, which nothing has taken yet.
@@ -158,7 +165,7 @@ export class Accumulator {
 }
 
 /** Records the burst that ended at `end` as active time, if it took any. */
-export function addBurst(fields: Float64Array, at: number, end: number): void {
+function addBurst(fields: Float64Array, at: number, end: number): void {
   const length = end - fields[at + Flow.burstStart];
   if (length > 0) addValue(fields, at + Flow.active, length);
 }

@@ -2,7 +2,7 @@ import { DESTINATION, type Packet, Protocol, SOURCE, TcpFlag } from "../../captu
 import { ADDRESS_WORDS } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { FlowIndex, KEY_PORTS, KEY_PROTOCOL, KEY_WORDS } from "../flow-index.ts";
-import { Accumulator, addBurst } from "./accumulator.ts";
+import { Accumulator } from "./accumulator.ts";
 import { LINGER, Step } from "./endings.ts";
 import { isIcmp } from "./icmp-ports.ts";
 import { isLoopback, PacketView } from "./packet-view.ts";
@@ -231,13 +231,13 @@ export class FlowMeter {
     const state = fields[at + Flow.state];
     if (state & State.reported) return;
     fields[at + Flow.state] = state | State.reported;
+    this.accumulator.finish(at);
     if (!profile.keepsLonePackets && packetCount(fields, at) === 1) {
       this.counters.droppedPackets++;
       return;
     }
     const bothFins = fields[at + Flow.forward + Side.fin] > 0 && fields[at + Flow.backward + Side.fin] > 0;
     fields[at + Flow.endReason] = state & State.closed ? (bothFins ? EndReason.fin : EndReason.reset) : reason;
-    if (profile.countsLastBurst) addBurst(fields, at, fields[at + Flow.last]);
     this.copyKey(slot, (state & State.flipped) !== 0);
     this.counters.flows++;
     this.onFlow(this.records, at);

@@ -16,6 +16,8 @@ export const NO_LABEL = "NeedManualLabel";
 const DASH = 0x2d;
 const POINT = 0x2e;
 const SIGN_BITS = 0x80808080;
+/** More than the identifier of an IPv6 flow. */
+const LONGEST_CELL = 160;
 
 /** Every column of a profile's rows, in order. */
 export function flowColumns(profile: FlowProfileName): OutputColumn[] {
@@ -29,14 +31,22 @@ export function flowColumns(profile: FlowProfileName): OutputColumn[] {
   ].map(({ name, type }) => ({ name, type }));
 }
 
+function asciiOf(text: string): DataView {
+  const view = new DataView(new ArrayBuffer(text.length + 3));
+  putAscii(view, 0, text);
+  return view;
+}
+
+const REASON_CELLS = END_REASONS.map(asciiOf);
+const NO_LABEL_CELL = asciiOf(NO_LABEL);
+
 /** Writes flow records as rows, making almost no strings. */
 export class FlowRows {
   private readonly flow = new FlowIdentity();
   private readonly features: FlowFeatures;
   private readonly picks: Int32Array;
   private readonly timestamps: Timestamps;
-  private readonly cell = new Uint8Array(160);
-  private readonly view = new DataView(this.cell.buffer);
+  private readonly cell = new DataView(new ArrayBuffer(LONGEST_CELL));
 
   constructor(
     private readonly profile: FlowProfile,
@@ -49,34 +59,37 @@ export class FlowRows {
   }
 
   write(records: FlowRecords, at: number): void {
-    const { flow, rows, cell, view } = this;
+    const { flow, rows, cell } = this;
     flow.load(records, at);
-    rows.ascii(cell, this.putFlowId());
-    rows.ascii(cell, this.putAddress(0, SOURCE));
-    rows.number(flow.sourcePort);
-    rows.ascii(cell, this.putAddress(0, DESTINATION));
-    rows.number(flow.destinationPort);
-    rows.number(flow.protocol);
-    rows.ascii(cell, this.timestamps.put(view, 0, flow.start));
+    this.writeEndpoints();
+    rows.ascii(cell, 0, this.timestamps.put(cell, 0, flow.start));
     this.features.compute(records.fields, at);
     rows.numbers(this.features.values, this.picks);
     if (this.profile.name === "weir") {
-      rows.ascii(cell, putAscii(view, 0, END_REASONS[records.fields[at + Flow.endReason]]));
-      rows.ascii(cell, putAscii(view, putAscii(view, 0, "1:"), communityHash(flow)));
+      const reason = records.fields[at + Flow.endReason];
+      rows.ascii(REASON_CELLS[reason], 0, END_REASONS[reason].length);
+      rows.ascii(cell, 0, putAscii(cell, putAscii(cell, 0, "1:"), communityHash(flow)));
     }
     if (this.labelOf) rows.text(this.labelOf(flow));
-    else rows.ascii(cell, putAscii(view, 0, NO_LABEL));
+    else rows.ascii(NO_LABEL_CELL, 0, NO_LABEL.length);
     rows.endRow();
   }
 
-  private putFlowId(): number {
-    const { flow, view } = this;
+  /** The flow's identifier, and then its five parts. The addresses are copied out of the identifier. */
+  private writeEndpoints(): void {
+    const { flow, rows, cell } = this;
     const swapped = this.profile.name === "cic-2017" && this.sourceIsHigher();
-    let at = this.putDash(this.putAddress(0, swapped ? DESTINATION : SOURCE));
-    at = this.putDash(this.putAddress(at, swapped ? SOURCE : DESTINATION));
-    at = this.putDash(putWhole(view, at, swapped ? flow.destinationPort : flow.sourcePort));
-    at = this.putDash(putWhole(view, at, swapped ? flow.sourcePort : flow.destinationPort));
-    return putWhole(view, at, flow.protocol);
+    const firstEnd = this.putAddress(0, swapped ? DESTINATION : SOURCE);
+    const second = this.putDash(firstEnd);
+    const secondEnd = this.putAddress(second, swapped ? SOURCE : DESTINATION);
+    let at = putWhole(cell, this.putDash(secondEnd), swapped ? flow.destinationPort : flow.sourcePort);
+    at = putWhole(cell, this.putDash(at), swapped ? flow.sourcePort : flow.destinationPort);
+    rows.ascii(cell, 0, putWhole(cell, this.putDash(at), flow.protocol));
+    rows.ascii(cell, swapped ? second : 0, swapped ? secondEnd : firstEnd);
+    rows.number(flow.sourcePort);
+    rows.ascii(cell, swapped ? 0 : second, swapped ? firstEnd : secondEnd);
+    rows.number(flow.destinationPort);
+    rows.number(flow.protocol);
   }
 
   /** The 2017 tables put the lower address first, comparing bytes as signed. */
@@ -88,17 +101,17 @@ export class FlowRows {
   }
 
   private putDash(at: number): number {
-    this.cell[at] = DASH;
+    this.cell.setUint8(at, DASH);
     return at + 1;
   }
 
   private putAddress(start: number, which: number): number {
     const { addresses } = this.flow;
-    if (!isIpv4(addresses, which)) return putAscii(this.view, start, formatAddress(addresses, which));
+    if (!isIpv4(addresses, which)) return putAscii(this.cell, start, formatAddress(addresses, which));
     let at = start;
     for (let shift = 24; shift >= 0; shift -= 8) {
-      at = putWhole(this.view, at, (addresses[which + ADDRESS_WORDS - 1] >>> shift) & 255);
-      this.cell[at++] = POINT;
+      at = putWhole(this.cell, at, (addresses[which + ADDRESS_WORDS - 1] >>> shift) & 255);
+      this.cell.setUint8(at++, POINT);
     }
     return at - 1;
   }

@@ -21,10 +21,9 @@ export class FlowSource implements RowSource {
     { labeller, maxFlows, threaded }: { labeller?: Labeller; maxFlows?: number; threaded: boolean },
   ) {
     const { format } = writer;
-    this.outlet =
-      threaded && format !== "parquet"
-        ? new ThreadedOutlet({ profile: profile.name, format, rules: labeller?.rules }, writer, labeller)
-        : new DirectOutlet(profile, writer, labeller);
+    this.outlet = threaded
+      ? new ThreadedOutlet({ profile: profile.name, format, rules: labeller?.rules }, writer, labeller)
+      : new DirectOutlet(profile, writer, labeller);
     this.meter = new FlowMeter(profile, (records, at) => this.outlet.add(records, at), maxFlows);
   }
 

@@ -124,7 +124,9 @@ export class FlowRecords {
 
 /** A loop, since `set` needs a view for each record and is slow into shared memory. */
 export function copyRecord(from: FlowRecords, at: number, to: FlowRecords, toAt: number): void {
-  for (let field = 0; field < Flow.addresses; field++) to.fields[toAt + field] = from.fields[at + field];
+  const { fields: source } = from;
+  const { fields: target } = to;
+  for (let field = 0; field < Flow.addresses; field++) target[toAt + field] = source[at + field];
   // As doubles, some addresses would be NaNs, whose bits need not survive a copy.
   for (let word = 0; word < 2 * ADDRESS_WORDS; word++)
     to.words[addressesAt(toAt) + word] = from.words[addressesAt(at) + word];

@@ -1,4 +1,5 @@
 import { runInWorker } from "../../core/workers.ts";
+import { GROUP_ROWS } from "../../table/write/row-encoder.ts";
 import type { RowWriter } from "../../table/write/write-rows.ts";
 import { type Batch, type BatchFormat, type EncodedBatch, encodeBatch } from "./encode-batch.ts";
 import { FlowRows } from "./flow-rows.ts";
@@ -6,14 +7,16 @@ import type { Labeller } from "./label-rules.ts";
 import type { FlowProfile } from "./profiles.ts";
 import { copyRecord, FLOW_FIELDS, FlowRecords } from "./record.ts";
 
-const BATCH_FLOWS = 1024;
-/** Room for a batch's text, in any format, as well as for its records. Pages that are never touched cost nothing. */
-const BATCH_BYTES = BATCH_FLOWS * 4096;
-/** Fewer batches are encoded sooner than a thread starts. */
-const BATCHES_WORTH_A_THREAD = 4;
-/** When this many wait for the helper, the metering thread encodes the next itself. */
-const MOST_WAITING = 16;
-const MOST_UNSENT = 2 * MOST_WAITING;
+/** Few enough that their text stays in the processor's cache. A batch for Parquet is a row group. */
+const TEXT_BATCH_FLOWS = 1024;
+/** Room for a flow's row, in any format, as well as for its record. Pages that are never touched cost nothing. */
+const BYTES_PER_FLOW = 4096;
+/** Fewer are encoded sooner than a thread starts. */
+const FLOWS_WORTH_A_THREAD = 4096;
+/** The helper takes this many at once, since it gets no more until the metering thread has a pause. */
+const JOB_FLOWS = GROUP_ROWS;
+/** When this many jobs wait for the helper, the metering thread encodes the next batch itself. */
+const MOST_WAITING_JOBS = 3;
 
 /** Where the meter's records go to become rows, in the order that they came. */
 export interface RowOutlet {
@@ -41,7 +44,7 @@ export class DirectOutlet implements RowOutlet {
   }
 
   flush(everything: boolean): Promise<void> | undefined {
-    if (!everything && this.unsent < BATCH_FLOWS) return undefined;
+    if (!everything && this.unsent < TEXT_BATCH_FLOWS) return undefined;
     this.unsent = 0;
     return this.writer.flush();
   }
@@ -52,16 +55,18 @@ interface Job {
   encoded?: EncodedBatch;
 }
 
-/** Has a helper thread turn records into text while this one goes on metering. */
+/** Has a helper thread turn records into rows while this one goes on metering. */
 export class ThreadedOutlet implements RowOutlet {
   private readonly unsent: Job[] = [];
   private readonly waiting: Job[] = [];
   private readonly spare: Float64Array[] = [];
-  private filling = this.emptyRecords();
+  private readonly batchFlows: number;
+  private readonly jobBatches: number;
+  private filling: FlowRecords;
   /** The memory of the batch that the writer may still be sending. */
   private sending: Float64Array | undefined;
   private flows = 0;
-  private batches = 0;
+  private fullBatches = 0;
   /** The helper's present job. If it fails it stays here, to be thrown by `flush`. */
   private helping: Promise<void> | undefined;
 
@@ -69,17 +74,21 @@ export class ThreadedOutlet implements RowOutlet {
     private readonly format: BatchFormat,
     private readonly writer: RowWriter,
     private readonly labeller?: Labeller,
-  ) {}
+  ) {
+    this.batchFlows = format.format === "parquet" ? GROUP_ROWS : TEXT_BATCH_FLOWS;
+    this.jobBatches = JOB_FLOWS / this.batchFlows;
+    this.filling = this.emptyRecords();
+  }
 
   add(records: FlowRecords, at: number): void {
     copyRecord(records, at, this.filling, this.flows * FLOW_FIELDS);
-    if (++this.flows === BATCH_FLOWS) this.endBatch();
+    if (++this.flows === this.batchFlows) this.endBatch();
   }
 
   flush(everything: boolean): Promise<void> | undefined {
     if (everything && this.flows > 0) this.endBatch();
-    const due = everything || this.unsent[0]?.encoded || this.unsent.length > MOST_UNSENT;
-    return due ? this.send(everything ? 0 : MOST_UNSENT) : undefined;
+    const keep = everything ? 0 : (MOST_WAITING_JOBS + 2) * this.jobBatches;
+    return this.unsent[0]?.encoded || this.unsent.length > keep ? this.send(keep) : undefined;
   }
 
   /** Sends the batches that are ready, and works or waits until at most `keep` are left. */
@@ -88,7 +97,7 @@ export class ThreadedOutlet implements RowOutlet {
       const { batch, encoded } = this.unsent[0];
       if (encoded) {
         this.unsent.shift();
-        await this.writer.flush(encoded.bytes);
+        await this.writer.flush(encoded);
         if (this.sending) this.spare.push(this.sending);
         this.sending = batch.fields;
       } else if (this.helping) {
@@ -100,24 +109,27 @@ export class ThreadedOutlet implements RowOutlet {
   }
 
   private emptyRecords(): FlowRecords {
-    return new FlowRecords(this.spare.pop() ?? new Float64Array(new SharedArrayBuffer(BATCH_BYTES)));
+    return new FlowRecords(
+      this.spare.pop() ?? new Float64Array(new SharedArrayBuffer(this.batchFlows * BYTES_PER_FLOW)),
+    );
   }
 
   private endBatch(): void {
-    const job = { batch: { ...this.format, fields: this.filling.fields, flows: this.flows } };
+    const job = { batch: { fields: this.filling.fields, flows: this.flows } };
     this.unsent.push(job);
-    if (this.waiting.length < MOST_WAITING) this.waiting.push(job);
+    if (this.waiting.length < MOST_WAITING_JOBS * this.jobBatches) this.waiting.push(job);
     else this.encodeHere(job);
     this.filling = this.emptyRecords();
+    if (this.flows === this.batchFlows) this.fullBatches++;
     this.flows = 0;
-    if (++this.batches >= BATCHES_WORTH_A_THREAD) this.occupyHelper();
+    if (this.fullBatches * this.batchFlows >= FLOWS_WORTH_A_THREAD) this.occupyHelper();
   }
 
   private occupyHelper(): void {
     if (this.helping || this.waiting.length === 0) return;
-    const jobs = this.waiting.splice(0, MOST_WAITING / 2);
-    const batches = jobs.map(({ batch }) => batch);
-    this.helping = runInWorker<EncodedBatch[]>("flow-rows", "encodeBatches", batches).then((results) => {
+    const jobs = this.waiting.splice(0, this.jobBatches);
+    const input = { ...this.format, batches: jobs.map(({ batch }) => batch) };
+    this.helping = runInWorker<EncodedBatch[]>("flow-rows", "encodeBatches", input).then((results) => {
       for (const [at, job] of jobs.entries()) this.complete(job, results[at]);
       this.helping = undefined;
       this.occupyHelper();
@@ -126,7 +138,7 @@ export class ThreadedOutlet implements RowOutlet {
   }
 
   private encodeHere(job: Job | undefined): void {
-    if (job) this.complete(job, encodeBatch(job.batch));
+    if (job) this.complete(job, encodeBatch(job.batch, this.format, this.writer.rows));
   }
 
   private complete(job: Job, encoded: EncodedBatch): void {

@@ -1,3 +1,4 @@
+import { putBytes } from "../../table/write/byte-buffer.ts";
 import { putAscii, putPadded } from "../../table/write/digits.ts";
 import type { FlowProfile } from "./profiles.ts";
 import { SECOND } from "./record.ts";
@@ -5,11 +6,12 @@ import { SECOND } from "./record.ts";
 const DAY = 86_400 * SECOND;
 const COLON = 0x3a;
 const POINT = 0x2e;
+const DATE_BYTES = "yyyy-mm-ddT".length;
 
 /** Writes times as UTC text in a profile's style. Only a change of day costs a `Date`. */
 export class Timestamps {
-  private day = -1;
-  private date = "";
+  private day = Number.NaN;
+  private readonly date = new DataView(new ArrayBuffer(DATE_BYTES + 3));
 
   constructor(private readonly style: FlowProfile["timestamp"]) {}
 
@@ -21,7 +23,12 @@ export class Timestamps {
     const seconds = ((time - day * DAY) / SECOND) | 0;
     const microseconds = (time - day * DAY - seconds * SECOND) | 0;
     const hour = (seconds / 3600) | 0;
-    let at = putPadded(out, putAscii(out, start, this.date), style === "day-first" ? hour % 12 || 12 : hour, 2);
+    let at = putPadded(
+      out,
+      putBytes(out, start, this.date, 0, DATE_BYTES),
+      style === "day-first" ? hour % 12 || 12 : hour,
+      2,
+    );
     out.setUint8(at, COLON);
     at = putPadded(out, at + 1, ((seconds / 60) | 0) % 60, 2);
     out.setUint8(at, COLON);
@@ -34,9 +41,9 @@ export class Timestamps {
   }
 
   private setDay(day: number): void {
-    const date = new Date((day * DAY) / 1000).toISOString().slice(0, "yyyy-mm-dd".length);
+    const date = new Date((day * DAY) / 1000).toISOString().slice(0, DATE_BYTES - 1);
+    const ordered = this.style === "day-first" ? date.split("-").reverse().join("/") : date;
+    putAscii(this.date, 0, ordered + (this.style === "iso" ? "T" : " "));
     this.day = day;
-    if (this.style === "day-first") this.date = `${date.split("-").reverse().join("/")} `;
-    else this.date = date + (this.style === "iso" ? "T" : " ");
   }
 }

@@ -1,6 +1,7 @@
 import { formatNumber } from "../cells.ts";
+import { ByteBuffer, putBytes } from "./byte-buffer.ts";
 import { MAX_NUMBER_BYTES, putAscii, putDecimal, putWhole } from "./digits.ts";
-import type { RowEncoder } from "./row-encoder.ts";
+import type { EncodedRows, RowEncoder } from "./row-encoder.ts";
 
 /** What sets one line-based format apart from another. */
 export interface TextSyntax {
@@ -8,114 +9,109 @@ export interface TextSyntax {
   readonly prefixes: readonly string[];
   readonly rowEnd: string;
   /** Stands on each side of text that needs no escaping. */
-  readonly quote: string;
+  readonly quote: "" | '"';
   readonly missing: string;
   text(value: string): string;
   /** Spells NaN or an infinity. */
   notFinite(value: number): string;
 }
 
-const MAX_UTF8_BYTES_PER_UNIT = 3;
-const WORD_BYTES = 4;
+const QUOTE = 0x22;
 
 export class TextRowEncoder implements RowEncoder {
-  private bytes = Buffer.allocUnsafeSlow(1 << 16);
-  private view = new DataView(this.bytes.buffer);
-  private length = 0;
+  private readonly out = new ByteBuffer();
   private column = 0;
-  /** Each prefix in whole words, which copy faster than bytes. */
-  private readonly prefixWords: Int32Array;
+  /** Each prefix as doubles, which move eight bytes at once. No eight bytes of UTF-8 read as a NaN, so none change. */
+  private readonly prefixWords: Float64Array;
   private readonly prefixLengths: Int32Array;
   private readonly wordsPerPrefix: number;
   private readonly cellRoom: number;
+  private readonly quoteLength: number;
 
   constructor(private readonly syntax: TextSyntax) {
     this.prefixLengths = Int32Array.from(syntax.prefixes, (prefix) => Buffer.byteLength(prefix));
-    this.wordsPerPrefix = Math.ceil(Math.max(1, ...this.prefixLengths) / WORD_BYTES);
-    this.prefixWords = new Int32Array(this.wordsPerPrefix * syntax.prefixes.length);
+    this.wordsPerPrefix = (this.prefixLengths.reduce((most, length) => Math.max(most, length), 1) + 7) >> 3;
+    this.prefixWords = new Float64Array(this.wordsPerPrefix * syntax.prefixes.length);
     const prefixBytes = Buffer.from(this.prefixWords.buffer);
-    for (const [column, prefix] of syntax.prefixes.entries()) {
-      prefixBytes.write(prefix, column * this.wordsPerPrefix * WORD_BYTES);
-    }
-    this.cellRoom = this.wordsPerPrefix * WORD_BYTES + MAX_NUMBER_BYTES;
+    for (const [column, prefix] of syntax.prefixes.entries())
+      prefixBytes.write(prefix, 8 * column * this.wordsPerPrefix);
+    this.cellRoom = 8 * this.wordsPerPrefix + MAX_NUMBER_BYTES;
+    this.quoteLength = syntax.quote.length;
   }
 
   text(value: string | undefined): void {
-    const cell = value === undefined ? this.syntax.missing : this.syntax.text(value);
-    const at = this.startCell(cell.length * MAX_UTF8_BYTES_PER_UNIT);
-    this.length = at + this.bytes.write(cell, at);
+    this.out.length = this.startCell(0);
+    this.out.appendText(value === undefined ? this.syntax.missing : this.syntax.text(value));
   }
 
-  ascii(source: Uint8Array, length: number): void {
-    const { quote } = this.syntax;
-    const start = this.startCell(length);
-    const { bytes, view } = this;
-    const at = putAscii(view, start, quote);
-    for (let index = 0; index < length; index++) bytes[at + index] = source[index];
-    this.length = putAscii(view, at + length, quote);
+  ascii(source: DataView, start: number, end: number): void {
+    const { out, quoteLength } = this;
+    const opening = this.startCell(end - start);
+    // Where there are no quotes, these two are overwritten.
+    out.view.setUint8(opening, QUOTE);
+    const closing = putBytes(out.view, opening + quoteLength, source, start, end);
+    out.view.setUint8(closing, QUOTE);
+    out.length = closing + quoteLength;
   }
 
   number(value: number): void {
+    const { out } = this;
     const at = this.startCell(0);
-    if (value === (value & 0x7fffffff)) this.length = putWhole(this.view, at, value);
-    else if (Number.isFinite(value)) this.length = putAscii(this.view, at, formatNumber(value));
-    else
-      this.length = putAscii(this.view, at, Number.isNaN(value) ? this.syntax.missing : this.syntax.notFinite(value));
+    const whole = value & 0x7fffffff;
+    out.length = whole === value ? putWhole(out.view, at, whole) : putAscii(out.view, at, this.spell(value));
   }
 
   numbers(values: Float64Array, picks: Int32Array): void {
-    this.reserve(picks.length * this.cellRoom);
-    const { view } = this;
-    let at = this.length;
-    for (let pick = 0; pick < picks.length; pick++) {
-      at = this.putPrefix(view, at, this.column + pick);
+    const { out, column } = this;
+    const count = picks.length;
+    out.reserve(count * this.cellRoom);
+    const { view } = out;
+    let at = out.length;
+    for (let pick = 0; pick < count; pick++) {
+      at = this.putPrefix(view, at, column + pick);
       const value = values[picks[pick]];
       const whole = value & 0x7fffffff;
       if (whole === value) at = putWhole(view, at, whole);
       else if (Number.isFinite(value)) at = putDecimal(view, at, values, picks[pick]);
       else at = putAscii(view, at, this.syntax.notFinite(value));
     }
-    this.column += picks.length;
-    this.length = at;
+    this.column += count;
+    out.length = at;
   }
 
   endRow(): void {
-    this.reserve(this.syntax.rowEnd.length);
-    this.length = putAscii(this.view, this.length, this.syntax.rowEnd);
+    const { out, syntax } = this;
+    out.reserve(syntax.rowEnd.length);
+    out.length = putAscii(out.view, out.length, syntax.rowEnd);
     this.column = 0;
   }
 
-  take(): Uint8Array {
-    const ready = this.bytes.subarray(0, this.length);
-    this.length = 0;
-    return ready;
+  take(): EncodedRows {
+    return { bytes: this.out.take() };
   }
 
-  finish(): Uint8Array {
+  takeAll(): EncodedRows {
     return this.take();
+  }
+
+  private spell(value: number): string {
+    if (Number.isFinite(value)) return formatNumber(value);
+    return Number.isNaN(value) ? this.syntax.missing : this.syntax.notFinite(value);
   }
 
   /** Makes room for a cell of up to `size` bytes more than a number, and returns where it goes. */
   private startCell(size: number): number {
-    this.reserve(this.cellRoom + size);
-    return this.putPrefix(this.view, this.length, this.column++);
+    const { out } = this;
+    out.reserve(this.cellRoom + size);
+    return this.putPrefix(out.view, out.length, this.column++);
   }
 
   private putPrefix(view: DataView, at: number, column: number): number {
+    const { prefixWords, wordsPerPrefix } = this;
     const length = this.prefixLengths[column];
-    const first = column * this.wordsPerPrefix;
-    view.setInt32(at, this.prefixWords[first], true);
-    for (let word = 1; word * WORD_BYTES < length; word++) {
-      view.setInt32(at + word * WORD_BYTES, this.prefixWords[first + word], true);
-    }
+    const first = column * wordsPerPrefix;
+    view.setFloat64(at, prefixWords[first], true);
+    for (let word = 1; 8 * word < length; word++) view.setFloat64(at + 8 * word, prefixWords[first + word], true);
     return at + length;
-  }
-
-  private reserve(size: number): void {
-    if (this.length + size <= this.bytes.length) return;
-    const larger = Buffer.allocUnsafeSlow(2 * (this.length + size));
-    this.bytes.copy(larger, 0, 0, this.length);
-    this.bytes = larger;
-    this.view = new DataView(larger.buffer);
   }
 }

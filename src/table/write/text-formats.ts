@@ -1,4 +1,4 @@
-import type { OutputColumn, RowEncoder } from "./row-encoder.ts";
+import { distinctNames, type OutputColumn, type RowCodec, type RowEncoder } from "./row-encoder.ts";
 import { TextRowEncoder } from "./text-encoder.ts";
 
 /** Spreadsheets run a cell that starts like this as a formula, unless all of it is a number. */
@@ -16,11 +16,11 @@ export function csvCell(value: string): string {
   return NEEDS_QUOTES.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
-export function csvHeader(columns: readonly OutputColumn[]): string {
+function csvHeader(columns: readonly OutputColumn[]): string {
   return `${columns.map(({ name }) => csvCell(name)).join(",")}\n`;
 }
 
-export function csvEncoder(columns: readonly OutputColumn[]): RowEncoder {
+function csvEncoder(columns: readonly OutputColumn[]): RowEncoder {
   return new TextRowEncoder({
     prefixes: columns.map((_, column) => (column === 0 ? "" : ",")),
     rowEnd: "\n",
@@ -32,18 +32,7 @@ export function csvEncoder(columns: readonly OutputColumn[]): RowEncoder {
   });
 }
 
-/** JSON and Parquet need distinct names, so a repeat is numbered as pandas does it: `Name.1`. */
-export function distinctNames(columns: readonly OutputColumn[]): string[] {
-  const names = new Set<string>();
-  for (const { name } of columns) {
-    let distinct = name;
-    for (let repeat = 1; names.has(distinct); repeat++) distinct = `${name}.${repeat}`;
-    names.add(distinct);
-  }
-  return [...names];
-}
-
-export function jsonLinesEncoder(columns: readonly OutputColumn[]): RowEncoder {
+function jsonLinesEncoder(columns: readonly OutputColumn[]): RowEncoder {
   return new TextRowEncoder({
     prefixes: distinctNames(columns).map((name, column) => `${column === 0 ? "{" : ","}${JSON.stringify(name)}:`),
     rowEnd: "}\n",
@@ -53,3 +42,10 @@ export function jsonLinesEncoder(columns: readonly OutputColumn[]): RowEncoder {
     notFinite: () => "null",
   });
 }
+
+export const CSV: RowCodec = {
+  encoder: csvEncoder,
+  envelope: (columns) => ({ header: Buffer.from(csvHeader(columns)) }),
+};
+
+export const JSON_LINES: RowCodec = { encoder: jsonLinesEncoder, envelope: () => ({ header: new Uint8Array() }) };

@@ -4,10 +4,8 @@ import { finished } from "node:stream/promises";
 import { promisify } from "node:util";
 import { explainSystemError, InputError } from "../../core/errors.ts";
 import { replaceFile } from "../../core/output-file.ts";
-import type { OutputColumn, RowEncoder } from "./row-encoder.ts";
-import { csvEncoder, csvHeader, jsonLinesEncoder } from "./text-formats.ts";
-
-export type RowFormat = "csv" | "jsonl" | "parquet";
+import { loadCodec, type RowFormat } from "./codecs.ts";
+import type { EncodedRows, OutputColumn, RowEncoder } from "./row-encoder.ts";
 
 export interface RowOutput {
   /** A file, whose ending chooses the format, or a stream, which is left open. Standard output if absent or `-`. */
@@ -23,7 +21,7 @@ export interface RowWriter {
    * Sends the rows given so far, or `encoded` rows in their place, and waits while the destination is behind. The
    * memory of `encoded` may be reused once a later call with rows has finished.
    */
-  flush(encoded?: Uint8Array): Promise<void>;
+  flush(encoded?: EncodedRows): Promise<void>;
 }
 
 const ENDINGS: Record<string, RowFormat> = { csv: "csv", jsonl: "jsonl", ndjson: "jsonl", parquet: "parquet" };
@@ -42,14 +40,13 @@ function formatOf(path: string, wanted: RowFormat | undefined): { format: RowFor
   return { format, gzip: gz !== undefined };
 }
 
-export async function createEncoder(format: RowFormat, columns: readonly OutputColumn[]): Promise<RowEncoder> {
-  if (format === "parquet") return new (await import("./parquet-encoder.ts")).ParquetEncoder(columns);
-  return format === "csv" ? csvEncoder(columns) : jsonLinesEncoder(columns);
-}
-
 async function gzipMember(bytes: Uint8Array): Promise<Uint8Array> {
   const { gzip } = await import("node:zlib");
   return promisify(gzip)(bytes, { level: GZIP_LEVEL, chunkSize: Math.max(1024, bytes.length) });
+}
+
+function copyOf(rows: EncodedRows): EncodedRows {
+  return { ...rows, bytes: Buffer.from(rows.bytes) };
 }
 
 async function fillStream<Result>(
@@ -58,9 +55,11 @@ async function fillStream<Result>(
   columns: readonly OutputColumn[],
   produce: (writer: RowWriter) => Promise<Result>,
 ): Promise<Result> {
-  const rows = await createEncoder(format, columns);
+  const codec = await loadCodec(format);
+  const rows = codec.encoder(columns);
+  const envelope = codec.envelope(columns);
   const write = promisify((bytes: Uint8Array, done: (error?: Error | null) => void) => stream.write(bytes, done));
-  let header = Buffer.from(format === "csv" ? csvHeader(columns) : "");
+  let { header } = envelope;
   let sending = Promise.resolve();
   // One piece is compressed and written while the next is made.
   const send = async (bytes: Uint8Array): Promise<void> => {
@@ -72,10 +71,13 @@ async function fillStream<Result>(
     await previous;
   };
   // The header waits for the first row, so a run that is refused prints nothing.
-  const flush = async (encoded: Uint8Array = Buffer.from(rows.take())): Promise<void> =>
-    encoded.length > 0 ? send(encoded) : undefined;
+  const flush = async (encoded = copyOf(rows.take())): Promise<void> => {
+    envelope.note?.(encoded);
+    if (encoded.bytes.length > 0) await send(encoded.bytes);
+  };
   const result = await produce({ format, rows, flush });
-  await send(rows.finish());
+  await flush(rows.takeAll());
+  await send(envelope.footer?.() ?? new Uint8Array());
   await sending;
   return result;
 }
