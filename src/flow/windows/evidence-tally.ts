@@ -1,16 +1,30 @@
-import type { ActivityLog } from "./activity.ts";
+import { type ActivityLog, COUNTS, Count, evidentPackets } from "./activity.ts";
 import { evidence, WINDOW_LENGTHS } from "./window-lengths.ts";
 
 export const TALLY_CELLS = 1 << 20;
 /** Replaces the hash of a row that a summary already holds. */
 export const SUMMARISED = -1;
-/** Enough to keep collisions rare. A short window then uses few cells, which stay in the processor's cache. */
-const CELLS_PER_KEY = 8;
+/** Few cells stay in the processor's cache. A lower bar needs more, or most rows would pass by collisions. */
+const CELLS_PER_KEY = 1;
 const ENOUGH = 255;
-/** With more rows passing than this, collisions alone could use up the summaries. */
+/** With more rows passing than this, a second tally costs less than grouping them. */
 const CROWDED = 4096;
 /** Brings down the bits of a hash that the first cell ignores. */
 const SECOND_CELL_SHIFT = 10;
+
+/** What a summary of these rows would give as its `evidence`. */
+export function evidenceOf(log: ActivityLog, rows: Int32Array, view: number, length: number): number {
+  const { counts, firstInWindow } = log;
+  let [conversations, requests, packets, samples] = [0, 0, 0, 0];
+  for (let at = 0; at < rows.length; at++) {
+    const first = rows[at] * COUNTS;
+    conversations += (firstInWindow[rows[at]] >> length) & 1;
+    requests += counts[first + Count.requests];
+    packets += counts[first + Count.packets];
+    samples += counts[first + Count.samples];
+  }
+  return evidence(WINDOW_LENGTHS[length], view, conversations, requests, evidentPackets(packets, samples));
+}
 
 /** Sums log rows' evidence by key hash. Collisions only overstate it, so no key that has enough is passed over. */
 export class EvidenceTally {
@@ -35,7 +49,8 @@ export class EvidenceTally {
   ): Int32Array {
     const { cells, passed } = this;
     const to = this.log.rows;
-    const mask = (TALLY_CELLS - 1) & (-1 >>> Math.clz32(CELLS_PER_KEY * (to - from + known.length + 1)));
+    const mask =
+      (TALLY_CELLS - 1) & (-1 >>> Math.clz32((CELLS_PER_KEY / leastEvidence ** 2) * (to - from + known.length + 1)));
     for (const hash of known) cells[hash & mask] = ENOUGH;
     let count = 0;
     if (this.addRows(view, length, hashes, from, mask, ENOUGH / leastEvidence) || known.length > 0) {
@@ -77,7 +92,7 @@ export class EvidenceTally {
     const { cells, weights } = this;
     const { firstInWindow, rows } = this.log;
     const amounts = this.log.evidentAmounts();
-    const perConversation = Math.min(ENOUGH, Math.ceil(evidence(WINDOW_LENGTHS[length], view, 1, 0, 0) * scale));
+    const perConversation = Math.min(ENOUGH, Math.ceil(evidence(WINDOW_LENGTHS[length], view, 1, 0, 0) * scale)) | 0;
     const perRequest = evidence(WINDOW_LENGTHS[length], view, 0, 1, 0) * scale;
     const perPacket = evidence(WINDOW_LENGTHS[length], view, 0, 0, 1) * scale;
     let filled = false;

@@ -1,6 +1,5 @@
-import { ACTIVITY_WORDS } from "./activity.ts";
-import { SUMMARISED, TALLY_CELLS } from "./evidence-tally.ts";
-import { VIEWS, WINDOW_KEY_WORDS, writeWindowKey } from "./window-key.ts";
+import { evidenceOf, SUMMARISED, TALLY_CELLS } from "./evidence-tally.ts";
+import { VIEWS } from "./window-key.ts";
 import { MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
 import { Total, type WindowSummary } from "./window-summary.ts";
 import type { WindowWorkspace } from "./window-workspace.ts";
@@ -8,8 +7,6 @@ import type { WindowWorkspace } from "./window-workspace.ts";
 interface Entry {
   readonly hash: number;
   readonly summary: WindowSummary;
-  /** False until its evidence is known to be its own, and not that of a key with a similar hash. */
-  confirmed: boolean;
 }
 
 /**
@@ -24,7 +21,6 @@ export class OpenWindows {
   /** Where this window starts in the log. */
   private firstRow = 0;
   private readonly byHash = VIEWS.map(() => new Map<number, Entry>());
-  private readonly key = new Int32Array(WINDOW_KEY_WORDS);
 
   constructor(
     private readonly length: number,
@@ -63,66 +59,53 @@ export class OpenWindows {
 
   /** Takes in the window's rows whose keys have enough evidence by now. */
   summarise(leastEvidence: number): void {
-    const { tally, hashes, log } = this.workspace;
+    const { tally, groups, hashes, log } = this.workspace;
     for (let view = 0; view < VIEWS.length && this.firstRow < log.rows; view++) {
       const known = [...this.byHash[view].keys()];
-      const rows = tally.sift(view, this.length, hashes[view], this.firstRow, known, leastEvidence);
-      const owners = this.addRows(view, rows);
-      this.confirm(this.byHash[view], leastEvidence);
-      for (let index = 0; index < rows.length; index++)
-        if (owners[index]?.confirmed) hashes[view][rows[index]] = SUMMARISED;
+      groups.sort(view, tally.sift(view, this.length, hashes[view], this.firstRow, known, leastEvidence), hashes[view]);
+      for (let group = 0; group < groups.count; group++) {
+        this.addRows(view, groups.keyOf(group), groups.rowsOf(group), leastEvidence);
+      }
     }
   }
 
-  /** Returns the entry that took each row. */
-  private addRows(view: number, rows: Int32Array): (Entry | undefined)[] {
-    const { log } = this.workspace;
-    const { key } = this;
-    const hashes = this.workspace.hashes[view];
-    const owners = new Array<Entry | undefined>(rows.length);
-    let entry: Entry | undefined;
-    for (let index = 0; index < rows.length; index++) {
-      const row = rows[index];
-      writeWindowKey(view, log.words, row * ACTIVITY_WORDS, key);
-      if (entry?.hash !== hashes[row] || !entry.summary.hasKey(key)) entry = this.entryFor(view, hashes[row], key);
-      if (entry) entry.summary.add(log, row);
-      else this.workspace.dropped++;
-      owners[index] = entry;
+  private addRows(view: number, key: Int32Array, rows: Int32Array, leastEvidence: number): void {
+    const { workspace } = this;
+    const hashes = workspace.hashes[view];
+    const hash = hashes[rows[0]];
+    const place = this.placeOf(view, hash, key);
+    const known = this.byHash[view].get(place)?.summary;
+    // Keys that passed the tally only by a collision go, so that no result depends on the hash.
+    if (!known && evidenceOf(workspace.log, rows, view, this.length) < leastEvidence) return;
+    const summary = known ?? this.open(view, place, hash, key);
+    if (!summary) {
+      workspace.dropped += rows.length;
+      return;
     }
-    return owners;
+    summary.add(workspace.log, rows);
+    for (let at = 0; at < rows.length; at++) hashes[rows[at]] = SUMMARISED;
   }
 
-  /** Keys that passed the tally only by a collision go, so that no result depends on the hash. */
-  private confirm(entries: Map<number, Entry>, leastEvidence: number): void {
-    for (const [place, entry] of entries) {
-      entry.confirmed ||= entry.summary.evidence >= leastEvidence;
-      if (entry.confirmed) continue;
-      entries.delete(place);
-      this.workspace.giveBack(entry.summary);
-    }
+  private takeOver({ hash, summary: shorter }: Entry): void {
+    const { view, key } = shorter;
+    const place = this.placeOf(view, hash, key);
+    const summary = this.byHash[view].get(place)?.summary ?? this.open(view, place, hash, key);
+    if (summary) summary.merge(shorter);
+    else this.workspace.dropped += shorter.totals[Total.activities];
   }
 
-  private takeOver({ hash, summary }: Entry): void {
-    const entry = this.entryFor(summary.view, hash, summary.key);
-    if (entry) {
-      entry.summary.merge(summary);
-      entry.confirmed = true;
-    } else this.workspace.dropped += summary.totals[Total.activities];
-  }
-
-  private entryFor(view: number, hash: number, key: Int32Array): Entry | undefined {
-    const entries = this.byHash[view];
-    // Keys that share a hash take the next number that falls in the same tally cell.
+  /** Where the key's entry is, or would go. Keys that share a hash take the next number in the same tally cell. */
+  private placeOf(view: number, hash: number, key: Int32Array): number {
     let place = hash;
-    for (let found = entries.get(place); found; found = entries.get(place)) {
-      if (found.summary.hasKey(key)) return found;
-      place += TALLY_CELLS;
-    }
+    while (this.byHash[view].get(place)?.summary.hasKey(key) === false) place += TALLY_CELLS;
+    return place;
+  }
+
+  private open(view: number, place: number, hash: number, key: Int32Array): WindowSummary | undefined {
     const summary = this.workspace.take(view);
     if (!summary) return undefined;
     summary.reset(view, this.length, this.start, key);
-    const entry = { hash, summary, confirmed: false };
-    entries.set(place, entry);
-    return entry;
+    this.byHash[view].set(place, { hash, summary });
+    return summary;
   }
 }

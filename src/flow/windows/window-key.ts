@@ -41,11 +41,11 @@ export function hashViews(words: Int32Array, at: number, hashes: readonly Int32A
 export const WINDOW_KEY_WORDS = PROTOCOL + 1;
 
 /** Writes the key of an activity row's window, with 0 for whatever the view ignores. */
-export function writeWindowKey(view: number, words: Int32Array, at: number, key: Int32Array): void {
+export function writeWindowKey(view: number, words: Int32Array, at: number, key: Int32Array, to: number): void {
   const initiatorWords = view === View.target ? 0 : isGroupedSource(words, at) ? 2 : ADDRESS_WORDS;
   for (let word = 0; word < ADDRESS_WORDS; word++) {
-    key[INITIATOR + word] = word < initiatorWords ? words[at + INITIATOR + word] : 0;
-    key[RESPONDER + word] = view === View.source ? 0 : words[at + RESPONDER + word];
+    key[to + INITIATOR + word] = word < initiatorWords ? words[at + INITIATOR + word] : 0;
+    key[to + RESPONDER + word] = view === View.source ? 0 : words[at + RESPONDER + word];
   }
-  key[PROTOCOL] = words[at + PROTOCOL];
+  key[to + PROTOCOL] = words[at + PROTOCOL];
 }

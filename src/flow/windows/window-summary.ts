@@ -23,6 +23,8 @@ export const TOTALS = Total.conversations + WINDOW_LENGTHS.length;
 /** Sketches hash alike on every sensor, or they could not be merged. */
 const SKETCH_SEED = 0x57e1;
 const SUBNET_HOST_BITS = 8;
+/** As many rows' counts as the processor's nearest cache holds. */
+const BLOCK_ROWS = 128;
 
 /** What one host, or one pair of hosts, did in one window, in fixed space. */
 export class WindowSummary {
@@ -98,12 +100,35 @@ export class WindowSummary {
     return true;
   }
 
-  add(log: ActivityLog, row: number): void {
+  add(log: ActivityLog, rows: Int32Array): void {
+    for (let from = 0; from < rows.length; from += BLOCK_ROWS) {
+      const to = Math.min(from + BLOCK_ROWS, rows.length);
+      this.addCounts(log.counts, rows, from, to);
+      for (let at = from; at < to; at++) this.addRow(log, rows[at]);
+    }
+  }
+
+  /** Down the rows, two counts at a time, so that the sums stay in registers and the rows' cache misses overlap. */
+  private addCounts(counts: Float32Array, rows: Int32Array, from: number, to: number): void {
+    const { totals } = this;
+    for (let count = 0; count < COUNTS; count += 2) {
+      let first = totals[count];
+      let second = totals[count + 1];
+      for (let at = from; at < to; at++) {
+        const place = rows[at] * COUNTS + count;
+        first += counts[place];
+        second += counts[place + 1];
+      }
+      totals[count] = first;
+      totals[count + 1] = second;
+    }
+  }
+
+  private addRow(log: ActivityLog, row: number): void {
     const { totals } = this;
     const { words, counts, times } = log;
     const at = row * ACTIVITY_WORDS;
     const first = row * COUNTS;
-    for (let count = 0; count < COUNTS; count++) totals[count] += counts[first + count];
     const replyBytes = counts[first + Count.replyPayloadBytes];
     for (let bits = log.firstInWindow[row], total = Total.conversations; bits > 0; bits >>= 1)
       totals[total++] += bits & 1;

@@ -1,5 +1,6 @@
 import type { ActivityLog } from "./activity.ts";
 import { EvidenceTally, SUMMARISED } from "./evidence-tally.ts";
+import { RowGroups } from "./row-groups.ts";
 import { VIEWS, View } from "./window-key.ts";
 import { WindowSummary } from "./window-summary.ts";
 
@@ -10,6 +11,7 @@ export class WindowWorkspace {
   /** For each view, the hash of each log row's key. */
   readonly hashes: Int32Array[];
   readonly tally: EvidenceTally;
+  readonly groups: RowGroups;
   /** Activity left out of a window because every summary was in use. */
   dropped = 0;
   private readonly spare: WindowSummary[] = [];
@@ -18,6 +20,7 @@ export class WindowWorkspace {
   constructor(readonly log: ActivityLog) {
     this.hashes = VIEWS.map(() => new Int32Array(log.capacity));
     this.tally = new EvidenceTally(log);
+    this.groups = new RowGroups(log);
   }
 
   /** The latest rows, at most `most`, that no summary in this view holds. */
