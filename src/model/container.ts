@@ -65,18 +65,26 @@ function arrayAt(area: Uint8Array, { $array, offset, length }: Record<string, un
   return new Type(area.buffer as ArrayBuffer, area.byteOffset + offset, length);
 }
 
-/** The reverse of `pack`. The arrays are views of `input`. Errors are clauses that begin with "it". */
-export function unpack(input: Uint8Array): unknown {
-  if (!startsLikeModel(input)) throw new InputError("it is not a Weir model; `weir train` writes one");
-  if (input.length < JSON_AT) throw new InputError("it is cut short; copy it again");
-  const source = input.byteOffset % ALIGNMENT === 0 ? input : new Uint8Array(input);
-  const bytes = Buffer.from(source.buffer, source.byteOffset, source.length);
-  const version = bytes.readUInt32LE(VERSION_AT);
+/** The size of the whole file, from its first bytes. Errors here and below are clauses that begin with "it". */
+export function statedBytes(head: Uint8Array): number {
+  if (!startsLikeModel(head)) throw new InputError("it is not a Weir model; `weir train` writes one");
+  if (head.length < JSON_AT) throw new InputError("it is cut short; copy it again");
+  const header = Buffer.from(head.subarray(0, JSON_AT));
+  const version = header.readUInt32LE(VERSION_AT);
   if (version !== FORMAT_VERSION) {
     throw new InputError(`it has format version ${version} and this Weir reads version ${FORMAT_VERSION}; update Weir`);
   }
+  const bytes = aligned(JSON_AT + header.readUInt32LE(JSON_BYTES_AT)) + header.readUInt32LE(ARRAY_BYTES_AT);
+  if (bytes > MAX_BYTES) throw new InputError("it claims to be over 2 GiB, which no model is; copy it again");
+  return bytes;
+}
+
+/** The reverse of `pack`. The arrays are views of `input`. */
+export function unpack(input: Uint8Array): unknown {
+  const expected = statedBytes(input);
+  const source = input.byteOffset % ALIGNMENT === 0 ? input : new Uint8Array(input);
+  const bytes = Buffer.from(source.buffer, source.byteOffset, source.length);
   const jsonEnd = JSON_AT + bytes.readUInt32LE(JSON_BYTES_AT);
-  const expected = aligned(jsonEnd) + bytes.readUInt32LE(ARRAY_BYTES_AT);
   if (bytes.length !== expected) {
     throw new InputError(`it has ${bytes.length} bytes where it should have ${expected}; copy it again`);
   }

@@ -1,10 +1,12 @@
-import { readFile } from "node:fs/promises";
 import * as v from "valibot";
-import { explainSystemError, InputError, isInputError } from "../core/errors.ts";
-import { pack, unpack } from "./container.ts";
+import { InputError, isInputError } from "../core/errors.ts";
+import { inputName, peekInput, readInput } from "../core/input.ts";
+import { pack, statedBytes, unpack } from "./container.ts";
 import type { Model } from "./model.ts";
 import type { Stored } from "./predictor.ts";
 import { restorePredictor, storePredictor } from "./stored-predictor.ts";
+
+const MEBIBYTE = 2 ** 20;
 
 const Names = v.array(v.string());
 const StoredValues = v.record(
@@ -49,6 +51,10 @@ function describeFault(error: unknown): string {
   return `it is malformed at ${v.getDotPath(error.issues[0]) ?? "its predictor"} (${error.message.slice(0, 200)})`;
 }
 
+function cannotLoad(name: string, cause: unknown): InputError {
+  return new InputError(`cannot load ${name}: ${describeFault(cause)}`, { cause });
+}
+
 /** Checks the bytes of a model file and restores the model. `name` is for messages. */
 export async function decodeModel(bytes: Uint8Array, name = "the model"): Promise<Model> {
   try {
@@ -59,16 +65,20 @@ export async function decodeModel(bytes: Uint8Array, name = "the model"): Promis
     const shape = { featureCount: stored.columns.length, classCount: stored.classes.length };
     return { ...stored, predictor: await restorePredictor(stored.predictor, shape) };
   } catch (error) {
-    throw new InputError(`cannot load ${name}: ${describeFault(error)}`, { cause: error });
+    throw cannotLoad(name, error);
   }
 }
 
+/** A file of another kind is refused by its first bytes, however large it is. */
 export async function loadModel(path: string): Promise<Model> {
-  const bytes = await readFile(path).catch((error) => {
-    if (error.code === "ERR_FS_FILE_TOO_LARGE") throw new InputError(`${path} is too large to be a Weir model`);
-    throw explainSystemError(error, `read ${path}`);
-  });
-  return decodeModel(bytes, path);
+  const [name, head] = [inputName(path), await peekInput(path)];
+  let mebibytes: number;
+  try {
+    mebibytes = Math.ceil(statedBytes(head) / MEBIBYTE);
+  } catch (error) {
+    throw cannotLoad(name, error);
+  }
+  return decodeModel(await readInput(path, mebibytes * MEBIBYTE), name);
 }
 
 export async function saveModel(model: Model, path: string): Promise<void> {

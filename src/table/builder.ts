@@ -15,7 +15,7 @@ const MAX_ROWS = 2 ** 30;
 const FLOAT32_EXACT = 2 ** 24;
 /** Memory that is never written costs nothing, while growing means copying, so room is reserved generously. */
 const SPARE_ROOM = 2;
-const MAX_GROWTH = 256;
+const [LEAST_GROWTH, MAX_GROWTH] = [1.25, 256];
 
 /** A value from JSON or Parquet as a table holds it. Times become seconds since 1970. */
 export function cellOf(value: unknown): Cell {
@@ -67,7 +67,9 @@ export class GrowingColumn {
   }
 
   clear(start: number, end: number): void {
-    this.cells.fill(this.cells instanceof Int32Array ? -1 : Number.NaN, start, end);
+    const missing = this.cells instanceof Int32Array ? -1 : Number.NaN;
+    if (end === start + 1) this.cells[start] = missing;
+    else this.cells.fill(missing, start, end);
   }
 
   /** Rows must be put in order. */
@@ -82,6 +84,12 @@ export class GrowingColumn {
       this.becomeText(row);
       this.put(row, cell);
     }
+  }
+
+  putAll(firstRow: number, values: ArrayLike<unknown>): void {
+    const floats = values instanceof Float32Array || values instanceof Float64Array;
+    if (floats && !(this.cells instanceof Int32Array)) this.cells.set(values, firstRow);
+    else for (let at = 0; at < values.length; at++) this.put(firstRow + at, cellOf(values[at]));
   }
 
   /** Turns codes that one thread wrote for its own list of cells into this column's. */
@@ -138,6 +146,10 @@ export class TableBuilder {
     return [...this.byKey.values()];
   }
 
+  get width(): number {
+    return this.byKey.size;
+  }
+
   /** Returns the columns that `read` used. */
   async readFile(source: string, read: () => Promise<void>): Promise<Set<GrowingColumn>> {
     this.source = source;
@@ -181,8 +193,20 @@ export class TableBuilder {
     if (rows <= this.capacity) return;
     if (rows > MAX_ROWS) throw new InputError(`${this.source} takes the table past ${MAX_ROWS} rows`);
     const growth = this.share >= 1 ? 1 : Math.min(MAX_GROWTH, SPARE_ROOM / (this.share || 0.5));
-    this.capacity = Math.min(MAX_ROWS, Math.max(Math.ceil(rows * growth), this.capacity * 2));
-    for (const column of this.byKey.values()) column.resize(this.capacity, this.rows);
+    if (this.resize(Math.max(rows * growth, this.capacity * 2)) || this.resize(rows * LEAST_GROWTH)) return;
+    throw new InputError(`${this.source} does not fit in memory past ${this.rows} rows; use fewer rows or columns`);
+  }
+
+  /** False if there is not that much memory. */
+  private resize(rows: number): boolean {
+    this.capacity = Math.min(MAX_ROWS, Math.ceil(rows));
+    try {
+      for (const column of this.byKey.values()) column.resize(this.capacity, this.rows);
+      return true;
+    } catch (error) {
+      if (error instanceof RangeError) return false;
+      throw error;
+    }
   }
 
   /** Makes room for one more row, with every value missing. */

@@ -1,6 +1,5 @@
-import { stat } from "node:fs/promises";
 import { InputError } from "../core/errors.ts";
-import { expandInputs, type Input, inputName, openInput } from "../core/input.ts";
+import { expandInputs, type Input, inputName, openInput, rereadableSize } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { type ColumnRules, type GrowingColumn, TableBuilder } from "./builder.ts";
 import { listNames } from "./column-names.ts";
@@ -8,6 +7,7 @@ import { Head } from "./csv/layout.ts";
 import { startHelpers } from "./csv/read-body.ts";
 import { readCsv } from "./csv/read-csv.ts";
 import { readArff, startsLikeArff } from "./read-arff.ts";
+import { readJsonLines } from "./read-json-lines.ts";
 import type { Table } from "./table.ts";
 
 export interface ReadOptions extends RunOptions, ColumnRules {}
@@ -23,7 +23,7 @@ async function readFile(input: Input, table: TableBuilder, options: RunOptions):
   }
   const head = await Head.of(input);
   const start = head.text(0, 20).trimStart();
-  if (start.startsWith("{")) return (await import("./read-json-lines.ts")).readJsonLines(input, table, options);
+  if (start.startsWith("{")) return readJsonLines(input, head, table, options);
   if (/^\[\s*[{"[]/.test(start)) {
     throw new InputError(`${input.name} is one JSON array; write one object on each line, as \`jq -c '.[]'\` does`);
   }
@@ -53,14 +53,7 @@ function commonColumns(before: GrowingColumn[], found: Set<GrowingColumn>, name:
 export async function readTable(inputs: string | readonly string[], options: ReadOptions = {}): Promise<Table> {
   const given = typeof inputs === "string" ? [inputs] : inputs;
   const paths = await tableFiles(given, options);
-  const sizes = await Promise.all(
-    paths.map((path) =>
-      stat(path).then(
-        ({ size }) => size,
-        () => 0,
-      ),
-    ),
-  );
+  const sizes = await Promise.all(paths.map(async (path) => (await rereadableSize(path)) ?? 0));
   const total = sizes.includes(0) ? undefined : sizes.reduce((sum, size) => sum + size);
   startHelpers(total ?? 0, options);
   let bytesBefore = 0;

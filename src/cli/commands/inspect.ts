@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { isCapture } from "../../capture/formats/recognise.ts";
-import { expandInputs, inputName, peekInput, readInput } from "../../core/input.ts";
+import { expandInputs, peekInput } from "../../core/input.ts";
 import { startsLikeModel } from "../../model/container.ts";
 import { printResult, terminalOptions } from "../terminal.ts";
 
@@ -19,9 +19,9 @@ async function inspectCapture(inputs: string[]): Inspection {
 }
 
 async function inspectModel(path: string): Inspection {
-  const { decodeModel } = await import("../../model/model-file.ts");
+  const { loadModel } = await import("../../model/model-file.ts");
   const { describeModel } = await import("../../model/describe-model.ts");
-  const description = describeModel(await decodeModel(await readInput(path), inputName(path)));
+  const description = describeModel(await loadModel(path));
   return [description, (await import("../views/model.ts")).formatModel(description)];
 }
 

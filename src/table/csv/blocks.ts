@@ -54,7 +54,8 @@ function quotedEnd(bytes: Buffer, wanted: number, { name, dialect }: Body, first
 function blockLength(bytes: Buffer, body: Body, firstLine: number): number {
   const newline = body.dialect.newline.charCodeAt(0);
   const end = bytes.indexOf(newline, BLOCK_BYTES) + 1 || bytes.lastIndexOf(newline) + 1;
-  const quoted = bytes.subarray(0, end).includes(body.dialect.quote.charCodeAt(0));
+  const { quote } = body.dialect;
+  const quoted = quote !== "" && bytes.subarray(0, end).includes(quote.charCodeAt(0));
   return quoted ? quotedEnd(bytes, end, body, firstLine) : end;
 }
 
@@ -77,8 +78,8 @@ export async function* batches(chunks: AsyncIterable<Buffer>, body: Body, batchB
   const allocate = () => Buffer.from(new SharedArrayBuffer(batchBytes + 2 * MAX_RECORD_BYTES));
   let [buffer, spare] = [allocate(), allocate()];
   let [length, skip, line] = [0, body.offset, body.firstLine];
-  const unfinished = () =>
-    new InputError(`${body.name}, line ${line}: a quote is never closed, or the row is over 4 MiB; repair the row`);
+  const causes = `${body.dialect.quote && "a quote is never closed, or "}the row is over 4 MiB`;
+  const unfinished = () => new InputError(`${body.name}, line ${line}: ${causes}; repair the row`);
 
   function takeBatch(): Batch {
     const batch = { bytes: buffer, blocks: cutBlocks(buffer.subarray(0, length), body, line) };

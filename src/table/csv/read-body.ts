@@ -69,7 +69,11 @@ class BodyReader {
   start(batch: Batch): Started {
     const { name, dialect, offset, firstLine, header } = this.body;
     const firstRows = [this.table.rows];
-    for (const { lines } of batch.blocks) firstRows.push(firstRows[firstRows.length - 1] + lines);
+    for (const { start, end, lines } of batch.blocks) {
+      // Empty lines need no room, and a row takes at least a byte for each column.
+      const mostRows = Math.min(lines, Math.ceil((end - start) / this.columns.length));
+      firstRows.push(firstRows[firstRows.length - 1] + mostRows);
+    }
     this.table.reserve(firstRows[batch.blocks.length]);
     const job: FillJob = {
       ...batch,

@@ -6,6 +6,7 @@ const { initParser }: typeof import("udsv") = createRequire(import.meta.url)("ud
 
 export interface Dialect {
   readonly delimiter: string;
+  /** Empty where a line end always ends a record. */
   readonly quote: string;
   readonly newline: "\n" | "\r";
   /** Lines that start with this count as empty. */
