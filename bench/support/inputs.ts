@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { createReadStream, createWriteStream, existsSync, mkdirSync, renameSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { createGzip } from "node:zlib";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 const CACHE = process.env.WEIR_BENCH_CACHE ?? join(tmpdir(), "weir-bench");
@@ -20,6 +22,12 @@ export async function cached(name: string, make: (path: string) => unknown): Pro
   await make(draft);
   renameSync(draft, path);
   return path;
+}
+
+export function gzipped(path: string): Promise<string> {
+  return cached(`${basename(path)}.gz`, (copy) =>
+    pipeline(createReadStream(path), createGzip(), createWriteStream(copy)),
+  );
 }
 
 export function benchmarkCapture(kind: "mixed" | "flood", packets: number, seed = 1): Promise<string> {

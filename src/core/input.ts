@@ -14,7 +14,6 @@ const CHUNKS_BETWEEN_PAUSES = 16;
 const GZIP_STEP_BYTES = 1 << 16;
 const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 const PEEK_BYTES = 512;
-const SHORT_TEXT_BYTES = 1 << 24;
 
 /** Compressed data that ends early or is damaged. All that came before the fault has been delivered. */
 export class DamagedInputError extends InputError {
@@ -230,11 +229,6 @@ export async function readInput(path: string, mostBytes = 2 ** 31): Promise<Buff
     copies.push(Buffer.from(chunk));
   }
   return Buffer.concat(copies);
-}
-
-/** A configuration or key file. */
-export async function readShortText(path: string): Promise<string> {
-  return new TextDecoder().decode(await readInput(path, SHORT_TEXT_BYTES));
 }
 
 /** `part2` before `part10`. Padding digits avoids loading a collator, which takes longer than a small job. */
