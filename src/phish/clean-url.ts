@@ -65,13 +65,8 @@ function refang(text: string): string {
     .replace(DEFANGED_MARK, (_, mark: string) => (mark.toLowerCase() === "at" ? "@" : mark));
 }
 
-function parseAsBrowser(address: string): URL | undefined {
-  if (OVERLONG_HOST.test(address)) return undefined;
-  try {
-    return new URL(`http://${BARE_IPV6.test(address) ? `[${address}]` : address}`);
-  } catch {
-    return undefined;
-  }
+function parseAsBrowser(address: string): URL | null {
+  return OVERLONG_HOST.test(address) ? null : URL.parse(`http://${BARE_IPV6.test(address) ? `[${address}]` : address}`);
 }
 
 /** Without a scheme, a word, a number, a file name and a mail address all parse as hosts. */

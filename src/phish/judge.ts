@@ -3,6 +3,7 @@ import type { Model } from "../model/model.ts";
 import { loadModel } from "../model/model-file.ts";
 import { NotUrl } from "./clean-url.ts";
 import { Extractor, type Subject } from "./features.ts";
+import type { ListOptions } from "./list-reader.ts";
 import type { Page } from "./parse-page.ts";
 import { reasonsFor } from "./reasons.ts";
 import { readUrl } from "./url-facts.ts";
@@ -34,9 +35,9 @@ export class PhishJudge {
 
   constructor(
     private readonly model: Model,
-    name?: string,
+    private readonly path?: string,
   ) {
-    this.extractor = new Extractor(model, name);
+    this.extractor = new Extractor(model, path);
   }
 
   static async open(model: Model | string = packageFile(BUNDLED_MODEL)): Promise<PhishJudge> {
@@ -50,6 +51,11 @@ export class PhishJudge {
       verdicts.push(...this.judgeBatch(urls.slice(start, start + BATCH_URLS)));
     }
     return verdicts;
+  }
+
+  /** The verdicts of a text, CSV or JSON list, in order, a batch at a time. A long list is shared among threads. */
+  async *judgeList(path: string, options: ListOptions = {}): AsyncGenerator<PhishVerdict[]> {
+    yield* (await import("./judge-list.ts")).verdictBatches(this, this.path, path, options);
   }
 
   /** Adds what the URL's saved page shows. The score changes only under a model that was trained with pages. */

@@ -14,6 +14,8 @@ export interface ListOptions extends RunOptions {
 }
 
 const JSON_START = /^\s*(?:\{\s*(?:"|$)|\[\s*(?:["{\]]|null|$))/;
+/** JSON under a comment is refused as JSON, not misread as a table. */
+const PREAMBLE = /^(?:(?:#|\/\/ |\/\*|```).*\r?\n){1,40}/;
 const TABLE_ENDING = /\.[ct]sv(?:\.gz)?$/i;
 const SAMPLE_LINES = 40;
 const SAMPLE_LINE_LENGTH = 2000;
@@ -96,7 +98,7 @@ export async function* urlBatches(path: string, options: ListOptions = {}): Asyn
   const sample = head.split(LINE_END, SAMPLE_LINES);
   const lines = sample.map((line) => line.slice(0, SAMPLE_LINE_LENGTH));
   if (isJsonLines(sample)) yield* jsonLineUrls(textOf(path, options), name, options);
-  else if (JSON_START.test(head)) yield* jsonUrls(textOf(path, options), name, options.column);
+  else if (JSON_START.test(head.replace(PREAMBLE, ""))) yield* jsonUrls(textOf(path, options), name, options.column);
   else if (options.column !== undefined || isTable(lines, TABLE_ENDING.test(path))) yield* tableUrls(path, options);
   else yield* lineUrls(textOf(path, options));
 }

@@ -12,16 +12,12 @@ const FEWEST_FOR_SHARE = 3;
 const DEAD_LINK = /^(?:#!?$|$|javascript:|about:blank)/i;
 const TITLE_CHARACTERS = 200;
 
-function resolve(address: string, base: string): URL | undefined {
-  return URL.canParse(address, base) ? new URL(address, base) : undefined;
-}
-
 /** Returns a function that gives the host of an address on the page, if that belongs to another site. */
 function outsideHostFinder(page: Page, url: CleanUrl): (address?: string) => string | undefined {
   const own = `https://${url.host}${url.path}`;
-  const base = resolve(page.base ?? "", own)?.href ?? own;
+  const base = URL.parse(page.base ?? "", own)?.href ?? own;
   return (address) => {
-    const target = address ? resolve(address, base) : undefined;
+    const target = address ? URL.parse(address, base) : undefined;
     if (!target?.protocol.startsWith("http")) return undefined;
     const host = target.hostname.replace(/^www\.|\.$/g, "");
     return host === url.host || siteOf(host).domain === url.domain ? undefined : host;

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { Random } from "../../src/core/random.ts";
-import { readUrlList } from "../../src/phish/index.ts";
+import { openPhishJudge, readUrlList } from "../../src/phish/index.ts";
 import { jsonLines, scratchFolder, weir } from "../support/weir.ts";
 import { mutate } from "./urls.ts";
 
@@ -48,6 +48,18 @@ test.each([
   expect(await read(name, write(urls))).toEqual(urls);
 });
 
+test("threads give a long list the verdicts of one, in order", async () => {
+  const urls = Array.from(
+    { length: 30_000 },
+    (_, row) => `https://${row % 2 ? "paypal-login" : "shop"}${row}.example/`,
+  );
+  writeFileSync(scratch("shared.txt"), urls.join("\n"));
+  const [judge, verdicts] = [await openPhishJudge(), []];
+  for await (const batch of judge.judgeList(scratch("shared.txt"), { threads: 2 })) verdicts.push(...batch);
+  expect(verdicts.map(({ url }) => url).join()).toBe(urls.join());
+  expect(verdicts.slice(-100)).toEqual(judge.judge(urls.slice(-100)));
+});
+
 test("--column picks the column, and a wrong one is refused", async () => {
   const table = "url,final\na.example,b.example\n";
   expect(await read("two.csv", table, { column: "final" })).toEqual(["b.example"]);
@@ -56,6 +68,7 @@ test("--column picks the column, and a wrong one is refused", async () => {
 
 test("cut-off JSON and UTF-16 are refused by name", async () => {
   await expect(read("cut.json", '["a.example", "b.exa')).rejects.toThrow(/cut\.json: entry 2 is cut off/);
+  await expect(read("noted.json", `// a note\n${LISTS["objects.json"]}`)).rejects.toThrow("entry 1 is not valid JSON");
   await expect(read("wide.txt", Buffer.from("a.example\n", "utf16le"))).rejects.toThrow("wide.txt is not UTF-8");
 });
 

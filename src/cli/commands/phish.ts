@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Command } from "commander";
 import { InputError } from "../../core/errors.ts";
 import { jsonLine } from "../../core/json-line.ts";
-import { openPhishJudge, type PhishVerdict, readUrlList } from "../../phish/index.ts";
+import { openPhishJudge, type PhishVerdict } from "../../phish/index.ts";
 import { clearProgress, printable, terminalOptions } from "../terminal.ts";
 
 interface Flags {
@@ -42,8 +42,8 @@ async function run(given: string[], flags: Flags): Promise<void> {
   }
   await print(judge.judge(urls), flags);
   for (const file of files) {
-    for await (const batch of readUrlList(file, { ...terminalOptions(), column: flags.column }))
-      await print(judge.judge(batch), flags);
+    const options = { ...terminalOptions(), column: flags.column };
+    for await (const verdicts of judge.judgeList(file, options)) await print(verdicts, flags);
   }
 }
 

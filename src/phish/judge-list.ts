@@ -1,0 +1,30 @@
+import { randomUUID } from "node:crypto";
+import { Readable } from "node:stream";
+import { rereadableSize } from "../core/input.ts";
+import { runInWorker, threadCount } from "../core/workers.ts";
+import type { PhishJudge, PhishVerdict } from "./judge.ts";
+import { type ListOptions, urlBatches } from "./list-reader.ts";
+
+/** Judging this many takes about as long as a thread needs to start and warm up. */
+const URLS_BEFORE_THREADS = 20_000;
+/** More would only wait for the one thread that reads and prints. */
+const MOST_THREADS = 6;
+
+/** Reads a list and judges it. Threads share the work if they can open `source`, the file that `judge` came from. */
+export async function* verdictBatches(
+  judge: PhishJudge,
+  source: string | undefined,
+  path: string,
+  options: ListOptions,
+): AsyncGenerator<PhishVerdict[]> {
+  const shareable = source !== undefined && (await rereadableSize(source)) !== undefined;
+  const threads = shareable ? Math.min(threadCount(options), MOST_THREADS) : 1;
+  const list = randomUUID();
+  let count = 0;
+  const judgeBatch = (urls: string[]): PhishVerdict[] | Promise<PhishVerdict[]> => {
+    count += urls.length;
+    const alone = threads === 1 || count <= URLS_BEFORE_THREADS;
+    return alone ? judge.judge(urls) : runInWorker("phish", "judgeUrls", { list, model: source, urls });
+  };
+  yield* Readable.from(urlBatches(path, options), { highWaterMark: 1 }).map(judgeBatch, { concurrency: threads });
+}
