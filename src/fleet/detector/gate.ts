@@ -71,6 +71,8 @@ export class Gate {
   private course: StoredGate["course"] = { joined: 0, joinedAt: 0, started: false, frontier: 0, latest: 0 };
   private readonly senders = new Map<string, Sender>();
   private readonly ticks = new Map<number, Tick>();
+  /** A sender that held the lane back when all were last looked at, and when the first of them could be forgotten. */
+  private laggard?: { readonly sender: Sender; readonly until: number };
 
   constructor(
     readonly lane: Lane,
@@ -82,6 +84,7 @@ export class Gate {
     const { serial, watermark, ended, times, parts } = batch;
     const sender = this.senders.get(batch.sender.id) ?? this.join(batch.sender.id, clock);
     if (serial !== undefined && serial <= (sender.serial ?? -1)) return false;
+    if (sender === this.laggard?.sender || watermark < this.course.frontier) this.laggard = undefined;
     Object.assign(sender, { serial, watermark, ended, heardAt: clock });
     if (Math.abs(serverTime - watermark / 1000) <= this.patienceMs) sender.punctualAt = clock;
     for (const [at, time] of times.entries()) this.hold(time, clock, batch.sender.name, parts[at]);
@@ -93,12 +96,13 @@ export class Gate {
   release(clock: number, excessBytes = 0): Release | undefined {
     const { course, lane } = this;
     const gathering = course.joined < lane.senders && clock - course.joinedAt <= this.patienceMs;
-    if (gathering && excessBytes <= 0) return undefined;
+    if (excessBytes <= 0 && (gathering || this.isHeldBack(clock))) return undefined;
     const remaining = this.remaining(clock);
     const heard = remaining.filter(({ heardAt }) => clock - heardAt <= this.patienceMs);
     const ticks = this.takeTicks((tick) => !gathering && !this.waits(tick, heard, clock), excessBytes);
     const over = !gathering && remaining.length === 0;
     const frontier = gathering ? course.frontier : this.frontierOf(heard, over, clock);
+    this.laggard = gathering ? undefined : this.findLaggard(heard, frontier, clock);
     if (ticks.length === 0 && !over && frontier === course.frontier) return undefined;
     const from = course.frontier;
     Object.assign(course, { frontier, started: true });
@@ -142,12 +146,34 @@ export class Gate {
     this.heldBytes += bytes.length;
   }
 
+  private get memoryMs(): number {
+    return this.lane.live ? Math.max(LIVE_MEMORY_MS, this.patienceMs) : this.patienceMs;
+  }
+
+  private setsPace(sender: Sender, clock: number): boolean {
+    return this.lane.live ? this.isPunctual(sender, clock) : clock - sender.heardAt <= this.patienceMs;
+  }
+
+  /** Of those at the frontier, the last to have sent, which is likely to be the last to send again. */
+  private findLaggard(heard: readonly Sender[], frontier: number, clock: number): Gate["laggard"] {
+    const behind = heard.filter((sender) => sender.watermark === frontier && this.setsPace(sender, clock));
+    if (behind.length === 0) return undefined;
+    const oldest = [...this.senders.values()].reduce((time, { heardAt }) => Math.min(time, heardAt), clock);
+    return { sender: behind.reduce((a, b) => (b.heardAt >= a.heardAt ? b : a)), until: oldest + this.memoryMs };
+  }
+
+  /** Whether one sender shows that nothing can change, which saves looking at thousands for each message. */
+  private isHeldBack(clock: number): boolean {
+    const { laggard } = this;
+    if (!laggard || clock > laggard.until || !this.setsPace(laggard.sender, clock)) return false;
+    return [...this.ticks.values()].every((tick) => this.waits(tick, [laggard.sender], clock));
+  }
+
   /** Forgets those that have long been silent, and gives those that may still send. */
   private remaining(clock: number): Sender[] {
-    const memory = this.lane.live ? Math.max(LIVE_MEMORY_MS, this.patienceMs) : this.patienceMs;
     const remaining: Sender[] = [];
     for (const sender of this.senders.values()) {
-      if (clock - sender.heardAt > memory) this.senders.delete(sender.id);
+      if (clock - sender.heardAt > this.memoryMs) this.senders.delete(sender.id);
       else if (!sender.ended) remaining.push(sender);
     }
     return remaining;

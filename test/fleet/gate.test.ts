@@ -1,0 +1,44 @@
+import { expect, test } from "vitest";
+import { Random } from "../../src/core/random.ts";
+import { Gate } from "../../src/fleet/detector/gate.ts";
+
+const PATIENCE_MS = 2000;
+
+function restored(gate) {
+  const [copy, parts] = [new Gate(gate.lane, PATIENCE_MS), []];
+  copy.restore(structuredClone(gate.store(parts)), parts);
+  return copy;
+}
+
+test.each([true, false])(
+  "a gate restored before each message releases as one that never stopped (live: %s)",
+  (live) => {
+    const [random, lane] = [new Random(5), { id: "", live, senders: 3 }];
+    const steady = new Gate(lane, PATIENCE_MS);
+    let [restarted, clock, releases] = [new Gate(lane, PATIENCE_MS), 1e6, 0];
+    for (let step = 0; step < 6000; step++) {
+      clock += random.below(200) === 0 ? random.pick([1500, 5000, 125_000]) : random.below(60);
+      const id = `${Math.min(random.below(12), random.below(12))}`;
+      const lag = random.below(30) === 0 ? random.pick([-9000, 1000, 9000]) : 0;
+      const watermark = 500_000 * Math.floor((clock - lag) / 500);
+      const times = random.below(3) === 0 ? [watermark] : [];
+      const ended = random.below(50) === 0;
+      const batch = {
+        lane,
+        sender: { id, name: id },
+        watermark,
+        ended,
+        times,
+        parts: times.map(() => Uint8Array.of(1)),
+      };
+      restarted = restored(restarted);
+      const [ours, theirs] = [steady, restarted].map((gate) => {
+        if (step % 7 > 0) gate.add(batch, { serverTime: clock, clock });
+        return JSON.stringify([gate.release(clock), gate.store([])]);
+      });
+      expect(ours).toBe(theirs);
+      releases += Number(!ours.startsWith("[null"));
+    }
+    expect(releases).toBeGreaterThan(200);
+  },
+);
