@@ -1,4 +1,6 @@
-import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { writeFileSync } from "node:fs";
+import { deflateRawSync, gzipSync, inflateRawSync } from "node:zlib";
+import { nkeys } from "@nats-io/transport-node";
 import { expect, test } from "vitest";
 import { CaptureParser, initFleet, Random, toEveRecord, WindowSummary } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
@@ -14,8 +16,10 @@ import { windowFeatures } from "../../src/flow/windows/window-features.ts";
 import { describeIncident, suggestFilter } from "../../src/respond/index.ts";
 import { incident } from "../respond/support.ts";
 import { textbook, traffic } from "../support/traffic.ts";
+import { scratchFolder } from "../support/weir.ts";
 import { LIVE, MemoryFleet, messagesOf } from "./memory-fleet.ts";
 
+const scratch = scratchFolder();
 const attacks = [
   traffic(textbook["port-scan"](), "2001:db8::1", { seconds: 1 }),
   traffic(textbook["host-sweep"](), "198.51.100.1", { seconds: 4 }),
@@ -152,4 +156,18 @@ test("credentials need TLS anywhere but on loopback, and are never repeated", as
   }
   expect((await options("weir:pass@localhost:1,weir:pass@localhost:2")).label).toBe("localhost:1, localhost:2");
   await expect(initFleet({ partitions: 0 })).rejects.toThrow(/--partitions must be a whole number/);
+});
+
+test("credentials that went through Windows or a mail still sign in, and a huge file is refused", async () => {
+  const user = nkeys.createUser();
+  const section = (name, text) => [`-----BEGIN ${name}-----`, text, `------END ${name}------`, ""];
+  const lines = [...section("NATS USER JWT", "a.b.c"), ...section("USER NKEY SEED", Buffer.from(user.getSeed()))];
+  const signIn = async (content) => {
+    writeFileSync(scratch("user.creds"), content);
+    return (await connectionOptions({ creds: scratch("user.creds") })).identity.authenticator("nonce");
+  };
+  for (const end of ["\n", "\r\n", " \n"]) {
+    expect(await signIn(`\ufeff${lines.join(end)}`)).toMatchObject({ jwt: "a.b.c", nkey: user.getPublicKey() });
+  }
+  await expect(signIn(gzipSync(Buffer.alloc(5 << 20)))).rejects.toThrow("user.creds is over 4 MiB");
 });

@@ -18,8 +18,7 @@ export interface ConnectionOptions {
 }
 
 function parseServer(text: string): URL {
-  const whole = text.includes("://") ? text : `nats://${text}`;
-  const url = URL.canParse(whole) ? new URL(whole) : undefined;
+  const url = URL.parse(text.includes("://") ? text : `nats://${text}`);
   if (url?.hostname && /^(nats|tls):$/.test(url.protocol) && /^\/?$/.test(url.pathname + url.search + url.hash)) {
     return url;
   }
@@ -42,7 +41,12 @@ async function readKeyFile(path: string | undefined): Promise<string | undefined
 }
 
 async function readCredentials(path: string): Promise<NodeConnectionOptions> {
-  const text = `${await readKeyFile(path)}`.trim();
+  // The client library takes only bare line feeds.
+  const text = `${await readKeyFile(path)}`
+    .trim()
+    .split(/[\r\n]+/)
+    .map((line) => line.trim())
+    .join("\n");
   const bytes = Buffer.from(`${text}\n`);
   const authenticator = /^S\w+$/.test(text) ? nkeyAuthenticator(Buffer.from(text)) : credsAuthenticator(bytes);
   try {
