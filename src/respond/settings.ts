@@ -84,7 +84,7 @@ export function parseCaptureReading(text: string): "packets" | "exports" {
 }
 
 export function parseWebhookUrl(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(text);
   // The text is not repeated, since such URLs often hold a secret.
   if (!url || !/^https?:$/.test(url.protocol)) throw new InputError("give a URL that starts with https:// or http://");
   return url;

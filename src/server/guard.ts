@@ -23,7 +23,7 @@ export const SECURITY_HEADERS = {
 const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
 
 function parseOrigin(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
   throw new InputError(`"${text}" is not an origin; write it like https://weir.example.org, with no path`);
 }

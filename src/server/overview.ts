@@ -52,7 +52,7 @@ export function readOverview(store: Store, query: OverviewQuery): StoreSummary &
     incidents: incidents.sort((a, b) => b.start - a.start),
     incidentCount: store.countIncidents(period),
     storedCount: store.countIncidents(),
-    blockCount: store.findBlocks("", 0).count,
+    blockCount: store.countBlocks(),
     runningCount,
     detectorCount: detectors.length,
     detectors: detectors.slice(0, SHOWN_DETECTORS),

@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { Network } from "../../src/core/address.ts";
+import { Random } from "../../src/core/random.ts";
+import { protectionFinder } from "../../src/respond/blocking/protections.ts";
 import { decideBlocks, namedProtections } from "../../src/respond/index.ts";
 import { incident, source } from "./support.ts";
 
@@ -55,4 +58,24 @@ test("behind a NAT64 translator one IPv4 client is blocked, and never the /64 th
     block: ["64:ff9b::cb00:7105"],
     spared: [{ address: "64:ff9b::/64", reason: expect.stringContaining("NAT64") }],
   });
+});
+
+test("among many protections of every width, one is found just when it covers the whole range", () => {
+  const random = new Random(1);
+  const range = () =>
+    Network.parse(
+      random.below(2)
+        ? `10.${random.below(4) << 6}.${random.below(256)}.0/${10 + random.below(23)}`
+        : `${random.pick(["0", "2001"])}:${random.pick(["0", "a00", "a40"])}:${random.below(4)}::/${20 + random.below(40)}`,
+    );
+  const outcomes = new Set();
+  for (let round = 0; round < 2000; round++) {
+    const [protections, asked] = [Array.from({ length: 8 }, () => ({ network: range() })), range()];
+    const covered = protections.some(
+      ({ network }) => network.prefixBits <= asked.prefixBits && network.contains(asked.words),
+    );
+    expect(protectionFinder(protections)(asked) !== undefined).toBe(covered);
+    outcomes.add(covered);
+  }
+  expect(outcomes.size).toBe(2);
 });

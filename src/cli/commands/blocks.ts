@@ -16,24 +16,32 @@ interface Flags extends SettingFlags {
   readonly reason?: string;
 }
 
-const isoTime = (time: number): string => new Date(time).toISOString();
+const HEADING = ["ADDRESS", "SINCE (UTC)", "LEFT", "ORIGIN", "REASON"];
+
+/** Other programs write to the store too, and a time of theirs that is no date must not hide every block. */
+const isoTime = (time: number): string => new Date(time).toJSON() ?? "unknown";
+
+function asJson({ address, origin, reason, incidentId, created, expires, lifted }: Block): string {
+  return jsonLine({
+    address,
+    origin,
+    reason,
+    incidentId,
+    created: isoTime(created),
+    expires: isoTime(expires),
+    lifted: lifted && isoTime(lifted),
+  });
+}
+
+function asRow(block: Block): string[] {
+  const ended = block.lifted === undefined ? "expired" : "removed";
+  const left = isActive(block) ? formatDuration((block.expires - Date.now()) / 1000) : ended;
+  return [block.address, isoTime(block.created).slice(0, 19).replace("T", " "), left, block.origin, block.reason];
+}
 
 function printBlocks(blocks: readonly Block[], { json }: Flags): void {
-  const asJson = ({ created, expires, lifted, ...rest }: Block): string =>
-    jsonLine({
-      ...rest,
-      created: isoTime(created),
-      expires: isoTime(expires),
-      lifted: lifted && isoTime(lifted),
-    });
-  const asRow = (block: Block): string[] => {
-    const ended = block.lifted === undefined ? "expired" : "removed";
-    const left = isActive(block) ? formatDuration((block.expires - Date.now()) / 1000) : ended;
-    return [block.address, isoTime(block.created).slice(0, 19).replace("T", " "), left, block.origin, block.reason];
-  };
-  const heading = ["ADDRESS", "SINCE (UTC)", "LEFT", "ORIGIN", "REASON"];
   if (blocks.length === 0) printNotice("No blocks.");
-  else printResult(json ? blocks.map(asJson).join("\n") : formatColumns([heading, ...blocks.map(asRow)]));
+  else printResult(json ? blocks.map(asJson).join("\n") : formatColumns([HEADING, ...blocks.map(asRow)]));
 }
 
 async function list(flags: Flags): Promise<void> {

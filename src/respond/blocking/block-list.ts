@@ -4,7 +4,7 @@ import type { Store } from "../store/store.ts";
 import { Trouble } from "../trouble.ts";
 import { type Block, isActive, LONGEST_BLOCK_SECONDS, MOST_BLOCKS, parseBlockRange } from "./block.ts";
 import type { FirewallEntry } from "./firewall.ts";
-import { type Protection, protectionOf } from "./protections.ts";
+import { type Protection, protectionFinder } from "./protections.ts";
 
 /** How long a removal is remembered, for the sake of an incident that is still open. */
 const LIFTED_MEMORY_MS = 86_400_000;
@@ -58,8 +58,9 @@ export class BlockList {
 
   /** Ends every block that a protection covers. */
   endProtected(protections: readonly Protection[]): void {
+    const protectionOf = protectionFinder(protections);
     for (const { block, network } of this.active().values()) {
-      const protection = protectionOf(network, protections);
+      const protection = protectionOf(network);
       if (!protection) continue;
       this.end(block);
       this.options.onNotice?.(`Unblocked ${block.address}: ${protection.reason}.`);
@@ -102,9 +103,7 @@ export class BlockList {
   }
 
   private load(revision: number): void {
-    const now = Date.now();
-    const stored = this.store.blocks({ endedSince: now - LIFTED_MEMORY_MS });
-    const blocks = [...stored.filter((block) => block.lifted || isActive(block, now)), ...this.unsaved.values()];
+    const blocks = [...this.store.standingBlocks(Date.now() - LIFTED_MEMORY_MS), ...this.unsaved.values()];
     const entries = blocks.flatMap((block) => this.entryFor(block) ?? []);
     this.entries = new Map(entries.map((entry) => [entry.block.address, entry]));
     this.revision = revision;

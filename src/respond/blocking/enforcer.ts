@@ -9,7 +9,7 @@ import { type Block, isActive } from "./block.ts";
 import { BlockList } from "./block-list.ts";
 import type { Firewall } from "./firewall.ts";
 import type { ProtectionWatch } from "./protection-watch.ts";
-import { protectionOf } from "./protections.ts";
+import { protectionFinder } from "./protections.ts";
 
 const STORE_POLL_MS = 200;
 const SHORTEST_VERIFY_MS = 2000;
@@ -95,7 +95,7 @@ export class Enforcer {
    * and a block of another origin all stay as they are.
    */
   async adopt(origin: string, requests: readonly Omit<BlockRequest, "origin">[]): Promise<boolean> {
-    const protections = await this.options.protections.current(PROTECTION_AGE_MS);
+    const protectionOf = protectionFinder(await this.options.protections.current(PROTECTION_AGE_MS));
     const now = Date.now();
     const active = this.list.active();
     for (const request of requests) {
@@ -103,7 +103,7 @@ export class Enforcer {
       active.delete(request.address);
       if (earlier ? earlier.origin !== origin || earlier.expires === request.expires : request.expires <= now) continue;
       if (this.standing(request.address, request.incidentId) === "lifted") continue;
-      if (protectionOf(Network.parse(request.address), protections)) continue;
+      if (protectionOf(Network.parse(request.address))) continue;
       this.list.put({ ...request, origin, created: earlier?.created ?? now });
       this.outdated = true;
     }

@@ -6,13 +6,13 @@ import type { RunOptions } from "../../core/run-options.ts";
 import { type DetectSettings, mergeSettings, parseBlockTime } from "../settings.ts";
 import { isDetectorRunning } from "../store/recorder.ts";
 import type { DetectorStatus, Store } from "../store/store.ts";
-import { type Block, MOST_BLOCKS, parseBlockRange } from "./block.ts";
+import { type Block, isActive, MOST_BLOCKS, parseBlockRange } from "./block.ts";
 import { Enforcer } from "./enforcer.ts";
 import { SHARED_TABLE } from "./firewall.ts";
 import { Nftables } from "./nftables.ts";
 import { rangeToBlock } from "./policy.ts";
 import { watchProtections } from "./protection-watch.ts";
-import { protectionOf } from "./protections.ts";
+import { protectionFinder } from "./protections.ts";
 
 const WAIT_MS = { step: 50, limit: 10_000 };
 
@@ -29,6 +29,11 @@ function withDetectorSettings(store: Store, settings: BlockSettings): BlockSetti
   return mergeSettings({ allow, proxies, table: firewall?.table }, settings);
 }
 
+function activeBlock(store: Store, address: string): Block | undefined {
+  const block = store.block(address);
+  return block && isActive(block) ? block : undefined;
+}
+
 /** Records an operator's blocks, all or none. `enforceBlocks` or a running detector puts them in force. */
 export async function addBlocks(
   store: Store,
@@ -37,13 +42,14 @@ export async function addBlocks(
 ): Promise<Block[]> {
   const networks = ranges.map(parseBlockRange);
   const seconds = parseBlockTime(settings.blockTime);
-  const protections = await watchProtections(withDetectorSettings(store, settings), true).current(0);
+  const protectionOf = protectionFinder(await watchProtections(withDetectorSettings(store, settings), true).current(0));
   for (const network of networks) {
-    const protection = protectionOf(network, protections);
+    const protection = protectionOf(network);
     if (protection) throw new InputError(`${network} is never blocked: it is ${protection.reason}`);
   }
   const addresses = new Set(networks.map(rangeToBlock));
-  if (addresses.size + store.blocks().filter(({ address }) => !addresses.has(address)).length > MOST_BLOCKS) {
+  const added = [...addresses].filter((address) => !activeBlock(store, address));
+  if (added.length + store.countBlocks() > MOST_BLOCKS) {
     throw new InputError(`that would pass the limit of ${formatCount(MOST_BLOCKS)} blocks; remove some or use ranges`);
   }
   const created = Date.now();
@@ -53,23 +59,29 @@ export async function addBlocks(
   return blocks;
 }
 
+/** The block that removing `text` would end. */
+function blockToRemove(store: Store, text: string, ranges: () => readonly Network[]): Block {
+  const network = Network.parse(text);
+  const records = [`${network}`, rangeToBlock(network)].flatMap((name) => store.block(name) ?? []);
+  const active = records.find((record) => isActive(record));
+  if (active) return active;
+  const wider = ranges().find((range) => range.overlaps(network));
+  // A removal may be repeated, since the first may not have reached the firewall.
+  const earlier = records.find(({ expires }) => expires > Date.now());
+  if (earlier && !wider) return earlier;
+  throw new InputError(`${network} has no block of its own${wider ? `; remove ${wider}` : "; see weir blocks list"}`);
+}
+
 /** Records the removal of blocks, all or none. It needs no firewall rights, so a console can call it. */
 export function removeBlocks(store: Store, ranges: readonly string[] | "all"): Block[] {
-  const active = new Map(store.blocks().map((block) => [block.address, block]));
-  const find = (text: string): Block => {
-    const network = Network.parse(text);
-    const names = [`${network}`, rangeToBlock(network)];
-    const block = names.map((name) => active.get(name)).find(Boolean);
-    if (block) return block;
-    const wider = [...active.keys()].find((address) => Network.parse(address).overlaps(network));
-    // A removal may be repeated, since the first may not have reached the firewall.
-    const earlier = names.map((name) => store.block(name)).find((record) => record && record.expires > Date.now());
-    if (earlier && !wider) return earlier;
-    throw new InputError(`${network} has no block of its own${wider ? `; remove ${wider}` : "; see weir blocks list"}`);
+  let inForce: Network[] | undefined;
+  const rangesInForce = (): Network[] => {
+    inForce ??= store.blocks().map(({ address }) => Network.parse(address));
+    return inForce;
   };
+  const blocks = ranges === "all" ? store.blocks() : ranges.map((text) => blockToRemove(store, text, rangesInForce));
   const lifted = Date.now();
-  const blocks = [...new Set(ranges === "all" ? active.values() : ranges.map(find))];
-  const removed = blocks.map((block) => ({ ...block, lifted }));
+  const removed = [...new Map(blocks.map((block) => [block.address, { ...block, lifted }])).values()];
   store.saveBlocks(removed);
   return removed;
 }

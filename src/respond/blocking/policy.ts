@@ -1,7 +1,7 @@
 import { isIpv4, Network } from "../../core/address.ts";
 import type { Incident, IncidentSource } from "../../detect/incident.ts";
 import type { BlockDecision, SparedSource } from "../report.ts";
-import { type Protection, protectionOf } from "./protections.ts";
+import { type Protection, protectionFinder } from "./protections.ts";
 
 /** A source with this much of a service's ordinary traffic is taken to be the front door for its users. */
 const PROXY_SHARE = 0.8;
@@ -23,10 +23,13 @@ export function rangeToBlock(source: Network): string {
   return `${new Network(source.words, Math.min(source.prefixBits, IPV6_BLOCK_BITS))}`;
 }
 
-function reasonToSpare(source: IncidentSource, incident: Incident, policy: BlockPolicy): string | undefined {
-  const network = Network.parse(source.address);
-  const protection = protectionOf(network, policy.protections);
-  if (protection) return protection.reason;
+/** For a source that no protection covers. */
+function reasonToSpare(
+  source: IncidentSource,
+  network: Network,
+  incident: Incident,
+  policy: BlockPolicy,
+): string | undefined {
   if (network.prefixBits < 128 && NAT64.contains(network.words)) return "stands for every IPv4 client of a NAT64";
   const standing = policy.standing?.(rangeToBlock(network), incident.id);
   if (standing === "lifted") return "its block was removed by an operator";
@@ -39,12 +42,14 @@ function reasonToSpare(source: IncidentSource, incident: Incident, policy: Block
 
 /** Decides which of an incident's sources to block. It changes nothing. */
 export function decideBlocks(incident: Incident, policy: BlockPolicy): BlockDecision {
+  const protectionOf = protectionFinder(policy.protections);
   const block = new Set<string>();
   const spared: SparedSource[] = [];
   for (const source of incident.sources.filter(({ takesPart }) => takesPart)) {
-    const reason = reasonToSpare(source, incident, policy);
+    const network = Network.parse(source.address);
+    const reason = protectionOf(network)?.reason ?? reasonToSpare(source, network, incident, policy);
     if (reason) spared.push({ address: source.address, reason });
-    else block.add(rangeToBlock(Network.parse(source.address)));
+    else block.add(rangeToBlock(network));
   }
   return { block: [...block], spared };
 }

@@ -1,4 +1,4 @@
-import { Network } from "../../core/address.ts";
+import { isIpv4, Network } from "../../core/address.ts";
 
 /** Addresses that are never blocked. */
 export interface Protection {
@@ -28,9 +28,27 @@ export function namedProtections({ allow = [], proxies = [] }: NamedProtections)
   ];
 }
 
-/** The protection that covers all of `network`. One that covers a part is honoured by the firewall instead. */
-export function protectionOf(network: Network, protections: readonly Protection[]): Protection | undefined {
-  return protections.find(
-    (protection) => protection.network.prefixBits <= network.prefixBits && protection.network.contains(network.words),
-  );
+/** Ranges are filed under their first 16 bits for IPv4, and 32 for IPv6. A wider one has no file. */
+function fileOf({ words, prefixBits }: Network): number | undefined {
+  if (isIpv4(words)) return prefixBits >= 96 + 16 ? words[3] >>> 16 : undefined;
+  return prefixBits >= 32 ? words[0] : undefined;
+}
+
+/**
+ * Returns a function that gives a protection that covers all of a range. One that covers a part is honoured by
+ * the firewall instead. A cloud's ranges are thousands, so each look-up tries only the wide ones and those nearby.
+ */
+export function protectionFinder(protections: readonly Protection[]): (range: Network) => Protection | undefined {
+  const wide: Protection[] = [];
+  const files = new Map<number | undefined, Protection[]>([[undefined, wide]]);
+  for (const protection of protections) {
+    const key = fileOf(protection.network);
+    if (!files.has(key)) files.set(key, []);
+    files.get(key)?.push(protection);
+  }
+  return (range) => {
+    const covers = ({ network }: Protection): boolean =>
+      network.prefixBits <= range.prefixBits && network.contains(range.words);
+    return files.get(fileOf(range))?.find(covers) ?? wide.find(covers);
+  };
 }

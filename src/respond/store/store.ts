@@ -17,9 +17,16 @@ export const STATUS_LIFE_MS = 86_400_000;
 /** Less than SQLite needs for a new store and its side files. */
 const FULL_DISK_BYTES = 1 << 18;
 const END_OF_TIME = Number.MAX_SAFE_INTEGER;
-/** Absent fields stay absent, since json_patch drops nulls. */
-const BLOCK_AS_JSON = `json_patch('{}', json_object('address', address, 'origin', origin, 'reason', reason,
-  'incidentId', incident_id, 'created', created, 'expires', expires, 'lifted', lifted))`;
+const IN_FORCE = "lifted IS NULL AND expires > ?1";
+
+type BlockRow = [string, string, string, string | null, number, number, number | null];
+
+function blockOf([address, origin, reason, incidentId, created, expires, lifted]: BlockRow): Block {
+  const block: { -readonly [Key in keyof Block]: Block[Key] } = { address, origin, reason, created, expires };
+  if (incidentId !== null) block.incidentId = incidentId;
+  if (lifted !== null) block.lifted = lifted;
+  return block;
+}
 
 /** What a `weir detect` that uses the store last said of itself. */
 export interface DetectorStatus extends NamedProtections {
@@ -132,27 +139,31 @@ export class Store {
 
   /** Those in force, newest first. With `endedSince`, in milliseconds, also those that expired or were lifted since. */
   blocks({ endedSince = Date.now() }: { endedSince?: number } = {}): Block[] {
-    return this.database.objects<Block[]>(
-      `SELECT json_group_array(json(block)) FROM (SELECT ${BLOCK_AS_JSON} AS block FROM blocks
-       WHERE coalesce(lifted, expires) > ? ORDER BY created DESC, address)`,
-      endedSince,
-    )[0];
+    return this.selectBlocks("coalesce(lifted, expires) > ? ORDER BY created DESC, address", endedSince);
+  }
+
+  /** Those in force and those lifted since `liftedSince`, in no order. */
+  standingBlocks(liftedSince: number): Block[] {
+    return this.selectBlocks(`(${IN_FORCE}) OR lifted > ?2`, Date.now(), liftedSince);
   }
 
   /** The range's record, even if the block has ended. */
   block(address: string): Block | undefined {
-    return this.database.objects<Block>(`SELECT ${BLOCK_AS_JSON} FROM blocks WHERE address = ?`, address)[0];
+    return this.selectBlocks("address = ?", address)[0];
+  }
+
+  /** How many are in force. */
+  countBlocks(): number {
+    return this.database.objects<number>(`SELECT count(*) FROM blocks WHERE ${IN_FORCE}`, Date.now())[0];
   }
 
   /** The newest blocks in force whose address, origin or reason holds `text`, and how many there are in all. */
   findBlocks(text: string, limit: number): { blocks: Block[]; count: number } {
-    const matching = `FROM blocks WHERE lifted IS NULL AND expires > ?1
-      AND (?2 = '' OR instr(lower(address || ' ' || origin || ' ' || reason), lower(?2)))`;
-    const newest = `SELECT * ${matching} ORDER BY created DESC, address LIMIT ?3`;
+    const matching = `${IN_FORCE} AND (?2 = '' OR instr(lower(address || ' ' || origin || ' ' || reason), lower(?2)))`;
     const now = Date.now();
     return {
-      blocks: this.database.objects(`SELECT ${BLOCK_AS_JSON} FROM (${newest})`, now, text, limit),
-      count: this.database.objects<number>(`SELECT count(*) ${matching}`, now, text)[0],
+      blocks: this.selectBlocks(`${matching} ORDER BY created DESC, address LIMIT ?3`, now, text, limit),
+      count: this.database.objects<number>(`SELECT count(*) FROM blocks WHERE ${matching}`, now, text)[0],
     };
   }
 
@@ -215,6 +226,16 @@ export class Store {
 
   close(): void {
     this.database.close();
+  }
+
+  /** As one JSON value, since the library takes longer over each row than SQLite does. */
+  private selectBlocks(condition: string, ...values: (string | number)[]): Block[] {
+    const [rows] = this.database.objects<BlockRow[]>(
+      `SELECT json_group_array(json_array(address, origin, reason, incident_id, created, expires, lifted))
+       FROM (SELECT * FROM blocks WHERE ${condition})`,
+      ...values,
+    );
+    return rows.map(blockOf);
   }
 
   private writeTraffic(input: string, seconds: readonly TrafficSecond[], update: string): void {
