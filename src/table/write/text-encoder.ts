@@ -5,8 +5,8 @@ import type { EncodedRows, RowEncoder } from "./row-encoder.ts";
 
 /** What sets one line-based format apart from another. */
 export interface TextSyntax {
-  /** What stands before each column's cell. */
-  readonly prefixes: readonly string[];
+  /** What stands before each column's cell. Without them, commas stand between the cells. */
+  readonly prefixes?: readonly string[];
   readonly rowEnd: string;
   /** Stands on each side of text that needs no escaping. */
   readonly quote: "" | '"';
@@ -17,6 +17,7 @@ export interface TextSyntax {
 }
 
 const QUOTE = 0x22;
+const COMMA = 0x2c;
 
 export class TextRowEncoder implements RowEncoder {
   private readonly out = new ByteBuffer();
@@ -29,13 +30,14 @@ export class TextRowEncoder implements RowEncoder {
   private readonly quoteLength: number;
 
   constructor(private readonly syntax: TextSyntax) {
-    this.prefixLengths = Int32Array.from(syntax.prefixes, (prefix) => Buffer.byteLength(prefix));
-    this.wordsPerPrefix = (this.prefixLengths.reduce((most, length) => Math.max(most, length), 1) + 7) >> 3;
-    this.prefixWords = new Float64Array(this.wordsPerPrefix * syntax.prefixes.length);
+    const { prefixes = [] } = syntax;
+    this.prefixLengths = Int32Array.from(prefixes, (prefix) => Buffer.byteLength(prefix));
+    this.wordsPerPrefix = (this.prefixLengths.reduce((most, length) => Math.max(most, length), 0) + 7) >> 3;
+    this.prefixWords = new Float64Array(this.wordsPerPrefix * prefixes.length);
     const prefixBytes = Buffer.from(this.prefixWords.buffer);
-    for (const [column, prefix] of syntax.prefixes.entries())
+    for (const [column, prefix] of prefixes.entries())
       prefixBytes.write(prefix, 8 * column * this.wordsPerPrefix);
-    this.cellRoom = 8 * this.wordsPerPrefix + MAX_NUMBER_BYTES;
+    this.cellRoom = 1 + 8 * this.wordsPerPrefix + MAX_NUMBER_BYTES;
     this.quoteLength = syntax.quote.length;
   }
 
@@ -108,6 +110,10 @@ export class TextRowEncoder implements RowEncoder {
 
   private putPrefix(view: DataView, at: number, column: number): number {
     const { prefixWords, wordsPerPrefix } = this;
+    if (wordsPerPrefix === 0) {
+      view.setUint8(at, COMMA);
+      return column === 0 ? at : at + 1;
+    }
     const length = this.prefixLengths[column];
     const first = column * wordsPerPrefix;
     view.setFloat64(at, prefixWords[first], true);

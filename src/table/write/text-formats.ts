@@ -22,7 +22,6 @@ function csvHeader(columns: readonly OutputColumn[]): string {
 
 function csvEncoder(columns: readonly OutputColumn[]): RowEncoder {
   return new TextRowEncoder({
-    prefixes: columns.map((_, column) => (column === 0 ? "" : ",")),
     rowEnd: "\n",
     quote: "",
     // A lone empty cell would be a blank line, which readers pass over.
