@@ -22,7 +22,7 @@ import { IncidentTracker } from "../incident-tracker.ts";
 import { TrafficTotals } from "../traffic-totals.ts";
 import { EvidenceGate } from "./evidence-gate.ts";
 import { endsOf, FlowGroup } from "./flow-group.ts";
-import { FlowScorer } from "./flow-scorer.ts";
+import { type FlaggedFlow, FlowScorer } from "./flow-scorer.ts";
 import { Recent } from "./recent.ts";
 import { Sweeps } from "./sweeps.ts";
 
@@ -165,26 +165,41 @@ export class FlowDetector implements Detector {
 
   private judge(): void {
     if (this.waiting === 0) return;
-    const { batch, home, scorer } = this;
+    const groups = this.group(this.scorer.flag(this.batch, this.waiting));
+    this.judged += this.waiting;
+    this.waiting = 0;
+    const targets = this.sweeps.targetsOf(groups, this.now);
+    const findings = groups.flatMap((group, at) => this.gate.pass(group.finding(targets[at]), this.now));
+    for (const finding of findings) this.tracker.add(finding);
+  }
+
+  /** Gathers the batch's flagged flows by class and target. */
+  private group(flagged: readonly FlaggedFlow[]): FlowGroup[] {
+    const { batch } = this;
     const groups = new Map<string, FlowGroup>();
-    for (const flow of scorer.flag(batch, this.waiting)) {
+    let group: FlowGroup | undefined;
+    for (const flow of flagged) {
       const ends = endsOf(batch, flow.at);
-      if (isMulticast(batch.words, ends.target)) continue;
-      if (home.length > 0 && !home.some((network) => network.contains(batch.words, ends.target))) continue;
-      const key = `${formatAddress(batch.words, ends.target)} ${flow.kind}`;
-      let group = groups.get(key);
-      if (!group) {
-        const target = new Network(batch.words.subarray(ends.target, ends.target + ADDRESS_WORDS), 128);
-        group = new FlowGroup(flow.kind, target, scorer, this.sourceCounts.get(key, this.now));
+      if (!this.isProtected(ends.target)) continue;
+      // In a flood nearly every flow joins the group of the one before, and needs no key.
+      if (group?.kind !== flow.kind || !group.target.contains(batch.words, ends.target)) {
+        const key = `${formatAddress(batch.words, ends.target)} ${flow.kind}`;
+        group = groups.get(key) ?? this.createGroup(key, flow.kind, ends.target);
         groups.set(key, group);
       }
       group.add(batch, flow, ends);
     }
-    this.judged += this.waiting;
-    this.waiting = 0;
-    const found = [...groups.values()];
-    const targets = this.sweeps.targetsOf(found, this.now);
-    const findings = found.flatMap((group, at) => this.gate.pass(group.finding(targets[at]), this.now));
-    for (const finding of findings) this.tracker.add(finding);
+    return [...groups.values()];
+  }
+
+  private isProtected(target: number): boolean {
+    const { home, batch } = this;
+    if (isMulticast(batch.words, target)) return false;
+    return home.length === 0 || home.some((network) => network.contains(batch.words, target));
+  }
+
+  private createGroup(key: string, kind: string, target: number): FlowGroup {
+    const host = new Network(this.batch.words.subarray(target, target + ADDRESS_WORDS), 128);
+    return new FlowGroup(kind, host, this.scorer, this.sourceCounts.get(key, this.now));
   }
 }

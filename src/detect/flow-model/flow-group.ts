@@ -23,8 +23,10 @@ export interface Ends {
 
 /** The initiator attacks, unless it sent nothing: then it is the victim of answers that it never asked for. */
 export function endsOf({ fields }: FlowRecords, at: number): Ends {
-  const [first, second] = [addressesAt(at) + SOURCE, addressesAt(at) + DESTINATION];
-  const [firstPort, secondPort] = [fields[at + Flow.sourcePort], fields[at + Flow.destinationPort]];
+  const first = addressesAt(at) + SOURCE;
+  const second = addressesAt(at) + DESTINATION;
+  const firstPort = fields[at + Flow.sourcePort];
+  const secondPort = fields[at + Flow.destinationPort];
   return fields[at + Flow.forward + Side.lengths + Stat.count] !== 0
     ? { source: first, target: second, sourcePort: firstPort, targetPort: secondPort, sent: at + Flow.forward }
     : { source: second, target: first, sourcePort: secondPort, targetPort: firstPort, sent: at + Flow.backward };
@@ -39,7 +41,9 @@ class Majority {
   add(value: number, weight: number): void {
     this.total += weight;
     this.lead += value === this.leader ? weight : -weight;
-    if (this.lead < 0) [this.leader, this.lead] = [value, -this.lead];
+    if (this.lead >= 0) return;
+    this.leader = value;
+    this.lead = -this.lead;
   }
 
   /** The lead is a lower bound of the leader's weight. */
@@ -57,7 +61,8 @@ interface Source {
 /** The flows of one class against one target that were flagged together. */
 export class FlowGroup {
   private readonly totals = { start: Infinity, end: -Infinity, conversations: 0, packets: 0, bytes: 0 };
-  private readonly sources = new Map<string, Source>();
+  /** By IPv4 address as a number, or by IPv6 range. */
+  private readonly sources = new Map<number | string, Source>();
   private readonly protocols = new Majority();
   private readonly sourcePorts = new Majority();
   private readonly targetPorts = new Majority();
@@ -89,9 +94,9 @@ export class FlowGroup {
     if (score > this.strongest.score) this.strongest = { score, record: fields.slice(at, at + FLOW_FIELDS) };
   }
 
-  /** The one source of all its flows, if there is just one. */
+  /** A key for the one source of all its flows, if there is just one. */
   get soleSource(): string | undefined {
-    return this.sources.size === 1 ? [...this.sources.keys()][0] : undefined;
+    return this.sources.size === 1 ? `${[...this.sources.keys()][0]}` : undefined;
   }
 
   finding(target: Network): Finding {
@@ -113,15 +118,16 @@ export class FlowGroup {
 
   /** An IPv6 host can take any address of its /64, so those count as one source. */
   private addSource(words: Int32Array, at: number, packets: number, proved: boolean): void {
-    const address = formatAddress(words, at);
     const range = isIpv4(words, at) ? undefined : new Network(words.subarray(at, at + ADDRESS_WORDS), 64);
-    const key = range?.toString() ?? address;
+    const key = range?.toString() ?? words[at + ADDRESS_WORDS - 1];
     this.distinctSources.add(range ? hashAddress(range.words, 0, 0) : hashAddress(words, at, 0));
-    const source = this.sources.get(key) ?? { address, packets: 0, provedPackets: 0 };
+    const known = this.sources.get(key);
     // Forged sources are endless, so half the room is kept for those that proved their address.
-    if (source.packets === 0 && this.sources.size >= (proved ? 2 : 1) * MOST_SOURCES) return;
+    if (!known && this.sources.size >= (proved ? 2 : 1) * MOST_SOURCES) return;
+    const address = formatAddress(words, at);
+    const source = known ?? { address, packets: 0, provedPackets: 0 };
     this.sources.set(key, source);
-    if (source.address !== address) source.address = key;
+    if (source.address !== address) source.address = `${key}`;
     source.packets += packets;
     if (proved) source.provedPackets += packets;
   }

@@ -13,6 +13,8 @@ import { distinctNames } from "../../table/write/row-encoder.ts";
 
 const MOST_REASONS = 3;
 const LISTED_COLUMNS = 100;
+/** A full batch is a power of two long, and its columns would compete for one place in the processor's cache. */
+const COLUMN_PADDING = 16;
 const TIME_COLUMN = /duration|iat|^active|^idle|time$/i;
 
 export interface FlaggedFlow {
@@ -42,13 +44,15 @@ function bindFeatures(model: Model, profile: FlowProfile | undefined): number[] 
 export class FlowScorer {
   readonly profile: FlowProfile;
   private readonly features: FlowFeatures;
-  private readonly places: number[];
+  private readonly places: Int32Array;
   private readonly categoryCodes: (Map<string, number> | undefined)[];
   private readonly normal: number;
+  /** The columns that `encode` last gave, end to end. */
+  private encoded = new Float32Array();
 
   constructor(private readonly model: Model) {
     const profile = findFlowProfile(model.profile);
-    this.places = bindFeatures(model, profile);
+    this.places = Int32Array.from(bindFeatures(model, profile));
     if (!profile) {
       const choices = FLOW_PROFILES.join(", ");
       throw new InputError(
@@ -110,22 +114,25 @@ export class FlowScorer {
       });
   }
 
-  /** As in training, an infinite rate is a missing value. */
+  /** As in training, an infinite rate is a missing value. The result is valid until the next call. */
   private encode(fields: Float64Array, rows: number): Features {
     const { places, features, categoryCodes } = this;
-    const encoded = new Float32Array(rows * places.length);
+    const stride = rows + COLUMN_PADDING;
+    if (this.encoded.length < stride * places.length) this.encoded = new Float32Array(stride * places.length);
+    const { encoded } = this;
+    const { values } = features;
     for (let row = 0; row < rows; row++) {
       features.compute(fields, row * FLOW_FIELDS);
-      for (let column = 0; column < places.length; column++) {
-        const value = features.values[places[column]];
+      for (let column = 0, at = row; column < places.length; column++, at += stride) {
+        const value = values[places[column]];
         const codes = categoryCodes[column];
-        if (codes) encoded[column * rows + row] = codes.get(`${value}`) ?? Number.NaN;
-        else encoded[column * rows + row] = Number.isFinite(value) ? value : Number.NaN;
+        if (codes) encoded[at] = codes.get(`${value}`) ?? Number.NaN;
+        else encoded[at] = Number.isFinite(value) ? value : Number.NaN;
       }
     }
     return {
       rows,
-      columns: places.map((_, column) => encoded.subarray(column * rows, (column + 1) * rows)),
+      columns: Array.from(places, (_, column) => encoded.subarray(column * stride, column * stride + rows)),
       categoryCounts: this.model.columns.map(({ categories }) => categories?.length ?? 0),
     };
   }
