@@ -1,9 +1,12 @@
+import { hash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CaptureParser } from "../../src/capture/capture-parser.ts";
 import { FlowMeter } from "../../src/flow/meter/flow-meter.ts";
 import { FlowRows, flowColumns } from "../../src/flow/meter/flow-rows.ts";
 import { FLOW_PROFILES, findFlowProfile } from "../../src/flow/meter/profiles.ts";
+import { writeFlows } from "../../src/flow/meter/write-flows.ts";
 import { JSON_LINES } from "../../src/table/write/text-formats.ts";
 import { be16, bytes, ethernet, icmp, ip, pcap, pcapng, START, tcp, udp } from "../capture/frames.ts";
 import { jsonLines, scratchFolder } from "../support/weir.ts";
@@ -174,13 +177,24 @@ test.each(FLOW_PROFILES)("%s rows do not depend on chunks, file boundaries or cl
   });
 });
 
-test("rows and label counts are the same at any thread count", async () => {
-  const flood = Array.from({ length: 6000 }, (_, at) => datagram(`10.0.${at >> 8}.${at & 255}`, SERVER));
-  const [files, labels] = [[pcap(spaced(flood, 1e5))], store("label,src_ip\nX,10.0.8.0/21")];
-  const [alone, helped] = [
-    await meterFiles(files, { labels, threads: 1 }),
-    await meterFiles(files, { labels, threads: 2 }),
-  ];
-  expect(JSON.stringify(helped)).toBe(JSON.stringify(alone));
-  expect(helped.summary.labels).toEqual({ X: 2048, BENIGN: 3952 });
+test.each(["csv", "parquet"])("%s rows and label counts are the same at any thread count", async (format) => {
+  // Enough bytes for a helper thread, and enough flows for two row groups.
+  const frame = (at) => ethernet(ip(`10.0.${at >> 8}.${at & 255}`, SERVER, 6, tcp(5000, 80, "PA", { payload: 200 })));
+  const capture = store(
+    pcap(
+      spaced(
+        Array.from({ length: 9000 }, (_, at) => frame(at)),
+        1e5,
+      ),
+    ),
+  );
+  const labels = store("label,src_ip\nX,10.0.8.0/21");
+  const written = async (threads) => {
+    const output = store("");
+    const summary = await writeFlows([capture], { labels, threads, output, format });
+    return { summary, digest: hash("sha256", readFileSync(output)) };
+  };
+  const helped = await written(2);
+  expect(helped).toEqual(await written(1));
+  expect(helped.summary.labels).toEqual({ X: 2048, BENIGN: 6952 });
 });

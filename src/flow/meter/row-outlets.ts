@@ -11,12 +11,11 @@ import { copyRecord, FLOW_FIELDS, FlowRecords } from "./record.ts";
 const TEXT_BATCH_FLOWS = 1024;
 /** Room for a flow's row, in any format, as well as for its record. Pages that are never touched cost nothing. */
 const BYTES_PER_FLOW = 4096;
-/** Fewer are encoded sooner than a thread starts. */
-const FLOWS_WORTH_A_THREAD = 4096;
-/** The helper takes this many at once, since it gets no more until the metering thread has a pause. */
-const JOB_FLOWS = GROUP_ROWS;
-/** When this many jobs wait for the helper, the metering thread encodes the next batch itself. */
-const MOST_WAITING_JOBS = 3;
+/** The helper takes this many in a round, since it gets no more until the metering thread has a pause. */
+const ROUND_FLOWS = GROUP_ROWS;
+/** When this many rounds wait for the helper, the metering thread encodes the next batch itself. */
+const MOST_WAITING_ROUNDS = 3;
+const MOST_UNSENT_ROUNDS = MOST_WAITING_ROUNDS + 2;
 
 /** Where the meter's records go to become rows, in the order that they came. */
 export interface RowOutlet {
@@ -61,13 +60,10 @@ export class ThreadedOutlet implements RowOutlet {
   private readonly waiting: Job[] = [];
   private readonly spare: Float64Array[] = [];
   private readonly batchFlows: number;
-  private readonly jobBatches: number;
+  private readonly roundBatches: number;
   private filling: FlowRecords;
-  /** The memory of the batch that the writer may still be sending. */
-  private sending: Float64Array | undefined;
   private flows = 0;
-  private fullBatches = 0;
-  /** The helper's present job. If it fails it stays here, to be thrown by `flush`. */
+  /** The helper's present round. If it fails it stays here, to be thrown by `flush`. */
   private helping: Promise<void> | undefined;
 
   constructor(
@@ -76,8 +72,10 @@ export class ThreadedOutlet implements RowOutlet {
     private readonly labeller?: Labeller,
   ) {
     this.batchFlows = format.format === "parquet" ? GROUP_ROWS : TEXT_BATCH_FLOWS;
-    this.jobBatches = JOB_FLOWS / this.batchFlows;
+    this.roundBatches = ROUND_FLOWS / this.batchFlows;
     this.filling = this.emptyRecords();
+    // An empty round, so that the thread starts while the first flows are still open.
+    this.startRound();
   }
 
   add(records: FlowRecords, at: number): void {
@@ -87,24 +85,16 @@ export class ThreadedOutlet implements RowOutlet {
 
   flush(everything: boolean): Promise<void> | undefined {
     if (everything && this.flows > 0) this.endBatch();
-    const keep = everything ? 0 : (MOST_WAITING_JOBS + 2) * this.jobBatches;
+    const keep = everything ? 0 : MOST_UNSENT_ROUNDS * this.roundBatches;
     return this.unsent[0]?.encoded || this.unsent.length > keep ? this.send(keep) : undefined;
   }
 
-  /** Sends the batches that are ready, and works or waits until at most `keep` are left. */
+  /** Sends the batches that are ready, and waits until at most `keep` are left. */
   private async send(keep: number): Promise<void> {
     while (this.unsent[0]?.encoded || this.unsent.length > keep) {
       const { batch, encoded } = this.unsent[0];
-      if (encoded) {
-        this.unsent.shift();
-        await this.writer.flush(encoded);
-        if (this.sending) this.spare.push(this.sending);
-        this.sending = batch.fields;
-      } else if (this.helping) {
-        await this.helping;
-      } else {
-        this.encodeHere(this.waiting.shift());
-      }
+      if (encoded) this.unsent.shift();
+      await (encoded ? this.writer.flush(encoded, () => this.spare.push(batch.fields)) : this.helping);
     }
   }
 
@@ -116,29 +106,23 @@ export class ThreadedOutlet implements RowOutlet {
 
   private endBatch(): void {
     const job = { batch: { fields: this.filling.fields, flows: this.flows } };
-    this.unsent.push(job);
-    if (this.waiting.length < MOST_WAITING_JOBS * this.jobBatches) this.waiting.push(job);
-    else this.encodeHere(job);
     this.filling = this.emptyRecords();
-    if (this.flows === this.batchFlows) this.fullBatches++;
     this.flows = 0;
-    if (this.fullBatches * this.batchFlows >= FLOWS_WORTH_A_THREAD) this.occupyHelper();
+    this.unsent.push(job);
+    if (this.waiting.length < MOST_WAITING_ROUNDS * this.roundBatches) this.waiting.push(job);
+    else this.complete(job, encodeBatch(job.batch, this.format, this.writer.rows));
+    if (!this.helping) this.startRound();
   }
 
-  private occupyHelper(): void {
-    if (this.helping || this.waiting.length === 0) return;
-    const jobs = this.waiting.splice(0, this.jobBatches);
+  private startRound(): void {
+    const jobs = this.waiting.splice(0, this.roundBatches);
     const input = { ...this.format, batches: jobs.map(({ batch }) => batch) };
     this.helping = runInWorker<EncodedBatch[]>("flow-rows", "encodeBatches", input).then((results) => {
       for (const [at, job] of jobs.entries()) this.complete(job, results[at]);
       this.helping = undefined;
-      this.occupyHelper();
+      if (this.waiting.length > 0) this.startRound();
     });
     this.helping.catch(() => {});
-  }
-
-  private encodeHere(job: Job | undefined): void {
-    if (job) this.complete(job, encodeBatch(job.batch, this.format, this.writer.rows));
   }
 
   private complete(job: Job, encoded: EncodedBatch): void {

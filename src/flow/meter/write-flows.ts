@@ -5,7 +5,7 @@ import { readPackets } from "../../capture/read-packets.ts";
 import type { CaptureSummary } from "../../capture/summary.ts";
 import type { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
-import { STANDARD_INPUT } from "../../core/input.ts";
+import { expandInputs, rereadableSize, STANDARD_INPUT } from "../../core/input.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { threadCount } from "../../core/workers.ts";
 import { type RowOutput, type RowWriter, writeRows } from "../../table/write/write-rows.ts";
@@ -18,6 +18,9 @@ import { FLOW_PROFILES, findFlowProfile } from "./profiles.ts";
 import type { RowCounts, RowSource } from "./row-source.ts";
 
 export const ROW_PROFILES = [...FLOW_PROFILES, "host-windows"] as const;
+
+/** The rows of less input are encoded sooner than a thread starts. */
+const BYTES_WORTH_A_THREAD = 1 << 21;
 
 export interface WriteFlowsOptions extends RecordOptions, RowOutput {
   /** `weir` by default. */
@@ -57,6 +60,13 @@ async function chooseSource(options: WriteFlowsOptions, labeller: Labeller | und
 
 function isStored(from: readonly string[] | LiveSource, options: RecordOptions): boolean {
   return !("interface" in from) && !isWatching(options) && from.join() !== STANDARD_INPUT;
+}
+
+async function isWorthAThread(from: readonly string[] | LiveSource, options: RecordOptions): Promise<boolean> {
+  if ("interface" in from || !isStored(from, options) || threadCount(options) < 2) return false;
+  let bytes = 0;
+  for (const path of await expandInputs(from)) bytes += (await rereadableSize(path)) ?? Infinity;
+  return bytes >= BYTES_WORTH_A_THREAD;
 }
 
 /** Rows from an interface or a pipe go out as they end, and also while the link is silent. */
@@ -106,7 +116,7 @@ export async function writeFlows(
   const rules =
     labels === undefined ? undefined : await (await import("./read-label-rules.ts")).readLabelRules(labels, options);
   const labeller = rules && new Labeller(rules);
-  const { columns, open } = await chooseSource(options, labeller, isStored(from, options) && threadCount(options) > 1);
+  const { columns, open } = await chooseSource(options, labeller, await isWorthAThread(from, options));
   const summary = await writeRows(options, columns, async (writer) => {
     const source = open(writer);
     return { profile, ...(await feed(from, source, options)), ...(await source.finish()) };

@@ -35,8 +35,7 @@ export class TextRowEncoder implements RowEncoder {
     this.wordsPerPrefix = (this.prefixLengths.reduce((most, length) => Math.max(most, length), 0) + 7) >> 3;
     this.prefixWords = new Float64Array(this.wordsPerPrefix * prefixes.length);
     const prefixBytes = Buffer.from(this.prefixWords.buffer);
-    for (const [column, prefix] of prefixes.entries())
-      prefixBytes.write(prefix, 8 * column * this.wordsPerPrefix);
+    for (const [column, prefix] of prefixes.entries()) prefixBytes.write(prefix, 8 * column * this.wordsPerPrefix);
     this.cellRoom = 1 + 8 * this.wordsPerPrefix + MAX_NUMBER_BYTES;
     this.quoteLength = syntax.quote.length;
   }

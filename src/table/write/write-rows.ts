@@ -1,11 +1,11 @@
 import { createWriteStream } from "node:fs";
 import type { Writable } from "node:stream";
 import { finished } from "node:stream/promises";
-import { promisify } from "node:util";
 import { explainSystemError, InputError } from "../../core/errors.ts";
 import { replaceFile } from "../../core/output-file.ts";
 import { loadCodec, type RowFormat } from "./codecs.ts";
 import type { EncodedRows, OutputColumn, RowEncoder } from "./row-encoder.ts";
+import { Sender } from "./sender.ts";
 
 export interface RowOutput {
   /** A file, whose ending chooses the format, or a stream, which is left open. Standard output if absent or `-`. */
@@ -18,16 +18,14 @@ export interface RowWriter {
   readonly format: RowFormat;
   readonly rows: RowEncoder;
   /**
-   * Sends the rows given so far, or `encoded` rows in their place, and waits while the destination is behind. The
-   * memory of `encoded` may be reused once a later call with rows has finished.
+   * Sends the rows given so far, or `encoded` rows in their place, and waits while the destination is behind. With
+   * `onWritten`, the memory of `encoded` is borrowed until that is called.
    */
-  flush(encoded?: EncodedRows): Promise<void>;
+  flush(encoded?: EncodedRows, onWritten?: () => void): Promise<void>;
 }
 
 const ENDINGS: Record<string, RowFormat> = { csv: "csv", jsonl: "jsonl", ndjson: "jsonl", parquet: "parquet" };
 const HARMLESS_ENDINGS = [undefined, "txt", "out"];
-/** Higher levels take several times as long and save little on rows of numbers. */
-const GZIP_LEVEL = 2;
 
 function formatOf(path: string, wanted: RowFormat | undefined): { format: RowFormat; gzip: boolean } {
   const [, ending, gz] = /(?:\.([a-z][a-z\d]*))??(\.gz)?$/.exec(path.toLowerCase()) ?? [];
@@ -40,15 +38,6 @@ function formatOf(path: string, wanted: RowFormat | undefined): { format: RowFor
   return { format, gzip: gz !== undefined };
 }
 
-async function gzipMember(bytes: Uint8Array): Promise<Uint8Array> {
-  const { gzip } = await import("node:zlib");
-  return promisify(gzip)(bytes, { level: GZIP_LEVEL, chunkSize: Math.max(1024, bytes.length) });
-}
-
-function copyOf(rows: EncodedRows): EncodedRows {
-  return { ...rows, bytes: Buffer.from(rows.bytes) };
-}
-
 async function fillStream<Result>(
   stream: Writable,
   { format, gzip, keepsChunks }: { format: RowFormat; gzip: boolean; keepsChunks?: boolean },
@@ -58,27 +47,23 @@ async function fillStream<Result>(
   const codec = await loadCodec(format);
   const rows = codec.encoder(columns);
   const envelope = codec.envelope(columns);
-  const write = promisify((bytes: Uint8Array, done: (error?: Error | null) => void) => stream.write(bytes, done));
-  let { header } = envelope;
-  let sending = Promise.resolve();
-  // One piece is compressed and written while the next is made.
-  const send = async (bytes: Uint8Array): Promise<void> => {
-    const piece = header.length > 0 || keepsChunks ? Buffer.concat([header, bytes]) : bytes;
-    header = Buffer.alloc(0);
-    const previous = sending;
-    sending = Promise.all([gzip ? gzipMember(piece) : piece, previous]).then(([ready]) => write(ready));
-    sending.catch(() => {});
-    await previous;
-  };
+  const sender = new Sender(stream, gzip);
   // The header waits for the first row, so a run that is refused prints nothing.
-  const flush = async (encoded = copyOf(rows.take())): Promise<void> => {
+  let header: Uint8Array | undefined = envelope.header;
+  const send = (bytes: Uint8Array, onWritten?: () => void): void => {
+    const copied = header !== undefined || keepsChunks || !onWritten;
+    sender.send(copied ? Buffer.concat(header ? [header, bytes] : [bytes]) : bytes, onWritten);
+    header = undefined;
+  };
+  const flush = (encoded = rows.take(), onWritten?: () => void): Promise<void> => {
     envelope.note?.(encoded);
-    if (encoded.bytes.length > 0) await send(encoded.bytes);
+    if (encoded.bytes.length > 0) send(encoded.bytes, onWritten);
+    return sender.keepUp();
   };
   const result = await produce({ format, rows, flush });
   await flush(rows.takeAll());
-  await send(envelope.footer?.() ?? new Uint8Array());
-  await sending;
+  send(envelope.footer?.() ?? new Uint8Array());
+  await sender.finish();
   return result;
 }
 
