@@ -1,4 +1,5 @@
-import { DamagedInputError, type Input } from "../core/input.ts";
+import { DamagedInputError } from "../core/gunzip.ts";
+import type { Input } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { FileParser } from "./file-parser.ts";
 import type { FrameSink } from "./frame-sink.ts";

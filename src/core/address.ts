@@ -1,10 +1,11 @@
 import { createRequire } from "node:module";
 import { isIP } from "node:net";
+import { readAddress } from "./address-text.ts";
 import { InputError } from "./errors.ts";
 import { mix32 } from "./random.ts";
 
 const require = createRequire(import.meta.url);
-/** Loaded on first use, since only IPv6 needs it and every command would pay for it at start-up. */
+/** Loaded on first use, since only writing IPv6 needs it and every command would pay for it at start-up. */
 const ipaddr = (): typeof import("ipaddr.js") => require("ipaddr.js");
 
 /**
@@ -34,17 +35,9 @@ export function formatAddress(words: Int32Array, at = 0): string {
 
 /** Undefined unless `text` is dotted-decimal IPv4 or any form of IPv6. */
 export function parseAddress(text: string): Int32Array | undefined {
-  const version = isIP(text);
-  if (version === 0) return undefined;
-  if (version === 4)
-    return Int32Array.of(
-      0,
-      0,
-      IPV4_MARK,
-      text.split(".").reduce((word, part) => (word << 8) | Number(part), 0),
-    );
-  const { parts } = ipaddr().IPv6.parse(text.split("%")[0]);
-  return Int32Array.from({ length: ADDRESS_WORDS }, (_, word) => (parts[2 * word] << 16) | parts[2 * word + 1]);
+  const [bytes, words] = [Buffer.from(text), new Int32Array(ADDRESS_WORDS)];
+  // Stricter than a log, since some programs take a part with a leading zero as octal.
+  return isIP(text) !== 0 && readAddress(bytes, 0, bytes.length, words, 0) ? words : undefined;
 }
 
 function maskOf(prefixBits: number, word: number): number {

@@ -4,26 +4,14 @@ import { join } from "node:path";
 import { addAbortSignal } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { explainSystemError, InputError } from "./errors.ts";
+import { GZIP_MAGIC, gunzipChunks } from "./gunzip.ts";
 
 export const STANDARD_INPUT = "-";
 
 /** Small enough to stay in the processor's cache between being read and being parsed. */
 const CHUNK_BYTES = 1 << 18;
 const CHUNKS_BETWEEN_PAUSES = 16;
-/** Deflate expands at most a thousandfold, so this bounds what one step of gunzip can produce. */
-const GZIP_STEP_BYTES = 1 << 16;
-const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 const PEEK_BYTES = 512;
-
-/** Compressed data that ends early or is damaged. All that came before the fault has been delivered. */
-export class DamagedInputError extends InputError {
-  constructor(
-    name: string,
-    readonly fault: string,
-  ) {
-    super(`${name} is cut off or damaged (${fault}); copy it again`);
-  }
-}
 
 type Chunks = AsyncGenerator<Buffer, void>;
 
@@ -79,35 +67,6 @@ async function* fileChunks(path: string): Chunks {
   }
 }
 
-async function* gunzipChunks(compressed: Chunks, name: string): Chunks {
-  const gunzip = (await import("node:zlib")).createGunzip({ chunkSize: CHUNK_BYTES });
-  const output: Buffer[] = [];
-  gunzip.on("data", (chunk) => output.push(chunk));
-  // Driven by hand, since a piped stream discards its buffered output when it meets a fault.
-  const ended = new Promise<Error | undefined>((resolve) => gunzip.on("error", resolve).on("end", resolve));
-  let resume = (): void => {};
-  ended.then(() => resume());
-  const running = (): boolean => !gunzip.destroyed && !gunzip.readableEnded;
-  try {
-    for await (const chunk of compressed) {
-      for (let at = 0; at < chunk.length && running(); at += GZIP_STEP_BYTES) {
-        await new Promise<unknown>((resolve) => {
-          resume = () => resolve(undefined);
-          gunzip.write(chunk.subarray(at, at + GZIP_STEP_BYTES), resolve);
-        });
-        yield* output.splice(0);
-      }
-      if (!running()) break;
-    }
-    gunzip.end();
-    const fault = await ended;
-    yield* output;
-    if (fault) throw new DamagedInputError(name, `gzip: ${fault.message}`);
-  } finally {
-    gunzip.destroy();
-  }
-}
-
 /** One opened file or pipe, gunzipped if it starts with gzip's magic bytes. Read it once, or close it. */
 export class Input {
   /** For messages. */
@@ -160,7 +119,7 @@ export class Input {
     const stored = new PeekableChunks(this.stored());
     const head = await stored.peek(GZIP_MAGIC.length);
     this.gzipped = GZIP_MAGIC.equals(head.subarray(0, GZIP_MAGIC.length));
-    yield* this.gzipped ? gunzipChunks(stored.chunks(), this.name) : stored.chunks();
+    yield* this.gzipped ? gunzipChunks(stored.chunks(), this.name, this.size === undefined) : stored.chunks();
   }
 
   private async *stored(): Chunks {

@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { DamagedInputError, expandInputs, openInput, peekInput, readInput } from "../../src/core/input.ts";
+import { DamagedInputError } from "../../src/core/gunzip.ts";
+import { expandInputs, openInput, peekInput, readInput } from "../../src/core/input.ts";
 import { Random } from "../../src/core/random.ts";
 import { scratchFolder } from "../support/weir.ts";
 

@@ -1,5 +1,6 @@
 import { InputError } from "../../core/errors.ts";
-import { DamagedInputError, type Input, openInput } from "../../core/input.ts";
+import { DamagedInputError } from "../../core/gunzip.ts";
+import { type Input, openInput } from "../../core/input.ts";
 import { CaptureParser } from "../capture-parser.ts";
 import type { Packet } from "../packet.ts";
 import type { ReadPacketsOptions } from "../read-packets.ts";

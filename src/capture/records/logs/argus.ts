@@ -2,7 +2,7 @@ import { DESTINATION, Protocol, SOURCE, TcpFlag } from "../../packet.ts";
 import { SECOND, UNKNOWN } from "../flow-record.ts";
 import type { Cells } from "./cells.ts";
 import type { LogFormat } from "./log-format.ts";
-import { flagsOf, protocolNumber, remembering, setAddress, timeIn, withoutFraming } from "./values.ts";
+import { flagsOf, protocolNumber, remembering, timeIn, withoutFraming } from "./values.ts";
 
 const { syn, ack, psh, fin, rst, urg, ece, cwr } = TcpFlag;
 const LETTERS = { S: syn, A: ack, P: psh, F: fin, R: rst, U: urg, E: ece, C: cwr };
@@ -41,8 +41,8 @@ export const ARGUS: LogFormat<keyof Places> = {
     const { record } = outlet;
     const protocol = protocolNumber(cells.text(at.Proto));
     if (protocol === undefined) return /^[\w/-]+$/.test(cells.text(at.Proto)) ? outlet.passOver() : outlet.reject();
-    if (!setAddress(record, SOURCE, cells.text(at.SrcAddr))) return outlet.reject();
-    if (!setAddress(record, DESTINATION, cells.text(at.DstAddr))) return outlet.reject();
+    if (!cells.address(at.SrcAddr, record.addresses, SOURCE)) return outlet.reject();
+    if (!cells.address(at.DstAddr, record.addresses, DESTINATION)) return outlet.reject();
     record.protocol = protocol;
     record.sourcePort = cells.number(at.Sport) || 0;
     record.destinationPort = cells.number(at.Dport) || 0;

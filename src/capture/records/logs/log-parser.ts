@@ -1,17 +1,17 @@
-import { StringDecoder } from "node:string_decoder";
 import { InputError } from "../../../core/errors.ts";
 import type { RunOptions } from "../../../core/run-options.ts";
 import { formatCount } from "../../summary.ts";
 import { RecordOutlet } from "../record-outlet.ts";
 import { ARGUS_ADVICE } from "../unread-formats.ts";
 import { ARGUS } from "./argus.ts";
-import { NamedCells, SeparatedCells } from "./cells.ts";
+import { NamedCells } from "./cells.ts";
+import { LineSplitter } from "./line-splitter.ts";
 import { type EntryReader, type LogFormat, placesIn } from "./log-format.ts";
+import { SeparatedCells } from "./separated-cells.ts";
 import { readEveEvent } from "./suricata.ts";
 import { ZEEK } from "./zeek.ts";
 
-/** An EVE alert with its payload can be long. A longer line is counted as unreadable. */
-const LONGEST_LINE = 1 << 22;
+const [ZERO, NINE] = Buffer.from("09");
 const SEPARATORS = ["\t", ",", ";", "|"];
 const ZEEK_HEADER = /^#fields./;
 const TELLTALE = /conn_state|srcaddr/i;
@@ -43,8 +43,7 @@ export class LogParser {
   /** Whether a header or an entry of a flow log has been met. */
   recognised = false;
   lines = 0;
-  private readonly decoder = new StringDecoder();
-  private unfinished = "";
+  private readonly splitter = new LineSplitter((bytes, start, end) => this.readLine(bytes, start, end));
   private understood = 0;
   private faults = 0;
   private firstFault = 0;
@@ -57,15 +56,7 @@ export class LogParser {
   ) {}
 
   push(chunk: Uint8Array): void {
-    const decoded = this.decoder.write(chunk);
-    const text = decoded.includes("\r") ? decoded.replace(/\r\n?/g, "\n") : decoded;
-    let at = 0;
-    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", at)) {
-      this.readLine(at === 0 ? this.unfinished + text.slice(0, end) : text.slice(at, end));
-      at = end + 1;
-    }
-    if (at > 0) this.unfinished = "";
-    if (this.unfinished.length < LONGEST_LINE) this.unfinished += text.slice(at);
+    this.splitter.push(chunk);
   }
 
   /** Reads a last line that has no line break. */
@@ -92,31 +83,37 @@ export class LogParser {
     onNotice?.(`${faults}. The results cover the rest.`);
   }
 
-  private readLine(untrimmed: string): void {
+  private readLine(bytes: Buffer, start: number, end: number): void {
+    const { table } = this;
     this.lines++;
+    // Nearly every row starts with its time, and need not become a string.
+    const startsWithDigit = start < end && bytes[start] >= ZERO && bytes[start] <= NINE;
+    const isRow = (table && startsWithDigit) || !this.readOtherLine(bytes.toString("utf8", start, end));
+    if (!isRow || !table) return;
+    if (!table.cells.cut(bytes, start, end)) this.tally(this.outlet.reject());
+    else {
+      this.outlet.begin(table.format.name);
+      this.tally(table.read(table.cells, this.outlet));
+    }
+  }
+
+  /** Reads JSON, a comment or a header. False if the line is a row of the table after all. */
+  private readOtherLine(untrimmed: string): boolean {
     const line = untrimmed.trimStart();
-    if (line === "") return;
     if (line[0] === "{") this.tally(this.readJson(line));
     else if (line[0] === "#") {
       if (ZEEK_HEADER.test(line) && !this.readHeader(line.replace(ZEEK_HEADER, ""))) this.table = undefined;
-    } else if (!this.table) this.readHeader(untrimmed);
-    else this.readRow(untrimmed, this.table);
+    } else {
+      // `ra` repeats its header among the rows, and so do joined files. Like an empty row, it has no digits.
+      if (this.table && /\d/.test(line)) return false;
+      this.readHeader(untrimmed);
+    }
+    return true;
   }
 
   private tally(understood: boolean): void {
     if (understood) this.understood++;
     else if (this.faults++ === 0) this.firstFault = this.lines;
-  }
-
-  private readRow(line: string, { format, cells, read }: Layout<SeparatedCells>): void {
-    const { outlet } = this;
-    // `ra` repeats its header among the rows, and so do joined files. Like an empty row, it has no digits.
-    if (!/\d/.test(line)) this.readHeader(line);
-    else if (!cells.cut(line)) this.tally(outlet.reject());
-    else {
-      outlet.begin(format.name);
-      this.tally(read(cells, outlet));
-    }
   }
 
   private readHeader(line: string): boolean {
@@ -125,7 +122,7 @@ export class LogParser {
       for (const format of FORMATS) {
         const places = this.match(line.split(separator), format);
         if (!places) continue;
-        const cells = new SeparatedCells(separator, 1 + Math.max(...Object.values(places)));
+        const cells = new SeparatedCells(separator.charCodeAt(0), 1 + Math.max(...Object.values(places)));
         this.table = { format, cells, read: format.reader(places) };
         return true;
       }

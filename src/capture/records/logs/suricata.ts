@@ -1,7 +1,8 @@
 import { DESTINATION, SOURCE } from "../../packet.ts";
 import { type RecordSide, UNKNOWN } from "../flow-record.ts";
 import type { RecordOutlet } from "../record-outlet.ts";
-import { parseTime, protocolNumber, setAddress, withoutFraming } from "./values.ts";
+import { addressFrom } from "./cells.ts";
+import { parseTime, protocolNumber, withoutFraming } from "./values.ts";
 
 type Members = Readonly<Record<string, unknown>>;
 
@@ -21,8 +22,8 @@ export function readEveEvent(event: Members, outlet: RecordOutlet): boolean {
   const { record } = outlet;
   const protocol = protocolNumber(textOf(event.proto));
   if (event.event_type !== "flow" || protocol === undefined) return outlet.passOver();
-  if (!setAddress(record, SOURCE, textOf(event.src_ip))) return outlet.reject();
-  if (!setAddress(record, DESTINATION, textOf(event.dest_ip))) return outlet.reject();
+  if (!addressFrom(textOf(event.src_ip), record.addresses, SOURCE)) return outlet.reject();
+  if (!addressFrom(textOf(event.dest_ip), record.addresses, DESTINATION)) return outlet.reject();
   const [flow, tcp] = [membersOf(event.flow), membersOf(event.tcp)];
   record.protocol = protocol;
   record.sourcePort = numberOf(event.src_port, 0);

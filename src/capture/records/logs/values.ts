@@ -1,6 +1,5 @@
-import { parseAddress } from "../../../core/address.ts";
 import { Protocol } from "../../packet.ts";
-import { type FlowRecord, SECOND } from "../flow-record.ts";
+import { SECOND } from "../flow-record.ts";
 import type { Cells } from "./cells.ts";
 
 /** Suricata and Argus count whole frames. */
@@ -9,6 +8,7 @@ const ETHERNET_HEADER_BYTES = 14;
 const FIRST_MILLISECOND_TIME = 1e11;
 const DATE_AND_TIME = /^(\d{4})[-/](\d\d)[-/](\d\d)[T .](\d\d:\d\d:\d\d)(\.\d+)? ?(Z|[+-]\d\d:?\d\d)?$/;
 const MOST_REMEMBERED = 4096;
+const LONGEST_REMEMBERED = 64;
 
 const PROTOCOLS = new Map<string, number>([
   ...Object.entries({ icmp: 1, igmp: 2, tcp: 6, udp: 17, sctp: 132, "ipv6-icmp": 58, icmpv6: 58 }),
@@ -30,14 +30,12 @@ export function remembering<Value>(convert: (text: string) => Value): (text: str
     if (found !== undefined) return found;
     if (known.size === MOST_REMEMBERED) known.clear();
     const value = convert(text);
-    // A slice of a line would keep its whole chunk of the file alive.
-    known.set(Buffer.from(text).toString(), value);
+    if (text.length <= LONGEST_REMEMBERED) known.set(text, value);
     return value;
   };
 }
 
 const parseMilliseconds = remembering(Date.parse);
-const parseIpv6 = remembering(parseAddress);
 
 function fromUnix(time: number): number {
   return Math.round(time * (time < FIRST_MILLISECOND_TIME ? SECOND : 1000));
@@ -53,34 +51,6 @@ export function timeIn(cells: Cells, place: number): number {
 export function parseTime(text: string): number {
   const [, year, month, day, clock, fraction = "", zone = "Z"] = DATE_AND_TIME.exec(text) ?? [];
   return parseMilliseconds(`${year}-${month}-${day}T${clock}${zone}`) * 1000 + Math.round(Number(fraction) * SECOND);
-}
-
-/** Negative unless `text` is dotted-decimal IPv4. */
-function parseIpv4(text: string): number {
-  let address = 0;
-  let part = -1;
-  let points = 0;
-  for (let at = 0; at < text.length; at++) {
-    const digit = text.charCodeAt(at) - 0x30;
-    if (digit >= 0 && digit <= 9) part = part < 0 ? digit : 10 * part + digit;
-    else if (text[at] !== "." || part < 0) return -1;
-    else {
-      address = 256 * address + part;
-      part = -1;
-      points++;
-    }
-    if (part > 255) return -1;
-  }
-  return points === 3 && part >= 0 ? 256 * address + part : -1;
-}
-
-/** False if `text` is no address. */
-export function setAddress(record: FlowRecord, which: number, text: string): boolean {
-  const ipv4 = parseIpv4(text);
-  const words = ipv4 < 0 ? parseIpv6(text) : undefined;
-  if (words) record.addresses.set(words, which);
-  else record.setIpv4(which, ipv4 | 0);
-  return ipv4 >= 0 || words !== undefined;
 }
 
 export function withoutFraming(frameBytes: number, packets: number): number {

@@ -2,7 +2,7 @@ import { isIpv4 } from "../../../core/address.ts";
 import { DESTINATION, Protocol, SOURCE, TcpFlag } from "../../packet.ts";
 import { type RecordSide, SECOND, UNKNOWN } from "../flow-record.ts";
 import type { LogFormat } from "./log-format.ts";
-import { flagsOf, protocolNumber, remembering, setAddress, timeIn } from "./values.ts";
+import { flagsOf, protocolNumber, remembering, timeIn } from "./values.ts";
 
 const { syn, ack, psh, fin, rst } = TcpFlag;
 /** The letters of `history`, in capitals for the originator. */
@@ -38,8 +38,8 @@ export const ZEEK: LogFormat<(typeof COLUMNS)[number]> = {
     const protocol = protocolNumber(cells.text(at.proto)) ?? cells.number(at.ip_proto);
     if (Number.isNaN(protocol))
       return cells.text(at.proto) === "unknown_transport" ? outlet.passOver() : outlet.reject();
-    if (!setAddress(record, SOURCE, cells.text(at["id.orig_h"]))) return outlet.reject();
-    if (!setAddress(record, DESTINATION, cells.text(at["id.resp_h"]))) return outlet.reject();
+    if (!cells.address(at["id.orig_h"], record.addresses, SOURCE)) return outlet.reject();
+    if (!cells.address(at["id.resp_h"], record.addresses, DESTINATION)) return outlet.reject();
     record.protocol = protocol === Protocol.icmp && !isIpv4(record.addresses) ? Protocol.icmpv6 : protocol;
     record.sourcePort = record.icmpType = cells.number(at["id.orig_p"]);
     record.destinationPort = cells.number(at["id.resp_p"]);
