@@ -1,0 +1,56 @@
+import { ok } from "node:assert";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { openStore, readConfiguration } from "weir-ids";
+import { packageFile } from "../../../src/core/package-file.ts";
+import { readOverview } from "../../../src/server/overview.ts";
+import { uploadContent } from "../../../src/server/upload.ts";
+import { binary, inPlace, text } from "../mutations.ts";
+
+const STORE = packageFile("test/respond/fixtures/store-v1.db");
+const SHIPPED = readFileSync(packageFile("deploy/weir.toml"), "utf8");
+const COLLECTING = `listen = [2055, "[::1]:6343"]\nfollow = "conn.log"\nexporters = ["192.0.2.0/24"]\nsampling = 100
+delay = "30s"\nread-as = "exports"\nretention = "7d"\ntable = "weir_b"\nhome = ["2001:db8::/32"]\n`;
+const UPLOAD_LIMITS = { sent: 4096, unpacked: 4096 };
+
+/** A database is mostly empty space, so the changes go where it holds something. */
+function inFilledParts(bytes, random, seeds) {
+  const changed = Buffer.from(bytes);
+  let at = random.below(bytes.length);
+  while (bytes[at] === 0) at = random.below(bytes.length);
+  inPlace(bytes.subarray(at, at + 4), random, seeds).copy(changed, at);
+  return changed;
+}
+
+async function showStore(path, bytes) {
+  // The library closes a file only when it is collected, so each store gets a name of its own.
+  const copy = `${path}.${crypto.randomUUID()}`;
+  writeFileSync(copy, bytes);
+  let store: Awaited<ReturnType<typeof openStore>> | undefined;
+  try {
+    store = await openStore(copy);
+    JSON.stringify([readOverview(store, { limit: 10 }), store.blocks()]);
+  } finally {
+    store?.close();
+    for (const ending of ["", "-wal", "-shm"]) rmSync(copy + ending, { force: true });
+  }
+}
+
+async function unpackUpload(_, bytes) {
+  let length = 0;
+  const pieces = [bytes.subarray(0, 1), bytes.subarray(1)];
+  for await (const chunk of uploadContent(pieces, "the upload", UPLOAD_LIMITS)) {
+    length += chunk.length;
+    ok(length <= UPLOAD_LIMITS.unpacked, "an upload is unpacked past its limit");
+  }
+}
+
+export const SERVICE_TARGETS = {
+  configuration: {
+    seeds: () => [SHIPPED.replace(/^# (?=[\w-]+ = )/gm, "").replace(/^#.*\n/gm, ""), COLLECTING],
+    mutate: text(['"""', "[a]", "[[a]]", "inf", "1979-05-27", "9999d", "https://", "/129"]),
+    read: (path) => readConfiguration(path),
+  },
+  store: { seeds: () => [readFileSync(STORE)], mutate: inFilledParts, read: showStore },
+  uploads: { seeds: () => [gzipSync(SHIPPED.repeat(8).slice(0, 4000))], mutate: binary, read: unpackUpload },
+};
