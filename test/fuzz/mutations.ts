@@ -86,7 +86,7 @@ export function text(words = []) {
   const insert = (bytes, random) => replaced(bytes, place(bytes, random), random.below(2), token(random));
   const word = overMatch(/[\w.:-]+/g, token);
   const number = overMatch(/\d+/g, (random) => Buffer.from(`${random.pick(NUMBERS)}`));
-  const line = overMatch(/.*\n/g, (random, lines) =>
+  const line = overMatch(/[^\n]+\n?/g, (random, lines) =>
     Buffer.from(random.pick(lines)?.[0].repeat(random.below(3)) ?? "", "latin1"),
   );
   return repeated(oneOf(insert, insert, word, word, number, number, line, oneOf(randomByte, splice, remove, cutOff)));

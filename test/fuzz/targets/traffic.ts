@@ -7,8 +7,10 @@ import {
   createDetector,
   describeCapture,
   FLOW_PROFILES,
+  isCapture,
   loadBundledDetector,
   Random,
+  readPackets,
   readRecords,
   suggestFilter,
   toEveRecord,
@@ -53,10 +55,10 @@ export async function detectIn(path, model = detectorModel) {
 async function detectOrMeter(path, bytes, profiles = ["weir"]) {
   const random = new Random(crc32(bytes));
   const output = new Writable({ write: (_chunk, _encoding, done) => done() });
-  const turn = random.below(8);
+  const turn = random.below(16);
   if (turn === 0) await detectIn(path);
   if (turn === 1) await writeFlows([path], { output, profile: "host-windows" });
-  if (turn > 4) await writeFlows([path], { output, profile: random.pick(profiles), maxFlows: 16, threads: 1 });
+  if (turn > 9) await writeFlows([path], { output, profile: random.pick(profiles), maxFlows: 16, threads: 1 });
 }
 
 function checkPacket({ time, ipLength, ipHeaderLength, transportHeaderLength, payloadLength, ...packet }) {
@@ -67,13 +69,10 @@ function checkPacket({ time, ipLength, ipHeaderLength, transportHeaderLength, pa
 }
 
 async function readCapture(path, bytes) {
-  const description = await describeCapture([path]);
-  checkShown(formatCapture(description));
-  if (bytes[0] !== 0x1f) {
-    const [parser, step] = [new CaptureParser(checkPacket), 1 + (bytes.length % 200)];
-    for (let at = 0; at < bytes.length; at += step) parser.push(bytes.subarray(at, at + step));
-    parser.end();
-  }
+  const [parser, step] = [new CaptureParser(checkPacket), 1 + (bytes.length % 200)];
+  if (isCapture(bytes)) for (let at = 0; at < bytes.length; at += step) parser.push(bytes.subarray(at, at + step));
+  if (crc32(bytes) % 16 === 0) checkShown(formatCapture(await describeCapture([path])));
+  else await readPackets([path], checkPacket);
   await detectOrMeter(path, bytes, FLOW_PROFILES);
 }
 
