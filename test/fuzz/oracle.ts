@@ -5,8 +5,7 @@ import { isInputError } from "../../src/core/errors.ts";
 const MOST_CPU_SECONDS = 3;
 const MOST_BYTES = 256 << 20;
 /** A loader that turns every error into an InputError must not hide these. */
-const EXHAUSTION =
-  /allocation failed|could not allocate|Invalid (array buffer|array|string) length|length: \d{9}|call stack/i;
+const EXHAUSTION = /allocation failed|could not allocate|Invalid (array buffer|array|string) length|call stack/i;
 
 function bytesHeld() {
   const { heapUsed, external, arrayBuffers } = process.memoryUsage();

@@ -19,14 +19,17 @@ const FRAMES = [[0, OTHER_FRAMES[0]]];
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
 const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);
 const wideTable = (columns) => `${times(columns, (at) => `c${at}`)}\n${times(columns, () => 1)}\n`;
-const classes = (count) => `size,label\n${times(2 * count, (row) => `${row},c${row % count}\n`).join("")}`;
+const classes = (count) => `size,label\n${times(2 * count, (row) => `${row % 7},c${row % count}\n`).join("")}`;
 const rules = (count) => `label,dst_port\n${times(count, (port) => `X,${port}\n`).join("")}`;
 
 /** A few megabytes of gzip that unpack to `head`, then `filler` to more than the memory cap, then `tail`. */
-function bomb(head, filler = "x", tail = "") {
+function bomb(head, filler = "x", tail = "", mebibytes = 1200) {
   const member = gzipSync(Buffer.alloc(filler.length * MIB, filler));
-  return Buffer.concat([gzipSync(head), ...Array(Math.ceil(1200 / filler.length)).fill(member), gzipSync(tail)]);
+  return Buffer.concat([gzipSync(head), ...Array(Math.ceil(mebibytes / filler.length)).fill(member), gzipSync(tail)]);
 }
+
+/** Longer than a string can be. Readers pass over such a line to its end, so it is no longer than that takes. */
+const withLongLine = (head, tail) => bomb(head, "9", `\n${tail}\n`, 520);
 
 /** Runs the command under the caps, with "FILE" among `args` standing for a file of `content`. */
 function runOn(content, args, size) {
@@ -52,12 +55,12 @@ test.each([
   ["a CSV row without end", () => bomb("a,label\n1,"), inspect, /line 2.*over 4 MiB/],
   ["an ARFF row without end", () => bomb("@relation a\n@attribute a string\n@data\nb\n"), inspect, /line 5.*4 MiB/],
   ["a JSON line without end", () => bomb('{"a":1}\n{"a":"'), inspect, /line 2.*4 MiB/],
-  ["a JSON line that nests without end", () => `{"a":${nested(200_000)}}`, inspect, /line 1/],
+  ["a JSON line that nests without end", () => `{"a":${nested(200_000)}}`, inspect, /line 1 is nested too deeply/],
   ["20,001 columns", () => wideTable(20_001), inspect, /over 20,?000 columns/],
-  ["a new column on each JSON line", () => times(30_000, (at) => `{"k${at}":1}\n`).join(""), inspect, /columns/],
+  ["a new column on each JSON line", () => times(30_000, (at) => `{"k${at}":1}\n`).join(""), inspect, /few recur/],
   ["251 classes", () => classes(251), train, /250 classes/],
   ["a table that outgrows memory", () => bomb("a,b,label\n", "1,2,x\n"), inspect, /memory/],
-  ["gzipped Parquet without end", () => bomb("PAR1\x15"), inspect, /Parquet|MiB/],
+  ["gzipped Parquet without end", () => bomb("PAR1\x15"), inspect, /512 MiB/],
   ["a model followed by zeros without end", () => bomb(storedModel("forest"), "\0"), inspect, /copy it again/],
   ["10,001 label rules", () => rules(10_001), label, /over 10,?000 rules/],
   ["a configuration without end", () => bomb("#"), configure, /over 4 Mi?B/],
@@ -78,9 +81,9 @@ test("a large file that is named in place of a model is refused by its start", (
 test.each([
   ["a pcap record", () => bomb(bytes(pcap(FRAMES), "0000000000000000ffffff7fffffff7f")), detect, /damaged at byte/],
   ["a pcapng block", () => bomb(bytes(pcapng(FRAMES), "06000000fcffff7f")), detect, /claims 2147483644 bytes/],
-  ["a log's line", () => bomb(`${zeek(ROW, ROW)}\n`, "9", `\n${ROW}\n`), detect, /first line 4.*\n.* 3 flow records/],
-  ["a list's URL", () => bomb("a.example\nb.example/", "x", "\n"), judgeList, /invalid/],
-])("%s of over a gigabyte is reported, and the rest of the file counts", (_, content, args, message) => {
+  ["a log's line", () => withLongLine(`${zeek(ROW, ROW)}\n`, zeek(ROW)), detect, /first line 4.*\n.* 3 flow records/],
+  ["a list's URL", () => withLongLine("a.example\nb.example/", "c.example"), judgeList, /invalid/],
+])("%s of over 500 MiB is reported, and the rest of the file counts", (_, content, args, message) => {
   const { status, stdout, stderr } = runOn(content(), args);
   expect({ status, text: stderr + stdout }).toEqual({ status: 0, text: expect.stringMatching(message) });
 });
