@@ -1,4 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
+import { Writable } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
 import fc from "fast-check";
 import { parquetReadObjects } from "hyparquet";
@@ -44,6 +46,56 @@ test("a table of several row groups and flushes keeps every row in order", async
   const long = { source: "test", rows: values.length, columns: [{ type: "number", name: "x", values }] };
   expect((await parquetRows(await written("long.parquet", long))).map(({ x }) => x)).toEqual([...values]);
   expect(`${gunzipSync(await written("long.csv.gz", long))}`).toBe(`x\n${values.join("\n")}\n`);
+});
+
+test("Parquet gives back any cells, however many are distinct or missing", async () => {
+  const columns = ["whole", "number", "text"].map((type) => ({ name: type, type }));
+  const cell = fc.record({
+    whole: fc.option(fc.oneof(fc.integer({ min: -2, max: 2 }), fc.maxSafeInteger())),
+    number: fc.option(fc.double({ noNaN: true }).map((value) => value + 0)),
+    text: fc.option(fc.string({ unit: "grapheme" })),
+  });
+  const check = async (cells, count) => {
+    const given = Array.from({ length: count }, (_, row) => cells[(row * row) % cells.length]);
+    await writeRows({ output: scratch("any.parquet") }, columns, async ({ rows }) => {
+      for (const { whole, number, text } of given) {
+        rows.number(whole ?? Number.NaN);
+        rows.number(number ?? Number.NaN);
+        rows.text(text ?? undefined);
+        rows.endRow();
+      }
+    });
+    const read = await parquetRows(readFileSync(scratch("any.parquet")));
+    expect(read).toEqual(given.map((row) => ({ ...row, whole: row.whole === null ? null : BigInt(row.whole) })));
+  };
+  const cells = fc.oneof(
+    fc.array(cell, { minLength: 1 }),
+    fc.array(cell, { minLength: 1, maxLength: 600, size: "max" }),
+  );
+  const examples = [[[{ whole: null, number: null, text: null }], 8193]];
+  await fc.assert(fc.asyncProperty(cells, fc.nat(700), check), { seed: 1, numRuns: 40, examples });
+});
+
+test("a stream that fails ends the run, and one that stalls holds it back", async () => {
+  let pieces = 0;
+  const megabytes = async ({ rows, flush }) => {
+    for (pieces = 0; pieces < 100; pieces++) {
+      rows.text("x".repeat(1 << 20));
+      rows.endRow();
+      await flush();
+    }
+  };
+  const stalled = [];
+  const output = new Writable({
+    write(_chunk, _encoding, done) {
+      stalled.push(done);
+    },
+  }).on("error", () => {});
+  const run = writeRows({ output }, [{ name: "x", type: "text" }], megabytes);
+  await setImmediate();
+  stalled[0](new Error("full"));
+  await expect(run).rejects.toThrow("full");
+  expect(pieces).toBeLessThan(10);
 });
 
 test("an empty table keeps its header", async () => {

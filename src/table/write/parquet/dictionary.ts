@@ -1,7 +1,7 @@
 import { SECRET_SEED } from "../../../core/random.ts";
 import { GROUP_ROWS } from "../row-encoder.ts";
 
-const BUCKET_BITS = Math.log2(4 * GROUP_ROWS);
+const BUCKET_BITS = Math.log2(2 * GROUP_ROWS);
 /** Secret, so that traffic cannot be made to collide. The output does not depend on it. */
 const MULTIPLIER = SECRET_SEED | 1;
 const GOLDEN = 0x9e3779b1;
@@ -13,7 +13,7 @@ export class Dictionary {
   min = Number.NaN;
   max = Number.NaN;
   /** For each value that is not missing, its place in the dictionary. */
-  readonly codes = new Int32Array(GROUP_ROWS);
+  readonly codes = new Uint16Array(GROUP_ROWS);
   private readonly entries = new Float64Array(GROUP_ROWS);
   private readonly entryWords = new Int32Array(this.entries.buffer);
   /** Open addressing over code + 1. */
@@ -21,24 +21,21 @@ export class Dictionary {
 
   /** Returns how many of the values are not NaN. */
   fill(values: Float64Array): number {
-    const { codes, entries, entryWords: words, buckets } = this;
-    const mask = buckets.length - 1;
+    const { codes } = this;
+    this.size = 0;
+    this.min = Infinity;
+    this.max = -Infinity;
+    this.buckets.fill(0);
     let present = 0;
-    let size = 0;
-    buckets.fill(0);
+    let last = Number.NaN;
+    let code = 0;
     for (let row = 0; row < values.length; row++) {
       const value = values[row];
       if (Number.isNaN(value)) continue;
-      // The next free entry shows the value's bits. Adding zero gives both zeros the same ones.
-      entries[size] = value + 0;
-      const hash = Math.imul(Math.imul(words[2 * size], MULTIPLIER) ^ words[2 * size + 1], MULTIPLIER);
-      let bucket = Math.imul(hash ^ (hash >>> 16), GOLDEN) >>> (32 - BUCKET_BITS);
-      while (buckets[bucket] !== 0 && entries[buckets[bucket] - 1] !== value) bucket = (bucket + 1) & mask;
-      if (buckets[bucket] === 0) buckets[bucket] = ++size;
-      codes[present++] = buckets[bucket] - 1;
+      if (value !== last) code = this.codeOf(values, row);
+      last = value;
+      codes[present++] = code;
     }
-    this.size = size;
-    this.findExtremes();
     return present;
   }
 
@@ -53,15 +50,19 @@ export class Dictionary {
     return new Uint8Array(entries.buffer, 0, size * entries.BYTES_PER_ELEMENT);
   }
 
-  private findExtremes(): void {
-    const { entries, size } = this;
-    let min = Infinity;
-    let max = -Infinity;
-    for (let code = 0; code < size; code++) {
-      if (entries[code] < min) min = entries[code];
-      if (entries[code] > max) max = entries[code];
+  private codeOf(values: Float64Array, row: number): number {
+    const { entries, entryWords, buckets, size } = this;
+    // Adding zero gives both zeros the same bits, and the next free entry shows them.
+    const value = values[row] + 0;
+    entries[size] = value;
+    const hash = Math.imul(Math.imul(entryWords[2 * size], MULTIPLIER) ^ entryWords[2 * size + 1], MULTIPLIER);
+    let bucket = Math.imul(hash ^ (hash >>> 16), GOLDEN) >>> (32 - BUCKET_BITS);
+    for (; buckets[bucket] !== 0; bucket = (bucket + 1) & (buckets.length - 1)) {
+      if (entries[buckets[bucket] - 1] === value) return buckets[bucket] - 1;
     }
-    this.min = min;
-    this.max = max;
+    if (value < this.min) this.min = value;
+    if (value > this.max) this.max = value;
+    buckets[bucket] = ++this.size;
+    return size;
   }
 }

@@ -1,8 +1,8 @@
 import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
 import { writePageHeader } from "hyparquet-writer/src/datapage.js";
-import { writeRleBitPackedHybrid } from "hyparquet-writer/src/encoding.js";
-import { snappyCompress } from "hyparquet-writer/src/snappy.js";
+import { snappyCompressor } from "hysnappy";
 import type { OutputColumn } from "../row-encoder.ts";
+import { appendPacked, appendRun } from "./bit-packing.ts";
 import { Dictionary } from "./dictionary.ts";
 import type { ColumnChunk, ColumnMetadata, Encoding, PageHeader } from "./metadata.ts";
 
@@ -24,6 +24,7 @@ function missingRows(values: Float64Array): number[] {
  */
 export class PageWriter {
   readonly out = new ByteWriter();
+  private readonly compress = snappyCompressor();
   private readonly dictionary = new Dictionary();
   private readonly codes = new ByteWriter();
   private readonly levels = new ByteWriter();
@@ -34,7 +35,7 @@ export class PageWriter {
   /** `plain` holds each text that is not missing, after its length in four bytes. */
   texts(cells: Cells, plain: Uint8Array): ColumnChunk {
     this.startChunk();
-    this.writeDataPage(cells, "PLAIN", plain, snappyCompress(plain));
+    this.writeDataPage(cells, "PLAIN", plain);
     return this.endChunk(cells, { encodings: ["PLAIN", "RLE"] });
   }
 
@@ -85,7 +86,8 @@ export class PageWriter {
     const bits = 32 - Math.clz32(Math.max(1, dictionary.size - 1));
     codes.index = 0;
     codes.appendUint8(bits);
-    writeRleBitPackedHybrid(codes, dictionary.codes.subarray(0, count), bits);
+    if (dictionary.size === 1) appendRun(codes, 0, count);
+    else appendPacked(codes, dictionary.codes.subarray(0, count), bits);
     return codes.getBytes();
   }
 
@@ -94,23 +96,21 @@ export class PageWriter {
     const { levels } = this;
     levels.index = 0;
     if (missing.length === 0) {
-      // One run of ones.
-      levels.appendVarInt(rows << 1);
-      levels.appendUint8(1);
+      appendRun(levels, 1, rows);
     } else {
-      const present = new Int32Array(rows).fill(1);
+      const present = new Uint16Array(rows).fill(1);
       for (const row of missing) present[row] = 0;
-      writeRleBitPackedHybrid(levels, present, 1);
+      appendPacked(levels, present, 1);
     }
     return levels.getBytes();
   }
 
   private writeDictionaryPage(plain: Uint8Array): void {
     const dictionary_page_header = { num_values: this.dictionary.size, encoding: "PLAIN" } as const;
-    this.writePage({ type: "DICTIONARY_PAGE", dictionary_page_header }, new Uint8Array(), plain, snappyCompress(plain));
+    this.writePage({ type: "DICTIONARY_PAGE", dictionary_page_header }, new Uint8Array(), plain);
   }
 
-  private writeDataPage(cells: Cells, encoding: Encoding, plain: Uint8Array, stored = plain): void {
+  private writeDataPage(cells: Cells, encoding: Encoding, plain: Uint8Array): void {
     const levels = this.packLevels(cells);
     const data_page_header_v2 = {
       num_values: cells.rows,
@@ -119,17 +119,13 @@ export class PageWriter {
       encoding,
       definition_levels_byte_length: levels.length,
       repetition_levels_byte_length: 0,
-      is_compressed: stored !== plain,
+      is_compressed: true,
     };
-    this.writePage({ type: "DATA_PAGE_V2", data_page_header_v2 }, levels, plain, stored);
+    this.writePage({ type: "DATA_PAGE_V2", data_page_header_v2 }, levels, plain);
   }
 
-  private writePage(
-    header: Omit<PageHeader, `${string}_page_size`>,
-    levels: Uint8Array,
-    plain: Uint8Array,
-    stored: Uint8Array,
-  ): void {
+  private writePage(header: Omit<PageHeader, `${string}_page_size`>, levels: Uint8Array, plain: Uint8Array): void {
+    const stored = this.compress(plain);
     writePageHeader(this.out, {
       ...header,
       uncompressed_page_size: levels.length + plain.length,
