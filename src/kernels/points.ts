@@ -38,6 +38,8 @@ export interface PointKernels extends Pick<MatrixKernels, "dotRows"> {
     gamma: number,
     outs: Address,
   ): void;
+  /** Writes the floats at `count` indices, and zeros from there up to `stride`. */
+  gatherFloats(source: Address, indices: Address, count: number, out: Address, stride: number): void;
   /** Merges nearnesses into `kept`: `most` pairs of a nearness and a row number, nearest first. */
   keepNearest(nearness: Address, count: number, firstRow: number, kept: Address, most: number): void;
 

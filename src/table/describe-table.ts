@@ -9,7 +9,7 @@ import {
   tableDataSet,
   usualLabelColumn,
 } from "./labels.ts";
-import { labelPredictability } from "./leaks.ts";
+import { LeakTest, type Predictability } from "./leaks.ts";
 import { type LeftOutReason, leftOutColumns } from "./left-out.ts";
 import { rowGroups } from "./repeats.ts";
 import type { Column, Table, TextColumn } from "./table.ts";
@@ -29,6 +29,11 @@ export interface ColumnDescription {
   leftOut?: LeftOutReason;
 }
 
+interface Giveaway extends Predictability {
+  name: string;
+  target: "label" | "attack";
+}
+
 export interface TableDescription {
   type: "table";
   source: string;
@@ -44,7 +49,7 @@ export interface TableDescription {
   /** Rows whose features equal those of a row with another label. */
   conflictingRows: number;
   /** Columns that alone predict the label, or whether a row is an attack, on rows held out. */
-  giveaways: { name: string; target: "label" | "attack"; accuracy: number; baseline: number }[];
+  giveaways: Giveaway[];
   columns: ColumnDescription[];
 }
 
@@ -92,19 +97,16 @@ function countRepeats(features: readonly Column[], rows: number, labels?: TextCo
   return { repeatedRows: rows - count, conflictingRows: groups.filter((group) => labelOf[group] === MIXED).length };
 }
 
-function findGiveaways(columns: readonly Column[], labels: TextColumn, normal?: string): TableDescription["giveaways"] {
+function findGiveaways(columns: readonly Column[], labels: TextColumn, normal?: string): Giveaway[] {
   const normalCode = labels.levels.indexOf(normal ?? "");
-  const attacks = normalCode < 0 ? undefined : labels.codes.map((code) => (code === normalCode ? 0 : 1));
+  const attacks = normalCode < 0 ? [] : [labels.codes.map((code) => (code === normalCode ? 0 : 1))];
+  const test = new LeakTest([labels.codes, ...attacks], Math.max(2, labels.levels.length));
+  const givesAway = ({ accuracy, baseline }: Predictability): boolean =>
+    baseline < 1 && accuracy - baseline >= GIVEAWAY_GAIN * (1 - baseline);
   return columns.flatMap((column) => {
-    for (const [target, codes] of [
-      ["label", labels.codes],
-      ["attack", attacks],
-    ] as const) {
-      const { accuracy, baseline } = codes ? labelPredictability(column, codes) : { accuracy: 0, baseline: 1 };
-      if (baseline < 1 && accuracy - baseline >= GIVEAWAY_GAIN * (1 - baseline))
-        return { name: column.name, target, accuracy, baseline };
-    }
-    return [];
+    const results = test.score(column);
+    const at = results.findIndex(givesAway);
+    return at < 0 ? [] : { name: column.name, target: at === 0 ? "label" : "attack", ...results[at] };
   });
 }
 

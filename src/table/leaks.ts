@@ -1,67 +1,97 @@
 import { Random } from "../core/random.ts";
+import { countBelow, gather } from "./arrays.ts";
 import type { Column } from "./table.ts";
 
 const SAMPLE_ROWS = 20_000;
 const SEED = 1;
 
-interface Guesses {
-  /** Ascending. */
-  readonly values: number[];
-  readonly labels: number[];
+export interface Predictability {
+  readonly accuracy: number;
+  /** The accuracy of always guessing the largest class. */
+  readonly baseline: number;
 }
 
-function commonest(labels: readonly number[]): number {
-  const counts = new Map<number, number>();
-  let best = labels[0];
-  for (const label of labels) {
-    counts.set(label, (counts.get(label) ?? 0) + 1);
-    if ((counts.get(label) ?? 0) > (counts.get(best) ?? 0)) best = label;
-  }
-  return best;
+/** The sampled rows' labels. */
+interface Target {
+  readonly known: Int32Array;
+  readonly held: Int32Array;
+  readonly majority: number;
+  readonly baseline: number;
 }
 
-function learnGuesses(rows: readonly number[], valueAt: (row: number) => number, labels: Int32Array): Guesses {
-  const seen = new Map<number, number[]>();
-  for (const row of rows) {
-    const others = seen.get(valueAt(row));
-    if (others) others.push(labels[row]);
-    else seen.set(valueAt(row), [labels[row]]);
-  }
-  const values = [...Float64Array.from(seen.keys()).sort()];
-  return { values, labels: values.map((value) => commonest(seen.get(value) ?? [])) };
+function valuesAt(column: Column, rows: Int32Array): Float64Array {
+  const cells = column.type === "text" ? column.codes : column.values;
+  const values = new Float64Array(rows.length);
+  for (let at = 0; at < rows.length; at++) values[at] = Number.isNaN(cells[rows[at]]) ? -Infinity : cells[rows[at]];
+  return values;
 }
 
-/** The index of the last value that is not above `value`, or 0. */
-function floorIndex(values: readonly number[], value: number): number {
-  let [low, high] = [0, values.length - 1];
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (values[middle] <= value) low = middle;
-    else high = middle - 1;
+/** Each row's place among sorted values. An unlisted number takes its lower neighbour's, and an unlisted category -1. */
+function placesOf(column: Column, rows: Int32Array, sorted: Float64Array): Int32Array {
+  const values = valuesAt(column, rows);
+  const places = new Int32Array(rows.length);
+  for (let at = 0; at < rows.length; at++) {
+    const below = countBelow(sorted, values[at], 0, sorted.length);
+    const listed = below < sorted.length && sorted[below] === values[at];
+    places[at] = listed ? below : column.type === "text" ? -1 : Math.max(0, below - 1);
   }
-  return low;
+  return places;
 }
 
 /**
- * How well one column predicts the labels. Half of a sample gives each value its commonest label and the other half is
- * scored, so a column of unique ids earns nothing by rote. An unseen number takes its lower neighbour's label.
+ * Tests how well one column predicts labels. Half of a sample gives each value its commonest label and the other half
+ * is scored, so a column of unique ids earns nothing by rote.
  */
-export function labelPredictability(column: Column, labels: Int32Array): { accuracy: number; baseline: number } {
-  const random = new Random(SEED);
-  const step = Math.max(1, labels.length / SAMPLE_ROWS);
-  const rows = random.shuffle(
-    Array.from({ length: Math.min(labels.length, SAMPLE_ROWS) }, (_, at) => Math.floor(at * step)),
-  );
-  const [known, held] = [rows.slice(0, rows.length >> 1), rows.slice(rows.length >> 1)];
-  const cells = column.type === "text" ? column.codes : column.values;
-  const valueAt = (row: number): number => (Number.isNaN(cells[row]) ? -Infinity : cells[row]);
-  const guesses = learnGuesses(known, valueAt, labels);
-  const majority = commonest(known.map((row) => labels[row]));
-  const guess = (row: number): number => {
-    const at = floorIndex(guesses.values, valueAt(row));
-    return column.type === "number" || guesses.values[at] === valueAt(row) ? guesses.labels[at] : majority;
-  };
-  const share = (predict: (row: number) => number): number =>
-    held.filter((row) => predict(row) === labels[row]).length / held.length;
-  return { accuracy: share(guess), baseline: share(() => majority) };
+export class LeakTest {
+  private readonly known: Int32Array;
+  private readonly held: Int32Array;
+  /** For each place and class. It is left cleared after each use. */
+  private readonly votes: Int32Array;
+  private readonly targets: readonly Target[];
+
+  /** Each of `labellings` gives every row a class below `classCount`. */
+  constructor(
+    labellings: readonly Int32Array[],
+    private readonly classCount: number,
+  ) {
+    const rows = labellings[0].length;
+    const step = Math.max(1, rows / SAMPLE_ROWS);
+    const sample = new Random(SEED).shuffle(new Int32Array(Math.min(rows, SAMPLE_ROWS)).map((_, at) => at * step));
+    this.known = sample.subarray(0, sample.length >> 1);
+    this.held = sample.subarray(sample.length >> 1);
+    this.votes = new Int32Array(this.known.length * classCount);
+    this.targets = labellings.map((labels) => {
+      const [known, held] = [gather(labels, this.known), gather(labels, this.held)];
+      const [majority] = this.commonest(new Int32Array(known.length), known);
+      return { known, held, majority, baseline: held.filter((label) => label === majority).length / held.length };
+    });
+  }
+
+  /** One result for each labelling. */
+  score(column: Column): Predictability[] {
+    const sorted = valuesAt(column, this.known).sort();
+    const values = sorted.filter((value, at) => at === 0 || value !== sorted[at - 1]);
+    const [knownPlaces, heldPlaces] = [placesOf(column, this.known, values), placesOf(column, this.held, values)];
+    return this.targets.map(({ known, held, majority, baseline }) => {
+      const guesses = this.commonest(knownPlaces, known);
+      let right = 0;
+      for (let at = 0; at < held.length; at++) {
+        right += Number(held[at] === (heldPlaces[at] < 0 ? majority : guesses[heldPlaces[at]]));
+      }
+      return { accuracy: right / held.length, baseline };
+    });
+  }
+
+  /** Each place's commonest label. Of equals, it is the first to reach that count. */
+  private commonest(places: Int32Array, labels: Int32Array): Int32Array {
+    const { votes, classCount } = this;
+    const leaders = new Int32Array(places.length);
+    for (let at = 0; at < places.length; at++) {
+      const start = places[at] * classCount;
+      const lead = votes[start + leaders[places[at]]];
+      if (++votes[start + labels[at]] > lead) leaders[places[at]] = labels[at];
+    }
+    for (let at = 0; at < places.length; at++) votes[places[at] * classCount + labels[at]] = 0;
+    return leaders;
+  }
 }

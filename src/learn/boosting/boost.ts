@@ -12,8 +12,8 @@ import type { Rows } from "./slots.ts";
 
 /** The probability of a class that has no rows. */
 const ABSENT_PRIOR = 1e-15;
-/** Rows times trees that repay starting one more thread. */
-const WORK_PER_THREAD = 2e6;
+/** Cells times trees that repay starting one more thread. */
+const WORK_PER_THREAD = 6e7;
 
 function classPriors({ labels, weights, classCount }: Rows): Float64Array {
   const totals = new Float64Array(classCount);
@@ -27,7 +27,7 @@ function prepare(set: Rows, recipe: Recipe, threads: number): { layout: Layout; 
   const present = [...priors.keys()].filter((label) => priors[label] !== ABSENT_PRIOR);
   // Of two classes only one needs trees, and one alone needs none.
   const classes = present.length > 2 ? present : present.slice(1);
-  const worthwhile = Math.ceil((set.rows * classes.length * recipe.rounds) / WORK_PER_THREAD);
+  const worthwhile = Math.ceil((set.rows * set.bins.length * classes.length * recipe.rounds) / WORK_PER_THREAD);
   const layout = layOut(set, recipe, classes, Math.min(threads, worthwhile));
   loadRows(layout, set, priors);
   return { layout, priors };

@@ -6,11 +6,11 @@ import { sharedArray } from "../../table/arrays.ts";
 import type { FitContext, TrainingSet } from "../learner.ts";
 import { binTrainingSet } from "../trees/binned-set.ts";
 import { type ForestJob, type GrownTree, growTrees } from "./grow-trees.ts";
-import type { ForestPlan } from "./plan.ts";
+import { type ForestPlan, squareRootOf } from "./plan.ts";
 import { createWorkspace, type Workspace } from "./workspace.ts";
 
-/** Rows times trees: less work than this for a thread is over before the thread has started. */
-const WORK_PER_THREAD = 400_000;
+/** Rows times trees times features in a draw: less work than this for a thread is over before it has started. */
+const WORK_PER_THREAD = 2e6;
 
 async function growOnAllThreads(job: ForestJob, { signal, onProgress }: FitContext): Promise<GrownTree[]> {
   const total = job.plan.trees;
@@ -57,7 +57,8 @@ function assemble(grown: readonly GrownTree[], { bins, classCount }: Workspace):
 
 export async function fitForest(data: TrainingSet, plan: ForestPlan, context: FitContext): Promise<TreeEnsemble> {
   context.signal?.throwIfAborted();
-  const worthwhile = Math.ceil((data.features.rows * plan.trees) / WORK_PER_THREAD);
+  const { rows, columns } = data.features;
+  const worthwhile = Math.ceil((rows * plan.trees * (plan.features || squareRootOf(columns.length))) / WORK_PER_THREAD);
   const threads = Math.max(1, Math.min(threadCount(context), plan.trees, worthwhile));
   for (let helper = 1; helper < threads; helper++) runInWorker("forest", "prepare", null).catch(() => {});
   // Lets the helpers start while this thread bins.

@@ -1,4 +1,6 @@
 import { deriveSeed, Random } from "../../core/random.ts";
+import { loadKernel } from "../../kernels/load.ts";
+import type { PointKernels } from "../../kernels/points.ts";
 import { LinearSolver } from "./linear-solver.ts";
 import { PairProblem, type Solver } from "./pair-problem.ts";
 import { RadialSolver } from "./radial-solver.ts";
@@ -38,8 +40,8 @@ function holdOut(problem: PairProblem, start: number, end: number): number[] {
 }
 
 /** Fits without the held-out rows, calibrates on them, and goes on from there with every row. */
-async function fitPair(job: SvmJob, thread: number, pair: number, pace?: () => Promise<void>): Promise<PairFit> {
-  const problem = new PairProblem(job, job.workspaces[thread], pair);
+async function fitPair(problem: PairProblem, pair: number, pace?: () => Promise<void>): Promise<PairFit> {
+  const { job } = problem;
   const random = new Random(deriveSeed(job.seed, pair));
   const solver = job.gamma > 0 ? new RadialSolver(problem) : new LinearSolver(problem, random);
   const held = [...holdOut(problem, 0, problem.positives), ...holdOut(problem, problem.positives, problem.rows)];
@@ -58,10 +60,12 @@ async function fitPair(job: SvmJob, thread: number, pair: number, pace?: () => P
 
 /** Fits pairs of classes until none is left unclaimed. */
 export async function fitPairs(job: SvmJob, thread: number, pace?: () => Promise<void>): Promise<PairFit[]> {
+  const kernels = loadKernel<PointKernels>("points", job.memory);
   const fits: PairFit[] = [];
   for (;;) {
     const next = Atomics.add(job.claimed, 0, 1);
     if (next >= job.queue.length || Atomics.load(job.stopped, 0)) return fits;
-    fits.push(await fitPair(job, thread, job.queue[next], pace));
+    const pair = job.queue[next];
+    fits.push(await fitPair(new PairProblem(job, job.workspaces[thread], kernels, pair), pair, pace));
   }
 }

@@ -1,4 +1,3 @@
-import { loadKernel } from "../../kernels/load.ts";
 import { type PointKernels, wholeTiles } from "../../kernels/points.ts";
 import type { SvmJob, Workspace } from "./svm-job.ts";
 
@@ -33,12 +32,12 @@ export class PairProblem {
   /** Residuals, coefficients, lower limits and upper limits, each of `size`. */
   readonly values: Float32Array;
 
-  constructor(job: SvmJob, space: Workspace, pair: number) {
+  constructor(job: SvmJob, space: Workspace, kernels: PointKernels, pair: number) {
     const { buffer } = job.memory;
     const [first, second] = job.pairs[pair];
     this.job = job;
     this.space = space;
-    this.kernels = loadKernel("points", job.memory);
+    this.kernels = kernels;
     this.positives = job.sizes[first];
     this.rows = this.positives + job.sizes[second];
     this.size = wholeTiles(this.rows);

@@ -33,6 +33,11 @@ class RowCache {
     return rows.map((row) => addresses.get(row) as number);
   }
 
+  /** Undefined unless the row's values are held. Looking does not count as a use. */
+  peek(row: number): number | undefined {
+    return this.addresses.get(row);
+  }
+
   private touch(row: number): boolean {
     const address = this.addresses.get(row);
     if (address === undefined) return false;
@@ -79,8 +84,11 @@ export class RadialSolver implements Solver {
     const { space, kernels, size } = this.problem;
     kernels.pickViolators(space.problem, size, space.picks);
     const picks = this.floats.subarray(space.picks / 4, space.picks / 4 + 2 * BUCKETS);
-    const highest = Math.max(...picks.subarray(0, BUCKETS));
-    const lowest = -Math.max(...picks.subarray(BUCKETS));
+    let [highest, lowest] = [-Infinity, Infinity];
+    for (let at = 0; at < BUCKETS; at++) {
+      highest = Math.max(highest, picks[at]);
+      lowest = Math.min(lowest, -picks[BUCKETS + at]);
+    }
     this.intercept = (highest + lowest) / 2;
     if (!(highest - lowest > tolerance)) return true;
     const working = new Set<number>();
@@ -105,19 +113,42 @@ export class RadialSolver implements Solver {
   }
 
   private solveRows(rows: readonly number[], tolerance: number): void {
-    const { job, space, kernels, values, size, list } = this.problem;
-    const { words, floats } = this;
+    const { space, kernels, values, size } = this.problem;
+    const { floats } = this;
     const stride = wholeTiles(rows.length);
     const subproblem = space.subproblem / 4;
     floats.fill(0, subproblem, subproblem + 4 * stride);
     for (let at = 0; at < rows.length; at++) {
       for (let line = 0; line < 4; line++) floats[subproblem + line * stride + at] = values[line * size + rows[at]];
-      words[space.sublist / 4 + at] = list[rows[at]];
-      words[space.outs / 4 + at] = space.matrix + at * stride * 4;
     }
-    kernels.packRows(space.sublist, rows.length, job.width, space.subpanel);
-    kernels.compareRows(space.sublist, rows.length, space.subpanel, stride, job.width, job.gamma, space.outs);
+    this.computeLines(rows, this.copyHeldLines(rows, stride), stride);
     kernels.solveSubproblem(space.subproblem, stride, space.matrix, tolerance, SUBPROBLEM_STEPS, space.factors);
+  }
+
+  /** Fills the lines of the working set's matrix that the cache holds, and returns the numbers of the others. */
+  private copyHeldLines(rows: readonly number[], stride: number): number[] {
+    const { space, kernels } = this.problem;
+    const absent: number[] = [];
+    this.words.set(rows, space.sublist / 4);
+    for (let line = 0; line < rows.length; line++) {
+      const held = this.cache.peek(rows[line]);
+      if (held === undefined) absent.push(line);
+      else kernels.gatherFloats(held, space.sublist, rows.length, space.matrix + line * stride * 4, stride);
+    }
+    return absent;
+  }
+
+  private computeLines(rows: readonly number[], lines: readonly number[], stride: number): void {
+    if (lines.length === 0) return;
+    const { job, space, kernels, list } = this.problem;
+    const { words } = this;
+    for (let at = 0; at < rows.length; at++) words[space.sublist / 4 + at] = list[rows[at]];
+    kernels.packRows(space.sublist, rows.length, job.width, space.subpanel);
+    for (let at = 0; at < lines.length; at++) {
+      words[space.sublist / 4 + at] = list[rows[lines[at]]];
+      words[space.outs / 4 + at] = space.matrix + lines[at] * stride * 4;
+    }
+    kernels.compareRows(space.sublist, lines.length, space.subpanel, stride, job.width, job.gamma, space.outs);
   }
 
   private adoptCoefficients(rows: readonly number[]): void {

@@ -1,18 +1,17 @@
 import { setImmediate } from "node:timers/promises";
 import { Random } from "../../core/random.ts";
+import { sampleRows } from "../../metrics/sample.ts";
 import { scoreProbabilities } from "../../metrics/scores.ts";
 import { holdoutSplit } from "../../metrics/splits.ts";
 import { featureColumns } from "../../model/features.ts";
 import type { Predictor } from "../../model/predictor.ts";
-import { countCodes } from "../../table/arrays.ts";
+import { gather } from "../../table/arrays.ts";
 import type { FitContext, TrainingSet } from "../learner.ts";
 import { loadLearner } from "../learners.ts";
 import { resolveSettings } from "../settings.ts";
 import { trainingColumns, trainingRows } from "../training-set.ts";
 
 const VALIDATION_SHARE = 0.3;
-/** Thinning leaves each class at least this many rows. */
-const LEAST_CLASS_ROWS = 50;
 
 /** How a learner did on the validation rows with some of the features. */
 export interface SubsetScores {
@@ -22,15 +21,6 @@ export interface SubsetScores {
   /** Absent when no class means "no attack". */
   readonly missRate?: number;
   readonly falseAlarmRate?: number;
-}
-
-function thin(data: TrainingSet, rows: Int32Array, limit: number, random: Random): TrainingSet {
-  const quotas = countCodes(
-    rows.map((row) => data.labels[row]),
-    data.classCount,
-  ).map((count) => Math.max(LEAST_CLASS_ROWS, Math.round((count * limit) / rows.length)));
-  const kept = random.shuffle(rows.slice()).filter((row) => quotas[data.labels[row]]-- > 0);
-  return trainingRows(data, kept.sort());
 }
 
 /** Fits a learner with its default settings, without passing on what it would say about each of many fits. */
@@ -52,9 +42,13 @@ export class Trials {
     const mode = data.groups ? "grouped" : "stratified";
     const { train, test } = holdoutSplit(data, VALIDATION_SHARE, { seed, mode, keys: data.groups });
     const random = new Random(seed);
+    const sampleOf = (part: Int32Array): TrainingSet => {
+      const truth = { ...data, labels: gather(data.labels, part) };
+      return trainingRows(data, gather(part, sampleRows(truth, rows, random)));
+    };
     // A handful of rows cannot be split, and is then scored on itself.
-    this.training = thin(data, train.length > 0 ? train : test, rows, random);
-    this.validation = test.length > 0 ? thin(data, test, rows, random) : this.training;
+    this.training = sampleOf(train.length > 0 ? train : test);
+    this.validation = test.length > 0 ? sampleOf(test) : this.training;
     this.learner = learner;
     this.context = context;
   }

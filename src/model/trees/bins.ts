@@ -1,3 +1,4 @@
+import { countBelow } from "../../table/arrays.ts";
 import type { Features } from "../predictor.ts";
 
 /** The bin of a missing value, and of a category that has no bin of its own. */
@@ -33,17 +34,6 @@ export function bucketOf(bits: number): number {
 /** Fewer rows than this do not repay filling `firstBins`. */
 const TABLE_ROWS = 512;
 const firstBins = new Uint8Array(BUCKETS + 1);
-
-function countBelow(sorted: Float32Array, value: number, start: number, end: number): number {
-  let low = start;
-  let high = end;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (sorted[middle] < value) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
 
 function searchQuantities(values: Float32Array, thresholds: Float32Array, into: Uint8Array): void {
   for (let row = 0; row < values.length; row++) {

@@ -97,6 +97,12 @@ export function compareRows(
   }
 }
 
+export function gatherFloats(source: usize, indices: usize, count: usize, out: usize, stride: usize): void {
+  for (let at: usize = 0; at < count << 2; at += 4)
+    store<f32>(out + at, load<f32>(source + (load<usize>(indices + at) << 2)));
+  for (let at = count << 2; at < stride << 2; at += 4) store<f32>(out + at, 0);
+}
+
 export function keepNearest(nearness: usize, count: usize, firstRow: usize, kept: usize, most: usize): void {
   const last = kept + ((most - 1) << 3);
   for (let index: usize = 0; index < count; index += 4) {
