@@ -1,3 +1,4 @@
+import { nthMark, packMarks } from "./marks";
 import {
   binCounts,
   binDraws,
@@ -247,10 +248,14 @@ function fillSides(value: i32): void {
   for (let at: usize = 0; at < 256; at += 16) v128.store(sides + at, i8x16.splat(i8(value)));
 }
 
+function heavierSide(): i32 {
+  return sumOf(lefts) > sumOf(totals) * 0.5 ? 255 : 0;
+}
+
 /** Bins that no probe fell in follow the heavier side, apart from those that a threshold decides. */
 function keepSplit(feature: i32, cut: i32): void {
   sumLefts(cut);
-  const unseen = sumOf(lefts) > sumOf(totals) * 0.5 ? 255 : 0;
+  const unseen = heavierSide();
   bestFeature = feature;
   if (load<u8>(categorical + usize(feature))) {
     bestBin = -1;
@@ -304,6 +309,45 @@ function tryThresholds(feature: i32): void {
   tryCuts(feature, 2);
 }
 
+/** Sets `lefts` to the sum of the probes up to `lastBin`. Their classes are in order, so one sum runs at a time. */
+function sumProbesUpTo(column: usize, lastBin: i32): void {
+  const end = probesEnd;
+  const sums = lefts;
+  let sum = f32x4.splat(0);
+  let lane: usize = 0;
+  v128.store(sums + binBytes - 16, sum);
+  for (let probe = probes; probe < end; probe += PROBE_BYTES) {
+    const own = load<usize>(probe, 4);
+    const weight = load<i32>(probe, 8) & -i32(i32(load<u8>(column + load<usize>(probe))) <= lastBin);
+    sum = f32x4.add(v128.and(sum, i32x4.splat(-i32(own === lane))), i32x4.splat(weight));
+    v128.store32_lane(sums + own, sum, 0);
+    lane = own;
+  }
+}
+
+/**
+ * One cut needs no histogram, only the bins that hold a row. This draws the cut that `tryThresholds` would, and returns
+ * false to leave missing values to it.
+ */
+function tryRandomThreshold(feature: i32): bool {
+  const column = columnOf(feature);
+  const marks = occupied;
+  for (let probe = probes, end = probesEnd; probe < end; probe += PROBE_BYTES) {
+    store<u8>(marks + load<u8>(column + load<usize>(probe)), 255);
+  }
+  if (load<u8>(marks, MISSING_BIN)) return false;
+  const rank = randomBelow(packMarks(marks, binList) - 1);
+  const lastBin = nthMark(binList, rank);
+  sumProbesUpTo(column, lastBin);
+  const impurity = impurityOfLefts();
+  if (impurity >= bestImpurity) return true;
+  bestImpurity = impurity;
+  bestFeature = feature;
+  bestBin = (lastBin + nthMark(binList, rank + 1) - 1) >> 1;
+  store<u8>(sides, heavierSide(), MISSING_BIN);
+  return true;
+}
+
 /** Far quicker than a histogram, which is at its slowest when every probe adds to one cell. */
 function isConstant(column: usize): bool {
   const end = probesEnd;
@@ -321,6 +365,7 @@ function tryFeature(feature: i32, end: i32): void {
     if (probedAll) store<i32>(word(constantUntil, feature), end);
     return;
   }
+  if (randomCuts && minLeaf === 1 && !load<u8>(categorical + usize(feature)) && tryRandomThreshold(feature)) return;
   fillHistogram(column);
   listOccupied(load<u8>(binCounts + usize(feature)));
   if (minLeaf > 1) countDraws(column);
