@@ -40,6 +40,12 @@ export function familyOf(kind: string): Family | undefined {
   return traitsByKind.get(kind)?.family;
 }
 
+/** Resets draw no answer, so they probe nothing. From one host at a scan's pace, they are its answers to one. */
+function isRefusing(family: Family, window: WindowFeatures): boolean {
+  if (!(window.reset_packet_share > 0.9)) return false;
+  return family === "probe" || (window.top_peer_share > 0.9 && window.packets_per_second < FASTEST_SCAN);
+}
+
 /** The naming step: a window is never given a name that its protocol or view rules out. */
 export function canName(kind: string, protocol: number, window: WindowFeatures): boolean {
   const traits = traitsByKind.get(kind);
@@ -49,6 +55,7 @@ export function canName(kind: string, protocol: number, window: WindowFeatures):
     return false;
   // SYN-ACKs to many ports or hosts are a server's answers, seen in one direction.
   if (traits.family === "probe" && window.syn_ack_opened_share > 0.5) return false;
+  if (isRefusing(traits.family, window)) return false;
   return traits.protocols.includes(protocol) && (kind === "host-sweep") === (window.view_code === View.source);
 }
 

@@ -50,6 +50,26 @@ test("a server's SYN-ACKs, captured without the SYNs, are not its scan of the cl
   expect(await incidents(traffic(answers, SERVER))).toEqual([]);
 });
 
+test("a server's resets, captured without what it refused, are no attack on the sender", async () => {
+  const resets = TcpFlag.rst | TcpFlag.ack;
+  const toFlooder = (scene, host) => {
+    for (const time of scene.arrivals(500)) scene.tcp(time, { host, port: 80 }, scene.client(attacker), resets);
+  };
+  const toScanner = (scene, host) => {
+    const scanner = scene.client(attacker);
+    for (let port = 1; port < 2000; port++) scene.tcp(port / 400, { host, port }, scanner, resets);
+  };
+  for (const answers of [toFlooder, toScanner]) expect(await incidents(traffic(answers, SERVER))).toEqual([]);
+});
+
+test("resets from forged sources are still a flood", async () => {
+  const flood = (scene, host) => {
+    for (const time of scene.arrivals(2000))
+      scene.tcp(time, scene.client(scene.host()), { host, port: 80 }, TcpFlag.rst);
+  };
+  expect(await incidents(traffic(flood, SERVER))).toMatchObject([{ kind: "ack-flood" }]);
+});
+
 test.each([86_400e6, -100e6])("packets stamped %i µs wrong neither split nor hide an incident", async (error) => {
   const flood = traffic(textbook["syn-flood"](), SERVER, { seconds: 3 });
   const reports = [];
