@@ -158,12 +158,12 @@ test.each([
   const [path, notices, stop] = [write("troubled.log", text), [], new AbortController()];
   const outlet = new RecordOutlet(() => {});
   const following = followLog(path, outlet, { signal: stop.signal, onNotice: (notice) => notices.push(notice) });
-  await vi.waitFor(() => expect(notices).toHaveLength(1), PATIENCE);
+  await vi.waitFor(() => expect(notices).toHaveLength(2), PATIENCE);
   appendFileSync(path, text + ZEEK_HEADER + zeekLine(oneWay("192.0.2.1 1", "192.0.2.2 80", 1)));
   await vi.waitFor(() => expect(outlet.counts.records).toBe(1), PATIENCE);
   stop.abort();
   await following;
-  expect(notices).toEqual([expect.stringMatching(expected)]);
+  expect(notices).toEqual([`Following ${path}.`, expect.stringMatching(expected)]);
 });
 
 test("a collector tells once of each kind of datagram that it cannot use", async () => {
@@ -226,6 +226,21 @@ test("--listen, from a configuration file, collects on loopback from the permitt
   run.child.kill("SIGINT");
   expect(await once(run.child, "close")).toEqual([0, null]);
   expect(run.stderr).toContain(`${datagrams.length} datagrams refused`);
+});
+
+test.runIf(process.platform === "linux")("exports that the kernel drops are counted", async () => {
+  const run = start(["detect", "--listen", "0"]);
+  const port = await vi.waitFor(() => Number(/ on 127\.0\.0\.1:(\d+)/.exec(run.stderr)[1]), PATIENCE);
+  run.child.kill("SIGSTOP");
+  const [socket, datagram, count] = [createSocket("udp4"), Buffer.alloc(60_000, 1), 1500];
+  for (let sent = 0; sent < count; sent++) await new Promise((done) => socket.send(datagram, port, "127.0.0.1", done));
+  socket.close();
+  run.child.kill("SIGCONT");
+  await vi.waitFor(() => expect(run.stderr).toContain("faster than they were read"), PATIENCE);
+  run.child.kill("SIGINT");
+  await once(run.child, "close");
+  const counted = (words) => Number(new RegExp(`([\\d,]+) ${words}`).exec(run.stderr)[1].replace(",", ""));
+  expect(counted("packets dropped") + counted("flow records or datagrams")).toBe(count);
 });
 
 test("listening beyond loopback needs a list of exporters, and only a plain log can be followed", async () => {

@@ -1,4 +1,4 @@
-import { createSocket, type RemoteInfo } from "node:dgram";
+import { createSocket, type RemoteInfo, type Socket } from "node:dgram";
 import { once } from "node:events";
 import { isIPv6 } from "node:net";
 import { parseAddress } from "../../core/address.ts";
@@ -7,9 +7,11 @@ import { isLoopback } from "../../core/loopback.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { ExportDecoder, type ExportOptions } from "./exports/export-decoder.ts";
 import type { RecordOutlet } from "./record-outlet.ts";
+import { socketDrops } from "./socket-drops.ts";
 
 /** Exporters send in bursts. The system may grant less. */
 const RECEIVE_BUFFER_BYTES = 1 << 25;
+const DROPS_POLL_MS = 1000;
 
 const LOSSES = {
   refused: (from: string) => `Refused a datagram from ${from}, which --exporters does not name.`,
@@ -27,24 +29,17 @@ function requirePermitList({ host }: ListenAddress, { exporters = [] }: ExportOp
   throw new InputError(`anyone who can reach ${host} could feed Weir false flows; name the exporters with --exporters`);
 }
 
-/** Collects NetFlow, IPFIX and sFlow on one UDP port until `signal` aborts. */
-export async function collectExports(
-  place: ListenAddress,
-  outlet: RecordOutlet,
-  options: ExportOptions & RunOptions,
-): Promise<void> {
-  requirePermitList(place, options);
-  const { signal, onNotice } = options;
+/** Decodes each datagram, and tells of the first loss of each kind. */
+function datagramTaker(outlet: RecordOutlet, options: ExportOptions & RunOptions) {
   const decoder = new ExportDecoder(outlet, options);
-  const socket = createSocket(isIPv6(place.host) ? "udp6" : "udp4");
-  let sender: { name: string; addresses: Int32Array } | undefined;
   const { counts } = outlet;
   const told = new Set<keyof typeof LOSSES>();
   const tellOnce = (loss: keyof typeof LOSSES, address: string): void => {
-    if (!told.has(loss)) onNotice?.(`${LOSSES[loss](address)} Later ones are only counted.`);
+    if (!told.has(loss)) options.onNotice?.(`${LOSSES[loss](address)} Later ones are only counted.`);
     told.add(loss);
   };
-  const take = (bytes: Buffer, { address, port }: RemoteInfo): void => {
+  let sender: { name: string; addresses: Int32Array } | undefined;
+  return (bytes: Buffer, { address, port }: RemoteInfo): void => {
     if (address !== sender?.name) sender = { name: address, addresses: parseAddress(address) ?? new Int32Array(4) };
     const { refusedDatagrams, malformedRecords, setsWithoutTemplate } = counts;
     const { addresses } = sender;
@@ -54,6 +49,31 @@ export async function collectExports(
     if (counts.malformedRecords > malformedRecords) tellOnce("malformed", address);
     if (counts.setsWithoutTemplate > setsWithoutTemplate) tellOnce("untemplated", address);
   };
+}
+
+/** Gives a function that adds the socket's new drops to the counts. */
+function dropCounter(socket: Socket, { counts }: RecordOutlet, { onNotice }: RunOptions): () => Promise<void> {
+  const { port, family } = socket.address();
+  let counted = 0;
+  return async () => {
+    const drops = await socketDrops(port, family);
+    if (drops <= counted) return;
+    if (counted === 0) onNotice?.("Exports came faster than they were read; raise net.core.rmem_max, or sample.");
+    counts.kernelDrops = (counts.kernelDrops ?? 0) + drops - counted;
+    counted = drops;
+  };
+}
+
+/** Collects NetFlow, IPFIX and sFlow on one UDP port until `signal` aborts. */
+export async function collectExports(
+  place: ListenAddress,
+  outlet: RecordOutlet,
+  options: ExportOptions & RunOptions,
+): Promise<void> {
+  requirePermitList(place, options);
+  const { signal, onNotice } = options;
+  const socket = createSocket(isIPv6(place.host) ? "udp6" : "udp4");
+  const take = datagramTaker(outlet, options);
   socket.on("message", (bytes, from) => {
     try {
       take(bytes, from);
@@ -66,7 +86,11 @@ export async function collectExports(
     enlargeBuffer(socket);
     const { address, port } = socket.address();
     onNotice?.(`Listening for NetFlow, IPFIX and sFlow on ${isIPv6(address) ? `[${address}]` : address}:${port}.`);
-    await once(socket, "close", { signal });
+    const countDrops = dropCounter(socket, outlet, options);
+    const poll = setInterval(countDrops, DROPS_POLL_MS);
+    await once(socket, "close", { signal })
+      .finally(() => clearInterval(poll))
+      .finally(countDrops);
   } catch (error) {
     if (!signal?.aborted) throw explainSystemError(error, `listen on ${place.host}, port ${place.port}`);
   } finally {
@@ -75,7 +99,7 @@ export async function collectExports(
 }
 
 /** Linux grants what it can, but other systems refuse a size that is over their limit. */
-function enlargeBuffer(socket: ReturnType<typeof createSocket>, bytes = RECEIVE_BUFFER_BYTES): void {
+function enlargeBuffer(socket: Socket, bytes = RECEIVE_BUFFER_BYTES): void {
   try {
     socket.setRecvBufferSize(bytes);
   } catch {

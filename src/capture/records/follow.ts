@@ -82,6 +82,7 @@ export async function followLog(path: string, outlet: RecordOutlet, options: Rea
     push: (chunk) => parser.push(chunk),
     caughtUp: troubleTeller(path, parser, outlet, options),
   };
+  options.onNotice?.(`Following ${path}.`);
   try {
     while (!options.signal?.aborted) {
       const handle = await open(path);

@@ -21,6 +21,8 @@ export interface RecordCounts {
   evictedTemplates: number;
   /** Datagrams from an exporter that is not permitted. */
   refusedDatagrams: number;
+  /** Datagrams that came faster than they were read. Absent unless there were some. */
+  kernelDrops?: number;
 }
 
 export interface RecordsSummary extends RecordCounts {
