@@ -80,6 +80,8 @@ export class Packet {
 
 /** A packet that stays as it is, with its payload, when the reader moves on. */
 export function copyPacket(packet: Packet): Packet {
-  const bytes = packet.bytes.slice(packet.payloadOffset, packet.payloadOffset + packet.payloadCaptured);
+  const bytes = new Uint8Array(
+    packet.bytes.subarray(packet.payloadOffset, packet.payloadOffset + packet.payloadCaptured),
+  );
   return Object.assign(new Packet(), packet, { addresses: packet.addresses.slice(), bytes, payloadOffset: 0 });
 }

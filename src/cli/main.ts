@@ -34,6 +34,7 @@ async function loadCommand(name: string): Promise<(command: Command) => Promise<
 async function run(args: string[]): Promise<void> {
   const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
   const program = new Command("weir").description("Detects network attacks and phishing.").version(version);
+  program.addHelpText("after", `\nweir COMMAND --help lists its flags. The manual is in ${packageFile("docs")}.`);
   program.exitOverride().enablePositionalOptions();
   // A mistyped flag's value may hold a password or a webhook's secret, and errors end up in logs.
   program.configureOutput({ outputError: (text, write) => write(text.replace(/(unknown option '[^=']+)=.*'/, "$1'")) });

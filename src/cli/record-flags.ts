@@ -5,7 +5,7 @@ import { collectRanges } from "./detect-settings.ts";
 
 const DEFAULT_PORT = "2055";
 /** What a bare `--follow` collects: it applies to the inputs. */
-const THE_INPUTS = "";
+const THE_INPUTS = "the inputs";
 
 /** The flags for files of flow records. */
 export function addRecordFileFlags(command: Command): Command {

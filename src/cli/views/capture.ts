@@ -1,4 +1,5 @@
-import type { AddressCount, CaptureDescription } from "../../capture/describe-capture.ts";
+import type { AddressCount } from "../../capture/busiest-addresses.ts";
+import type { CaptureDescription } from "../../capture/describe-capture.ts";
 import { describeSkipped, formatCount } from "../../capture/summary.ts";
 import { formatColumns } from "../terminal.ts";
 

@@ -1,4 +1,4 @@
-import { Fragment, Packet, Protocol, TcpFlag } from "../../capture/packet.ts";
+import { copyPacket, Fragment, Packet, Protocol, TcpFlag } from "../../capture/packet.ts";
 import { FlowIndex, type FlowKey } from "../flow-index.ts";
 import { COUNTS, Count } from "./activity.ts";
 import { type HostWindows, isWindowedProtocol } from "./host-windows.ts";
@@ -44,12 +44,6 @@ enum State {
   mostUnrefused = 1 << 30,
 }
 
-function copyOf(packet: Packet): Packet {
-  const { addresses, bytes, payloadOffset, payloadCaptured } = packet;
-  const payload = Uint8Array.from(bytes.subarray(payloadOffset, payloadOffset + payloadCaptured));
-  return Object.assign(new Packet(), packet, { addresses: addresses.slice(), bytes: payload, payloadOffset: 0 });
-}
-
 /** Follows two-way conversations in a fixed table, and counts what each does into the host windows. */
 export class Conversations {
   opened = 0;
@@ -81,7 +75,7 @@ export class Conversations {
   /** One wrong timestamp must not close every window, so a jump in time waits for the next packet to confirm it. */
   private addAcrossJump(packet: Packet): void {
     const { held } = this;
-    this.held = held ? undefined : copyOf(packet);
+    this.held = held ? undefined : copyPacket(packet);
     if (!held) return;
     if (this.windows.isNear(packet.time)) held.time = packet.time;
     this.count(held);
