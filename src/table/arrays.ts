@@ -31,13 +31,3 @@ export function countCodes(codes: Int32Array, size: number): Int32Array {
   for (let row = 0; row < codes.length; row++) if (codes[row] >= 0) counts[codes[row]]++;
   return counts;
 }
-
-/** `start` plus how many of the sorted values from there up to `end` are below `value`. */
-export function countBelow(sorted: Float32Array | Float64Array, value: number, start: number, end: number): number {
-  let low = start;
-  // Arithmetic in place of a branch, which the processor would guess wrongly half of the time.
-  for (let length = end - start; length > 0; length >>= 1) {
-    low += Number(sorted[low + ((length - 1) >> 1)] < value) * ((length + 1) >> 1);
-  }
-  return low;
-}

@@ -1,5 +1,5 @@
 import { Random } from "../core/random.ts";
-import { countBelow, gather } from "./arrays.ts";
+import { gather } from "./arrays.ts";
 import type { Column } from "./table.ts";
 
 const SAMPLE_ROWS = 20_000;
@@ -26,12 +26,21 @@ function valuesAt(column: Column, rows: Int32Array): Float64Array {
   return values;
 }
 
+/** A binary search with arithmetic in place of a branch, which the processor would guess wrongly half of the time. */
+function countBelow(sorted: Float64Array, value: number): number {
+  let count = 0;
+  for (let length = sorted.length; length > 0; length >>= 1) {
+    count += Number(sorted[count + ((length - 1) >> 1)] < value) * ((length + 1) >> 1);
+  }
+  return count;
+}
+
 /** Each row's place among sorted values. An unlisted number takes its lower neighbour's, and an unlisted category -1. */
 function placesOf(column: Column, rows: Int32Array, sorted: Float64Array): Int32Array {
   const values = valuesAt(column, rows);
   const places = new Int32Array(rows.length);
   for (let at = 0; at < rows.length; at++) {
-    const below = countBelow(sorted, values[at], 0, sorted.length);
+    const below = countBelow(sorted, values[at]);
     const listed = below < sorted.length && sorted[below] === values[at];
     places[at] = listed ? below : column.type === "text" ? -1 : Math.max(0, below - 1);
   }

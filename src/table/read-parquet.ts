@@ -75,6 +75,7 @@ async function readRowGroups(input: Input, table: TableBuilder, signal?: AbortSi
   let rowStart = 0;
   for (const group of metadata.row_groups) {
     const rows = Number(group.num_rows);
+    if (!Number.isSafeInteger(rows) || rows < 0) throw new Error("a row group has no size");
     const range = { file, metadata, rowStart, rowEnd: rowStart + rows };
     table.advance((file.byteLength * range.rowEnd) / Number(metadata.num_rows));
     const step = Math.ceil(BATCH_VALUES / Math.max(1, rows));

@@ -1,5 +1,5 @@
 import { mix32 } from "../../core/random.ts";
-import { BUCKETS, bucketOf, type FeatureBins, floatBits, orderedBits } from "../../model/trees/bins.ts";
+import type { FeatureBins } from "../../model/trees/bins.ts";
 import { countCodes } from "../../table/arrays.ts";
 import type { TrainingSet } from "../learner.ts";
 
@@ -10,8 +10,23 @@ const MOST_COPIES = 48;
 const NAN_BITS = 0x7fc00000;
 const DIGITS = 2048;
 
+/** The bits of a float, rearranged to compare as signed integers the way the floats do. It is its own inverse. */
+function orderedBits(bits: number): number {
+  return bits ^ ((bits >> 31) >>> 1);
+}
+
+function floatBits(values: Float32Array): Int32Array {
+  return new Int32Array(values.buffer, values.byteOffset, values.length);
+}
+
+/** Floats that share their first 16 bits form a bucket. Buckets ascend with their values. */
+const BUCKETS = 65_536;
+function bucketOf(bits: number): number {
+  return (orderedBits(bits) >> 16) + BUCKETS / 2;
+}
+
 /** The rows of a rare class are taken many times over, so that its values get bins of their own. */
-function sampleRows({ labels, classCount }: TrainingSet): Int32Array {
+function weightedSample({ labels, classCount }: TrainingSet): Int32Array {
   const size = Math.min(SAMPLE_ROWS, labels.length);
   const copies = Float64Array.from(countCodes(labels, classCount), (count) =>
     Math.min(MOST_COPIES, size / labels.length + size / (classCount * count)),
@@ -135,7 +150,7 @@ function commonestCategories(column: Float32Array, categoryCount: number, maxBin
 
 /** Bins of about equal frequency for quantities, and one for each of the commonest categories. */
 export function chooseBins(data: TrainingSet, maxBins: number): FeatureBins[] {
-  const finder = new ThresholdFinder(sampleRows(data));
+  const finder = new ThresholdFinder(weightedSample(data));
   const { columns, categoryCounts } = data.features;
   return columns.map((column, feature) =>
     categoryCounts[feature] > 0

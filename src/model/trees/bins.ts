@@ -1,4 +1,6 @@
-import { countBelow } from "../../table/arrays.ts";
+import { Allocator } from "../../kernels/allocator.ts";
+import { takeEach } from "../../kernels/globals.ts";
+import { loadKernel } from "../../kernels/load.ts";
 import type { Features } from "../predictor.ts";
 
 /** The bin of a missing value, and of a category that has no bin of its own. */
@@ -16,52 +18,32 @@ export function binCount(bins: FeatureBins): number {
   return bins.thresholds ? bins.thresholds.length + 1 : bins.categories.length;
 }
 
-/** The bits of a float, rearranged to compare as signed integers the way the floats do. It is its own inverse. */
-export function orderedBits(bits: number): number {
-  return bits ^ ((bits >> 31) >>> 1);
+const CHUNK_ROWS = 4096;
+const TABLE_FLOATS = 256;
+
+function loadBinKernel() {
+  const allocator = new Allocator();
+  const at = takeEach(allocator, { table: 4 * TABLE_FLOATS, chunk: 4 * CHUNK_ROWS, bins: CHUNK_ROWS });
+  const memory = allocator.createMemory("binning");
+  return {
+    ...loadKernel<{ binQuantities(table: number, values: number, count: number, bins: number): void }>("bins", memory),
+    table: new Float32Array(memory.buffer, at.table, TABLE_FLOATS),
+    chunk: new Float32Array(memory.buffer, at.chunk, CHUNK_ROWS),
+    bins: new Uint8Array(memory.buffer, at.bins, CHUNK_ROWS),
+  };
 }
 
-export function floatBits(values: Float32Array): Int32Array {
-  return new Int32Array(values.buffer, values.byteOffset, values.length);
-}
+let kernel: ReturnType<typeof loadBinKernel> | undefined;
 
-/** Floats that share their first 16 bits form a bucket. Buckets ascend with their values. */
-export const BUCKETS = 65_536;
-export function bucketOf(bits: number): number {
-  return (orderedBits(bits) >> 16) + BUCKETS / 2;
-}
-
-/** Fewer rows than this do not repay filling `firstBins`. */
-const TABLE_ROWS = 512;
-const firstBins = new Uint8Array(BUCKETS + 1);
-
-function searchQuantities(values: Float32Array, thresholds: Float32Array, into: Uint8Array): void {
-  for (let row = 0; row < values.length; row++) {
-    const value = values[row];
-    into[row] = Number.isNaN(value) ? MISSING_BIN : countBelow(thresholds, value, 0, thresholds.length);
-  }
-}
-
-function fillFirstBins(thresholds: Float32Array): void {
-  const bits = floatBits(thresholds);
-  let start = 0;
-  for (let bin = 0; bin < bits.length; bin++) {
-    // A threshold of either zero is not below a value of either zero.
-    const end = bucketOf(thresholds[bin] === 0 ? 0 : bits[bin]) + 1;
-    firstBins.fill(bin, start, end);
-    start = end;
-  }
-  firstBins.fill(bits.length, start);
-}
-
-/** Most buckets hold no threshold, which leaves nothing to search. */
-function lookUpQuantities(values: Float32Array, thresholds: Float32Array, into: Uint8Array): void {
-  const bits = floatBits(values);
-  const first = firstBins;
-  for (let row = 0; row < values.length; row++) {
-    const value = values[row];
-    const bucket = bucketOf(bits[row]);
-    into[row] = Number.isNaN(value) ? MISSING_BIN : countBelow(thresholds, value, first[bucket], first[bucket + 1]);
+function binQuantities(values: Float32Array, thresholds: Float32Array, into: Uint8Array): void {
+  kernel ??= loadBinKernel();
+  const { table, chunk, bins } = kernel;
+  table.fill(Infinity, thresholds.length).set(thresholds);
+  for (let start = 0; start < values.length; start += CHUNK_ROWS) {
+    const part = values.subarray(start, start + CHUNK_ROWS);
+    chunk.set(part);
+    kernel.binQuantities(table.byteOffset, chunk.byteOffset, part.length, bins.byteOffset);
+    into.set(bins.subarray(0, part.length), start);
   }
 }
 
@@ -75,19 +57,12 @@ function binCategories(codes: Float32Array, categories: Int32Array, into: Uint8A
   for (let row = 0; row < codes.length; row++) into[row] = binOf.get(codes[row]) ?? MISSING_BIN;
 }
 
-function binColumn(values: Float32Array, bins: FeatureBins, into: Uint8Array): void {
-  if (!bins.thresholds) binCategories(values, bins.categories, into);
-  else if (values.length < TABLE_ROWS) searchQuantities(values, bins.thresholds, into);
-  else {
-    fillFirstBins(bins.thresholds);
-    lookUpQuantities(values, bins.thresholds, into);
-  }
-}
-
 export function binFeatures({ rows, columns }: Features, bins: readonly FeatureBins[]): Uint8Array[] {
   return columns.map((column, feature) => {
     const binned = new Uint8Array(rows);
-    binColumn(column, bins[feature], binned);
+    const { thresholds, categories } = bins[feature];
+    if (thresholds) binQuantities(column, thresholds, binned);
+    else binCategories(column, categories, binned);
     return binned;
   });
 }
