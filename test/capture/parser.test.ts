@@ -1,40 +1,17 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeCapture } from "../../src/capture/describe-capture.ts";
 import { readPackets } from "../../src/capture/read-packets.ts";
 import { formatCapture } from "../../src/cli/views/capture.ts";
+import { inner, outer, WRAPPINGS } from "../fuzz/seeds/frames.ts";
 import { scratchFolder } from "../support/weir.ts";
 import { be16, bytes, ethernet, ip, parse, pcap, pcapng, START, tcp, udp } from "./frames.ts";
 
 const scratch = scratchFolder();
 const [A, B, A6, B6] = ["192.0.2.1", "198.51.100.2", "2001:db8::1", "2001:db8::2"];
-const inner = ip(A, B, 6, tcp(1234, 80, "PA", { payload: 100 }));
 const INNER = { source: A, destination: B, sourcePort: 1234, destinationPort: 80, ipLength: 152, payloadLength: 100 };
-const outer = (protocol, ...parts) => ethernet(ip("203.0.113.1", "203.0.113.2", protocol, bytes(...parts)));
 const frames = [0, 500_000, 2_000_000].map((time) => [time, ethernet(inner)]);
-
-const WRAPPINGS = [
-  ["Ethernet with padding", 1, bytes(ethernet(inner), "0000")],
-  ["QinQ", 1, ethernet(bytes("0001810000020800", inner), 0x88a8)],
-  ["MPLS", 1, ethernet(bytes("0000104000002140", inner), 0x8847)],
-  ["an MPLS pseudowire", 1, ethernet(bytes("0000214000000000", ethernet(inner)), 0x8847)],
-  ["PPPoE", 1, ethernet(bytes("1100000100000021", inner), 0x8864)],
-  ["SNAP", 1, ethernet(bytes("aaaa030000000800", inner), 160)],
-  ["Linux cooked", 113, bytes(Buffer.alloc(14), "0800", inner)],
-  ["Linux cooked v2", 276, bytes("0800", Buffer.alloc(18), inner)],
-  ["raw IP", 101, inner],
-  ["loopback", 0, bytes("02000000", inner)],
-  ["PPP", 9, bytes("ff030021", inner)],
-  ["Cisco HDLC", 104, bytes("0f000800", inner)],
-  ["GRE with a key", 1, outer(47, "2000080000000007", inner)],
-  ["ERSPAN II", 1, outer(47, "100088be00000001", Buffer.alloc(8), ethernet(inner))],
-  ["ERSPAN III", 1, outer(47, "100022eb00000001", Buffer.alloc(12), ethernet(inner))],
-  ["IP in IP", 1, outer(4, inner)],
-  ["VXLAN", 1, outer(17, udp(5, 4789, bytes("0800000000000100", ethernet(inner))))],
-  ["Geneve", 1, outer(17, udp(5, 6081, bytes("010065580000010000000000", ethernet(inner))))],
-];
 
 test.each(WRAPPINGS)("finds the packet under %s", (_, linkType, frame) => {
   expect(parse(pcap([[0, frame]], { linkType })).packets).toMatchObject([INNER]);
@@ -50,6 +27,10 @@ test.each([
   ["big-endian nanosecond pcapng", pcapng(frames, { bigEndian: true, resolution: 9 })],
   ["millisecond pcapng", pcapng(frames, { resolution: 3 })],
   ["binary-resolution pcapng", pcapng(frames, { resolution: 0x80 | 20 })],
+  [
+    "pcap files joined with cat",
+    bytes(pcap(frames.slice(0, 1)), pcap([]), pcap(frames.slice(1), { bigEndian: true, nanoseconds: true })),
+  ],
   ["pcapng of two sections", bytes(pcapng(frames.slice(0, 1), { bigEndian: true }), pcapng(frames.slice(1)))],
 ])("%s gives the same packets at any chunk size", (_, file) => {
   for (const size of [1, 7, 100, 1000]) expect(parse(file, size).packets).toEqual(parse(pcap(frames)).packets);
@@ -99,30 +80,6 @@ test("a cut-off or damaged file gives its packets so far and a notice; another k
   expect([damaged.packets.length, damaged.notices]).toEqual([3, [expect.stringMatching(/damaged at byte 570/)]]);
   expect(() => parse(Buffer.from("name,value\n1,2\n"))).toThrow(/not a pcap or pcapng capture/);
   expect(() => parse(pcap([]).subarray(0, 20))).toThrow(/inside its header/);
-});
-
-test("mutated captures never crash the parser or lead outside the frame", () => {
-  const all = WRAPPINGS.filter(([, linkType]) => linkType === 1).map(([, , frame]) => [0, frame]);
-  all.push([0, ethernet(ip(A6, B6, 0, bytes("2c00000000000000", "1100000100000001", udp(1, 2))))]);
-  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { minLength: 1, maxLength: 60, size: "max" });
-  const survives = (format, changes, snapLength, chunkSize) => {
-    const file = format(all.map(([time, frame]) => [time, frame.subarray(0, snapLength)]));
-    for (const [at, value] of changes) file[at % file.length] = value;
-    let packets = [];
-    try {
-      ({ packets } = parse(file, chunkSize));
-    } catch (error) {
-      if (error.name !== "InputError") throw error;
-    }
-    return packets.every(
-      (packet) =>
-        packet.payloadCaptured <= Math.min(packet.payloadLength, file.length) &&
-        packet.ipLength === packet.ipHeaderLength + packet.transportHeaderLength + packet.payloadLength &&
-        Number.isSafeInteger(packet.time),
-    );
-  };
-  const sizes = fc.integer({ min: 1, max: 220 });
-  fc.assert(fc.property(fc.constantFrom(pcap, pcapng), edits, sizes, sizes, survives), { seed: 1, numRuns: 600 });
 });
 
 test("a folder of rotated files is one stream in time order, whatever their names and formats", async () => {

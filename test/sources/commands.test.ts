@@ -187,6 +187,7 @@ test("flow data in a form that is not read is named, with the way to convert it"
     ["    StartTime  Flgs  Proto    SrcAddr  Sport\n", /without a separator; write it with ra -n/],
     [uint(4, 0x0ca50200, 0x00010701, 0, 0), /nfdump's binary format.*nfreplay/],
     ["1767225600.000000\tCab12\t192.0.2.1\t1\n", /keep the #fields line/],
+    ['[\n  {\n    "conn_state": "S0"\n  }\n]\n', /one JSON array.*jq -c/],
   ];
   mkdirSync(scratch("unread"));
   for (const [content, advice] of forms) {

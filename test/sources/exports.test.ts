@@ -1,56 +1,11 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { netflowDatagrams } from "../../generator/record-writers.ts";
 import { MOST_TEMPLATES } from "../../src/capture/records/exports/templated.ts";
 import { Network } from "../../src/core/address.ts";
-import { collector, oneWay, plain, T0, uint } from "./support.ts";
+import { BIFLOW, ENDS, ipfix, KEY, KEY_FIELDS, RECORD, SAMPLED, SFLOW, set, V5, V9 } from "../fuzz/seeds/datagrams.ts";
+import { collector, plain, uint } from "./support.ts";
 
-const join = (...parts) => Buffer.concat(parts);
-const set = (id, ...parts) => join(uint(2, id, 4 + join(...parts).length), ...parts);
-const ipfix = (...sets) => join(uint(2, 10, 16 + join(...sets).length), uint(4, T0 + 100, 0, 7), ...sets);
-const item = (tag, ...parts) => join(uint(4, tag, join(...parts).length), ...parts);
-const ADDRESSES = uint(4, 0xc0000201, 0xc0000202);
-const ENDS = { from: "192.0.2.1 40000", to: "192.0.2.2 80" };
-
-const RECORD = oneWay(ENDS.from, ENDS.to, 1.25, { end: 3.5, packets: 7, flags: 0x1b });
-const [[V5], [V9]] = [5, 9].map((version) => netflowDatagrams([RECORD], version));
-
-const KEY_FIELDS = [8, 4, 12, 4, 7, 2, 11, 2, 4, 1];
-const KEY = join(ADDRESSES, uint(2, 40000, 80), uint(1, 6));
-/** A variable-length name, a vendor's field that shares the packet count's number, and both directions' counts. */
-const BIFLOW = ipfix(
-  set(2, uint(2, 300, 12, ...KEY_FIELDS, 82, 0xffff, 0x8002, 4, 0, 9, 2, 3, 1, 8, 0x8002, 2, 0, 29305, 152, 8, 153, 8)),
-  set(
-    300,
-    ...[uint(1, 2, 1, 1), join(uint(1, 255), uint(2, 300), Buffer.alloc(300))].map((name) =>
-      join(KEY, name, uint(4, 99), uint(3, 7), uint(8, 2 ** 33), uint(2, 4), uint(8, T0 * 1000 + 250, T0 * 1000 + 750)),
-    ),
-    Buffer.alloc(3),
-  ),
-);
-const SAMPLED = ipfix(
-  set(3, uint(2, 400, 4, 1, 302, 1, 305, 4, 306, 4, 160, 8)),
-  set(400, ...[1, 2].map((id) => join(uint(1, id), uint(4, 1, 1000 * id - 1), uint(8, T0 * 1000)))),
-  set(2, uint(2, 300, 9, ...KEY_FIELDS, 2, 4, 302, 1, 22, 4, 21, 4)),
-  set(300, ...[1, 2].map((id) => join(KEY, uint(4, 3), uint(1, id), uint(4, 10_000, 12_000)))),
-);
-
-const HEADER = join(uint(2, 0x4500, 1500, 0, 0, 0x4006, 0), ADDRESSES, uint(2, 40000, 80, 0, 0, 0, 0, 0x5018, 0, 0, 0));
-const SFLOW = join(
-  uint(4, 5, 1, 0xc0000201, 0, 1, 1000, 3),
-  item(2, uint(4, 1, 1, 0)),
-  item(
-    1,
-    uint(4, 1, 1, 512, 512, 0, 1, 2, 2),
-    item(1001, uint(4, 0, 0, 0, 0)),
-    item(1, uint(4, 11, 1500, 0, 40), HEADER),
-  ),
-  item(
-    3,
-    uint(4, 1, 0, 1, 64, 64, 0, 0, 1, 0, 2, 1),
-    item(3, uint(4, 1500, 6), ADDRESSES, uint(4, 40000, 80, 0x18, 0)),
-  ),
-);
+const _join = (...parts) => Buffer.concat(parts);
 
 function read(...datagrams) {
   const { send, ...result } = collector();
@@ -118,16 +73,4 @@ test("templates are bounded, and those announced longest ago go first", () => {
 test("a template of empty fields is refused, since its records would never end", () => {
   const { counts } = read(ipfix(set(2, uint(2, 300, 1, 8, 0)), set(300, KEY)));
   expect(counts).toMatchObject({ malformedRecords: 1, records: 0 });
-});
-
-test("mutated and cut datagrams never throw, and give at most a record a byte", () => {
-  const edits = fc.array(fc.tuple(fc.nat(), fc.oneof(fc.nat(255), fc.constantFrom(0, 255))), { maxLength: 6 });
-  const datagrams = fc.constantFrom(V5, V9, BIFLOW, SAMPLED, SFLOW);
-  const property = fc.property(datagrams, edits, fc.nat(), fc.boolean(), (original, changes, length, cut) => {
-    const datagram = Uint8Array.from(original);
-    for (const [at, value] of changes) datagram[at % datagram.length] = value;
-    const { records } = read(cut ? datagram.slice(0, length % datagram.length) : datagram);
-    return records.length <= datagram.length;
-  });
-  fc.assert(property, { seed: 1, numRuns: 5000 });
 });

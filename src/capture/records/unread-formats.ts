@@ -8,6 +8,7 @@ const UNREAD_FORMATS = [
   { start: /^ *StartTime +\w.* SrcAddr /, advice: `is Argus text without a separator; ${ARGUS_ADVICE}` },
   { start: /^\f\xa5[^\n]\0/, advice: "is nfdump's binary format; send it with nfreplay to weir detect --listen" },
   { start: /^\d+\.\d{6}\tC\w+\t/, advice: "is a Zeek log without its header; keep the #fields line" },
+  { start: /^(\xef\xbb\xbf)?\s*\[\s*\{/, advice: "is one JSON array; write a line for each entry with jq -c '.[]'" },
 ];
 
 /** What the file that starts with `head` is and how to make it readable, if it is one of those. */

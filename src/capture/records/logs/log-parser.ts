@@ -47,6 +47,7 @@ export class LogParser {
   private understood = 0;
   private faults = 0;
   private firstFault = 0;
+  private firstFaultIsSyntax = false;
   private table?: Layout<SeparatedCells>;
   private zeekJson?: Layout<NamedCells>;
 
@@ -69,9 +70,10 @@ export class LogParser {
     if (this.faults === 0) return undefined;
     const lines = `${formatCount(this.faults)} line${this.faults === 1 ? "" : "s"}`;
     const format = (this.table ?? this.zeekJson)?.format.name;
-    const remedy = format
-      ? `times must start with the year, and ports and counts be plain numbers: ${ADVICE[format]}`
-      : "each line must be one whole JSON object";
+    const remedy =
+      format && !this.firstFaultIsSyntax
+        ? `times must start with the year, and ports and counts be plain numbers: ${ADVICE[format]}`
+        : "each line must be one whole JSON object";
     return `${this.name}: ${lines} could not be read, first line ${this.firstFault}; ${remedy}`;
   }
 
@@ -144,6 +146,7 @@ export class LogParser {
   private readJson(line: string): boolean {
     const { outlet } = this;
     const entry = parseObject(line);
+    if (this.faults === 0) this.firstFaultIsSyntax = !entry;
     if (!entry) return outlet.reject();
     if (typeof entry.event_type === "string" && !("conn_state" in entry)) {
       this.recognised = true;
