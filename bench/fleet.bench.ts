@@ -3,28 +3,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { connect, type NatsConnection } from "@nats-io/transport-node";
-import { chooseTrafficInput, detectIncidents, runFleetSensor, type TrafficInput } from "weir-ids";
+import { runFleetSensor, type TrafficInput } from "weir-ids";
 import { benchmarkCapture } from "./support/inputs.ts";
-import type { Program } from "./support/lab.ts";
+import { type Program, peakMegabytes } from "./support/lab.ts";
+import { measure, threeDigits, weirCommand } from "./support/measure.ts";
 import { LocalFleet } from "./support/nats.ts";
 
-const PACKETS = 2_000_000;
-const SENSORS = 1000;
 const IDLE_TICKS = 6;
 const WINDOWS = "WEIR_WINDOWS";
-const round = (value: number): number => Number(value.toPrecision(3));
 
 /** Processor seconds, which other work on the machine changes far less than it does the clock. Needs Linux. */
 function cpuOf(program?: Program): number {
   const fields = readFileSync(`/proc/${program?.child.pid}/stat`, "utf8").split(") ")[1].split(" ");
   return (Number(fields[11]) + Number(fields[12])) / 100;
-}
-
-async function withCpu<Result>(work: () => Promise<Result>): Promise<[Result, number]> {
-  const before = process.cpuUsage();
-  const result = await work();
-  const { user, system } = process.cpuUsage(before);
-  return [result, (user + system) / 1e6];
 }
 
 async function withFleet<Result>(
@@ -54,27 +45,29 @@ async function load<Result>(fleet: LocalFleet, client: NatsConnection, send: () 
     pending = (await manager.consumers.list(WINDOWS).next()).some(({ num_pending }) => num_pending > 0);
   }
   const cpu = { detector: cpuOf(detector) - detectorBefore, server: cpuOf(fleet.server) - serverBefore };
+  const megabytes = peakMegabytes(detector.child.pid);
   await detector.stop();
-  return { result, cpu, judged: JSON.parse(detector.lines[0].text).judged };
+  return { result, cpu, megabytes, judged: JSON.parse(detector.lines[0].text).judged };
 }
 
-async function replay(kind: "mixed" | "flood") {
-  const capture = await benchmarkCapture(kind, PACKETS);
-  let seconds = 0;
-  const [, alone] = await withCpu(() => detectIncidents([capture], {}, { onTraffic: () => seconds++ }));
+/** The sensor's time runs until the server has all its messages. Its peer is `weir detect` on the same capture. */
+async function replay(kind: "mixed" | "flood", packets: number, seed: number) {
+  const capture = await benchmarkCapture(kind, packets, seed);
+  const alone = measure(weirCommand("detect", capture));
   return withFleet(async (fleet, client) => {
-    const sense = () => withCpu(() => runFleetSensor(chooseTrafficInput([capture], {}), { server: fleet.url }));
-    const { result, cpu, judged } = await load(fleet, client, sense);
-    const [{ bytes, sentBytes, sentWindows, droppedActivities }, sensor] = result;
+    const sense = async () => measure(weirCommand("fleet", "sensor", "--json", "--server", fleet.url, capture), 1);
+    const { result: sensor, cpu, megabytes, judged } = await load(fleet, client, sense);
+    const { bytes, sentBytes, sentWindows } = JSON.parse(sensor.stdout);
     return {
-      ...{ capture: kind, "traffic s": seconds, "traffic MB": round(bytes / 1e6), windows: sentWindows, judged },
+      ...{ capture: kind, packets, "traffic MB": threeDigits(bytes / 1e6), windows: sentWindows, judged },
+      ...{ "sent kB": threeDigits(sentBytes / 1e3), "sensor s": threeDigits(sensor.seconds) },
       ...{
-        "sent kB": round(sentBytes / 1e3),
-        "B/window": round(sentBytes / sentWindows),
-        "left out": droppedActivities,
+        "sensor MB": Math.round(sensor.megabytes),
+        "detector CPU s": threeDigits(cpu.detector),
+        "detector MB": megabytes,
       },
-      ...{ "sensor CPU s": round(sensor), "detector CPU s": round(cpu.detector), "server CPU s": round(cpu.server) },
-      ...{ "one machine CPU s": round(alone), ratio: round((sensor + cpu.detector + cpu.server) / alone) },
+      ...{ "server CPU s": threeDigits(cpu.server), "weir detect s": threeDigits(alone.seconds) },
+      "sensor / detect": threeDigits(sensor.seconds / alone.seconds),
     };
   });
 }
@@ -109,13 +102,13 @@ function copyFor(sensor: number, message: Uint8Array): Uint8Array {
   return Buffer.concat([message.subarray(0, 1), deflateRawSync(body, { level: 1 })]);
 }
 
-async function manySensors() {
+async function manySensors(sensors: number) {
   const recorded = await recordSilence();
   const rounds = recorded.map(({ subject, data }) => ({
     subject,
-    copies: Array.from({ length: SENSORS }, (_, sensor) => copyFor(sensor, data)),
+    copies: Array.from({ length: sensors }, (_, sensor) => copyFor(sensor, data)),
   }));
-  const { cpu } = await withFleet((fleet, client) =>
+  const { cpu, megabytes } = await withFleet((fleet, client) =>
     load(fleet, client, async () => {
       const js = jetstream(client, { timeout: 30_000 });
       for (const [at, { subject, copies }] of rounds.entries()) {
@@ -123,15 +116,19 @@ async function manySensors() {
       }
     }),
   );
-  const messages = SENSORS * recorded.length;
+  const messages = sensors * recorded.length;
   return {
-    ...{ sensors: SENSORS, messages, "B/message": recorded[0].data.length },
+    ...{ sensors, messages, "detector MB": megabytes, "B/message": recorded[0].data.length },
     ...{
-      "detector µs/message": round((1e6 * cpu.detector) / messages),
-      "server µs/message": round((1e6 * cpu.server) / messages),
+      "detector µs/message": threeDigits((1e6 * cpu.detector) / messages),
+      "server µs/message": threeDigits((1e6 * cpu.server) / messages),
     },
   };
 }
 
-console.table([await replay("mixed"), await replay("flood")]);
-console.table([await manySensors()]);
+console.table([
+  await replay("mixed", 200_000, 3),
+  await replay("mixed", 2_000_000, 2),
+  await replay("flood", 2_000_000, 2),
+]);
+console.table([await manySensors(300), await manySensors(3000)]);

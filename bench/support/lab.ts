@@ -1,7 +1,7 @@
 import { type ChildProcess, execFileSync, spawn, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -15,6 +15,11 @@ export async function until<Found>(what: string, check: () => Found, seconds = 2
     if (found) return found;
   }
   throw new Error(`waited ${seconds} s in vain for ${what}`);
+}
+
+/** The most memory that a running process has held, in megabytes. Needs Linux. */
+export function peakMegabytes(pid: number | string | undefined): number {
+  return Math.round(Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) / 1024);
 }
 
 /** A program running in a namespace, with each line of its output and when it came. */
