@@ -20,7 +20,9 @@ test.each([true, false])(
       clock += random.below(200) === 0 ? random.pick([1500, 5000, 125_000]) : random.below(60);
       const id = `${Math.min(random.below(12), random.below(12))}`;
       const lag = random.below(30) === 0 ? random.pick([-9000, 1000, 9000]) : 0;
-      const watermark = 500_000 * Math.floor((clock - lag) / 500);
+      // In every other stretch, nobody keeps time.
+      const drift = Math.floor(step / 300) % 2 ? 3000 : 0;
+      const watermark = 500_000 * Math.floor((clock - lag - drift) / 500);
       const times = random.below(3) === 0 ? [watermark] : [];
       const ended = random.below(50) === 0;
       const batch = {

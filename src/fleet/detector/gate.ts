@@ -62,6 +62,14 @@ export interface Release {
   readonly over: boolean;
 }
 
+/** A sender that held the lane back when all were last looked at. */
+interface Laggard {
+  readonly sender: Sender;
+  readonly punctual: boolean;
+  /** When the first sender could be forgotten. */
+  readonly until: number;
+}
+
 /**
  * Holds one lane's ticks until every sender worth waiting for has passed them. It reads no clock but the log's, so
  * whoever reads the same log makes the same releases.
@@ -71,8 +79,7 @@ export class Gate {
   private course: StoredGate["course"] = { joined: 0, joinedAt: 0, started: false, frontier: 0, latest: 0 };
   private readonly senders = new Map<string, Sender>();
   private readonly ticks = new Map<number, Tick>();
-  /** A sender that held the lane back when all were last looked at, and when the first of them could be forgotten. */
-  private laggard?: { readonly sender: Sender; readonly until: number };
+  private laggard?: Laggard;
 
   constructor(
     readonly lane: Lane,
@@ -84,9 +91,9 @@ export class Gate {
     const { serial, watermark, ended, times, parts } = batch;
     const sender = this.senders.get(batch.sender.id) ?? this.join(batch.sender.id, clock);
     if (serial !== undefined && serial <= (sender.serial ?? -1)) return false;
-    if (sender === this.laggard?.sender || watermark < this.course.frontier) this.laggard = undefined;
     Object.assign(sender, { serial, watermark, ended, heardAt: clock });
     if (Math.abs(serverTime - watermark / 1000) <= this.patienceMs) sender.punctualAt = clock;
+    if (this.unseatsLaggard(sender, clock)) this.laggard = undefined;
     for (const [at, time] of times.entries()) this.hold(time, clock, batch.sender.name, parts[at]);
     this.course.latest = times.reduce((a, b) => Math.max(a, b), Math.max(this.course.latest, watermark));
     return times.some((time) => time <= this.course.frontier);
@@ -98,11 +105,12 @@ export class Gate {
     const gathering = course.joined < lane.senders && clock - course.joinedAt <= this.patienceMs;
     if (excessBytes <= 0 && (gathering || this.isHeldBack(clock))) return undefined;
     const remaining = this.remaining(clock);
-    const heard = remaining.filter(({ heardAt }) => clock - heardAt <= this.patienceMs);
+    const heard = remaining.filter((sender) => this.isHeard(sender, clock));
     const ticks = this.takeTicks((tick) => !gathering && !this.waits(tick, heard, clock), excessBytes);
     const over = !gathering && remaining.length === 0;
-    const frontier = gathering ? course.frontier : this.frontierOf(heard, over, clock);
-    this.laggard = gathering ? undefined : this.findLaggard(heard, frontier, clock);
+    const leaders = gathering ? [] : this.leadersAmong(over ? [...this.senders.values()] : heard, clock);
+    const frontier = this.frontierOf(leaders, over);
+    this.laggard = this.findLaggard(leaders, frontier, clock);
     if (ticks.length === 0 && !over && frontier === course.frontier) return undefined;
     const from = course.frontier;
     Object.assign(course, { frontier, started: true });
@@ -150,23 +158,32 @@ export class Gate {
     return this.lane.live ? Math.max(LIVE_MEMORY_MS, this.patienceMs) : this.patienceMs;
   }
 
-  private setsPace(sender: Sender, clock: number): boolean {
-    return this.lane.live ? this.isPunctual(sender, clock) : clock - sender.heardAt <= this.patienceMs;
+  private isHeard({ heardAt }: Sender, clock: number): boolean {
+    return clock - heardAt <= this.patienceMs;
   }
 
-  /** Of those at the frontier, the last to have sent, which is likely to be the last to send again. */
-  private findLaggard(heard: readonly Sender[], frontier: number, clock: number): Gate["laggard"] {
-    const behind = heard.filter((sender) => sender.watermark === frontier && this.setsPace(sender, clock));
+  /** Of the leaders at the frontier, the last to have sent, which is likely to be the last to send again. */
+  private findLaggard(leaders: readonly Sender[], frontier: number, clock: number): Laggard | undefined {
+    const behind = leaders.filter(({ watermark, ended }) => watermark === frontier && !ended);
     if (behind.length === 0) return undefined;
+    const sender = behind.reduce((a, b) => (b.heardAt >= a.heardAt ? b : a));
     const oldest = [...this.senders.values()].reduce((time, { heardAt }) => Math.min(time, heardAt), clock);
-    return { sender: behind.reduce((a, b) => (b.heardAt >= a.heardAt ? b : a)), until: oldest + this.memoryMs };
+    return { sender, punctual: this.isPunctual(sender, clock), until: oldest + this.memoryMs };
+  }
+
+  /** Whether a batch from `sender` may have moved the frontier, or changed who leads. */
+  private unseatsLaggard(sender: Sender, clock: number): boolean {
+    const { laggard, course } = this;
+    const outranks = this.isPunctual(sender, clock) && !laggard?.punctual;
+    return sender === laggard?.sender || sender.watermark < course.frontier || outranks;
   }
 
   /** Whether one sender shows that nothing can change, which saves looking at thousands for each message. */
   private isHeldBack(clock: number): boolean {
-    const { laggard } = this;
-    if (!laggard || clock > laggard.until || !this.setsPace(laggard.sender, clock)) return false;
-    return [...this.ticks.values()].every((tick) => this.waits(tick, [laggard.sender], clock));
+    if (!this.laggard) return false;
+    const { sender, punctual, until } = this.laggard;
+    if (clock > until || !this.isHeard(sender, clock) || this.isPunctual(sender, clock) !== punctual) return false;
+    return [...this.ticks.values()].every((tick) => this.waits(tick, [sender], clock));
   }
 
   /** Forgets those that have long been silent, and gives those that may still send. */
@@ -198,12 +215,14 @@ export class Gate {
   }
 
   /** In a live lane, a sender with a wrong clock sets the pace only if nobody has a right one. */
-  private frontierOf(heard: readonly Sender[], over: boolean, clock: number): number {
+  private leadersAmong(senders: readonly Sender[], clock: number): readonly Sender[] {
+    const isPunctual = (sender: Sender): boolean => this.isPunctual(sender, clock);
+    return this.lane.live && [...this.senders.values()].some(isPunctual) ? senders.filter(isPunctual) : senders;
+  }
+
+  private frontierOf(leaders: readonly Sender[], over: boolean): number {
     const { lane, course } = this;
     if (over && !lane.live) return course.latest;
-    const all = [...this.senders.values()];
-    const anyPunctual = lane.live && all.some((sender) => this.isPunctual(sender, clock));
-    const leaders = (over ? all : heard).filter((sender) => !anyPunctual || this.isPunctual(sender, clock));
     const watermarks = leaders.map(({ watermark }) => watermark);
     if (watermarks.length === 0) return course.frontier;
     return over ? Math.max(...watermarks) : Math.min(...watermarks);
