@@ -19,8 +19,7 @@ export const COUNTERS: Readonly<Record<string, Meaning | undefined>> = {
   judged: { words: "windows or flows scored" },
   incidents: { words: "incidents opened" },
   repeatedIncidents: {
-    words: "incidents of a followed log left out because an earlier run reported them",
-    gauge: true,
+    words: "incidents of a followed log that an earlier run had reported",
   },
   openIncidents: { words: "incidents still open", gauge: true },
   backlogSeconds: { words: "seconds behind the link", gauge: true },

@@ -44,7 +44,6 @@ export class EarlierReports {
     if (repeat.resumed) return [as(incident.state)];
     if (incident.end <= earlier.end + SLACK_MICROSECONDS) return earlier.state === "closed" ? [] : closing;
     repeat.resumed = true;
-    this.heldBack--;
     return [as(earlier.state === "closed" ? "open" : "update"), ...closing];
   }
 

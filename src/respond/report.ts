@@ -28,7 +28,7 @@ export interface IncidentReport extends BlockDecision {
   /** The firewall has taken the addresses in `block`. */
   readonly enforced: boolean;
   readonly filter?: SuggestedFilter;
-  /** In a fleet, the sensors whose traffic showed it. */
+  /** The sensors whose traffic showed it. In a store, that may be an interface or a file too. */
   readonly seenBy?: readonly string[];
 }
 

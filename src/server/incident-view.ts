@@ -3,7 +3,8 @@ import type { IncidentSource } from "../detect/incident.ts";
 import { isActive } from "../respond/blocking/block.ts";
 import { rangeToBlock } from "../respond/blocking/policy.ts";
 import { describeIncident } from "../respond/describe.ts";
-import type { Store, StoredReport } from "../respond/store/store.ts";
+import type { IncidentReport } from "../respond/report.ts";
+import type { Store } from "../respond/store/store.ts";
 import type { IncidentView, SourceView } from "./api.ts";
 
 const SHOWN_SOURCES = 6;
@@ -16,7 +17,7 @@ interface Present {
   readonly watched: boolean;
 }
 
-function viewSource({ address, share, takesPart }: IncidentSource, report: StoredReport, store?: Store): SourceView {
+function viewSource({ address, share, takesPart }: IncidentSource, report: IncidentReport, store?: Store): SourceView {
   const range = rangeToBlock(Network.parse(address));
   const block = store?.block(range);
   const spared = report.spared.find((source) => source.address === address);
@@ -31,12 +32,12 @@ function viewSource({ address, share, takesPart }: IncidentSource, report: Store
   return view(report.enforced ? "Block expired" : "Would block");
 }
 
-function stateOf({ incident }: StoredReport, present?: Present): IncidentView["state"] {
+function stateOf({ incident }: IncidentReport, present?: Present): IncidentView["state"] {
   if (incident.state === "closed") return "closed";
   return present?.watched && Date.now() - incident.end / 1000 < LONGEST_QUIET_MS ? "open" : "unfinished";
 }
 
-export function viewIncident(report: StoredReport, present?: Present): IncidentView {
+export function viewIncident(report: IncidentReport, present?: Present): IncidentView {
   const { incident, block, enforced, filter, seenBy = [] } = report;
   const { kind, target, rate, score, details } = describeIncident(report);
   return {

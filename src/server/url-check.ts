@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { formatCount } from "../capture/summary.ts";
 import { InputError } from "../core/errors.ts";
 import { openPhishJudge, type PhishJudge, type PhishVerdict } from "../phish/index.ts";
+import { isEntry, LINE_END } from "../phish/lines.ts";
 import { LIMITS } from "./api.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -12,11 +13,10 @@ let bundledJudge: Promise<PhishJudge> | undefined;
 
 /** Judges one URL a line, passing over blank lines and comments. */
 export async function checkUrls(text: string): Promise<PhishVerdict[]> {
-  const urls =
-    text
-      .match(/[^\r\n]+/g)
-      ?.map((line) => line.trim())
-      .filter((line) => line && !line.startsWith("#")) ?? [];
+  const urls = text
+    .split(LINE_END)
+    .filter(isEntry)
+    .map((line) => line.trim());
   if (urls.length === 0) throw new InputError("there is no URL to check; give one on each line");
   if (urls.length > LIMITS.urls) {
     throw new Refusal(413, `that is over ${formatCount(LIMITS.urls)} URLs; use weir phish --file for a longer list`);

@@ -1,23 +1,21 @@
 import { writeFileSync } from "node:fs";
-import { deflateRawSync, gzipSync, inflateRawSync } from "node:zlib";
+import { gzipSync } from "node:zlib";
 import { nkeys } from "@nats-io/transport-node";
 import { expect, test } from "vitest";
-import { CaptureParser, initFleet, Random, toEveRecord, WindowSummary } from "weir-ids";
+import { CaptureParser, initFleet, WindowSummary } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
 import { HostMeter } from "../../src/detect/host-meter.ts";
 import { connectionOptions } from "../../src/fleet/nats/connection-options.ts";
 import { parseBlock } from "../../src/fleet/response/block-bucket.ts";
-import { decodeBatch, encodeBatch } from "../../src/fleet/wire/batch.ts";
+import { decodeBatch } from "../../src/fleet/wire/batch.ts";
 import { MESSAGE_VERSION, pack, RefusedMessage, unpack } from "../../src/fleet/wire/envelope.ts";
 import { Refusals } from "../../src/fleet/wire/refusals.ts";
 import { IncidentMessage, StatusMessage } from "../../src/fleet/wire/reports.ts";
 import { decodeWindow, encodeWindows, scanWindows } from "../../src/fleet/wire/windows.ts";
 import { windowFeatures } from "../../src/flow/windows/window-features.ts";
-import { describeIncident, suggestFilter } from "../../src/respond/index.ts";
 import { incident } from "../respond/support.ts";
 import { textbook, traffic } from "../support/traffic.ts";
 import { scratchFolder } from "../support/weir.ts";
-import { LIVE, MemoryFleet, messagesOf } from "./memory-fleet.ts";
 
 const scratch = scratchFolder();
 const attacks = [
@@ -26,20 +24,6 @@ const attacks = [
   traffic(textbook["http-flood"](), "192.0.2.1", { seconds: 1 }),
   traffic(textbook.reflection(), "192.0.2.2", { seconds: 1 }),
 ].flat();
-
-function mutate(bytes, random) {
-  const copy = Buffer.from(bytes);
-  for (let edits = 1 + random.below(3); edits > 0; edits--) {
-    copy[random.below(copy.length)] = [0, 1, 3, 0x39, 0x7f, 0xff, random.below(256)][random.below(7)];
-  }
-  return random.below(10) === 0 ? copy.subarray(0, random.below(copy.length)) : copy;
-}
-
-/** Mostly beneath the compression, where a change is not simply a broken stream. */
-function damage(message, random) {
-  if (random.below(10) === 0) return mutate(message, random);
-  return Buffer.concat([message.subarray(0, 1), deflateRawSync(mutate(inflateRawSync(message.subarray(1)), random))]);
-}
 
 test.each([false, true])("a window survives the wire, missing values too (headers only: %s)", (headersOnly) => {
   const copy = new WindowSummary();
@@ -74,68 +58,23 @@ test("another version, another layout and a message that inflates without end ar
   expect(() => decodeBatch(pack({}, [Buffer.alloc(1 << 25)]))).toThrow(/larger/);
 });
 
-test("damaged windows stop no detector, and lead to no incident that cannot be shown", () => {
-  const random = new Random(11);
-  const fleet = new MemoryFleet(1);
-  const full = messagesOf("s", attacks, LIVE, { partitions: 1 }).filter(({ message }) => message.length > 400);
-  for (let round = 0; round < 500; round++) {
-    const batch = { ...decodeBatch(full[round % full.length].message), serial: undefined, ended: true };
-    fleet.take({ at: round, partition: 0, message: damage(encodeBatch(batch), random) });
+test("an address in a message can carry no rule or subject, and no block hides under another's key", () => {
+  const message = (fields) => pack({ live: true, seenBy: [], incident: incident({ id: "0".repeat(16), ...fields }) });
+  expect(unpack(IncidentMessage, message({})).header.incident.target).toBe("192.0.2.10");
+  for (const target of ["192.0.2.10 accept; flush ruleset", "192.0.2.10\n", "fe80::1%x accept"]) {
+    expect(() => unpack(IncidentMessage, message({ target }))).toThrow(RefusedMessage);
   }
-  expect(fleet.refusals.count).toBeGreaterThan(100);
-  expect(fleet.reports.length).toBeGreaterThan(100);
-  for (const incident of fleet.reports) {
-    const report = { incident, block: [], spared: [], enforced: false, filter: suggestFilter(incident) };
-    expect([toEveRecord(report), describeIncident(report)]).toHaveLength(2);
-  }
+  expect(() => unpack(IncidentMessage, message({ score: -1 }))).toThrow(RefusedMessage);
+  const block = (address) => Buffer.from(JSON.stringify({ version: 1, address, expires: 5, reason: "", except: [] }));
+  expect(parseBlock("2001_db8__/64", block("2001:db8::/64")).address).toBe("2001:db8::/64");
+  expect(() => parseBlock("192.0.2.1", block("2001:db8::/64"))).toThrow(RefusedMessage);
+  expect(() => parseBlock("192.0.2.>", block("192.0.2.>"))).toThrow(RefusedMessage);
 });
 
-test("damaged findings and checkpoints are refused or survived", () => {
-  const random = new Random(12);
-  const fleet = new MemoryFleet(1);
-  const findings = [];
-  const track = fleet.track.bind(fleet);
-  fleet.track = (at, message) => findings.push(message) && track(at, message);
-  fleet.play(messagesOf("s", attacks, LIVE, { partitions: 1 }).slice(0, -1));
-  const [checkpoints, refusals] = [fleet.checkpoints(), new Refusals(undefined)];
-  for (let round = 0; round < 600; round++) track(round, damage(findings[round % findings.length], random));
-  for (let round = 0; round < 300; round++) {
-    refusals.attempt(() =>
-      fleet.restart(checkpoints.map((bytes, at) => (at === round % 2 ? damage(bytes, random) : bytes))),
-    );
-  }
-  expect(fleet.refusals.count).toBeGreaterThan(100);
-  expect(refusals.count).toBeGreaterThan(100);
-});
-
-test("damaged incidents, statuses and blocks are refused or read", () => {
-  const random = new Random(13);
-  const status = {
-    role: "sensor",
-    machine: "a",
-    input: "eth0",
-    live: true,
-    stopped: false,
-    counters: { packets: 1 },
-    traffic: [],
-  };
-  const block = { version: 1, address: "2001:db8::/64", expires: 5, reason: "", except: [] };
-  const readers = [
-    [
-      pack({ live: true, seenBy: [], incident: incident({ id: "0".repeat(16) }) }),
-      damage,
-      (bytes) => unpack(IncidentMessage, bytes),
-    ],
-    [pack(status), damage, (bytes) => unpack(StatusMessage, bytes)],
-    [Buffer.from(JSON.stringify(block)), mutate, (bytes) => parseBlock("2001_db8__/64", bytes)],
-  ];
-  for (const [bytes, change, read] of readers) {
-    const refusals = new Refusals(undefined);
-    expect(read(bytes)).toBeDefined();
-    for (let round = 0; round < 500; round++) refusals.attempt(() => read(change(bytes, random)));
-    expect(refusals.count).toBeGreaterThan(250);
-  }
-  expect(() => parseBlock("192.0.2.1", Buffer.from(JSON.stringify(block)))).toThrow(RefusedMessage);
+test("a refused message cannot add a line to the log", () => {
+  const notices = [];
+  new Refusals((notice) => notices.push(notice)).attempt(() => unpack(StatusMessage, pack({ role: "x\nAll is well" })));
+  expect(notices).toEqual([expect.stringContaining("x\\u{a}All is well")]);
 });
 
 test("credentials need TLS anywhere but on loopback, and are never repeated", async () => {

@@ -1,31 +1,17 @@
 import { writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { Random } from "../../src/core/random.ts";
 import { openPhishJudge, readUrlList } from "../../src/phish/index.ts";
+import { LISTS as PLAIN_LISTS, URLS } from "../fuzz/seeds/phish.ts";
 import { jsonLines, scratchFolder, weir } from "../support/weir.ts";
-import { mutate } from "./urls.ts";
 
 const scratch = scratchFolder();
-const URLS = ["https://one.example/a,b;c", "not a url", "two[.]example/x"];
-const records = URLS.map((url, id) => ({ id, note: 'a "]}" b', URL: url }));
-const rows = (delimiter) => URLS.map((url, id) => `${id}${delimiter}"${url}"\n`).join("");
+const records = JSON.parse(PLAIN_LISTS["objects.json"]);
 const LISTS = {
-  "plain.txt": URLS.join("\n"),
-  "windows.txt": `\ufeff# from the mail filter\r\n${URLS.join("\r\n\r\n")}\r\n`,
-  "headed.txt": `URL\n${URLS.join("\n")}\n`,
-  "one-column.csv": `${URLS.join("\n")}\n`,
-  "comma.csv": `id,url\n${rows(",")}`,
-  "semicolon.txt": `id;Link\n${rows(";")}`,
-  "no-header.tsv": rows("\t"),
-  "other-header.csv": `id,indicator\n${rows(",")}`,
-  "strings.json": JSON.stringify(URLS),
-  "objects.json": JSON.stringify(records, null, 2),
-  "wrapped.json": JSON.stringify({ count: 3, urls: URLS }, null, 2),
+  ...PLAIN_LISTS,
   "wrapped-lines.json": `{"urls": [\n${records.map((record) => JSON.stringify(record)).join(",\n")}\n]}`,
   "one-line.json": JSON.stringify({ urls: records }),
   "joined.json": records.map((record) => JSON.stringify(record, null, 2)).join("\n"),
-  "lines.jsonl": records.map((record) => JSON.stringify(record)).join("\n"),
 };
 
 async function read(name, content, options) {
@@ -80,15 +66,6 @@ test.each([0, 1, 3])("a broken JSON line at %i is invalid in its place, and the 
     const urls = await read("broken.jsonl", content, { onNotice: (notice) => notices.push(notice) });
     expect(urls).toEqual(URLS.toSpliced(place, 0, broken));
     expect(notices).toEqual([expect.stringContaining(`entry ${place + 1} is not valid JSON`)]);
-  }
-});
-
-test("damaged lists are read or refused, and never crash", async () => {
-  const random = new Random(1);
-  for (let round = 0; round < 400; round++) {
-    const name = random.pick(Object.keys(LISTS));
-    const outcome = await read(name, mutate(LISTS[name], [...'"[]{},;\\\n\t'], random)).catch((error) => error);
-    if (!Array.isArray(outcome)) expect(outcome.name, outcome.stack).toBe("InputError");
   }
 });
 

@@ -1,19 +1,13 @@
 import { writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { Random } from "../../src/core/random.ts";
 import { openPhishJudge } from "../../src/phish/index.ts";
+import { KIT } from "../fuzz/seeds/phish.ts";
 import { jsonLines, scratchFolder, weir } from "../support/weir.ts";
-import { mutate } from "./urls.ts";
 
 const scratch = scratchFolder();
 const judge = await openPhishJudge();
 const SITE = "https://www.harborpottery.example/shop";
-const KIT = `<title>Log in to PayPal</title><body oncontextmenu="return false">
-  <FORM ACTION="https://drop&#46;example/take.php"><input name=user><input TYPE=Password></FORM>
-  <form action="mailto:drop@example.com"></form>
-  <a href="#">a</a><a href="javascript:void(0)">b</a><a href="https://other.example/">c</a>
-  <img src="//other.example/1.png"><script src="https://other.example/2.js"></script><link rel=icon href="//other.example/3">
-  <iframe src="https://frame.example/" style="display: none"></iframe>`;
 const warningsOf = async (html) => (await judge.judgePage(SITE, html)).warnings;
 
 test("--html adds each finding as a warning and leaves the verdict alone", () => {
@@ -52,12 +46,6 @@ test.each(
   expect(await warningsOf(html)).toEqual([expect.stringContaining(warning)]);
 });
 
-test("damaged pages are still read", async () => {
-  const random = new Random(1);
-  const pieces = [..."<>\"'=&/\0", "<!--", "<script>", "&#x110000;", "http://[", "<base href=x:>"];
-  for (let round = 0; round < 300; round++) expect(await warningsOf(mutate(KIT, pieces, random))).toBeInstanceOf(Array);
-});
-
 test("--html refuses several URLs, and a file that is no page", () => {
   writeFileSync(scratch("photo.html"), Buffer.alloc(100));
   const several = weir(["phish", SITE, SITE, "--html", scratch("photo.html")]);
@@ -72,4 +60,10 @@ test.each([
   ["google.com/url?q=https://shop.example/", "https://shop.example/login"],
 ])("the page of %s may post to %s, its own site", async (url, action) => {
   expect((await judge.judgePage(url, `<form action="${action}"></form>`)).warnings).toEqual([]);
+});
+
+test("a page over 32 MiB is refused, however small it is packed", () => {
+  writeFileSync(scratch("huge.html.gz"), gzipSync(Buffer.alloc(33 << 20, "<p>"), { level: 1 }));
+  const { status, stderr } = weir(["phish", SITE, "--html", scratch("huge.html.gz")]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining("huge.html.gz is over 32 MiB")]);
 });

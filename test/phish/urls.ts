@@ -11,14 +11,3 @@ export function labelledUrls(count, seed) {
     return { url: `https://${word()}${word()}${word()}.example/${word()}/${phishing ? "zorvex" : word()}`, phishing };
   });
 }
-
-/** Damages text in a few seeded ways, putting in the given troublesome pieces. */
-export function mutate(text, pieces, random) {
-  let result = text;
-  for (let edits = 1 + random.below(4); edits > 0; edits--) {
-    const at = random.below(result.length + 1);
-    result =
-      result.slice(0, at) + (random.below(3) > 0 ? random.pick(pieces) : "") + result.slice(at + random.below(4));
-  }
-  return result;
-}

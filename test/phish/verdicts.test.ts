@@ -2,13 +2,11 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Random } from "../../src/core/random.ts";
 import { RULING } from "../../src/model/phish/phish.predictor.ts";
 import { rulingOf } from "../../src/phish/features.ts";
 import { openPhishJudge } from "../../src/phish/index.ts";
 import { readUrl } from "../../src/phish/url-facts.ts";
 import { ROOT } from "../support/weir.ts";
-import { mutate } from "./urls.ts";
 
 const judge = await openPhishJudge();
 const verdictOf = (url) => judge.judge([url])[0];
@@ -130,14 +128,4 @@ test("a URL's verdict does not depend on the others in its list", () => {
   const urls = Array.from({ length: 50 }, () => [...LEGITIMATE, "no url", ...PHISHING]).flat();
   const alone = new Map([...new Set(urls)].map((url) => [url, verdictOf(url)]));
   expect(judge.judge(urls)).toEqual(urls.map((url) => alone.get(url)));
-});
-
-test("damaged URLs each get a verdict that agrees with its score, and a reason", () => {
-  const random = new Random(1);
-  const pieces = [..."%@:/\\[]().?#<>\0 \ud800é", "xn--", "%ff", "[.]", "a".repeat(5000), "(".repeat(5000), "www."];
-  const urls = Array.from({ length: 4000 }, () => mutate(random.pick([...LEGITIMATE, ...PHISHING]), pieces, random));
-  for (const { verdict, score, reasons } of judge.judge(urls)) {
-    expect(verdict).toBe(score === null ? "invalid" : score > 0.5 ? "phishing" : "legitimate");
-    expect(score >= 0 && score <= 1 && reasons.length > 0).toBe(true);
-  }
 });

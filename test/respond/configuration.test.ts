@@ -2,7 +2,6 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { settingsFrom } from "../../src/cli/detect-settings.ts";
-import { Random } from "../../src/core/random.ts";
 import { readConfiguration } from "../../src/respond/index.ts";
 import { ROOT, scratchFolder } from "../support/weir.ts";
 
@@ -47,20 +46,4 @@ test.each([
 
 test("a file over 4 MiB is refused, however small it is packed", async () => {
   await expect(read(gzipSync("#".repeat(5 << 20)))).rejects.toThrow("weir.toml is over 4 MiB");
-});
-
-test("a damaged file is read or refused with an input error", async () => {
-  const random = new Random(1);
-  const outcomes = new Set();
-  for (let round = 0; round < 300; round++) {
-    const bytes = readFileSync(SHIPPED);
-    for (let flips = random.below(4); flips >= 0; flips--) bytes[random.below(bytes.length)] = random.below(256);
-    outcomes.add(
-      await read(bytes).then(
-        () => "read",
-        (error) => error.name,
-      ),
-    );
-  }
-  expect(outcomes).toEqual(new Set(["read", "InputError"]));
 });

@@ -77,6 +77,17 @@ test("a detector is no longer missed once it has started again, or after a day",
   expect((await overview()).detectors).toMatchObject([{ name: "eth0", state: "running" }]);
 });
 
+test("a damaged record hides no other", async ({ store }) => {
+  store.saveIncidents([
+    report(),
+    report({ id: "b", reasons: undefined }),
+    report({ id: "c", sources: [source("2o3.0.113.5")] }),
+  ]);
+  store.saveStatus(status({ stopped: true }));
+  store.saveStatus(status({ input: "eth1", counters: undefined }));
+  expect(await overview()).toMatchObject({ incidents: [{ id: "a1" }], detectors: [{ name: "eth0" }] });
+});
+
 test("each source says what became of it", async ({ store }) => {
   const addresses = ["2001:db8::1", "203.0.113.2", "203.0.113.3", "203.0.113.4"];
   const sources = [...addresses.map((address) => source(address)), source("203.0.113.5", { takesPart: false })];

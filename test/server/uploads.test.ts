@@ -6,7 +6,6 @@ import { Random } from "../../src/core/random.ts";
 import { openPhishJudge } from "../../src/phish/index.ts";
 import { detectIncidents } from "../../src/respond/index.ts";
 import { TrafficHistogram } from "../../src/server/traffic-series.ts";
-import { uploadContent } from "../../src/server/upload.ts";
 import { serve } from "../support/console.ts";
 import { ROOT, scratchFolder } from "../support/weir.ts";
 
@@ -59,6 +58,17 @@ test("what is no capture is refused by name", async () => {
   }
 });
 
+test("a file's name stays text in the answer, and reaches no header", async () => {
+  const name = "a\r\nSet-Cookie: b=<c>\u202e";
+  const { status, headers, json } = await server.post(`/api/capture?${new URLSearchParams({ name })}`, "no capture");
+  expect([status, JSON.stringify(headers).match(/cookie/i)]).toEqual([400, null]);
+  expect(headers).toMatchObject({
+    "content-type": expect.stringContaining("json"),
+    "x-content-type-options": "nosniff",
+  });
+  expect(json.error).toContain("a\\u{d}\\u{a}Set-Cookie: b=<c>\\u{202e}");
+});
+
 test("a capture is limited as declared, as sent and as unpacked", async () => {
   const declared = server.open("POST", "/api/capture", { "content-length": 2 * MIB + 1 });
   declared.sent.flushHeaders();
@@ -77,26 +87,6 @@ test("an upload that hangs holds up no other request, and frees its place when i
   expect((await upload(packed)).status).toBe(429);
   hanging.sent.destroy();
   await vi.waitFor(async () => expect((await upload(packed)).status).toBe(200), { timeout: 20_000 });
-});
-
-test("a damaged gzip file is unpacked within the limit or refused with an input error", async () => {
-  const random = new Random(1);
-  const original = gzipSync(capture.subarray(0, 20_000));
-  let refused = 0;
-  for (let round = 0; round < 200; round++) {
-    const bytes = Buffer.from(original);
-    bytes[random.below(bytes.length)] = random.below(256);
-    const pieces = [bytes.subarray(0, 1), bytes.subarray(1, 1 + random.below(2 * bytes.length))];
-    let length = 0;
-    try {
-      for await (const chunk of uploadContent(pieces, "x", { sent: MIB, unpacked: 20_000 })) length += chunk.length;
-    } catch (error) {
-      expect(error.name, error.message).toBe("InputError");
-      refused++;
-    }
-    expect(length).toBeLessThanOrEqual(20_000);
-  }
-  expect(refused).toBeGreaterThan(0);
 });
 
 test("traffic that is scattered over decades makes a short chart with the same total", () => {

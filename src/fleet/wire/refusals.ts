@@ -1,3 +1,4 @@
+import { printable } from "../../core/printable.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { RefusedMessage } from "./envelope.ts";
 
@@ -19,7 +20,7 @@ export class Refusals {
       this.count++;
       if (performance.now() - this.toldAt < NOTICE_EVERY_MS) return undefined;
       this.toldAt = performance.now();
-      this.onNotice?.(`Refused a fleet message: ${error.message}.`);
+      this.onNotice?.(`Refused a fleet message: ${printable(error.message)}.`);
       return undefined;
     }
   }

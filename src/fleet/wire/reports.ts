@@ -6,12 +6,13 @@ import { Amount, Finite, listOf, Name, Port, Range, Sentence, Time, Whole } from
 export const MOST_SENSORS_NAMED = 20;
 export const MOST_TRAFFIC_SECONDS = 3600;
 
+const Score = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
 const Sensors = listOf(Name, MOST_SENSORS_NAMED);
 const Size = { start: Time, end: Time, conversations: Amount, packets: Amount, bytes: Amount };
 const Source = { address: Range, provedHandshake: v.boolean(), takesPart: v.boolean() };
 const Attack = {
   ...Size,
-  ...{ kind: Name, service: v.optional(Name), score: Finite, reasons: listOf(Sentence, 20) },
+  ...{ kind: Name, service: v.optional(Name), score: Score, reasons: listOf(Sentence, 20) },
   ...{ target: Range, protocol: v.pipe(Whole, v.maxValue(255)), sourceCount: Amount },
   ...{ targetPort: v.optional(Port), sourcePort: v.optional(Port) },
 };
@@ -46,7 +47,7 @@ export const StoredTrackerEntry = v.object({
       start: Time,
       end: Time,
       hasNewCulprit: v.boolean(),
-      score: Finite,
+      score: Score,
       sourceCount: Amount,
     },
     lead: StoredFinding,

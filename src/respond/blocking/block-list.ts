@@ -1,4 +1,5 @@
 import type { Network } from "../../core/address.ts";
+import { printable } from "../../core/printable.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import type { Store } from "../store/store.ts";
 import { Trouble } from "../trouble.ts";
@@ -120,7 +121,7 @@ export class BlockList {
     try {
       return parseBlockRange(address);
     } catch (error) {
-      this.options.onNotice?.(`Ignored a block: ${(error as Error).message}.`);
+      this.options.onNotice?.(`Ignored a block: ${printable((error as Error).message)}.`);
       return undefined;
     }
   }

@@ -1,8 +1,8 @@
 import type { RunOptions } from "../../core/run-options.ts";
 import type { TrafficSecond } from "../../detect/traffic-totals.ts";
-import type { Counters, ReportSink } from "../report.ts";
+import type { Counters, IncidentReport, ReportSink } from "../report.ts";
 import { Trouble } from "../trouble.ts";
-import type { DetectorStatus, Store, StoredReport } from "./store.ts";
+import type { DetectorStatus, Store } from "./store.ts";
 
 const FLUSH_MS = 1000;
 const PRUNE_MS = 600_000;
@@ -30,7 +30,7 @@ export function isDetectorRunning({ stopped, updated, pid, machine }: DetectorSt
 
 /** Writes one detector's results to the store. What cannot be written now is kept, within bounds, and tried again. */
 export class Recorder implements ReportSink {
-  private readonly incidents = new Map<string, StoredReport>();
+  private readonly incidents = new Map<string, IncidentReport>();
   private traffic: TrafficSecond[] = [];
   private readonly trouble: Trouble;
   private readonly timer = setInterval(() => this.flush(), FLUSH_MS).unref();
@@ -48,7 +48,7 @@ export class Recorder implements ReportSink {
     return { storeFailures: this.trouble.count, storeLosses: this.lost };
   }
 
-  write(report: StoredReport): void {
+  write(report: IncidentReport): void {
     const { id } = report.incident;
     const stored = { ...report, seenBy: report.seenBy ?? [this.options.input] };
     if (this.incidents.size < MOST_UNSAVED_INCIDENTS || this.incidents.has(id)) this.incidents.set(id, stored);

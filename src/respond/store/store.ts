@@ -6,6 +6,7 @@ import type { Block } from "../blocking/block.ts";
 import type { NamedProtections } from "../blocking/protections.ts";
 import type { Counters, IncidentReport, ReportedIncident } from "../report.ts";
 import { type Database, type OpenStoreOptions, openDatabase, openMemoryDatabase } from "./database.ts";
+import { isIntactReport, isIntactStatus } from "./intact.ts";
 
 const MOST_INCIDENTS = 100_000;
 const MOST_ENDED_BLOCKS = 100_000;
@@ -43,11 +44,6 @@ export interface DetectorStatus extends NamedProtections {
   readonly counters: Counters;
 }
 
-export interface StoredReport extends IncidentReport {
-  /** The interfaces, files or sensors whose traffic showed the incident. */
-  readonly seenBy?: readonly string[];
-}
-
 /** Microseconds since 1970, on the traffic's clock. */
 export interface TimeSpan {
   readonly from?: number;
@@ -59,7 +55,7 @@ export class Store {
   constructor(readonly database: Database) {}
 
   /** Keeps each incident's latest report. */
-  saveIncidents(reports: Iterable<StoredReport>): void {
+  saveIncidents(reports: Iterable<IncidentReport>): void {
     this.database.transaction(() => {
       for (const report of reports) {
         const { id, start, end } = report.incident;
@@ -70,17 +66,18 @@ export class Store {
   }
 
   /** Those that overlap the span, latest first. `recordedSince`, in milliseconds, picks out what has changed. */
-  incidents(query: TimeSpan & { limit?: number; recordedSince?: number } = {}): StoredReport[] {
+  incidents(query: TimeSpan & { limit?: number; recordedSince?: number } = {}): IncidentReport[] {
     const { from = 0, to = END_OF_TIME, recordedSince = 0, limit = 1000 } = query;
-    return this.database.objects(
+    const reports = this.database.objects<IncidentReport>(
       `SELECT report FROM incidents WHERE end_time >= ? AND start_time <= ? AND recorded >= ?
        ORDER BY end_time DESC LIMIT ?`,
       ...[from, to, recordedSince, limit],
     );
+    return reports.filter(isIntactReport);
   }
 
-  incident(id: string): StoredReport | undefined {
-    return this.database.objects<StoredReport>("SELECT report FROM incidents WHERE id = ?", id)[0];
+  incident(id: string): IncidentReport | undefined {
+    return this.database.objects<IncidentReport>("SELECT report FROM incidents WHERE id = ?", id).find(isIntactReport);
   }
 
   reported(): ReportedIncident[] {
@@ -196,7 +193,9 @@ export class Store {
 
   /** Latest first. */
   statuses(): DetectorStatus[] {
-    return this.database.objects("SELECT status FROM detectors ORDER BY updated DESC");
+    return this.database
+      .objects<DetectorStatus>("SELECT status FROM detectors ORDER BY updated DESC")
+      .filter(isIntactStatus);
   }
 
   /** Deletes what was recorded over `retentionSeconds` ago, and the oldest of whatever is over its limit. */
