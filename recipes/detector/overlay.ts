@@ -1,4 +1,4 @@
-import { formatAddress, type Model, Packet } from "weir-ids";
+import { copyPacket, formatAddress, type Model, type Packet } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
 import { nameServer } from "../../generator/ordinary/datagrams.ts";
 import { browsing, webServer } from "../../generator/ordinary/web.ts";
@@ -11,9 +11,7 @@ const LEAD_SECONDS = 20;
 
 function packetsOf(capture: Uint8Array): Packet[] {
   const packets: Packet[] = [];
-  forEachPacket(capture, (packet) =>
-    packets.push(Object.assign(new Packet(), packet, { addresses: packet.addresses.slice() })),
-  );
+  forEachPacket(capture, (packet) => packets.push(copyPacket(packet)));
   return packets;
 }
 

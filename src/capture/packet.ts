@@ -47,7 +47,7 @@ export function protocolName(protocol: number): string {
 export const SOURCE = 0;
 export const DESTINATION = ADDRESS_WORDS;
 
-/** The innermost IP packet of a frame. The reader refills one instance, so copy out what you keep. */
+/** The innermost IP packet of a frame. The reader refills one instance, so keep a `copyPacket`. */
 export class Packet {
   /** Whole microseconds since 1970, UTC. */
   time = Number.NaN;
