@@ -13,7 +13,16 @@ async function compileChild() {
   mkdirSync(join(import.meta.dirname, "dist"), { recursive: true });
   const outDir = mkdtempSync(join(import.meta.dirname, "dist/run-"));
   await build({
-    ...{ config: false, cwd: ROOT, entry: "test/fuzz/child.ts", outDir, unbundle: true, dts: false, logLevel: "error" },
+    ...{
+      config: false,
+      cwd: ROOT,
+      entry: "test/fuzz/child.ts",
+      outDir,
+      unbundle: true,
+      dts: false,
+      logLevel: "error",
+      checks: { pluginTimings: false },
+    },
     alias: { "weir-ids": join(ROOT, "src/index.ts") },
   });
   return outDir;

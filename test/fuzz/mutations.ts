@@ -11,7 +11,7 @@ const TOKENS = [
   ...["0000-00-00 00:00:00", "9999-12-31T23:59:59Z", ...NUMBERS.map(String)],
 ];
 /** Enough repeats that a cost which grows with their square shows as a slow case. */
-const LONG_RUN = 60_000;
+const LONG_RUNS = [64_000, 200_000];
 
 const replaced = (bytes, at, length, piece) =>
   Buffer.concat([bytes.subarray(0, at), piece, bytes.subarray(at + length)]);
@@ -76,7 +76,7 @@ export const binary = repeated(oneOf(field, field, field, field, randomByte, ran
 export function text(words = []) {
   const token = (random) => {
     const piece = random.pick(words.length > 0 && random.below(2) ? words : TOKENS);
-    return Buffer.from(random.below(40) ? piece : piece.repeat(LONG_RUN / Math.max(1, piece.length)));
+    return Buffer.from(random.below(40) ? piece : piece.repeat(random.pick(LONG_RUNS) / Math.max(1, piece.length)));
   };
   const overMatch = (pattern, make) => (bytes, random) => {
     const matches = [...bytes.toString("latin1").matchAll(pattern)];

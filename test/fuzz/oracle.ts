@@ -2,7 +2,7 @@ import { ok } from "node:assert";
 import { isInputError } from "../../src/core/errors.ts";
 
 /** No input here is over a megabyte, so these are far above any honest need. */
-const MOST_CPU_SECONDS = 3;
+const MOST_CPU_SECONDS = 2;
 const MOST_BYTES = 256 << 20;
 /** A loader that turns every error into an InputError must not hide these. */
 const EXHAUSTION = /allocation failed|could not allocate|Invalid (array buffer|array|string) length|call stack/i;

@@ -63,3 +63,14 @@ export const V9_OPTIONS = join(
     uint(4, T0 + 2_208_988_800, 0, T0 + 2_208_988_801, 0),
   ),
 );
+
+/** Times as seconds with a duration, and as microseconds before the export. */
+export const OTHER_TIMES = ipfix(
+  set(2, uint(2, 300, 7, ...KEY_FIELDS, 150, 4, 161, 4), uint(2, 301, 7, ...KEY_FIELDS, 158, 4, 159, 4)),
+  set(300, KEY, uint(4, T0, 2500)),
+  set(301, KEY, uint(4, 2_000_000, 1_000_000)),
+);
+export const SFLOW_IPV6 = join(
+  ...[uint(4, 5, 2), uint(16, 1), uint(4, 0, 1, 1000, 1)],
+  item(1, uint(4, 1, 1, 512, 512, 0, 1, 2, 1), item(4, uint(4, 1500, 17), uint(16, 1, 2), uint(4, 40000, 53, 0, 0))),
+);

@@ -14,7 +14,10 @@ const URLS = [
   "https://nam01.safelinks.protection.outlook.com/?url=http://0xc0000201/",
   "https://urldefense.com/v3/__https://shop.example/__;!!a$",
   "http://[2001:db8::1]/pаypal",
+  "https://www.bing.com/ck/a?u=a1aHR0cHM6Ly9zaG9wLmV4YW1wbGUv&next=https%253a%252f%252fshop.example",
+  "https://www.google.com/amp/s/shop.example/a",
   "harbor.github.io/login",
+  "someone[at]shop\\.example",
   "https://sites.google.com/view/harbor/home",
   "data:text/html;base64,PGI+",
 ];

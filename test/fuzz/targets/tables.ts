@@ -33,33 +33,24 @@ async function readAndPredict(path, bytes) {
   checkScores((await predictFiles(MODELS[bytes.length % MODELS.length], path, { threads: 1 })).probabilities);
 }
 
-const csvSeeds = () => [
-  delimited([NAMES, ...ROWS], ","),
-  `\ufeffFlows of Monday\r\n\r\n${delimited(
-    eachCell([NAMES, ...ROWS], (cell) => cell.replace(".", ",")),
-    ";",
-    "\r\n",
-  )}`,
-  delimited(
-    eachCell([NAMES, ...ROWS, NAMES, ...ROWS], (cell) => `"${cell.replace("icmp", 'a ""b""\n')}"`),
-    "\t",
-  ),
-  delimited(
-    [
-      ["Source IP", "Timestamp", ...NAMES],
-      ...ROWS.map((row, at) => [`192.0.2.${at}`, `2026-01-01 00:00:1${at % 9}`, ...row]),
-    ],
-    ",",
-  ),
-];
+function csvSeeds() {
+  const european = eachCell([NAMES, ...ROWS], (cell) => cell.replace(/^(\d)\./, "$1.000,").replace(/^(-\d)\./, "$1,"));
+  const quoted = eachCell([NAMES, ...ROWS], (cell) => `"${cell.replace("icmp", 'a ""b""\n')}"`);
+  const identified = ROWS.map((row, at) => [`192.0.2.${at}`, `2026-01-01 00:00:1${at % 9}`, ...row]);
+  return [
+    // Longer than the rows that decide a column's type, and with its header again, as when files are joined.
+    delimited([NAMES, ...Array(6).fill(ROWS).flat(), NAMES, ...ROWS], ","),
+    `\ufeffFlows of Monday\r\n\r\n${delimited(european, ";", "\r\n")}`,
+    delimited(quoted, "\t"),
+    delimited([["Source IP", "Timestamp", ...NAMES], ...identified], "|", "\r"),
+  ];
+}
 
-const arffSeeds = () => [
-  `% A comment\n@relation flows\n${NAMES.map((name, at) => `@attribute '${name}' ${at < 4 ? "numeric" : "{a,b}"}\n`).join("")}
-@data\n${delimited(
-    eachCell(ROWS, (cell) => cell.replace("icmp", "'a \\' b'") || "?"),
-    ",",
-  )}% The end\n`,
-];
+function arffSeeds() {
+  const attributes = NAMES.map((name, at) => `@attribute '${name}' ${at < 4 ? "numeric" : "{a,b}"}\n`).join("");
+  const rows = eachCell(ROWS, (cell) => cell.replace("icmp", "'a \\' b'") || "?");
+  return [",", "\t"].map((mark) => `% Made up\n@relation flows\n${attributes}\n@data\n${delimited(rows, mark)}% End\n`);
+}
 
 function jsonSeeds() {
   const objects = ROWS.map((row) => Object.fromEntries(NAMES.map((name, at) => [name, typed(row[at])])));

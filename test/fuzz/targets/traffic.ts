@@ -27,7 +27,7 @@ import { exported } from "../../sources/support.ts";
 import { textbook, traffic } from "../../support/traffic.ts";
 import { binary, inPlace, jsonLine, oneOf, repeated, sometimesGzipped, text } from "../mutations.ts";
 import { checkScores, checkShown } from "../oracle.ts";
-import { BIFLOW, SAMPLED, SFLOW, V5, V9, V9_OPTIONS } from "../seeds/datagrams.ts";
+import { BIFLOW, OTHER_TIMES, SAMPLED, SFLOW, SFLOW_IPV6, V5, V9, V9_OPTIONS } from "../seeds/datagrams.ts";
 import { OTHER_FRAMES, WRAPPINGS } from "../seeds/frames.ts";
 import { ARGUS, LOGS, zeek } from "../seeds/logs.ts";
 
@@ -110,7 +110,14 @@ function inDatagrams(file, random) {
 
 function captureSeeds() {
   const frames = timed(OTHER_FRAMES.slice(0, 5));
-  const offsetInterface = "0100000024000000010000000000000" + "00e00080010000000000000000000000024000000";
+  // An interface whose clock is offset by a second, and a packet with no time.
+  const offsetInterface = joined(
+    "0100000024000000",
+    "0100000000000000",
+    "0e000800",
+    "0100000000000000",
+    "0000000024000000",
+  );
   const simplePacket = joined("0300000068000000", "56000000", OTHER_FRAMES[0], "0000", "68000000");
   return [
     ...[toCapture(scan), pcap(frames), pcap(frames, { bigEndian: true, nanoseconds: true })],
@@ -125,7 +132,8 @@ function packetSeeds() {
 }
 
 function exportSeeds() {
-  const repeats = [V5, V9, V9_OPTIONS, BIFLOW, SAMPLED, SFLOW].map((datagram) => Array(8).fill(datagram));
+  const kinds = [V5, V9, V9_OPTIONS, BIFLOW, SAMPLED, OTHER_TIMES, SFLOW, SFLOW_IPV6];
+  const repeats = kinds.map((datagram) => Array(8).fill(datagram));
   const scans = [5, 9].map((version) => netflowDatagrams(exported(scan, "one-way"), version));
   return [...repeats, ...scans].map((datagrams) => datagramCapture(datagrams));
 }
