@@ -31,7 +31,8 @@ function measureOnce(command: string[]): Measurement {
   return { seconds, megabytes: Number(run.stderr.trim().split("\n").at(-1)) / 1024, stdout: run.stdout };
 }
 
-const medianOf = (runs: Measurement[]): Measurement => runs.sort((a, b) => a.seconds - b.seconds)[runs.length >> 1];
+export const medianOf = (runs: Measurement[]): Measurement =>
+  runs.sort((a, b) => a.seconds - b.seconds)[runs.length >> 1];
 
 /** Whole-process wall time and peak memory of the median run. */
 export function measure(command: string[], runs = 3): Measurement {
