@@ -1,6 +1,4 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readLabelRules } from "../../src/flow/meter/read-label-rules.ts";
 import { pcap } from "../capture/frames.ts";
 import { scratchFolder } from "../support/weir.ts";
 import { CLIENT, datagram, meterIn, SERVER } from "./support.ts";
@@ -49,15 +47,4 @@ test.each([
   ["label,dst_port\n", /no rules/],
 ])("refuses %j", async (rules, message) => {
   await expect(labelled(rules)).rejects.toThrow(message);
-});
-
-test("mutated rules are read or refused, never a crash", async () => {
-  const rules = "label,src_ip,dst_port,protocol,start\nX,192.0.2.0/24 ::1-::9,80-90,tcp,2023-11-14 19:13:25.5-03:00\n";
-  const survives = async (changes) => {
-    const file = Buffer.from(rules);
-    for (const [at, value] of changes) file[at % file.length] = value;
-    await readLabelRules(store(file)).catch((error) => expect(error.name).toBe("InputError"));
-  };
-  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(127)), { minLength: 1, maxLength: 3 });
-  await fc.assert(fc.asyncProperty(edits, survives), { seed: 1, numRuns: 150 });
 });

@@ -75,9 +75,13 @@ export class Accumulator {
       if (fields[at + Flow.idle + Stat.count] === 0) fields[at + Flow.burstStart] -= gap;
     }
     addValue(fields, at + Flow.gaps, gap);
-    if (gap <= PAUSE) return;
+    if (gap > PAUSE) this.addPause(at, packet, last, gap);
+  }
+
+  private addPause(at: number, { time, tcpFlags }: Packet, last: number, gap: number): void {
+    const { fields, profile } = this;
     fields[at + Flow.pauses]++;
-    if (time - last <= ACTIVITY_TIMEOUT || (profile.closingPacketSkipsIdle && packet.tcpFlags & fin)) return;
+    if (time - last <= ACTIVITY_TIMEOUT || (profile.closingPacketSkipsIdle && tcpFlags & fin)) return;
     addBurst(fields, at, last);
     addValue(fields, at + Flow.idle, gap);
     fields[at + Flow.burstStart] = time;
@@ -112,12 +116,12 @@ export class Accumulator {
   private addRareFlags(at: number, side: number, packet: Packet, backward: boolean): void {
     const { fields } = this;
     const flags = packet.tcpFlags;
-    if (flags & fin) fields[side + Side.fin]++;
-    if (flags & rst) fields[side + Side.rst]++;
-    if (flags & urg) fields[side + Side.urg]++;
-    if (flags & syn) fields[at + Flow.syn]++;
-    if (flags & ece) fields[at + Flow.ece]++;
-    if (flags & cwr) fields[at + Flow.cwr]++;
+    fields[side + Side.fin] += (flags & fin) / fin;
+    fields[side + Side.rst] += (flags & rst) / rst;
+    fields[side + Side.urg] += (flags & urg) / urg;
+    fields[at + Flow.syn] += (flags & syn) / syn;
+    fields[at + Flow.ece] += (flags & ece) / ece;
+    fields[at + Flow.cwr] += (flags & cwr) / cwr;
     if (backward && flags & syn && flags & ack && (fields[at + Flow.firstFlags] & (syn | ack)) === syn) {
       fields[at + Flow.state] |= State.awaitingProof;
       fields[at + Flow.proof] = (packet.tcpSequence + 1) | 0;

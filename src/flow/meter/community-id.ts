@@ -4,6 +4,7 @@ import { ADDRESS_WORDS, isIpv4 } from "../../core/address.ts";
 import { counterpartType, isIcmp } from "./icmp-ports.ts";
 import { compareAddresses, type FlowIdentity } from "./identity.ts";
 
+const HASHED_WITH_PORTS = [Protocol.tcp, Protocol.udp, Protocol.icmp, Protocol.icmpv6, Protocol.sctp];
 const SEED_BYTES = 2;
 const tuple = new Uint8Array(SEED_BYTES + 8 * ADDRESS_WORDS + 6);
 const view = new DataView(tuple.buffer);
@@ -25,8 +26,7 @@ export function communityHash(flow: FlowIdentity): string {
   view.setUint16(at, protocol << 8);
   view.setUint16(at + 2, swapped ? destinationPort : sourcePort);
   view.setUint16(at + 4, swapped ? sourcePort : destinationPort);
-  const hasPorts = icmp || protocol === Protocol.tcp || protocol === Protocol.udp || protocol === Protocol.sctp;
-  return hash("sha1", prefixes[at + (hasPorts ? 6 : 2)], "base64");
+  return hash("sha1", prefixes[at + (HASHED_WITH_PORTS.includes(protocol) ? 6 : 2)], "base64");
 }
 
 function putAddress(start: number, addresses: Int32Array, from: number, firstWord: number): number {

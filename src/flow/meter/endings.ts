@@ -67,17 +67,21 @@ export const endAtNextSyn: EndingRule = (fields, at, packet, backward, expired) 
 };
 
 export const endAfterClose: EndingRule = (fields, at, packet, backward, expired) => {
+  const event = (packet.tcpFlags & (fin | syn | rst)) | (fields[at + Flow.state] & State.closed);
+  // Joined recordings step back in time, and must not give one flow that lasts years.
+  if (packet.time - fields[at + Flow.last] < -FLOW_TIMEOUT) return Step.restart;
+  return event || expired ? stepAroundClose(fields, at, packet, backward, expired) : Step.add;
+};
+
+const stepAroundClose: EndingRule = (fields, at, packet, backward, expired) => {
   const { time, tcpFlags } = packet;
   const silence = time - fields[at + Flow.last];
   const opening = (tcpFlags & (syn | ack)) === syn;
-  // Joined recordings step back in time, and must not give one flow that lasts years.
-  if (silence < -FLOW_TIMEOUT) return Step.restart;
   if (fields[at + Flow.state] & State.closed) {
     return opening || expired || time - fields[at + Flow.closed] > LINGER ? Step.restart : Step.add;
   }
   if (expired)
     return opening || (packet.protocol !== Protocol.tcp && silence > FLOW_TIMEOUT) ? Step.restart : Step.continue;
-  if (!(tcpFlags & (fin | syn | rst))) return Step.add;
   if (opening && fields[at + Flow.forward + Side.fin] + fields[at + Flow.backward + Side.fin] > 0) return Step.restart;
   return tcpFlags & rst || (tcpFlags & fin && otherSideSentFin(fields, at, backward)) ? Step.addAndClose : Step.add;
 };

@@ -97,7 +97,7 @@ export class FlowFeatures {
     values[Feature.icmpCode] = isIcmp(protocol) ? fields[at + Flow.icmpCode] : -1;
     values[Feature.icmpType] = isIcmp(protocol) ? fields[at + Flow.icmpType] : -1;
     values[Feature.retransmissions] = fields[forward + Side.retransmissions] + fields[backward + Side.retransmissions];
-    const timed = protocol === Protocol.tcp || protocol === Protocol.udp || profile.protocols === undefined;
+    const timed = profile.protocols === undefined || protocol === Protocol.tcp || protocol === Protocol.udp;
     values[Feature.connectionTime] = timed ? fields[at + Flow.earlierTime] + duration : 0;
   }
 

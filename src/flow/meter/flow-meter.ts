@@ -1,7 +1,7 @@
 import { DESTINATION, type Packet, Protocol, SOURCE, TcpFlag } from "../../capture/packet.ts";
 import { ADDRESS_WORDS } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
-import { FlowIndex, KEY_PORTS, KEY_PROTOCOL, KEY_WORDS } from "../flow-index.ts";
+import { FlowIndex, type FlowKey, KEY_PORTS, KEY_PROTOCOL, KEY_WORDS } from "../flow-index.ts";
 import { Accumulator } from "./accumulator.ts";
 import { LINGER, Step } from "./endings.ts";
 import { isIcmp } from "./icmp-ports.ts";
@@ -78,34 +78,24 @@ export class FlowMeter {
     this.due = new Float64Array(capacity);
   }
 
+  /** Most packets only add to a flow. All else is in other functions, so that a rare case does not recompile this one. */
   addPacket(read: Packet): void {
     const { fields, index } = this;
     const packet = this.view.see(read);
     this.followPacketTime(packet);
     const key = this.view.keyOf(packet);
-    let slot = index.find(key);
-    let step: Step = Step.restart;
-    let backward = false;
+    const slot = index.find(key);
     if (slot < 0) {
-      slot = this.takeSlot();
-      index.insert(slot, key);
-    } else {
-      const at = slot * FLOW_FIELDS;
-      const state = fields[at + Flow.state];
-      backward = index.reversed !== ((state & State.flipped) !== 0) && !(state & State.oneSided);
-      const expired = (state & State.reported) !== 0 || packet.time - fields[at + Flow.start] > FLOW_TIMEOUT;
-      step = this.profile.ending(fields, at, packet, backward, expired);
-      if (step >= Step.continue) this.makeWay(slot, expired);
-    }
-    if (step === Step.discard) {
-      this.counters.droppedPackets++;
+      this.addFirstPacket(key, packet);
       return;
     }
-    const opens = step >= Step.continue;
-    if (opens) backward = this.open(slot, packet, step === Step.continue);
-    this.accumulator.add(slot * FLOW_FIELDS, packet, backward, opens);
-    if (step === Step.addAndEnd) this.end(slot, packet.tcpFlags & TcpFlag.fin ? EndReason.fin : EndReason.reset);
-    else if (step === Step.addAndClose) this.close(slot, packet);
+    const at = slot * FLOW_FIELDS;
+    const state = fields[at + Flow.state];
+    const backward = index.reversed !== ((state & State.flipped) !== 0) && !(state & State.oneSided);
+    const expired = (state & State.reported) !== 0 || packet.time - fields[at + Flow.start] > FLOW_TIMEOUT;
+    const step = this.profile.ending(fields, at, packet, backward, expired);
+    if (step === Step.add) this.accumulator.add(at, packet, backward, false);
+    else this.takeStep(step, slot, packet, backward, expired);
   }
 
   /** Moves time on while the link is silent; in microseconds since 1970. */
@@ -145,13 +135,34 @@ export class FlowMeter {
     this.nextTimerCheck = clock + TIMER_INTERVAL;
     for (const queue of TIMED_QUEUES) {
       for (let slot = queues.oldest(queue); slot >= 0 && due[slot] < clock; slot = queues.oldest(queue)) {
-        if (queue === Queue.closed) {
-          this.end(slot, EndReason.timeout);
-        } else {
-          this.report(slot, EndReason.timeout);
-          queues.move(slot, Queue.reported);
-        }
+        this.timeOut(slot, queue);
       }
+    }
+  }
+
+  private timeOut(slot: number, queue: number): void {
+    this.report(slot, EndReason.timeout);
+    if (queue === Queue.closed) this.free(slot);
+    else this.queues.move(slot, Queue.reported);
+  }
+
+  private addFirstPacket(key: FlowKey, packet: Packet): void {
+    const slot = this.takeSlot();
+    this.index.insert(slot, key);
+    this.open(slot, packet, false);
+  }
+
+  private takeStep(step: Step, slot: number, packet: Packet, backward: boolean, expired: boolean): void {
+    if (step === Step.discard) {
+      this.counters.droppedPackets++;
+    } else if (step === Step.continue || step === Step.restart) {
+      this.report(slot, expired ? EndReason.timeout : EndReason.replaced);
+      this.queues.remove(slot);
+      this.open(slot, packet, step === Step.continue);
+    } else {
+      this.accumulator.add(slot * FLOW_FIELDS, packet, backward, false);
+      if (step === Step.addAndClose) this.close(slot, packet);
+      else this.end(slot, packet.tcpFlags & TcpFlag.fin ? EndReason.fin : EndReason.reset);
     }
   }
 
@@ -177,13 +188,7 @@ export class FlowMeter {
     return queues.oldest(Queue.spared);
   }
 
-  private makeWay(slot: number, expired: boolean): void {
-    this.report(slot, expired ? EndReason.timeout : EndReason.replaced);
-    this.queues.remove(slot);
-  }
-
-  /** Returns whether the opening packet is backward. */
-  private open(slot: number, packet: Packet, continues: boolean): boolean {
+  private open(slot: number, packet: Packet, continues: boolean): void {
     const { fields, profile } = this;
     const { reversed } = this.index;
     const at = slot * FLOW_FIELDS;
@@ -198,7 +203,7 @@ export class FlowMeter {
     fields[at + Flow.earlierTime] = earlierTime;
     this.due[slot] = this.clock + FLOW_TIMEOUT + GRACE;
     this.queues.push(Queue.open, slot);
-    return reversed !== flipped && !oneSided && !profile.continuesForward;
+    this.accumulator.add(at, packet, reversed !== flipped && !oneSided && !profile.continuesForward, true);
   }
 
   private isReply({ protocol, tcpFlags, sourcePort, destinationPort }: Packet): boolean {
@@ -219,6 +224,10 @@ export class FlowMeter {
 
   private end(slot: number, reason: EndReason): void {
     this.report(slot, reason);
+    this.free(slot);
+  }
+
+  private free(slot: number): void {
     this.queues.remove(slot);
     this.index.remove(slot);
     this.freeSlots.push(slot);

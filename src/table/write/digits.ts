@@ -31,9 +31,7 @@ function putGroup(out: DataView, at: number, value: number): number {
 export function putWhole(out: DataView, at: number, value: number): number {
   if (value < GROUP) return putGroup(out, at, value);
   const high = (value / GROUP) | 0;
-  const top = (high / GROUP) | 0;
-  const next = top === 0 ? putGroup(out, at, high) : putPadded(out, putGroup(out, at, top), high - top * GROUP, 4);
-  return putPadded(out, next, value - high * GROUP, 4);
+  return putPadded(out, putWhole(out, at, high), value - high * GROUP, 4);
 }
 
 export function putAscii(out: DataView, at: number, text: string): number {
