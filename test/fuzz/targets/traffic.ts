@@ -25,7 +25,7 @@ import { readLabelRules } from "../../../src/flow/meter/read-label-rules.ts";
 import { bytes as joined, pcap, pcapng } from "../../capture/frames.ts";
 import { exported } from "../../sources/support.ts";
 import { textbook, traffic } from "../../support/traffic.ts";
-import { binary, inPlace, jsonLine, oneOf, repeated, sometimesGzipped, text } from "../mutations.ts";
+import { binary, inPlace, jsonLine, oneOf, sometimesGzipped, text } from "../mutations.ts";
 import { checkScores, checkShown } from "../oracle.ts";
 import { BIFLOW, OTHER_TIMES, SAMPLED, SFLOW, SFLOW_IPV6, V5, V9, V9_OPTIONS } from "../seeds/datagrams.ts";
 import { OTHER_FRAMES, WRAPPINGS } from "../seeds/frames.ts";
@@ -33,6 +33,7 @@ import { ARGUS, LOGS, zeek } from "../seeds/logs.ts";
 
 const detectorModel = await loadBundledDetector();
 const scan = traffic(textbook["port-scan"]("203.0.113.7", 60), "192.0.2.1", { seconds: 1 });
+const logWords = text("#fields (empty) icmp ipv6-icmp arp udp S0 REJ RSTO ^ <- <?> CON ::ffff:".split(" "));
 const timed = (frames) => frames.map((frame, at) => [at * 300_000, frame]);
 
 export function checkIncident(incident) {
@@ -108,6 +109,15 @@ function inDatagrams(file, random) {
   return datagramCapture(changeSome(datagrams, random, oneOf(binary, inPlace)));
 }
 
+/** Up to half of a log's lines may be bad, so one case can try many. */
+function inLines(log, random) {
+  const lines = log
+    .toString("latin1")
+    .split(/(?<=\n)/)
+    .map((line) => Buffer.from(line, "latin1"));
+  return Buffer.concat([lines[0], ...changeSome(lines.slice(1), random, oneOf(logWords, jsonLine))]);
+}
+
 function captureSeeds() {
   const frames = timed(OTHER_FRAMES.slice(0, 5));
   // An interface whose clock is offset by a second, and a packet with no time.
@@ -120,7 +130,7 @@ function captureSeeds() {
   );
   const simplePacket = joined("0300000068000000", "56000000", OTHER_FRAMES[0], "0000", "68000000");
   return [
-    ...[toCapture(scan), pcap(frames), pcap(frames, { bigEndian: true, nanoseconds: true })],
+    ...[toCapture(scan), pcap(frames), joined(pcap(frames, { bigEndian: true, nanoseconds: true }), pcap(frames))],
     joined(pcapng(frames, { resolution: 9 }), offsetInterface, simplePacket),
     joined(pcapng(frames, { bigEndian: true }), pcapng(frames, { resolution: 0x80 | 20 })),
   ];
@@ -139,7 +149,7 @@ function exportSeeds() {
 }
 
 const logSeeds = () => [
-  ...Object.values(LOGS).map((log) => `${log}\n`.repeat(3)),
+  ...Object.values(LOGS).map((log) => `${log}\n`.repeat(12)),
   ZEEK_HEADER + exported(scan, "zeek").map(zeekLine).join(""),
   zeek("1767225600 192.0.2.1 8 192.0.2.2 0 icmp - OTH - 1 64 0 0", "1767225600 ::1 4 ::2 53 udp - SHR ^d 0 0 1 1400"),
   `${ARGUS}\n0,0,icmp,192.0.2.1,0x0103,->,192.0.2.2,0x69c3,URH,1,70,70,1\n0,1,udp,::1,9,<->,::2,53,CON,2,200,70,1\n`,
@@ -149,21 +159,6 @@ const RULES = `label,src_ip,dst_ip,src_port,dst_port,protocol,start,end,directio
 X,192.0.2.0/24 ::1-::9,*,any,80-90 443,tcp,2023-11-14 19:13:25.5-03:00,1800000000,forward,"by day, mostly"
 Y,,2001:db8::/64,53,,17,,2023/11/14 22:14,,
 `;
-const LOG_WORDS = [
-  "#fields",
-  "(empty)",
-  "icmp",
-  "ipv6-icmp",
-  "arp",
-  "udp",
-  "S0",
-  "REJ",
-  "RSTO",
-  "^",
-  "<-",
-  "<?>",
-  "CON",
-];
 
 export const TRAFFIC_TARGETS = {
   captures: {
@@ -182,7 +177,7 @@ export const TRAFFIC_TARGETS = {
   "flow-logs": {
     seeds: logSeeds,
     samples: /(conn|eve)\.(log|json)|\.binetflow/,
-    mutate: sometimesGzipped(oneOf(text(LOG_WORDS), text(LOG_WORDS), repeated(jsonLine))),
+    mutate: sometimesGzipped(oneOf(logWords, inLines)),
     read: readFlowRecords,
   },
   "label-rules": {
