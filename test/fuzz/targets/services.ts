@@ -1,11 +1,15 @@
 import { ok } from "node:assert";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { openStore, readConfiguration } from "weir-ids";
+import { openStore, readConfiguration, toEveRecord } from "weir-ids";
 import { packageFile } from "../../../src/core/package-file.ts";
+import { EarlierReports } from "../../../src/respond/earlier-reports.ts";
+import { reportedInEve } from "../../../src/respond/outputs/read-eve.ts";
 import { readOverview } from "../../../src/server/overview.ts";
 import { uploadContent } from "../../../src/server/upload.ts";
-import { binary, inPlace, text } from "../mutations.ts";
+import { incident, report } from "../../respond/support.ts";
+import { binary, inPlace, jsonLine, oneOf, text } from "../mutations.ts";
+import { checkIncident } from "./traffic.ts";
 
 const STORE = packageFile("test/respond/fixtures/store-v1.db");
 const SHIPPED = readFileSync(packageFile("deploy/weir.toml"), "utf8");
@@ -22,6 +26,13 @@ function inFilledParts(bytes, random, seeds) {
   return changed;
 }
 
+/** After a restart, an incident is set beside those that the log or the store already holds. */
+function resumeAfter(reported) {
+  const [earlier, { end }] = [new EarlierReports(reported), incident()];
+  const states = [incident(), incident({ state: "closed", end: end + 600e6 })];
+  for (const state of states) earlier.news(state).forEach(checkIncident);
+}
+
 async function showStore(path, bytes) {
   // The library closes a file only when it is collected, so each store gets a name of its own.
   const copy = `${path}.${crypto.randomUUID()}`;
@@ -30,6 +41,7 @@ async function showStore(path, bytes) {
   try {
     store = await openStore(copy);
     JSON.stringify([readOverview(store, { limit: 10 }), store.blocks()]);
+    resumeAfter(store.reported());
   } finally {
     store?.close();
     for (const ending of ["", "-wal", "-shm"]) rmSync(copy + ending, { force: true });
@@ -52,5 +64,10 @@ export const SERVICE_TARGETS = {
     read: (path) => readConfiguration(path),
   },
   store: { seeds: () => [readFileSync(STORE)], mutate: inFilledParts, read: showStore },
+  "alert-logs": {
+    seeds: () => [`${JSON.stringify(toEveRecord(report()))}\n`],
+    mutate: oneOf(text(), jsonLine),
+    read: async (path) => resumeAfter(await reportedInEve(path)),
+  },
   uploads: { seeds: () => [gzipSync(SHIPPED.repeat(8).slice(0, 4000))], mutate: binary, read: unpackUpload },
 };

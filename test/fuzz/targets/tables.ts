@@ -34,7 +34,7 @@ async function readAndPredict(path, bytes) {
 }
 
 function csvSeeds() {
-  const european = eachCell([NAMES, ...ROWS], (cell) => cell.replace(/^(\d)\./, "$1.000,").replace(/^(-\d)\./, "$1,"));
+  const european = eachCell([NAMES, ...ROWS], (cell) => cell.replace(".", ",").replace(/^[1-3],/, "1.00$&"));
   const quoted = eachCell([NAMES, ...ROWS], (cell) => `"${cell.replace("icmp", 'a ""b""\n')}"`);
   const identified = ROWS.map((row, at) => [`192.0.2.${at}`, `2026-01-01 00:00:1${at % 9}`, ...row]);
   return [
