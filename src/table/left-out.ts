@@ -1,4 +1,4 @@
-import { columnKey } from "./column-names.ts";
+import { columnKey, uniqueNames } from "./column-names.ts";
 import type { DataSet } from "./data-sets.ts";
 import { unreproducibleColumns } from "./flow-profile.ts";
 import { type IdentifierKind, identifierKind } from "./identifiers.ts";
@@ -69,6 +69,12 @@ function numberReason({ values }: NumberColumn): LeftOutReason | undefined {
   return [1, 1e3, 1e6, 1e9].some(isClock) ? "times" : undefined;
 }
 
+/** pandas and R write their row index first, as the one column that has no name. */
+function findUnnamedIndex({ columns }: Table): string | undefined {
+  const [first, second] = uniqueNames(["", ""]);
+  return columns[0]?.name === first && columns[1]?.name !== second ? first : undefined;
+}
+
 function reasonByName(name: string, unreproducible: readonly string[], dataSet?: DataSet): LeftOutReason | undefined {
   const key = columnKey(name);
   const among = (names: readonly string[] = []): boolean => names.some((other) => columnKey(other) === key);
@@ -89,9 +95,11 @@ export function leftOutColumns(
 ): LeftOut[] {
   const [dataSet, unreproducible] = [tableDataSet(table), unreproducibleColumns(table, profile)];
   const [kept, dropped] = [new Set(keep.map(columnKey)), new Set(drop.map(columnKey))];
+  const unnamedIndex = findUnnamedIndex(table);
   const reasonFor = (name: string, column?: Column): LeftOutReason | undefined => {
     if (dropped.has(columnKey(name))) return "dropped as asked";
     if (kept.has(columnKey(name))) return undefined;
+    if (name === unnamedIndex) return "row ids";
     if (column && label && restatesLabel(column, label)) return "second labels";
     return (
       reasonByName(name, unreproducible, dataSet) ??

@@ -15,6 +15,8 @@ export interface ReadOptions extends RunOptions, ColumnRules {}
 /** What a folder of tables often holds besides them. */
 const OTHER_FILES =
   /(\.(md|pdf|html?|docx?|xlsx?|png|jpe?g|md5|sha\d*|zip|weir|py|ipynb|names|pcap(ng)?)|[/\\](readme|licen[cs]e|_success)[^/\\]*)(\.gz)?$/i;
+/** Spark and pandas can move a column out of the files, into folder names like `label=scan`. */
+const PARTITION = /([^/\\=]+)=[^/\\]*[/\\][^/\\]+$/;
 const PARQUET_MAGIC = "PAR1";
 
 async function readFile(input: Input, table: TableBuilder, options: RunOptions): Promise<void> {
@@ -35,6 +37,8 @@ async function tableFiles(inputs: readonly string[], { onNotice }: RunOptions): 
   const others = paths.filter((path) => !inputs.includes(path) && OTHER_FILES.test(path));
   if (others.length === paths.length) throw new InputError(`${inputs.join(", ")} holds no tables`);
   if (others.length > 0) onNotice?.(`Passed over files that are not tables: ${listNames(others, 5)}.`);
+  const partitions = new Set(paths.flatMap((path) => (inputs.includes(path) ? [] : (PARTITION.exec(path)?.[1] ?? []))));
+  if (partitions.size > 0) onNotice?.(`Values in folder names are not read as columns: ${listNames([...partitions])}.`);
   return paths.filter((path) => !others.includes(path));
 }
 
