@@ -36,7 +36,7 @@ export function addTableFlags(command: Command): Command {
 /** Flags that say how a learner is fitted. The learner itself is each command's own flag. */
 export function addFitFlags(command: Command): Command {
   return command
-    .option("--set <name=value>", "a setting of the learner; may be repeated", repeated)
+    .option("--set <name=value>", "a setting, for each learner that has it; may be repeated", repeated)
     .option("--select <method>", "keep what this method of `weir select` chooses, like fcbf or 'fisher(count=20)'")
     .addOption(new Option("--balance <how>", "make up for rare classes").choices(["none", "weights", "oversample"]))
     .option("--kernel-pca <components>", "learn from this many kernel principal components", wholeNumber(1, 1000))

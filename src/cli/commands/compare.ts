@@ -56,7 +56,8 @@ async function compare(tables: string[], flags: Flags): Promise<void> {
 }
 
 export default function define(command: Command): void {
-  const splitHelp = "stratified keeps copies of a row together, random does not, family leaves out one at a time";
+  const splitHelp =
+    "stratified (default) keeps copies of a row together, random does not, family leaves out one at a time";
   command
     .argument("<table...>", "labelled tables or folders of them, read as one")
     .option("--learners <list>", `like "forest(trees=50),boosting"; from ${learnerNames().join(", ")}`, repeated)

@@ -2,6 +2,9 @@ import { formatCount } from "../../capture/summary.ts";
 import type { ModelDescription } from "../../model/describe-model.ts";
 import { formatColumns } from "../terminal.ts";
 
+/** The least importance that does not print as 0.0%. */
+const LEAST_SHOWN = 0.0005;
+
 function assignments(values: object = {}): string {
   return Object.entries(values)
     .flatMap(([name, value]) =>
@@ -22,14 +25,18 @@ export function formatModel(model: ModelDescription): string {
     ["Classes", model.classes.join(", ")],
     ["Normal class", model.normalClass ?? ""],
   ];
-  const columns = model.columns
+  const shown = model.columns.filter(({ importance = 1 }) => importance >= LEAST_SHOWN);
+  const hidden = model.columns.length - shown.length;
+  const columns = shown
     .toSorted((a, b) => (b.importance ?? 0) - (a.importance ?? 0))
     .map(({ name, categories, importance }) => [
       name,
       categories ? `${categories.length} categories` : "number",
       importance === undefined ? "-" : `${(100 * importance).toFixed(1)}%`,
     ]);
-  return [facts.filter(([, value]) => value !== ""), [["Column", "Type", "Importance"], ...columns]]
-    .map(formatColumns)
-    .join("\n\n");
+  return [
+    formatColumns(facts.filter(([, value]) => value !== "")),
+    formatColumns([["Column", "Type", "Importance"], ...columns]),
+    ...(hidden > 0 ? [`Columns with an importance of 0.0%: ${hidden} more, which --json lists.`] : []),
+  ].join("\n\n");
 }

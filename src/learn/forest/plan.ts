@@ -4,7 +4,7 @@ import { MAX_DEPTH } from "./workspace.ts";
 /** What every kind of forest takes. */
 export const FOREST_PARAMETERS = {
   trees: { type: "integer", default: 100, min: 1, max: 100_000, help: "number of trees" },
-  depth: { type: "integer", default: 0, min: 0, max: MAX_DEPTH, help: "most splits on a path; 0 for no limit" },
+  depth: { type: "integer", default: 0, min: 0, max: MAX_DEPTH, help: `most splits on a path; 0 for ${MAX_DEPTH}` },
   "min-leaf": { type: "integer", default: 1, min: 1, max: 1_000_000, help: "fewest sampled rows in a leaf" },
   features: {
     type: "integer",

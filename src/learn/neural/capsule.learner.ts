@@ -5,7 +5,7 @@ import { TRAINING_PARAMETERS } from "./parameters.ts";
 
 export default defineLearner({
   name: "capsule",
-  summary: "A capsule network over a convolution and random attention, fused at a learned rate",
+  summary: "capsule network over a convolution and random attention, fused at a learned rate",
   parameters: {
     maps: { type: "integer", default: 4, min: 1, max: LIMITS.maps, help: "convolution maps" },
     "capsule-size": {

@@ -12,7 +12,7 @@ import {
 
 export default defineLearner({
   name: "cnn-lstm",
-  summary: "A 1-D convolution and pooling over the columns, read in order by an LSTM",
+  summary: "1-D convolution and pooling over the columns, read in order by an LSTM",
   parameters: {
     filters: FILTERS_PARAMETER,
     units: { type: "integer", default: 32, min: 1, max: LIMITS.units, help: "LSTM units" },

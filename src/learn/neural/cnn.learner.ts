@@ -11,7 +11,7 @@ import {
 
 export default defineLearner({
   name: "cnn",
-  summary: "A 1-D convolution and pooling over the columns, then dense layers",
+  summary: "1-D convolution and pooling over the columns, then dense layers",
   parameters: { filters: FILTERS_PARAMETER, hidden: hiddenParameter([32]), ...LOSS_PARAMETERS, ...TRAINING_PARAMETERS },
   async fit(data, settings, context) {
     const architecture = { type: "cnn", filters: settings.filters, hidden: checkedHidden(settings.hidden) } as const;

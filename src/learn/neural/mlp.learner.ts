@@ -4,7 +4,7 @@ import { checkedHidden, chosenLoss, hiddenParameter, LOSS_PARAMETERS, TRAINING_P
 
 export default defineLearner({
   name: "mlp",
-  summary: "A feed-forward network, with focal loss for rare classes",
+  summary: "feed-forward network, with focal loss for rare classes",
   parameters: { hidden: hiddenParameter([50, 30, 20]), ...LOSS_PARAMETERS, ...TRAINING_PARAMETERS },
   async fit(data, settings, context) {
     const architecture = { type: "mlp", hidden: checkedHidden(settings.hidden) } as const;
