@@ -5,13 +5,14 @@ import type { RunOptions } from "../core/run-options.ts";
 import { tableForModel } from "../learn/apply.ts";
 import { encodeTable } from "../model/encoding.ts";
 import type { Model, Provenance } from "../model/model.ts";
+import { predictInSteps } from "../model/predict-in-steps.ts";
 import type { Features } from "../model/predictor.ts";
 import { countSeenRows } from "../model/seen-rows.ts";
 import { trueClasses } from "../model/truth.ts";
 import { textColumn } from "../table/columns.ts";
 import { DATA_SETS, type DataSet } from "../table/data-sets.ts";
 import { labelFamilies, NORMAL, tableDataSet } from "../table/labels.ts";
-import type { Table } from "../table/table.ts";
+import type { Table, TextColumn } from "../table/table.ts";
 import { type Assessment, assess } from "./assessment.ts";
 import { ATTACK, attackOrNormal, type Outcome, outcomeOf, regroup } from "./outcome.ts";
 
@@ -64,9 +65,14 @@ export function rankImportances(columns: Model["columns"], shares?: ArrayLike<nu
   return columns.map(({ name }, at) => ({ name, share: shares[at] })).sort((a, b) => b.share - a.share);
 }
 
-export function runTest(model: Model, features: Features, truth: Parameters<typeof outcomeOf>[2]): TestRun {
+export async function runTest(
+  model: Model,
+  features: Features,
+  truth: Pick<TextColumn, "codes" | "levels">,
+  options: RunOptions,
+): Promise<TestRun> {
   const start = performance.now();
-  const probabilities = model.predictor.predict(features);
+  const probabilities = await predictInSteps(model.predictor, features, model.classes.length, options);
   const predictSeconds = (performance.now() - start) / 1000;
   return { outcome: outcomeOf(model, probabilities, truth), predictSeconds };
 }
@@ -109,7 +115,7 @@ export async function testOnTable(model: Model, given: Table, options: EvaluateO
   if (given.rows === 0) throw new InputError(`${given.source} has no rows`);
   const table = await tableForModel(model, given, options);
   const features = encodeTable(model.columns, table, options);
-  const run = runTest(model, features, trueClasses(model, table, options).classes);
+  const run = await runTest(model, features, trueClasses(model, table, options).classes, options);
   const { scoredBy, outcome, known } = chooseGrouping(model, table, run.outcome, options);
   const unseenClasses = outcome.classes.filter((name) => !known.includes(name));
   if (!outcome.labels.some((label) => known.includes(outcome.classes[label])) && model.normalClass === undefined) {

@@ -1,5 +1,5 @@
-import { joined } from "../metrics/joined.ts";
 import { likeliestClasses } from "../model/predict.ts";
+import { joined } from "../table/arrays.ts";
 import { Levels } from "../table/columns.ts";
 import { NORMAL } from "../table/labels.ts";
 import type { TextColumn } from "../table/table.ts";

@@ -7,7 +7,8 @@ import { repeatGroups, rowsAbsentFrom, rowsUnlike } from "../metrics/splits.ts";
 import { encodeTable } from "../model/encoding.ts";
 import { featureColumns, featureRows } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
-import { gather } from "../table/arrays.ts";
+import { countCodes, gather } from "../table/arrays.ts";
+import { listNames } from "../table/column-names.ts";
 import { tableRows } from "../table/columns.ts";
 import type { Table } from "../table/table.ts";
 import { runTest, type TestRun, testOnTable } from "./evaluate-model.ts";
@@ -41,19 +42,41 @@ type TrialOptions = Protocol &
   PrepareOptions & { test?: Table; dropRepeats?: boolean; repeats?: number; seed?: number };
 type Plan = (seed: number) => Omit<Trial, "repeat" | "seed">[];
 
+const NOTABLE_COPIES = 20;
+
+/** Says why folds will disagree when most of a class is copies of one row, which all go to one fold. */
+function noteDominantRows({ data, classes }: PreparedTable, copies: Int32Array, { onNotice }: RunOptions): void {
+  const { labels, classCount } = data;
+  const classRows = countCodes(labels, classCount);
+  const groupRows = new Int32Array(copies.length);
+  const groupLabels = new Int32Array(copies.length);
+  const largest = new Int32Array(classCount);
+  for (let row = 0; row < labels.length; row++) {
+    const [group, label] = [copies[row], labels[row]];
+    if (groupRows[group] === 0) groupLabels[group] = label;
+    if (groupLabels[group] === label) largest[label] = Math.max(largest[label], ++groupRows[group]);
+  }
+  const dominated = classes.filter((_, label) => largest[label] > Math.max(NOTABLE_COPIES, classRows[label] / 2));
+  if (dominated.length === 0) return;
+  onNotice?.(
+    `Over half of ${listNames(dominated, 5)} is copies of one row, which stay in one fold, so folds can differ widely.`,
+  );
+}
+
 function splitPlan(table: Table, prepared: PreparedTable, options: TrialOptions): Plan {
   const { data, classes, columns } = prepared;
   const keys = splitKeys(table, prepared, options);
   const copies = repeatGroups(data);
+  if ((options.split ?? "stratified") === "stratified") noteDominantRows(prepared, copies, options);
   const trialOf = ({ test: rows, ...split }: NamedSplit) => ({
     ...split,
     trainRows: split.train.length,
     testRows: rows.length,
     seenInTraining: rows.length - rowsUnlike(rows, split.train, copies).length,
-    async test(model: Model) {
+    async test(model: Model, testing: RunOptions) {
       const used = model.columns.map((column) => columns.indexOf(column));
       const features = featureRows(featureColumns(data.features, used), rows);
-      const run = runTest(model, features, { codes: gather(data.labels, rows), levels: classes });
+      const run = await runTest(model, features, { codes: gather(data.labels, rows), levels: classes }, testing);
       // No model can name a family that it never saw, so the question is only whether it is flagged.
       return options.split === "family" ? { ...run, outcome: attackOrNormal(run.outcome) } : run;
     },

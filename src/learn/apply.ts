@@ -1,6 +1,8 @@
 import type { RunOptions } from "../core/run-options.ts";
+import { encodeTable } from "../model/encoding.ts";
 import type { Model } from "../model/model.ts";
-import { type Predictions, predictTable } from "../model/predict.ts";
+import { type Predictions, predictionsOf } from "../model/predict.ts";
+import { predictInSteps } from "../model/predict-in-steps.ts";
 import { PHISH_PROFILE } from "../phish/profile.ts";
 import { nameFinder } from "../table/column-names.ts";
 import { skipIdentifiers } from "../table/left-out.ts";
@@ -31,7 +33,8 @@ export async function predictFiles(
   options: RunOptions = {},
 ): Promise<Predictions> {
   const table = await readTableFor(model, inputs, options);
-  return predictTable(model, await tableForModel(model, table, options), options);
+  const features = encodeTable(model.columns, await tableForModel(model, table, options), options);
+  return predictionsOf(model.classes, await predictInSteps(model.predictor, features, model.classes.length, options));
 }
 
 /** The columns `prediction` and `score`, and on request `p_CLASS` for each class. */

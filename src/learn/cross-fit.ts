@@ -4,6 +4,7 @@ import type { RunOptions } from "../core/run-options.ts";
 import { CRITERIA, type Criterion, scoreProbabilities } from "../metrics/scores.ts";
 import { foldSplits, rowIndices, rowsUnlike, type Split, type SplitOptions } from "../metrics/splits.ts";
 import { featureRows } from "../model/features.ts";
+import { predictInSteps } from "../model/predict-in-steps.ts";
 import type { Predictor } from "../model/predictor.ts";
 import type { Candidate, GridPoint } from "./candidates.ts";
 import type { FitContext, TrainingSet } from "./learner.ts";
@@ -78,7 +79,7 @@ async function crossFit(data: TrainingSet, candidate: Candidate, search: Search)
     const run = await search.series.next(`${candidate.name ?? "Fitting"}, fold ${fold + 1}`);
     const seed = deriveSeed(search.seed, fold);
     const predictor = await fitPipeline(trainingRows(data, train), { ...candidate, ...run, seed });
-    const probabilities = predictor.predict(featureRows(features, test));
+    const probabilities = await predictInSteps(predictor, featureRows(features, test), classCount, run);
     for (const [at, row] of test.entries()) {
       outOfFold.set(probabilities.subarray(at * classCount, (at + 1) * classCount), row * classCount);
     }

@@ -1,8 +1,8 @@
 import { InputError } from "../core/errors.ts";
 import { Random } from "../core/random.ts";
 import type { Features } from "../model/predictor.ts";
+import { joined } from "../table/arrays.ts";
 import { rowGroups } from "../table/repeats.ts";
-import { joined } from "./joined.ts";
 import type { Truth } from "./scores.ts";
 
 /** Row indices, ascending. A side is empty when there are too few distinct rows, groups or times to fill it. */

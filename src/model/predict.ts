@@ -26,12 +26,14 @@ export function likeliestClasses(probabilities: Float32Array, classCount: number
   return predicted;
 }
 
-export function predictTable(model: Model, table: Table, options: RunOptions = {}): Predictions {
-  const { classes } = model;
-  const features = encodeTable(model.columns, table, options);
-  const probabilities = table.rows > 0 ? model.predictor.predict(features) : new Float32Array();
+export function predictionsOf(classes: readonly string[], probabilities: Float32Array): Predictions {
   const predicted = likeliestClasses(probabilities, classes.length);
-  const scores = new Float32Array(table.rows);
+  const scores = new Float32Array(predicted.length);
   for (let row = 0; row < scores.length; row++) scores[row] = probabilities[row * classes.length + predicted[row]];
   return { classes, predicted, scores, probabilities };
+}
+
+export function predictTable(model: Model, table: Table, options: RunOptions = {}): Predictions {
+  const features = encodeTable(model.columns, table, options);
+  return predictionsOf(model.classes, table.rows > 0 ? model.predictor.predict(features) : new Float32Array());
 }

@@ -31,3 +31,17 @@ export function countCodes(codes: Int32Array, size: number): Int32Array {
   for (let row = 0; row < codes.length; row++) if (codes[row] >= 0) counts[codes[row]]++;
   return counts;
 }
+
+/** The values of `parts`, one after another. */
+export function joined<Values extends ColumnArray | Uint16Array | Uint32Array>(
+  Type: new (length: number) => Values,
+  parts: Values[],
+) {
+  const all = new Type(parts.reduce((length, part) => length + part.length, 0));
+  let end = 0;
+  for (const part of parts) {
+    all.set(part, end);
+    end += part.length;
+  }
+  return all;
+}

@@ -28,13 +28,13 @@ export function messageField(field: number, ...fields: (Field | Field[])[]): Fie
 /** One text, or a repeated field of them. */
 export function textField(field: number, texts: string | readonly string[]): Field {
   const writer = protobuf.Writer.create();
-  for (const text of [texts].flat()) writer.uint32((field << 3) | DELIMITED).string(text);
+  for (const text of typeof texts === "string" ? [texts] : texts) writer.uint32((field << 3) | DELIMITED).string(text);
   return writer.finish();
 }
 
-export function integersField(field: number, values: Iterable<number>): Field {
+export function integersField(field: number, values: Int32Array): Field {
   const writer = tagged(field, DELIMITED).fork();
-  for (const value of values) writer.int64(value);
+  for (let at = 0; at < values.length; at++) writer.int32(values[at]);
   return writer.ldelim().finish();
 }
 

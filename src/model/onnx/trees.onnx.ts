@@ -20,42 +20,52 @@ interface Branch {
   missingIsTrue?: boolean;
 }
 
+const listsOf = <Name extends string>(...names: Name[]) =>
+  Object.fromEntries(names.map((name): [Name, number[]] => [name, []])) as Record<Name, number[]>;
+
 /** The attributes of a TreeEnsembleRegressor, filled tree by tree. */
 class TreeAttributes {
   private readonly modes: string[] = [];
   private readonly values: number[] = [];
   private readonly weights: number[] = [];
-  private readonly integers = new Map<string, number[]>();
+  private readonly nodes = listsOf(
+    "treeids",
+    "nodeids",
+    "featureids",
+    "truenodeids",
+    "falsenodeids",
+    "missing_value_tracks_true",
+  );
+  private readonly terms = listsOf("treeids", "nodeids", "ids");
 
   addNode(tree: number, id: number, { mode, feature = 0, value = 0, ifTrue = 0, ifFalse = 0, missingIsTrue }: Branch) {
+    const { nodes } = this;
     if (this.modes.push(mode) > MAX_NODES) throw new InputError("its trees are too large for one ONNX file");
     this.values.push(value);
-    this.append({
-      nodes_treeids: tree,
-      nodes_nodeids: id,
-      nodes_featureids: feature,
-      nodes_truenodeids: ifTrue,
-      nodes_falsenodeids: ifFalse,
-      nodes_missing_value_tracks_true: missingIsTrue ? 1 : 0,
-    });
+    nodes.treeids.push(tree);
+    nodes.nodeids.push(id);
+    nodes.featureids.push(feature);
+    nodes.truenodeids.push(ifTrue);
+    nodes.falsenodeids.push(ifFalse);
+    nodes.missing_value_tracks_true.push(missingIsTrue ? 1 : 0);
   }
 
   addTerm(tree: number, id: number, classIndex: number, weight: number): void {
     this.weights.push(weight);
-    this.append({ target_treeids: tree, target_nodeids: id, target_ids: classIndex });
+    this.terms.treeids.push(tree);
+    this.terms.nodeids.push(id);
+    this.terms.ids.push(classIndex);
   }
 
   finish(): Record<string, Attribute> {
+    const named = (prefix: string, lists: Record<string, number[]>) =>
+      Object.entries(lists).map(([name, list]) => [`${prefix}_${name}`, new Int32Array(list)]);
     return {
-      ...Object.fromEntries([...this.integers].map(([name, values]) => [name, Int32Array.from(values)])),
+      ...Object.fromEntries([...named("nodes", this.nodes), ...named("target", this.terms)]),
       nodes_modes: this.modes,
-      nodes_values: Float32Array.from(this.values),
-      target_weights: Float32Array.from(this.weights),
+      nodes_values: new Float32Array(this.values),
+      target_weights: new Float32Array(this.weights),
     };
-  }
-
-  private append(row: Record<string, number>): void {
-    for (const name in row) if (!this.integers.get(name)?.push(row[name])) this.integers.set(name, [row[name]]);
   }
 }
 

@@ -1,3 +1,4 @@
+import { joined } from "../../table/arrays.ts";
 import { MISSING_BIN } from "./bins.ts";
 
 /** The low two bits of a node. The next eight hold a split's bin, and the rest its feature or a leaf's term count. */
@@ -73,21 +74,13 @@ export class TreeWriter {
 }
 
 export function joinTrees(parts: readonly Trees[]): Trees {
-  function join<Name extends keyof Trees>(name: Name, Type: new (length: number) => Trees[Name]): Trees[Name] {
-    const whole = new Type(parts.reduce((length, part) => length + part[name].length, 0));
-    let at = 0;
-    for (const part of parts) {
-      whole.set(part[name], at);
-      at += part[name].length;
-    }
-    return whole;
-  }
+  const each = <Name extends keyof Trees>(name: Name) => parts.map((part) => part[name]);
   return {
-    nodes: join("nodes", Uint32Array),
-    sets: join("sets", Uint32Array),
-    covers: join("covers", Float32Array),
-    classes: join("classes", Uint16Array),
-    values: join("values", Float32Array),
+    nodes: joined(Uint32Array, each("nodes")),
+    sets: joined(Uint32Array, each("sets")),
+    covers: joined(Float32Array, each("covers")),
+    classes: joined(Uint16Array, each("classes")),
+    values: joined(Float32Array, each("values")),
   };
 }
 
