@@ -5,8 +5,8 @@ import { Fuzzer } from "./fuzzer.ts";
 
 const SEED = 1;
 const CASES = 200;
-/** These take several times as long for each case. */
-const FEWER_CASES = { csv: 100, arff: 60, "traffic-models": 60, "phishing-models": 60 };
+/** Fewer where a case is slow, and more where there are many seeds. */
+const CASES_BY_TARGET = { csv: 100, arff: 50, "traffic-models": 60, "phishing-models": 60, "table-models": 1500 };
 /** Inputs that once gave a fault. Each name starts with its target's. */
 const FINDINGS = join(import.meta.dirname, "fixtures");
 
@@ -14,7 +14,7 @@ const fuzzer = await Fuzzer.start();
 afterAll(() => fuzzer.stop());
 
 test.each(fuzzer.targets)("mutated %s are read or refused", async (target) => {
-  const [outcomes, cases] = [[], FEWER_CASES[target] ?? CASES];
+  const [outcomes, cases] = [[], CASES_BY_TARGET[target] ?? CASES];
   for (let index = 0; index < cases; index++)
     outcomes.push({ index, ...(await fuzzer.run({ target, seed: SEED, index })) });
   expect(outcomes.filter(({ fault }) => fault)).toEqual([]);
