@@ -23,6 +23,9 @@ test.each([
   ["label,src_ip,direction\nX,::/0,*", "BENIGN BENIGN X"],
   ["label,dst_port,protocol\nT,53,tcp\nX,100-200,UDP\nY,*,17", "Y X Y"],
   ["label,start,end\nX,2023-11-14 19:13:25-03:00,2023-11-14T22:14Z", "BENIGN X X"],
+  ["label,start,end\nX,14/11/2023 22:13:25,11/14/2023 10:14 PM", "BENIGN X X"],
+  ["label,start,end\nX,01.11.2023 00:00,14 Nov 2023 22:13", "X X BENIGN"],
+  ["label,start,end\nX,11/14/2023 12:00 AM,11/14/2023 12:00 PM", "BENIGN BENIGN BENIGN"],
   ["label,start,end\nX,,1700000005", "X BENIGN BENIGN"],
   ["\uFEFFLabel; Destination Port;Note\r\n\r\nX; 53 ;by day\r\n", "X BENIGN X"],
 ])("rules %j", async (rules, labels) => {
@@ -39,7 +42,7 @@ test.each([
   ["label,sorce_ip\nX,192.0.2.1", /line 1: the column "sorce_ip"/],
   ["label,src_ip\nX,192.0.2", /line 2: src_ip is "192.0.2"/],
   ["label,dst_port\nX,70000", /line 2: dst_port/],
-  ["label,start\nX,07/04/2017 3:30", /line 2: start .* like 2017-07-07/],
+  ["label,start\nX,07/04/2017 3:30", /line 2: start .* like 2017-07-07.*either way round/],
   ["label,start\nX,2023-02-30 10:00", /line 2: start/],
   ["label,start,end\nX,2023-11-14 11:00,2023-11-14 02:00", /24-hour/],
   ["label,dst_port\n,80", /line 2: label/],

@@ -6,15 +6,18 @@ import { columnKey } from "../../table/column-names.ts";
 import { csvRecords } from "../../table/csv/records.ts";
 import { compareAddresses } from "./identity.ts";
 import type { LabelRule, Span } from "./label-rules.ts";
-import { SECOND } from "./record.ts";
+import { hasAmbiguousDate, timeSpan } from "./read-time.ts";
 
 const MAX_RULES = 10_000;
 const COLUMNS = ["label", "src_ip", "dst_ip", "src_port", "dst_port", "protocol", "start", "end", "direction"] as const;
 type Column = (typeof COLUMNS)[number];
 const ALIASES: Record<string, Column> = { src: "src_ip", dst: "dst_ip", port: "dst_port", proto: "protocol" };
 const ANYTHING = /^(|\*|any)$/i;
-const TIME =
-  /^(\d{4})[-/](\d\d?)[-/](\d\d?)[T ]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?$/i;
+const ADDRESS_FORMS = "192.0.2.7, 192.0.2.0/24 or 192.0.2.7-192.0.2.9";
+const PORT_FORMS = "80 or 8000-8080";
+
+/** Undefined for text that it cannot read. */
+type Reader<Value> = (text: string) => Value | undefined;
 
 function addressSpan(text: string): Span<Int32Array> | undefined {
   const ends = text.split("-");
@@ -22,9 +25,14 @@ function addressSpan(text: string): Span<Int32Array> | undefined {
     const [first, last] = ends.map(parseAddress);
     return first && last && compareAddresses(first, 0, last, 0) <= 0 ? [first, last] : undefined;
   }
-  const { words, prefixBits } = Network.parse(text);
-  const mask = new Network(new Int32Array(words.length).fill(-1), prefixBits).words;
-  return [words, words.map((word, at) => word | ~mask[at])];
+  try {
+    const { words, prefixBits } = Network.parse(text);
+    const mask = new Network(new Int32Array(words.length).fill(-1), prefixBits).words;
+    return [words, words.map((word, at) => word | ~mask[at])];
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
 }
 
 function numberSpan(text: string, most: number): Span<number> | undefined {
@@ -32,69 +40,65 @@ function numberSpan(text: string, most: number): Span<number> | undefined {
   return Number(first) <= Number(last) && Number(last) <= most ? [Number(first), Number(last)] : undefined;
 }
 
+function portSpan(text: string): Span<number> | undefined {
+  return numberSpan(text, 0xffff);
+}
+
+function isEitherDirection(text: string): boolean | undefined {
+  if (/^forward$/i.test(text)) return false;
+  return ANYTHING.test(text) || /^(either|both)$/i.test(text) ? true : undefined;
+}
+
 function protocolSpan(text: string): Span<number> | undefined {
   const named = Object.entries(Protocol).find(([name]) => name === text.toLowerCase() && /^\D/.test(name));
   return numberSpan(named ? `${named[1]}` : text, 255);
 }
 
-/** All the microseconds that a time names: `15:04` is a whole minute. A time with no offset is UTC. */
-function timeSpan(text: string): Span<number> | undefined {
-  if (/^\d{9,10}(\.\d+)?$/.test(text)) {
-    const time = Math.round(Number(text) * SECOND);
-    return [time, text.includes(".") ? time : time + SECOND - 1];
+/** Reads the cells of one rule, and words what is wrong with any. */
+class RuleCells {
+  constructor(
+    private readonly cells: Partial<Record<Column, string>>,
+    private readonly place: string,
+  ) {}
+
+  one<Value>(column: Column, read: Reader<Value>, form: string, text = this.cells[column] ?? ""): Value {
+    const value = read(text);
+    if (value === undefined) throw new InputError(`${this.place}: ${column} is "${text}"; write it like ${form}`);
+    return value;
   }
-  const parts = TIME.exec(text);
-  if (!parts) return undefined;
-  const [year, month, day, hour, minute, second] = parts.slice(1, 7).map((part = "0") => Number(part));
-  const [fraction, sign, offsetHours = "0", offsetMinutes = "0"] = parts.slice(7);
-  const date = new Date(Date.UTC(year, month - 1, day, hour, minute, second));
-  if (date.getUTCMonth() !== month - 1 || hour > 23 || minute > 59 || second > 59) return undefined;
-  const offset = (sign === "-" ? -60 : 60) * (60 * Number(offsetHours) + Number(offsetMinutes));
-  const time = date.getTime() * 1000 - offset * SECOND + Math.round(Number(`0.${fraction ?? 0}`) * SECOND);
-  return [time, fraction ? time : time + (parts[6] ? SECOND : 60 * SECOND) - 1];
+
+  list<Value>(column: Column, read: Reader<Value>, form: string): Value[] {
+    const text = this.cells[column] ?? "";
+    const items = ANYTHING.test(text) ? [] : text.replace(/\s?[-–]\s?/g, "-").split(/[\s,;|]+/);
+    return items.map((item) => this.one(column, read, form, item));
+  }
+
+  time(column: Column): Span<number> {
+    const text = this.cells[column] ?? "";
+    if (ANYTHING.test(text)) return [-Infinity, Infinity];
+    const why = hasAmbiguousDate(text) ? ", since its day and month could be either way round" : "";
+    return this.one(column, timeSpan, `2017-07-07 15:56:00-03:00 (UTC if no offset)${why}`);
+  }
 }
 
-function parseRule(cells: Partial<Record<Column, string>>, place: string): LabelRule {
-  const parse = <Value>(column: Column, text: string, read: (text: string) => Value | undefined, form: string) => {
-    let value: Value | undefined;
-    try {
-      value = read(text);
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-    }
-    if (value === undefined) throw new InputError(`${place}: ${column} is "${text}"; write it like ${form}`);
-    return value;
-  };
-  const list = <Value>(column: Column, read: (text: string) => Value | undefined, form: string): Value[] => {
-    const text = cells[column] ?? "";
-    const items = ANYTHING.test(text) ? [] : text.replace(/\s?[-–]\s?/g, "-").split(/[\s,;|]+/);
-    return items.map((item) => parse(column, item, read, form));
-  };
-  const time = (column: Column): Span<number> | undefined => {
-    const text = cells[column] ?? "";
-    return ANYTHING.test(text)
-      ? undefined
-      : parse(column, text, timeSpan, "2017-07-07 15:56:00-03:00 (UTC if no offset)");
-  };
-  const addresses = (column: Column) => list(column, addressSpan, "192.0.2.7, 192.0.2.0/24 or 192.0.2.7-192.0.2.9");
-  const ports = (column: Column) => list(column, (text) => numberSpan(text, 0xffff), "80 or 8000-8080");
-  const direction = (text: string) => /^(|\*|any|either|both|forward)$/.exec(text.toLowerCase())?.[0];
+function parseRule(texts: Partial<Record<Column, string>>, place: string): LabelRule {
   // A stray line of text would otherwise label every remaining row.
-  if (!COLUMNS.some((column) => column !== "label" && cells[column])) {
+  if (!COLUMNS.some((column) => column !== "label" && texts[column])) {
     throw new InputError(`${place} has a label but no condition; remove it, or write * in a cell to match every row`);
   }
-  const span: Span<number> = [time("start")?.[0] ?? -Infinity, time("end")?.[1] ?? Infinity];
-  if (span[0] > span[1]) throw new InputError(`${place}: end is before start; write times on the 24-hour clock`);
+  const cells = new RuleCells(texts, place);
+  const time: Span<number> = [cells.time("start")[0], cells.time("end")[1]];
+  if (time[0] > time[1]) throw new InputError(`${place}: end is before start; write times on the 24-hour clock`);
   return {
-    label: parse("label", cells.label ?? "", (text) => text || undefined, "DDoS"),
+    label: cells.one("label", (text) => text || undefined, "DDoS"),
     place,
-    sources: addresses("src_ip"),
-    destinations: addresses("dst_ip"),
-    sourcePorts: ports("src_port"),
-    destinationPorts: ports("dst_port"),
-    protocols: list("protocol", protocolSpan, "tcp, udp, icmp or 47"),
-    time: span,
-    eitherDirection: parse("direction", cells.direction ?? "", direction, "either or forward") !== "forward",
+    sources: cells.list("src_ip", addressSpan, ADDRESS_FORMS),
+    destinations: cells.list("dst_ip", addressSpan, ADDRESS_FORMS),
+    sourcePorts: cells.list("src_port", portSpan, PORT_FORMS),
+    destinationPorts: cells.list("dst_port", portSpan, PORT_FORMS),
+    protocols: cells.list("protocol", protocolSpan, "tcp, udp, icmp or 47"),
+    time,
+    eitherDirection: cells.one("direction", isEitherDirection, "either or forward"),
   };
 }
 
@@ -117,7 +121,7 @@ export async function readLabelRules(path: string, options: RunOptions = {}): Pr
   for await (const batch of csvRecords(path, options)) {
     for (const [index, record] of batch.records.entries()) {
       const place = `${path}, line ${batch.line(index)}`;
-      const cells = record.map((cell) => cell.trim());
+      const cells = record.map((cell) => cell.replaceAll("\u00a0", " ").trim());
       if (!columns) {
         columns = parseHeader(cells, place);
         continue;
