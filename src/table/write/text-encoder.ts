@@ -22,6 +22,9 @@ const COMMA = 0x2c;
 export class TextRowEncoder implements RowEncoder {
   private readonly out = new ByteBuffer();
   private column = 0;
+  /** Labels come in runs, and escaping one costs more than writing it. */
+  private lastText: string | undefined;
+  private lastCell: string;
   /** Each prefix as doubles, which move eight bytes at once. No eight bytes of UTF-8 read as a NaN, so none change. */
   private readonly prefixWords: Float64Array;
   private readonly prefixLengths: Int32Array;
@@ -38,11 +41,14 @@ export class TextRowEncoder implements RowEncoder {
     for (const [column, prefix] of prefixes.entries()) prefixBytes.write(prefix, 8 * column * this.wordsPerPrefix);
     this.cellRoom = 1 + 8 * this.wordsPerPrefix + MAX_NUMBER_BYTES;
     this.quoteLength = syntax.quote.length;
+    this.lastCell = syntax.missing;
   }
 
   text(value: string | undefined): void {
+    if (value !== this.lastText) this.lastCell = value === undefined ? this.syntax.missing : this.syntax.text(value);
+    this.lastText = value;
     this.out.length = this.startCell(0);
-    this.out.appendText(value === undefined ? this.syntax.missing : this.syntax.text(value));
+    this.out.appendText(this.lastCell);
   }
 
   ascii(source: DataView, start: number, end: number): void {

@@ -1,3 +1,4 @@
+import { jsonLine } from "../../core/json-line.ts";
 import { distinctNames, type OutputColumn, type RowCodec, type RowEncoder } from "./row-encoder.ts";
 import { TextRowEncoder } from "./text-encoder.ts";
 
@@ -33,11 +34,11 @@ function csvEncoder(columns: readonly OutputColumn[]): RowEncoder {
 
 function jsonLinesEncoder(columns: readonly OutputColumn[]): RowEncoder {
   return new TextRowEncoder({
-    prefixes: distinctNames(columns).map((name, column) => `${column === 0 ? "{" : ","}${JSON.stringify(name)}:`),
+    prefixes: distinctNames(columns).map((name, column) => `${column === 0 ? "{" : ","}${jsonLine(name)}:`),
     rowEnd: "}\n",
     quote: '"',
     missing: "null",
-    text: (value) => JSON.stringify(value),
+    text: jsonLine,
     notFinite: () => "null",
   });
 }
