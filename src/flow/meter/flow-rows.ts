@@ -1,7 +1,8 @@
 import { DESTINATION, SOURCE } from "../../capture/packet.ts";
-import { ADDRESS_WORDS, formatAddress, isIpv4 } from "../../core/address.ts";
+import { ADDRESS_WORDS } from "../../core/address.ts";
 import { putAscii, putWhole } from "../../table/write/digits.ts";
 import type { OutputColumn, RowEncoder } from "../../table/write/row-encoder.ts";
+import { putAddress } from "./address-text.ts";
 import { featureColumns, keyColumns, spell } from "./columns.ts";
 import { communityHash } from "./community-id.ts";
 import { FlowFeatures } from "./features.ts";
@@ -14,7 +15,6 @@ import { Timestamps } from "./timestamps.ts";
 export const NO_LABEL = "NeedManualLabel";
 
 const DASH = 0x2d;
-const POINT = 0x2e;
 const SIGN_BITS = 0x80808080;
 /** More than the identifier of an IPv6 flow. */
 const LONGEST_CELL = 160;
@@ -50,46 +50,45 @@ export class FlowRows {
 
   constructor(
     private readonly profile: FlowProfile,
-    private readonly rows: RowEncoder,
-    private readonly labelOf?: (flow: FlowIdentity) => string,
+    readonly encoder: RowEncoder,
   ) {
     this.features = new FlowFeatures(profile);
     this.picks = Int32Array.from(featureColumns(profile.name), ({ feature }) => feature);
     this.timestamps = new Timestamps(profile.timestamp);
   }
 
-  write(records: FlowRecords, at: number): void {
-    const { flow, rows, cell } = this;
+  write(records: FlowRecords, at: number, label?: string): void {
+    const { flow, encoder, cell } = this;
     flow.load(records, at);
     this.writeEndpoints();
-    rows.ascii(cell, 0, this.timestamps.put(cell, 0, flow.start));
+    encoder.ascii(cell, 0, this.timestamps.put(cell, 0, flow.start));
     this.features.compute(records.fields, at);
-    rows.numbers(this.features.values, this.picks);
+    encoder.numbers(this.features.values, this.picks);
     if (this.profile.name === "weir") {
       const reason = records.fields[at + Flow.endReason];
-      rows.ascii(REASON_CELLS[reason], 0, END_REASONS[reason].length);
-      rows.ascii(cell, 0, putAscii(cell, putAscii(cell, 0, "1:"), communityHash(flow)));
+      encoder.ascii(REASON_CELLS[reason], 0, END_REASONS[reason].length);
+      encoder.ascii(cell, 0, putAscii(cell, putAscii(cell, 0, "1:"), communityHash(flow)));
     }
-    if (this.labelOf) rows.text(this.labelOf(flow));
-    else rows.ascii(NO_LABEL_CELL, 0, NO_LABEL.length);
-    rows.endRow();
+    if (label === undefined) encoder.ascii(NO_LABEL_CELL, 0, NO_LABEL.length);
+    else encoder.text(label);
+    encoder.endRow();
   }
 
   /** The flow's identifier, and then its five parts. The addresses are copied out of the identifier. */
   private writeEndpoints(): void {
-    const { flow, rows, cell } = this;
+    const { flow, encoder, cell } = this;
     const swapped = this.profile.name === "cic-2017" && this.sourceIsHigher();
-    const firstEnd = this.putAddress(0, swapped ? DESTINATION : SOURCE);
+    const firstEnd = putAddress(cell, 0, flow.addresses, swapped ? DESTINATION : SOURCE);
     const second = this.putDash(firstEnd);
-    const secondEnd = this.putAddress(second, swapped ? SOURCE : DESTINATION);
+    const secondEnd = putAddress(cell, second, flow.addresses, swapped ? SOURCE : DESTINATION);
     let at = putWhole(cell, this.putDash(secondEnd), swapped ? flow.destinationPort : flow.sourcePort);
     at = putWhole(cell, this.putDash(at), swapped ? flow.sourcePort : flow.destinationPort);
-    rows.ascii(cell, 0, putWhole(cell, this.putDash(at), flow.protocol));
-    rows.ascii(cell, swapped ? second : 0, swapped ? secondEnd : firstEnd);
-    rows.number(flow.sourcePort);
-    rows.ascii(cell, swapped ? 0 : second, swapped ? firstEnd : secondEnd);
-    rows.number(flow.destinationPort);
-    rows.number(flow.protocol);
+    encoder.ascii(cell, 0, putWhole(cell, this.putDash(at), flow.protocol));
+    encoder.ascii(cell, swapped ? second : 0, swapped ? secondEnd : firstEnd);
+    encoder.number(flow.sourcePort);
+    encoder.ascii(cell, swapped ? 0 : second, swapped ? firstEnd : secondEnd);
+    encoder.number(flow.destinationPort);
+    encoder.number(flow.protocol);
   }
 
   /** The 2017 tables put the lower address first, comparing bytes as signed. */
@@ -103,16 +102,5 @@ export class FlowRows {
   private putDash(at: number): number {
     this.cell.setUint8(at, DASH);
     return at + 1;
-  }
-
-  private putAddress(start: number, which: number): number {
-    const { addresses } = this.flow;
-    if (!isIpv4(addresses, which)) return putAscii(this.cell, start, formatAddress(addresses, which));
-    let at = start;
-    for (let shift = 24; shift >= 0; shift -= 8) {
-      at = putWhole(this.cell, at, (addresses[which + ADDRESS_WORDS - 1] >>> shift) & 255);
-      this.cell.setUint8(at++, POINT);
-    }
-    return at - 1;
   }
 }

@@ -1,14 +1,22 @@
-import { loadCodec } from "../../table/write/codecs.ts";
-import type { RowEncoder } from "../../table/write/row-encoder.ts";
-import { type Batch, type BatchFormat, type EncodedBatch, encodeBatch } from "./encode-batch.ts";
-import { flowColumns } from "./flow-rows.ts";
+import { loadCodec, type RowFormat } from "../../table/write/codecs.ts";
+import type { EncodedRows } from "../../table/write/row-encoder.ts";
+import { type Batch, encodeBatch } from "./encode-batch.ts";
+import { FlowRows, flowColumns } from "./flow-rows.ts";
+import { type FlowProfileName, flowProfile } from "./profiles.ts";
 
-/** Kept between jobs so that their buffers are too. */
-const encoders = new Map<string, RowEncoder>();
+export interface Round {
+  readonly profile: FlowProfileName;
+  readonly format: RowFormat;
+  readonly batches: readonly Batch[];
+}
 
-export async function encodeBatches(job: BatchFormat & { batches: readonly Batch[] }): Promise<EncodedBatch[]> {
-  const key = `${job.profile} ${job.format}`;
-  const encoder = encoders.get(key) ?? (await loadCodec(job.format)).encoder(flowColumns(job.profile));
-  encoders.set(key, encoder);
-  return job.batches.map((batch) => encodeBatch(batch, job, encoder));
+/** Kept between rounds so that their buffers are too. */
+const writers = new Map<string, FlowRows>();
+
+export async function encodeBatches({ profile, format, batches }: Round): Promise<EncodedRows[]> {
+  const key = `${profile} ${format}`;
+  const codec = await loadCodec(format);
+  const rows = writers.get(key) ?? new FlowRows(flowProfile(profile), codec.encoder(flowColumns(profile)));
+  writers.set(key, rows);
+  return batches.map((batch) => encodeBatch(batch, rows));
 }

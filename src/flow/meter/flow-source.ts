@@ -4,6 +4,7 @@ import type { RowWriter } from "../../table/write/write-rows.ts";
 import { RecordFlows } from "../records/record-flows.ts";
 import type { RecordSink, RecordSinkOptions } from "../records/record-sink.ts";
 import { FlowMeter } from "./flow-meter.ts";
+import { FlowIdentity } from "./identity.ts";
 import type { Labeller } from "./label-rules.ts";
 import type { FlowProfile } from "./profiles.ts";
 import type { FlowRecords } from "./record.ts";
@@ -13,18 +14,18 @@ import type { RowCounts, RowSource } from "./row-source.ts";
 export class FlowSource implements RowSource {
   private readonly meter: FlowMeter;
   private readonly outlet: RowOutlet;
-  private recordRows = 0;
+  private readonly labeller: Labeller | undefined;
+  private readonly identity = new FlowIdentity();
+  private rows = 0;
 
   constructor(
     private readonly profile: FlowProfile,
     writer: RowWriter,
     { labeller, maxFlows, threaded }: { labeller?: Labeller; maxFlows?: number; threaded: boolean },
   ) {
-    const { format } = writer;
-    this.outlet = threaded
-      ? new ThreadedOutlet({ profile: profile.name, format, rules: labeller?.rules }, writer, labeller)
-      : new DirectOutlet(profile, writer, labeller);
-    this.meter = new FlowMeter(profile, (records, at) => this.outlet.add(records, at), maxFlows);
+    this.labeller = labeller;
+    this.outlet = threaded ? new ThreadedOutlet(profile, writer) : new DirectOutlet(profile, writer);
+    this.meter = new FlowMeter(profile, (records, at) => this.addFlow(records, at), maxFlows);
   }
 
   addPacket(packet: Packet): void {
@@ -35,11 +36,7 @@ export class FlowSource implements RowSource {
     const { name } = this.profile;
     if (name !== "weir")
       throw new InputError(`the ${name} profile needs packets; use weir or host-windows for flow records`);
-    const onFlow = (flows: FlowRecords): void => {
-      this.outlet.add(flows, 0);
-      this.recordRows++;
-    };
-    return new RecordFlows({ onFlow }, options);
+    return new RecordFlows({ onFlow: (flows) => this.addFlow(flows, 0) }, options);
   }
 
   advanceTo(time: number): void {
@@ -53,7 +50,12 @@ export class FlowSource implements RowSource {
   async finish(): Promise<RowCounts> {
     for (const _ of this.meter.finishing()) await this.outlet.flush(false);
     await this.outlet.flush(true);
-    const { flows, ...counters } = this.meter.counters;
-    return { rows: flows + this.recordRows, ...counters };
+    const { evicted, droppedPackets } = this.meter.counters;
+    return { rows: this.rows, evicted, droppedPackets };
+  }
+
+  private addFlow(records: FlowRecords, at: number): void {
+    this.outlet.add(records, at, this.labeller?.labelOf(this.identity.load(records, at)));
+    this.rows++;
   }
 }

@@ -14,7 +14,7 @@ export class FlowIdentity {
   start = Number.NaN;
   end = Number.NaN;
 
-  load({ fields, words }: FlowRecords, at: number): void {
+  load({ fields, words }: FlowRecords, at: number): this {
     for (let word = 0; word < 2 * ADDRESS_WORDS; word++) this.addresses[word] = words[addressesAt(at) + word];
     this.sourcePort = fields[at + Flow.sourcePort] | 0;
     this.destinationPort = fields[at + Flow.destinationPort] | 0;
@@ -23,6 +23,7 @@ export class FlowIdentity {
     this.icmpCode = fields[at + Flow.icmpCode] | 0;
     this.start = fields[at + Flow.start];
     this.end = fields[at + Flow.last];
+    return this;
   }
 }
 

@@ -1,9 +1,9 @@
 import { runInWorker } from "../../core/workers.ts";
-import { GROUP_ROWS } from "../../table/write/row-encoder.ts";
+import { type EncodedRows, GROUP_ROWS } from "../../table/write/row-encoder.ts";
 import type { RowWriter } from "../../table/write/write-rows.ts";
-import { type Batch, type BatchFormat, type EncodedBatch, encodeBatch } from "./encode-batch.ts";
+import { type Batch, encodeBatch } from "./encode-batch.ts";
 import { FlowRows } from "./flow-rows.ts";
-import type { Labeller } from "./label-rules.ts";
+import type { Round } from "./flow-rows.worker.ts";
 import type { FlowProfile } from "./profiles.ts";
 import { copyRecord, FLOW_FIELDS, FlowRecords } from "./record.ts";
 
@@ -19,7 +19,7 @@ const MOST_UNSENT_ROUNDS = MOST_WAITING_ROUNDS + 2;
 
 /** Where the meter's records go to become rows, in the order that they came. */
 export interface RowOutlet {
-  add(records: FlowRecords, at: number): void;
+  add(records: FlowRecords, at: number, label?: string): void;
   /** Sends on what is worth sending, or with `everything`, all. */
   flush(everything: boolean): Promise<void> | undefined;
 }
@@ -32,13 +32,12 @@ export class DirectOutlet implements RowOutlet {
   constructor(
     profile: FlowProfile,
     private readonly writer: RowWriter,
-    labeller?: Labeller,
   ) {
-    this.rows = new FlowRows(profile, writer.rows, labeller?.labelOf);
+    this.rows = new FlowRows(profile, writer.rows);
   }
 
-  add(records: FlowRecords, at: number): void {
-    this.rows.write(records, at);
+  add(records: FlowRecords, at: number, label?: string): void {
+    this.rows.write(records, at, label);
     this.unsent++;
   }
 
@@ -51,35 +50,38 @@ export class DirectOutlet implements RowOutlet {
 
 interface Job {
   readonly batch: Batch;
-  encoded?: EncodedBatch;
+  encoded?: EncodedRows;
 }
 
 /** Has a helper thread turn records into rows while this one goes on metering. */
 export class ThreadedOutlet implements RowOutlet {
+  private readonly rows: FlowRows;
   private readonly unsent: Job[] = [];
   private readonly waiting: Job[] = [];
   private readonly spare: Float64Array[] = [];
   private readonly batchFlows: number;
   private readonly roundBatches: number;
   private filling: FlowRecords;
+  private readonly labels: string[] = [];
   private flows = 0;
   /** The helper's present round. If it fails it stays here, to be thrown by `flush`. */
   private helping: Promise<void> | undefined;
 
   constructor(
-    private readonly format: BatchFormat,
+    private readonly profile: FlowProfile,
     private readonly writer: RowWriter,
-    private readonly labeller?: Labeller,
   ) {
-    this.batchFlows = format.format === "parquet" ? GROUP_ROWS : TEXT_BATCH_FLOWS;
+    this.rows = new FlowRows(profile, writer.rows);
+    this.batchFlows = writer.format === "parquet" ? GROUP_ROWS : TEXT_BATCH_FLOWS;
     this.roundBatches = ROUND_FLOWS / this.batchFlows;
     this.filling = this.emptyRecords();
     // An empty round, so that the thread starts while the first flows are still open.
     this.startRound();
   }
 
-  add(records: FlowRecords, at: number): void {
+  add(records: FlowRecords, at: number, label?: string): void {
     copyRecord(records, at, this.filling, this.flows * FLOW_FIELDS);
+    if (label !== undefined) this.labels.push(label);
     if (++this.flows === this.batchFlows) this.endBatch();
   }
 
@@ -105,28 +107,27 @@ export class ThreadedOutlet implements RowOutlet {
   }
 
   private endBatch(): void {
-    const job = { batch: { fields: this.filling.fields, flows: this.flows } };
+    const job: Job = { batch: { fields: this.filling.fields, labels: this.labels.splice(0), flows: this.flows } };
     this.filling = this.emptyRecords();
     this.flows = 0;
     this.unsent.push(job);
     if (this.waiting.length < MOST_WAITING_ROUNDS * this.roundBatches) this.waiting.push(job);
-    else this.complete(job, encodeBatch(job.batch, this.format, this.writer.rows));
+    else job.encoded = encodeBatch(job.batch, this.rows);
     if (!this.helping) this.startRound();
   }
 
   private startRound(): void {
     const jobs = this.waiting.splice(0, this.roundBatches);
-    const input = { ...this.format, batches: jobs.map(({ batch }) => batch) };
-    this.helping = runInWorker<EncodedBatch[]>("flow-rows", "encodeBatches", input).then((results) => {
-      for (const [at, job] of jobs.entries()) this.complete(job, results[at]);
+    const round: Round = {
+      profile: this.profile.name,
+      format: this.writer.format,
+      batches: jobs.map(({ batch }) => batch),
+    };
+    this.helping = runInWorker<EncodedRows[]>("flow-rows", "encodeBatches", round).then((results) => {
+      for (const [at, job] of jobs.entries()) job.encoded = results[at];
       this.helping = undefined;
       if (this.waiting.length > 0) this.startRound();
     });
     this.helping.catch(() => {});
-  }
-
-  private complete(job: Job, encoded: EncodedBatch): void {
-    job.encoded = encoded;
-    this.labeller?.addCounts(encoded.labelCounts);
   }
 }
