@@ -1,8 +1,15 @@
+import * as v from "valibot";
 import type { Incident } from "../detect/incident.ts";
 import type { Counters, ReportedIncident } from "./report.ts";
 
 /** Late records can fall into other windows on a second reading, which moves an incident's ends a little. */
 const SLACK_MICROSECONDS = 1e6;
+
+/** A log or a store may have been damaged since it was written. */
+const Intact = v.object({
+  ...{ id: v.string(), kind: v.string(), target: v.string(), source: v.string(), state: v.string() },
+  ...{ start: v.number(), end: v.number() },
+});
 
 const attackOf = ({ kind, target, source }: Pick<ReportedIncident, "kind" | "target" | "source">): string =>
   `${kind} ${target} ${source}`;
@@ -18,6 +25,7 @@ export class EarlierReports {
   /** Of several reports of one incident, the one that reaches furthest counts. */
   constructor(reported: Iterable<ReportedIncident>) {
     for (const report of reported) {
+      if (!v.is(Intact, report)) continue;
       const known = this.byId.get(report.id);
       if (!known || Math.floor(report.end) >= Math.floor(known.end)) this.byId.set(report.id, report);
     }

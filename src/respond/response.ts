@@ -7,7 +7,7 @@ import type { BlockRequest, Enforcer } from "./blocking/enforcer.ts";
 import { type Firewall, SHARED_TABLE } from "./blocking/firewall.ts";
 import { type ProtectionWatch, watchProtections } from "./blocking/protection-watch.ts";
 import { protect } from "./blocking/protections.ts";
-import { EarlierReports } from "./earlier-reports.ts";
+import type { EarlierReports } from "./earlier-reports.ts";
 import type { EveFile } from "./outputs/eve-file.ts";
 import type { Counters, IncidentReport, ReportSink } from "./report.ts";
 import { type IncidentOrigin, Responder } from "./responder.ts";
@@ -178,7 +178,7 @@ export class IncidentResponse {
     const reported = [...logged, ...(this.store?.reported() ?? [])];
     if (reported.length > 0)
       this.options.onNotice?.("Incidents that an earlier run has recorded are not reported again.");
-    return new EarlierReports(reported);
+    return new (await import("./earlier-reports.ts")).EarlierReports(reported);
   }
 
   private async openOutputs(): Promise<void> {

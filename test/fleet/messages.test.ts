@@ -10,7 +10,7 @@ import { parseBlock } from "../../src/fleet/response/block-bucket.ts";
 import { decodeBatch } from "../../src/fleet/wire/batch.ts";
 import { MESSAGE_VERSION, pack, RefusedMessage, unpack } from "../../src/fleet/wire/envelope.ts";
 import { Refusals } from "../../src/fleet/wire/refusals.ts";
-import { IncidentMessage, StatusMessage } from "../../src/fleet/wire/reports.ts";
+import { IncidentMessage, StatusMessage, StoredTrackerEntry } from "../../src/fleet/wire/reports.ts";
 import { decodeWindow, encodeWindows, scanWindows } from "../../src/fleet/wire/windows.ts";
 import { windowFeatures } from "../../src/flow/windows/window-features.ts";
 import { incident } from "../respond/support.ts";
@@ -69,6 +69,13 @@ test("an address in a message can carry no rule or subject, and no block hides u
   expect(parseBlock("2001_db8__/64", block("2001:db8::/64")).address).toBe("2001:db8::/64");
   expect(() => parseBlock("192.0.2.1", block("2001:db8::/64"))).toThrow(RefusedMessage);
   expect(() => parseBlock("192.0.2.>", block("192.0.2.>"))).toThrow(RefusedMessage);
+});
+
+test("a checkpoint's series cannot size an array", () => {
+  const { sizes } = StoredTrackerEntry.entries.incident.entries;
+  const size = { start: 0, end: 1, conversations: 1, packets: 1, bytes: 1 };
+  expect(unpack(sizes, pack([[2, size]])).header).toHaveLength(1);
+  expect(() => unpack(sizes, pack([[2 ** 31 - 1, size]]))).toThrow(RefusedMessage);
 });
 
 test("a refused message cannot add a line to the log", () => {

@@ -53,3 +53,12 @@ test.each([
   );
   expect(news.map(({ state, id }) => `${state} ${id}`)).toEqual(expected);
 });
+
+test("a damaged record of an earlier run is passed over", () => {
+  const earlier = { ...at("update", 5), source: "203.0.113.5" };
+  const reports = new EarlierReports([
+    { ...earlier, id: undefined },
+    { ...earlier, kind: Object.create(null) },
+  ]);
+  expect(reports.news(at("open", 1))).toEqual([at("open", 1)]);
+});

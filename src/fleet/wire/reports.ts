@@ -7,6 +7,7 @@ export const MOST_SENSORS_NAMED = 20;
 export const MOST_TRAFFIC_SECONDS = 3600;
 
 const Score = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
+const Series = v.pipe(Whole, v.maxValue(100));
 const Sensors = listOf(Name, MOST_SENSORS_NAMED);
 const Size = { start: Time, end: Time, conversations: Amount, packets: Amount, bytes: Amount };
 const Source = { address: Range, provedHandshake: v.boolean(), takesPart: v.boolean() };
@@ -21,7 +22,7 @@ const Shares = v.array(v.tuple([Range, Amount]));
 const StoredFinding = v.object({
   ...Attack,
   concerted: v.optional(v.boolean()),
-  series: v.pipe(Whole, v.maxValue(100)),
+  series: Series,
   sources: listOf(v.object({ ...Source, packets: Amount }), MAX_SOURCES, 1),
 });
 
@@ -51,7 +52,7 @@ export const StoredTrackerEntry = v.object({
       sourceCount: Amount,
     },
     lead: StoredFinding,
-    sizes: v.array(v.tuple([Whole, v.object(Size)])),
+    sizes: v.array(v.tuple([Series, v.object(Size)])),
     votes: v.array(v.object({ weight: Amount, strongest: StoredFinding })),
     sources: v.array(v.object({ ...Source, packets: Amount, packetsBySeries: v.array(v.nullable(Finite)) })),
     ordinaryShares: Shares,
