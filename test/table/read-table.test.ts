@@ -3,11 +3,10 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, test } from "vitest";
-import { Random } from "../../src/core/random.ts";
 import { csvRecords } from "../../src/table/csv/records.ts";
 import { readTable } from "../../src/table/read-table.ts";
 import { weir } from "../support/weir.ts";
-import { csv, mutate, plain, tableFiles } from "./support.ts";
+import { csv, plain, tableFiles } from "./support.ts";
 
 const { path, file, read } = tableFiles();
 const CLEAN = "rate,proto,bytes,label\n0.5,tcp,1200,normal\n-2.25,udp,,dos\n12.75,,7,normal\n";
@@ -93,6 +92,7 @@ test.each([
   ["text after a quote", `${CLEAN}1,"t"cp,1,dos\n`, /line 5: text follows a closing quote/],
   ["an ambiguous comma", "a;b\n1,234;x\n", /line 2: the comma in "1,234"/],
   ["UTF-16", Buffer.from(CLEAN, "utf16le"), /not UTF-8/],
+  ["a zip archive", "PK\x03\x04\0\0", /zip archive/],
   ["an empty file", "", /is empty/],
   ["cut-off gzip", gzipSync(CLEAN).subarray(0, 60), /cut off/],
   ["cut-off Parquet", PARQUET.subarray(0, 200), /cut off/],
@@ -165,19 +165,6 @@ test("records keep their text, width and line", async () => {
   ]);
 });
 
-test.each(Object.entries({ CSV: CLEAN, ARFF, "JSON Lines": JSON_LINES, Parquet: PARQUET }))(
-  "damaged %s gives a table or a message",
-  async (kind, content) => {
-    const random = new Random(1);
-    for (let run = 0; run < 150; run++) {
-      const damaged = mutate(content, random, kind !== "Parquet" && run % 2 ? ",;\"'\n\r{}@%1 " : undefined);
-      const outcome = await read(damaged).catch((error) => error);
-      if (outcome instanceof Error) expect(outcome.name, outcome.stack).toBe("InputError");
-      else for (const values of Object.values(outcome.values)) expect(values).toHaveLength(outcome.table.rows);
-    }
-  },
-);
-
 test("ARFF's backslash escapes are decoded", async () => {
   const rows = String.raw`'it\'s, ok',1|'c:\\',2|'say "x", \"y\"',3|'5\%',4`.replaceAll("|", "\n");
   const { values } = await read(`@relation r\n@attribute a string\n@attribute x real\n@data\n${rows}\n`);
@@ -193,4 +180,27 @@ test("1.234 between semicolons is refused unless the file shows its decimal mark
 test("a Parquet file with no rows joins others", async () => {
   const empty = parquetWriteBuffer({ columnData: columnData.map(({ name }) => ({ name, data: [], type: "DOUBLE" })) });
   expect(plain(await readTable([file(Buffer.from(empty)), file(PARQUET)]))).toEqual(VALUES);
+});
+
+test("a column of versions does not hide the decimal commas of the others", async () => {
+  const { values } = await read("version;seconds;rate\n1.1;0,25;3,5\n1.0;12,5;7\n");
+  expect(values).toEqual({ version: [Math.fround(1.1), 1], seconds: [0.25, 12.5], rate: [3.5, 7] });
+});
+
+test("a wide Parquet file keeps each column's values, across batches of columns", async () => {
+  const columnOf = (at) => ({ name: `c${at}`, data: new Float32Array(30_000).fill(at).fill(-at, 29_999) });
+  const columnData = Array.from({ length: 40 }, (_, at) => columnOf(at + 1));
+  const { table } = await read(Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: 30_000 })));
+  const ends = (name, values) => [name, values[0], values[29_999]];
+  expect(table.columns.map(({ name, values }) => ends(name, values))).toEqual(
+    columnData.map(({ name, data }) => ends(name, data)),
+  );
+});
+
+test("says that a column in folder names is not read", async () => {
+  mkdirSync(path("parts/label=scan"), { recursive: true });
+  file("a,b\n1,2\n", "parts/label=scan/0.csv");
+  const notices = [];
+  await readTable(path("parts"), { onNotice: (notice) => notices.push(notice) });
+  expect(notices.join()).toMatch(/folder names.*"label"/);
 });

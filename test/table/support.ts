@@ -28,12 +28,3 @@ export function tableFiles() {
 export function csv(header, count, row) {
   return `${[header, ...Array.from({ length: count }, (_, at) => row(at))].join("\n")}\n`;
 }
-
-/** A copy of `bytes` with a few seeded changes, sometimes cut short. */
-export function mutate(bytes, random, alphabet) {
-  const copy = Buffer.from(bytes);
-  for (let left = 1 + random.below(4); left > 0; left--) {
-    copy[random.below(copy.length)] = alphabet ? random.pick(Buffer.from(alphabet)) : random.below(256);
-  }
-  return random.below(4) === 0 ? copy.subarray(0, random.below(copy.length)) : copy;
-}

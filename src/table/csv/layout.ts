@@ -1,5 +1,6 @@
 import { InputError } from "../../core/errors.ts";
 import type { Input } from "../../core/input.ts";
+import { adviceOnPacked } from "../../core/packed-formats.ts";
 import { parseNumber } from "../cells.ts";
 import type { Body } from "./blocks.ts";
 import { type Dialect, isBlank, splitRecords } from "./split.ts";
@@ -34,6 +35,8 @@ export class Head {
 
   static async of(input: Input): Promise<Head> {
     const bytes = (await input.peek(HEAD_BYTES)).subarray(0, HEAD_BYTES);
+    const advice = adviceOnPacked(bytes);
+    if (advice) throw new InputError(`${input.name} is not a table; ${advice}`);
     if (bytes.subarray(0, 512).includes(0)) {
       throw new InputError(
         `${input.name} is not UTF-8 text; save a spreadsheet or UTF-16 as "CSV UTF-8", or turn a capture into a table with weir flows`,

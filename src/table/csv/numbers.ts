@@ -15,17 +15,20 @@ const MAX_DIGITS = 22;
 const POWERS_OF_TEN = Float64Array.from({ length: MAX_DIGITS + 1 }, (_, power) => 10 ** power);
 const [ZERO, MINUS] = [0x30, 0x2d];
 
-export function findDecimalMark(sample: readonly string[][]): DecimalMark {
-  const shows = (mark: "." | ","): boolean =>
-    sample.some((record) =>
-      record.some((cell) => cell.includes(mark) && FRACTIONS[mark].test(cell) && !EITHER.test(cell)),
-    );
-  return shows(".") ? "." : shows(",") ? "," : undefined;
+/** The mark that most columns show, since one may hold versions or lists. Beside semicolons, commas win a tie. */
+export function findDecimalMark(sample: readonly string[][], delimiter: string): DecimalMark {
+  const columnsShowing = (mark: "." | ","): number => {
+    const shows = (cell: string) => cell.includes(mark) && FRACTIONS[mark].test(cell) && !EITHER.test(cell);
+    return new Set(sample.flatMap((record) => [...record.keys()].filter((at) => shows(record[at])))).size;
+  };
+  const [points, commas] = [columnsShowing("."), columnsShowing(",")];
+  if (points + commas === 0) return undefined;
+  return commas > points || (commas === points && delimiter === ";") ? "," : ".";
 }
 
 /** Semicolons come with decimal commas, so there `1.234` may be a thousand and more, unless the file shows its mark. */
 export function findAmbiguousPoint(sample: readonly string[][], delimiter: string): string | undefined {
-  if (delimiter !== ";" || findDecimalMark(sample)) return undefined;
+  if (delimiter !== ";" || findDecimalMark(sample, delimiter)) return undefined;
   return sample.flat().find((cell) => cell.includes(".") && EITHER.test(cell));
 }
 

@@ -54,7 +54,7 @@ class BodyReader {
     private readonly table: TableBuilder,
     private readonly options: RunOptions,
   ) {
-    const mark = findDecimalMark(body.sample);
+    const mark = findDecimalMark(body.sample, body.dialect.delimiter);
     const numberIn = (cell = "") => localNumber(cell.trim(), mark) ?? groupedNumber(cell.trim(), mark) ?? cell;
     this.mark = mark;
     this.columns = body.names.map((name, at) =>
