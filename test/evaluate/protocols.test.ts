@@ -27,6 +27,14 @@ test("repeated rows of pure noise look learnable only under the random split, wh
   expect(splits[0].seenInTraining).toBeGreaterThan(100);
 });
 
+test("says when most of a class is copies of one row", async () => {
+  const x = column(300, (row) => (row % 2 === 0 && row > 40 ? -1 : row));
+  const notices = [];
+  const table = tableOf({ x, label: column(300, (row) => (row % 2 ? "normal" : "flood")) });
+  await compareLearners(table, { learners, onNotice: (notice) => notices.push(notice) });
+  expect(notices).toEqual([expect.stringContaining('Over half of "flood" is copies of one row')]);
+});
+
 test("a grouped split exposes a model that has only learned its hosts", async () => {
   const host = (row) => row % 40;
   const table = tableOf({

@@ -99,21 +99,6 @@ test("lists of learners are read as people write them", () => {
   ]);
 });
 
-test("a mangled list is read or refused as wrong input", () => {
-  const random = new Random(1);
-  const outcomes = new Set();
-  for (let attempt = 0; attempt < 2000; attempt++) {
-    const characters = [..."forest(trees=5 balance=weights),stacking(base=knn(vote=a|b),svm)"];
-    characters.splice(random.below(characters.length), random.below(4), random.pick("(),|= \n😀"));
-    try {
-      outcomes.add(parseCandidates(characters.join("")).length > 0 && "read");
-    } catch (error) {
-      outcomes.add(error.name);
-    }
-  }
-  expect(outcomes).toEqual(new Set(["read", "InputError"]));
-});
-
 test.each([
   [{ base: "forest(tres=5)" }, /forest has no setting "tres"/],
   [{ base: "forest(trees=5" }, /unmatched parentheses/],

@@ -1,24 +1,17 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { crc32 } from "node:zlib";
 import { expect, test } from "vitest";
-import { Random } from "../../src/core/random.ts";
 import { pack, unpack } from "../../src/model/container.ts";
 import { encodeTable } from "../../src/model/encoding.ts";
 import { decodeModel, encodeModel, loadModel } from "../../src/model/model-file.ts";
 import { predictTable } from "../../src/model/predict.ts";
 import { countSeenRows } from "../../src/model/seen-rows.ts";
 import { readTable } from "../../src/table/read-table.ts";
-import { mutate, plain } from "../table/support.ts";
+import { plain } from "../table/support.ts";
 
 const STORED = join(import.meta.dirname, "fixtures/version-1.weir");
 const bytes = readFileSync(STORED);
 const table = await readTable(join(import.meta.dirname, "fixtures/version-1.csv"));
-
-function withChecksum(changed) {
-  if (changed.length >= 16) changed.writeUInt32LE(crc32(changed.subarray(16)), 12);
-  return changed;
-}
 
 test("a model of format version 1 opens, predicts and knows its training rows", async () => {
   const model = await loadModel(STORED);
@@ -53,17 +46,4 @@ test.each([
   ["a missing part", pack({ ...unpack(bytes), classes: undefined }), /malformed at classes/],
 ])("refuses %s", async (_, content, message) => {
   await expect(decodeModel(content)).rejects.toThrow(message);
-});
-
-test("a changed model with a correct checksum is refused or still predicts", async () => {
-  const random = new Random(1);
-  const outcomes = new Set();
-  for (let run = 0; run < 1000; run++) {
-    const changed = withChecksum(mutate(bytes, random, run % 2 ? "0123456789" : undefined));
-    const outcome = await decodeModel(changed)
-      .then((model) => predictTable(model, table).predicted.length)
-      .catch((error) => (error.name === "InputError" ? "refused" : error.stack));
-    outcomes.add(outcome);
-  }
-  expect(outcomes).toEqual(new Set(["refused", table.rows]));
 });

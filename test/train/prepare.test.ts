@@ -46,6 +46,13 @@ test("a column called type is a second label only when it follows the label", as
   expect(await used((row) => ["tcp", "udp", "icmp"][row % 3])).toEqual(["x", "type"]);
 });
 
+test("an index with no name is left out, but not the first column of a table with no header", async () => {
+  const row = (at) => [at % 3, at % 2, at % 5];
+  expect(names(prepareTable(await tableOf(csv(",x,label", 12, row))))).toEqual(["x"]);
+  const headerless = await tableOf(csv("0,0,0", 12, row));
+  expect(names(prepareTable(headerless, { label: "column 3" }))).toEqual(["column 1", "column 2"]);
+});
+
 test("merges spellings of a label", async () => {
   const labels = [
     "BENIGN",

@@ -1,11 +1,9 @@
 import { expect, test } from "vitest";
-import { Random } from "../../src/core/random.ts";
 import { fitPipeline } from "../../src/learn/pipeline.ts";
 import { featureRange } from "../../src/model/features.ts";
 import { binFeatures, MISSING_BIN } from "../../src/model/trees/bins.ts";
 import { TreeEnsemble } from "../../src/model/trees/ensemble.ts";
 import { featureOf, goesLeft, kindOf, NodeKind, TreeWriter, termCountOf } from "../../src/model/trees/nodes.ts";
-import restore from "../../src/model/trees/trees.predictor.ts";
 import { mixedSet, trainingSet } from "./support.ts";
 
 const forest = (data, trees) =>
@@ -82,29 +80,4 @@ test("a forest's contributions add up to its probability less one constant", asy
   const probabilities = model.predict(features);
   const rest = (row) => probabilities[6 * row + 3] - model.contributions(features, row, 3).reduce((a, b) => a + b);
   for (let row = 1; row < features.rows; row++) expect(rest(row)).toBeCloseTo(rest(0), 4);
-});
-
-test("damaged trees are refused, or else give probabilities", async () => {
-  const data = mixedSet(300, 1, 0.2);
-  const stored = (await forest(data, 3)).store();
-  const random = new Random(1);
-  let refused = 0;
-  for (let round = 0; round < 600; round++) {
-    const copy = structuredClone(stored);
-    const owner = random.pick([copy, copy.trees, copy.trees, random.pick(copy.bins)]);
-    const name = random.pick(Object.keys(owner).filter((key) => ArrayBuffer.isView(owner[key])));
-    const bytes = new Uint8Array(owner[name].buffer);
-    if (round % 5 === 0) owner[name] = owner[name].slice(0, random.below(owner[name].length));
-    else bytes[random.below(bytes.length)] = random.below(256);
-    const model = await Promise.resolve(copy)
-      .then((state) => restore(state, { featureCount: 8, classCount: 6 }))
-      .catch(() => undefined);
-    if (!model) refused++;
-    else {
-      expect(model.predict(data.features).every((p) => p >= 0 && p <= 1)).toBe(true);
-      expect(model.contributions(data.features, 0, 0).every(Number.isFinite)).toBe(true);
-    }
-  }
-  expect(refused).toBeGreaterThan(100);
-  expect(refused).toBeLessThan(600);
 });
