@@ -1,31 +1,38 @@
 import { join } from "node:path";
-import { benchmarkSplit, ROOT } from "./support/inputs.ts";
-import { measure, PEER_PYTHON, weirCommand } from "./support/measure.ts";
+import { ROOT } from "./support/inputs.ts";
+import { measure, PEER_PYTHON, threeDigits, weirCommand } from "./support/measure.ts";
+import { tableSplit } from "./support/tables.ts";
 
-/** Whole processes, each run once: reading, every fit, prediction and scoring. */
-const CASES = [
-  { job: "5 folds of a 100-tree forest", task: "folds", data: "phishing" },
-  { job: "5 folds of a 100-tree forest", task: "folds", data: "cicids2017" },
-  { job: "stack of four, refitted, and its test", task: "stack", data: "phishing" },
-];
+const tested = (learner: string) => (test: string) => ["compare", "--learners", learner, "--test", test];
+const chosen = (method: string) => () => ["select", "--method", method, "--set", "count=20"];
+
+/** Named as the peer's tasks are. Weir's time is the whole process; the peer's leaves out its start and imports. */
+const JOBS = {
+  folds: { flags: () => ["compare", "--learners", "forest", "--split", "random"], tables: ["phishing", "cicids2017"] },
+  stack: { flags: tested("stacking(refit=true split=random)"), tables: ["phishing"] },
+  knn: { flags: tested("knn"), tables: ["unsw", "nsl-kdd", "many-class", "wide"] },
+  fisher: { flags: chosen("fisher"), tables: ["nsl-kdd", "wide"] },
+  importance: { flags: chosen("forest"), tables: ["many-class", "wide"] },
+};
 
 const rows = [];
-for (const { job, task, data } of CASES) {
-  const split = await benchmarkSplit(data);
-  const flags =
-    task === "folds"
-      ? ["--learners", "forest", "--split", "random"]
-      : ["--learners", "stacking(refit=true split=random)", "--test", `${split}-test.csv`];
-  const ours = measure(weirCommand("compare", `${split}-train.csv`, ...flags, "--json"), 1);
-  const peer = measure([PEER_PYTHON, join(ROOT, "bench/evaluate-peer.py"), task, split], 1);
-  rows.push({
-    job,
-    data,
-    "Weir (s)": ours.seconds.toFixed(2),
-    "scikit-learn (s)": peer.seconds.toFixed(2),
-    "times as fast": (peer.seconds / ours.seconds).toFixed(1),
-    "Weir MCC": JSON.parse(ours.stdout).entries[0].figures.mcc.mean.toFixed(3),
-    "scikit-learn MCC": Number(peer.stdout).toFixed(3),
-  });
+for (const [job, { flags, tables }] of Object.entries(JOBS)) {
+  for (const table of tables) {
+    const split = await tableSplit(table);
+    const ours = measure(weirCommand(...flags(`${split}-test.csv`), `${split}-train.csv`, "--json"), 1);
+    const peer = measure([PEER_PYTHON, join(ROOT, "bench/learning-peer.py"), job, split], 1);
+    const [peerSeconds, peerMcc] = peer.stdout.trim().split(" ").map(Number);
+    const mcc = JSON.parse(ours.stdout).entries?.[0].figures.mcc.mean;
+    rows.push({
+      job,
+      table,
+      s: threeDigits(ours.seconds),
+      MB: Math.round(ours.megabytes),
+      "scikit-learn's s": threeDigits(peerSeconds),
+      "its MB": Math.round(peer.megabytes),
+      "times as fast": threeDigits(peerSeconds / ours.seconds),
+      ...(mcc !== undefined && { MCC: threeDigits(mcc), "its MCC": threeDigits(peerMcc) }),
+    });
+  }
 }
 console.table(rows);

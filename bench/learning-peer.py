@@ -1,36 +1,54 @@
-"""scikit-learn's side of evaluate.bench.ts: `TASK SPLIT` prints the MCC."""
+"""scikit-learn's side of evaluate.bench.ts: `TASK SPLIT` prints the seconds after imports, and the MCC if there is one."""
 import sys
+import time
 
 import pandas as pd
-from sklearn.ensemble import (
-    ExtraTreesClassifier,
-    GradientBoostingClassifier,
-    RandomForestClassifier,
-    StackingClassifier,
-)
-from sklearn.metrics import matthews_corrcoef
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from lightgbm import LGBMClassifier
+from sklearn import ensemble, feature_selection, metrics, model_selection, neighbors, pipeline, preprocessing
+from xgboost import XGBClassifier
 
 task, split = sys.argv[1:]
+FOLDS = model_selection.StratifiedKFold(5, shuffle=True, random_state=1)
 
 
-def read(part):
-    table = pd.read_csv(f"{split}-{part}.csv")
-    labels = table.pop("label").astype("category").cat.codes
+def read(*parts):
+    """Each part's features and labels, with text coded alike in all."""
+    table = pd.concat({part: pd.read_csv(f"{split}-{part}.csv") for part in parts})
     for name in table.select_dtypes(exclude="number"):
         table[name] = table[name].astype("category").cat.codes
-    return table.replace([float("inf"), -float("inf")], 0).fillna(0).to_numpy("float32"), labels
+    labels = table.pop("label").astype("category").cat.codes
+    table = table.replace([float("inf"), -float("inf")], 0).fillna(0)
+    return [(table.loc[part].to_numpy("float32"), labels.loc[part]) for part in parts]
 
 
-folds = StratifiedKFold(5, shuffle=True, random_state=1)
-if task == "folds":
-    forest = RandomForestClassifier(n_jobs=-1)
-    print(cross_val_score(forest, *read("train"), cv=folds, scoring="matthews_corrcoef").mean())
-else:
-    from lightgbm import LGBMClassifier
-    from xgboost import XGBClassifier
+def tested(model):
+    train, (features, labels) = read("train", "test")
+    return metrics.matthews_corrcoef(labels, model.fit(*train).predict(features))
 
-    base = [RandomForestClassifier(n_jobs=-1), ExtraTreesClassifier(n_jobs=-1), XGBClassifier(), LGBMClassifier(verbose=-1)]
-    stack = StackingClassifier([(f"base{at}", one) for at, one in enumerate(base)], GradientBoostingClassifier(), cv=folds)
-    features, labels = read("test")
-    print(matthews_corrcoef(labels, stack.fit(*read("train")).predict(features)))
+
+def folds():
+    forest = ensemble.RandomForestClassifier(n_jobs=-1)
+    return model_selection.cross_val_score(forest, *read("train")[0], cv=FOLDS, scoring="matthews_corrcoef").mean()
+
+
+def stack():
+    forests = [ensemble.RandomForestClassifier(n_jobs=-1), ensemble.ExtraTreesClassifier(n_jobs=-1)]
+    base = [(f"base{at}", one) for at, one in enumerate([*forests, XGBClassifier(), LGBMClassifier(verbose=-1)])]
+    return tested(ensemble.StackingClassifier(base, ensemble.GradientBoostingClassifier(), cv=FOLDS))
+
+
+def knn():
+    return tested(pipeline.make_pipeline(preprocessing.StandardScaler(), neighbors.KNeighborsClassifier(n_jobs=-1)))
+
+
+def fisher():
+    feature_selection.SelectKBest(k=20).fit(*read("train")[0])
+
+
+def importance():
+    feature_selection.SelectFromModel(ensemble.RandomForestClassifier(n_jobs=-1), max_features=20).fit(*read("train")[0])
+
+
+start = time.perf_counter()
+mcc = {"folds": folds, "stack": stack, "knn": knn, "fisher": fisher, "importance": importance}[task]()
+print(time.perf_counter() - start, "" if mcc is None else mcc)

@@ -1,5 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import {
   fitPipeline,
@@ -12,9 +11,9 @@ import {
 } from "weir-ids";
 import { benchmarkSplit, ROOT } from "./support/inputs.ts";
 import { measure, PEER_PYTHON, runPeer, weirCommand } from "./support/measure.ts";
+import { scratchFile } from "./support/tables.ts";
 
 const PEER_SECONDS = 1;
-const folder = mkdtempSync(join(tmpdir(), "weir-neural-"));
 const round = (value: number, digits = 2): number => Number(value.toFixed(digits));
 
 /** The peer trains on every column, so we keep those that Weir would leave out. */
@@ -24,13 +23,13 @@ function featureNames(split: string): string[] {
 
 /** The whole `weir train` process, and the model's MCC on the test part. */
 function trainAndScore(split: string, learner: string, flags: string[], runs: number) {
-  const model = join(folder, "model.weir");
-  const { seconds } = measure(
+  const model = scratchFile("neural.weir");
+  const { seconds, megabytes } = measure(
     weirCommand("train", `${split}-train.csv`, "-o", model, "--learner", learner, ...flags),
     runs,
   );
   const { stdout } = measure(weirCommand("evaluate", model, `${split}-test.csv`, "--json"), 1);
-  return { seconds, mcc: JSON.parse(stdout).mcc as number };
+  return { seconds, megabytes, mcc: JSON.parse(stdout).mcc as number };
 }
 
 async function compareMlp(name: string) {
@@ -42,6 +41,7 @@ async function compareMlp(name: string) {
   return {
     split: name,
     "weir s": round(ours.seconds),
+    MB: Math.round(ours.megabytes),
     "PyTorch s": round(peerSeconds),
     ratio: round(peerSeconds / ours.seconds),
     "weir MCC": round(ours.mcc, 4),
@@ -69,22 +69,18 @@ async function compareRate(data: TrainingSet, learner: string, epochs: number) {
   };
 }
 
-try {
-  console.log("mlp with focal loss, 10 epochs at batch 64: our whole process against PyTorch's read and fit");
-  console.table([await compareMlp("cicids2017"), await compareMlp("nsl-kdd"), await compareMlp("unsw")]);
+console.log("mlp with focal loss, 10 epochs at batch 64: our whole process against PyTorch's read and fit");
+console.table([await compareMlp("cicids2017"), await compareMlp("nsl-kdd"), await compareMlp("unsw")]);
 
-  const split = await benchmarkSplit("cicids2017");
-  const { data } = prepareTable(await readTable(`${split}-train.csv`), { keep: featureNames(split) });
-  console.log("Training at batch 64 on cicids2017, against the PyTorch twins");
-  console.table([
-    await compareRate(data, "cnn", 6),
-    await compareRate(data, "capsule", 2),
-    await compareRate(data, "cnn-lstm", 1),
-  ]);
+const split = await benchmarkSplit("cicids2017");
+const { data } = prepareTable(await readTable(`${split}-train.csv`), { keep: featureNames(split) });
+console.log("Training at batch 64 on cicids2017, against the PyTorch twins");
+console.table([
+  await compareRate(data, "cnn", 6),
+  await compareRate(data, "capsule", 2),
+  await compareRate(data, "cnn-lstm", 1),
+]);
 
-  console.log("capsule with default settings on cicids2017");
-  const { seconds, mcc } = trainAndScore(split, "capsule", [], 1);
-  console.table([{ seconds: round(seconds, 1), MCC: round(mcc, 4) }]);
-} finally {
-  rmSync(folder, { recursive: true });
-}
+console.log("capsule with default settings on cicids2017");
+const { seconds, megabytes, mcc } = trainAndScore(split, "capsule", [], 1);
+console.table([{ seconds: round(seconds, 1), MB: Math.round(megabytes), MCC: round(mcc, 4) }]);

@@ -1,27 +1,56 @@
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { Random } from "weir-ids";
-import { benchmarkSplit, cached, ROOT } from "./support/inputs.ts";
-import { measure, PEER_PYTHON, weirCommand } from "./support/measure.ts";
+import { benchmarkSplit, cached, shared } from "./support/inputs.ts";
+import { libraryCommand, measure, medianOf, PEER_PYTHON, piped, threeDigits, weirCommand } from "./support/measure.ts";
+import { scratchFile, tableSplit } from "./support/tables.ts";
 
 const LARGE_ROWS = 5_000_000;
 
-// Each side times one read in a fresh process, after its imports.
-const OURS = `
-  import(process.argv[1]).then(async ({ readTable }) => {
-    const start = performance.now();
-    await readTable(process.argv[2]);
-    console.log((performance.now() - start) / 1000);
-  });`;
-const PANDAS = `
-import sys, time, pandas
-start = time.perf_counter()
-pandas.read_csv(sys.argv[1])
-print(time.perf_counter() - start)`;
+/** How pandas writes a table `t` to `path`, and reads it back. */
+const FORMATS = {
+  csv: ["", "pandas.read_csv(path)"],
+  "csv.gz": ["t.to_csv(path, index=False)", "pandas.read_csv(path)"],
+  "quoted.csv": ["t.to_csv(path, index=False, quoting=2)", "pandas.read_csv(path)"],
+  jsonl: ["t.to_json(path, orient='records', lines=True)", "pandas.read_json(path, lines=True)"],
+  parquet: ["t.to_parquet(path)", "pandas.read_parquet(path)"],
+};
 
-function medianSeconds(command: string[]): number {
-  return Array.from({ length: 3 }, () => Number(measure(command, 1).stdout)).sort((a, b) => a - b)[1];
+async function savedAs(table: string, format: keyof typeof FORMATS): Promise<string> {
+  const csv = `${await tableSplit(table)}-train.csv`;
+  if (format === "csv") return csv;
+  const script = `import sys, pandas; t, path = pandas.read_csv(sys.argv[1]), sys.argv[2]; ${FORMATS[format][0]}`;
+  return cached(`${table}.${format}`, (path) => execFileSync(PEER_PYTHON, ["-c", script, csv, path]));
+}
+
+// Each side prints the time of one read in a fresh process, after its imports.
+const ourRead = (path: string): string[] =>
+  libraryCommand(
+    "const start = performance.now(); await weir.readTable(args[0]); console.log((performance.now() - start) / 1000);",
+    path,
+  );
+const peerRead = (call: string, path: string): string[] => [
+  PEER_PYTHON,
+  "-c",
+  `import gzip, sys, time, pandas, pyarrow.parquet, scipy.io.arff; path = sys.argv[1]; start = time.perf_counter(); ${call}; print(time.perf_counter() - start)`,
+  path,
+];
+
+function medianRead(command: string[]) {
+  const runs = Array.from({ length: 3 }, () => measure(command, 1));
+  return medianOf(runs.map((run) => ({ ...run, seconds: Number(run.stdout) })));
+}
+
+function compareReads(input: string, ourCommand: string[], peerCommand: string[]) {
+  const [ours, peer] = [medianRead(ourCommand), medianRead(peerCommand)];
+  return {
+    input,
+    "readTable s": threeDigits(ours.seconds),
+    MB: Math.round(ours.megabytes),
+    "peer's s": threeDigits(peer.seconds),
+    "peer's MB": Math.round(peer.megabytes),
+    "times as fast": threeDigits(peer.seconds / ours.seconds),
+  };
 }
 
 /** Real CICIDS2017 rows drawn at random, each with a new duration so that they are distinct. */
@@ -40,25 +69,27 @@ async function writeLargeTable(path: string): Promise<void> {
     appendFileSync(path, Array.from({ length: 10_000 }, draw).join(""));
 }
 
+const INPUTS = [
+  ...["unsw", "cicids2017", "nsl-kdd", "kdd99", "wide"].map((table) => [table, "csv"] as const),
+  ...(["csv.gz", "quoted.csv", "jsonl", "parquet"] as const).map((format) => ["tall", format] as const),
+  ["wide", "parquet"] as const,
+];
 const reads = [];
-for (const split of ["phishing", "unsw", "cicids2017", "nsl-kdd", "kdd99"]) {
-  const path = `${await benchmarkSplit(split)}-train.csv`;
-  const ours = medianSeconds([process.execPath, "-e", OURS, join(ROOT, "dist/index.js"), path]);
-  const pandas = medianSeconds([PEER_PYTHON, "-c", PANDAS, path]);
-  const rounded = (value: number): number => Number(value.toFixed(3));
-  reads.push({
-    split,
-    "readTable s": rounded(ours),
-    "pandas s": rounded(pandas),
-    "times as fast": rounded(pandas / ours),
-  });
+for (const [table, format] of INPUTS) {
+  const path = await savedAs(table, format);
+  reads.push(compareReads(`${table}.${format}`, ourRead(path), peerRead(FORMATS[format][1], path)));
 }
+const [tall, arff] = [await savedAs("tall", "csv"), shared("data/tables/uci-phishing/Training_Dataset.arff.gz")];
+reads.push(
+  compareReads(
+    "tall.csv, piped",
+    piped(tall, ourRead("-")),
+    piped(tall, peerRead("pandas.read_csv(sys.stdin.buffer)", "-")),
+  ),
+  compareReads("uci-phishing.arff.gz", ourRead(arff), peerRead("scipy.io.arff.loadarff(gzip.open(path, 'rt'))", arff)),
+);
 console.table(reads);
 
-const model = join(tmpdir(), `weir-bench-${process.pid}.weir`);
 const large = await cached("five-million-rows.csv", writeLargeTable);
-const { seconds, megabytes } = measure(weirCommand("train", large, "-o", model), 1);
-rmSync(model);
-console.table([
-  { job: "train, 5 million rows of 78 columns", s: Math.round(seconds), "peak MB": Math.round(megabytes) },
-]);
+const { seconds, megabytes } = measure(weirCommand("train", large, "-o", scratchFile("large.weir")), 1);
+console.table([{ job: "train, 5 million rows of 78 columns", s: threeDigits(seconds), MB: Math.round(megabytes) }]);

@@ -1,63 +1,66 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { encodeTable, findColumn, loadModel, predictTable, readTable, scoreLabels } from "weir-ids";
-import { benchmarkSplit } from "./inputs.ts";
-import { measure, type PeerResult, weirCommand } from "./measure.ts";
+import { readFileSync, writeFileSync } from "node:fs";
+import { encodeTable, evaluateModel, loadModel, readTable } from "weir-ids";
+import { cached, shared } from "./inputs.ts";
+import { measure, PEER_PYTHON, type PeerResult, threeDigits, weirCommand } from "./measure.ts";
+import { scratchFile, tableSplit } from "./tables.ts";
 
-export interface OwnResult {
-  /** The whole `weir train` process. */
-  seconds: number;
-  /** The first prediction of a loaded model on the encoded test rows, which is what the peers time. */
-  predictSeconds: number;
-  mcc: number;
+export interface Race {
+  /** A name that `tableSplit` takes. */
+  readonly table: string;
+  readonly learner: string;
+  readonly settings?: readonly string[];
+  /** Names that the peer tool takes; the learner's own by default. */
+  readonly peers?: readonly string[];
+  /** Train on only this many rows. */
+  readonly rows?: number;
+  readonly runs?: number;
 }
 
-async function testModel(path: string, testPath: string): Promise<Omit<OwnResult, "seconds">> {
+function firstRows(split: string, { table, rows }: Race): string | Promise<string> {
+  const path = `${split}-train.csv`;
+  if (!rows) return path;
+  const lines = () => readFileSync(path, "utf8").split("\n", rows + 1);
+  return cached(`${table}-first-${rows}.csv`, (head) => writeFileSync(head, lines().join("\n")));
+}
+
+/** The time is that of a loaded model's first prediction on the encoded test rows, which is what the peers time. */
+async function testModel(path: string, testPath: string): Promise<{ predictSeconds: number; mcc: number }> {
   const [model, table] = [await loadModel(path), await readTable(testPath)];
   const features = encodeTable(model.columns, table);
   const start = performance.now();
   model.predictor.predict(features);
   const predictSeconds = (performance.now() - start) / 1000;
-  const label = findColumn(table, "label");
-  if (label?.type !== "text") throw new Error(`${testPath} has no label`);
-  const classes = [...new Set([...model.classes, ...label.levels])];
-  const labels = label.codes.map((code) => classes.indexOf(label.levels[code]));
-  const { mcc } = scoreLabels({ labels, classCount: classes.length }, predictTable(model, table).predicted);
-  return { predictSeconds, mcc };
+  return { predictSeconds, mcc: (await evaluateModel(model, table)).mcc };
 }
 
-/** Trains on a split, or on its first `rows` rows, with the given flags, and scores the model on the test part. */
-export async function runWeir(split: string, flags: string[], rows?: number): Promise<OwnResult> {
-  const prefix = await benchmarkSplit(split);
-  const folder = mkdtempSync(join(tmpdir(), "weir-race-"));
-  const [model, head] = [join(folder, "model.weir"), join(folder, "train.csv")];
-  try {
-    if (rows)
-      writeFileSync(
-        head,
-        readFileSync(`${prefix}-train.csv`, "utf8")
-          .split("\n", rows + 1)
-          .join("\n"),
-      );
-    const { seconds } = measure(weirCommand("train", rows ? head : `${prefix}-train.csv`, "-o", model, ...flags));
-    return { seconds, ...(await testModel(model, `${prefix}-test.csv`)) };
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+/** Our whole `weir train` process beside each peer's reading and fitting, as rows for `console.table`. */
+export async function race(entry: Race) {
+  const { table, learner, settings = [], peers = [learner], rows, runs } = entry;
+  const [split, model] = [await tableSplit(table), scratchFile("race.weir")];
+  const flags = ["--learner", learner, ...settings.flatMap((setting) => ["--set", setting])];
+  const ours = measure(weirCommand("train", await firstRows(split, entry), "-o", model, ...flags), runs);
+  const { predictSeconds, mcc } = await testModel(model, `${split}-test.csv`);
+  return peers.map((name) => {
+    const run = measure([PEER_PYTHON, shared("tools/peer.py"), name, split, ...(rows ? [`${rows}`] : [])], 1);
+    const peer: PeerResult = JSON.parse(run.stdout);
+    return {
+      table,
+      peer: name,
+      "train s": threeDigits(ours.seconds),
+      MB: Math.round(ours.megabytes),
+      "peer's s": threeDigits(peer.read_s + peer.fit_s),
+      "peer's MB": Math.round(run.megabytes),
+      "times as fast": threeDigits((peer.read_s + peer.fit_s) / ours.seconds),
+      MCC: threeDigits(mcc),
+      "peer's MCC": threeDigits(peer.mcc),
+      "predict s": threeDigits(predictSeconds),
+      "predicts times as fast": threeDigits(peer.predict_s / predictSeconds),
+    };
+  });
 }
 
-/** One row for `console.table`. */
-export function besidePeer(ours: OwnResult, peer: PeerResult) {
-  const rounded = (value: number, digits = 2): number => Number(value.toFixed(digits));
-  return {
-    "train s": rounded(ours.seconds),
-    "peer's s": rounded(peer.read_s + peer.fit_s),
-    "times as fast": rounded((peer.read_s + peer.fit_s) / ours.seconds),
-    MCC: rounded(ours.mcc, 4),
-    "peer's MCC": peer.mcc,
-    "predict s": rounded(ours.predictSeconds, 3),
-    "peer's predict s": peer.predict_s,
-    "predicts times as fast": rounded(peer.predict_s / ours.predictSeconds),
-  };
+export async function printRaces(races: readonly Race[]): Promise<void> {
+  const rows = [];
+  for (const entry of races) rows.push(...(await race(entry)));
+  console.table(rows);
 }
