@@ -1,6 +1,8 @@
 const MOST_KEPT = 10_000;
+/** Finding a map's first key means passing over all that were deleted, so it is not done for each. */
+const FORGOTTEN_AT_ONCE = MOST_KEPT / 10;
 
-/** Values that last while their key keeps recurring. When full, it forgets the key that was silent longest. */
+/** Values that last while their key keeps recurring. When full, it forgets the keys that were silent longest. */
 export class Recent<Value> {
   private readonly entries = new Map<string, { value: Value; lastSeen: number }>();
 
@@ -15,8 +17,11 @@ export class Recent<Value> {
     const value = entry && Math.abs(now - entry.lastSeen) <= this.lifetime ? entry.value : this.create();
     entries.delete(key);
     entries.set(key, { value, lastSeen: now });
-    const [stalest] = entries.size > MOST_KEPT ? entries.keys() : [];
-    if (stalest !== undefined) entries.delete(stalest);
+    if (entries.size > MOST_KEPT) this.forgetStalest();
     return value;
+  }
+
+  private forgetStalest(): void {
+    for (const key of [...this.entries.keys()].slice(0, FORGOTTEN_AT_ONCE)) this.entries.delete(key);
   }
 }
