@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { runInWorker } from "../../core/workers.ts";
 import { type EncodedRows, GROUP_ROWS } from "../../table/write/row-encoder.ts";
 import type { RowWriter } from "../../table/write/write-rows.ts";
@@ -88,7 +89,9 @@ export class ThreadedOutlet implements RowOutlet {
   flush(everything: boolean): Promise<void> | undefined {
     if (everything && this.flows > 0) this.endBatch();
     const keep = everything ? 0 : MOST_UNSENT_ROUNDS * this.roundBatches;
-    return this.unsent[0]?.encoded || this.unsent.length > keep ? this.send(keep) : undefined;
+    if (this.unsent[0]?.encoded || this.unsent.length > keep) return this.send(keep);
+    // The helper may be idle, and only a turn of the event loop can tell.
+    return this.waiting.length > 0 ? setImmediate() : undefined;
   }
 
   /** Sends the batches that are ready, and waits until at most `keep` are left. */
