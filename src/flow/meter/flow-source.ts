@@ -21,10 +21,10 @@ export class FlowSource implements RowSource {
   constructor(
     private readonly profile: FlowProfile,
     writer: RowWriter,
-    { labeller, maxFlows, threaded }: { labeller?: Labeller; maxFlows?: number; threaded: boolean },
+    { labeller, maxFlows, helpers }: { labeller?: Labeller; maxFlows?: number; helpers: number },
   ) {
     this.labeller = labeller;
-    this.outlet = threaded ? new ThreadedOutlet(profile, writer) : new DirectOutlet(profile, writer);
+    this.outlet = helpers > 0 ? new ThreadedOutlet(profile, writer, helpers) : new DirectOutlet(profile, writer);
     this.meter = new FlowMeter(profile, (records, at) => this.addFlow(records, at), maxFlows);
   }
 

@@ -2,9 +2,8 @@ import { setImmediate } from "node:timers/promises";
 import { runInWorker } from "../../core/workers.ts";
 import { type EncodedRows, GROUP_ROWS } from "../../table/write/row-encoder.ts";
 import type { RowWriter } from "../../table/write/write-rows.ts";
-import { type Batch, encodeBatch } from "./encode-batch.ts";
 import { FlowRows } from "./flow-rows.ts";
-import type { Round } from "./flow-rows.worker.ts";
+import type { Batch, Round } from "./flow-rows.worker.ts";
 import type { FlowProfile } from "./profiles.ts";
 import { copyRecord, FLOW_FIELDS, FlowRecords } from "./record.ts";
 
@@ -12,11 +11,10 @@ import { copyRecord, FLOW_FIELDS, FlowRecords } from "./record.ts";
 const TEXT_BATCH_FLOWS = 1024;
 /** Room for a flow's row, in any format, as well as for its record. Pages that are never touched cost nothing. */
 const BYTES_PER_FLOW = 4096;
-/** The helper takes this many in a round, since it gets no more until the metering thread has a pause. */
+/** A helper takes up to this many in a round, since it gets no more until the metering thread has a pause. */
 const ROUND_FLOWS = GROUP_ROWS;
-/** When this many rounds wait for the helper, the metering thread encodes the next batch itself. */
-const MOST_WAITING_ROUNDS = 3;
-const MOST_UNSENT_ROUNDS = MOST_WAITING_ROUNDS + 2;
+/** Another helper joins only when this many rounds wait, since each must first compile its code. */
+const ROUNDS_BEHIND = 3;
 
 /** Where the meter's records go to become rows, in the order that they came. */
 export interface RowOutlet {
@@ -54,9 +52,8 @@ interface Job {
   encoded?: EncodedRows;
 }
 
-/** Has a helper thread turn records into rows while this one goes on metering. */
+/** Has helper threads turn records into rows while this one goes on metering. */
 export class ThreadedOutlet implements RowOutlet {
-  private readonly rows: FlowRows;
   private readonly unsent: Job[] = [];
   private readonly waiting: Job[] = [];
   private readonly spare: Float64Array[] = [];
@@ -65,14 +62,14 @@ export class ThreadedOutlet implements RowOutlet {
   private filling: FlowRecords;
   private readonly labels: string[] = [];
   private flows = 0;
-  /** The helper's present round. If it fails it stays here, to be thrown by `flush`. */
-  private helping: Promise<void> | undefined;
+  /** The helpers' present rounds. One that fails stays here, to be thrown by `flush`. */
+  private readonly rounds = new Set<Promise<void>>();
 
   constructor(
     private readonly profile: FlowProfile,
     private readonly writer: RowWriter,
+    private readonly mostHelpers: number,
   ) {
-    this.rows = new FlowRows(profile, writer.rows);
     this.batchFlows = writer.format === "parquet" ? GROUP_ROWS : TEXT_BATCH_FLOWS;
     this.roundBatches = ROUND_FLOWS / this.batchFlows;
     this.filling = this.emptyRecords();
@@ -88,9 +85,9 @@ export class ThreadedOutlet implements RowOutlet {
 
   flush(everything: boolean): Promise<void> | undefined {
     if (everything && this.flows > 0) this.endBatch();
-    const keep = everything ? 0 : MOST_UNSENT_ROUNDS * this.roundBatches;
+    const keep = everything ? 0 : (ROUNDS_BEHIND + this.mostHelpers + 1) * this.roundBatches;
     if (this.unsent[0]?.encoded || this.unsent.length > keep) return this.send(keep);
-    // The helper may be idle, and only a turn of the event loop can tell.
+    // A helper may be idle, and only a turn of the event loop can tell.
     return this.waiting.length > 0 ? setImmediate() : undefined;
   }
 
@@ -99,7 +96,7 @@ export class ThreadedOutlet implements RowOutlet {
     while (this.unsent[0]?.encoded || this.unsent.length > keep) {
       const { batch, encoded } = this.unsent[0];
       if (encoded) this.unsent.shift();
-      await (encoded ? this.writer.flush(encoded, () => this.spare.push(batch.fields)) : this.helping);
+      await (encoded ? this.writer.flush(encoded, () => this.spare.push(batch.fields)) : Promise.race(this.rounds));
     }
   }
 
@@ -114,9 +111,14 @@ export class ThreadedOutlet implements RowOutlet {
     this.filling = this.emptyRecords();
     this.flows = 0;
     this.unsent.push(job);
-    if (this.waiting.length < MOST_WAITING_ROUNDS * this.roundBatches) this.waiting.push(job);
-    else job.encoded = encodeBatch(job.batch, this.rows);
-    if (!this.helping) this.startRound();
+    this.waiting.push(job);
+    this.occupyHelpers();
+  }
+
+  private occupyHelpers(): void {
+    const { rounds, waiting } = this;
+    const behind = waiting.length >= ROUNDS_BEHIND * this.roundBatches;
+    if (rounds.size === 0 ? waiting.length > 0 : behind && rounds.size < this.mostHelpers) this.startRound();
   }
 
   private startRound(): void {
@@ -126,11 +128,12 @@ export class ThreadedOutlet implements RowOutlet {
       format: this.writer.format,
       batches: jobs.map(({ batch }) => batch),
     };
-    this.helping = runInWorker<EncodedRows[]>("flow-rows", "encodeBatches", round).then((results) => {
+    const done: Promise<void> = runInWorker<EncodedRows[]>("flow-rows", "encodeRound", round).then((results) => {
       for (const [at, job] of jobs.entries()) job.encoded = results[at];
-      this.helping = undefined;
-      if (this.waiting.length > 0) this.startRound();
+      this.rounds.delete(done);
+      this.occupyHelpers();
     });
-    this.helping.catch(() => {});
+    done.catch(() => {});
+    this.rounds.add(done);
   }
 }

@@ -21,6 +21,8 @@ export const ROW_PROFILES = [...FLOW_PROFILES, "host-windows"] as const;
 
 /** The rows of less input are encoded sooner than a thread starts. */
 const BYTES_WORTH_A_THREAD = 1 << 21;
+/** They keep up with a flood, where each packet is a row. */
+const MOST_HELPERS = 3;
 
 export interface WriteFlowsOptions extends RecordOptions, RowOutput {
   /** `weir` by default. */
@@ -44,7 +46,7 @@ interface RowsSummary extends RowCounts {
 /** A summary of flow records has `records`; one of packets has `frames`. */
 export type FlowsSummary = RowsSummary & (CaptureSummary | FeedSummary);
 
-async function chooseSource(options: WriteFlowsOptions, labeller: Labeller | undefined, threaded: boolean) {
+async function chooseSource(options: WriteFlowsOptions, labeller: Labeller | undefined, helpers: number) {
   const { profile: name = "weir", home, maxFlows } = options;
   if (name === "host-windows") {
     if (maxFlows !== undefined) throw new InputError("--max-flows does not apply to host windows; leave it out");
@@ -54,7 +56,7 @@ async function chooseSource(options: WriteFlowsOptions, labeller: Labeller | und
   const profile = findFlowProfile(name);
   if (!profile) throw new InputError(`"${name}" is not a profile; choose from ${ROW_PROFILES.join(", ")}`);
   if (home?.length) throw new InputError("--home applies only to --profile host-windows; leave it out");
-  const open = (writer: RowWriter) => new FlowSource(profile, writer, { labeller, maxFlows, threaded });
+  const open = (writer: RowWriter) => new FlowSource(profile, writer, { labeller, maxFlows, helpers });
   return { columns: flowColumns(profile.name), open };
 }
 
@@ -62,11 +64,13 @@ function isStored(from: readonly string[] | LiveSource, options: RecordOptions):
   return !("interface" in from) && !isWatching(options) && from.join() !== STANDARD_INPUT;
 }
 
-async function isWorthAThread(from: readonly string[] | LiveSource, options: RecordOptions): Promise<boolean> {
-  if ("interface" in from || !isStored(from, options) || threadCount(options) < 2) return false;
+/** How many threads may encode rows. The metering thread waits for them when it is ahead, so they can have every core. */
+async function countHelpers(from: readonly string[] | LiveSource, options: RecordOptions): Promise<number> {
+  if ("interface" in from || !isStored(from, options) || threadCount(options) < 2) return 0;
   let bytes = 0;
   for (const path of await expandInputs(from)) bytes += (await rereadableSize(path)) ?? Infinity;
-  return bytes >= BYTES_WORTH_A_THREAD;
+  if (bytes < BYTES_WORTH_A_THREAD) return 0;
+  return Math.min(MOST_HELPERS, options.threads ? options.threads - 1 : threadCount(options));
 }
 
 /** Rows from an interface or a pipe go out as they end, and also while the link is silent. */
@@ -116,7 +120,7 @@ export async function writeFlows(
   const rules =
     labels === undefined ? undefined : await (await import("./read-label-rules.ts")).readLabelRules(labels, options);
   const labeller = rules && new Labeller(rules);
-  const { columns, open } = await chooseSource(options, labeller, await isWorthAThread(from, options));
+  const { columns, open } = await chooseSource(options, labeller, await countHelpers(from, options));
   const summary = await writeRows(options, columns, async (writer) => {
     const source = open(writer);
     return { profile, ...(await feed(from, source, options)), ...(await source.finish()) };
