@@ -1,7 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { truncateSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import { parquetWriteBuffer } from "hyparquet-writer";
 import { expect, test } from "vitest";
+import { pack, unpack } from "../../src/model/container.ts";
 import { bytes, pcap, pcapng } from "../capture/frames.ts";
 import { OTHER_FRAMES } from "../fuzz/seeds/frames.ts";
 import { ROW, zeek } from "../fuzz/seeds/logs.ts";
@@ -30,6 +32,16 @@ function bomb(head, filler = "x", tail = "", mebibytes = 1200) {
 
 /** Longer than a string can be. Readers pass over such a line to its end, so it is no longer than that takes. */
 const withLongLine = (head, tail) => bomb(head, "9", `\n${tail}\n`, 520);
+
+function modelWithClasses(count) {
+  return pack({ ...unpack(storedModel("knn")), classes: ["normal", ...times(count - 1, (at) => `c${at}`)] });
+}
+
+/** The page's header is its type, then its unpacked size as a varint, which here becomes 2 GiB. */
+function parquetWithHugePage() {
+  const file = Buffer.from(parquetWriteBuffer({ columnData: [{ name: "a", data: times(100, (at) => at + 0.5) }] }));
+  return bytes(file.subarray(0, 7), "feffffff0f", file.subarray(9));
+}
 
 /** Runs the command under the caps, with "FILE" among `args` standing for a file of `content`. */
 function runOn(content, args, size) {
@@ -61,11 +73,14 @@ test.each([
   ["251 classes", () => classes(251), train, /250 classes/],
   ["a table that outgrows memory", () => bomb("a,b,label\n", "1,2,x\n"), inspect, /memory/],
   ["gzipped Parquet without end", () => bomb("PAR1\x15"), inspect, /512 MiB/],
+  ["a Parquet page that claims 2 GiB", parquetWithHugePage, inspect, /256 MiB in one page/],
+  ["a model of 251 classes", () => modelWithClasses(251), predict, /classes/],
   ["a model followed by zeros without end", () => bomb(storedModel("forest"), "\0"), inspect, /copy it again/],
   ["10,001 label rules", () => rules(10_001), label, /over 10,?000 rules/],
   ["a configuration without end", () => bomb("#"), configure, /over 4 Mi?B/],
   ["a configuration that nests without end", () => `allow = ${nested(200_000)}`, configure, /line 1.*nested/],
   ["a page without end", () => bomb("<p>"), judgePage, /over 32 Mi?B/],
+  ["a JSON list that nests without end", () => `[{"a":${nested(30 * MIB)}}]`, judgeList, /entry 1/],
   ["a JSON list's entry without end", () => bomb('["'), judgeList, /entry 1 is over 64 Mi?B/],
 ])("%s is refused", (_, content, args, message) => {
   const { status, stderr } = runOn(content(), args);
@@ -94,6 +109,8 @@ test.each([
   ["20,000 columns", () => wideTable(20_000), inspect],
   ["a wide table with three million empty lines", () => wideTable(2000) + "\n".repeat(3e6), inspect],
   ["250 classes", () => classes(250), train],
+  ["a model of 250 classes", () => modelWithClasses(250), predict],
+  ["a table with 100,000 labels, to be described,", () => classes(100_000), inspect],
   ["10,000 label rules", () => rules(10_000), label],
   ["a page of nearly 32 MiB", () => "<p>".padEnd(32 * MIB - 100, "Some <b>words</b>. "), judgePage],
   ["a packet of 256 KiB", () => pcap([[0, bytes(OTHER_FRAMES[0], Buffer.alloc(MIB / 4))]]), detect],
