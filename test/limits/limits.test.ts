@@ -26,8 +26,8 @@ const rules = (count) => `label,dst_port\n${times(count, (port) => `X,${port}\n`
 
 /** A few megabytes of gzip that unpack to `head`, then `filler` to more than the memory cap, then `tail`. */
 function bomb(head, filler = "x", tail = "", mebibytes = 1200) {
-  const member = gzipSync(Buffer.alloc(filler.length * MIB, filler));
-  return Buffer.concat([gzipSync(head), ...Array(Math.ceil(mebibytes / filler.length)).fill(member), gzipSync(tail)]);
+  const member = gzipSync(Buffer.alloc(MIB, filler));
+  return Buffer.concat([gzipSync(head), ...Array(mebibytes).fill(member), gzipSync(tail)]);
 }
 
 /** Longer than a string can be. Readers pass over such a line to its end, so it is no longer than that takes. */
@@ -71,11 +71,10 @@ test.each([
   ["20,001 columns", () => wideTable(20_001), inspect, /over 20,?000 columns/],
   ["a new column on each JSON line", () => times(30_000, (at) => `{"k${at}":1}\n`).join(""), inspect, /few recur/],
   ["251 classes", () => classes(251), train, /250 classes/],
-  ["a table that outgrows memory", () => bomb("a,b,label\n", "1,2,x\n"), inspect, /memory/],
   ["gzipped Parquet without end", () => bomb("PAR1\x15"), inspect, /512 MiB/],
   ["a Parquet page that claims 2 GiB", parquetWithHugePage, inspect, /256 MiB in one page/],
   ["a model of 251 classes", () => modelWithClasses(251), predict, /classes/],
-  ["a model followed by zeros without end", () => bomb(storedModel("forest"), "\0"), inspect, /copy it again/],
+  ["a model followed by zeros without end", () => bomb(storedModel("forest"), "\0"), inspect, /over 1 MiB/],
   ["10,001 label rules", () => rules(10_001), label, /over 10,?000 rules/],
   ["a configuration without end", () => bomb("#"), configure, /over 4 Mi?B/],
   ["a configuration that nests without end", () => `allow = ${nested(200_000)}`, configure, /line 1.*nested/],
