@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { BALANCES } from "../learn/balance.ts";
 import { parseAssignments } from "../learn/settings.ts";
 import type { TrainOptions } from "../learn/train.ts";
 
@@ -33,15 +34,20 @@ export function addTableFlags(command: Command): Command {
     .option("--profile <name>", "the flow profile that wrote the rows (default: recognised)");
 }
 
-/** Flags that say how a learner is fitted. The learner itself is each command's own flag. */
-export function addFitFlags(command: Command): Command {
+export function addSeedFlags(command: Command): Command {
   return command
-    .option("--set <name=value>", "a setting, for each learner that has it; may be repeated", repeated)
-    .option("--select <method>", "keep what this method of `weir select` chooses, like fcbf or 'fisher(count=20)'")
-    .addOption(new Option("--balance <how>", "make up for rare classes").choices(["none", "weights", "oversample"]))
-    .option("--kernel-pca <components>", "learn from this many kernel principal components", wholeNumber(1, 1000))
     .option("--seed <number>", "the same seed gives the same result (default: 1)", wholeNumber(0))
     .option("--threads <count>", "default: every core", wholeNumber(1, 1024));
+}
+
+/** Flags that say how a learner is fitted. The learner itself is each command's own flag. */
+export function addFitFlags(command: Command): Command {
+  command
+    .option("--set <name=value>", "a setting, for each learner that has it; may be repeated", repeated)
+    .option("--select <method>", "keep what this method of `weir select` chooses, like fcbf or 'fisher(count=20)'")
+    .addOption(new Option("--balance <how>", "make up for rare classes").choices(BALANCES))
+    .option("--kernel-pca <components>", "learn from this many kernel principal components", wholeNumber(1, 1000));
+  return addSeedFlags(command);
 }
 
 export function trainingOptions(flags: TrainingFlags): TrainOptions {

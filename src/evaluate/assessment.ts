@@ -3,7 +3,7 @@ import { type ClassScores, type Scores, scoreLabels, type Truth } from "../metri
 import { spreadOf } from "../metrics/spread.ts";
 import { ATTACK, type Outcome } from "./outcome.ts";
 
-export const FALSE_ALARM_RATES = [0.001, 0.01];
+const FALSE_ALARM_RATES = [0.001, 0.01];
 const CURVE_RESOLUTION = 0.004;
 
 export interface ClassAssessment extends ClassScores {

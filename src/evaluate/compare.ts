@@ -1,25 +1,26 @@
 import { InputError, isInputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { type Candidate, type GridPoint, gridPoints, parseCandidates } from "../learn/candidates.ts";
-import { FitSeries, innerFolds, searchGrid } from "../learn/cross-fit.ts";
+import { innerFolds, searchGrid } from "../learn/cross-fit.ts";
+import { FitSeries } from "../learn/fit-series.ts";
 import type { FitContext, TrainingSet } from "../learn/learner.ts";
 import { chosenLearner } from "../learn/pipeline.ts";
 import { type PreparedTable, type PrepareOptions, prepareTable } from "../learn/prepare.ts";
-import type { GivenSettings } from "../learn/settings.ts";
 import { fitModel } from "../learn/train.ts";
 import { trainingColumns, trainingRows } from "../learn/training-set.ts";
 import type { Criterion } from "../metrics/scores.ts";
-import { type Spread, spreadOf } from "../metrics/spread.ts";
+import { spreadOf } from "../metrics/spread.ts";
 import type { Model } from "../model/model.ts";
 import { listNames, nameFinder } from "../table/column-names.ts";
 import type { Table } from "../table/table.ts";
-import { type Assessment, assess } from "./assessment.ts";
-import { type FeatureImportance, historyOf, rankImportances, type TrainingHistory } from "./evaluate-model.ts";
-import { assessedFigures, type Figures, spreadFigures } from "./figures.ts";
+import { assess } from "./assessment.ts";
+import { type Comparison, type ComparisonEntry, CRITERION_FIGURES } from "./comparison.ts";
+import { historyOf, rankImportances } from "./evaluate-model.ts";
+import { assessedFigures, spreadFigures } from "./figures.ts";
 import { MAJORITY_BASELINE } from "./majority.ts";
 import { poolOutcomes } from "./outcome.ts";
 import type { Protocol } from "./protocol.ts";
-import { planTrials, type Trial, type TrialSummary } from "./trials.ts";
+import { planTrials, type Trial } from "./trials.ts";
 
 /** Picks features, by index, from the training rows of one split. */
 export type FeatureChooser = (training: TrainingSet, context: FitContext) => Promise<readonly number[]>;
@@ -52,38 +53,6 @@ export interface CompareOptions extends PrepareOptions, Protocol {
   resample?: (data: TrainingSet, seed: number) => TrainingSet;
 }
 
-/** One learner at one grid point, over all the splits. */
-export interface ComparisonEntry {
-  readonly name: string;
-  /** The candidate's name without its grid point, and that point. */
-  readonly candidate: string;
-  readonly point: GivenSettings;
-  /** What a nested search chose in each split. */
-  readonly chosen?: readonly string[];
-  /** Each spread's `values` follow the comparison's `splits`. */
-  readonly figures: Figures<Spread>;
-  /** All test rows of the first repeat, scored together. */
-  readonly pooled: Assessment;
-  readonly importances: readonly FeatureImportance[];
-  /** From the first split. */
-  readonly history: TrainingHistory;
-}
-
-export interface Comparison {
-  readonly source: string;
-  readonly dataSet?: string;
-  readonly rows: number;
-  readonly split: NonNullable<Protocol["split"]> | "test-table";
-  readonly splits: readonly TrialSummary[];
-  readonly criterion: Criterion;
-  /** The name of the entry with the highest mean by `criterion`. */
-  readonly best: string;
-  readonly entries: readonly ComparisonEntry[];
-  readonly baseline: ComparisonEntry;
-  /** The entries that could not be fitted in some split, such as a network that diverged. */
-  readonly failures: readonly { readonly name: string; readonly reason: string }[];
-}
-
 /** What becomes one entry: a single grid point, or all of a grid for a nested search. */
 interface Contender {
   readonly name: string;
@@ -93,7 +62,6 @@ interface Contender {
 }
 
 const INNER_FOLDS = 3;
-export const CRITERION_FIGURES = { mcc: "mcc", accuracy: "accuracy", "macro-f1": "macroF1" } as const;
 
 async function contendersOf({ columns, ...given }: ComparedCandidate, nested = false): Promise<Contender[]> {
   const candidate = given.name ?? (await chosenLearner(given)).name;

@@ -12,9 +12,13 @@ import { trueClasses } from "../model/truth.ts";
 import { textColumn } from "../table/columns.ts";
 import { DATA_SETS, type DataSet } from "../table/data-sets.ts";
 import { labelFamilies, NORMAL, tableDataSet } from "../table/labels.ts";
+import { MAX_CLASSES } from "../table/limits.ts";
 import type { Table, TextColumn } from "../table/table.ts";
 import { type Assessment, assess } from "./assessment.ts";
 import { ATTACK, attackOrNormal, type Outcome, outcomeOf, regroup } from "./outcome.ts";
+
+/** Test rows may have classes that the model never saw. */
+const MAX_TESTED_CLASSES = 4 * MAX_CLASSES;
 
 export interface EvaluateOptions extends RunOptions {
   /** The test table's label column and normal label, where they cannot be found by name. */
@@ -115,7 +119,12 @@ export async function testOnTable(model: Model, given: Table, options: EvaluateO
   if (given.rows === 0) throw new InputError(`${given.source} has no rows`);
   const table = await tableForModel(model, given, options);
   const features = encodeTable(model.columns, table, options);
-  const run = await runTest(model, features, trueClasses(model, table, options).classes, options);
+  const truth = trueClasses(model, table, options).classes;
+  if (truth.levels.length > MAX_TESTED_CLASSES) {
+    const found = `column "${truth.name}" has ${truth.levels.length} values`;
+    throw new InputError(`${table.source}: ${found}, and the most is ${MAX_TESTED_CLASSES} classes; check --label`);
+  }
+  const run = await runTest(model, features, truth, options);
   const { scoredBy, outcome, known } = chooseGrouping(model, table, run.outcome, options);
   const unseenClasses = outcome.classes.filter((name) => !known.includes(name));
   if (!outcome.labels.some((label) => known.includes(outcome.classes[label])) && model.normalClass === undefined) {

@@ -1,12 +1,6 @@
 export type { Assessment, ClassAssessment, CurveAssessment } from "./assessment.ts";
-export {
-  type ComparedCandidate,
-  type CompareOptions,
-  type Comparison,
-  type ComparisonEntry,
-  compareLearners,
-  type FeatureChooser,
-} from "./compare.ts";
+export { type ComparedCandidate, type CompareOptions, compareLearners, type FeatureChooser } from "./compare.ts";
+export type { Comparison, ComparisonEntry } from "./comparison.ts";
 export { type EvaluateOptions, type Evaluation, evaluateModel } from "./evaluate-model.ts";
 export { FIGURE_NAMES, type FigureName } from "./figures.ts";
 export {

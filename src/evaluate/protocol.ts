@@ -5,12 +5,12 @@ import {
   foldSplits,
   holdoutSplit,
   repeatGroups,
-  rowIndices,
   rowsUnlike,
   SPLIT_MODES,
   type Split,
   type SplitOptions,
 } from "../metrics/splits.ts";
+import { rowIndices } from "../table/arrays.ts";
 import { asText, requireColumn } from "../table/columns.ts";
 import { identifierKind } from "../table/identifiers.ts";
 import type { Table } from "../table/table.ts";

@@ -1,8 +1,10 @@
 import { deriveSeed, Random } from "../core/random.ts";
-import { countCodes, rowsWhere, sharedArray } from "../table/arrays.ts";
+import { countCodes, rowIndices, rowsWhere, sharedArray } from "../table/arrays.ts";
 import { listNames } from "../table/column-names.ts";
 import type { FitContext, TrainingSet } from "./learner.ts";
-import { trainingRows } from "./training-set.ts";
+import { classWeights, trainingRows } from "./training-set.ts";
+
+export const BALANCES = ["none", "weights", "oversample"] as const;
 
 /** Copies are bounded, since one huge class would otherwise multiply the table by the number of classes. */
 const MAX_ADDED_CELLS = 2 ** 28;
@@ -23,8 +25,7 @@ export function rareClassAdvice({ labels, classCount }: TrainingSet, classes: re
 /** Weighs rows so that every class counts the same in total, and the total stays as it was. */
 export function weighClasses(data: TrainingSet): TrainingSet {
   const { labels } = data;
-  const totals = new Float64Array(data.classCount);
-  for (let row = 0; row < labels.length; row++) totals[labels[row]] += data.weights?.[row] ?? 1;
+  const totals = classWeights(data);
   const share = totals.reduce((sum, total) => sum + total) / totals.filter((total) => total > 0).length;
   const weights = sharedArray(Float32Array, labels.length);
   for (let row = 0; row < labels.length; row++)
@@ -43,7 +44,7 @@ export function oversample(data: TrainingSet, { seed, onNotice }: FitContext): T
   while (added(size) * features.columns.length > MAX_ADDED_CELLS) size = Math.floor(size * 0.9);
   if (size < largest) onNotice?.(`To bound memory, small classes are oversampled to ${size} rows, not ${largest}.`);
   const random = new Random(deriveSeed(seed, OVERSAMPLING_STREAM));
-  const rows = new Int32Array(labels.length + added(size)).map((_, row) => row);
+  const rows = rowIndices(labels.length + added(size));
   let end = labels.length;
   for (const [label, shortfall] of shortfalls(size).entries()) {
     const members = rowsWhere(labels.length, (row) => labels[row] === label);

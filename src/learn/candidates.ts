@@ -1,4 +1,5 @@
 import { InputError } from "../core/errors.ts";
+import { BALANCES } from "./balance.ts";
 import type { Learner } from "./learner.ts";
 import { chosenLearner, type FitOptions } from "./pipeline.ts";
 import { type GivenSettings, resolveSettings, type SettingValue } from "./settings.ts";
@@ -28,7 +29,7 @@ const EXAMPLE = '"forest(trees=50 depth=12),boosting(leaves=31|63)"';
 const STEPS = {
   name: "a learner",
   parameters: {
-    balance: { type: "choice", default: "none", choices: ["none", "weights", "oversample"], help: "" },
+    balance: { type: "choice", default: "none", choices: BALANCES, help: "" },
     select: { type: "text", default: "none", help: "" },
     "kernel-pca": { type: "integer", default: 0, min: 0, max: 1000, help: "" },
   },

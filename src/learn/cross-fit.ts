@@ -1,15 +1,15 @@
-import { setImmediate } from "node:timers/promises";
 import { deriveSeed } from "../core/random.ts";
-import type { RunOptions } from "../core/run-options.ts";
 import { CRITERIA, type Criterion, scoreProbabilities } from "../metrics/scores.ts";
-import { foldSplits, rowIndices, rowsUnlike, type Split, type SplitOptions } from "../metrics/splits.ts";
+import { foldSplits, rowsUnlike, type Split, type SplitOptions } from "../metrics/splits.ts";
 import { featureRows } from "../model/features.ts";
 import { predictInSteps } from "../model/predict-in-steps.ts";
 import type { Predictor } from "../model/predictor.ts";
+import { rowIndices } from "../table/arrays.ts";
 import type { Candidate, GridPoint } from "./candidates.ts";
+import type { FitSeries } from "./fit-series.ts";
 import type { FitContext, TrainingSet } from "./learner.ts";
 import { fitPipeline } from "./pipeline.ts";
-import { trainingRows } from "./training-set.ts";
+import { keepingGroups, trainingRows } from "./training-set.ts";
 
 export type Fold = Pick<Split, "train" | "test">;
 
@@ -20,44 +20,10 @@ export interface CrossFit {
   readonly outOfFold: Float32Array;
 }
 
-/** Runs many fits as one job: one progress bar, each notice once, and a chance to stop between fits. */
-export class FitSeries {
-  private started = 0;
-  private readonly told = new Set<string>();
-
-  constructor(
-    private readonly total: number,
-    private readonly options: RunOptions,
-  ) {}
-
-  /** The options for the next fit. */
-  async next(task: string): Promise<RunOptions> {
-    const { signal, threads, onProgress, onNotice } = this.options;
-    // Ctrl-C is delivered only when the event loop turns.
-    await setImmediate();
-    signal?.throwIfAborted();
-    const before = this.started++;
-    let furthest = 0;
-    onProgress?.({ task, done: before, total: this.total });
-    return {
-      signal,
-      threads,
-      onProgress: ({ done, total }) => {
-        furthest = Math.max(furthest, total ? Math.min(1, done / total) : 0);
-        onProgress?.({ task, done: before + furthest, total: this.total });
-      },
-      onNotice: (notice) => {
-        if (!this.told.has(notice)) onNotice?.(notice);
-        this.told.add(notice);
-      },
-    };
-  }
-}
-
 /** Folds that test every row once. Rows of one of the data's groups stay together. */
 export function innerFolds(data: TrainingSet, count: number, options: SplitOptions): Fold[] {
   const all = rowIndices(data.labels.length);
-  const folds = foldSplits(data, count, data.groups ? { ...options, mode: "grouped", keys: data.groups } : options)
+  const folds = foldSplits(data, count, keepingGroups(data, options))
     .map(({ train }) => ({ train, test: rowsUnlike(all, train, all) }))
     .filter(({ train, test }) => train.length > 0 && test.length > 0);
   // With one distinct row there is nothing to hold out.

@@ -2,7 +2,7 @@ import { InputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import type { Predictor } from "../model/predictor.ts";
 import { SelectedPredictor } from "../model/selected.predictor.ts";
-import { oversample, weighClasses } from "./balance.ts";
+import { BALANCES, oversample, weighClasses } from "./balance.ts";
 import type { FitContext, Learner, TrainingSet } from "./learner.ts";
 import { DEFAULT_LEARNER, loadLearner } from "./learners.ts";
 import { type GivenSettings, resolveSettings } from "./settings.ts";
@@ -19,7 +19,7 @@ export interface Steps {
   /** The learner sees this many kernel principal components in place of the features. */
   kernelPca?: number;
   /** `weights` makes every class count the same; `oversample` repeats rows of the smaller classes. */
-  balance?: "none" | "weights" | "oversample";
+  balance?: (typeof BALANCES)[number];
 }
 
 export interface FitOptions extends Steps, RunOptions, Pick<FitContext, "record"> {
@@ -39,7 +39,7 @@ function balanced(data: TrainingSet, { balance = "none" }: Steps, context: FitCo
   if (balance === "none") return data;
   if (balance === "weights") return weighClasses(data);
   if (balance === "oversample") return oversample(data, context);
-  throw new InputError(`balance must be one of none, weights, oversample, not "${balance}"`);
+  throw new InputError(`balance must be one of ${BALANCES.join(", ")}, not "${balance}"`);
 }
 
 async function withSelection(

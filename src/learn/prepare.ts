@@ -11,12 +11,13 @@ import {
   findNormalLabel,
   isNegativeLabel,
   labelFamilies,
-  MAX_CLASSES,
   NORMAL,
   readLabels,
   tableDataSet,
 } from "../table/labels.ts";
-import { type ColumnChoice, type LeftOut, leftOutColumns } from "../table/left-out.ts";
+import { type ColumnChoice, type LeftOut, leftOutColumns, skipIdentifiers } from "../table/left-out.ts";
+import { MAX_CLASSES } from "../table/limits.ts";
+import { readTable } from "../table/read-table.ts";
 import type { Column, Table, TextColumn } from "../table/table.ts";
 import type { TrainingSet } from "./learner.ts";
 
@@ -119,4 +120,12 @@ export function prepareTable(table: Table, options: PrepareOptions = {}): Prepar
     );
   }
   return { data, columns, classes: classes.levels, ...labelled, leftOut, ...known, source };
+}
+
+/** Reads tables as one, without the identifiers that `prepareTable` would leave out. `by` names one more to keep. */
+export function readTrainingTable(
+  inputs: string | readonly string[],
+  options: PrepareOptions & { by?: string },
+): Promise<Table> {
+  return readTable(inputs, { ...options, skip: skipIdentifiers([options.label, options.by, ...(options.keep ?? [])]) });
 }

@@ -1,17 +1,15 @@
-import { basename } from "node:path";
+import { fileNames } from "../model/describe-model.ts";
 import { featureColumns } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
 import { rememberRows } from "../model/seen-rows.ts";
 import { SelectedPredictor } from "../model/selected.predictor.ts";
 import { findUrlColumn } from "../phish/url-column.ts";
 import { nameFinder } from "../table/column-names.ts";
-import { skipIdentifiers } from "../table/left-out.ts";
-import { readTable } from "../table/read-table.ts";
 import type { Table } from "../table/table.ts";
 import { rareClassAdvice } from "./balance.ts";
 import { DEFAULT_LEARNER } from "./learners.ts";
 import { chosenLearner, DEFAULT_SEED, type FitOptions, fitPipeline } from "./pipeline.ts";
-import { type PreparedTable, type PrepareOptions, prepareTable } from "./prepare.ts";
+import { type PreparedTable, type PrepareOptions, prepareTable, readTrainingTable } from "./prepare.ts";
 import { resolveSettings } from "./settings.ts";
 
 export interface ModelOptions extends FitOptions {
@@ -31,8 +29,7 @@ export async function fitModel(prepared: PreparedTable, options: ModelOptions = 
     settings: resolveSettings(learner, options.settings),
     seed: options.seed ?? DEFAULT_SEED,
     rows: data.features.rows,
-    // Models are passed around, and folder names can be private.
-    sources: source.split(", ").map((path) => basename(path)),
+    sources: fileNames(source),
     steps: { select, kernelPca, balance },
     dataSet,
   };
@@ -68,6 +65,5 @@ export async function trainModel(table: Table, options: TrainOptions = {}): Prom
 export async function trainFiles(inputs: string | readonly string[], options: TrainOptions = {}): Promise<Model> {
   if (options.learner !== undefined) resolveSettings(await chosenLearner(options), options.settings);
   if (options.select !== undefined) (await import("./selection/methods.ts")).parseSelection(options.select);
-  const skip = skipIdentifiers([options.label, ...(options.keep ?? [])]);
-  return trainModel(await readTable(inputs, { ...options, skip }), options);
+  return trainModel(await readTrainingTable(inputs, options), options);
 }

@@ -1,7 +1,6 @@
 import { Random } from "../core/random.ts";
-import { countCodes } from "../table/arrays.ts";
+import { countCodes, rowIndices } from "../table/arrays.ts";
 import type { Truth } from "./scores.ts";
-import { rowIndices } from "./splits.ts";
 
 /** A sample leaves each class this many rows, if it has them. */
 const LEAST_CLASS_ROWS = 50;

@@ -44,11 +44,7 @@ export interface Scores {
 const total = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0);
 const shareOrZero = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
 
-export function confusionMatrix(
-  truth: ArrayLike<number>,
-  predicted: ArrayLike<number>,
-  classCount: number,
-): number[][] {
+function confusionMatrix(truth: ArrayLike<number>, predicted: ArrayLike<number>, classCount: number): number[][] {
   const matrix = Array.from({ length: classCount }, () => new Array<number>(classCount).fill(0));
   for (let row = 0; row < truth.length; row++) matrix[truth[row]][predicted[row]]++;
   return matrix;

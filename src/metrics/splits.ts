@@ -1,7 +1,7 @@
 import { InputError } from "../core/errors.ts";
 import { Random } from "../core/random.ts";
 import type { Features } from "../model/predictor.ts";
-import { joined } from "../table/arrays.ts";
+import { joined, rowIndices } from "../table/arrays.ts";
 import { rowGroups } from "../table/repeats.ts";
 import type { Truth } from "./scores.ts";
 
@@ -32,8 +32,6 @@ export interface SplitOptions {
 export interface LabelledRows extends Truth {
   readonly features: Features;
 }
-
-export const rowIndices = (rows: number): Int32Array => new Int32Array(rows).map((_, row) => row);
 
 /** Rows with equal features share a number. */
 export function repeatGroups({ features }: LabelledRows): Int32Array {

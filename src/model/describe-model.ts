@@ -1,3 +1,5 @@
+import { basename } from "node:path";
+import { formatCount } from "../capture/summary.ts";
 import type { Labelling, Model, Provenance } from "./model.ts";
 
 export interface ModelDescription extends Provenance {
@@ -20,4 +22,27 @@ export function describeModel({
 }: Model): ModelDescription {
   const columns = model.columns.map((column, at) => ({ ...column, importance: model.predictor.importances?.[at] }));
   return { type: "model", ...provenance, classes, normalClass, profile, labelling, columns };
+}
+
+/** The files of a table's `source` without their folders, whose names can be private when results are passed around. */
+export function fileNames(source: string): string[] {
+  return source.split(", ").map((path) => basename(path));
+}
+
+function assignments(values: object = {}): string {
+  return Object.entries(values)
+    .flatMap(([name, value]) =>
+      value === undefined ? [] : `${name}=${typeof value === "object" ? JSON.stringify(value) : value}`,
+    )
+    .join(" ");
+}
+
+/** How a model was trained, as labels with their texts. A text may be empty. */
+export function trainingFacts({ settings, steps, seed, rows, sources }: Provenance): string[][] {
+  return [
+    ["Settings", assignments(settings)],
+    ["Steps", assignments(steps)],
+    ["Seed", `${seed}`],
+    ["Trained on", `${formatCount(rows)} rows of ${sources.join(", ")}`],
+  ];
 }

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { InputError, isInputError } from "../core/errors.ts";
 import { inputName, peekInput, readInput } from "../core/input.ts";
+import { MAX_CLASSES, MAX_COLUMNS } from "../table/limits.ts";
 import { pack, statedBytes, unpack } from "./container.ts";
 import type { Model } from "./model.ts";
 import type { Stored } from "./predictor.ts";
@@ -14,8 +15,12 @@ const StoredValues = v.record(
   v.custom<Stored>(() => true),
 );
 const StoredModel = v.object({
-  columns: v.pipe(v.array(v.object({ name: v.string(), categories: v.optional(Names) })), v.nonEmpty()),
-  classes: v.pipe(Names, v.nonEmpty()),
+  columns: v.pipe(
+    v.array(v.object({ name: v.string(), categories: v.optional(Names) })),
+    v.nonEmpty(),
+    v.maxLength(MAX_COLUMNS),
+  ),
+  classes: v.pipe(Names, v.nonEmpty(), v.maxLength(MAX_CLASSES)),
   normalClass: v.optional(v.string()),
   profile: v.optional(v.string()),
   labelling: v.optional(

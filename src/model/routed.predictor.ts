@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { rowsWhere } from "../table/arrays.ts";
 import { featureRows } from "./features.ts";
 import type { Features, Predictor, PredictorShape, Stored } from "./predictor.ts";
-import { restorePredictor, storePredictor } from "./stored-predictor.ts";
+import { featureIndex, restorePredictor, storePredictor } from "./stored-predictor.ts";
 
 /** Two predictors over the same features and classes: one for rows that lack a feature, and one for the rest. */
 export class RoutedPredictor implements Predictor {
@@ -43,9 +43,8 @@ export class RoutedPredictor implements Predictor {
 }
 
 export default async function restore(stored: unknown, shape: PredictorShape): Promise<Predictor> {
-  const Index = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(shape.featureCount - 1));
   const { feature, missing, present } = v.parse(
-    v.object({ feature: Index, missing: v.unknown(), present: v.unknown() }),
+    v.object({ feature: featureIndex(shape), missing: v.unknown(), present: v.unknown() }),
     stored,
   );
   return new RoutedPredictor(feature, await restorePredictor(missing, shape), await restorePredictor(present, shape));

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { featureColumns } from "./features.ts";
 import type { Features, Predictor, PredictorShape, Stored } from "./predictor.ts";
-import { restorePredictor, storePredictor } from "./stored-predictor.ts";
+import { featureIndex, restorePredictor, storePredictor } from "./stored-predictor.ts";
 
 /** A predictor that sees only some of the features. */
 export class SelectedPredictor implements Predictor {
@@ -37,9 +37,8 @@ export class SelectedPredictor implements Predictor {
 }
 
 export default async function restore(stored: unknown, shape: PredictorShape): Promise<Predictor> {
-  const Index = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(shape.featureCount - 1));
   const { selected, inner } = v.parse(
-    v.object({ selected: v.pipe(v.array(Index), v.nonEmpty()), inner: v.unknown() }),
+    v.object({ selected: v.pipe(v.array(featureIndex(shape)), v.nonEmpty()), inner: v.unknown() }),
     stored,
   );
   const restored = await restorePredictor(inner, { ...shape, featureCount: selected.length });

@@ -3,6 +3,9 @@ import { sharedArray } from "../table/arrays.ts";
 import type { Features, Predictor, PredictorShape, Stored } from "./predictor.ts";
 import { restorePredictor, storePredictor } from "./stored-predictor.ts";
 
+/** At the first level. Each may hold a kernel memory of its own. */
+export const MAX_STACKED_MODELS = 1000;
+
 /** With two classes, one probability says it all. */
 const columnsPerBase = (classCount: number): number => (classCount === 2 ? 1 : classCount);
 
@@ -85,6 +88,7 @@ const StoredStack = v.object({
 
 export default async function restore(stored: unknown, shape: PredictorShape): Promise<Predictor> {
   const { bases, final } = v.parse(StoredStack, stored);
+  if (bases.flat().length > MAX_STACKED_MODELS) throw new Error(`it stacks over ${MAX_STACKED_MODELS} models`);
   const restoreAll = (models: unknown[]) => Promise.all(models.map((model) => restorePredictor(model, shape)));
   const finalShape = { ...shape, featureCount: bases.length * columnsPerBase(shape.classCount) };
   return new StackPredictor(await Promise.all(bases.map(restoreAll)), await restorePredictor(final, finalShape), shape);

@@ -16,3 +16,7 @@ export async function restorePredictor(stored: unknown, shape: PredictorShape): 
   if (!path) throw new InputError(`it holds a "${kind}" predictor, which this version of Weir does not know`);
   return (await restorers[path]()).default(state, shape);
 }
+
+export function featureIndex({ featureCount }: PredictorShape) {
+  return v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(featureCount - 1));
+}

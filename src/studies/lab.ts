@@ -1,6 +1,7 @@
 import { formatCount } from "../capture/summary.ts";
 import type { RunOptions } from "../core/run-options.ts";
-import { type ComparedCandidate, type CompareOptions, type Comparison, compareLearners } from "../evaluate/compare.ts";
+import { type ComparedCandidate, type CompareOptions, compareLearners } from "../evaluate/compare.ts";
+import type { Comparison } from "../evaluate/comparison.ts";
 import type { FigureName } from "../evaluate/figures.ts";
 import type { ReportPart, ReportSection } from "../evaluate/report/report.ts";
 import { prepareTable } from "../learn/prepare.ts";

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { InputError } from "../core/errors.ts";
 import { expandInputs } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
+import { noticingOnce } from "../learn/fit-series.ts";
 import { DEFAULT_SEED } from "../learn/pipeline.ts";
 import { Lab, type LabSetup, Notebook } from "./lab.ts";
 import { capsule } from "./papers/capsule.ts";
@@ -30,16 +31,6 @@ export interface StudyOptions extends RunOptions {
 }
 
 type Plan = Pick<LabSetup, "size" | "seed" | "run">;
-
-/** A study prepares one table many times, and need say only once what it left out. */
-function withoutRepeatedNotices({ signal, threads, onProgress, onNotice }: RunOptions): RunOptions {
-  const told = new Set<string>();
-  const tellOnce = (notice: string): void => {
-    if (!told.has(notice)) onNotice?.(notice);
-    told.add(notice);
-  };
-  return { signal, threads, onProgress, onNotice: tellOnce };
-}
 
 async function runOn(source: Source, files: SourceFiles, study: Study, plan: Plan, notebook: Notebook) {
   const paths = [...files.main, ...files.test];
@@ -75,7 +66,8 @@ export async function runStudy(name: string, options: StudyOptions): Promise<Stu
     throw new InputError([`${options.data} holds no data for this study.`, ...missing.map(describeMissing)].join("\n"));
   }
 
-  const plan = { size, seed, run: withoutRepeatedNotices(options) };
+  // A study prepares one table many times, and need say only once what it left out.
+  const plan = { size, seed, run: noticingOnce(options) };
   const notebook = new Notebook();
   const data: StudyData[] = [];
   for (const { source, files } of found) if (files) data.push(await runOn(source, files, study, plan, notebook));

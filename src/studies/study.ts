@@ -1,4 +1,4 @@
-import type { Comparison } from "../evaluate/compare.ts";
+import type { Comparison } from "../evaluate/comparison.ts";
 import type { Report } from "../evaluate/report/report.ts";
 import type { ColumnSelection } from "../learn/selection/select-columns.ts";
 import type { Lab } from "./lab.ts";

@@ -1,5 +1,5 @@
 import { InputError } from "../core/errors.ts";
-import type { Comparison, ComparisonEntry } from "../evaluate/compare.ts";
+import type { Comparison, ComparisonEntry } from "../evaluate/comparison.ts";
 import type { FigureName } from "../evaluate/figures.ts";
 import { formatFigure } from "../evaluate/report/comparison-report.ts";
 import type { Verdict } from "./study.ts";

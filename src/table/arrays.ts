@@ -17,6 +17,8 @@ export function gather<Values extends ColumnArray>(values: Values, rows: ArrayLi
   return taken;
 }
 
+export const rowIndices = (rows: number): Int32Array => new Int32Array(rows).map((_, row) => row);
+
 /** The rows below `count` that pass `test`, in order. */
 export function rowsWhere(count: number, test: (row: number) => boolean): Int32Array {
   const rows = new Int32Array(count);

@@ -29,3 +29,17 @@ export function formatNumber(value: number): string {
 export function categoryKey(text: string): string {
   return DECIMAL.test(text) ? `${Number(text)}` : text.normalize("NFKC").toLowerCase();
 }
+
+/** NaN marks a missing value. */
+export type Cell = number | string;
+
+/** A value from JSON or Parquet as a table holds it. Times become seconds since 1970. */
+export function cellOf(value: unknown): Cell {
+  if (typeof value === "number") return value;
+  if (typeof value === "string") return value;
+  if (typeof value === "bigint") return Number(value);
+  if (typeof value === "boolean") return `${value}`;
+  if (value instanceof Date) return value.getTime() / 1000;
+  if (value === null || value === undefined) return Number.NaN;
+  return JSON.stringify(value, (_, item) => (typeof item === "bigint" ? Number(item) : item));
+}

@@ -11,6 +11,7 @@ import {
 } from "./labels.ts";
 import { LeakTest, type Predictability } from "./leaks.ts";
 import { type LeftOutReason, leftOutColumns } from "./left-out.ts";
+import { MAX_CLASSES } from "./limits.ts";
 import { rowGroups } from "./repeats.ts";
 import type { Column, Table, TextColumn } from "./table.ts";
 
@@ -137,7 +138,7 @@ export function describeTable(table: Table, options: { label?: string; normal?: 
     normalClass,
     classes: labels ? describeClasses(table, labels) : [],
     ...countRepeats(features.length > 0 ? features : others.map(asText), rows, labels),
-    giveaways: labels ? findGiveaways(others, labels, normalClass) : [],
+    giveaways: labels && labels.levels.length <= MAX_CLASSES ? findGiveaways(others, labels, normalClass) : [],
     columns: table.columns.map((column) => ({ ...describeColumn(column, rows), leftOut: reasons.get(column.name) })),
   };
 }

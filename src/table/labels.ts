@@ -3,10 +3,10 @@ import { categoryKey, parseNumber } from "./cells.ts";
 import { columnKey, listNames, nameFinder } from "./column-names.ts";
 import { asText, columnNames, renameLevels, requireColumn } from "./columns.ts";
 import { type DataSet, recogniseDataSet } from "./data-sets.ts";
+import { MAX_CLASSES } from "./limits.ts";
 import type { Column, Table, TextColumn } from "./table.ts";
 import { refuseUnreadable } from "./unreadable.ts";
 
-export const MAX_CLASSES = 250;
 /** In order of preference. */
 const LABEL_NAMES = [
   ...["label", "labels", "class", "attack_cat", "attack_category", "attack_type", "attack_label", "attack"],

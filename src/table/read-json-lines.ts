@@ -1,7 +1,8 @@
 import { InputError } from "../core/errors.ts";
 import type { Input } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
-import { cellOf, type TableBuilder } from "./builder.ts";
+import type { TableBuilder } from "./builder.ts";
+import { cellOf } from "./cells.ts";
 import { type Body, batches } from "./csv/blocks.ts";
 import type { Head } from "./csv/layout.ts";
 

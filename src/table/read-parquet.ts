@@ -11,7 +11,8 @@ import { compressors } from "hyparquet-compressors";
 import { InputError, isInputError } from "../core/errors.ts";
 import type { Input } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
-import { cellOf, type TableBuilder } from "./builder.ts";
+import type { TableBuilder } from "./builder.ts";
+import { cellOf } from "./cells.ts";
 import { uniqueNames } from "./column-names.ts";
 import { checkPages } from "./parquet-pages.ts";
 

@@ -1,11 +1,12 @@
 import { InputError } from "../core/errors.ts";
 import { expandInputs, type Input, inputName, openInput, rereadableSize } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
-import { type ColumnRules, type GrowingColumn, TableBuilder } from "./builder.ts";
+import { type ColumnRules, TableBuilder } from "./builder.ts";
 import { listNames } from "./column-names.ts";
 import { Head } from "./csv/layout.ts";
 import { startHelpers } from "./csv/read-body.ts";
 import { readCsv } from "./csv/read-csv.ts";
+import type { GrowingColumn } from "./growing-column.ts";
 import { readArff, startsLikeArff } from "./read-arff.ts";
 import { readJsonLines } from "./read-json-lines.ts";
 import type { Table } from "./table.ts";

@@ -4,9 +4,9 @@ import { DEFAULT_FOLDS, PROTOCOL_SPLITS, type Protocol } from "../../evaluate/pr
 import { comparisonReport } from "../../evaluate/report/comparison-report.ts";
 import { type Candidate, parseCandidates, shareSettings } from "../../learn/candidates.ts";
 import { DEFAULT_LEARNER, learnerNames } from "../../learn/learners.ts";
+import { readTrainingTable } from "../../learn/prepare.ts";
 import { parseAssignments } from "../../learn/settings.ts";
 import { CRITERION_NAMES } from "../../metrics/scores.ts";
-import { skipIdentifiers } from "../../table/left-out.ts";
 import { readTable } from "../../table/read-table.ts";
 import { checkOutput } from "../check-output.ts";
 import { addReportFlags, present, type ReportFlags, share } from "../report-flags.ts";
@@ -48,9 +48,10 @@ async function compare(tables: string[], flags: Flags): Promise<void> {
   if (flags.report !== undefined) await checkOutput(flags.report, [...tables, ...(flags.test ?? [])]);
   const learners = await candidatesOf(flags);
   const options = { ...flags, ...trainingOptions(flags), ...interruptibleOptions(), learners };
-  const skip = flags.split === "time" ? undefined : skipIdentifiers([flags.label, flags.by, ...(flags.keep ?? [])]);
-  const table = await readTable(tables, { ...options, skip });
-  const test = flags.test && (await readTable(flags.test, { ...options, skip }));
+  // A split by time finds its column among those that training would skip.
+  const read = flags.split === "time" ? readTable : readTrainingTable;
+  const table = await read(tables, options);
+  const test = flags.test && (await read(flags.test, options));
   const comparison = await compareLearners(table, { ...options, test });
   await present(comparison, comparisonReport(comparison), flags);
 }

@@ -3,7 +3,7 @@ import { runStudy, STUDY_NAMES, type StudyOptions } from "../../studies/run-stud
 import { checkOutput } from "../check-output.ts";
 import { addReportFlags, present, type ReportFlags } from "../report-flags.ts";
 import { interruptibleOptions } from "../terminal.ts";
-import { wholeNumber } from "../training-flags.ts";
+import { addSeedFlags } from "../training-flags.ts";
 
 interface Flags extends ReportFlags, Pick<StudyOptions, "data" | "seed" | "threads"> {
   quick?: boolean;
@@ -22,8 +22,6 @@ export default function define(command: Command): void {
     .addArgument(new Argument("<name>", "the paper to rerun").choices(STUDY_NAMES))
     .requiredOption("--data <folder>", "holds the data sets, at any depth, as their publishers distribute them")
     .addOption(new Option("--quick", "small samples and one seed, to see that it runs").conflicts("full"))
-    .option("--full", "cut nothing, which can take hours")
-    .option("--seed <number>", "the same seed gives the same result (default: 1)", wholeNumber(0))
-    .option("--threads <count>", "default: every core", wholeNumber(1, 1024));
-  addReportFlags(command).action(study);
+    .option("--full", "cut nothing, which can take hours");
+  addReportFlags(addSeedFlags(command)).action(study);
 }

@@ -1,25 +1,13 @@
-import { formatCount } from "../../capture/summary.ts";
-import type { ModelDescription } from "../../model/describe-model.ts";
+import { type ModelDescription, trainingFacts } from "../../model/describe-model.ts";
 import { formatColumns } from "../terminal.ts";
 
 /** The least importance that does not print as 0.0%. */
 const LEAST_SHOWN = 0.0005;
 
-function assignments(values: object = {}): string {
-  return Object.entries(values)
-    .flatMap(([name, value]) =>
-      value === undefined ? [] : `${name}=${typeof value === "object" ? JSON.stringify(value) : value}`,
-    )
-    .join(" ");
-}
-
 export function formatModel(model: ModelDescription): string {
   const facts = [
     ["Model", model.learner],
-    ["Settings", assignments(model.settings)],
-    ["Steps", assignments(model.steps)],
-    ["Seed", `${model.seed}`],
-    ["Trained on", `${formatCount(model.rows)} rows of ${model.sources.join(", ")}`],
+    ...trainingFacts(model),
     ["Data set", model.dataSet ?? ""],
     ["Profile", model.profile ?? ""],
     ["Classes", model.classes.join(", ")],

@@ -1,13 +1,13 @@
 import { formatCount } from "../../capture/summary.ts";
 import type { Spread } from "../../metrics/spread.ts";
-import { type Comparison, type ComparisonEntry, CRITERION_FIGURES } from "../compare.ts";
+import { fileNames } from "../../model/describe-model.ts";
+import { type Comparison, type ComparisonEntry, CRITERION_FIGURES } from "../comparison.ts";
 import { FIGURE_NAMES, type FigureName } from "../figures.ts";
 import {
   classTable,
   confusionPlot,
   curvePlots,
   decimal,
-  fileNames,
   historyPlots,
   importancePlots,
   type NamedCurve,
@@ -171,7 +171,7 @@ export function comparisonReport(comparison: Comparison): Report {
     [figure, "fitSeconds" as const].map((shown) => sweepPlot(comparison, setting, shown)),
   );
   return {
-    title: `Learners compared on ${fileNames(source)}`,
+    title: `Learners compared on ${fileNames(source).join(", ")}`,
     subtitle: describeSplits(comparison),
     sections: [
       { parts: [comparisonTable(comparison), ...remarks(comparison), ...omissionRemarks(comparison), further] },

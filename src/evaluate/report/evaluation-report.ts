@@ -1,16 +1,8 @@
 import { formatCount } from "../../capture/summary.ts";
+import { fileNames, trainingFacts } from "../../model/describe-model.ts";
 import { listNames } from "../../table/column-names.ts";
 import type { Evaluation } from "../evaluate-model.ts";
-import {
-  classTable,
-  confusionPlot,
-  curvePlots,
-  decimal,
-  fileNames,
-  historyPlots,
-  importancePlots,
-  percent,
-} from "./parts.ts";
+import { classTable, confusionPlot, curvePlots, decimal, historyPlots, importancePlots, percent } from "./parts.ts";
 import type { FiguresPart, Report, TablePart, TextPart } from "./report.ts";
 
 function overlap({ seenInTraining: seen, rows }: Evaluation): TextPart {
@@ -83,24 +75,15 @@ function thresholdTables({ curves }: Evaluation): TablePart[] {
 }
 
 function modelTable({ model }: Evaluation): TablePart {
-  const assignments = (values: object = {}): string =>
-    Object.entries(values)
-      .flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`))
-      .join(" ");
-  const rows = [
-    ["Settings", assignments(model.settings)],
-    ["Steps", assignments(model.steps)],
-    ["Seed", `${model.seed}`],
-    ["Trained on", `${formatCount(model.rows)} rows of ${model.sources.join(", ")}`],
-  ];
-  return { type: "table", head: ["Learner", model.learner], rows: rows.filter(([, value]) => value), pageOnly: true };
+  const rows = trainingFacts(model).filter(([, text]) => text !== "");
+  return { type: "table", head: ["Learner", model.learner], rows, pageOnly: true };
 }
 
 export function evaluationReport(evaluation: Evaluation): Report {
   const { model, source, rows, predictSeconds, curves, detection, unseenClasses, importances, history } = evaluation;
   const plots = curvePlots(curves.map((curve) => [curve.positive, curve]));
   return {
-    title: `${model.learner} on ${fileNames(source)}`,
+    title: `${model.learner} on ${fileNames(source).join(", ")}`,
     subtitle: `${formatCount(rows)} rows, predicted in ${decimal(predictSeconds, 3)} s`,
     sections: [
       { parts: [headline(evaluation), ...remarks(evaluation)] },

@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { formatCount } from "../../capture/summary.ts";
 import type { Assessment, CurveAssessment } from "../assessment.ts";
 import type { FeatureImportance, TrainingHistory } from "../evaluate-model.ts";
 import type { BarPlot, LinePlot, LineSeries, MatrixPlot, TablePart } from "./report.ts";
@@ -10,13 +10,6 @@ const LOW_RATES = [1e-4, 1] as const;
 export const decimal = (value: number, digits = 4): string => (Number.isNaN(value) ? "-" : value.toFixed(digits));
 export const percent = (share = NaN): string => (Number.isNaN(share) ? "-" : `${(100 * share).toFixed(2)}%`);
 
-/** Reports are passed around, and folder names can be private. */
-export const fileNames = (source: string): string =>
-  source
-    .split(", ")
-    .map((path) => basename(path))
-    .join(", ");
-
 export type NamedCurve = readonly [name: string, curve: CurveAssessment];
 
 export function classTable({ perClass, detection }: Assessment, unseen: readonly string[] = []): TablePart {
@@ -25,7 +18,7 @@ export function classTable({ perClass, detection }: Assessment, unseen: readonly
     .sort((a, b) => b.rows - a.rows)
     .map(({ name, rows, precision, recall, f1, rocArea, flagged }) => [
       unseen.includes(name) ? `${name} (unseen)` : name,
-      rows.toLocaleString("en"),
+      formatCount(rows),
       ...[precision, rows > 0 ? recall : NaN, f1, unseen.includes(name) ? NaN : rocArea].map((value) => decimal(value)),
       ...(detection ? [percent(flagged)] : []),
     ]);

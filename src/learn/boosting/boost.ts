@@ -3,6 +3,7 @@ import { pacer } from "../../core/pacer.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { threadCount } from "../../core/workers.ts";
 import { TreeEnsemble } from "../../model/trees/ensemble.ts";
+import { classWeights } from "../training-set.ts";
 import { Collector } from "./collector.ts";
 import { blockCount, Grower } from "./grower.ts";
 import { type Layout, layOut } from "./layout.ts";
@@ -15,9 +16,8 @@ const ABSENT_PRIOR = 1e-15;
 /** Cells times trees that repay starting one more thread. */
 const WORK_PER_THREAD = 6e7;
 
-function classPriors({ labels, weights, classCount }: Rows): Float64Array {
-  const totals = new Float64Array(classCount);
-  for (let row = 0; row < labels.length; row++) totals[labels[row]] += weights[row];
+function classPriors(set: Rows): Float64Array {
+  const totals = classWeights(set);
   const total = totals.reduce((sum, weight) => sum + weight, 0);
   return totals.map((weight) => (weight > 0 ? weight / total : ABSENT_PRIOR));
 }

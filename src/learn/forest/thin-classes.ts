@@ -1,5 +1,6 @@
 import type { Random } from "../../core/random.ts";
 import { countCodes } from "../../table/arrays.ts";
+import { classWeights } from "../training-set.ts";
 
 /**
  * Leaves about `most` rows in each larger class, by setting the others' weights to 0. A row's chance is in proportion
@@ -12,8 +13,7 @@ export function thinClasses(
   most: number,
   random: Random,
 ): Float32Array {
-  const totals = new Float64Array(classCount);
-  for (let row = 0; row < labels.length; row++) totals[labels[row]] += weights[row];
+  const totals = classWeights({ labels, weights, classCount });
   const sizes = countCodes(labels, classCount);
   const steps = totals.map((total, label) => (sizes[label] > most ? total / most : 0));
   const reached = steps.map((step) => (step > 0 ? random.float() * step : 0));

@@ -8,6 +8,7 @@ import { KernelPca } from "../../model/kernel/kernel-pca.ts";
 import { type KeptRows, planChunks, ReferenceRows } from "../../model/kernel/reference-rows.ts";
 import type { Features } from "../../model/predictor.ts";
 import { fitScaler, type Scaling } from "../../model/scaler.ts";
+import { rowIndices } from "../../table/arrays.ts";
 import type { FitContext } from "../learner.ts";
 import { type Eigenpair, inner, leadingEigenpairs } from "./eigen.ts";
 import { chooseGamma } from "./gamma.ts";
@@ -61,8 +62,8 @@ function coefficientsOf({ value, vector }: Eigenpair): Float64Array {
   return centred(vector).map((entry) => entry * factor);
 }
 
-function sampleRows(features: Features, limit: number, random: Random, context: FitContext): Features {
-  const rows = new Int32Array(features.rows).map((_, row) => row);
+function fittedRows(features: Features, limit: number, random: Random, context: FitContext): Features {
+  const rows = rowIndices(features.rows);
   if (rows.length <= limit) return featureRows(features, rows);
   context.onNotice?.(
     `Fitting kernel PCA on ${limit} of the ${rows.length} rows, drawn at random, because its memory grows with the ` +
@@ -79,7 +80,7 @@ export async function fitKernelPca(
 ): Promise<KernelPca> {
   const pace = pacer(options.signal);
   const random = new Random(options.seed);
-  const sample = sampleRows(features, options.maxRows ?? MOST_ROWS, random, options);
+  const sample = fittedRows(features, options.maxRows ?? MOST_ROWS, random, options);
   await pace();
   options.onProgress?.({ task: "Finding principal components", done: 0 });
   const kept = { scaler: fitScaler(features, { scaling: options.scaling }), features: sample };

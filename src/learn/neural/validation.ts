@@ -1,6 +1,7 @@
 import { holdoutSplit } from "../../metrics/splits.ts";
 import { rowsWhere } from "../../table/arrays.ts";
 import type { TrainingSet } from "../learner.ts";
+import { keepingGroups } from "../training-set.ts";
 
 /** With fewer rows, the validation loss is too noisy to choose an epoch by. */
 const LEAST_ROWS = 30;
@@ -14,10 +15,10 @@ export function cutValidation(
   share: number,
   seed: number,
 ): { training: Int32Array; validation: Int32Array } {
-  const { weights, groups, features } = data;
+  const { weights, features } = data;
   const counts = (row: number): boolean => !weights || weights[row] > 0;
   if (share > 0) {
-    const { train, test } = holdoutSplit(data, share, { seed, keys: groups, mode: groups ? "grouped" : "stratified" });
+    const { train, test } = holdoutSplit(data, share, keepingGroups(data, { seed }));
     const [training, validation] = [train.filter(counts), test.filter(counts)];
     if (validation.length >= LEAST_ROWS && training.length > 0) return { training, validation };
   }

@@ -1,5 +1,5 @@
-import { basename } from "node:path";
 import { InputError } from "../../core/errors.ts";
+import { fileNames } from "../../model/describe-model.ts";
 import type { Model } from "../../model/model.ts";
 import { NotUrl } from "../../phish/clean-url.ts";
 import type { Subject } from "../../phish/features.ts";
@@ -49,6 +49,6 @@ export async function trainPhishModel(table: Table, options: PhishFitOptions & L
   const examples = subjects.flatMap((subject, row) =>
     examplesOf(subject, { phishing: labels.levels[labels.codes[row]] !== normal }),
   );
-  const model = await fitExamples(examples, { ...options, sources: source.split(", ").map((path) => basename(path)) });
+  const model = await fitExamples(examples, { ...options, sources: fileNames(source) });
   return { ...model, labelling: { column: labels.name, grouping: "binary", normal } };
 }

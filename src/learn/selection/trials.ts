@@ -9,7 +9,7 @@ import { gather } from "../../table/arrays.ts";
 import type { FitContext, TrainingSet } from "../learner.ts";
 import { loadLearner } from "../learners.ts";
 import { resolveSettings } from "../settings.ts";
-import { trainingColumns, trainingRows } from "../training-set.ts";
+import { keepingGroups, trainingColumns, trainingRows } from "../training-set.ts";
 
 const VALIDATION_SHARE = 0.3;
 
@@ -39,8 +39,7 @@ export class Trials {
 
   constructor(data: TrainingSet, learner: string, rows: number, context: FitContext) {
     const { seed } = context;
-    const mode = data.groups ? "grouped" : "stratified";
-    const { train, test } = holdoutSplit(data, VALIDATION_SHARE, { seed, mode, keys: data.groups });
+    const { train, test } = holdoutSplit(data, VALIDATION_SHARE, keepingGroups(data, { seed }));
     const random = new Random(seed);
     const sampleOf = (part: Int32Array): TrainingSet => {
       const truth = { ...data, labels: gather(data.labels, part) };

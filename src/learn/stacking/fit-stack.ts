@@ -1,9 +1,11 @@
+import { InputError } from "../../core/errors.ts";
 import { deriveSeed } from "../../core/random.ts";
 import type { Criterion } from "../../metrics/scores.ts";
 import type { Predictor } from "../../model/predictor.ts";
-import { StackPredictor, secondLevelFeatures } from "../../model/stack.predictor.ts";
+import { MAX_STACKED_MODELS, StackPredictor, secondLevelFeatures } from "../../model/stack.predictor.ts";
 import { type Candidate, type GridPoint, gridPoints } from "../candidates.ts";
-import { FitSeries, innerFolds, type Search, searchGrid } from "../cross-fit.ts";
+import { innerFolds, type Search, searchGrid } from "../cross-fit.ts";
+import { FitSeries } from "../fit-series.ts";
 import type { FitContext, TrainingSet } from "../learner.ts";
 import { fitPipeline } from "../pipeline.ts";
 
@@ -33,6 +35,11 @@ export async function fitStack(data: TrainingSet, design: StackDesign, context: 
   const { refit = false, criterion = "mcc" } = design;
   const [finalPoints, ...basePoints] = await Promise.all([design.final, ...design.base].map(gridPoints));
   const folds = innerFolds(data, design.folds ?? 5, { mode: design.split, seed: context.seed });
+  if (basePoints.length * (refit ? 1 : folds.length) > MAX_STACKED_MODELS) {
+    throw new InputError(
+      `a stack holds at most ${MAX_STACKED_MODELS} models; use fewer folds or learners, or refit=true`,
+    );
+  }
   const searched = basePoints.flat().length + (finalPoints.length > 1 ? finalPoints.length : 0);
   const series = new FitSeries(searched * folds.length + (refit ? basePoints.length : 0) + 1, context);
   const searchFor = (stream: number): Search => ({ folds, criterion, series, seed: deriveSeed(context.seed, stream) });

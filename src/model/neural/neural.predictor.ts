@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { InputError } from "../../core/errors.ts";
+import { rowIndices } from "../../table/arrays.ts";
 import { featureRange } from "../features.ts";
 import type { Features, Predictor, RestorePredictor, Stored } from "../predictor.ts";
 import { restoreScaler, type Scaler } from "../scaler.ts";
@@ -64,7 +65,7 @@ export class NeuralPredictor implements Predictor {
     const arena = new Arena();
     const network = buildNetwork(new Tape(arena, LANES, arena.constant(this.weights)), this.blueprint);
     const scaledAt = arena.allocate(BLOCK_ROWS * this.blueprint.inputs);
-    const rowsAt = arena.constant(new Int32Array(BLOCK_ROWS).map((_, row) => row));
+    const rowsAt = arena.constant(rowIndices(BLOCK_ROWS));
     return { machine: arena.createMachine(), network, scaledAt, rowsAt };
   }
 }

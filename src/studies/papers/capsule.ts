@@ -1,4 +1,5 @@
-import type { ComparedCandidate, Comparison } from "../../evaluate/compare.ts";
+import type { ComparedCandidate } from "../../evaluate/compare.ts";
+import type { Comparison } from "../../evaluate/comparison.ts";
 import { sweepPlot } from "../../evaluate/report/comparison-report.ts";
 import { classTable, decimal, historyPlots } from "../../evaluate/report/parts.ts";
 import type { GivenSettings } from "../../learn/settings.ts";

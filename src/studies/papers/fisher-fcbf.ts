@@ -1,4 +1,5 @@
-import type { ComparedCandidate, Comparison } from "../../evaluate/compare.ts";
+import type { ComparedCandidate } from "../../evaluate/compare.ts";
+import type { Comparison } from "../../evaluate/comparison.ts";
 import type { FigureName } from "../../evaluate/figures.ts";
 import { percent } from "../../evaluate/report/parts.ts";
 import type { ReportPart } from "../../evaluate/report/report.ts";

@@ -1,0 +1,97 @@
+import { sharedArray } from "./arrays.ts";
+import { type Cell, cellOf, formatNumber, isMissing, parseNumber } from "./cells.ts";
+import { asText, Levels } from "./columns.ts";
+import { identifierKind } from "./identifiers.ts";
+import type { Column } from "./table.ts";
+
+/** Above this, 32 bits cannot tell neighbouring whole numbers apart. */
+const FLOAT32_EXACT = 2 ** 24;
+
+/** A column that is still being read. It holds numbers until it meets text. */
+export class GrowingColumn {
+  cells: Float32Array | Float64Array | Int32Array;
+  private levels = new Levels();
+
+  constructor(
+    readonly name: string,
+    sample: readonly Cell[],
+    capacity: number,
+  ) {
+    const numbers = sample.map((cell) => (typeof cell === "number" ? cell : parseNumber(cell)));
+    const alwaysLarge = numbers.length > 0 && numbers.every((value) => Math.abs(value ?? 0) > FLOAT32_EXACT);
+    if (numbers.includes(undefined)) this.cells = sharedArray(Int32Array, capacity);
+    else if (alwaysLarge || identifierKind(name)) this.cells = sharedArray(Float64Array, capacity);
+    else this.cells = sharedArray(Float32Array, capacity);
+  }
+
+  resize(capacity: number, rows: number): void {
+    const cells = sharedArray<typeof this.cells>(this.cells.constructor as Float32ArrayConstructor, capacity);
+    cells.set(this.cells.subarray(0, rows));
+    this.cells = cells;
+  }
+
+  becomeText(rows: number): void {
+    if (this.cells instanceof Int32Array) return;
+    const { codes, levels } = asText({ type: "number", name: this.name, values: this.cells.subarray(0, rows) });
+    this.cells = sharedArray(Int32Array, this.cells.length);
+    this.cells.set(codes);
+    this.levels = new Levels(levels);
+  }
+
+  clear(start: number, end: number): void {
+    const missing = this.cells instanceof Int32Array ? -1 : Number.NaN;
+    if (end === start + 1) this.cells[start] = missing;
+    else this.cells.fill(missing, start, end);
+  }
+
+  /** Rows must be put in order. */
+  put(row: number, cell: Cell): void {
+    if (this.cells instanceof Int32Array) {
+      this.cells[row] = this.code(typeof cell === "number" ? formatNumber(cell) : cell);
+      return;
+    }
+    const value = typeof cell === "number" ? cell : parseNumber(cell);
+    if (value !== undefined) this.cells[row] = value;
+    else {
+      this.becomeText(row);
+      this.put(row, cell);
+    }
+  }
+
+  putAll(firstRow: number, values: ArrayLike<unknown>): void {
+    const floats = values instanceof Float32Array || values instanceof Float64Array;
+    if (floats && !(this.cells instanceof Int32Array)) this.cells.set(values, firstRow);
+    else for (let at = 0; at < values.length; at++) this.put(firstRow + at, cellOf(values[at]));
+  }
+
+  /** Turns codes that one thread wrote for its own list of cells into this column's. */
+  adoptCodes(cells: readonly string[], ranges: readonly (readonly [number, number])[]): void {
+    const adopted = Int32Array.from(cells, (cell) => this.code(cell));
+    const codes = this.cells as Int32Array;
+    for (const [start, end] of ranges) for (let row = start; row < end; row++) codes[row] = adopted[codes[row]];
+  }
+
+  /** Levels are numbered in order of appearance, whichever thread met them first. */
+  finish(rows: number): Column {
+    const { name } = this;
+    if (!(this.cells instanceof Int32Array)) return { type: "number", name, values: this.cells.subarray(0, rows) };
+    const codes = this.cells.subarray(0, rows);
+    const renumbered = new Int32Array(this.levels.values.length).fill(-1);
+    const levels: string[] = [];
+    for (let row = 0; row < rows; row++) {
+      const code = codes[row];
+      if (code < 0) continue;
+      if (renumbered[code] < 0) renumbered[code] = levels.push(this.levels.values[code]) - 1;
+      codes[row] = renumbered[code];
+    }
+    return { type: "text", name, codes, levels };
+  }
+
+  private code(cell: string): number {
+    const text = cell.trim();
+    const known = this.levels.find(text);
+    if (known !== undefined) return known;
+    // A copy, since a slice of the file's text would keep all of that text in memory.
+    return isMissing(text) ? -1 : this.levels.code(` ${text}`.slice(1));
+  }
+}
