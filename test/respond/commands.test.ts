@@ -95,9 +95,10 @@ test("a capture program that dies in mid-packet is restarted, and SIGTERM closes
 test("weir blocks lists a store as text, and says when a change could not be put in force", async () => {
   const path = scratch("blocks.db");
   const store = await openStore(path, { create: true });
-  store.saveBlocks([block("2001:db8::/64", { reason: "\x1b[2J" }), block("203.0.113.9", { expires: 1 })]);
+  store.saveBlocks([block("2001:db8::/64", { reason: "\x1b[2J\x9b" }), block("203.0.113.9", { expires: 1 })]);
   const blocks = (...args) => weir(["blocks", ...args, "--store", path]);
-  expect(blocks("list").stdout).toMatch(/^ADDRESS.*\n2001:db8::\/64 .* min +detector +\\u\{1b\}\[2J\n$/);
+  expect(blocks("list").stdout).toMatch(/^ADDRESS.*\n2001:db8::\/64 .* min +detector +\\u\{1b\}\[2J\\u\{9b\}\n$/);
+  expect(blocks("list", "--json").stdout).toContain('"reason":"\\u001b[2J\\u009b"');
   expect(refusal(blocks("add", "0.0.0.0/0"))).toMatch(/^2 .*too wide/);
   expect(refusal(blocks("remove", "203.0.113.9"))).toMatch(/^2 .*no block of its own/);
   expect(refusal(blocks("remove", "2001:db8::7"))).toMatch(/^2 weir: recorded, but not yet in force/);

@@ -3,6 +3,7 @@ import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { toEveLine } from "../../src/respond/eve.ts";
 import { EveFile } from "../../src/respond/outputs/eve-file.ts";
 import { serveMetrics } from "../../src/respond/outputs/metrics.ts";
 import { Webhook } from "../../src/respond/outputs/webhook.ts";
@@ -59,6 +60,12 @@ test("the EVE file is appended to and follows a rotation", () => {
   eve.write(report());
   eve.close();
   expect([`${path}.1`, path].map((file) => jsonLines(readFileSync(file, "utf8")).length)).toEqual([2, 1]);
+});
+
+test("a model's text in an EVE line stays on that line and cannot drive a terminal", () => {
+  const kind = "a\n\x9b2J\u202e";
+  const line = toEveLine(report({ kind }));
+  expect([JSON.parse(line).alert.metadata.kind, /[^ -~]/.test(line)]).toEqual([[kind], false]);
 });
 
 test("metrics are served on loopback, and a port that is taken is explained", async () => {

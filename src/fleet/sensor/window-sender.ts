@@ -15,7 +15,7 @@ const WINDOWS_PER_PART = 200;
 const LATEST_TIME = 2 ** 52;
 
 /** A target is judged together with its pairs, so both go by responder. */
-export function partitionOf({ view, key }: WindowSummary, partitions: number): number {
+function partitionOf({ view, key }: WindowSummary, partitions: number): number {
   return (hashAddress(key, view === View.source ? INITIATOR : RESPONDER, PARTITION_SEED) >>> 0) % partitions;
 }
 
