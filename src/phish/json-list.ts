@@ -5,12 +5,14 @@ import { isEntry, lineBatches } from "./lines.ts";
 import { findUrlName } from "./url-column.ts";
 
 const MAX_ENTRY_CHARACTERS = 64 << 20;
+const MAX_LINE_CHARACTERS = 16 << 20;
+const MAX_DEPTH = 100;
 
 /** Cuts JSON into the entries of its outer array, or into its outer values, so that each can be parsed alone. */
 class EntryCutter {
   pending = "";
   inList = false;
-  private depth = 0;
+  depth = 0;
   private inString = false;
   private escaped = false;
 
@@ -52,6 +54,8 @@ function urlsIn(entry: unknown, text: string, field: string | undefined, mayWrap
 
 /** Whether a list's first lines are mostly objects, each on a line of its own, and no array holds them. */
 export function isJsonLines(sample: readonly string[]): boolean {
+  // One line without an end may be the start of a long object that wraps the whole list.
+  if (sample.length < 2) return false;
   const lines = sample.filter(isEntry).map((line) => line.trim());
   const objects = lines.filter((line) => line.startsWith("{") && line.endsWith("}"));
   const opensArray = /^\[|\[$/.test(lines[0] ?? "");
@@ -80,7 +84,7 @@ export async function* jsonLineUrls(
       return [line];
     }
   };
-  for await (const lines of lineBatches(text, MAX_ENTRY_CHARACTERS)) yield lines.filter(isEntry).flatMap(urlsOn);
+  for await (const lines of lineBatches(text, MAX_LINE_CHARACTERS)) yield lines.filter(isEntry).flatMap(urlsOn);
 }
 
 /** The URLs of a JSON array, of objects that follow one another, or of an object that wraps an array. */
@@ -101,6 +105,7 @@ export async function* jsonUrls(text: AsyncIterable<string>, name: string, field
       count++;
     }
     yield urls.flat();
+    if (cutter.depth > MAX_DEPTH) throw fault(`nests over ${MAX_DEPTH} deep; give the list as a plain array`);
     if (cutter.pending.length > MAX_ENTRY_CHARACTERS)
       throw fault("is over 64 MB; give the list as a plain array or as JSON Lines");
   }

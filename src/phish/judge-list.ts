@@ -5,8 +5,8 @@ import { runInWorker, threadCount } from "../core/workers.ts";
 import type { PhishJudge, PhishVerdict } from "./judge.ts";
 import { type ListOptions, urlBatches } from "./list-reader.ts";
 
-/** Judging this many takes about as long as a thread needs to start and warm up. */
-const URLS_BEFORE_THREADS = 20_000;
+/** A thread takes most of a second to warm up, which only a list this long repays. A pipe shows its length late. */
+const LONG_LIST = { bytes: 5 << 20, urls: 100_000 };
 /** More would only wait for the one thread that reads and prints. */
 const MOST_THREADS = 6;
 
@@ -19,11 +19,12 @@ export async function* verdictBatches(
 ): AsyncGenerator<PhishVerdict[]> {
   const shareable = source !== undefined && (await rereadableSize(source)) !== undefined;
   const threads = shareable ? Math.min(threadCount(options), MOST_THREADS) : 1;
+  const large = ((await rereadableSize(path)) ?? 0) >= LONG_LIST.bytes;
   const list = randomUUID();
   let count = 0;
   const judgeBatch = (urls: string[]): PhishVerdict[] | Promise<PhishVerdict[]> => {
     count += urls.length;
-    const alone = threads === 1 || count <= URLS_BEFORE_THREADS;
+    const alone = threads === 1 || (!large && count <= LONG_LIST.urls);
     return alone ? judge.judge(urls) : runInWorker("phish", "judgeUrls", { list, model: source, urls });
   };
   yield* Readable.from(urlBatches(path, options), { highWaterMark: 1 }).map(judgeBatch, { concurrency: threads });

@@ -36,8 +36,8 @@ test.each([
 
 test("threads give a long list the verdicts of one, in order", async () => {
   const urls = Array.from(
-    { length: 30_000 },
-    (_, row) => `https://${row % 2 ? "paypal-login" : "shop"}${row}.example/`,
+    { length: 3000 },
+    (_, row) => `https://${row % 2 ? "paypal-login" : "shop"}${row}.example/?${"x".repeat(2000)}`,
   );
   writeFileSync(scratch("shared.txt"), urls.join("\n"));
   const [judge, verdicts] = [await openPhishJudge(), []];
@@ -52,9 +52,10 @@ test("--column picks the column, and a wrong one is refused", async () => {
   await expect(read("two.csv", table, { column: "last" })).rejects.toThrow('has no column "last"');
 });
 
-test("cut-off JSON and UTF-16 are refused by name", async () => {
+test("cut-off, commented or deep JSON and UTF-16 are refused by name", async () => {
   await expect(read("cut.json", '["a.example", "b.exa')).rejects.toThrow(/cut\.json: entry 2 is cut off/);
   await expect(read("noted.json", `// a note\n${LISTS["objects.json"]}`)).rejects.toThrow("entry 1 is not valid JSON");
+  await expect(read("deep.json", `{"a":${"[".repeat(1000)}`)).rejects.toThrow("entry 1 nests over 100 deep");
   await expect(read("wide.txt", Buffer.from("a.example\n", "utf16le"))).rejects.toThrow("wide.txt is not UTF-8");
 });
 
