@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { describeSkipped, formatCount } from "../../capture/summary.ts";
 import { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
+import { jsonLine } from "../../core/json-line.ts";
 import { DEFAULT_MAX_FLOWS } from "../../flow/meter/flow-meter.ts";
 import { type FlowsSummary, ROW_PROFILES, type WriteFlowsOptions, writeFlows } from "../../flow/meter/write-flows.ts";
 import { isWatching } from "../../flow/records/record-sources.ts";
@@ -62,7 +63,7 @@ async function run(named: string[], given: Flags): Promise<void> {
     home: home?.map(Network.parse),
     format: json && !toFile ? "jsonl" : undefined,
   });
-  if (json && toFile) printResult(JSON.stringify(summary));
+  if (json && toFile) printResult(jsonLine(summary));
   else printNotice(describe(summary));
 }
 

@@ -1,6 +1,5 @@
 import { copyPacket, type Packet } from "../../capture/packet.ts";
 import type { RecordFormat } from "../../capture/records/flow-record.ts";
-import { ADDRESS_WORDS, formatAddress, Network } from "../../core/address.ts";
 import { FlowMeter } from "../../flow/meter/flow-meter.ts";
 import {
   copyRecord,
@@ -14,17 +13,12 @@ import {
 } from "../../flow/meter/record.ts";
 import { fullestFlow, RecordFlows } from "../../flow/records/record-flows.ts";
 import type { RecordSink, RecordSinkOptions } from "../../flow/records/record-sink.ts";
-import { isMulticast } from "../../flow/windows/host-windows.ts";
-import { DistinctCount } from "../../flow/windows/sketches.ts";
 import type { Model } from "../../model/model.ts";
 import type { Detector, DetectorCounters, DetectorOptions } from "../detector.ts";
 import { IncidentTracker } from "../incident-tracker.ts";
 import { TrafficTotals } from "../traffic-totals.ts";
-import { EvidenceGate } from "./evidence-gate.ts";
-import { endsOf, FlowGroup } from "./flow-group.ts";
-import { type FlaggedFlow, FlowScorer } from "./flow-scorer.ts";
-import { Recent } from "./recent.ts";
-import { Sweeps } from "./sweeps.ts";
+import { FlowFindings } from "./flow-findings.ts";
+import { FlowScorer } from "./flow-scorer.ts";
 
 const BATCH_FLOWS = 4096;
 /** A flow is judged up to a timeout after its last packet, so an incident waits that long and a minute more. */
@@ -39,11 +33,8 @@ export class FlowDetector implements Detector {
   private scorer: FlowScorer;
   private meter: FlowMeter;
   private readonly tracker: IncidentTracker;
-  private readonly gate = new EvidenceGate(QUIET);
-  private readonly sweeps = new Sweeps(QUIET);
-  private readonly sourceCounts = new Recent(QUIET, () => new DistinctCount());
+  private readonly findings: FlowFindings;
   private readonly traffic?: TrafficTotals;
-  private readonly home: readonly Network[];
   private readonly batch = FlowRecords.ofSize(BATCH_FLOWS);
   /** The kinds of flow record that have come. */
   private readonly formats = new Set<RecordFormat>();
@@ -60,7 +51,7 @@ export class FlowDetector implements Detector {
     this.meter = this.createMeter();
     this.tracker = new IncidentTracker({ model: nameOf(model), onIncident, quiet: QUIET });
     this.traffic = onTraffic && new TrafficTotals(onTraffic);
-    this.home = home;
+    this.findings = new FlowFindings(home, QUIET);
   }
 
   addPacket(packet: Packet): void {
@@ -165,41 +156,9 @@ export class FlowDetector implements Detector {
 
   private judge(): void {
     if (this.waiting === 0) return;
-    const groups = this.group(this.scorer.flag(this.batch, this.waiting));
+    const findings = this.findings.find(this.scorer, this.batch, this.waiting, this.now);
     this.judged += this.waiting;
     this.waiting = 0;
-    const targets = this.sweeps.targetsOf(groups, this.now);
-    const findings = groups.flatMap((group, at) => this.gate.pass(group.finding(targets[at]), this.now));
     for (const finding of findings) this.tracker.add(finding);
-  }
-
-  /** Gathers the batch's flagged flows by class and target. */
-  private group(flagged: readonly FlaggedFlow[]): FlowGroup[] {
-    const { batch } = this;
-    const groups = new Map<string, FlowGroup>();
-    let group: FlowGroup | undefined;
-    for (const flow of flagged) {
-      const ends = endsOf(batch, flow.at);
-      if (!this.isProtected(ends.target)) continue;
-      // In a flood nearly every flow joins the group of the one before, and needs no key.
-      if (group?.kind !== flow.kind || !group.target.contains(batch.words, ends.target)) {
-        const key = `${formatAddress(batch.words, ends.target)} ${flow.kind}`;
-        group = groups.get(key) ?? this.createGroup(key, flow.kind, ends.target);
-        groups.set(key, group);
-      }
-      group.add(batch, flow, ends);
-    }
-    return [...groups.values()];
-  }
-
-  private isProtected(target: number): boolean {
-    const { home, batch } = this;
-    if (isMulticast(batch.words, target)) return false;
-    return home.length === 0 || home.some((network) => network.contains(batch.words, target));
-  }
-
-  private createGroup(key: string, kind: string, target: number): FlowGroup {
-    const host = new Network(this.batch.words.subarray(target, target + ADDRESS_WORDS), 128);
-    return new FlowGroup(kind, host, this.scorer, this.sourceCounts.get(key, this.now));
   }
 }

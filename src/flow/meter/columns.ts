@@ -1,7 +1,7 @@
 import { Feature, SideFeature, Summary } from "./features.ts";
 import type { FlowProfileName } from "./profiles.ts";
 
-export interface FeatureColumn {
+interface FeatureColumn {
   readonly name: string;
   /** Its place in `FlowFeatures.values`. */
   readonly feature: number;

@@ -5,7 +5,7 @@ import { FlowIndex, type FlowKey, KEY_PORTS, KEY_PROTOCOL, KEY_WORDS } from "../
 import { Accumulator } from "./accumulator.ts";
 import { LINGER, Step } from "./endings.ts";
 import { isIcmp } from "./icmp-ports.ts";
-import { isLoopback, PacketView } from "./packet-view.ts";
+import { isSelfAddressed, PacketView } from "./packet-view.ts";
 import type { FlowProfile } from "./profiles.ts";
 import {
   addressesAt,
@@ -34,7 +34,7 @@ const SYN_ACK = TcpFlag.syn | TcpFlag.ack;
 const Queue = { open: 0, spared: 1, closed: 2, reported: 3 } as const;
 const TIMED_QUEUES = [Queue.spared, Queue.open, Queue.closed];
 
-export interface MeterCounters {
+interface MeterCounters {
   /** Rows given. */
   flows: number;
   /** Flows ended early because the table was full. */
@@ -193,7 +193,7 @@ export class FlowMeter {
     const { reversed } = this.index;
     const at = slot * FLOW_FIELDS;
     const flipped = continues ? (fields[at + Flow.state] & State.flipped) !== 0 : reversed !== this.isReply(packet);
-    const oneSided = profile.loopback !== "by-port" && isLoopback(packet);
+    const oneSided = profile.loopback !== "by-port" && isSelfAddressed(packet);
     const connection = continues ? fields[at + Flow.connection] : this.connections++;
     const elapsed = Math.max(profile.negativeGaps ? -Infinity : 0, packet.time - fields[at + Flow.start]);
     const earlierTime = continues ? fields[at + Flow.earlierTime] + elapsed : 0;

@@ -12,7 +12,7 @@ const SHORTEST_ETHERNET_PAYLOAD = 46;
 const OWN_FLOW = 256;
 const IPV4_PROTOCOL_AT = 9;
 
-export function isLoopback({ addresses }: Packet): boolean {
+export function isSelfAddressed({ addresses }: Packet): boolean {
   for (let word = ADDRESS_WORDS - 1; word >= 0; word--) {
     if (addresses[SOURCE + word] !== addresses[DESTINATION + word]) return false;
   }
@@ -63,7 +63,7 @@ export class PacketView {
   keyOf(packet: Packet): Packet {
     const { protocol, sourcePort, destinationPort } = packet;
     const byType = isIcmp(protocol) && this.profile.protocols === undefined;
-    const apart = this.profile.loopback === "two-flows" && sourcePort > destinationPort && isLoopback(packet);
+    const apart = this.profile.loopback === "two-flows" && sourcePort > destinationPort && isSelfAddressed(packet);
     if (!byType && !apart) return packet;
     const key = this.changedKey;
     key.addresses.set(packet.addresses);

@@ -1,21 +1,19 @@
 import type { LiveSource } from "../../capture/live/capture-programs.ts";
-import type { LiveCaptureOptions } from "../../capture/live/live-capture.ts";
-import type { Packet } from "../../capture/packet.ts";
-import { readPackets } from "../../capture/read-packets.ts";
 import type { CaptureSummary } from "../../capture/summary.ts";
 import type { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
-import { expandInputs, rereadableSize, STANDARD_INPUT } from "../../core/input.ts";
+import { expandInputs, rereadableSize } from "../../core/input.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { threadCount } from "../../core/workers.ts";
 import { type RowOutput, type RowWriter, writeRows } from "../../table/write/write-rows.ts";
 import type { FeedSummary } from "../records/record-feed.ts";
-import { findRecordSources, isWatching, type RecordOptions } from "../records/record-sources.ts";
+import type { RecordOptions } from "../records/record-sources.ts";
+import { feedSource, isStored } from "./feed-source.ts";
 import { flowColumns } from "./flow-rows.ts";
 import { FlowSource } from "./flow-source.ts";
 import { Labeller } from "./label-rules.ts";
 import { FLOW_PROFILES, findFlowProfile } from "./profiles.ts";
-import type { RowCounts, RowSource } from "./row-source.ts";
+import type { RowCounts } from "./row-source.ts";
 
 export const ROW_PROFILES = [...FLOW_PROFILES, "host-windows"] as const;
 
@@ -60,10 +58,6 @@ async function chooseSource(options: WriteFlowsOptions, labeller: Labeller | und
   return { columns: flowColumns(profile.name), open };
 }
 
-function isStored(from: readonly string[] | LiveSource, options: RecordOptions): boolean {
-  return !("interface" in from) && !isWatching(options) && from.join() !== STANDARD_INPUT;
-}
-
 /** How many threads may encode rows. The metering thread waits for them when it is ahead, so they can have every core. */
 async function countHelpers(from: readonly string[] | LiveSource, options: RecordOptions): Promise<number> {
   if ("interface" in from || !isStored(from, options) || threadCount(options) < 2) return 0;
@@ -73,32 +67,9 @@ async function countHelpers(from: readonly string[] | LiveSource, options: Recor
   return Math.min(MOST_HELPERS, options.threads ? options.threads - 1 : threadCount(options));
 }
 
-/** Rows from an interface or a pipe go out as they end, and also while the link is silent. */
-async function feed(from: readonly string[] | LiveSource, source: RowSource, options: RecordOptions) {
-  const stored = isStored(from, options);
-  const sources =
-    "interface" in from ? undefined : await findRecordSources(from, { ...options, abortEndsInput: !stored });
-  if (sources) {
-    const { RecordFeed } = await import("../records/record-feed.ts");
-    return new RecordFeed(sources, source.openRecords(options)).run({
-      ...options,
-      afterChunk: () => source.flush(!stored),
-    });
-  }
-  const onPacket = (packet: Packet): void => source.addPacket(packet);
-  if (!("interface" in from) && stored) {
-    return readPackets(from, onPacket, { ...options, afterChunk: () => source.flush(false) });
-  }
-  const onSilence = (time: number): void => {
-    source.advanceTo(time);
-    // A failed write fails the next flush too, and that one is awaited.
-    source.flush(true)?.catch(() => {});
-  };
-  const live: LiveCaptureOptions = { ...options, onSilence, afterChunk: () => source.flush(true) };
-  if ("interface" in from)
-    return new (await import("../../capture/live/live-capture.ts")).LiveCapture(from, onPacket, live).run();
-  const { readPipe } = await import("../../capture/live/read-pipe.ts");
-  return readPipe(STANDARD_INPUT, onPacket, { ...live, abortEndsInput: true });
+async function loadLabeller(path: string, options: RunOptions): Promise<Labeller> {
+  const { readLabelRules } = await import("./read-label-rules.ts");
+  return new Labeller(await readLabelRules(path, options));
 }
 
 function warnOfIdleRules({ rules, counts }: Labeller, { onNotice }: RunOptions): void {
@@ -117,13 +88,11 @@ export async function writeFlows(
   options: WriteFlowsOptions = {},
 ): Promise<FlowsSummary> {
   const { labels, profile = "weir" } = options;
-  const rules =
-    labels === undefined ? undefined : await (await import("./read-label-rules.ts")).readLabelRules(labels, options);
-  const labeller = rules && new Labeller(rules);
+  const labeller = labels === undefined ? undefined : await loadLabeller(labels, options);
   const { columns, open } = await chooseSource(options, labeller, await countHelpers(from, options));
   const summary = await writeRows(options, columns, async (writer) => {
     const source = open(writer);
-    return { profile, ...(await feed(from, source, options)), ...(await source.finish()) };
+    return { profile, ...(await feedSource(from, source, options)), ...(await source.finish()) };
   });
   if (labeller) warnOfIdleRules(labeller, options);
   return { ...summary, labels: labeller?.rowsByLabel() };

@@ -4,7 +4,7 @@ import { MAX_NUMBER_BYTES, putAscii, putDecimal, putWhole } from "./digits.ts";
 import type { EncodedRows, RowEncoder } from "./row-encoder.ts";
 
 /** What sets one line-based format apart from another. */
-export interface TextSyntax {
+interface TextSyntax {
   /** What stands before each column's cell. Without them, commas stand between the cells. */
   readonly prefixes?: readonly string[];
   readonly rowEnd: string;
