@@ -47,6 +47,12 @@ function otherSideSentFin(fields: Float64Array, at: number, backward: boolean): 
 }
 
 export const endAtNextSyn: EndingRule = (fields, at, packet, backward, expired) => {
+  const event = (packet.tcpFlags & (fin | syn | rst)) | (fields[at + Flow.state] & State.bothFins);
+  const plain = packet.protocol !== Protocol.icmp && !event && !expired;
+  return plain ? Step.add : stepTowardsNextSyn(fields, at, packet, backward, expired);
+};
+
+const stepTowardsNextSyn: EndingRule = (fields, at, packet, backward, expired) => {
   const { protocol, tcpFlags } = packet;
   const state = fields[at + Flow.state];
   if (state & State.closed && tcpFlags & syn) return Step.restart;

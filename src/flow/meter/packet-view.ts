@@ -13,10 +13,10 @@ const OWN_FLOW = 256;
 const IPV4_PROTOCOL_AT = 9;
 
 export function isSelfAddressed({ addresses }: Packet): boolean {
-  for (let word = ADDRESS_WORDS - 1; word >= 0; word--) {
-    if (addresses[SOURCE + word] !== addresses[DESTINATION + word]) return false;
-  }
-  return true;
+  let difference = 0;
+  for (let word = 0; word < ADDRESS_WORDS; word++)
+    difference |= addresses[SOURCE + word] ^ addresses[DESTINATION + word];
+  return difference === 0;
 }
 
 /** Gives `into` the transport header that an ICMP error quotes, if all of it is there. */
@@ -47,11 +47,7 @@ export class PacketView {
     if (protocols === undefined) return packet;
     const { protocol } = packet;
     if ((protocol !== Protocol.tcp && protocol !== Protocol.udp) || packet.fragment === Fragment.later) {
-      const bare = this.copy(packet);
-      bare.protocol = protocols.includes(protocol) && packet.fragment !== Fragment.later ? protocol : 0;
-      bare.sourcePort = bare.destinationPort = bare.transportHeaderLength = bare.payloadLength = 0;
-      if (this.profile.readsQuotes && protocol === Protocol.icmp && isIcmpError(packet)) readQuote(packet, bare);
-      return bare;
+      return this.withoutTransport(packet, protocols);
     }
     if (!paddingIsPayload || protocol !== Protocol.tcp || packet.ipLength >= SHORTEST_ETHERNET_PAYLOAD) return packet;
     const padded = this.copy(packet);
@@ -71,6 +67,15 @@ export class PacketView {
     key.sourcePort = byType ? packet.icmpType : sourcePort;
     key.destinationPort = byType ? (counterpartType(protocol, packet.icmpType) ?? packet.icmpCode) : destinationPort;
     return key;
+  }
+
+  private withoutTransport(packet: Packet, protocols: readonly number[]): Packet {
+    const { protocol } = packet;
+    const bare = this.copy(packet);
+    bare.protocol = protocols.includes(protocol) && packet.fragment !== Fragment.later ? protocol : 0;
+    bare.sourcePort = bare.destinationPort = bare.transportHeaderLength = bare.payloadLength = 0;
+    if (this.profile.readsQuotes && protocol === Protocol.icmp && isIcmpError(packet)) readQuote(packet, bare);
+    return bare;
   }
 
   /** Copies the fields that the meter reads. */
