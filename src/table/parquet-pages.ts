@@ -16,7 +16,8 @@ async function isWithinLimits(file: AsyncBuffer, chunk: ColumnMetaData): Promise
   while (reader.offset < reader.view.byteLength - 1) {
     const page = parquetHeader(reader);
     const count = (page.data_page_header ?? page.data_page_header_v2 ?? page.dictionary_page_header)?.num_values ?? 0;
-    const sizes = [count, page.compressed_page_size, page.uncompressed_page_size];
+    const nulls = page.data_page_header_v2?.num_nulls ?? 0;
+    const sizes = [nulls, count - nulls, page.compressed_page_size, page.uncompressed_page_size];
     if (!sizes.every((size) => size >= 0)) throw new Error("a page has no size");
     if (page.uncompressed_page_size > MAX_PAGE_BYTES) return false;
     reader.offset += page.compressed_page_size;

@@ -92,6 +92,25 @@ describe("knn", () => {
     expect(largestGap(model.predict(featuresOf([[0]])), [3 / 5, 2 / 5])).toBeLessThan(1e-6);
   });
 
+  test("passing over far cells misses no neighbour", async () => {
+    const draw = (random, row) => [
+      ...[1, 5, 20].map((scale) => scale * random.normal() + 9 * (row % 3)),
+      random.below(4),
+    ];
+    const [data, { features }] = [drawSet(9000, 1, draw), drawSet(200, 2, draw)];
+    const bruteForce = (row) => {
+      const gap = (other) =>
+        Math.hypot(...features.columns.map((values, at) => values[row] - data.features.columns[at][other]));
+      const gaps = Float64Array.from(data.labels, (_, other) => gap(other));
+      const reach = gaps.toSorted()[4];
+      const nearest = data.labels.filter((_, other) => gaps[other] <= reach);
+      return [0, 1, 2, 3].map((label) => nearest.filter((own) => own === label).length / 5);
+    };
+    const model = await train("knn", data, { scaling: "none" });
+    const expected = Array.from({ length: features.rows }, (_, row) => bruteForce(row));
+    expect(largestGap(model.predict(features), expected.flat())).toBeLessThan(1e-6);
+  });
+
   test("each of many rows is its own nearest neighbour", async () => {
     const data = drawSet(2500, 1, (random, row) => [row % 50, Math.floor(row / 50), random.below(4)]);
     expect(accuracy(await train("knn", data, { neighbours: 1, scaling: "standard" }), data)).toBe(1);

@@ -1,6 +1,7 @@
-import { Allocator } from "../../kernels/allocator.ts";
+import { featureRange } from "../features.ts";
 import type { Features, Predictor, Stored } from "../predictor.ts";
-import { BATCH_ROWS, type KeptRows, planChunks, ReferenceRows, storeKeptRows } from "./reference-rows.ts";
+import { NeighbourSearch, SEARCH_ROWS } from "./neighbour-search.ts";
+import { distanceOf, type KeptRows, storeKeptRows } from "./reference-rows.ts";
 
 export const MOST_NEIGHBOURS = 1000;
 export const VOTES = ["uniform", "distance"] as const;
@@ -24,7 +25,7 @@ export class Knn implements Predictor {
   private readonly classCount: number;
   /** How many kept rows are tracked. One point may be kept once for each class, and all of those must be seen. */
   private readonly tracked: number;
-  private loaded?: ReturnType<Knn["load"]>;
+  private search?: NeighbourSearch;
 
   constructor(parts: KnnParts, classCount: number) {
     this.parts = parts;
@@ -33,32 +34,21 @@ export class Knn implements Predictor {
   }
 
   predict(features: Features): Float32Array {
-    this.loaded ??= this.load();
-    const { reference, chunks, nearness, rowNumbers } = this.loaded;
-    const { tracked, classCount } = this;
+    const { parts, tracked, classCount } = this;
+    this.search ??= new NeighbourSearch(parts.kept, Math.min(parts.neighbours, tracked), tracked);
     const probabilities = new Float32Array(features.rows * classCount);
     const votes = new Float64Array(classCount);
-    reference.forEachBatch(features, (first, rows, compare) => {
-      for (let at = 0; at < nearness.length; at += 2) {
-        nearness[at] = Number.NEGATIVE_INFINITY;
-        rowNumbers[at + 1] = 0;
-      }
-      for (const chunk of chunks) {
-        compare(chunk, 0);
-        for (let row = 0; row < rows; row++) {
-          const results = reference.results + row * chunk.stride * 4;
-          const kept = nearness.byteOffset + row * tracked * 8;
-          reference.kernels.keepNearest(results, chunk.stride, chunk.first, kept, tracked);
-        }
-      }
-      for (let row = 0; row < rows; row++) {
-        this.countVotes(nearness, rowNumbers, 2 * row * tracked, votes);
+    for (let first = 0; first < features.rows; first += SEARCH_ROWS) {
+      const block = featureRange(features, first, first + SEARCH_ROWS);
+      this.search.search(block);
+      for (let row = 0; row < block.rows; row++) {
+        this.countVotes(this.search, 2 * row * tracked, votes);
         const total = votes.reduce((sum, vote) => sum + vote, 0);
         for (let label = 0; label < classCount; label++) {
           probabilities[(first + row) * classCount + label] = total > 0 ? votes[label] / total : 1 / classCount;
         }
       }
-    });
+    }
     return probabilities;
   }
 
@@ -67,7 +57,7 @@ export class Knn implements Predictor {
   }
 
   /** Rows at one distance share the places that remain. */
-  private countVotes(nearness: Float32Array, rowNumbers: Int32Array, start: number, votes: Float64Array): void {
+  private countVotes({ nearness, rowNumbers }: NeighbourSearch, start: number, votes: Float64Array): void {
     const { labels, counts, weights, neighbours, vote } = this.parts;
     const end = start + 2 * this.tracked;
     votes.fill(0);
@@ -75,22 +65,10 @@ export class Knn implements Predictor {
       let tied = 0;
       let next = at;
       for (; next < end && nearness[next] === nearness[at]; next += 2) tied += counts[rowNumbers[next + 1]];
-      const distance = Math.sqrt(Math.max(SHORTEST_DISTANCE ** 2, -2 * nearness[at]));
+      const distance = Math.max(SHORTEST_DISTANCE, distanceOf(nearness[at]));
       const share = Math.min(1, places / tied) / (vote === "distance" ? distance : 1);
       for (; at < next; at += 2) votes[labels[rowNumbers[at + 1]]] += share * weights[rowNumbers[at + 1]];
       places -= tied;
     }
-  }
-
-  private load() {
-    const { kept } = this.parts;
-    const space = new Allocator();
-    const chunks = planChunks([kept.features.rows], kept.scaler.width, space);
-    const words = 2 * BATCH_ROWS * this.tracked;
-    const nearest = space.take(words * 4);
-    const reference = new ReferenceRows(kept, chunks, space);
-    const { buffer } = reference.memory;
-    const nearness = new Float32Array(buffer, nearest, words);
-    return { reference, chunks, nearness, rowNumbers: new Int32Array(buffer, nearest, words) };
   }
 }
