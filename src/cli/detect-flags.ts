@@ -24,7 +24,7 @@ export function addResponseFlags(command: Command): Command {
     .option("--json", "print EVE records, one per line")
     .option("--eve <file>", "append EVE records to a file")
     .option("--webhook <url>", "post each EVE record here")
-    .option("--block", "block attackers in live traffic with nftables")
+    .option("--block", "block attackers in live traffic")
     .option("--no-block", "only report, whatever the configuration file says")
     .option("--block-time <duration>", `how long a block outlasts the attack (default: ${DEFAULT_BLOCK_TIME})`)
     .option("--block-unproven", "also block sources whose address may be forged");

@@ -18,7 +18,7 @@ export function addConfigFlag(command: Command): Command {
 export function addStoreFlags(command: Command): Command {
   return addConfigFlag(command).option(
     "--store <file>",
-    `SQLite file of incidents and blocks (for blocking: ${DEFAULT_STORE})`,
+    `SQLite file of incidents and blocks (default: ${DEFAULT_STORE}; weir detect keeps none unless it blocks)`,
   );
 }
 

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { Command, CommanderError } from "commander";
-import { isInputError } from "../core/errors.ts";
+import { isInputError, isOutOfMemory } from "../core/errors.ts";
 import { packageFile } from "../core/package-file.ts";
 import { clearProgress, printNotice } from "./terminal.ts";
 
@@ -49,8 +49,9 @@ async function run(args: string[]): Promise<void> {
 function exitStatus(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USAGE_STATUS;
   if (error instanceof Error && error.name === "AbortError") return INTERRUPTED_STATUS;
-  if (!isInputError(error)) throw error;
-  printNotice(`weir: ${error.message}`);
+  if (isInputError(error)) printNotice(`weir: ${error.message}`);
+  else if (isOutOfMemory(error)) printNotice("weir: out of memory; use fewer rows or columns, or a larger machine");
+  else throw error;
   return USAGE_STATUS;
 }
 

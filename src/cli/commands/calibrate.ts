@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { formatCount } from "../../capture/summary.ts";
 import { Network } from "../../core/address.ts";
+import { jsonLine } from "../../core/json-line.ts";
 import { type Calibration, type CalibrationChange, calibrateDetector } from "../../detect/calibrate.ts";
 import { loadModel, saveModel } from "../../model/model-file.ts";
 import { recordOptions } from "../../respond/record-settings.ts";
@@ -51,7 +52,7 @@ async function calibrate(inputs: string[], flags: Flags): Promise<void> {
   });
   await saveModel(calibration.model, flags.output);
   printNotice(`Wrote ${flags.output}; use it with weir detect --model.`);
-  printResult(flags.json ? JSON.stringify({ ...calibration, model: flags.output }) : describe(calibration));
+  printResult(flags.json ? jsonLine({ ...calibration, model: flags.output }) : describe(calibration));
 }
 
 export default function define(command: Command): void {

@@ -6,10 +6,11 @@ import { flagsOf, protocolNumber, remembering, timeIn, withoutFraming } from "./
 
 const { syn, ack, psh, fin, rst, urg, ece, cwr } = TcpFlag;
 const LETTERS = { S: syn, A: ack, P: psh, F: fin, R: rst, U: urg, E: ece, C: cwr };
+const PLAIN_STATES = new Map(Object.entries({ REQ: "S_", ACC: "S_SA" }));
 
 /** `ra -Z b` prints each side's flags, like `FSPA_FSPA`. Of the plain states, only two tell them. */
 const readState = remembering((state) => {
-  const sides = ({ REQ: "S_", ACC: "S_SA" }[state] ?? state).split("_");
+  const sides = (PLAIN_STATES.get(state) ?? state).split("_");
   return sides.length === 2 ? sides.map((letters) => flagsOf(letters, LETTERS)) : [UNKNOWN, UNKNOWN];
 });
 

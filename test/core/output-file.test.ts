@@ -1,0 +1,22 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { ROOT, scratchFolder } from "../support/weir.ts";
+
+const scratch = scratchFolder();
+const WRITE_AND_DIE = `
+  import { writeFileSync } from "node:fs";
+  import { setTimeout } from "node:timers/promises";
+  import { replaceFile } from "./src/core/output-file.ts";
+  await replaceFile(process.argv[1], async (draft) => {
+    writeFileSync(draft, "half");
+    process.kill(process.pid, process.argv[2]);
+    await setTimeout(60_000);
+  });`;
+
+test.each(["SIGINT", "SIGHUP"])("%s with no handler still ends the process, and leaves no draft", (signal) => {
+  mkdirSync(scratch(signal));
+  const args = ["--import", "tsx", "--input-type=module", "-e", WRITE_AND_DIE, scratch(signal, "out.csv"), signal];
+  expect(spawnSync(process.execPath, args, { cwd: ROOT }).signal).toBe(signal);
+  expect(readdirSync(scratch(signal))).toEqual([]);
+});
