@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { InputError } from "../../core/errors.ts";
+import { jsonLine } from "../../core/json-line.ts";
 import { initFleet, runFleetCollector, runFleetDetector, runFleetEnforcer, runFleetSensor } from "../../fleet/index.ts";
 import {
   DEFAULT_BUFFER_MB,
@@ -39,7 +40,7 @@ function parsePartitions(text: string, earlier: number[] = []): number[] {
 }
 
 function printSummary(sentence: string, counters: Counters, json = false): void {
-  if (json) printResult(JSON.stringify(counters));
+  if (json) printResult(jsonLine(counters));
   printNotice([sentence, ...formatLosses(counters)].join("\n"));
 }
 
@@ -55,7 +56,7 @@ function reloadingOptions(flags: SettingFlags): FleetResponseOptions {
 async function init(flags: FleetLayoutSettings & { json?: boolean }): Promise<void> {
   const layout = await initFleet(flags, terminalOptions());
   const sentence = `The fleet has ${countOf(layout.partitions, "partition")} and a patience of ${layout.patienceSeconds} s.`;
-  printResult(flags.json ? JSON.stringify(layout) : sentence);
+  printResult(flags.json ? jsonLine(layout) : sentence);
 }
 
 async function sensor(inputs: string[], flags: SettingFlags): Promise<void> {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { Command } from "commander";
+import { jsonLine } from "../../core/json-line.ts";
 import { serveConsole } from "../../server/index.ts";
 import { CONSOLE_DEFAULTS, type ConsoleOptions } from "../../server/options.ts";
 import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
@@ -15,7 +16,7 @@ async function serve({ port, origin, maxUpload, ...flags }: SettingFlags & Conso
   const { address, token, link } = ownToken
     ? { ...running, token: undefined, link: running.link.split("#")[0] }
     : running;
-  printResult(flags.json ? JSON.stringify({ address, token, link }) : `The console is at ${link}`);
+  printResult(flags.json ? jsonLine({ address, token, link }) : `The console is at ${link}`);
   if (!signal.aborted) await once(signal, "abort");
   await running.close();
 }
