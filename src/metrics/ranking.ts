@@ -8,14 +8,38 @@ export interface OperatingPoint {
   readonly precision: number;
 }
 
+/** What is flagged at each threshold: from the strictest, which flags nothing, down through every distinct score. */
+interface Steps {
+  readonly thresholds: Float64Array;
+  readonly hits: Int32Array;
+  readonly falseAlarms: Int32Array;
+}
+
+/** Both sides' scores ascend. */
+function stepsThrough(positive: Float64Array, negative: Float64Array): Steps {
+  const most = positive.length + negative.length + 1;
+  const [thresholds, hits, falseAlarms] = [new Float64Array(most), new Int32Array(most), new Int32Array(most)];
+  thresholds[0] = Number.POSITIVE_INFINITY;
+  let count = 1;
+  for (let [missed, passed] = [positive.length, negative.length]; missed + passed > 0; count++) {
+    const threshold = Math.max(
+      missed > 0 ? positive[missed - 1] : -Infinity,
+      passed > 0 ? negative[passed - 1] : -Infinity,
+    );
+    while (missed > 0 && positive[missed - 1] === threshold) missed--;
+    while (passed > 0 && negative[passed - 1] === threshold) passed--;
+    thresholds[count] = threshold;
+    hits[count] = positive.length - missed;
+    falseAlarms[count] = negative.length - passed;
+  }
+  return { thresholds, hits: hits.subarray(0, count), falseAlarms: falseAlarms.subarray(0, count) };
+}
+
 /** How well a score puts positive rows above negative ones. Figures that need an absent side are NaN. */
 export class Ranking {
   readonly positives: number;
   readonly negatives: number;
-  /** From the strictest threshold, which flags nothing, down through every distinct score. */
-  private readonly thresholds = [Number.POSITIVE_INFINITY];
-  private readonly hits = [0];
-  private readonly falseAlarms = [0];
+  private readonly steps: Steps;
 
   constructor(scores: ArrayLike<number>, isPositive: (row: number) => boolean) {
     const sides = new Float64Array(scores.length);
@@ -28,35 +52,23 @@ export class Ranking {
     this.positives = positives;
     this.negatives = scores.length - positives;
     // Sorting each side natively and merging is several times quicker than sorting row indices by a comparator.
-    this.merge(sides.subarray(0, positives).sort().reverse(), sides.subarray(positives).sort().reverse());
-  }
-
-  private merge(positive: Float64Array, negative: Float64Array): void {
-    let hits = 0;
-    let falseAlarms = 0;
-    while (hits < positive.length || falseAlarms < negative.length) {
-      const threshold = Math.max(positive[hits] ?? -Infinity, negative[falseAlarms] ?? -Infinity);
-      while (positive[hits] === threshold) hits++;
-      while (negative[falseAlarms] === threshold) falseAlarms++;
-      this.thresholds.push(threshold);
-      this.hits.push(hits);
-      this.falseAlarms.push(falseAlarms);
-    }
+    this.steps = stepsThrough(sides.subarray(0, positives).sort(), sides.subarray(positives).sort());
   }
 
   private point(step: number): OperatingPoint {
-    const flagged = this.hits[step] + this.falseAlarms[step];
+    const { thresholds, hits, falseAlarms } = this.steps;
+    const flagged = hits[step] + falseAlarms[step];
     return {
-      threshold: this.thresholds[step],
-      recall: this.hits[step] / this.positives,
-      falseAlarmRate: this.falseAlarms[step] / this.negatives,
-      precision: flagged > 0 ? this.hits[step] / flagged : 1,
+      threshold: thresholds[step],
+      recall: hits[step] / this.positives,
+      falseAlarmRate: falseAlarms[step] / this.negatives,
+      precision: flagged > 0 ? hits[step] / flagged : 1,
     };
   }
 
   /** The area under the ROC curve. */
   get rocArea(): number {
-    const { hits, falseAlarms } = this;
+    const { hits, falseAlarms } = this.steps;
     let area = 0;
     for (let step = 1; step < hits.length; step++) {
       area += ((falseAlarms[step] - falseAlarms[step - 1]) * (hits[step] + hits[step - 1])) / 2;
@@ -66,7 +78,7 @@ export class Ranking {
 
   /** The area under the precision-recall curve, summed in steps, since straight lines between its points flatter. */
   get averagePrecision(): number {
-    const { hits, falseAlarms } = this;
+    const { hits, falseAlarms } = this.steps;
     let area = 0;
     for (let step = 1; step < hits.length; step++) {
       area += ((hits[step] - hits[step - 1]) * hits[step]) / (hits[step] + falseAlarms[step]);
@@ -76,21 +88,21 @@ export class Ranking {
 
   /** The lowest threshold that keeps the false-alarm rate at or under `rate`. */
   atFalseAlarmRate(rate: number): OperatingPoint {
-    const lastAllowed = this.falseAlarms.findLastIndex((count) => count / this.negatives <= rate);
+    const lastAllowed = this.steps.falseAlarms.findLastIndex((count) => count / this.negatives <= rate);
     return this.point(Math.max(0, lastAllowed));
   }
 
   /** Points of the ROC and precision-recall curves, leaving out those within `resolution` of the one before. */
   curve(resolution = 0): OperatingPoint[] {
     const points = [this.point(0)];
-    for (let step = 1; step < this.hits.length; step++) {
+    for (let step = 1; step < this.steps.hits.length; step++) {
       const point = this.point(step);
       const last = points[points.length - 1];
       // False alarms are measured against their own size, since the low rates are the ones that matter.
       const near =
         point.recall - last.recall < resolution &&
         point.falseAlarmRate - last.falseAlarmRate <= 10 * resolution * last.falseAlarmRate;
-      if (!near || step === this.hits.length - 1) points.push(point);
+      if (!near || step === this.steps.hits.length - 1) points.push(point);
     }
     return points;
   }
