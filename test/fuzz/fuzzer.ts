@@ -13,16 +13,14 @@ async function compileChild() {
   mkdirSync(join(import.meta.dirname, "dist"), { recursive: true });
   const outDir = mkdtempSync(join(import.meta.dirname, "dist/run-"));
   await build({
-    ...{
-      config: false,
-      cwd: ROOT,
-      entry: "test/fuzz/child.ts",
-      outDir,
-      unbundle: true,
-      dts: false,
-      logLevel: "error",
-      checks: { pluginTimings: false },
-    },
+    config: false,
+    cwd: ROOT,
+    entry: "test/fuzz/child.ts",
+    outDir,
+    unbundle: true,
+    dts: false,
+    logLevel: "error",
+    checks: { pluginTimings: false },
     alias: { "weir-ids": join(ROOT, "src/index.ts") },
   });
   return outDir;
@@ -36,6 +34,7 @@ export class Fuzzer {
   /** Holds the input of the latest case. */
   readonly input = join(this.folder, "input");
   private child;
+  /** Settles the wait for the child. */
   private answer;
 
   private constructor(private readonly compiled) {}

@@ -1,7 +1,7 @@
 import { ok } from "node:assert";
 import { isInputError } from "../../src/core/errors.ts";
 
-/** No input here is over a megabyte, so these are far above any honest need. */
+/** Inputs here are of a few megabytes at most, so these are far above any honest need. */
 const MOST_CPU_SECONDS = 2;
 const MOST_BYTES = 256 << 20;
 /** A loader that turns every error into an InputError must not hide these. */

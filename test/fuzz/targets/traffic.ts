@@ -121,13 +121,7 @@ function inLines(log, random) {
 function captureSeeds() {
   const frames = timed(OTHER_FRAMES.slice(0, 5));
   // An interface whose clock is offset by a second, and a packet with no time.
-  const offsetInterface = joined(
-    "0100000024000000",
-    "0100000000000000",
-    "0e000800",
-    "0100000000000000",
-    "0000000024000000",
-  );
+  const offsetInterface = "010000002400000001000000000000000e00080001000000000000000000000024000000";
   const simplePacket = joined("0300000068000000", "56000000", OTHER_FRAMES[0], "0000", "68000000");
   return [
     ...[toCapture(scan), pcap(frames), joined(pcap(frames, { bigEndian: true, nanoseconds: true }), pcap(frames))],
