@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { jsonLine } from "../core/json-line.ts";
 import type { Report } from "../evaluate/report/report.ts";
 import { writeReport } from "../evaluate/report/write-report.ts";
 import { printNotice, printResult } from "./terminal.ts";
@@ -28,6 +29,6 @@ export async function present(result: object, report: Report, flags: ReportFlags
     await writeReport(report, flags.report);
     printNotice(`Wrote ${flags.report}.`);
   } finally {
-    printResult(flags.json ? JSON.stringify(result) : formatReport(report));
+    printResult(flags.json ? jsonLine(result) : formatReport(report));
   }
 }

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { isCapture } from "../../capture/formats/recognise.ts";
 import { expandInputs, peekInput } from "../../core/input.ts";
+import { jsonLine } from "../../core/json-line.ts";
 import { startsLikeModel } from "../../model/container.ts";
 import { printResult, terminalOptions } from "../terminal.ts";
 
@@ -50,6 +51,6 @@ export default function define(command: Command): void {
     .option("--json", "print JSON")
     .action(async (inputs: string[], flags: Flags) => {
       const [description, text] = await inspect(inputs, flags);
-      printResult(flags.json ? JSON.stringify(description) : text);
+      printResult(flags.json ? jsonLine(description) : text);
     });
 }

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { jsonLine } from "../../core/json-line.ts";
 import { readTrainingTable } from "../../learn/prepare.ts";
 import { SELECTION_METHODS } from "../../learn/selection/methods.ts";
 import { selectColumns } from "../../learn/selection/select-columns.ts";
@@ -14,7 +15,7 @@ interface Flags extends TrainingFlags {
 async function select(tables: string[], flags: Flags): Promise<void> {
   const options = { ...trainingOptions(flags), ...interruptibleOptions(), method: flags.method };
   const selection = await selectColumns(await readTrainingTable(tables, options), options);
-  printResult(flags.json ? JSON.stringify(selection) : formatSelection(selection));
+  printResult(flags.json ? jsonLine(selection) : formatSelection(selection));
 }
 
 export default function define(command: Command): void {

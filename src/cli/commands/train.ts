@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { formatCount } from "../../capture/summary.ts";
+import { jsonLine } from "../../core/json-line.ts";
 import { DEFAULT_LEARNER, learnerNames, loadLearner } from "../../learn/learners.ts";
 import { trainFiles } from "../../learn/train.ts";
 import { describeModel } from "../../model/describe-model.ts";
@@ -22,7 +23,7 @@ async function train(tables: string[], flags: Flags): Promise<void> {
   const label = model.labelling ? ` of "${model.labelling.column}"` : "";
   printResult(
     flags.json
-      ? JSON.stringify({ output: flags.output, ...describeModel(model) })
+      ? jsonLine({ output: flags.output, ...describeModel(model) })
       : printable(`Wrote ${flags.output}: ${learner} on ${size}${label}.`),
   );
 }
