@@ -18,8 +18,8 @@ import { checkPages } from "./parquet-pages.ts";
 
 const SAMPLE_ROWS = 100;
 const MAX_HELD_BYTES = 2 ** 29;
-/** Each call of the library goes through the whole schema, so short columns are decoded together. */
-const BATCH_VALUES = 2 ** 20;
+/** Each call of the library goes through the whole schema, so short columns are decoded together, but few enough to die young. */
+const BATCH_VALUES = 2 ** 17;
 
 interface RowRange {
   readonly file: AsyncBuffer;
