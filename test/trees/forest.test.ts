@@ -1,6 +1,4 @@
 import { expect, test } from "vitest";
-import { Random } from "../../src/core/random.ts";
-import { thinClasses } from "../../src/learn/forest/thin-classes.ts";
 import { fitPipeline } from "../../src/learn/pipeline.ts";
 import { scoreProbabilities } from "../../src/metrics/scores.ts";
 import { featureOf, kindOf, NodeKind } from "../../src/model/trees/nodes.ts";
@@ -118,14 +116,4 @@ test("out-of-bag votes favour the trees that drew the telling feature", async ()
   expect(recorded.map((value) => value === 1)).toEqual(telling);
   const equal = await grow(data, "forest", { ...settings, vote: "equal" });
   expect(model.predict(data.features)[0]).toBeGreaterThan(equal.predict(data.features)[0] + 0.03);
-});
-
-test("thinning keeps each class's weight, its heavy rows, and a small class whole", () => {
-  const labels = Int32Array.from({ length: 1005 }, (_, row) => (row < 1000 ? 0 : 1));
-  const weights = new Float32Array(1005).fill(1).fill(1001, 7, 8);
-  const thinned = thinClasses(labels, weights, 2, 100, new Random(1));
-  const large = thinned.subarray(0, 1000).filter((weight) => weight > 0);
-  expect([thinned[7], ...thinned.subarray(1000)]).toEqual([1001, 1, 1, 1, 1, 1]);
-  expect(large.length).toBeLessThanOrEqual(100);
-  expect(Math.abs(large.reduce((sum, weight) => sum + weight) - 2000)).toBeLessThan(20);
 });

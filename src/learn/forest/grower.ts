@@ -1,11 +1,10 @@
-import { deriveSeed, type Random } from "../../core/random.ts";
+import { deriveSeed } from "../../core/random.ts";
 import { type KernelGlobals, setGlobals } from "../../kernels/globals.ts";
 import { loadKernel } from "../../kernels/load.ts";
 import { gatherBytes } from "../../model/trees/distinct-rows.ts";
 import { SET_WORDS, type Trees } from "../../model/trees/nodes.ts";
 import { gather, rowsWhere } from "../../table/arrays.ts";
 import type { BinnedSet } from "../trees/binned-set.ts";
-import { thinClasses } from "./thin-classes.ts";
 import { type Addresses, MAX_DEPTH, type Workspace } from "./workspace.ts";
 
 type Counter = "nodeCount" | "setCount" | "leafCount" | "termCount" | "outOfBagWeight" | "outOfBagRight";
@@ -55,27 +54,22 @@ export class Grower {
     for (let attempt = 0; this.kernel.drawSample(deriveSeed(seed, attempt)) === 0; ) attempt++;
   }
 
-  /** A copy of the drawn rows, with about `most` at most of each class, for a learner that does not run in this kernel. */
-  sample(most: number, random: Random): Omit<BinnedSet, "groups"> {
+  /** A copy of the drawn rows, for a learner that does not run in this kernel. */
+  sample(): Omit<BinnedSet, "groups"> {
     const { buffer, at } = this;
     const { rowCount, bins, classCount } = this.workspace;
     const draws = new Int32Array(buffer, at.draws, rowCount);
-    const drawn = rowsWhere(rowCount, (row) => draws[row] > 0);
-    const labels = gather(new Int32Array(buffer, at.labels, rowCount), drawn);
-    const copyWeights = gather(new Float32Array(buffer, at.copyWeights, rowCount), drawn);
-    const whole = copyWeights.map((each, place) => each * draws[drawn[place]]);
-    const weights = thinClasses(labels, whole, classCount, most, random);
-    const kept = rowsWhere(drawn.length, (place) => weights[place] > 0);
-    const rows = gather(drawn, kept);
+    const rows = rowsWhere(rowCount, (row) => draws[row] > 0);
+    const counts = gather(draws, rows);
     const columnOf = (feature: number) => new Uint8Array(buffer, at.columns + feature * rowCount, rowCount);
     return {
       rows: rows.length,
       bins,
       classCount,
-      counts: kept.map((place) => Math.round(weights[place] / copyWeights[place])),
+      counts,
       columns: bins.map((_, feature) => gatherBytes(columnOf(feature), rows, new Uint8Array(rows.length))),
-      labels: gather(labels, kept),
-      weights: gather(weights, kept),
+      labels: gather(new Int32Array(buffer, at.labels, rowCount), rows),
+      weights: gather(new Float32Array(buffer, at.copyWeights, rowCount), rows).map((each, row) => each * counts[row]),
     };
   }
 

@@ -4,8 +4,6 @@ import { type Ranking, squareRootOf } from "./plan.ts";
 
 /** A ranking needs less precision than a tree that will predict. */
 const RANKER_SPLIT_ROWS = 128;
-/** Rows times classes, since a round of boosting grows a tree for each class on the rows of all. */
-const BOOSTED_ROWS = 2 ** 15;
 const USUAL_DEPTH = { forest: 8, boosting: 3 };
 
 /** Scores each feature on the grower's present sample. */
@@ -38,15 +36,9 @@ function forestRanker(ranking: Ranking): Ranker {
   };
 }
 
-async function boostingRanker(ranking: Ranking): Promise<Ranker> {
+export async function loadRanker(ranking: Ranking): Promise<Ranker> {
+  if (ranking.ranker === "forest") return forestRanker(ranking);
   const { boostingGains } = await import("../boosting/gains.ts");
   const size = { rounds: ranking["ranker-size"], depth: ranking["ranker-depth"] || USUAL_DEPTH.boosting };
-  return (grower, random) => {
-    const classRows = Math.max(RANKER_SPLIT_ROWS, BOOSTED_ROWS / grower.workspace.classCount ** 2);
-    return boostingGains(grower.sample(classRows, random), { ...size, seed: random.int32() >>> 0 });
-  };
-}
-
-export async function loadRanker(ranking: Ranking): Promise<Ranker> {
-  return ranking.ranker === "forest" ? forestRanker(ranking) : boostingRanker(ranking);
+  return (grower, random) => boostingGains(grower.sample(), { ...size, seed: random.int32() >>> 0 });
 }
