@@ -96,6 +96,8 @@ test.each([
   ["an empty file", "", /is empty/],
   ["cut-off gzip", gzipSync(CLEAN).subarray(0, 60), /cut off/],
   ["cut-off Parquet", PARQUET.subarray(0, 200), /cut off/],
+  ["a short row that ends in quotes", `a,b,c\n${'1,"x",2\n'.repeat(9)}3,"y"\n`, /line 11: the row has 2/],
+  ["a long row that ends in quotes", `a,b\n${'1,"x"\n'.repeat(9)}3,"y","z"\n`, /line 11: the row has 3/],
   ["broken JSON", '{"a":1}\n{"a":', /line 2/],
 ])("refuses %s, naming the cause", async (_, content, message) => {
   await expect(read(content)).rejects.toThrow(message);
@@ -187,7 +189,7 @@ test("a column of versions does not hide the decimal commas of the others", asyn
   expect(values).toEqual({ version: [Math.fround(1.1), 1], seconds: [0.25, 12.5], rate: [3.5, 7] });
 });
 
-test("a wide Parquet file keeps each column's values, across batches of columns", async () => {
+test("a wide Parquet file keeps each column's values", async () => {
   const columnOf = (at) => ({ name: `c${at}`, data: new Float32Array(30_000).fill(at).fill(-at, 29_999) });
   const columnData = Array.from({ length: 40 }, (_, at) => columnOf(at + 1));
   const { table } = await read(Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: 30_000 })));

@@ -29,23 +29,47 @@ const BLOCK_BYTES = 48 << 10;
 export const MAX_RECORD_BYTES = 4 << 20;
 const [SPACE, CARRIAGE_RETURN, BACKSLASH] = [0x20, 0x0d, 0x5c];
 
+const isPadding = (byte: number): boolean => byte === SPACE || byte === CARRIAGE_RETURN;
+
+/** The first place from `start` that holds either byte, or the end. */
+function findEither(bytes: Buffer, start: number, one: number, other: number): number {
+  const { length } = bytes;
+  for (let at = start; at < length; at++) {
+    const byte = bytes[at];
+    if (byte === one || byte === other) return at;
+  }
+  return length;
+}
+
+/** The place of the quote that closes the value opened at `start`, or the end. */
+function closingQuote(bytes: Buffer, start: number, backslashes?: boolean): number {
+  const quote = bytes[start];
+  let at = findEither(bytes, start + 1, quote, backslashes ? BACKSLASH : quote);
+  while (bytes[at] === BACKSLASH) at = findEither(bytes, at + 2, quote, BACKSLASH);
+  return at;
+}
+
 /** Finds where records end in bytes that hold quotes, inside which a line end does not count. */
 function quotedEnd(bytes: Buffer, wanted: number, { name, dialect }: Body, firstLine: number): number {
   const [delimiter, quote, newline] = Buffer.from(dialect.delimiter + dialect.quote + dialect.newline);
-  let state: "start" | "plain" | "quoted" | "closed" = "start";
+  /** The nearest place in the direction of `step` that is not padding. */
+  const skipPadding = (from: number, step: number): number => {
+    let at = from + step;
+    while (isPadding(bytes[at]) && bytes[at] !== delimiter && bytes[at] !== newline) at += step;
+    return at;
+  };
+  const isEdge = (at: number) => at < 0 || at >= bytes.length || bytes[at] === delimiter || bytes[at] === newline;
   let end = 0;
   for (let at = 0; at < bytes.length && end < wanted; at++) {
-    const byte = bytes[at];
-    if (byte === quote && state !== "plain") state = state === "quoted" ? "closed" : "quoted";
-    else if (state === "quoted") at += byte === BACKSLASH && dialect.backslashes ? 1 : 0;
-    else if (byte === delimiter) state = "start";
-    else if (byte === newline) [state, end] = ["start", at + 1];
-    else if (byte === SPACE || byte === CARRIAGE_RETURN) continue;
-    else if (state !== "closed") state = "plain";
-    else {
-      const line = firstLine + countLines(bytes.subarray(0, at), newline);
-      throw new InputError(`${name}, line ${line}: text follows a closing quote; double each quote inside a value`);
+    at = findEither(bytes, at, quote, newline);
+    if (bytes[at] === quote && isEdge(skipPadding(at, -1))) {
+      while (bytes[at] === quote) at = skipPadding(closingQuote(bytes, at, dialect.backslashes), 1);
+      if (!isEdge(at)) {
+        const line = firstLine + countLines(bytes.subarray(0, at), newline);
+        throw new InputError(`${name}, line ${line}: text follows a closing quote; double each quote inside a value`);
+      }
     }
+    if (bytes[at] === newline) end = at + 1;
   }
   return end;
 }
