@@ -58,8 +58,9 @@ function binCategories(codes: Float32Array, categories: Int32Array, into: Uint8A
 }
 
 export function binFeatures({ rows, columns }: Features, bins: readonly FeatureBins[]): Uint8Array[] {
+  const all = new ArrayBuffer(rows * columns.length);
   return columns.map((column, feature) => {
-    const binned = new Uint8Array(rows);
+    const binned = new Uint8Array(all, feature * rows, rows);
     const { thresholds, categories } = bins[feature];
     if (thresholds) binQuantities(column, thresholds, binned);
     else binCategories(column, categories, binned);

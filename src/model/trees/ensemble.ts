@@ -1,3 +1,4 @@
+import { rowIndices } from "../../table/arrays.ts";
 import type { DistinctRows } from "../../table/repeats.ts";
 import { featureRange } from "../features.ts";
 import type { Features, Predictor, Stored } from "../predictor.ts";
@@ -22,6 +23,8 @@ export type EnsembleParts = {
 const CHUNK_ROWS = 2 ** 18;
 /** Fewer rows than this are not worth merging and sorting. */
 const SORTED_ROWS = 256;
+/** With more features than this for each tree, hashing and moving a row takes longer than scoring it. */
+const SORTED_FEATURES_PER_TREE = 5;
 const SORT_FEATURES = 4;
 
 /** Votes sum to 1 already, but for rounding that could push a probability past it. */
@@ -89,11 +92,12 @@ export class TreeEnsemble implements Predictor {
   private predictBins(columns: readonly Uint8Array[], into: Float32Array): void {
     const classCount = this.parts.base.length;
     const count = columns[0].length;
-    const distinct = count >= SORTED_ROWS ? distinctRows(columns, count) : undefined;
+    const worthSorting = count >= SORTED_ROWS && columns.length <= SORTED_FEATURES_PER_TREE * this.links.roots.length;
+    const distinct = worthSorting ? distinctRows(columns, count) : undefined;
     // The kernel is fastest when neighbouring rows take the same paths.
     const rows = distinct
       ? this.sortFeatures.reduceRight((order, feature) => sortByBin(order, columns[feature]), distinct.firsts)
-      : Int32Array.from(columns[0].keys());
+      : rowIndices(count);
     scoreRows(this.parts, columns, rows, into);
     const link = this.parts.link === "softmax" ? softmax : normalise;
     for (let at = 0; at < rows.length; at++) link(into, rows[at] * classCount, (rows[at] + 1) * classCount);

@@ -14,8 +14,11 @@ export function scoreRows(parts: KernelParts, columns: readonly Uint8Array[], ro
     const block = rows.subarray(start, start + blockRows);
     const stride = Math.ceil(block.length / GROUP_ROWS) * GROUP_ROWS;
     const scoresOf = (label: number) => new Float32Array(buffer, addresses.scores + 4 * label * stride, stride);
+    const inPlace = block.every((row, at) => row === start + at);
     for (const [feature, column] of columns.entries()) {
-      gatherBytes(column, block, new Uint8Array(buffer, addresses.columns + feature * stride, stride));
+      const bins = new Uint8Array(buffer, addresses.columns + feature * stride, stride);
+      if (inPlace) bins.set(column.subarray(start, start + block.length));
+      else gatherBytes(column, block, bins);
     }
     for (const [label, score] of base.entries()) scoresOf(label).fill(score);
     for (let tree = 0; tree < roots.length; tree++) kernel.scoreTree(tree, block.length, stride);
