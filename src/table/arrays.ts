@@ -17,7 +17,11 @@ export function gather<Values extends ColumnArray>(values: Values, rows: ArrayLi
   return taken;
 }
 
-export const rowIndices = (rows: number): Int32Array => new Int32Array(rows).map((_, row) => row);
+export function rowIndices(rows: number): Int32Array {
+  const indices = new Int32Array(rows);
+  for (let row = 0; row < indices.length; row++) indices[row] = row;
+  return indices;
+}
 
 /** The rows below `count` that pass `test`, in order. */
 export function rowsWhere(count: number, test: (row: number) => boolean): Int32Array {

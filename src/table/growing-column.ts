@@ -1,11 +1,21 @@
 import { sharedArray } from "./arrays.ts";
-import { type Cell, cellOf, formatNumber, isMissing, parseNumber } from "./cells.ts";
+import { type Cell, formatNumber, isMissing, parseNumber } from "./cells.ts";
 import { asText, Levels } from "./columns.ts";
 import { identifierKind } from "./identifiers.ts";
 import type { Column } from "./table.ts";
 
 /** Above this, 32 bits cannot tell neighbouring whole numbers apart. */
 const FLOAT32_EXACT = 2 ** 24;
+
+/** Consecutive rows, in parts, each row given as a place in `values`, or -1 if it has no value. */
+export interface Stretch {
+  readonly values: Float64Array | readonly Cell[];
+  readonly places: ArrayLike<number>[];
+}
+
+function pick(values: Float64Array, places: ArrayLike<number>, missing: number, into: GrowingColumn["cells"]): void {
+  for (let row = 0; row < places.length; row++) into[row] = places[row] < 0 ? missing : values[places[row]];
+}
 
 /** A column that is still being read. It holds numbers until it meets text. */
 export class GrowingColumn {
@@ -39,15 +49,14 @@ export class GrowingColumn {
   }
 
   clear(start: number, end: number): void {
-    const missing = this.cells instanceof Int32Array ? -1 : Number.NaN;
-    if (end === start + 1) this.cells[start] = missing;
-    else this.cells.fill(missing, start, end);
+    if (end === start + 1) this.cells[start] = this.missing;
+    else this.cells.fill(this.missing, start, end);
   }
 
   /** Rows must be put in order. */
   put(row: number, cell: Cell): void {
     if (this.cells instanceof Int32Array) {
-      this.cells[row] = this.code(typeof cell === "number" ? formatNumber(cell) : cell);
+      this.cells[row] = this.code(cell);
       return;
     }
     const value = typeof cell === "number" ? cell : parseNumber(cell);
@@ -58,10 +67,16 @@ export class GrowingColumn {
     }
   }
 
-  putAll(firstRow: number, values: ArrayLike<unknown>): void {
-    const floats = values instanceof Float32Array || values instanceof Float64Array;
-    if (floats && !(this.cells instanceof Int32Array)) this.cells.set(values, firstRow);
-    else for (let at = 0; at < values.length; at++) this.put(firstRow + at, cellOf(values[at]));
+  /** Returns the row after the last. */
+  putStretch(firstRow: number, { values, places }: Stretch): number {
+    const held = this.asHeld(values);
+    let row = firstRow;
+    for (const part of places) {
+      if (held) pick(held, part, this.missing, this.cells.subarray(row));
+      else for (let at = 0; at < part.length; at++) this.put(row + at, values[part[at]] ?? Number.NaN);
+      row += part.length;
+    }
+    return row;
   }
 
   /** Turns codes that one thread wrote for its own list of cells into this column's. */
@@ -87,8 +102,18 @@ export class GrowingColumn {
     return { type: "text", name, codes, levels };
   }
 
-  private code(cell: string): number {
-    const text = cell.trim();
+  private get missing(): number {
+    return this.cells instanceof Int32Array ? -1 : Number.NaN;
+  }
+
+  /** Undefined where a number column is given text, which may turn it into a text column on the way. */
+  private asHeld(values: Stretch["values"]): Float64Array | undefined {
+    if (this.cells instanceof Int32Array) return Float64Array.from(values, (cell: Cell) => this.code(cell));
+    return values instanceof Float64Array ? values : undefined;
+  }
+
+  private code(cell: Cell): number {
+    const text = typeof cell === "number" ? formatNumber(cell) : cell.trim();
     const known = this.levels.find(text);
     if (known !== undefined) return known;
     // A copy, since a slice of the file's text would keep all of that text in memory.

@@ -22,7 +22,7 @@ const PARQUET_MAGIC = "PAR1";
 
 async function readFile(input: Input, table: TableBuilder, options: RunOptions): Promise<void> {
   if ((await input.peek()).toString("latin1", 0, 5) === `${PARQUET_MAGIC}\x15`) {
-    return (await import("./read-parquet.ts")).readParquet(input, table, options);
+    return (await import("./parquet/read-parquet.ts")).readParquet(input, table, options);
   }
   const head = await Head.of(input);
   const start = head.text(0, 20).trimStart();

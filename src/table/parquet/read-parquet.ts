@@ -1,0 +1,125 @@
+import { readSync } from "node:fs";
+import { type FileHandle, open } from "node:fs/promises";
+import type { AsyncBuffer, ColumnMetaData, RowGroup, SchemaTree } from "hyparquet";
+import { DEFAULT_PARSERS } from "hyparquet/src/convert.js";
+import { parquetMetadataAsync, parquetSchema } from "hyparquet/src/metadata.js";
+import { getTreePath, isFlatColumn } from "hyparquet/src/schema.js";
+import { compressors } from "hyparquet-compressors";
+import { InputError, isInputError } from "../../core/errors.ts";
+import type { Input } from "../../core/input.ts";
+import { pacer } from "../../core/pacer.ts";
+import type { RunOptions } from "../../core/run-options.ts";
+import type { TableBuilder } from "../builder.ts";
+import { uniqueNames } from "../column-names.ts";
+import type { Stretch } from "../growing-column.ts";
+import { decodeFlat, decodeNested, type Leaf } from "./decode.ts";
+import { splitPages } from "./pages.ts";
+
+const SAMPLE_ROWS = 100;
+const MAX_HELD_BYTES = 2 ** 29;
+
+interface Source extends AsyncBuffer {
+  slice(start: number, end?: number): ArrayBuffer;
+}
+
+/** Reads without waiting, since a wide table has thousands of short columns. */
+function fileSource({ fd }: FileHandle, byteLength: number): Source {
+  return {
+    byteLength,
+    slice(start, end = byteLength) {
+      const bytes = new Uint8Array(end - start);
+      if (readSync(fd, bytes, { position: start }) < bytes.length) throw new Error("it ends early");
+      return bytes.buffer;
+    },
+  };
+}
+
+/** Parquet is read from its end, so a pipe or a gzipped file is first held whole. */
+async function heldSource(input: Input, signal?: AbortSignal): Promise<Source> {
+  const parts: Blob[] = [];
+  let bytes = 0;
+  for await (const chunk of input.chunks(signal)) {
+    bytes += chunk.length;
+    if (bytes > MAX_HELD_BYTES) {
+      throw new InputError(`${input.name} is Parquet of over 512 MiB, gzipped or piped; name it as a plain file`);
+    }
+    parts.push(new Blob([chunk as Buffer<ArrayBuffer>]));
+  }
+  return new Blob(parts).arrayBuffer();
+}
+
+/** A row group's stored columns, under the name of the table's column that each belongs to. */
+function chunksByColumn(group: RowGroup): Map<string, ColumnMetaData[]> {
+  const chunks = new Map<string, ColumnMetaData[]>();
+  for (const { meta_data: chunk, file_path: elsewhere } of group.columns) {
+    if (!chunk || elsewhere) throw new Error("a column is stored elsewhere");
+    const [name] = chunk.path_in_schema;
+    chunks.set(name, [...(chunks.get(name) ?? []), chunk]);
+  }
+  return chunks;
+}
+
+function readLeaf(file: Source, chunk: ColumnMetaData, [root, column]: SchemaTree[], place: string): Leaf {
+  const { path_in_schema: pathInSchema, type, codec } = chunk;
+  const start = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
+  const end = start + Number(chunk.total_compressed_size);
+  if (!(start >= 0 && start <= end && end <= file.byteLength)) throw new Error("a column lies outside the file");
+  const schemaPath = [root, ...getTreePath(column, pathInSchema.slice(1))];
+  const { element } = schemaPath[schemaPath.length - 1];
+  return {
+    pages: splitPages(new Uint8Array(file.slice(start, end)), place),
+    decoder: { pathInSchema, type, codec, element, schemaPath, compressors, parsers: DEFAULT_PARSERS },
+  };
+}
+
+function putColumn(table: TableBuilder, name: string, stretches: Stretch[], rows: number): void {
+  // The count in the footer is trusted only once that many values have been decoded.
+  const found = stretches.flatMap(({ places }) => places).reduce((sum, part) => sum + part.length, 0);
+  if (found !== rows) throw new Error(`column ${name} has ${found} of ${rows} rows`);
+  table.reserve(table.rows + rows);
+  const [first] = stretches;
+  const firstCell = (_: unknown, row: number) => first.values[first.places[0][row]] ?? Number.NaN;
+  const column = table.column(name, Array.from({ length: Math.min(rows, SAMPLE_ROWS) }, firstCell));
+  let row = table.rows;
+  if (column) for (const stretch of stretches) row = column.putStretch(row, stretch);
+}
+
+async function readRowGroups(file: Source, source: string, table: TableBuilder, signal?: AbortSignal): Promise<void> {
+  const metadata = await parquetMetadataAsync(file);
+  const schema = parquetSchema(metadata);
+  const names = uniqueNames(schema.children.map((child) => child.element.name));
+  const wanted = [...names.keys()].filter((at) => !table.skips(names[at]));
+  if (metadata.row_groups.length === 0) for (const name of names) table.column(name, []);
+  const pace = pacer(signal);
+  let rowsRead = 0;
+  for (const group of metadata.row_groups) {
+    const rows = Number(group.num_rows);
+    if (!Number.isSafeInteger(rows) || rows < 0) throw new Error("a row group has no size");
+    rowsRead += rows;
+    table.advance((file.byteLength * rowsRead) / Number(metadata.num_rows));
+    const chunks = chunksByColumn(group);
+    for (const at of wanted) {
+      await pace();
+      const path = [schema, schema.children[at]];
+      const { name } = path[1].element;
+      const leaves = chunks.get(name)?.map((chunk) => readLeaf(file, chunk, path, `${source}: column "${name}"`));
+      if (!leaves) throw new Error(`a row group lacks column ${name}`);
+      putColumn(table, names[at], isFlatColumn(path) ? leaves.flatMap(decodeFlat) : decodeNested(leaves, rows), rows);
+    }
+    table.acceptRows(table.rows, rows);
+  }
+}
+
+export async function readParquet(input: Input, table: TableBuilder, { signal }: RunOptions): Promise<void> {
+  const handle = input.size === undefined || input.gzipped ? undefined : await open(input.path);
+  try {
+    const file = handle ? fileSource(handle, input.size ?? 0) : await heldSource(input, signal);
+    await readRowGroups(file, input.name, table, signal);
+  } catch (error) {
+    if (isInputError(error) || signal?.aborted) throw error;
+    const reason = (error as Error).message;
+    throw new InputError(`${input.name} is cut off, damaged or an unsupported kind of Parquet (${reason})`);
+  } finally {
+    await handle?.close();
+  }
+}

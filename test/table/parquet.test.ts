@@ -1,0 +1,50 @@
+import { parquetWriteBuffer } from "hyparquet-writer";
+import { expect, test } from "vitest";
+import { tableFiles } from "./support.ts";
+
+const { read } = tableFiles();
+const ROWS = 3000;
+const column = (valueAt) => Array.from({ length: ROWS }, (_, row) => valueAt(row));
+const saved = (columnData, options) => Buffer.from(parquetWriteBuffer({ columnData, ...options }));
+
+test("reads gaps, dictionaries, long integers and nested values across pages and row groups", async () => {
+  const proto = column((row) => (row % 7 === 0 ? null : `p${row % 3}`));
+  const id = column((row) => (row % 5 === 0 ? null : (row - 1500) * 2 ** 33 + row));
+  const late = column((row) => (row < 2500 ? `${row % 4}` : "none"));
+  const ports = column((row) => (row % 4 === 0 ? null : [80, row].slice(row % 3)));
+  const data = { proto, id: id.map((value) => (value === null ? null : BigInt(value))), late, ports };
+  const schema = [
+    { name: "root", num_children: 4 },
+    { name: "proto", type: "BYTE_ARRAY", converted_type: "UTF8", repetition_type: "OPTIONAL" },
+    { name: "id", type: "INT64", repetition_type: "OPTIONAL" },
+    { name: "late", type: "BYTE_ARRAY", converted_type: "UTF8", repetition_type: "REQUIRED" },
+    { name: "ports", converted_type: "LIST", repetition_type: "OPTIONAL", num_children: 1 },
+    { name: "list", repetition_type: "REPEATED", num_children: 1 },
+    { name: "element", type: "INT32", repetition_type: "OPTIONAL" },
+  ];
+  const columnData = Object.entries(data).map(([name, data]) => ({ name, data }));
+  expect((await read(saved(columnData, { schema, rowGroupSize: 1700, pageSize: 500 }))).values).toEqual({
+    proto,
+    id: id.map((value) => value ?? Number.NaN),
+    late,
+    ports: ports.map((list) => list && JSON.stringify(list)),
+  });
+});
+
+/** The run that says 1,500 times "the first of two values", as a doubled length in 7-bit groups and then the value. */
+const FIRST_RUN = Buffer.of(0xb8, 0x17, 0);
+
+function withFirstRun(bytes) {
+  const data = column((row) => (row < 1500 ? "tcp" : "udp"));
+  const file = saved([{ name: "proto", data }], { codec: "UNCOMPRESSED", rowGroupSize: ROWS });
+  file.set(bytes, file.indexOf(FIRST_RUN));
+  return file;
+}
+
+test.each([
+  ["two billion repeats", [0xfe, 0xff, 0xff, 0xff, 0x0f, 0], /damaged.*a run is longer than its page/],
+  ["a packed run of billions", [0xff, 0xff, 0xff, 0xff, 0x01, 0], /damaged.*a run is longer than its page/],
+  ["a value that is not in the dictionary", [0xb8, 0x17, 9], /damaged.*dictionary/],
+])("refuses a page with %s", async (_, bytes, message) => {
+  await expect(read(withFirstRun(bytes))).rejects.toThrow(message);
+});
