@@ -85,6 +85,15 @@ test("the prefix search scores detection less false alarms, and tolerance trades
   expect(selected).toHaveLength(1);
 });
 
+test("trials shared among threads give the same curve", async () => {
+  const noisy = randomSet(1500, 2, (random) => [
+    ...Array.from({ length: 20 }, () => random.normal()),
+    ...attackRow(random),
+  ]);
+  const on = (threads) => selectFeatures(noisy, "fisher", { seed: 1, threads });
+  expect(await on(2)).toEqual(await on(1));
+});
+
 test("weir select names the columns, and explains a wrong call", () => {
   const random = new Random(1);
   const rows = Array.from({ length: 300 }, () => attackRow(random));

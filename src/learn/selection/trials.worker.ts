@@ -1,0 +1,1 @@
+export { scoreClaimed } from "./trials.ts";
