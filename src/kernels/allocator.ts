@@ -1,13 +1,18 @@
 import { InputError } from "../core/errors.ts";
-import { createKernelMemory } from "./load.ts";
 
-const MEMORY_LIMIT = 2 ** 32 - 2 ** 16;
+const PAGE_BYTES = 2 ** 16;
+/** WebAssembly ends at 4 GiB. */
+const MEMORY_LIMIT = 2 ** 32 - PAGE_BYTES;
 export const CACHE_LINE = 64;
 
 /** Hands out the addresses of a kernel memory, which is made once they are all known. */
 export class Allocator {
   /** Address 0 is kept back, so it can mean "none". */
   private used = CACHE_LINE;
+
+  get fits(): boolean {
+    return this.used <= MEMORY_LIMIT;
+  }
 
   take(bytes: number): number {
     const start = this.used;
@@ -24,9 +29,10 @@ export class Allocator {
     return parts;
   }
 
-  /** `purpose` begins the message if too much was taken, as in "boosting 9 rows". */
+  /** Threads can share it. `purpose` begins the message if too much was taken, as in "boosting 9 rows". */
   createMemory(purpose: string): WebAssembly.Memory {
-    if (this.used <= MEMORY_LIMIT) return createKernelMemory(this.used);
+    const pages = Math.ceil(this.used / PAGE_BYTES);
+    if (this.fits) return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
     const size = (this.used / 2 ** 30).toFixed(1);
     throw new InputError(`${purpose} needs ${size} GiB, and the limit is 4; use fewer rows or features`);
   }

@@ -3,7 +3,7 @@ export const ADD = 1;
 /** Replaces negative results with 0. */
 export const RECTIFY = 2;
 
-/** `loadKernel<MatrixKernels>("matrix", memory)`. Matrices are row-major floats at byte addresses; no size may be 0. */
+/** From `assembly/shared/matrix.ts`. Matrices are row-major floats at byte addresses; no size may be 0. */
 export interface MatrixKernels {
   /**
    * out[rows × columns] = a[rows × depth] · b[depth × columns], where `columns` is a multiple of 16. With `transposeA`,

@@ -3,6 +3,10 @@ import type { Random } from "../../core/random.ts";
 /** Below this share of its length, what remains of a Lanczos vector is rounding error. */
 const EXHAUSTED = 1e-6;
 const MOST_SWEEPS = 60;
+/** Beside the largest on the diagonal, a value this small off it counts as 0. */
+const NEGLIGIBLE = 1e-13;
+/** The leading pairs settle first, so the basis is larger than the number wanted. */
+const [STEPS_PER_PAIR, SPARE_STEPS] = [3, 60];
 
 export interface Eigenpair {
   readonly value: number;
@@ -59,7 +63,7 @@ function sweep(diagonal: number[], beside: number[], vectors: Float64Array[], lo
 
 /** Turns `diagonal` into the eigenvalues and `vectors`, the matrix's basis, into the eigenvectors. */
 async function diagonalise(diagonal: number[], beside: number[], vectors: Float64Array[], pace: () => Promise<void>) {
-  const negligible = 1e-13 * Math.max(...diagonal.map(Math.abs));
+  const negligible = NEGLIGIBLE * Math.max(...diagonal.map(Math.abs));
   for (let high = diagonal.length - 1; high > 0; high--) {
     for (let sweeps = 0; sweeps < MOST_SWEEPS && Math.abs(beside[high - 1]) > negligible; sweeps++) {
       let low = high - 1;
@@ -82,7 +86,7 @@ export async function leadingEigenpairs(
   const diagonal: number[] = [];
   const beside: number[] = [];
   let next: Float64Array = new Float64Array(size);
-  while (basis.length < Math.min(size, 3 * count + 60)) {
+  while (basis.length < Math.min(size, STEPS_PER_PAIR * count + SPARE_STEPS)) {
     const before = Math.sqrt(inner(next, next));
     let length = orthogonalise(next, basis);
     const exhausted = length <= EXHAUSTED * before;

@@ -37,7 +37,7 @@ export function einsum(tape: Tape, formula: string, a: Tensor, b: Tensor): Tenso
   const [aAxes, bAxes, outAxes] = formula.split(/,|->/);
   const shapes = [...a.shape, ...b.shape];
   const lengths = new Map([...aAxes, ...bAxes].map((axis, index) => [axis, shapes[index]]));
-  const shape = [...outAxes].map((axis) => shapes[`${aAxes}${bAxes}`.indexOf(axis)]);
+  const shape = [...outAxes].map((axis) => lengths.get(axis) ?? 1);
   const out = tape.tensor(shape, a, b);
   const factors = [
     { ...a, axes: aAxes },

@@ -1,13 +1,13 @@
-import { concatenate, convolvePool, gather, type Linear, linear, lstmCell, reshape } from "./operations.ts";
+import { type Affine, concatenate, convolvePool, gather, linear, lstmCell, reshape } from "./operations.ts";
 import type { Tape, Tensor } from "./tape.ts";
 
 /** Weights, then biases. Before a ReLU the weights start wider (He's rule), as it passes half of the signal. */
-function affine(tape: Tape, inputs: number, outputs: number, rectify: boolean): Required<Linear> {
+function affine(tape: Tape, inputs: number, outputs: number, rectify: boolean): Affine {
   const weights = tape.learned(outputs * inputs, Math.sqrt((rectify ? 6 : 1) / inputs));
   return { weights, biases: tape.learned(outputs, 0), rectify };
 }
 
-function applyToVector(tape: Tape, x: Tensor, layer: Required<Linear>): Tensor {
+function applyToVector(tape: Tape, x: Tensor, layer: Affine): Tensor {
   return reshape(linear(tape, reshape(x, [1, x.size, 1]), layer), [layer.biases.size]);
 }
 

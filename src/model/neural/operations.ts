@@ -49,14 +49,17 @@ export function concatenate(tape: Tape, a: Tensor, b: Tensor): Tensor {
   return overlay(tape, [a.size + b.size], [a, b], [0, a.size]);
 }
 
-export interface Linear {
-  /** [groups × outputs × inputs] */
+/** `weights` is [groups × outputs × inputs]. */
+export interface Affine {
   readonly weights: Weights;
   /** One for each output of each group. */
-  readonly biases?: Weights;
-  /** Applies ReLU; it needs biases. */
-  readonly rectify?: boolean;
+  readonly biases: Weights;
+  /** Applies ReLU. */
+  readonly rectify: boolean;
 }
+
+/** ReLU's gradient is applied along with that of the biases, so it cannot be had without them. */
+type Linear = Affine | { readonly weights: Weights; readonly biases?: undefined; readonly rectify?: undefined };
 
 /** Maps `x`, of shape [groups, inputs, positions], to [groups, outputs, positions]. Each group has its own matrix. */
 export function linear(tape: Tape, x: Tensor, { weights, biases, rectify }: Linear): Tensor {

@@ -1,4 +1,4 @@
-import { laneSum } from "../neural/simd";
+import { laneSum } from "../shared/simd";
 
 const QUANTISED_TOTAL: f64 = 1e9;
 /** 2^32 over the golden ratio. Its multiples spread evenly, so a sample varies less than one from random numbers. */

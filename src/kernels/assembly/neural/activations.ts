@@ -1,4 +1,4 @@
-import { addAt, exp, laneSum, plusProduct } from "./simd";
+import { addAt, exp, laneSum, plusProduct } from "../shared/simd";
 
 export function biasBackward(dBiases: usize, dOut: usize, rectified: usize, rows: usize, columns: usize): void {
   const zero = f32x4.splat(0);

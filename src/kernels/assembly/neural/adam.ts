@@ -1,4 +1,4 @@
-import { plusProduct } from "./simd";
+import { plusProduct } from "../shared/simd";
 
 export function adam(
   weights: usize,

@@ -1,4 +1,4 @@
-import { plusProduct } from "./simd";
+import { plusProduct } from "../shared/simd";
 
 // `loops` holds three loops, outermost first. Each is a count and the steps in bytes through out, a and b.
 const LOOP_BYTES = 16;

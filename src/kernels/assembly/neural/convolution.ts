@@ -1,4 +1,4 @@
-import { laneSum, plusProduct } from "./simd";
+import { laneSum, plusProduct } from "../shared/simd";
 
 // Convolution, ReLU and pooling run as one step, so the unpooled maps are never written to memory.
 

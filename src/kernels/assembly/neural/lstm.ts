@@ -1,4 +1,4 @@
-import { addAt, exp, plusProduct } from "./simd";
+import { addAt, exp, plusProduct } from "../shared/simd";
 
 function sigmoid(x: v128): v128 {
   return f32x4.div(f32x4.splat(1), f32x4.add(f32x4.splat(1), inline.always(exp(f32x4.neg(x)))));

@@ -1,4 +1,4 @@
-import { addAt } from "./simd";
+import { addAt } from "../shared/simd";
 
 export function clear(at: usize, count: usize): void {
   memory.fill(at, 0, count << 2);

@@ -1,4 +1,4 @@
-import { exp, plusProduct } from "../neural/simd";
+import { exp, plusProduct } from "../shared/simd";
 
 const TILE_ROWS: usize = 32;
 const LINE_BYTES: usize = 128;

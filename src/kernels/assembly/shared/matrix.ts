@@ -2,7 +2,7 @@
 // A tile has eight running sums, which with its operands fills the vector registers of x86-64.
 // A tile that overhangs the matrix repeats the last row, so edges need no code of their own.
 
-import { plusProduct } from "./neural/simd";
+import { plusProduct } from "./simd";
 
 const ADD = 1;
 const RECTIFY = 2;
