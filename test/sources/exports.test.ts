@@ -5,8 +5,6 @@ import { Network } from "../../src/core/address.ts";
 import { BIFLOW, ENDS, ipfix, KEY, KEY_FIELDS, RECORD, SAMPLED, SFLOW, set, V5, V9 } from "../fuzz/seeds/datagrams.ts";
 import { collector, plain, uint } from "./support.ts";
 
-const _join = (...parts) => Buffer.concat(parts);
-
 function read(...datagrams) {
   const { send, ...result } = collector();
   for (const datagram of datagrams) send(datagram);
