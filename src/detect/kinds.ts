@@ -40,10 +40,11 @@ export function familyOf(kind: string): Family | undefined {
   return traitsByKind.get(kind)?.family;
 }
 
-/** Resets draw no answer, so they probe nothing. From one host at a scan's pace, they are its answers to one. */
+/** Resets draw no answer, so they probe nothing. From one host to a client, at a scan's pace, they answer a scan. */
 function isRefusing(family: Family, window: WindowFeatures): boolean {
   if (!(window.reset_packet_share > 0.9)) return false;
-  return family === "probe" || (window.top_peer_share > 0.9 && window.packets_per_second < FASTEST_SCAN);
+  const toClient = window.web_port_share + window.login_port_share < 0.5;
+  return family === "probe" || (toClient && window.top_peer_share > 0.9 && window.packets_per_second < FASTEST_SCAN);
 }
 
 /** The naming step: a window is never given a name that its protocol or view rules out. */
