@@ -19,7 +19,9 @@ async function storeOf(blocks: number, active: number): Promise<string> {
   store.saveBlocks(
     Array.from({ length: blocks }, (_, n) => ({
       address: n % 4 ? `10.${n >> 16}.${(n >> 8) & 255}.${n & 255}` : `2001:db8:${(1 + n / 4).toString(16)}::/64`,
-      ...{ origin: "detector", reason: "HTTP flood against 192.0.2.1", created: now - n },
+      origin: "detector",
+      reason: "HTTP flood against 192.0.2.1",
+      created: now - n,
       expires: n < active ? now + 600_000 : now,
     })),
   );

@@ -59,21 +59,29 @@ async function replay(kind: "mixed" | "flood", packets: number, seed: number) {
     const { result: sensor, cpu, megabytes, judged } = await load(fleet, client, sense);
     const { bytes, sentBytes, sentWindows } = JSON.parse(sensor.stdout);
     return {
-      ...{ capture: kind, packets, "traffic MB": threeDigits(bytes / 1e6), windows: sentWindows, judged },
-      ...{ "sent kB": threeDigits(sentBytes / 1e3), "sensor s": threeDigits(sensor.seconds) },
+      capture: kind,
+      packets,
+      "traffic MB": threeDigits(bytes / 1e6),
+      windows: sentWindows,
+      judged,
+      "sent kB": threeDigits(sentBytes / 1e3),
+      "sensor s": threeDigits(sensor.seconds),
       ...{
         "sensor MB": Math.round(sensor.megabytes),
         "detector CPU s": threeDigits(cpu.detector),
         "detector MB": megabytes,
       },
-      ...{ "server CPU s": threeDigits(cpu.server), "weir detect s": threeDigits(alone.seconds) },
+      "server CPU s": threeDigits(cpu.server),
+      "weir detect s": threeDigits(alone.seconds),
       "sensor / detect": threeDigits(sensor.seconds / alone.seconds),
     };
   });
 }
 
 const silentLink: TrafficInput = {
-  ...{ name: "silent", live: true, counters: {} },
+  name: "silent",
+  live: true,
+  counters: {},
   async feed(detector) {
     for (let tick = 0; tick < IDLE_TICKS; tick++) {
       detector.advanceTo(Date.now() * 1000);
@@ -118,7 +126,10 @@ async function manySensors(sensors: number) {
   );
   const messages = sensors * recorded.length;
   return {
-    ...{ sensors, messages, "detector MB": megabytes, "B/message": recorded[0].data.length },
+    sensors,
+    messages,
+    "detector MB": megabytes,
+    "B/message": recorded[0].data.length,
     ...{
       "detector µs/message": threeDigits((1e6 * cpu.detector) / messages),
       "server µs/message": threeDigits((1e6 * cpu.server) / messages),

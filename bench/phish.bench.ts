@@ -59,7 +59,10 @@ function timeList(input: string, urls: number, command: string[], peerList?: str
   const ours = measure(command, runs);
   const peer = peerList && measure([PEER_PYTHON, PEER, "judge", peerModel, peerList], runs);
   return {
-    ...{ input, urls, ...figures(ours), "URLs a second": Math.round(urls / ours.seconds) },
+    input,
+    urls,
+    ...figures(ours),
+    "URLs a second": Math.round(urls / ours.seconds),
     ...(peer && {
       "scikit-learn s": threeDigits(peer.seconds),
       "times as fast": threeDigits(peer.seconds / ours.seconds),

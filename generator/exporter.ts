@@ -31,10 +31,17 @@ export function chooseExporter(style: ExportStyle, seed: number): Exporter {
   const choices = new Scene(seed);
   const seconds = (...options: number[]): number => choices.pick(options) * SECOND;
   const router: Exporter = {
-    ...{ oneWay: true, active: seconds(30, 60, 60, 300, 1800), inactive: seconds(10, 15, 60, 300) },
-    ...{ resolution: choices.pick([1, 1000, 1000, 1000, SECOND]), sharesTimes: choices.chance(0.3) },
-    ...{ knowsFlags: choices.chance(0.92), knowsPayload: false, countsPadding: choices.chance(0.4) },
-    ...{ tcpOptions: choices.pick([0, 12]), thinning: 1, sampling: 1 },
+    oneWay: true,
+    active: seconds(30, 60, 60, 300, 1800),
+    inactive: seconds(10, 15, 60, 300),
+    resolution: choices.pick([1, 1000, 1000, 1000, SECOND]),
+    sharesTimes: choices.chance(0.3),
+    knowsFlags: choices.chance(0.92),
+    knowsPayload: false,
+    countsPadding: choices.chance(0.4),
+    tcpOptions: choices.pick([0, 12]),
+    thinning: 1,
+    sampling: 1,
   };
   const probe = {
     ...router,

@@ -51,8 +51,12 @@ const RECORD_FOREST: Forest = {
 
 function fitForest(recordings: readonly Recording[], { settings, versionsOf }: Forest): Promise<Model> {
   return trainModel(tableOf(recordings.flatMap(versionsOf).flat()), {
-    ...{ learner: "fused-forest", settings, seed: SEED },
-    ...{ profile: HOST_WINDOWS_PROFILE, keep: WINDOW_FEATURES, rememberRows: false },
+    learner: "fused-forest",
+    settings,
+    seed: SEED,
+    profile: HOST_WINDOWS_PROFILE,
+    keep: WINDOW_FEATURES,
+    rememberRows: false,
   });
 }
 

@@ -1,7 +1,8 @@
 import { realpath } from "node:fs/promises";
 import { InputError } from "../core/errors.ts";
+import { expandInputs } from "../core/expand-inputs.ts";
 import { DamagedInputError } from "../core/gunzip.ts";
-import { expandInputs, inputName, openInput, peekInput, rereadableSize } from "../core/input.ts";
+import { inputName, openInput, peekInput, rereadableSize } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { CaptureParser } from "./capture-parser.ts";
 import { CAPTURE_MAGIC_BYTES, explainNotCapture, isCapture } from "./formats/recognise.ts";

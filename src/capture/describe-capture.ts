@@ -1,5 +1,6 @@
 import { isIpv4 } from "../core/address.ts";
 import type { RunOptions } from "../core/run-options.ts";
+import { SECOND } from "../core/time.ts";
 import { type AddressCount, BusiestAddresses } from "./busiest-addresses.ts";
 import { DESTINATION, Fragment, type Packet, protocolName, SOURCE } from "./packet.ts";
 import { readPackets } from "./read-packets.ts";
@@ -42,7 +43,7 @@ export async function describeCapture(
   const summary = await readPackets(inputs, count, options);
   return {
     ...summary,
-    seconds: ((summary.end ?? 0) - (summary.start ?? 0)) / 1e6,
+    seconds: ((summary.end ?? 0) - (summary.start ?? 0)) / SECOND,
     ...counts,
     protocols: [...packets.keys()]
       .filter((protocol) => packets[protocol] > 0)

@@ -1,9 +1,9 @@
 import { IpDecoder } from "./decode/ip.ts";
 import { linkTypeName, skipReasonOf, underLink } from "./decode/link.ts";
 import { MAX_RECORD_BYTES } from "./formats/container.ts";
-import { viewOf } from "./formats/recognise.ts";
 import { Packet } from "./packet.ts";
 import type { CaptureSummary, SkipReason } from "./summary.ts";
+import { viewOf } from "./view-of.ts";
 
 /** Later times, from the year 2255 on, lose microseconds in a double. */
 const LATEST_TIME = Number.MAX_SAFE_INTEGER;

@@ -1,5 +1,6 @@
 import { openInput } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
+import { SECOND } from "../core/time.ts";
 import { type CaptureFile, scanTimes } from "./capture-files.ts";
 import type { FrameSink } from "./frame-sink.ts";
 import { OpenCapture } from "./open-capture.ts";
@@ -7,7 +8,7 @@ import { OpenCapture } from "./open-capture.ts";
 /** Each takes a file descriptor and about a megabyte. */
 const MOST_OPEN = 200;
 /** Packets are stored up to this many microseconds out of order, and up to this many of them. */
-const DISORDER = { time: 1e6, packets: 100 };
+const DISORDER = { time: SECOND, packets: 100 };
 
 /**
  * Whether a file that has packets after `start`, where the next begins, was recorded alongside it. A stream that was

@@ -1,9 +1,10 @@
+import { formatCount } from "../core/format-count.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { findCaptures } from "./capture-files.ts";
 import { FrameSink } from "./frame-sink.ts";
 import { CaptureMerge } from "./merge-captures.ts";
 import type { Packet } from "./packet.ts";
-import { type CaptureSummary, describeSkipped, formatCount } from "./summary.ts";
+import { type CaptureSummary, describeSkipped } from "./summary.ts";
 
 export interface ReadPacketsOptions extends RunOptions {
   /** Awaited between chunks of input, so that a slow consumer can hold the reader back. */

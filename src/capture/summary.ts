@@ -1,3 +1,5 @@
+import { formatCount } from "../core/format-count.ts";
+
 /** Why a frame gave no packet, in words that follow a count. */
 export const SKIP_REASONS = {
   arp: "ARP",
@@ -33,9 +35,4 @@ export function describeSkipped({ skipped }: Pick<CaptureSummary, "skipped">): s
   return Object.entries(skipped)
     .map(([reason, count]) => `${formatCount(count)} ${SKIP_REASONS[reason as SkipReason]}`)
     .join(", ");
-}
-
-/** Groups thousands without `Intl`, whose first use costs more than reading a small capture. */
-export function formatCount(count: number): string {
-  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }

@@ -1,7 +1,7 @@
 import { access, constants, realpath, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { explainSystemError, InputError } from "../core/errors.ts";
-import { expandInputs } from "../core/input.ts";
+import { expandInputs } from "../core/expand-inputs.ts";
 
 /** Files that a folder of inputs may hold and that are never read as data, so a second run may replace them. */
 const RESULT_FILES = /\.(weir|html)$/i;

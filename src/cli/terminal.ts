@@ -1,3 +1,4 @@
+import { formatCount } from "../core/format-count.ts";
 import { printable } from "../core/printable.ts";
 import type { Progress, RunOptions } from "../core/run-options.ts";
 
@@ -5,26 +6,6 @@ const BAR_WIDTH = 24;
 const REDRAW_MS = 100;
 const CLEAR_LINE = "\r\x1b[K";
 const SIGINT_STATUS = 130;
-
-export { printable };
-
-/** Aligns rows in columns, numbers to the right. The first row is usually the heading. */
-export function formatColumns(rows: readonly (readonly string[])[]): string {
-  const cells = rows.map((row) => row.map(printable));
-  const aligners = (cells[0] ?? []).map((_, column) => {
-    const width = cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0);
-    const numeric = cells.slice(1).every((row) => /^(-?[\d,]*\.?\d+%?|-|)$/.test(row[column] ?? ""));
-    return (cell: string) => (numeric ? cell.padStart(width) : cell.padEnd(width));
-  });
-  return cells
-    .map((row) =>
-      row
-        .map((cell, column) => aligners[column](cell))
-        .join("  ")
-        .trimEnd(),
-    )
-    .join("\n");
-}
 
 export function clearProgress(): void {
   if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
@@ -46,7 +27,7 @@ function drawProgress({ task, done, total }: Progress): void {
   lastDrawn = performance.now();
   const share = total ? Math.min(1, done / total) : 0;
   const bar = "█".repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
-  const state = total ? `${bar} ${Math.floor(share * 100)}%` : done.toLocaleString("en");
+  const state = total ? `${bar} ${Math.floor(share * 100)}%` : formatCount(done);
   process.stderr.write(`${CLEAR_LINE}${printable(task)} ${state}`);
 }
 

@@ -1,4 +1,5 @@
-import { LONGEST_WINDOW, MICROSECONDS } from "../flow/windows/window-lengths.ts";
+import { SECOND } from "../core/time.ts";
+import { LONGEST_WINDOW } from "../flow/windows/window-lengths.ts";
 import type { Finding } from "./finding.ts";
 import type { Incident } from "./incident.ts";
 import { OpenIncident, type StoredIncident } from "./open-incident.ts";
@@ -6,7 +7,7 @@ import { gatherCrowds, sameAttack } from "./same-attack.ts";
 
 export const QUIET = 2 * LONGEST_WINDOW;
 const MAX_OPEN = 1000;
-const UPDATE_INTERVAL = 5 * MICROSECONDS;
+const UPDATE_INTERVAL = 5 * SECOND;
 /** Shared among the open incidents. */
 const ROOM_FOR_SOURCES = 200_000;
 

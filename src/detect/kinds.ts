@@ -1,15 +1,15 @@
 import { Protocol } from "../capture/packet.ts";
+import { SECOND } from "../core/time.ts";
 import { LOGIN_SERVICES, REFLECTORS, WEB_SERVICES } from "../flow/services.ts";
 import type { WindowFeatures } from "../flow/windows/window-features.ts";
 import { View } from "../flow/windows/window-key.ts";
-import { MICROSECONDS } from "../flow/windows/window-lengths.ts";
 import type { AttackKind } from "./incident.ts";
 
 /** Kinds of one family shade into each other, so against one target they are one attack. */
 export type Family = "flood" | "web" | "probe" | "guessing";
 
 /** A scan that starts this long after the last one ended is another scan. */
-export const PAUSE_BETWEEN_SCANS = 30 * MICROSECONDS;
+export const PAUSE_BETWEEN_SCANS = 30 * SECOND;
 
 const LEAST_FLOOD_REQUESTS = 60;
 /** Conversations a second. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { Network } from "../core/address.ts";
+import { SECOND } from "../core/time.ts";
 import { coveringNetwork } from "../flow/windows/sketches.ts";
-import { MICROSECONDS } from "../flow/windows/window-lengths.ts";
 import type { Finding, FoundSource } from "./finding.ts";
 import type { Incident, IncidentSource } from "./incident.ts";
 import { familyOf, PAUSE_BETWEEN_SCANS } from "./kinds.ts";
@@ -83,7 +83,14 @@ export class OpenIncident {
   store(): StoredIncident {
     const { id, start, end, hasNewCulprit, score, sourceCount } = this;
     return {
-      ...{ id, start, end, hasNewCulprit, score, sourceCount, target: `${this.target}`, lead: storeFinding(this.lead) },
+      id,
+      start,
+      end,
+      hasNewCulprit,
+      score,
+      sourceCount,
+      target: `${this.target}`,
+      lead: storeFinding(this.lead),
       sizes: [...this.sizes.entries()].filter(([, size]) => size),
       votes: [...this.votes.values()].map(({ weight, strongest }) => ({ weight, strongest: storeFinding(strongest) })),
       sources: [...this.sources].map(([address, source]) => ({ address, ...source })),
@@ -111,10 +118,17 @@ export class OpenIncident {
     const { kind, service, protocol, targetPort, sourcePort } = this.lead;
     const size = this.size();
     const sources = this.rankSources(size.packets);
-    const seconds = Math.max(SHORTEST_SECONDS, (size.end - size.start) / MICROSECONDS);
+    const seconds = Math.max(SHORTEST_SECONDS, (size.end - size.start) / SECOND);
     this.hasNewCulprit = false;
     return {
-      ...{ id: this.id, state, kind, service, target: this.target.toString(), protocol, targetPort, sourcePort },
+      id: this.id,
+      state,
+      kind,
+      service,
+      target: this.target.toString(),
+      protocol,
+      targetPort,
+      sourcePort,
       ...size,
       sources,
       sourceCount: Math.max(this.sourceCount, sources.filter((source) => source.takesPart).length),

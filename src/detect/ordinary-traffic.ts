@@ -1,5 +1,6 @@
 import { ADDRESS_WORDS, hashAddress, Network } from "../core/address.ts";
 import { SECRET_SEED } from "../core/random.ts";
+import { setWithin } from "../core/set-within.ts";
 import { Count, RESPONDER } from "../flow/windows/activity.ts";
 import { View } from "../flow/windows/window-key.ts";
 import type { WindowSummary } from "../flow/windows/window-summary.ts";
@@ -39,9 +40,7 @@ export class OrdinaryTraffic {
     const port = topTargetPorts.heaviest();
     const key = serviceKey(window.key, RESPONDER, window.protocol, topTargetPorts.keys[port]);
     const past = this.services.get(key) ?? [];
-    this.services.delete(key);
-    this.services.set(key, past);
-    if (this.services.size > MAX_SERVICES) this.services.delete(this.services.keys().next().value as number);
+    setWithin(this.services, MAX_SERVICES, key, past);
 
     const peer = topPeers.heaviest();
     const packets = Math.min(window.totals[Count.packets], topTargetPorts.bounds[port]);

@@ -1,4 +1,4 @@
-import { formatCount } from "../capture/summary.ts";
+import { formatCount } from "../core/format-count.ts";
 import type { WindowFeature, WindowFeatures } from "../flow/windows/window-features.ts";
 import { View } from "../flow/windows/window-key.ts";
 

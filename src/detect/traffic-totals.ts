@@ -1,4 +1,4 @@
-import { MICROSECONDS } from "../flow/windows/window-lengths.ts";
+import { SECOND } from "../core/time.ts";
 
 export interface TrafficSecond {
   /** The start of the second, in microseconds since 1970. */
@@ -23,9 +23,9 @@ export class TrafficTotals {
 
   advanceTo(time: number): void {
     // A packet a little out of order joins the current second.
-    if (Math.abs(time - this.start) < MICROSECONDS) return;
+    if (Math.abs(time - this.start) < SECOND) return;
     this.finish();
-    this.start = time - (time % MICROSECONDS);
+    this.start = time - (time % SECOND);
   }
 
   finish(): void {

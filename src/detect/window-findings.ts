@@ -59,7 +59,12 @@ export function findingOf(judged: JudgedWindow, pairs: readonly JudgedWindow[], 
   const sources = aggregate ? targetSources(window, pairs) : [ownSource(window, true)];
   const culpritPackets = sources.reduce((sum, source) => sum + (source.takesPart ? source.packets : 0), 0);
   return {
-    ...{ kind, score, protocol, sourcePort, targetPort, explain },
+    kind,
+    score,
+    protocol,
+    sourcePort,
+    targetPort,
+    explain,
     target: window.target(),
     service: serviceOf(kind, protocol, sourcePort, targetPort),
     // A pair holds only the attacker's traffic, so it is the more exact account.

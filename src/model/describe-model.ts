@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { formatCount } from "../capture/summary.ts";
+import { formatCount } from "../core/format-count.ts";
 import type { Labelling, Model, Provenance } from "./model.ts";
 
 export interface ModelDescription extends Provenance {

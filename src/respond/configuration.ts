@@ -39,11 +39,27 @@ async function settingsSchema(folder: string) {
       v.array(item),
     );
   const entries = {
-    ...{ interface: text, filter: text, model: path, home: ranges, allow: ranges, proxies: ranges },
-    ...{ block: flag, blockTime: duration, blockUnproven: flag, table: text },
-    ...{ eve: path, store: path, retention: duration, webhook: text },
-    ...{ metrics: place, listen: oneOrMore(place), follow: oneOrMore(path), exporters: ranges },
-    ...{ sampling: textOrNumber("must be a number"), delay: duration, readAs: text },
+    interface: text,
+    filter: text,
+    model: path,
+    home: ranges,
+    allow: ranges,
+    proxies: ranges,
+    block: flag,
+    blockTime: duration,
+    blockUnproven: flag,
+    table: text,
+    eve: path,
+    store: path,
+    retention: duration,
+    webhook: text,
+    metrics: place,
+    listen: oneOrMore(place),
+    follow: oneOrMore(path),
+    exporters: ranges,
+    sampling: textOrNumber("must be a number"),
+    delay: duration,
+    readAs: text,
   } satisfies Record<keyof DetectSettings, unknown>;
   return { names: Object.keys(entries), check: v.safeParser(v.partial(v.object(entries))) };
 }

@@ -1,5 +1,6 @@
 import { protocolName } from "../capture/packet.ts";
-import { formatCount } from "../capture/summary.ts";
+import { formatCount } from "../core/format-count.ts";
+import { SECOND } from "../core/time.ts";
 import type { AttackKind, Incident } from "../detect/incident.ts";
 import type { IncidentReport } from "./report.ts";
 
@@ -59,7 +60,7 @@ export function formatDuration(seconds: number): string {
 /** `2026-01-02T03:04:05.123456`, in UTC. A damaged capture's times are held to the years that this can spell. */
 export function formatMicroseconds(time: number): string {
   const held = Math.min(Math.max(Math.floor(time) || 0, 0), Date.UTC(9999, 0) * 1000);
-  return `${new Date(held / 1000).toISOString().slice(0, 19)}.${`${held % 1e6}`.padStart(6, "0")}`;
+  return `${new Date(held / 1000).toISOString().slice(0, 19)}.${`${held % SECOND}`.padStart(6, "0")}`;
 }
 
 function describeTarget({ target, targetPort }: Incident): string {
@@ -87,7 +88,7 @@ function describeSources({ sources, sourceCount }: Incident): string {
 
 function describeSize({ packets, protocol, bytes, conversations, start, end, state }: Incident): string {
   const traffic = `${countOf(packets, `${protocolName(protocol)} packet`)}, ${scaled(bytes, " ")}B`;
-  const span = `${formatDuration((end - start) / 1e6)}${state === "closed" ? "" : " so far"}`;
+  const span = `${formatDuration((end - start) / SECOND)}${state === "closed" ? "" : " so far"}`;
   return `${traffic}, ${countOf(conversations, "conversation")} in ${span}`;
 }
 

@@ -1,14 +1,20 @@
 import * as v from "valibot";
+import { SECOND } from "../core/time.ts";
 import type { Incident } from "../detect/incident.ts";
 import type { Counters, ReportedIncident } from "./report.ts";
 
 /** Late records can fall into other windows on a second reading, which moves an incident's ends a little. */
-const SLACK_MICROSECONDS = 1e6;
+const SLACK = SECOND;
 
 /** A log or a store may have been damaged since it was written. */
 const Intact = v.object({
-  ...{ id: v.string(), kind: v.string(), target: v.string(), source: v.string(), state: v.string() },
-  ...{ start: v.number(), end: v.number() },
+  id: v.string(),
+  kind: v.string(),
+  target: v.string(),
+  source: v.string(),
+  state: v.string(),
+  start: v.number(),
+  end: v.number(),
 });
 
 const attackOf = ({ kind, target, source }: Pick<ReportedIncident, "kind" | "target" | "source">): string =>
@@ -50,7 +56,7 @@ export class EarlierReports {
     const as = (state: Incident["state"]): Incident => ({ ...incident, id: earlier.id, state });
     const closing = incident.state === "closed" ? [as("closed")] : [];
     if (repeat.resumed) return [as(incident.state)];
-    if (incident.end <= earlier.end + SLACK_MICROSECONDS) return earlier.state === "closed" ? [] : closing;
+    if (incident.end <= earlier.end + SLACK) return earlier.state === "closed" ? [] : closing;
     repeat.resumed = true;
     return [as(earlier.state === "closed" ? "open" : "update"), ...closing];
   }

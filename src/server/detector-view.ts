@@ -1,4 +1,4 @@
-import { formatCount } from "../capture/summary.ts";
+import { formatCount } from "../core/format-count.ts";
 import { COUNTERS } from "../respond/counters.ts";
 import type { Counters } from "../respond/report.ts";
 import { isDetectorRunning } from "../respond/store/recorder.ts";

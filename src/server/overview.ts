@@ -1,3 +1,4 @@
+import { SECOND } from "../core/time.ts";
 import type { Store } from "../respond/store/store.ts";
 import type { OverviewQuery, StoreSummary, Timeline, TrafficSeries } from "./api.ts";
 import { viewDetectors } from "./detector-view.ts";
@@ -16,7 +17,7 @@ function trafficOf(store: Store, from: number, to: number, { span, until }: Over
   const [key, started, last] = [`${span} ${until}`, performance.now(), lastSeries.get(store)];
   if (last?.key === key && started < last.freshUntil) return last.series;
   const period = periodOf(from, to);
-  const series = toSeries(period, store.traffic({ ...period, from: period.from * 1e6, to: (to - 1) * 1e6 }));
+  const series = toSeries(period, store.traffic({ ...period, from: period.from * SECOND, to: (to - 1) * SECOND }));
   lastSeries.set(store, { key, series, freshUntil: started + (performance.now() - started) / SUMMING_SHARE });
   return series;
 }
@@ -25,9 +26,9 @@ function trafficOf(store: Store, from: number, to: number, { span, until }: Over
 function liveEdge(store: Store): { end: number; current: StoreSummary["current"] } {
   const now = Math.floor(Date.now() / 1000);
   const oldest = now - LATENESS_SECONDS;
-  const latest = store.traffic({ from: oldest * 1e6, to: now * 1e6 }).at(-1);
-  const { time = (oldest - 1) * 1e6, packets = 0, bytes = 0 } = latest ?? {};
-  return { end: time / 1e6 + 1, current: { packetsPerSecond: packets, bitsPerSecond: 8 * bytes } };
+  const latest = store.traffic({ from: oldest * SECOND, to: now * SECOND }).at(-1);
+  const { time = (oldest - 1) * SECOND, packets = 0, bytes = 0 } = latest ?? {};
+  return { end: time / SECOND + 1, current: { packetsPerSecond: packets, bitsPerSecond: 8 * bytes } };
 }
 
 /** Incidents are in order of start, latest first, since an order of last evidence would shuffle every second. */
@@ -37,11 +38,11 @@ export function readOverview(store: Store, query: OverviewQuery): StoreSummary &
   const runningCount = detectors.filter(({ state }) => state === "running").length;
   const live = runningCount > 0 ? liveEdge(store) : undefined;
   const extent = store.extent() ?? { from: Date.now() * 1000, to: Date.now() * 1000 };
-  const latest = live?.end ?? Math.ceil(extent.to / 1e6);
+  const latest = live?.end ?? Math.ceil(extent.to / SECOND);
   const to = until === undefined ? latest : Math.ceil(until / 1000);
-  const from = span === undefined ? Math.min(Math.floor(extent.from / 1e6), to - 60) : to - span;
+  const from = span === undefined ? Math.min(Math.floor(extent.from / SECOND), to - 60) : to - span;
   // An incident is stored before the traffic that showed it, so the present has no end.
-  const period = { from: from * 1e6, to: until === undefined ? undefined : to * 1e6 };
+  const period = { from: from * SECOND, to: until === undefined ? undefined : to * SECOND };
   const present = { store, watched: runningCount > 0 };
   const incidents = store.incidents({ ...period, limit }).map((report) => viewIncident(report, present));
   return {

@@ -1,3 +1,4 @@
+import { SECOND } from "../core/time.ts";
 import type { TrafficSecond } from "../detect/traffic-totals.ts";
 import type { TrafficSeries } from "./api.ts";
 
@@ -25,7 +26,7 @@ export function toSeries({ from, to, stepSeconds }: Period, totals: Iterable<Tra
     bytes: 0,
   }));
   for (const { time, packets, bytes } of totals) {
-    const step = steps[Math.floor((time / 1e6 - from) / stepSeconds)];
+    const step = steps[Math.floor((time / SECOND - from) / stepSeconds)];
     if (!step) continue;
     step.packets += packets;
     step.bytes += bytes;
@@ -47,8 +48,8 @@ export class TrafficHistogram {
   private last = Number.NEGATIVE_INFINITY;
 
   add(second: TrafficSecond): void {
-    this.first = Math.min(this.first, Math.floor(second.time / 1e6));
-    this.last = Math.max(this.last, Math.floor(second.time / 1e6));
+    this.first = Math.min(this.first, Math.floor(second.time / SECOND));
+    this.last = Math.max(this.last, Math.floor(second.time / SECOND));
     while ((this.last - this.first) / this.stepSeconds > MOST_STEPS) {
       const finer = this.steps;
       this.steps = new Map();
@@ -65,7 +66,7 @@ export class TrafficHistogram {
   }
 
   private count({ time, packets, bytes }: TrafficSecond): void {
-    const index = Math.floor(time / 1e6 / this.stepSeconds);
+    const index = Math.floor(time / SECOND / this.stepSeconds);
     const sum = this.steps.get(index);
     this.steps.set(index, { time, packets: packets + (sum?.packets ?? 0), bytes: bytes + (sum?.bytes ?? 0) });
   }

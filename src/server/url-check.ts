@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import { formatCount } from "../capture/summary.ts";
 import { InputError } from "../core/errors.ts";
+import { formatCount } from "../core/format-count.ts";
 import { openPhishJudge, type PhishJudge, type PhishVerdict } from "../phish/index.ts";
 import { isEntry, LINE_END } from "../phish/lines.ts";
 import { LIMITS } from "./api.ts";

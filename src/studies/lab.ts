@@ -1,4 +1,4 @@
-import { formatCount } from "../capture/summary.ts";
+import { formatCount } from "../core/format-count.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { type ComparedCandidate, type CompareOptions, compareLearners } from "../evaluate/compare.ts";
 import type { Comparison } from "../evaluate/comparison.ts";

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { InputError } from "../core/errors.ts";
-import { expandInputs } from "../core/input.ts";
+import { expandInputs } from "../core/expand-inputs.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { noticingOnce } from "../learn/fit-series.ts";
 import { DEFAULT_SEED } from "../learn/pipeline.ts";

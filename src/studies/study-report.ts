@@ -1,4 +1,4 @@
-import { formatCount } from "../capture/summary.ts";
+import { formatCount } from "../core/format-count.ts";
 import type { FigureName } from "../evaluate/figures.ts";
 import { comparisonTable, describeSplits, omissionRemarks } from "../evaluate/report/comparison-report.ts";
 import type { Report, ReportPart, ReportSection, TablePart, TextPart } from "../evaluate/report/report.ts";

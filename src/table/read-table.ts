@@ -1,5 +1,6 @@
 import { InputError } from "../core/errors.ts";
-import { expandInputs, type Input, inputName, openInput, rereadableSize } from "../core/input.ts";
+import { expandInputs } from "../core/expand-inputs.ts";
+import { type Input, inputName, openInput, rereadableSize } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { type ColumnRules, TableBuilder } from "./builder.ts";
 import { listNames } from "./column-names.ts";

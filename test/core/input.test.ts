@@ -1,8 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { expandInputs } from "../../src/core/expand-inputs.ts";
 import { DamagedInputError } from "../../src/core/gunzip.ts";
-import { expandInputs, openInput, peekInput, readInput } from "../../src/core/input.ts";
+import { openInput, peekInput, readInput } from "../../src/core/input.ts";
 import { Random } from "../../src/core/random.ts";
 import { scratchFolder } from "../support/weir.ts";
 

@@ -1,3 +1,4 @@
+import { SECOND } from "../../core/time.ts";
 import type { FrameSink } from "../frame-sink.ts";
 import { type Container, MAX_RECORD_BYTES } from "./container.ts";
 
@@ -69,7 +70,7 @@ export class Pcap implements Container {
       if (needed > MAX_RECORD_BYTES || end - at < needed) break;
       const ticks = view.getUint32(at + 4, littleEndian);
       const microseconds = ticksPerMicrosecond === 1 ? ticks : Math.floor(ticks / ticksPerMicrosecond);
-      sink.packet.time = view.getUint32(at, littleEndian) * 1e6 + microseconds;
+      sink.packet.time = view.getUint32(at, littleEndian) * SECOND + microseconds;
       if (sink.holdsBack()) break;
       sink.frame(linkType, at + recordHeaderBytes, captured, view.getInt32(at + 12, littleEndian));
       at += needed;

@@ -1,3 +1,4 @@
+import { SECOND } from "../../core/time.ts";
 import type { FrameSink } from "../frame-sink.ts";
 import { type Container, MAX_RECORD_BYTES } from "./container.ts";
 
@@ -19,11 +20,11 @@ interface Interface {
 
 /** Divides in two steps, since a 64-bit count of nanoseconds does not fit a double. */
 function microsecondsOf(high: number, low: number, ticksPerSecond: number): number {
-  if (ticksPerSecond === 1e6) return high * WORD + low;
+  if (ticksPerSecond === SECOND) return high * WORD + low;
 
-  const divisor = ticksPerSecond / 1e6;
+  const divisor = ticksPerSecond / SECOND;
   if (!Number.isInteger(divisor))
-    return Math.floor(((high * WORD) / ticksPerSecond) * 1e6 + (low * 1e6) / ticksPerSecond);
+    return Math.floor(((high * WORD) / ticksPerSecond) * SECOND + (low * SECOND) / ticksPerSecond);
   return Math.floor(high / divisor) * WORD + Math.floor(((high % divisor) * WORD + low) / divisor);
 }
 
@@ -86,7 +87,7 @@ export class Pcapng implements Container {
     const { linkType, ticksPerSecond, offsetSeconds } = this.interfaces[id];
     const high = view.getUint32(body + 4, littleEndian);
     const low = view.getUint32(body + 8, littleEndian);
-    sink.packet.time = offsetSeconds * 1e6 + microsecondsOf(high, low, ticksPerSecond);
+    sink.packet.time = offsetSeconds * SECOND + microsecondsOf(high, low, ticksPerSecond);
     if (sink.holdsBack()) return undefined;
     sink.frame(linkType, body + PACKET_HEADER_BYTES, captured, view.getInt32(body + 16, littleEndian));
     return undefined;
@@ -107,7 +108,7 @@ export class Pcapng implements Container {
     if (this.interfaces.length === MAX_INTERFACES) return `a section has over ${MAX_INTERFACES} interfaces`;
     const linkType = view.getUint16(body, littleEndian);
     const snapLength = view.getUint32(body + 4, littleEndian);
-    const described = { linkType, snapLength, ticksPerSecond: 1e6, offsetSeconds: 0 };
+    const described = { linkType, snapLength, ticksPerSecond: SECOND, offsetSeconds: 0 };
     for (let at = body + 8; at + 4 <= end; ) {
       const code = view.getUint16(at, littleEndian);
       const length = view.getUint16(at + 2, littleEndian);

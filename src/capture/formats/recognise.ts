@@ -1,14 +1,11 @@
 import { adviceOnPacked } from "../../core/packed-formats.ts";
+import { viewOf } from "../view-of.ts";
 import type { Container } from "./container.ts";
 import { Pcap } from "./pcap.ts";
 import { Pcapng } from "./pcapng.ts";
 
 /** How many of a file's first bytes tell whether it is a capture. */
 export const CAPTURE_MAGIC_BYTES = 12;
-
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-}
 
 export function containerFor(head: Uint8Array): Container | undefined {
   if (head.length < CAPTURE_MAGIC_BYTES) return undefined;

@@ -1,3 +1,5 @@
+import { SECOND } from "../../core/time.ts";
+
 const TICK_MS = 50;
 
 /**
@@ -22,7 +24,7 @@ export class LinkClock {
   heard(latestPacket: number | undefined, delayMs: number): void {
     this.heardAt = Date.now();
     this.delayMs = delayMs;
-    if (latestPacket !== undefined) this.backlogSeconds = Math.max(0, this.heardAt / 1e3 - latestPacket / 1e6);
+    if (latestPacket !== undefined) this.backlogSeconds = Math.max(0, this.heardAt / 1e3 - latestPacket / SECOND);
   }
 
   /** Supplies no time until the next `heard`. */

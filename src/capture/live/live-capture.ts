@@ -4,10 +4,11 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../core/errors.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { CaptureParser } from "../capture-parser.ts";
 import type { Packet } from "../packet.ts";
 import type { ReadPacketsOptions } from "../read-packets.ts";
-import { type CaptureSummary, formatCount } from "../summary.ts";
+import type { CaptureSummary } from "../summary.ts";
 import {
   CAPTURE_PROGRAMS,
   type CaptureProgram,

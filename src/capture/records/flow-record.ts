@@ -3,7 +3,6 @@ import { DESTINATION, SOURCE } from "../packet.ts";
 
 /** Stands for TCP flags or an ICMP type that the source does not give. */
 export const UNKNOWN = -1;
-export const SECOND = 1e6;
 
 export type RecordFormat = "Zeek" | "Suricata" | "Argus" | "NetFlow v5" | "NetFlow v9" | "IPFIX" | "sFlow";
 

@@ -1,10 +1,10 @@
 import { InputError } from "../../core/errors.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { DamagedInputError } from "../../core/gunzip.ts";
 import { type Input, openInput } from "../../core/input.ts";
 import { CaptureParser } from "../capture-parser.ts";
 import type { Packet } from "../packet.ts";
 import type { ReadPacketsOptions } from "../read-packets.ts";
-import { formatCount } from "../summary.ts";
 import { ExportDecoder, type ExportOptions, isExport } from "./exports/export-decoder.ts";
 import type { FlowRecord } from "./flow-record.ts";
 import { LogParser } from "./logs/log-parser.ts";

@@ -1,6 +1,7 @@
 import { InputError } from "../../core/errors.ts";
+import { expandInputs } from "../../core/expand-inputs.ts";
 import { DamagedInputError } from "../../core/gunzip.ts";
-import { expandInputs, inputName, peekInput, rereadableSize } from "../../core/input.ts";
+import { inputName, peekInput, rereadableSize } from "../../core/input.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { notePassedOver } from "../capture-files.ts";
 import { CaptureParser } from "../capture-parser.ts";

@@ -1,5 +1,6 @@
+import { SECOND } from "../../core/time.ts";
 import { Protocol } from "../packet.ts";
-import { FlowRecord, type RecordFormat, SECOND, UNKNOWN } from "./flow-record.ts";
+import { FlowRecord, type RecordFormat, UNKNOWN } from "./flow-record.ts";
 
 /** Far above any real flow, and low enough that sums of squares stay within single precision. */
 const MOST_BYTES = 2 ** 50;
@@ -37,8 +38,14 @@ const isBelow = (value: number, limit: number): boolean => value === (value & (l
 export class RecordOutlet {
   readonly record = new FlowRecord();
   readonly counts: RecordCounts = {
-    ...{ records: 0, packets: 0, bytes: 0, otherRecords: 0, malformedRecords: 0 },
-    ...{ setsWithoutTemplate: 0, evictedTemplates: 0, refusedDatagrams: 0 },
+    records: 0,
+    packets: 0,
+    bytes: 0,
+    otherRecords: 0,
+    malformedRecords: 0,
+    setsWithoutTemplate: 0,
+    evictedTemplates: 0,
+    refusedDatagrams: 0,
   };
   private readonly formats = new Set<RecordFormat>();
 

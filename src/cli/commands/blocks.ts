@@ -9,7 +9,8 @@ import { formatDuration } from "../../respond/describe.ts";
 import { DEFAULT_BLOCK_TIME, DEFAULT_STORE, type DetectSettings } from "../../respond/settings.ts";
 import { openStore, type Store } from "../../respond/store/store.ts";
 import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
-import { formatColumns, printNotice, printResult, terminalOptions } from "../terminal.ts";
+import { printNotice, printResult, terminalOptions } from "../terminal.ts";
+import { formatColumns } from "../views/columns.ts";
 
 interface Flags extends SettingFlags {
   readonly all?: boolean;

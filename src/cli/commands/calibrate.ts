@@ -1,7 +1,8 @@
 import type { Command } from "commander";
-import { formatCount } from "../../capture/summary.ts";
 import { Network } from "../../core/address.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { jsonLine } from "../../core/json-line.ts";
+import { printable } from "../../core/printable.ts";
 import { type Calibration, type CalibrationChange, calibrateDetector } from "../../detect/calibrate.ts";
 import { loadModel, saveModel } from "../../model/model-file.ts";
 import { recordOptions } from "../../respond/record-settings.ts";
@@ -9,7 +10,7 @@ import type { RecordSettings } from "../../respond/settings.ts";
 import { checkOutput } from "../check-output.ts";
 import { collectRanges } from "../detect-settings.ts";
 import { addRecordFileFlags } from "../record-flags.ts";
-import { interruptibleOptions, printable, printNotice, printResult } from "../terminal.ts";
+import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
 
 interface Flags extends RecordSettings {
   output: string;

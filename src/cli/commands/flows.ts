@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
-import { describeSkipped, formatCount } from "../../capture/summary.ts";
+import { describeSkipped } from "../../capture/summary.ts";
 import { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { jsonLine } from "../../core/json-line.ts";
 import { DEFAULT_MAX_FLOWS } from "../../flow/meter/flow-meter.ts";
 import { type FlowsSummary, ROW_PROFILES, type WriteFlowsOptions, writeFlows } from "../../flow/meter/write-flows.ts";

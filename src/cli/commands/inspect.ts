@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { isCapture } from "../../capture/formats/recognise.ts";
-import { expandInputs, peekInput } from "../../core/input.ts";
+import { expandInputs } from "../../core/expand-inputs.ts";
+import { peekInput } from "../../core/input.ts";
 import { jsonLine } from "../../core/json-line.ts";
 import { startsLikeModel } from "../../model/container.ts";
 import { printResult, terminalOptions } from "../terminal.ts";

@@ -2,8 +2,9 @@ import { once } from "node:events";
 import type { Command } from "commander";
 import { InputError } from "../../core/errors.ts";
 import { jsonLine } from "../../core/json-line.ts";
+import { printable } from "../../core/printable.ts";
 import { openPhishJudge, type PhishVerdict } from "../../phish/index.ts";
-import { clearProgress, printable, terminalOptions } from "../terminal.ts";
+import { clearProgress, terminalOptions } from "../terminal.ts";
 
 interface Flags {
   file?: string[];

@@ -1,12 +1,13 @@
 import type { Command } from "commander";
-import { formatCount } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { jsonLine } from "../../core/json-line.ts";
+import { printable } from "../../core/printable.ts";
 import { DEFAULT_LEARNER, learnerNames, loadLearner } from "../../learn/learners.ts";
 import { trainFiles } from "../../learn/train.ts";
 import { describeModel } from "../../model/describe-model.ts";
 import { saveModel } from "../../model/model-file.ts";
 import { checkOutput } from "../check-output.ts";
-import { interruptibleOptions, printable, printResult } from "../terminal.ts";
+import { interruptibleOptions, printResult } from "../terminal.ts";
 import { addFitFlags, addTableFlags, type TrainingFlags, trainingOptions } from "../training-flags.ts";
 
 interface Flags extends TrainingFlags {

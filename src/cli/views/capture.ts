@@ -1,7 +1,8 @@
 import type { AddressCount } from "../../capture/busiest-addresses.ts";
 import type { CaptureDescription } from "../../capture/describe-capture.ts";
-import { describeSkipped, formatCount } from "../../capture/summary.ts";
-import { formatColumns } from "../terminal.ts";
+import { describeSkipped } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
+import { formatColumns } from "./columns.ts";
 
 function utc(microseconds: number): string {
   return `${new Date(microseconds / 1000).toISOString().replace("T", " ").slice(0, -1)} UTC`;

@@ -1,8 +1,8 @@
-import { formatCount } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
+import { printable } from "../../core/printable.ts";
 import { COUNTERS } from "../../respond/counters.ts";
 import { countOf, describeIncident } from "../../respond/describe.ts";
 import type { Counters, IncidentReport } from "../../respond/report.ts";
-import { printable } from "../terminal.ts";
 
 const HEADING = ["WHEN (UTC)", "KIND", "TARGET", "SOURCES", "PKT/S", "SCORE"];
 /** Fixed, so that rows printed one at a time line up; they sum to 80 with the gaps. A negative width aligns right. */

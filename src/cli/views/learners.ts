@@ -1,6 +1,6 @@
 import type { Learner } from "../../learn/learner.ts";
 import { describeRange } from "../../learn/settings.ts";
-import { formatColumns } from "../terminal.ts";
+import { formatColumns } from "./columns.ts";
 
 export function formatLearners(learners: readonly Learner[]): string {
   const sections = learners.map(({ name, summary, parameters }) => {

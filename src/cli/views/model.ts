@@ -1,5 +1,5 @@
 import { type ModelDescription, trainingFacts } from "../../model/describe-model.ts";
-import { formatColumns } from "../terminal.ts";
+import { formatColumns } from "./columns.ts";
 
 /** The least importance that does not print as 0.0%. */
 const LEAST_SHOWN = 0.0005;

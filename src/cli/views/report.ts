@@ -1,5 +1,6 @@
+import { printable } from "../../core/printable.ts";
 import type { Report, ReportPart, ReportSection } from "../../evaluate/report/report.ts";
-import { formatColumns, printable } from "../terminal.ts";
+import { formatColumns } from "./columns.ts";
 
 /** A wider confusion matrix would wrap. */
 const MAX_MATRIX_CLASSES = 10;

@@ -1,7 +1,7 @@
 import { percent } from "../../evaluate/report/parts.ts";
 import { SELECTION_METHODS, SELECTION_PARAMETERS } from "../../learn/selection/methods.ts";
 import type { ColumnSelection } from "../../learn/selection/select-columns.ts";
-import { formatColumns } from "../terminal.ts";
+import { formatColumns } from "./columns.ts";
 
 const SCORE_NAMES = {
   fisher: "Fisher score",

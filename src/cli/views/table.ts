@@ -1,7 +1,7 @@
-import { formatCount } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { formatNumber } from "../../table/cells.ts";
 import type { ColumnDescription, TableDescription } from "../../table/describe-table.ts";
-import { formatColumns } from "../terminal.ts";
+import { formatColumns } from "./columns.ts";
 
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 

@@ -1,5 +1,6 @@
 import { copyPacket, type Packet } from "../../capture/packet.ts";
 import type { RecordFormat } from "../../capture/records/flow-record.ts";
+import { SECOND } from "../../core/time.ts";
 import { FlowMeter } from "../../flow/meter/flow-meter.ts";
 import {
   copyRecord,
@@ -8,7 +9,6 @@ import {
   Flow,
   FlowRecords,
   packetCount,
-  SECOND,
   Side,
 } from "../../flow/meter/record.ts";
 import { fullestFlow, RecordFlows } from "../../flow/records/record-flows.ts";

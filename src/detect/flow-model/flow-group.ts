@@ -1,6 +1,6 @@
 import { DESTINATION, Protocol, SOURCE } from "../../capture/packet.ts";
-import { formatCount } from "../../capture/summary.ts";
 import { ADDRESS_WORDS, formatAddress, hashAddress, isIpv4, Network } from "../../core/address.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { addressesAt, FLOW_FIELDS, Flow, type FlowRecords, Side, Stat, State } from "../../flow/meter/record.ts";
 import type { DistinctCount } from "../../flow/windows/sketches.ts";
 import type { Finding, FoundSource } from "../finding.ts";
@@ -107,7 +107,13 @@ export class FlowGroup {
     const sources = [...this.sources.values()].sort((a, b) => b.packets - a.packets).map(foundSource);
     const flows = `${formatCount(totals.conversations)} flow${totals.conversations === 1 ? "" : "s"}`;
     return {
-      ...{ kind, target, protocol, sourcePort, targetPort, sources, ...totals },
+      kind,
+      target,
+      protocol,
+      sourcePort,
+      targetPort,
+      sources,
+      ...totals,
       score: strongest.score,
       service: serviceOf(kind, protocol, sourcePort, targetPort),
       series: 0,

@@ -1,4 +1,4 @@
-import { formatCount } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
 import type { Spread } from "../../metrics/spread.ts";
 import { fileNames } from "../../model/describe-model.ts";
 import { type Comparison, type ComparisonEntry, CRITERION_FIGURES } from "../comparison.ts";

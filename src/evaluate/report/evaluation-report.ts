@@ -1,4 +1,4 @@
-import { formatCount } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { fileNames, trainingFacts } from "../../model/describe-model.ts";
 import { listNames } from "../../table/column-names.ts";
 import type { Evaluation } from "../evaluate-model.ts";

@@ -1,4 +1,4 @@
-import { formatCount } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
 import type { Assessment, CurveAssessment } from "../assessment.ts";
 import type { FeatureImportance, TrainingHistory } from "../evaluate-model.ts";
 import type { BarPlot, LinePlot, LineSeries, MatrixPlot, TablePart } from "./report.ts";

@@ -74,8 +74,13 @@ export async function readLayout(link: Link): Promise<FleetLayout> {
 async function createStreams(link: Link, layout: FleetLayout, replicas: number, megabytes: number): Promise<void> {
   const add = ({ stream, subject }: Log, hours: number, share: number, description?: string) =>
     link.manager.streams.add({
-      ...{ name: stream, subjects: [subject], description, num_replicas: replicas, discard: DiscardPolicy.Old },
-      ...{ max_age: nanos(hours * HOUR_MS), max_bytes: Math.round(share * megabytes * MEGABYTE) },
+      name: stream,
+      subjects: [subject],
+      description,
+      num_replicas: replicas,
+      discard: DiscardPolicy.Old,
+      max_age: nanos(hours * HOUR_MS),
+      max_bytes: Math.round(share * megabytes * MEGABYTE),
       duplicate_window: nanos(DUPLICATE_WINDOW_MS),
     });
   await new Kvm(link.js).create(BLOCKS_BUCKET, { history: 1, replicas });

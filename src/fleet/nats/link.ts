@@ -11,9 +11,15 @@ import { type ConnectionOptions, connectionOptions } from "./connection-options.
 const RETRY_MS = 250;
 const LEAST_PAYLOAD_BYTES = 1 << 20;
 const BEHAVIOUR = {
-  ...{ name: "weir", timeout: 10_000, pingInterval: 5000, noAsyncTraces: true, ignoreAuthErrorAbort: true },
+  name: "weir",
+  timeout: 10_000,
+  pingInterval: 5000,
+  noAsyncTraces: true,
+  ignoreAuthErrorAbort: true,
   // Members must be back well within the detectors' patience.
-  ...{ maxReconnectAttempts: -1, reconnectTimeWait: 500, reconnectJitterTLS: 500 },
+  maxReconnectAttempts: -1,
+  reconnectTimeWait: 500,
+  reconnectJitterTLS: 500,
 };
 
 /** Gives what `work` gives, unless `signal` aborts first. */

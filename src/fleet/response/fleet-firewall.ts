@@ -79,7 +79,10 @@ function plan({ blocks }: BlockBucket, { blocked, spared }: FirewallState, kv: K
     unwanted.delete(key);
     if (known?.expires === expires && `${known.except}` === `${except}`) continue;
     const shared: SharedBlock = {
-      ...{ version: MESSAGE_VERSION, address, expires, except },
+      version: MESSAGE_VERSION,
+      address,
+      expires,
+      except,
       reason: block?.reason.slice(0, MOST_SENTENCE_LENGTH) ?? "",
       incidentId: block?.incidentId?.slice(0, MOST_NAME_LENGTH),
     };

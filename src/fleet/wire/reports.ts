@@ -13,9 +13,15 @@ const Size = { start: Time, end: Time, conversations: Amount, packets: Amount, b
 const Source = { address: Range, provedHandshake: v.boolean(), takesPart: v.boolean() };
 const Attack = {
   ...Size,
-  ...{ kind: Name, service: v.optional(Name), score: Score, reasons: listOf(Sentence, 20) },
-  ...{ target: Range, protocol: v.pipe(Whole, v.maxValue(255)), sourceCount: Amount },
-  ...{ targetPort: v.optional(Port), sourcePort: v.optional(Port) },
+  kind: Name,
+  service: v.optional(Name),
+  score: Score,
+  reasons: listOf(Sentence, 20),
+  target: Range,
+  protocol: v.pipe(Whole, v.maxValue(255)),
+  sourceCount: Amount,
+  targetPort: v.optional(Port),
+  sourcePort: v.optional(Port),
 };
 const Shares = v.array(v.tuple([Range, Amount]));
 

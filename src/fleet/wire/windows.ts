@@ -1,5 +1,6 @@
 import protobuf from "protobufjs/minimal.js";
 import { ADDRESS_WORDS } from "../../core/address.ts";
+import { SECOND } from "../../core/time.ts";
 import { isWindowedProtocol } from "../../flow/windows/host-windows.ts";
 import {
   type CoveringRange,
@@ -9,7 +10,7 @@ import {
   type TopKeys,
 } from "../../flow/windows/sketches.ts";
 import { VIEWS, WINDOW_KEY_WORDS } from "../../flow/windows/window-key.ts";
-import { MICROSECONDS, WINDOW_LENGTHS } from "../../flow/windows/window-lengths.ts";
+import { WINDOW_LENGTHS } from "../../flow/windows/window-lengths.ts";
 import { TOTALS, type WindowSummary } from "../../flow/windows/window-summary.ts";
 import { RefusedMessage, refusing } from "./envelope.ts";
 
@@ -26,7 +27,7 @@ const LARGEST_AMOUNT = 1e30;
 const LARGEST_RANK = 33;
 const LARGEST_PORT = 65_535;
 /** Packets out of order join a window a little after their time. */
-const TIME_SLACK = 60 * MICROSECONDS;
+const TIME_SLACK = 60 * SECOND;
 
 function check(condition: boolean, what: string): void {
   if (!condition) throw new RefusedMessage(`a window's ${what} is out of range`);
@@ -156,7 +157,7 @@ export function decodeWindow(encoded: Uint8Array, end: number, window: WindowSum
     const [view, length] = [reader.uint32(), reader.uint32()];
     check(view < VIEWS.length && length < WINDOW_LENGTHS.length, "kind");
     readWords(reader, key, 0, WINDOW_KEY_WORDS);
-    window.reset(view, length, end - WINDOW_LENGTHS[length].seconds * MICROSECONDS, key);
+    window.reset(view, length, end - WINDOW_LENGTHS[length].seconds * SECOND, key);
     check(isWindowedProtocol(window.protocol), "protocol");
     window.firstTime = Math.max(0, window.start + reader.skip(EVIDENCE_BYTES).sint32());
     window.lastTime = Math.max(0, window.start + reader.sint32());

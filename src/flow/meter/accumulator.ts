@@ -1,6 +1,7 @@
 import { Fragment, type Packet, Protocol, TcpFlag } from "../../capture/packet.ts";
+import { SECOND } from "../../core/time.ts";
 import type { FlowProfile } from "./profiles.ts";
-import { addValue, FLOW_FIELDS, Flow, packetCount, SECOND, Side, Stat, State } from "./record.ts";
+import { addValue, FLOW_FIELDS, Flow, packetCount, Side, Stat, State } from "./record.ts";
 import { SeenSegments } from "./seen-segments.ts";
 
 /** A longer gap starts a new subflow, and breaks a bulk run. */

@@ -1,5 +1,6 @@
 import { type Packet, Protocol, TcpFlag } from "../../capture/packet.ts";
-import { FLOW_TIMEOUT, Flow, SECOND, Side, State } from "./record.ts";
+import { SECOND } from "../../core/time.ts";
+import { FLOW_TIMEOUT, Flow, Side, State } from "./record.ts";
 
 /** What a packet does to the flow that its key already has. */
 export enum Step {

@@ -1,7 +1,8 @@
 import { Protocol, TcpFlag } from "../../capture/packet.ts";
+import { SECOND } from "../../core/time.ts";
 import { isIcmp } from "./icmp-ports.ts";
 import type { FlowProfile } from "./profiles.ts";
-import { addValue, Flow, packetCount, SECOND, Side, Stat } from "./record.ts";
+import { addValue, Flow, packetCount, Side, Stat } from "./record.ts";
 
 /** Offsets into a row of feature values. The first two tables are groups that the third places. */
 export enum Summary {

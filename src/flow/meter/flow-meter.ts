@@ -1,6 +1,7 @@
 import { DESTINATION, type Packet, Protocol, SOURCE, TcpFlag } from "../../capture/packet.ts";
 import { ADDRESS_WORDS } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
+import { SECOND } from "../../core/time.ts";
 import { FlowIndex, type FlowKey, KEY_PORTS, KEY_PROTOCOL, KEY_WORDS } from "../flow-index.ts";
 import { Accumulator } from "./accumulator.ts";
 import { LINGER, Step } from "./endings.ts";
@@ -15,7 +16,6 @@ import {
   Flow,
   FlowRecords,
   packetCount,
-  SECOND,
   Side,
   State,
 } from "./record.ts";

@@ -1,6 +1,6 @@
 import { decodeTransport } from "../../capture/decode/transport.ts";
-import { viewOf } from "../../capture/formats/recognise.ts";
 import { DESTINATION, Fragment, Packet, Protocol, SOURCE } from "../../capture/packet.ts";
+import { viewOf } from "../../capture/view-of.ts";
 import { ADDRESS_WORDS } from "../../core/address.ts";
 import { isIcmpError } from "../windows/icmp.ts";
 import { counterpartType, isIcmp } from "./icmp-ports.ts";

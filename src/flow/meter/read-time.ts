@@ -1,5 +1,5 @@
+import { SECOND } from "../../core/time.ts";
 import type { Span } from "./label-rules.ts";
-import { SECOND } from "./record.ts";
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const YEAR_FIRST = /^(\d{4})[-/](\d\d?)[-/](\d\d?)/;

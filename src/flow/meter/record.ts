@@ -1,4 +1,5 @@
 import { ADDRESS_WORDS } from "../../core/address.ts";
+import { SECOND } from "../../core/time.ts";
 
 /**
  * The layout of one flow's running totals: offsets into its record, counted in doubles. Enums, because the
@@ -105,7 +106,6 @@ export enum EndReason {
   logged = 6,
 }
 
-export const SECOND = 1e6;
 /** Runs from a flow's first packet. */
 export const FLOW_TIMEOUT = 120 * SECOND;
 

@@ -1,7 +1,7 @@
+import { SECOND } from "../../core/time.ts";
 import { putBytes } from "../../table/write/byte-buffer.ts";
 import { putAscii, putPadded } from "../../table/write/digits.ts";
 import type { FlowProfile } from "./profiles.ts";
-import { SECOND } from "./record.ts";
 
 const DAY = 86_400 * SECOND;
 const COLON = 0x3a;

@@ -1,5 +1,6 @@
 import { DESTINATION, type Packet, SOURCE } from "../../capture/packet.ts";
 import { Network } from "../../core/address.ts";
+import { SECOND } from "../../core/time.ts";
 import type { OutputColumn } from "../../table/write/row-encoder.ts";
 import type { RowWriter } from "../../table/write/write-rows.ts";
 import type { RecordSink, RecordSinkOptions } from "../records/record-sink.ts";
@@ -11,7 +12,6 @@ import { type HostWindowRow, hostWindowRows } from "../windows/window-rows.ts";
 import { NO_LABEL } from "./flow-rows.ts";
 import { FlowIdentity } from "./identity.ts";
 import type { Labeller } from "./label-rules.ts";
-import { SECOND } from "./record.ts";
 import type { RowCounts, RowSource } from "./row-source.ts";
 
 export const WINDOW_COLUMNS: readonly OutputColumn[] = [

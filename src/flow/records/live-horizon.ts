@@ -1,4 +1,4 @@
-import { SECOND } from "../../capture/records/flow-record.ts";
+import { SECOND } from "../../core/time.ts";
 
 /** Longer than the 15 s of silence after which most routers export a flow. */
 export const DEFAULT_DELAY_SECONDS = 20;

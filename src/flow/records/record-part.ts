@@ -1,4 +1,4 @@
-import { SECOND } from "../../capture/records/flow-record.ts";
+import { SECOND } from "../../core/time.ts";
 import { TICK } from "../windows/window-lengths.ts";
 import type { HeldRecord } from "./record-table.ts";
 import { tickOf } from "./record-timeline.ts";

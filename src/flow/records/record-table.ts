@@ -1,5 +1,6 @@
 import { TcpFlag } from "../../capture/packet.ts";
-import { FlowRecord, type RecordSide, SECOND } from "../../capture/records/flow-record.ts";
+import { FlowRecord, type RecordSide } from "../../capture/records/flow-record.ts";
+import { SECOND } from "../../core/time.ts";
 import { FlowIndex, KEY_PORTS, KEY_PROTOCOL, KEY_WORDS } from "../flow-index.ts";
 import { IDLE } from "../windows/conversations.ts";
 import { beganConversation, hasFlag } from "./initiator.ts";

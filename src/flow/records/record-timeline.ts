@@ -1,4 +1,5 @@
-import { type FlowRecord, SECOND } from "../../capture/records/flow-record.ts";
+import type { FlowRecord } from "../../capture/records/flow-record.ts";
+import { SECOND } from "../../core/time.ts";
 import { LONGEST_WINDOW, TICK } from "../windows/window-lengths.ts";
 import { LiveHorizon } from "./live-horizon.ts";
 import type { RecordSink, RecordSinkOptions } from "./record-sink.ts";

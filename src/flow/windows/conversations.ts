@@ -1,17 +1,17 @@
 import { copyPacket, Fragment, Packet, Protocol, TcpFlag } from "../../capture/packet.ts";
+import { SECOND } from "../../core/time.ts";
 import { FlowIndex, type FlowKey } from "../flow-index.ts";
 import { COUNTS, Count } from "./activity.ts";
 import { type HostWindows, isWindowedProtocol } from "./host-windows.ts";
 import { isEchoRequest, isIcmpError, readQuotedKey } from "./icmp.ts";
 import { hidesSigns, isKeyExchange, NO_SIGN, refusesLogin, requestSign, SIGNS } from "./payload-signs.ts";
-import { MICROSECONDS } from "./window-lengths.ts";
 
 const DEFAULT_CAPACITY = 1 << 18;
 /** After this much silence, the same 5-tuple is a new conversation. */
-export const IDLE = 300 * MICROSECONDS;
+export const IDLE = 300 * SECOND;
 /** How many answered, recently active conversations an eviction passes over before it takes one anyway. */
 const MOST_SPARED = 8;
-const SPARED_WITHIN = 60 * MICROSECONDS;
+const SPARED_WITHIN = 60 * SECOND;
 const FIRST_UNPRIVILEGED_PORT = 1024;
 const MOST_IN_FLIGHT = 1 << 22;
 const SYN_ACK = TcpFlag.syn | TcpFlag.ack;

@@ -1,16 +1,17 @@
 import { DESTINATION, Protocol, SOURCE } from "../../capture/packet.ts";
 import { isIpv4, type Network } from "../../core/address.ts";
+import { SECOND } from "../../core/time.ts";
 import type { FlowKey } from "../flow-index.ts";
 import { ACTIVITY_WORDS, ActivityLog, COUNTS, Count } from "./activity.ts";
 import { OpenWindows } from "./open-windows.ts";
 import { hashViews, View } from "./window-key.ts";
-import { LONGEST_WINDOW, MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
+import { LONGEST_WINDOW, WINDOW_LENGTHS } from "./window-lengths.ts";
 import type { WindowSummary } from "./window-summary.ts";
 import { WindowWorkspace } from "./window-workspace.ts";
 
 const LOG_ROWS = 1 << 18;
 /** A packet this little behind the current tick is merely out of order, and joins it. */
-const REORDERING = MICROSECONDS;
+const REORDERING = SECOND;
 
 export interface HostWindowOptions {
   /** Only conversations towards these networks count. By default, all do. */
@@ -91,7 +92,7 @@ export class HostWindows {
     for (let length = 0; length < open.length; length++)
       if (!open[length].contains(lastTime)) firstInWindow |= 1 << length;
     const row = log.append(key, isReply, time, firstInWindow);
-    log.counts[row * COUNTS + Count.ageSeconds] = Math.max(0, time - startTime) / MICROSECONDS;
+    log.counts[row * COUNTS + Count.ageSeconds] = Math.max(0, time - startTime) / SECOND;
     hashViews(log.words, row * ACTIVITY_WORDS, this.workspace.hashes, row);
     return row;
   }

@@ -1,6 +1,7 @@
+import { SECOND } from "../../core/time.ts";
 import { evidenceOf, SUMMARISED, TALLY_CELLS } from "./evidence-tally.ts";
 import { VIEWS } from "./window-key.ts";
-import { MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
+import { WINDOW_LENGTHS } from "./window-lengths.ts";
 import { Total, type WindowSummary } from "./window-summary.ts";
 import type { WindowWorkspace } from "./window-workspace.ts";
 
@@ -33,7 +34,7 @@ export class OpenWindows {
   }
 
   moveTo(time: number): void {
-    const duration = WINDOW_LENGTHS[this.length].seconds * MICROSECONDS;
+    const duration = WINDOW_LENGTHS[this.length].seconds * SECOND;
     this.start = Math.floor(time / duration) * duration;
     this.end = this.start + duration;
   }

@@ -1,9 +1,10 @@
 import { Protocol } from "../../capture/packet.ts";
+import { SECOND } from "../../core/time.ts";
 import { LOGIN_SERVICES, REFLECTORS, WEB_SERVICES } from "../services.ts";
 import { Count } from "./activity.ts";
 import type { TopKeys } from "./sketches.ts";
 import { View } from "./window-key.ts";
-import { LEAST_SWEPT_HOSTS, MICROSECONDS } from "./window-lengths.ts";
+import { LEAST_SWEPT_HOSTS } from "./window-lengths.ts";
 import { Total, WindowSummary } from "./window-summary.ts";
 
 export const HOST_WINDOWS_PROFILE = "host-windows";
@@ -43,7 +44,7 @@ export function windowFeatures(window: WindowSummary) {
   const peers = Math.min(conversations, window.peers.estimate());
   const sourcePorts = Math.min(conversations, window.sourcePorts.estimate());
   const targetPorts = Math.min(conversations, window.targetPorts.estimate());
-  const span = Math.max((window.lastTime - window.firstTime) / MICROSECONDS, SHORTEST_SPAN * window.seconds);
+  const span = Math.max((window.lastTime - window.firstTime) / SECOND, SHORTEST_SPAN * window.seconds);
   const halfOpen = Math.max(0, totals[Count.openedBySyn] - totals[Count.established]);
   const unanswered = Math.max(0, opened - totals[Count.answered]);
   return {

@@ -1,6 +1,5 @@
+import { SECOND } from "../../core/time.ts";
 import { View } from "./window-key.ts";
-
-export const MICROSECONDS = 1e6;
 
 export interface WindowLength {
   readonly seconds: number;
@@ -19,8 +18,8 @@ export const WINDOW_LENGTHS: readonly WindowLength[] = [
 
 export const LEAST_SWEPT_HOSTS = 12;
 
-export const TICK = WINDOW_LENGTHS[0].seconds * MICROSECONDS;
-export const LONGEST_WINDOW = WINDOW_LENGTHS[WINDOW_LENGTHS.length - 1].seconds * MICROSECONDS;
+export const TICK = WINDOW_LENGTHS[0].seconds * SECOND;
+export const LONGEST_WINDOW = WINDOW_LENGTHS[WINDOW_LENGTHS.length - 1].seconds * SECOND;
 
 /** 1 or more is enough to judge. Counts that the source cannot supply add nothing. */
 export function evidence(

@@ -1,5 +1,6 @@
 import { ADDRESS_WORDS, hashAddress, isIpv4, Network } from "../../core/address.ts";
 import { mix32 } from "../../core/random.ts";
+import { SECOND } from "../../core/time.ts";
 import {
   ACTIVITY_WORDS,
   type ActivityLog,
@@ -14,7 +15,7 @@ import {
 } from "./activity.ts";
 import { CoveringRange, DistinctCount, TOP_PLACES, TopKeys } from "./sketches.ts";
 import { hashSource, View, WINDOW_KEY_WORDS } from "./window-key.ts";
-import { evidence, MICROSECONDS, WINDOW_LENGTHS } from "./window-lengths.ts";
+import { evidence, WINDOW_LENGTHS } from "./window-lengths.ts";
 
 /** Sums that a window keeps after the activity counts. `conversations` starts one sum for each window length. */
 export const Total = { activities: COUNTS, replySquares: COUNTS + 1, conversations: COUNTS + 2 } as const;
@@ -67,7 +68,7 @@ export class WindowSummary {
   }
 
   get end(): number {
-    return this.start + this.seconds * MICROSECONDS;
+    return this.start + this.seconds * SECOND;
   }
 
   get evidence(): number {

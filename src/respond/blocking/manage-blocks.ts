@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { formatCount } from "../../capture/summary.ts";
 import { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
+import { formatCount } from "../../core/format-count.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { type DetectSettings, mergeSettings, parseBlockTime } from "../settings.ts";
 import { isDetectorRunning } from "../store/recorder.ts";

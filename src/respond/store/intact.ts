@@ -14,9 +14,20 @@ const Address = v.pipe(
 
 const Report = v.object({
   incident: v.object({
-    ...{ id: Text, kind: Text, service: v.optional(Text), target: Text, reasons: Texts },
-    ...{ start: v.number(), end: v.number(), score: v.number(), protocol: v.number() },
-    ...{ packets: Amount, bytes: Amount, conversations: Amount, sourceCount: Amount, packetsPerSecond: Amount },
+    id: Text,
+    kind: Text,
+    service: v.optional(Text),
+    target: Text,
+    reasons: Texts,
+    start: v.number(),
+    end: v.number(),
+    score: v.number(),
+    protocol: v.number(),
+    packets: Amount,
+    bytes: Amount,
+    conversations: Amount,
+    sourceCount: Amount,
+    packetsPerSecond: Amount,
     sources: v.array(v.object({ address: Address, share: Amount })),
   }),
   block: Texts,

@@ -1,6 +1,7 @@
 import { statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { RunOptions } from "../../core/run-options.ts";
+import { SECOND } from "../../core/time.ts";
 import type { TrafficSecond } from "../../detect/traffic-totals.ts";
 import type { Block } from "../blocking/block.ts";
 import type { NamedProtections } from "../blocking/protections.ts";
@@ -180,7 +181,7 @@ export class Store {
       `SELECT json_object('time', step * 1000000, 'packets', sum(packets), 'bytes', sum(bytes))
        FROM (SELECT second - second % CAST(? AS INTEGER) AS step, * FROM traffic WHERE second BETWEEN ? AND ?)
        GROUP BY step ORDER BY step`,
-      ...[Math.max(1, stepSeconds), Math.floor(from / 1e6), Math.floor(to / 1e6)],
+      ...[Math.max(1, stepSeconds), Math.floor(from / SECOND), Math.floor(to / SECOND)],
     );
   }
 
@@ -242,7 +243,7 @@ export class Store {
       `INSERT INTO traffic SELECT value ->> 0, ?, value ->> 1, value ->> 2 FROM json_each(?) WHERE true
        ON CONFLICT DO UPDATE SET ${update}`,
       input,
-      JSON.stringify(seconds.map(({ time, packets, bytes }) => [Math.floor(time / 1e6), packets, bytes])),
+      JSON.stringify(seconds.map(({ time, packets, bytes }) => [Math.floor(time / SECOND), packets, bytes])),
     );
   }
 }

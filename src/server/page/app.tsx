@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { formatCount } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { countOf } from "../../respond/describe.ts";
 import type { Overview, OverviewQuery } from "../api.ts";
 import { BlockToast, useBlockChanges } from "./block-toast.tsx";

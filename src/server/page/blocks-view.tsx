@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { formatCount } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { formatDuration } from "../../respond/describe.ts";
 import type { BlockPage } from "../api.ts";
 import { usePolled } from "./client.ts";

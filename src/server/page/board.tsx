@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { formatCount } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { countOf, formatDuration } from "../../respond/describe.ts";
 import type { IncidentView, Timeline } from "../api.ts";
 import { Chart, type Unit } from "./chart.tsx";

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { formatCount } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { formatDuration } from "../../respond/describe.ts";
 import type { CaptureResult } from "../api.ts";
 import { Board } from "./board.tsx";

@@ -11,8 +11,14 @@ const MOST_LEVELS = 5;
 /** The share of the chart's width that an incident's name needs. */
 const NAME_WIDTH = 0.12;
 const KEY_MOVES: Record<string, number | undefined> = {
-  ...{ ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10 },
-  ...{ Home: Number.NEGATIVE_INFINITY, End: Number.POSITIVE_INFINITY },
+  ArrowLeft: -1,
+  ArrowDown: -1,
+  ArrowRight: 1,
+  ArrowUp: 1,
+  PageDown: -10,
+  PageUp: 10,
+  Home: Number.NEGATIVE_INFINITY,
+  End: Number.POSITIVE_INFINITY,
 };
 
 const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));

@@ -1,4 +1,4 @@
-import { formatCount } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { countOf } from "../../respond/describe.ts";
 import type { IncidentView, SourceView } from "../api.ts";
 import { momentOf, percentOf } from "./format.ts";

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { formatCount } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
 import { LIMITS } from "../api.ts";
 import { sentence } from "./format.ts";
 

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { formatCount } from "../../capture/summary.ts";
+import { formatCount } from "../../core/format-count.ts";
 import type { PhishVerdict } from "../../phish/judge.ts";
 import { LIMITS } from "../api.ts";
 import { call } from "./client.ts";

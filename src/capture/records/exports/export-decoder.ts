@@ -1,6 +1,6 @@
 import { formatAddress, type Network } from "../../../core/address.ts";
-import { viewOf } from "../../formats/recognise.ts";
 import { Fragment, type Packet, Protocol, SOURCE } from "../../packet.ts";
+import { viewOf } from "../../view-of.ts";
 import type { RecordOutlet } from "../record-outlet.ts";
 import { isNetflow5, readNetflow5 } from "./netflow5.ts";
 import { isSflow, SflowDecoder } from "./sflow.ts";

@@ -1,5 +1,6 @@
+import { SECOND } from "../../../core/time.ts";
 import { DESTINATION, SOURCE } from "../../packet.ts";
-import { type FlowRecord, SECOND, UNKNOWN } from "../flow-record.ts";
+import { type FlowRecord, UNKNOWN } from "../flow-record.ts";
 import type { RecordOutlet } from "../record-outlet.ts";
 
 const HEADER_BYTES = 24;

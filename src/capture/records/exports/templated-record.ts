@@ -1,6 +1,7 @@
 import { ADDRESS_WORDS } from "../../../core/address.ts";
+import { SECOND } from "../../../core/time.ts";
 import { DESTINATION, SOURCE } from "../../packet.ts";
-import { type FlowRecord, SECOND, UNKNOWN } from "../flow-record.ts";
+import { type FlowRecord, UNKNOWN } from "../flow-record.ts";
 import { setUptimes } from "./netflow5.ts";
 import { Field } from "./template.ts";
 

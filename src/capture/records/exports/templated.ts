@@ -1,4 +1,5 @@
-import { SECOND } from "../flow-record.ts";
+import { setWithin } from "../../../core/set-within.ts";
+import { SECOND } from "../../../core/time.ts";
 import type { RecordOutlet } from "../record-outlet.ts";
 import { Field, fieldOf, Template } from "./template.ts";
 import { type ExportClock, fillRecord, samplingIn } from "./templated-record.ts";
@@ -19,13 +20,6 @@ interface Domain {
   sampling?: number;
   readonly samplers: Map<number, number>;
   bootMilliseconds: number;
-}
-
-/** Sets `key` as the newest entry, and returns whether the oldest had to go. */
-function setWithin<Key, Value>(map: Map<Key, Value>, most: number, key: Key, value: Value): boolean {
-  map.delete(key);
-  map.set(key, value);
-  return map.size > most && map.delete(map.keys().next().value as Key);
 }
 
 /** Whether the datagram's sets fit it exactly, as far as it was captured. `length` is its size on the wire. */

@@ -1,5 +1,6 @@
+import { SECOND } from "../../../core/time.ts";
 import { DESTINATION, Protocol, SOURCE, TcpFlag } from "../../packet.ts";
-import { SECOND, UNKNOWN } from "../flow-record.ts";
+import { UNKNOWN } from "../flow-record.ts";
 import type { Cells } from "./cells.ts";
 import type { LogFormat } from "./log-format.ts";
 import { flagsOf, protocolNumber, remembering, timeIn, withoutFraming } from "./values.ts";

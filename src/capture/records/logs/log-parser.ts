@@ -1,6 +1,6 @@
 import { InputError } from "../../../core/errors.ts";
+import { formatCount } from "../../../core/format-count.ts";
 import type { RunOptions } from "../../../core/run-options.ts";
-import { formatCount } from "../../summary.ts";
 import { RecordOutlet } from "../record-outlet.ts";
 import { ARGUS_ADVICE } from "../unread-formats.ts";
 import { ARGUS } from "./argus.ts";

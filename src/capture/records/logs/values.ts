@@ -1,5 +1,5 @@
+import { SECOND } from "../../../core/time.ts";
 import { Protocol } from "../../packet.ts";
-import { SECOND } from "../flow-record.ts";
 import type { Cells } from "./cells.ts";
 
 /** Suricata and Argus count whole frames. */

@@ -1,6 +1,7 @@
 import { isIpv4 } from "../../../core/address.ts";
+import { SECOND } from "../../../core/time.ts";
 import { DESTINATION, Protocol, SOURCE, TcpFlag } from "../../packet.ts";
-import { type RecordSide, SECOND, UNKNOWN } from "../flow-record.ts";
+import { type RecordSide, UNKNOWN } from "../flow-record.ts";
 import type { LogFormat } from "./log-format.ts";
 import { flagsOf, protocolNumber, remembering, timeIn } from "./values.ts";
 
