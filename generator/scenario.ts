@@ -27,7 +27,7 @@ export function hostOf(address: string): Host {
   return Uint8Array.from(address.includes(":") ? bytes : bytes.subarray(12));
 }
 
-export function addressOf(host: Host): string {
+function addressOf(host: Host): string {
   if (host.length === 4) return host.join(".");
   return formatAddress(Int32Array.from({ length: 4 }, (_, at) => Buffer.from(host).readInt32BE(4 * at)));
 }

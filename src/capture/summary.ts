@@ -1,7 +1,7 @@
 import { formatCount } from "../core/format-count.ts";
 
 /** Why a frame gave no packet, in words that follow a count. */
-export const SKIP_REASONS = {
+const SKIP_REASONS = {
   arp: "ARP",
   "not-ip": "not IP",
   "unknown-link-type": "of a link type that Weir does not read",

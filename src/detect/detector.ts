@@ -49,7 +49,7 @@ export function loadBundledDetector(): Promise<Model> {
 }
 
 /** The default detector, which judges what hosts send and receive over time. */
-export class HostDetector extends HostMeter implements Detector {
+class HostDetector extends HostMeter implements Detector {
   private readonly judge: WindowJudge;
 
   constructor(model: Model, { home, onIncident, onTraffic }: DetectorOptions) {
