@@ -84,6 +84,12 @@ function putColumn(table: TableBuilder, name: string, stretches: Stretch[], rows
   if (column) for (const stretch of stretches) row = column.putStretch(row, stretch);
 }
 
+function rowsIn(group: RowGroup): number {
+  const rows = Number(group.num_rows);
+  if (!Number.isSafeInteger(rows) || rows < 0) throw new Error("a row group has no size");
+  return rows;
+}
+
 async function readRowGroups(file: Source, source: string, table: TableBuilder, signal?: AbortSignal): Promise<void> {
   const metadata = await parquetMetadataAsync(file);
   const schema = parquetSchema(metadata);
@@ -91,12 +97,12 @@ async function readRowGroups(file: Source, source: string, table: TableBuilder, 
   const wanted = [...names.keys()].filter((at) => !table.skips(names[at]));
   if (metadata.row_groups.length === 0) for (const name of names) table.column(name, []);
   const pace = pacer(signal);
+  const totalRows = metadata.row_groups.reduce((sum, group) => sum + rowsIn(group), 0);
   let rowsRead = 0;
   for (const group of metadata.row_groups) {
-    const rows = Number(group.num_rows);
-    if (!Number.isSafeInteger(rows) || rows < 0) throw new Error("a row group has no size");
+    const rows = rowsIn(group);
     rowsRead += rows;
-    table.advance((file.byteLength * rowsRead) / Number(metadata.num_rows));
+    table.advance((file.byteLength * rowsRead) / Math.max(1, totalRows));
     const chunks = chunksByColumn(group);
     for (const at of wanted) {
       await pace();
