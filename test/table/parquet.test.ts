@@ -1,5 +1,6 @@
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { expect, test } from "vitest";
+import { readTable } from "weir-ids";
 import { tableFiles } from "./support.ts";
 
 const { read } = tableFiles();
@@ -47,4 +48,12 @@ test.each([
   ["a value that is not in the dictionary", [0xb8, 0x17, 9], /damaged.*dictionary/],
 ])("refuses a page with %s", async (_, bytes, message) => {
   await expect(read(withFirstRun(bytes))).rejects.toThrow(message);
+});
+
+test("reads pyarrow's LZ4 when a column has no values", async () => {
+  const { columns } = await readTable(`${import.meta.dirname}/fixtures/lz4.parquet`);
+  expect(columns.map(({ values }) => [...values])).toEqual([
+    [Number.NaN, Number.NaN],
+    [80, 443],
+  ]);
 });

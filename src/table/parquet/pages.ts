@@ -46,7 +46,8 @@ export function splitPages(chunk: Uint8Array, place: string): PackedPage[] {
 }
 
 export function unpack(bytes: Uint8Array, size: number, { codec, compressors }: ColumnDecoder): Uint8Array {
-  return decompressPage(bytes, size, codec, compressors);
+  // The library's LZ4 fails on an empty page, such as the dictionary of a column with no values.
+  return size === 0 ? new Uint8Array(0) : decompressPage(bytes, size, codec, compressors);
 }
 
 /** The bits of a repetition level and of a definition level; 0 where the column stores none. */
@@ -69,7 +70,7 @@ export function unpackDataPage({ header, bytes }: PackedPage, decoder: ColumnDec
   const widths = levelWidths(decoder);
   const levels = [bytes.subarray(0, middle), bytes.subarray(middle, end)].filter((_, at) => widths[at] > 0);
   const rest = bytes.subarray(end);
-  const values = second.is_compressed && size > end ? unpack(rest, size - end, decoder) : rest;
+  const values = second.is_compressed ? unpack(rest, size - end, decoder) : rest;
   const { num_values, encoding } = second;
   return [
     Buffer.concat([...levels.flatMap(withLength), values]),
