@@ -3,11 +3,14 @@ import { SECRET_SEED } from "../core/random.ts";
 import { setWithin } from "../core/set-within.ts";
 import { Count, RESPONDER } from "../flow/windows/activity.ts";
 import { View } from "../flow/windows/window-key.ts";
+import { WINDOW_LENGTHS } from "../flow/windows/window-lengths.ts";
 import type { WindowSummary } from "../flow/windows/window-summary.ts";
 import type { Finding } from "./finding.ts";
 
 const MAX_SERVICES = 10_000;
-const WINDOWS_KEPT = 16;
+const WINDOWS_COUNTED = 16;
+/** An attack may show only at the end of a minute, and the shorter windows within that minute do not count. */
+const WINDOWS_KEPT = WINDOWS_COUNTED + WINDOW_LENGTHS[2].seconds / WINDOW_LENGTHS[1].seconds;
 /**
  * One visit to an idle service makes its visitor the main client too, so shares count only after this much evidence
  * in all: three windows of a busy service, or ten minutes of one that has six connections in each.
@@ -54,7 +57,7 @@ export class OrdinaryTraffic {
   /** By source, in each form in which an incident may name it. Empty if too little was seen. */
   sharesBefore({ target, protocol, targetPort = 0, start }: Finding): Map<string, number> {
     const remembered = this.services.get(serviceKey(target.words, 0, protocol, targetPort)) ?? [];
-    const past = remembered.filter(({ end }) => end <= start);
+    const past = remembered.filter(({ end }) => end <= start).slice(-WINDOWS_COUNTED);
     if (past.reduce((sum, { evidence }) => sum + evidence, 0) < EVIDENCE.needed) return new Map();
     const total = past.reduce((sum, { packets }) => sum + packets, 0);
     const shares = new Map<string, number>();
