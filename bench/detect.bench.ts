@@ -42,8 +42,9 @@ async function byForm(mixed: string) {
   const gzip = await gzipped(mixed);
   const rows = [
     ...Object.entries(files).map(([form, path]) => race(`mixed, ${form}`, detect(path), nfpcapd(path))),
-    race("mixed, gzip", detect(gzip), ["sh", "-c", 'zcat "$0" | "$@"', gzip, ...nfpcapd("-")]),
-    race("mixed, pipe", piped(mixed, detect("-")), piped(mixed, nfpcapd("-"))),
+    // nfpcapd reads only plain files.
+    race("mixed, gzip, beside gzip -t", detect(gzip), ["gzip", "-t", gzip]),
+    race("mixed, pipe, beside the file", piped(mixed, detect("-")), nfpcapd(mixed)),
     race("mixed, 200 files", detect(await asRotated(mixed))),
   ];
   for (const count of [20, 200]) {

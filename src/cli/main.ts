@@ -1,10 +1,14 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
-import { Command, CommanderError } from "commander";
+import type { Command } from "commander";
 import { isInputError, isOutOfMemory } from "../core/errors.ts";
 import { packageFile } from "../core/package-file.ts";
 import { clearProgress, printNotice } from "./terminal.ts";
+
+// Importing a CommonJS package makes Node scan its source first.
+const commander: typeof import("commander") = createRequire(import.meta.url)("commander");
 
 const SUMMARIES = {
   detect: "find attacks in captures, flow logs or live traffic",
@@ -33,7 +37,7 @@ async function loadCommand(name: string): Promise<(command: Command) => Promise<
 
 async function run(args: string[]): Promise<void> {
   const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
-  const program = new Command("weir").description("Detects network attacks and phishing.").version(version);
+  const program = new commander.Command("weir").description("Detects network attacks and phishing.").version(version);
   program.addHelpText("after", `\nweir COMMAND --help lists its flags. The manual is in ${packageFile("docs")}.`);
   program.exitOverride().enablePositionalOptions();
   // A mistyped flag's value may hold a password or a webhook's secret, and errors end up in logs.
@@ -47,7 +51,7 @@ async function run(args: string[]): Promise<void> {
 }
 
 function exitStatus(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USAGE_STATUS;
+  if (error instanceof commander.CommanderError) return error.exitCode === 0 ? 0 : USAGE_STATUS;
   if (error instanceof Error && error.name === "AbortError") return INTERRUPTED_STATUS;
   if (isInputError(error)) printNotice(`weir: ${error.message}`);
   else if (isOutOfMemory(error)) printNotice("weir: out of memory; use fewer rows or columns, or a larger machine");

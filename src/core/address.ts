@@ -1,5 +1,4 @@
 import { createRequire } from "node:module";
-import { isIP } from "node:net";
 import { readAddress } from "./address-text.ts";
 import { InputError } from "./errors.ts";
 import { mix32 } from "./random.ts";
@@ -15,6 +14,8 @@ const ipaddr = (): typeof import("ipaddr.js") => require("ipaddr.js");
 export const ADDRESS_WORDS = 4;
 export const IPV4_MARK = 0xffff;
 const IPV4_PREFIX_BITS = 96;
+/** A dotted part with a leading zero, which some programs take as octal, or an odd name of a link. */
+const DOUBTFUL = /\b0\d+\.|\.0\d|%(?![\w.:-]+$)/;
 
 export function isIpv4(words: Int32Array, at = 0): boolean {
   return words[at + 2] === IPV4_MARK && words[at] === 0 && words[at + 1] === 0;
@@ -36,8 +37,7 @@ export function formatAddress(words: Int32Array, at = 0): string {
 /** Undefined unless `text` is dotted-decimal IPv4 or any form of IPv6. */
 export function parseAddress(text: string): Int32Array | undefined {
   const [bytes, words] = [Buffer.from(text), new Int32Array(ADDRESS_WORDS)];
-  // Stricter than a log, since some programs take a part with a leading zero as octal.
-  return isIP(text) !== 0 && readAddress(bytes, 0, bytes.length, words, 0) ? words : undefined;
+  return !DOUBTFUL.test(text) && readAddress(bytes, 0, bytes.length, words, 0) ? words : undefined;
 }
 
 function maskOf(prefixBits: number, word: number): number {

@@ -30,5 +30,7 @@ test("addresses, and text that is nearly one, are read as Node reads them", () =
 
 test("a link's name is left off, and a leading zero, which may mean octal, is refused", () => {
   expect(parseAddress("fe80::1%eth0")).toEqual(parseAddress("fe80::1"));
-  expect(parseAddress("010.0.0.1")).toBeUndefined();
+  for (const text of ["010.0.0.1", "10.0.0.01", "::ffff:01.0.0.1", "fe80::1%", "fe80::1%a b", "10.0.0.1%eth0"]) {
+    expect(parseAddress(text), text).toBeUndefined();
+  }
 });
