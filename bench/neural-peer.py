@@ -11,7 +11,7 @@ from pathlib import Path
 import torch
 
 sys.dont_write_bytecode = True
-sys.path.append(str(Path(__file__).parent.parent / "test/neural/fixtures"))
+sys.path.append(str(Path(__file__).parent.parent / "test/learn/neural/fixtures"))
 from twins import loss_of, twin
 
 BATCH, ROWS, WARM_UP_STEPS = 64, 32768, 20

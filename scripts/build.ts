@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "n
 import { basename, join } from "node:path";
 import { build } from "tsdown";
 
-const KERNELS = "src/kernels/assembly";
+const KERNELS = "src/wasm/assembly";
 const STYLES = "src/server/page/styles";
 const KERNEL_FLAGS = [
   ...["-O3", "--noAssert", "--runtime", "stub", "--use", "abort=", "--enable", "simd,threads"],

@@ -4,7 +4,7 @@ import { dirname, join, relative, sep } from "node:path";
 /** A folder of `src` imports only from itself and from earlier rows. */
 const LAYERS = [
   ["core"],
-  ["kernels"],
+  ["wasm"],
   ["capture", "table"],
   ["flow", "model"],
   ["metrics", "detect", "phish"],

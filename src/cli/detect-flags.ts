@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { DEFAULT_BLOCK_TIME, DEFAULT_RETENTION, DEFAULT_TABLE, type DetectSettings } from "../respond/settings.ts";
-import { chooseTrafficInput, type TrafficInput } from "../respond/traffic-input.ts";
+import { chooseTrafficInput, type TrafficInput } from "../run/traffic-input.ts";
 import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "./detect-settings.ts";
 import { addRecordFlags, withFollowed } from "./record-flags.ts";
 

@@ -26,6 +26,6 @@ export function addStoreFlags(command: Command): Command {
 export async function settingsFrom({ config, json: _, ...flags }: SettingFlags): Promise<DetectSettings> {
   checkSettings(flags);
   if (config === undefined) return flags;
-  const { readConfiguration } = await import("../respond/configuration.ts");
+  const { readConfiguration } = await import("../run/configuration.ts");
   return mergeSettings(await readConfiguration(config), flags);
 }

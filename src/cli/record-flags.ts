@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { DEFAULT_DELAY_SECONDS } from "../flow/records/live-horizon.ts";
 import type { RecordSettings } from "../respond/settings.ts";
+import { DEFAULT_DELAY_SECONDS } from "../traffic/records/live-horizon.ts";
 import { collectRanges } from "./detect-settings.ts";
 
 const DEFAULT_PORT = "2055";

@@ -1,7 +1,7 @@
-import { protocolName } from "../capture/packet.ts";
 import { formatCount } from "../core/format-count.ts";
 import { SECOND } from "../core/time.ts";
-import type { AttackKind, Incident } from "../detect/incident.ts";
+import type { AttackKind, Incident } from "../incidents/incident.ts";
+import { protocolName } from "../input/packets/packet.ts";
 import type { IncidentReport } from "./report.ts";
 
 const KIND_TITLES: Record<AttackKind, string> = {

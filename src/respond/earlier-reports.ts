@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { SECOND } from "../core/time.ts";
-import type { Incident } from "../detect/incident.ts";
+import type { Incident } from "../incidents/incident.ts";
 import type { Counters, ReportedIncident } from "./report.ts";
 
 /** Late records can fall into other windows on a second reading, which moves an incident's ends a little. */

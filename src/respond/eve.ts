@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { Protocol, protocolName } from "../capture/packet.ts";
 import { jsonLine } from "../core/json-line.ts";
-import type { AttackKind, Incident } from "../detect/incident.ts";
+import type { AttackKind, Incident } from "../incidents/incident.ts";
+import { Protocol, protocolName } from "../input/packets/packet.ts";
 import { formatMicroseconds, isAttackKind, kindTitle } from "./describe.ts";
 import type { IncidentReport } from "./report.ts";
 

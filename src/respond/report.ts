@@ -1,4 +1,4 @@
-import type { Incident } from "../detect/incident.ts";
+import type { Incident } from "../incidents/incident.ts";
 
 /** A source that took part in an attack but is left alone. */
 export interface SparedSource {

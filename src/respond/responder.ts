@@ -1,6 +1,6 @@
-import { isPresent, isSinceStart } from "../capture/live/read-pipe.ts";
 import type { RunOptions } from "../core/run-options.ts";
-import type { Incident } from "../detect/incident.ts";
+import type { Incident } from "../incidents/incident.ts";
+import { isPresent, isSinceStart } from "../input/live/read-pipe.ts";
 import type { Enforcer } from "./blocking/enforcer.ts";
 import { decideBlocks } from "./blocking/policy.ts";
 import type { ProtectionWatch } from "./blocking/protection-watch.ts";

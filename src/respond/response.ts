@@ -1,8 +1,9 @@
-import { isPresent } from "../capture/live/read-pipe.ts";
 import { InputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
-import type { Incident } from "../detect/incident.ts";
-import type { TrafficSecond } from "../detect/traffic-totals.ts";
+import type { Incident } from "../incidents/incident.ts";
+import { isPresent } from "../input/live/read-pipe.ts";
+import type { TrafficInput } from "../run/traffic-input.ts";
+import type { TrafficSecond } from "../traffic/traffic-totals.ts";
 import type { BlockRequest, Enforcer } from "./blocking/enforcer.ts";
 import { type Firewall, SHARED_TABLE } from "./blocking/firewall.ts";
 import { type ProtectionWatch, watchProtections } from "./blocking/protection-watch.ts";
@@ -21,7 +22,6 @@ import {
 } from "./settings.ts";
 import type { Recorder } from "./store/recorder.ts";
 import type { Store } from "./store/store.ts";
-import type { TrafficInput } from "./traffic-input.ts";
 
 /** A wait for the store holds up capture, so live detection would rather try again later. */
 const LIVE_STORE_PATIENCE_MS = 100;

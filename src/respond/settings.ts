@@ -1,6 +1,6 @@
-import { MOST_SAMPLING } from "../capture/records/record-outlet.ts";
 import { Network } from "../core/address.ts";
 import { InputError } from "../core/errors.ts";
+import { MOST_SAMPLING } from "../input/records/record-outlet.ts";
 import { LONGEST_BLOCK_SECONDS } from "./blocking/block.ts";
 import type { NamedProtections } from "./blocking/protections.ts";
 

@@ -1,7 +1,7 @@
-import { Protocol } from "../capture/packet.ts";
-import type { Incident } from "../detect/incident.ts";
-import { familyOf } from "../detect/kinds.ts";
-import { REFLECTORS } from "../flow/services.ts";
+import { familyOf } from "../detectors/windows/kinds.ts";
+import type { Incident } from "../incidents/incident.ts";
+import { Protocol } from "../input/packets/packet.ts";
+import { REFLECTORS } from "../traffic/services.ts";
 import type { SuggestedFilter } from "./report.ts";
 
 const PROTOCOLS: Record<number, SuggestedFilter> = {

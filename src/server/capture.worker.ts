@@ -1,9 +1,9 @@
 import { constants, getPriority, setPriority } from "node:os";
 import { isInputError } from "../core/errors.ts";
 import { inputName, STANDARD_INPUT } from "../core/input.ts";
-import { Detection } from "../respond/detection.ts";
 import type { IncidentReport } from "../respond/report.ts";
-import { chooseTrafficInput } from "../respond/traffic-input.ts";
+import { Detection } from "../run/detection.ts";
+import { chooseTrafficInput } from "../run/traffic-input.ts";
 import { type CaptureResult, LIMITS } from "./api.ts";
 import { warningsOf } from "./detector-view.ts";
 import { viewIncident } from "./incident-view.ts";

@@ -1,5 +1,5 @@
 import { Network } from "../core/address.ts";
-import type { IncidentSource } from "../detect/incident.ts";
+import type { IncidentSource } from "../incidents/incident.ts";
 import { isActive } from "../respond/blocking/block.ts";
 import { rangeToBlock } from "../respond/blocking/policy.ts";
 import { describeIncident } from "../respond/describe.ts";

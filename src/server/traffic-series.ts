@@ -1,5 +1,5 @@
 import { SECOND } from "../core/time.ts";
-import type { TrafficSecond } from "../detect/traffic-totals.ts";
+import type { TrafficSecond } from "../traffic/traffic-totals.ts";
 import type { TrafficSeries } from "./api.ts";
 
 const MOST_STEPS = 360;

@@ -1,6 +1,6 @@
 import { CaptureParser, loadBundledDetector } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
-import { HostMeter } from "../../src/detect/host-meter.ts";
+import { HostMeter } from "../../src/detectors/host-meter.ts";
 import { Judging } from "../../src/fleet/detector/judging.ts";
 import { Stage } from "../../src/fleet/detector/stage.ts";
 import { Tracking } from "../../src/fleet/detector/tracking.ts";

@@ -4,7 +4,7 @@ import { nkeys } from "@nats-io/transport-node";
 import { expect, test } from "vitest";
 import { CaptureParser, initFleet, WindowSummary } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
-import { HostMeter } from "../../src/detect/host-meter.ts";
+import { HostMeter } from "../../src/detectors/host-meter.ts";
 import { connectionOptions } from "../../src/fleet/nats/connection-options.ts";
 import { parseBlock } from "../../src/fleet/response/block-bucket.ts";
 import { decodeBatch } from "../../src/fleet/wire/batch.ts";
@@ -12,7 +12,7 @@ import { MESSAGE_VERSION, pack, RefusedMessage, unpack } from "../../src/fleet/w
 import { Refusals } from "../../src/fleet/wire/refusals.ts";
 import { IncidentMessage, StatusMessage, StoredTrackerEntry } from "../../src/fleet/wire/reports.ts";
 import { decodeWindow, encodeWindows, scanWindows } from "../../src/fleet/wire/windows.ts";
-import { windowFeatures } from "../../src/flow/windows/window-features.ts";
+import { windowFeatures } from "../../src/traffic/windows/window-features.ts";
 import { incident } from "../respond/support.ts";
 import { textbook, traffic } from "../support/traffic.ts";
 import { scratchFolder } from "../support/weir.ts";

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { Packet, Protocol, parseAddress, TcpFlag } from "weir-ids";
-import { HostMeter } from "../../src/detect/host-meter.ts";
+import { HostMeter } from "../../src/detectors/host-meter.ts";
 import { DEFAULT_LEAST_EVIDENCE } from "../../src/fleet/settings.ts";
-import { View } from "../../src/flow/windows/window-key.ts";
+import { View } from "../../src/traffic/windows/window-key.ts";
 
 test("a flood of forged sources costs a sensor no summaries, and hides no thin source", () => {
   const pairs = [];

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "tsdown";
-import { cappedNode, ONE_GIB } from "../limits/caps.ts";
+import { cappedNode, ONE_GIB } from "../cli/caps.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
 const HANG_MS = 60_000;

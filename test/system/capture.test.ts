@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { readPackets } from "../../src/capture/read-packets.ts";
-import { plainPacket } from "../capture/frames.ts";
+import { readPackets } from "../../src/input/packets/read-packets.ts";
+import { plainPacket } from "../input/frames.ts";
 import { jsonLines, shared, weir } from "../support/weir.ts";
 
 const folder = shared("data/captures/formats");

@@ -5,7 +5,7 @@ import { Lab, until } from "../../bench/support/lab.ts";
 import { ZEEK_HEADER, zeekLine } from "../../generator/record-writers.ts";
 import { commandsOf, PAGES, shownOutput } from "../docs/manual.ts";
 import { saveExample, workspaces } from "../docs/workspace.ts";
-import { exported } from "../sources/support.ts";
+import { exported } from "../support/records.ts";
 import { textbook, traffic, writeCapture } from "../support/traffic.ts";
 import { shared } from "../support/weir.ts";
 

@@ -9,7 +9,7 @@ import { detectIncidents, openStore, runFleetSensor } from "weir-ids";
 import { Lab, until } from "../../bench/support/lab.ts";
 import { LocalFleet } from "../../bench/support/nats.ts";
 import { toCapture } from "../../generator/capture-file.ts";
-import { CaptureParser } from "../../src/capture/capture-parser.ts";
+import { CaptureParser } from "../../src/input/packets/capture-parser.ts";
 import { busyNetwork, deal, THIN_TARGET } from "../fleet/support.ts";
 import { textbook, traffic, writeCapture } from "../support/traffic.ts";
 import { jsonLines, ROOT, scratchFolder, shared, weir } from "../support/weir.ts";

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { flowColumns } from "../../src/flow/meter/flow-rows.ts";
-import { writeFlows } from "../../src/flow/meter/write-flows.ts";
+import { flowColumns } from "../../src/run/rows/flow-rows.ts";
+import { writeFlows } from "../../src/run/rows/write-flows.ts";
 import { scratchFolder, shared } from "../support/weir.ts";
 
 const scratch = scratchFolder();

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { loadModel, predictTable, readTable } from "../../src/index.ts";
-import { trafficCsv } from "../neural/traffic.ts";
+import { trafficCsv } from "../learn/neural/traffic.ts";
 import { runOnnx } from "../support/onnx.ts";
 import { scratchFolder, weir } from "../support/weir.ts";
 

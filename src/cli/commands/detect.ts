@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { Detection } from "../../respond/detection.ts";
+import { Detection } from "../../run/detection.ts";
 import {
   addInputFlags,
   addMetricsFlag,

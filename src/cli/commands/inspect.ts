@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { isCapture } from "../../capture/formats/recognise.ts";
 import { expandInputs } from "../../core/expand-inputs.ts";
 import { peekInput } from "../../core/input.ts";
 import { jsonLine } from "../../core/json-line.ts";
+import { isCapture } from "../../input/packets/formats/recognise.ts";
 import { startsLikeModel } from "../../model/container.ts";
 import { printResult, terminalOptions } from "../terminal.ts";
 
@@ -15,7 +15,7 @@ interface Flags {
 type Inspection = Promise<[description: object, text: string]>;
 
 async function inspectCapture(inputs: string[]): Inspection {
-  const { describeCapture } = await import("../../capture/describe-capture.ts");
+  const { describeCapture } = await import("../../input/packets/describe-capture.ts");
   const description = await describeCapture(inputs, terminalOptions());
   return [{ type: "capture", ...description }, (await import("../views/capture.ts")).formatCapture(description)];
 }

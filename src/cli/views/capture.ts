@@ -1,7 +1,7 @@
-import type { AddressCount } from "../../capture/busiest-addresses.ts";
-import type { CaptureDescription } from "../../capture/describe-capture.ts";
-import { describeSkipped } from "../../capture/summary.ts";
 import { formatCount } from "../../core/format-count.ts";
+import type { AddressCount } from "../../input/packets/busiest-addresses.ts";
+import type { CaptureDescription } from "../../input/packets/describe-capture.ts";
+import { describeSkipped } from "../../input/packets/summary.ts";
 import { formatColumns } from "./columns.ts";
 
 function utc(microseconds: number): string {

@@ -1,10 +1,10 @@
-import type { Finding } from "../../detect/finding.ts";
-import { MAX_SOURCES } from "../../detect/open-incident.ts";
-import { storeFinding } from "../../detect/stored-finding.ts";
-import { VIEW_ORDER, WindowJudge } from "../../detect/window-judge.ts";
-import { WINDOW_LENGTHS } from "../../flow/windows/window-lengths.ts";
-import type { WindowSummary } from "../../flow/windows/window-summary.ts";
+import { VIEW_ORDER, WindowJudge } from "../../detectors/windows/window-judge.ts";
+import type { Finding } from "../../incidents/finding.ts";
+import { MAX_SOURCES } from "../../incidents/open-incident.ts";
+import { storeFinding } from "../../incidents/stored-finding.ts";
 import type { Model } from "../../model/model.ts";
+import { WINDOW_LENGTHS } from "../../traffic/windows/window-lengths.ts";
+import type { WindowSummary } from "../../traffic/windows/window-summary.ts";
 import type { FleetLayout } from "../nats/layout.ts";
 import { Batcher, encodeBatch, type Lane } from "../wire/batch.ts";
 import { MOST_NAME_LENGTH } from "../wire/fields.ts";

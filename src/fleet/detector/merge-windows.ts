@@ -1,4 +1,4 @@
-import { WindowSummary } from "../../flow/windows/window-summary.ts";
+import { WindowSummary } from "../../traffic/windows/window-summary.ts";
 import type { Refusals } from "../wire/refusals.ts";
 import { MOST_SENSORS_NAMED } from "../wire/reports.ts";
 import { decodeWindow, scanWindows } from "../wire/windows.ts";

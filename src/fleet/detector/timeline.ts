@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import type { Finding } from "../../detect/finding.ts";
-import type { Incident } from "../../detect/incident.ts";
-import { IncidentTracker, QUIET } from "../../detect/incident-tracker.ts";
-import { restoreFinding } from "../../detect/stored-finding.ts";
-import { TICK } from "../../flow/windows/window-lengths.ts";
+import type { Finding } from "../../incidents/finding.ts";
+import type { Incident } from "../../incidents/incident.ts";
+import { IncidentTracker, QUIET } from "../../incidents/incident-tracker.ts";
+import { restoreFinding } from "../../incidents/stored-finding.ts";
+import { TICK } from "../../traffic/windows/window-lengths.ts";
 import { Name, Time } from "../wire/fields.ts";
 import { type FindingReport, MOST_SENSORS_NAMED, StoredTrackerEntry } from "../wire/reports.ts";
 

@@ -1,6 +1,6 @@
 import type { RunOptions } from "../../core/run-options.ts";
-import type { TrafficSecond } from "../../detect/traffic-totals.ts";
 import type { Counters } from "../../respond/report.ts";
+import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
 import { pack } from "../wire/envelope.ts";
 import { MOST_NAME_LENGTH } from "../wire/fields.ts";
 import { MOST_TRAFFIC_SECONDS, type StatusMessage } from "../wire/reports.ts";

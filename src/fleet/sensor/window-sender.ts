@@ -1,8 +1,8 @@
 import { hashAddress } from "../../core/address.ts";
-import { INITIATOR, RESPONDER } from "../../flow/windows/activity.ts";
-import { View } from "../../flow/windows/window-key.ts";
-import { TICK } from "../../flow/windows/window-lengths.ts";
-import type { WindowSummary } from "../../flow/windows/window-summary.ts";
+import { INITIATOR, RESPONDER } from "../../traffic/windows/activity.ts";
+import { View } from "../../traffic/windows/window-key.ts";
+import { TICK } from "../../traffic/windows/window-lengths.ts";
+import type { WindowSummary } from "../../traffic/windows/window-summary.ts";
 import { type Batch, Batcher, encodeBatch } from "../wire/batch.ts";
 import { encodeWindows } from "../wire/windows.ts";
 import type { Outbox } from "./outbox.ts";

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { MAX_SOURCES } from "../../detect/open-incident.ts";
+import { MAX_SOURCES } from "../../incidents/open-incident.ts";
 import { MESSAGE_VERSION } from "./envelope.ts";
 import { Amount, Finite, listOf, Name, Port, Range, Sentence, Time, Whole } from "./fields.ts";
 

@@ -1,17 +1,17 @@
 import protobuf from "protobufjs/minimal.js";
 import { ADDRESS_WORDS } from "../../core/address.ts";
 import { SECOND } from "../../core/time.ts";
-import { isWindowedProtocol } from "../../flow/windows/host-windows.ts";
+import { isWindowedProtocol } from "../../traffic/windows/host-windows.ts";
 import {
   type CoveringRange,
   type DistinctCount,
   REGISTERS,
   TOP_PLACES,
   type TopKeys,
-} from "../../flow/windows/sketches.ts";
-import { VIEWS, WINDOW_KEY_WORDS } from "../../flow/windows/window-key.ts";
-import { WINDOW_LENGTHS } from "../../flow/windows/window-lengths.ts";
-import { TOTALS, type WindowSummary } from "../../flow/windows/window-summary.ts";
+} from "../../traffic/windows/sketches.ts";
+import { VIEWS, WINDOW_KEY_WORDS } from "../../traffic/windows/window-key.ts";
+import { WINDOW_LENGTHS } from "../../traffic/windows/window-lengths.ts";
+import { TOTALS, type WindowSummary } from "../../traffic/windows/window-summary.ts";
 import { RefusedMessage, refusing } from "./envelope.ts";
 
 const { Reader, Writer } = protobuf;

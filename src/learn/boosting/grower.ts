@@ -1,5 +1,5 @@
 import { deriveSeed, Random } from "../../core/random.ts";
-import { loadKernel } from "../../kernels/load.ts";
+import { loadKernel } from "../../wasm/load.ts";
 import { type BoostingKernel, GROUP_WORDS, RECORD_BYTES, SLOT_BYTES, Split } from "./kernel.ts";
 import { BLOCK_ROWS, type Layout, Tree, type Workspace } from "./layout.ts";
 import { Sampler } from "./sampler.ts";

@@ -1,4 +1,4 @@
-import { Allocator, CACHE_LINE } from "../../kernels/allocator.ts";
+import { Allocator, CACHE_LINE } from "../../wasm/allocator.ts";
 import { LANES, MAX_LEAVES, RECORD_BYTES, SLOT_BYTES, Split } from "./kernel.ts";
 import type { Recipe } from "./parameters.ts";
 import type { Rows } from "./slots.ts";

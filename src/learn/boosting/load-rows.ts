@@ -1,4 +1,4 @@
-import { loadKernel } from "../../kernels/load.ts";
+import { loadKernel } from "../../wasm/load.ts";
 import { type BoostingKernel, LANES } from "./kernel.ts";
 import type { Layout } from "./layout.ts";
 import type { Rows } from "./slots.ts";

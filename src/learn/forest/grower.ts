@@ -1,9 +1,9 @@
 import { deriveSeed } from "../../core/random.ts";
-import { type KernelGlobals, setGlobals } from "../../kernels/globals.ts";
-import { loadKernel } from "../../kernels/load.ts";
 import { gatherBytes } from "../../model/trees/distinct-rows.ts";
 import { SET_WORDS, type Trees } from "../../model/trees/nodes.ts";
 import { gather, rowsWhere } from "../../table/arrays.ts";
+import { type KernelGlobals, setGlobals } from "../../wasm/globals.ts";
+import { loadKernel } from "../../wasm/load.ts";
 import type { BinnedSet } from "../trees/binned-set.ts";
 import { type Addresses, MAX_DEPTH, type Workspace } from "./workspace.ts";
 

@@ -1,8 +1,8 @@
 import { InputError } from "../../core/errors.ts";
-import { Allocator } from "../../kernels/allocator.ts";
-import { takeEach } from "../../kernels/globals.ts";
 import { binCount, type FeatureBins } from "../../model/trees/bins.ts";
 import { gatherBytes } from "../../model/trees/distinct-rows.ts";
+import { Allocator } from "../../wasm/allocator.ts";
+import { takeEach } from "../../wasm/globals.ts";
 import type { BinnedSet } from "../trees/binned-set.ts";
 
 export const MAX_DEPTH = 1000;

@@ -1,7 +1,5 @@
 import { pacer } from "../../core/pacer.ts";
 import { Random } from "../../core/random.ts";
-import { Allocator } from "../../kernels/allocator.ts";
-import { wholeTiles } from "../../kernels/points.ts";
 import { featureRows } from "../../model/features.ts";
 import { Expansion } from "../../model/kernel/expansion.ts";
 import { KernelPca } from "../../model/kernel/kernel-pca.ts";
@@ -9,6 +7,8 @@ import { type KeptRows, planChunks, ReferenceRows } from "../../model/kernel/ref
 import type { Features } from "../../model/predictor.ts";
 import { fitScaler, type Scaling } from "../../model/scaler.ts";
 import { rowIndices } from "../../table/arrays.ts";
+import { Allocator } from "../../wasm/allocator.ts";
+import { wholeTiles } from "../../wasm/points.ts";
 import type { FitContext } from "../learner.ts";
 import { type Eigenpair, inner, leadingEigenpairs } from "./eigen.ts";
 import { chooseGamma } from "./gamma.ts";

@@ -1,6 +1,6 @@
 import { deriveSeed, Random } from "../../core/random.ts";
-import { loadKernel } from "../../kernels/load.ts";
-import type { PointKernels } from "../../kernels/points.ts";
+import { loadKernel } from "../../wasm/load.ts";
+import type { PointKernels } from "../../wasm/points.ts";
 import { LinearSolver } from "./linear-solver.ts";
 import { PairProblem, type Solver } from "./pair-problem.ts";
 import { RadialSolver } from "./radial-solver.ts";

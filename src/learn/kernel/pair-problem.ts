@@ -1,4 +1,4 @@
-import { type PointKernels, wholeTiles } from "../../kernels/points.ts";
+import { type PointKernels, wholeTiles } from "../../wasm/points.ts";
 import type { SvmJob, Workspace } from "./svm-job.ts";
 
 /** Keeps a heavily repeated row's limit within what 32-bit floats can step through. */

@@ -1,4 +1,4 @@
-import { BUCKETS, wholeTiles } from "../../kernels/points.ts";
+import { BUCKETS, wholeTiles } from "../../wasm/points.ts";
 import type { PairProblem, Solver } from "./pair-problem.ts";
 import { WORKING_ROWS } from "./svm-job.ts";
 

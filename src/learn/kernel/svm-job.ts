@@ -1,10 +1,10 @@
-import { Allocator } from "../../kernels/allocator.ts";
-import { loadKernel } from "../../kernels/load.ts";
-import { BUCKETS, panelBytes, wholeTiles } from "../../kernels/points.ts";
 import { RowWriter, rowBytes } from "../../model/kernel/row-writer.ts";
 import { classPairs } from "../../model/kernel/svm.ts";
 import type { Scaler } from "../../model/scaler.ts";
 import { sharedArray } from "../../table/arrays.ts";
+import { Allocator } from "../../wasm/allocator.ts";
+import { loadKernel } from "../../wasm/load.ts";
+import { BUCKETS, panelBytes, wholeTiles } from "../../wasm/points.ts";
 import type { DistinctSet } from "./distinct-set.ts";
 
 /** The most rows whose coefficients are optimised together. */

@@ -1,5 +1,5 @@
-import { Allocator } from "../../kernels/allocator.ts";
 import { countCodes, rowIndices } from "../../table/arrays.ts";
+import { Allocator } from "../../wasm/allocator.ts";
 import { featureRows } from "../features.ts";
 import type { Features } from "../predictor.ts";
 import { type Chunk, distanceOf, type KeptRows, planChunks, ReferenceRows } from "./reference-rows.ts";

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { Allocator } from "../../kernels/allocator.ts";
-import { ADD } from "../../kernels/matrix.ts";
+import { Allocator } from "../../wasm/allocator.ts";
+import { ADD } from "../../wasm/matrix.ts";
 import type { Features, Stored } from "../predictor.ts";
 import {
   BATCH_ROWS,

@@ -1,5 +1,5 @@
-import { Allocator } from "../../kernels/allocator.ts";
-import { wholeTiles } from "../../kernels/points.ts";
+import { Allocator } from "../../wasm/allocator.ts";
+import { wholeTiles } from "../../wasm/points.ts";
 import { featureRows } from "../features.ts";
 import type { Features } from "../predictor.ts";
 import { Cells } from "./cells.ts";

@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import type { Allocator } from "../../kernels/allocator.ts";
-import { takeEach } from "../../kernels/globals.ts";
-import { loadKernel } from "../../kernels/load.ts";
-import { type PointKernels, panelBytes, wholeTiles } from "../../kernels/points.ts";
 import { rowIndices } from "../../table/arrays.ts";
+import type { Allocator } from "../../wasm/allocator.ts";
+import { takeEach } from "../../wasm/globals.ts";
+import { loadKernel } from "../../wasm/load.ts";
+import { type PointKernels, panelBytes, wholeTiles } from "../../wasm/points.ts";
 import { featureRange } from "../features.ts";
 import type { Features, Stored } from "../predictor.ts";
 import { restoreScaler, type Scaler } from "../scaler.ts";

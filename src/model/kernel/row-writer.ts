@@ -1,5 +1,5 @@
-import type { Allocator } from "../../kernels/allocator.ts";
-import type { PointKernels } from "../../kernels/points.ts";
+import type { Allocator } from "../../wasm/allocator.ts";
+import type { PointKernels } from "../../wasm/points.ts";
 import { featureRange, featureRows } from "../features.ts";
 import type { Features } from "../predictor.ts";
 import type { Scaler } from "../scaler.ts";

@@ -1,6 +1,6 @@
 import { InputError } from "../../core/errors.ts";
-import { Allocator } from "../../kernels/allocator.ts";
-import { loadKernel } from "../../kernels/load.ts";
+import { Allocator } from "../../wasm/allocator.ts";
+import { loadKernel } from "../../wasm/load.ts";
 import type { NeuralKernels } from "./kernels.ts";
 
 /** Kernels and the memory that they work on. The views are indexed by address / 4. */

@@ -1,4 +1,4 @@
-import type { MatrixKernels } from "../../kernels/matrix.ts";
+import type { MatrixKernels } from "../../wasm/matrix.ts";
 
 type At = number;
 

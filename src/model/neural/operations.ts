@@ -1,4 +1,4 @@
-import { ADD, RECTIFY } from "../../kernels/matrix.ts";
+import { ADD, RECTIFY } from "../../wasm/matrix.ts";
 import { sizeOf, type Tape, type Tensor, type Weights } from "./tape.ts";
 
 export function reshape(x: Tensor, shape: readonly number[]): Tensor {

@@ -1,6 +1,6 @@
-import { Allocator } from "../../kernels/allocator.ts";
-import { takeEach } from "../../kernels/globals.ts";
-import { loadKernel } from "../../kernels/load.ts";
+import { Allocator } from "../../wasm/allocator.ts";
+import { takeEach } from "../../wasm/globals.ts";
+import { loadKernel } from "../../wasm/load.ts";
 import type { Features } from "../predictor.ts";
 
 /** The bin of a missing value, and of a category that has no bin of its own. */

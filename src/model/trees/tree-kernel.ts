@@ -1,6 +1,6 @@
-import { Allocator } from "../../kernels/allocator.ts";
-import { type KernelGlobals, setGlobals, takeEach } from "../../kernels/globals.ts";
-import { loadKernel } from "../../kernels/load.ts";
+import { Allocator } from "../../wasm/allocator.ts";
+import { type KernelGlobals, setGlobals, takeEach } from "../../wasm/globals.ts";
+import { loadKernel } from "../../wasm/load.ts";
 import type { TreeLinks, Trees } from "./nodes.ts";
 
 export const GROUP_ROWS = 16;

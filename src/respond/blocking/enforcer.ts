@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Network } from "../../core/address.ts";
 import type { RunOptions } from "../../core/run-options.ts";
-import type { Incident } from "../../detect/incident.ts";
+import type { Incident } from "../../incidents/incident.ts";
 import type { Counters } from "../report.ts";
 import type { Store } from "../store/store.ts";
 import { Trouble } from "../trouble.ts";

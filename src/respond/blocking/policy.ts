@@ -1,5 +1,5 @@
 import { isIpv4, Network } from "../../core/address.ts";
-import type { Incident, IncidentSource } from "../../detect/incident.ts";
+import type { Incident, IncidentSource } from "../../incidents/incident.ts";
 import type { BlockDecision, SparedSource } from "../report.ts";
 import { type Protection, protectionFinder } from "./protections.ts";
 

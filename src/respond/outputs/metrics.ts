@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { Counter, Gauge, Registry } from "prom-client";
 import { explainSystemError } from "../../core/errors.ts";
 import type { RunOptions } from "../../core/run-options.ts";
-import { ATTACK_KINDS } from "../../detect/incident.ts";
+import { ATTACK_KINDS } from "../../incidents/incident.ts";
 import { COUNTERS } from "../counters.ts";
 import type { Counters, ReportSink } from "../report.ts";
 import { parseListenAddress, settingKey } from "../settings.ts";

@@ -1,6 +1,6 @@
 import { createReadStream, statSync } from "node:fs";
 import { createInterface } from "node:readline";
-import type { Incident } from "../../detect/incident.ts";
+import type { Incident } from "../../incidents/incident.ts";
 import type { EveRecord } from "../eve.ts";
 import type { ReportedIncident } from "../report.ts";
 

@@ -1,5 +1,5 @@
 import type { RunOptions } from "../../core/run-options.ts";
-import type { TrafficSecond } from "../../detect/traffic-totals.ts";
+import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
 import type { Counters, IncidentReport, ReportSink } from "../report.ts";
 import { Trouble } from "../trouble.ts";
 import type { DetectorStatus, Store } from "./store.ts";

@@ -2,7 +2,7 @@ import { statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { RunOptions } from "../../core/run-options.ts";
 import { SECOND } from "../../core/time.ts";
-import type { TrafficSecond } from "../../detect/traffic-totals.ts";
+import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
 import type { Block } from "../blocking/block.ts";
 import type { NamedProtections } from "../blocking/protections.ts";
 import type { Counters, IncidentReport, ReportedIncident } from "../report.ts";

@@ -1,5 +1,5 @@
 import { netflowDatagrams } from "../../../generator/record-writers.ts";
-import { oneWay, T0, uint } from "../../sources/support.ts";
+import { oneWay, T0, uint } from "../../support/records.ts";
 
 const join = (...parts) => Buffer.concat(parts);
 export const set = (id, ...parts) => join(uint(2, id, 4 + join(...parts).length), ...parts);

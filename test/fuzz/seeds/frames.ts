@@ -1,4 +1,4 @@
-import { be16, bytes, ethernet, icmp, ip, tcp, udp } from "../../capture/frames.ts";
+import { be16, bytes, ethernet, icmp, ip, tcp, udp } from "../../input/frames.ts";
 
 const [A, B, A6, B6] = ["192.0.2.1", "198.51.100.2", "2001:db8::1", "2001:db8::2"];
 export const inner = ip(A, B, 6, tcp(1234, 80, "PA", { payload: 100 }));

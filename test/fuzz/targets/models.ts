@@ -6,7 +6,7 @@ import { toCapture } from "../../../generator/capture-file.ts";
 import { formatModel } from "../../../src/cli/views/model.ts";
 import { isInputError } from "../../../src/core/errors.ts";
 import { pack, unpack } from "../../../src/model/container.ts";
-import { STORED_MODELS, storedFile, storedModel } from "../../stored/format-1.ts";
+import { STORED_MODELS, storedFile, storedModel } from "../../model/stored/format-1.ts";
 import { textbook, traffic } from "../../support/traffic.ts";
 import { binary, changeTree, inPlace, oneOf, repeated } from "../mutations.ts";
 import { checkScores, checkShown } from "../oracle.ts";

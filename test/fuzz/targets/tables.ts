@@ -4,7 +4,7 @@ import { parquetWriteBuffer } from "hyparquet-writer";
 import { decodeModel, describeTable, predictFiles, prepareTable, readTable } from "weir-ids";
 import { formatTable } from "../../../src/cli/views/table.ts";
 import { parseCandidates } from "../../../src/learn/candidates.ts";
-import { storedFile, storedModel } from "../../stored/format-1.ts";
+import { storedFile, storedModel } from "../../model/stored/format-1.ts";
 import { binary, inPlace, jsonLine, oneOf, repeated, sometimesGzipped, text } from "../mutations.ts";
 import { checkScores, checkShown } from "../oracle.ts";
 

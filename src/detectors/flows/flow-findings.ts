@@ -1,0 +1,62 @@
+import { ADDRESS_WORDS, formatAddress, Network } from "../../core/address.ts";
+import type { Finding } from "../../incidents/finding.ts";
+import type { FlowRecords } from "../../traffic/meter/record.ts";
+import { isMulticast } from "../../traffic/windows/host-windows.ts";
+import { DistinctCount } from "../../traffic/windows/sketches.ts";
+import { EvidenceGate } from "./evidence-gate.ts";
+import { endsOf, FlowGroup } from "./flow-group.ts";
+import type { FlowScorer } from "./flow-scorer.ts";
+import { Recent } from "./recent.ts";
+import { Sweeps } from "./sweeps.ts";
+
+/** Turns batches of flows into findings. What it learns of a target or a source lasts for `memory` microseconds. */
+export class FlowFindings {
+  private readonly gate: EvidenceGate;
+  private readonly sweeps: Sweeps;
+  private readonly sourceCounts: Recent<DistinctCount>;
+
+  constructor(
+    private readonly home: readonly Network[],
+    memory: number,
+  ) {
+    this.gate = new EvidenceGate(memory);
+    this.sweeps = new Sweeps(memory);
+    this.sourceCounts = new Recent(memory, () => new DistinctCount());
+  }
+
+  /** The findings to report now, given the first `count` flows of `batch`. */
+  find(scorer: FlowScorer, batch: FlowRecords, count: number, now: number): Finding[] {
+    const groups = this.groupFlagged(scorer, batch, count, now);
+    const targets = this.sweeps.targetsOf(groups, now);
+    return groups.flatMap((group, at) => this.gate.pass(group.finding(targets[at]), now));
+  }
+
+  private groupFlagged(scorer: FlowScorer, batch: FlowRecords, count: number, now: number): FlowGroup[] {
+    const { words } = batch;
+    const groups = new Map<string, FlowGroup>();
+    const groupOf = (kind: string, target: number): FlowGroup => {
+      const key = `${formatAddress(words, target)} ${kind}`;
+      let group = groups.get(key);
+      if (!group) {
+        const host = new Network(words.subarray(target, target + ADDRESS_WORDS), 128);
+        group = new FlowGroup(kind, host, scorer, this.sourceCounts.get(key, now));
+        groups.set(key, group);
+      }
+      return group;
+    };
+    let last: FlowGroup | undefined;
+    for (const flow of scorer.flag(batch, count)) {
+      const ends = endsOf(batch, flow.at);
+      if (!this.isProtected(words, ends.target)) continue;
+      // In a flood nearly every flow joins the group of the one before, and needs no key.
+      if (last?.kind !== flow.kind || !last.target.contains(words, ends.target)) last = groupOf(flow.kind, ends.target);
+      last.add(batch, flow, ends);
+    }
+    return [...groups.values()];
+  }
+
+  private isProtected(words: Int32Array, at: number): boolean {
+    if (isMulticast(words, at)) return false;
+    return this.home.length === 0 || this.home.some((network) => network.contains(words, at));
+  }
+}

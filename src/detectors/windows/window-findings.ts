@@ -1,0 +1,81 @@
+import type { Finding, FoundSource } from "../../incidents/finding.ts";
+import { Protocol } from "../../input/packets/packet.ts";
+import { Count } from "../../traffic/windows/activity.ts";
+import type { TopKeys } from "../../traffic/windows/sketches.ts";
+import type { WindowFeatures } from "../../traffic/windows/window-features.ts";
+import { VIEWS, View } from "../../traffic/windows/window-key.ts";
+import type { WindowSummary } from "../../traffic/windows/window-summary.ts";
+import { serviceOf } from "./kinds.ts";
+import type { Verdict } from "./window-scorer.ts";
+
+export interface JudgedWindow extends Verdict {
+  readonly window: WindowSummary;
+  readonly features: WindowFeatures;
+}
+
+/** While its target is under attack, a source takes part if its own traffic is more likely an attack than not. */
+const TAKING_PART = 0.5;
+/** Later fragments have no ports, and can be most of a reflection's packets. */
+const NO_PORT = 0;
+
+function mainPort(ports: TopKeys, window: WindowSummary): number | undefined {
+  if (window.protocol !== Protocol.tcp && window.protocol !== Protocol.udp) return undefined;
+  const portless = window.totals[Count.fragments] > 0 ? ports.weightOf((port) => port === NO_PORT) : 0;
+  const half = (window.totals[Count.packets] - portless) / 2;
+  return ports.keys.find((port, place) => ports.weights[place] > half && (portless === 0 || port !== NO_PORT));
+}
+
+function ownSource(window: WindowSummary, takesPart: boolean): FoundSource {
+  const { totals } = window;
+  const packets = totals[Count.packets];
+  // Most of its packets and of its openings must be real, or a few forged ones beside a download would frame a client.
+  const provedHandshake =
+    totals[Count.provedPackets] >= packets / 2 && totals[Count.established] >= totals[Count.opened] / 2;
+  return { address: window.source().toString(), packets, provedHandshake, takesPart };
+}
+
+/** `pairs` are the windows of the target's sources that were busy enough to be judged on their own. */
+function targetSources(window: WindowSummary, pairs: readonly JudgedWindow[]): FoundSource[] {
+  const judged = pairs.map((pair) => ownSource(pair.window, pair.score >= TAKING_PART));
+  const culprits = judged.filter(({ takesPart }) => takesPart);
+  if (culprits.length > 0) return culprits.sort((a, b) => b.packets - a.packets);
+  // A source that was judged on its own and cleared is a bystander, however busy.
+  const cleared = pairs.map((pair) => pair.window.source());
+  const peers = [...window.topPeers.weights]
+    .map((packets, place) => ({ packets, network: window.topPeer(place) }))
+    .sort((a, b) => b.packets - a.packets);
+  const isSuspect = ({ packets, network }: (typeof peers)[number]): boolean =>
+    packets > 0 && !cleared.some((bystander) => bystander.overlaps(network));
+  const { packets, network } = peers.find(isSuspect) ?? peers[0];
+  return [{ address: network.toString(), packets, provedHandshake: false, takesPart: false }];
+}
+
+export function findingOf(judged: JudgedWindow, pairs: readonly JudgedWindow[], explain: Finding["explain"]): Finding {
+  const { window, kind, score, features } = judged;
+  const { totals, protocol } = window;
+  const aggregate = window.view === View.target;
+  const sourcePort = mainPort(window.topSourcePorts, window);
+  const targetPort = mainPort(window.topTargetPorts, window);
+  const sources = aggregate ? targetSources(window, pairs) : [ownSource(window, true)];
+  const culpritPackets = sources.reduce((sum, source) => sum + (source.takesPart ? source.packets : 0), 0);
+  return {
+    kind,
+    score,
+    protocol,
+    sourcePort,
+    targetPort,
+    explain,
+    target: window.target(),
+    service: serviceOf(kind, protocol, sourcePort, targetPort),
+    // A pair holds only the attacker's traffic, so it is the more exact account.
+    series: window.length * VIEWS.length + (window.view === View.pair ? 0 : 1 + Number(aggregate)),
+    start: window.firstTime,
+    end: window.lastTime,
+    conversations: window.conversations,
+    packets: totals[Count.packets],
+    bytes: totals[Count.bytes],
+    sources,
+    // Where known sources sent most of it, the target's other peers are its ordinary clients.
+    sourceCount: culpritPackets >= totals[Count.packets] / 2 ? sources.length : features.peers,
+  };
+}

@@ -1,0 +1,199 @@
+import { createHash } from "node:crypto";
+import { Network } from "../core/address.ts";
+import { SECOND } from "../core/time.ts";
+import { familyOf, PAUSE_BETWEEN_SCANS } from "../detectors/windows/kinds.ts";
+import { coveringNetwork } from "../traffic/windows/sketches.ts";
+import type { Finding, FoundSource } from "./finding.ts";
+import type { Incident, IncidentSource } from "./incident.ts";
+import { restoreFinding, type StoredFinding, storeFinding } from "./stored-finding.ts";
+
+export const MAX_SOURCES = 20_000;
+/** A finer series gives the incident's size unless it saw less than this share of what a coarser one saw. */
+const ENOUGH_COVERAGE = 0.6;
+const SHORTEST_SECONDS = 0.001;
+
+type Size = { -readonly [Key in "start" | "end" | "conversations" | "packets" | "bytes"]: number };
+
+interface KnownSource {
+  readonly packetsBySeries: number[];
+  packets: number;
+  provedHandshake: boolean;
+  takesPart: boolean;
+}
+
+interface KindVote {
+  weight: number;
+  strongest: Finding;
+}
+
+/** All of an `OpenIncident`, as plain data. */
+export interface StoredIncident extends Pick<Incident, "id" | "start" | "end" | "target" | "score" | "sourceCount"> {
+  readonly hasNewCulprit: boolean;
+  readonly lead: StoredFinding;
+  readonly sizes: [series: number, size: Size][];
+  readonly votes: { weight: number; strongest: StoredFinding }[];
+  readonly sources: (Omit<KnownSource, "packetsBySeries"> & { address: string; packetsBySeries: (number | null)[] })[];
+  readonly ordinaryShares: [string, number][];
+}
+
+const weightOf = (finding: Finding): number => finding.score * finding.packets;
+
+/** The findings of one attack so far, summed up in bounded space. */
+export class OpenIncident {
+  readonly id: string;
+  /** The finding that speaks for the incident: the strongest of the kind with the most evidence. */
+  lead: Finding;
+  target: Network;
+  /** The time of the latest evidence. */
+  end: number;
+  /** Whether a source that could be blocked has appeared since the last report. */
+  hasNewCulprit = false;
+  private readonly start: number;
+  private score = 0;
+  private sourceCount = 0;
+  private readonly sizes: Size[] = [];
+  private readonly votes = new Map<string, KindVote>();
+  private readonly sources = new Map<string, KnownSource>();
+
+  constructor(
+    first: Finding,
+    private readonly ordinaryShares: ReadonlyMap<string, number>,
+  ) {
+    const identity = [first.kind, first.target, first.sources[0].address, first.protocol, first.start].join(" ");
+    this.id = createHash("sha256").update(identity).digest("hex").slice(0, 16);
+    this.lead = first;
+    this.target = first.target;
+    this.start = first.start;
+    this.end = first.end;
+  }
+
+  static restore({ lead, target, sizes, votes, sources, ordinaryShares, ...plain }: StoredIncident): OpenIncident {
+    const incident = new OpenIncident(restoreFinding(lead), new Map(ordinaryShares));
+    Object.assign(incident, plain, { target: Network.parse(target) });
+    for (const [series, size] of sizes) incident.sizes[series] = size;
+    for (const { weight, strongest } of votes) {
+      incident.votes.set(strongest.kind, { weight, strongest: restoreFinding(strongest) });
+    }
+    for (const { address, packetsBySeries, ...source } of sources) {
+      incident.sources.set(address, { ...source, packetsBySeries: packetsBySeries.map((packets) => packets ?? 0) });
+    }
+    return incident;
+  }
+
+  store(): StoredIncident {
+    const { id, start, end, hasNewCulprit, score, sourceCount } = this;
+    return {
+      id,
+      start,
+      end,
+      hasNewCulprit,
+      score,
+      sourceCount,
+      target: `${this.target}`,
+      lead: storeFinding(this.lead),
+      sizes: [...this.sizes.entries()].filter(([, size]) => size),
+      votes: [...this.votes.values()].map(({ weight, strongest }) => ({ weight, strongest: storeFinding(strongest) })),
+      sources: [...this.sources].map(([address, source]) => ({ address, ...source })),
+      ordinaryShares: [...this.ordinaryShares],
+    };
+  }
+
+  hasCulprit(address: string): boolean {
+    return this.sources.get(address)?.takesPart === true || address === this.lead.sources[0].address;
+  }
+
+  add(finding: Finding, roomForSources: number): void {
+    this.end = Math.max(this.end, finding.end);
+    // A long window that reaches back over a pause holds an earlier scan too.
+    if (familyOf(finding.kind) === "probe" && this.start - finding.start > PAUSE_BETWEEN_SCANS) return;
+    this.score = Math.max(this.score, finding.score);
+    this.sourceCount = Math.max(this.sourceCount, finding.sourceCount);
+    this.target = coveringNetwork(this.target, finding.target);
+    this.addSize(finding);
+    this.vote(finding);
+    for (const source of finding.sources) this.addSource(source, finding.series, Math.min(MAX_SOURCES, roomForSources));
+  }
+
+  report(state: Incident["state"], model: string): Incident {
+    const { kind, service, protocol, targetPort, sourcePort } = this.lead;
+    const size = this.size();
+    const sources = this.rankSources(size.packets);
+    const seconds = Math.max(SHORTEST_SECONDS, (size.end - size.start) / SECOND);
+    this.hasNewCulprit = false;
+    return {
+      id: this.id,
+      state,
+      kind,
+      service,
+      target: this.target.toString(),
+      protocol,
+      targetPort,
+      sourcePort,
+      ...size,
+      sources,
+      sourceCount: Math.max(this.sourceCount, sources.filter((source) => source.takesPart).length),
+      packetsPerSecond: size.packets / seconds,
+      score: this.score,
+      model,
+      reasons: this.lead.explain(),
+    };
+  }
+
+  private addSize({ series, start, end, conversations, packets, bytes }: Finding): void {
+    this.sizes[series] ??= { start, end, conversations: 0, packets: 0, bytes: 0 };
+    const size = this.sizes[series];
+    size.start = Math.min(size.start, start);
+    size.end = Math.max(size.end, end);
+    size.conversations += conversations;
+    size.packets += packets;
+    size.bytes += bytes;
+  }
+
+  private size(): Size {
+    const sizes = this.sizes.filter(Boolean);
+    const most = Math.max(...sizes.map((size) => size.packets));
+    const covering = sizes.filter((size) => size.packets >= ENOUGH_COVERAGE * most);
+    // A conversation counts once in each window that it spans, so the longest windows overstate it least.
+    return { ...covering[0], conversations: Math.min(...covering.map((size) => size.conversations)) };
+  }
+
+  private vote(finding: Finding): void {
+    const vote = this.votes.get(finding.kind) ?? { weight: 0, strongest: finding };
+    this.votes.set(finding.kind, vote);
+    vote.weight += weightOf(finding);
+    if (weightOf(finding) > weightOf(vote.strongest)) vote.strongest = finding;
+    const votes = [...this.votes.values()];
+    // Scans of single hosts are details of the sweep that they belong to.
+    const winner = this.votes.get("host-sweep") ?? votes.reduce((a, b) => (b.weight > a.weight ? b : a));
+    this.lead = winner.strongest;
+  }
+
+  private addSource(found: FoundSource, series: number, room: number): void {
+    let source = this.sources.get(found.address);
+    if (!source) {
+      // Forged sources are endless, so half the room is kept for those that take part.
+      if (this.sources.size >= (found.takesPart ? room : room / 2)) return;
+      source = { packetsBySeries: [], packets: 0, provedHandshake: false, takesPart: false };
+      this.sources.set(found.address, source);
+    }
+    source.packetsBySeries[series] = (source.packetsBySeries[series] ?? 0) + found.packets;
+    source.packets = Math.max(source.packets, source.packetsBySeries[series]);
+    if (!found.takesPart) return;
+    // Only proof from the attacking traffic counts: a flood may forge the address of a real client.
+    this.hasNewCulprit ||= found.provedHandshake && !source.provedHandshake;
+    source.provedHandshake ||= found.provedHandshake;
+    source.takesPart = true;
+  }
+
+  private rankSources(packets: number): IncidentSource[] {
+    return [...this.sources]
+      .sort(([, a], [, b]) => Number(b.takesPart) - Number(a.takesPart) || b.packets - a.packets)
+      .map(([address, source]) => ({
+        address,
+        share: Math.min(1, source.packets / packets),
+        provedHandshake: source.provedHandshake,
+        takesPart: source.takesPart,
+        ordinaryShare: this.ordinaryShares.get(address),
+      }));
+  }
+}

@@ -1,0 +1,63 @@
+import { SECOND } from "../../core/time.ts";
+import { Protocol } from "../packets/packet.ts";
+import type { Cells } from "./cells.ts";
+
+/** Suricata and Argus count whole frames. */
+const ETHERNET_HEADER_BYTES = 14;
+/** As seconds this is the year 5138, so a larger time is in milliseconds. */
+const FIRST_MILLISECOND_TIME = 1e11;
+const DATE_AND_TIME = /^(\d{4})[-/](\d\d)[-/](\d\d)[T .](\d\d:\d\d:\d\d)(\.\d+)? ?(Z|[+-]\d\d:?\d\d)?$/;
+const MOST_REMEMBERED = 4096;
+const LONGEST_REMEMBERED = 64;
+
+const PROTOCOLS = new Map<string, number>([
+  ...Object.entries({ icmp: 1, igmp: 2, tcp: 6, udp: 17, sctp: 132, "ipv6-icmp": 58, icmpv6: 58 }),
+  ...Object.entries({ ipv6: 41, gre: 47, esp: 50, ah: 51, ospf: 89, pim: 103, vrrp: 112 }),
+  // Argus names some UDP traffic by what it carries.
+  ...["rtp", "rtcp", "udt"].map((name) => [name, Protocol.udp] as const),
+]);
+
+/** By name or number; undefined for one that is unknown or not carried by IP. */
+export function protocolNumber(text: string): number | undefined {
+  return PROTOCOLS.get(text) ?? PROTOCOLS.get(text.toLowerCase()) ?? (/^\d+$/.test(text) ? Number(text) : undefined);
+}
+
+/** Logs repeat their values, so the slow conversions are remembered, within a bound. */
+export function remembering<Value>(convert: (text: string) => Value): (text: string) => Value {
+  const known = new Map<string, Value>();
+  return (text) => {
+    const found = known.get(text);
+    if (found !== undefined) return found;
+    if (known.size === MOST_REMEMBERED) known.clear();
+    const value = convert(text);
+    if (text.length <= LONGEST_REMEMBERED) known.set(text, value);
+    return value;
+  };
+}
+
+const parseMilliseconds = remembering(Date.parse);
+
+function fromUnix(time: number): number {
+  return Math.round(time * (time < FIRST_MILLISECOND_TIME ? SECOND : 1000));
+}
+
+/** In microseconds, from a Unix time or a date. */
+export function timeIn(cells: Cells, place: number): number {
+  const unix = cells.number(place);
+  return unix >= 0 ? fromUnix(unix) : parseTime(cells.text(place));
+}
+
+/** In microseconds, from a date that starts with the year. Without a zone it is UTC. NaN otherwise. */
+export function parseTime(text: string): number {
+  const [, year, month, day, clock, fraction = "", zone = "Z"] = DATE_AND_TIME.exec(text) ?? [];
+  return parseMilliseconds(`${year}-${month}-${day}T${clock}${zone}`) * 1000 + Math.round(Number(fraction) * SECOND);
+}
+
+export function withoutFraming(frameBytes: number, packets: number): number {
+  return frameBytes < 0 ? frameBytes : Math.max(0, frameBytes - ETHERNET_HEADER_BYTES * packets);
+}
+
+/** The flags that `letters` stands for, by the table `meanings`. */
+export function flagsOf(letters: string, meanings: Readonly<Record<string, number>>): number {
+  return [...letters].reduce((flags, letter) => flags | (meanings[letter] ?? 0), 0);
+}

@@ -1,0 +1,38 @@
+import { formatCount } from "../../core/format-count.ts";
+
+/** Why a frame gave no packet, in words that follow a count. */
+const SKIP_REASONS = {
+  arp: "ARP",
+  "not-ip": "not IP",
+  "unknown-link-type": "of a link type that Weir does not read",
+  truncated: "captured too short to show their headers",
+  malformed: "with an impossible IP header",
+} as const;
+
+export type SkipReason = keyof typeof SKIP_REASONS;
+
+export interface CaptureSummary {
+  files: number;
+  /** Files that ended early or were damaged, and were read up to that place. */
+  incompleteFiles: number;
+  /** Every record read: `packets` plus all that `skipped` counts. */
+  frames: number;
+  packets: number;
+  /** The sum of the packets' IP lengths. */
+  bytes: number;
+  skipped: Partial<Record<SkipReason, number>>;
+  /** Packets whose time was absent or impossible, and that were given the time of the packet before. */
+  untimed: number;
+  /** The earliest and latest packet, in microseconds since 1970; absent when there is no packet. */
+  start?: number;
+  end?: number;
+  formats: string[];
+  linkTypes: string[];
+}
+
+/** Like "12 ARP, 3 not IP"; empty when nothing was skipped. */
+export function describeSkipped({ skipped }: Pick<CaptureSummary, "skipped">): string {
+  return Object.entries(skipped)
+    .map(([reason, count]) => `${formatCount(count)} ${SKIP_REASONS[reason as SkipReason]}`)
+    .join(", ");
+}

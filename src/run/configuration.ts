@@ -1,0 +1,82 @@
+import { dirname, resolve } from "node:path";
+import type { GenericSchema } from "valibot";
+import { InputError } from "../core/errors.ts";
+import { readInput } from "../core/input.ts";
+import { checkSettings, type DetectSettings, settingKey } from "../respond/settings.ts";
+
+const MOST_BYTES = 4 << 20;
+
+async function parseToml(path: string): Promise<Record<string, unknown>> {
+  const text = new TextDecoder().decode(await readInput(path, MOST_BYTES));
+  const { parse, TomlError } = await import("smol-toml");
+  try {
+    return parse(text);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    // Only the first line: the rest quotes the file, which may hold a webhook's secret.
+    const fault = error.message.split("\n")[0].replace("Invalid TOML document: ", "");
+    throw new InputError(`${path}, line ${error.line}: ${fault}; write UTF-8 TOML, like allow = ["192.0.2.0/24"]`);
+  }
+}
+
+async function settingsSchema(folder: string) {
+  const v = await import("valibot");
+  const text = v.pipe(v.string("must be text in quotes"), v.trim());
+  const path = v.pipe(
+    text,
+    v.transform((name) => name && resolve(folder, name)),
+  );
+  const listOfText = 'must be a list, like ["192.0.2.0/24"]';
+  const ranges = v.array(v.string(listOfText), listOfText);
+  const flag = v.boolean("must be true or false, without quotes");
+  const duration = v.string('must be a duration in quotes, like "10m"');
+  const textOrNumber = (message: string) => v.pipe(v.union([v.string(), v.number()], message), v.transform(String));
+  const place = textOrNumber('must be a port or "HOST:PORT"');
+  const oneOrMore = (item: GenericSchema<unknown, string>) =>
+    v.pipe(
+      v.unknown(),
+      v.transform((given) => [given].flat()),
+      v.array(item),
+    );
+  const entries = {
+    interface: text,
+    filter: text,
+    model: path,
+    home: ranges,
+    allow: ranges,
+    proxies: ranges,
+    block: flag,
+    blockTime: duration,
+    blockUnproven: flag,
+    table: text,
+    eve: path,
+    store: path,
+    retention: duration,
+    webhook: text,
+    metrics: place,
+    listen: oneOrMore(place),
+    follow: oneOrMore(path),
+    exporters: ranges,
+    sampling: textOrNumber("must be a number"),
+    delay: duration,
+    readAs: text,
+  } satisfies Record<keyof DetectSettings, unknown>;
+  return { names: Object.keys(entries), check: v.safeParser(v.partial(v.object(entries))) };
+}
+
+/** Reads a TOML file whose keys are the flags of `weir detect`. Paths in it are relative to the file. */
+export async function readConfiguration(path: string): Promise<DetectSettings> {
+  const [given, { names, check }] = await Promise.all([parseToml(path), settingsSchema(dirname(path))]);
+  const nameOf = (key: string): string => {
+    const name = names.find((known) => settingKey(known) === key);
+    if (name) return name;
+    throw new InputError(`${path}: "${key}" is not a setting; choose from ${names.map(settingKey).join(", ")}`);
+  };
+  const result = check(Object.fromEntries(Object.entries(given).map(([key, value]) => [nameOf(key), value])));
+  if (!result.success) {
+    const [issue] = result.issues;
+    throw new InputError(`${path}: ${settingKey(`${issue.path?.[0].key}`)} ${issue.message}`);
+  }
+  checkSettings(result.output, `${path}: `);
+  return result.output;
+}

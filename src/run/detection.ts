@@ -1,0 +1,118 @@
+import { Network } from "../core/address.ts";
+import { InputError } from "../core/errors.ts";
+import type { RunOptions } from "../core/run-options.ts";
+import { createDetector, type Detector, loadBundledDetector } from "../detectors/detector.ts";
+import type { Model } from "../model/model.ts";
+import { loadModel } from "../model/model-file.ts";
+import type { Counters, IncidentReport } from "../respond/report.ts";
+import { IncidentResponse } from "../respond/response.ts";
+import { checkSettings, type DetectSettings } from "../respond/settings.ts";
+import type { TrafficSecond } from "../traffic/traffic-totals.ts";
+import { chooseTrafficInput, type TrafficInput } from "./traffic-input.ts";
+
+export interface DetectionOptions extends RunOptions {
+  /** Called as each incident opens, updates and closes. */
+  readonly onReport?: (report: IncidentReport) => void;
+  /** Called with the traffic of each second. */
+  readonly onTraffic?: (second: TrafficSecond) => void;
+}
+
+const modelFor = ({ model }: DetectSettings): Promise<Model> => (model ? loadModel(model) : loadBundledDetector());
+
+type OnTraffic = DetectionOptions["onTraffic"];
+
+/** Undefined if neither listens, so that nothing is summed. */
+function both(first: OnTraffic, second: OnTraffic): OnTraffic {
+  if (!first || !second) return first ?? second;
+  return (traffic) => {
+    first(traffic);
+    second(traffic);
+  };
+}
+
+/** One run of `weir detect`: an input feeds a detector, whose incidents get a response. */
+export class Detection {
+  private detector?: Detector;
+  private response?: IncidentResponse;
+
+  constructor(
+    private readonly input: TrafficInput,
+    private readonly settings: DetectSettings = {},
+    private readonly options: DetectionOptions = {},
+  ) {
+    checkSettings(settings);
+  }
+
+  /**
+   * Runs until the input ends or the signal aborts, closes the open incidents, and gives the final counters. An abort
+   * is the normal end of a live input; on a file it is thrown after the results so far have been reported.
+   */
+  async run(): Promise<Counters> {
+    const { input, settings, options } = this;
+    const model = await modelFor(settings);
+    const counters = (): Counters => ({ ...input.counters, ...this.detector?.counters });
+    const response = await IncidentResponse.open(settings, { ...options, input, counters });
+    this.response = response;
+    let failed = true;
+    try {
+      this.detector = await createDetector({
+        model,
+        home: settings.home?.length ? settings.home.map(Network.parse) : undefined,
+        onIncident: (incident) => response.take(incident),
+        onTraffic: both(response.onTraffic, options.onTraffic),
+      });
+      await this.feed(this.detector, response);
+      failed = false;
+    } finally {
+      this.response = undefined;
+      await response.close({ failed });
+    }
+    const { eveLosses, storeLosses } = response.counters;
+    if (!input.live && (eveLosses || storeLosses)) {
+      throw new InputError(`${eveLosses ? settings.eve : settings.store} is incomplete; make room and run again`);
+    }
+    return response.counters;
+  }
+
+  /** Reopens the EVE file, then takes the allow list, proxies and model of `settings`. What fails stays as it was. */
+  async reload(settings: () => Promise<DetectSettings>): Promise<void> {
+    const protectAndSwap = async (): Promise<void> => {
+      const fresh = await settings();
+      checkSettings(fresh);
+      this.response?.protect(fresh);
+      const model = await modelFor(fresh);
+      this.detector?.useModel(model);
+    };
+    await Promise.all([(async () => this.response?.reopenLogs())(), protectAndSwap()]);
+  }
+
+  private async feed(detector: Detector, response: IncidentResponse): Promise<void> {
+    const { input, options } = this;
+    const afterChunk = (): Promise<void> => response.keepUp();
+    try {
+      await input.feed(detector, {
+        ...options,
+        afterChunk,
+        ...(input.live && { abortEndsInput: true, onProgress: undefined }),
+      });
+    } finally {
+      detector.finish();
+      await response.settled();
+    }
+  }
+}
+
+/** Finds the incidents in captures, and gives each one's last report, in order of their start. */
+export async function detectIncidents(
+  paths: readonly string[],
+  settings: DetectSettings = {},
+  options: DetectionOptions = {},
+): Promise<{ reports: IncidentReport[]; counters: Counters }> {
+  const reports: IncidentReport[] = [];
+  const onReport = (report: IncidentReport): void => {
+    if (report.incident.state === "closed") reports.push(report);
+    options.onReport?.(report);
+  };
+  const counters = await new Detection(chooseTrafficInput(paths, settings), settings, { ...options, onReport }).run();
+  return { reports: reports.sort((a, b) => a.incident.start - b.incident.start), counters };
+}

@@ -1,0 +1,97 @@
+import { isIpv4 } from "../../core/address.ts";
+import { Protocol, TcpFlag } from "../../input/packets/packet.ts";
+import { type FlowRecord, type RecordSide, UNKNOWN } from "../../input/records/flow-record.ts";
+import { isEchoRequest, isIcmpError } from "../conversations/icmp.ts";
+import { Count } from "../windows/activity.ts";
+import { hasFlag } from "./initiator.ts";
+
+const { syn, ack, psh, fin, rst } = TcpFlag;
+/** Most TCP segments carry the 12-byte timestamp option. */
+const USUAL_TCP_HEADER_BYTES = 32;
+const DATAGRAM_HEADER_BYTES = 8;
+
+/** Only packets show these. */
+const UNSEEN = Int32Array.of(
+  ...[Count.payloadPackets, Count.payloadSquares, Count.fragments, Count.requests, Count.responses],
+  ...[Count.httpRequests, Count.tlsHandshakes, Count.loginMessages, Count.loginRefusals],
+  ...[Count.requestSizes, Count.responseSizes].flatMap((first) => [first, first + 1, first + 2]),
+);
+/** How conversations open and end cannot be told from a sample of their packets, nor for TCP without its flags. */
+const BY_FLAGS = [Count.openedBySyn, Count.openedBySynAck, Count.established, Count.refused, Count.finished];
+const BY_EVERY_PACKET = [...BY_FLAGS, Count.opened, Count.answered];
+
+/** Where the source counts only whole packets, what is left after the usual headers. */
+function payloadOf(
+  { addresses, protocol }: FlowRecord,
+  { packets, bytes, payloadBytes, tcpFlags }: RecordSide,
+): number {
+  if (!Number.isNaN(payloadBytes)) return payloadBytes;
+  const isTcp = protocol === Protocol.tcp;
+  // The longer options of a SYN are not payload.
+  if (isTcp && hasFlag(tcpFlags, syn) && !(tcpFlags & psh) && bytes < 100 * packets) return 0;
+  const headers = (isIpv4(addresses) ? 20 : 40) + (isTcp ? USUAL_TCP_HEADER_BYTES : DATAGRAM_HEADER_BYTES);
+  return Math.max(0, bytes - headers * packets);
+}
+
+/** Whether all that the initiator sent was a server's half of a handshake, as in a reflection. */
+function isSynAck({ forward, backward }: FlowRecord): boolean {
+  return (forward.tcpFlags & (syn | ack | psh | fin | rst)) === (syn | ack) && !hasFlag(backward.tcpFlags, syn);
+}
+
+/** Flags are merged over a record, so a flag among others is taken to have been sent once. */
+function packetsWith(flag: number, record: FlowRecord): number {
+  const { tcpFlags, packets } = record.forward;
+  if (tcpFlags === UNKNOWN) return Number.NaN;
+  if (!(tcpFlags & flag)) return 0;
+  const alone = flag === syn ? !(tcpFlags & ack) || isSynAck(record) : (tcpFlags & (syn | psh | fin)) === 0;
+  return alone ? packets : 1;
+}
+
+/** Writes `share` of the record's amounts into the activity row at `at`, and marks what no record can tell. */
+export function countAmounts(counts: Float32Array, at: number, record: FlowRecord, share: number): void {
+  const { forward, backward, protocol } = record;
+  const scale = share * record.sampling;
+  const packets = forward.packets * scale;
+  for (let count = 0; count < UNSEEN.length; count++) counts[at + UNSEEN[count]] = Number.NaN;
+  counts[at + Count.samples] = forward.packets * share;
+  counts[at + Count.packets] = packets;
+  counts[at + Count.bytes] = forward.bytes * scale;
+  counts[at + Count.payloadBytes] = payloadOf(record, forward) * scale;
+  counts[at + Count.replyPackets] = backward.packets * scale;
+  counts[at + Count.replyPayloadBytes] = payloadOf(record, backward) * scale;
+  if (protocol === Protocol.tcp) {
+    counts[at + Count.synPackets] = packetsWith(syn, record) * scale;
+    counts[at + Count.resetPackets] = packetsWith(rst, record) * scale;
+  } else if (protocol !== Protocol.udp) {
+    const known = record.icmpType === UNKNOWN ? Number.NaN : packets;
+    counts[at + Count.echoRequests] = known * Number(isEchoRequest(record));
+    counts[at + Count.icmpErrors] = known * Number(isIcmpError(record));
+  }
+}
+
+/** Writes how the conversation opened, if `opens`, and whether it finished, if `ends`. No record proves a handshake. */
+export function countEvents(counts: Float32Array, at: number, record: FlowRecord, opens: boolean, ends: boolean): void {
+  const { forward, backward } = record;
+  if (record.sampling > 1) {
+    for (const count of BY_EVERY_PACKET) counts[at + count] = Number.NaN;
+    return;
+  }
+  const refused = backward.tcpFlags !== UNKNOWN && (backward.tcpFlags & (rst | syn | psh | fin)) === rst;
+  if (opens) {
+    counts[at + Count.opened] = 1;
+    counts[at + Count.answered] = Number(backward.packets > 0 && !refused);
+  }
+  if (forward.tcpFlags === UNKNOWN) {
+    for (const count of BY_FLAGS) counts[at + count] = Number.NaN;
+    return;
+  }
+  if (ends) counts[at + Count.finished] = Number(hasFlag(forward.tcpFlags, fin) || hasFlag(backward.tcpFlags, fin));
+  // UDP and ICMP are refused by an ICMP error, and no record says what an error was about.
+  counts[at + Count.refused] = record.protocol === Protocol.tcp ? Number(opens && refused) : Number.NaN;
+  if (!opens || !(forward.tcpFlags & syn)) return;
+  if (isSynAck(record)) counts[at + Count.openedBySynAck] = 1;
+  else {
+    counts[at + Count.openedBySyn] = 1;
+    counts[at + Count.established] = Number((forward.tcpFlags & ack) !== 0);
+  }
+}
