@@ -11,7 +11,7 @@ export * from "./metrics/index.ts";
 export * from "./model/index.ts";
 export * from "./phish/index.ts";
 export * from "./respond/index.ts";
-export * from "./run/rows/index.ts";
+export * from "./run/index.ts";
 export * from "./server/index.ts";
 export * from "./studies/index.ts";
 export * from "./table/index.ts";

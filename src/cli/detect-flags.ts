@@ -1,6 +1,8 @@
 import type { Command } from "commander";
-import { DEFAULT_BLOCK_TIME, DEFAULT_RETENTION, DEFAULT_TABLE, type DetectSettings } from "../respond/settings.ts";
-import { chooseTrafficInput, type TrafficInput } from "../run/traffic-input.ts";
+import type { TrafficInput } from "../input/open-traffic.ts";
+import { DEFAULT_BLOCK_TIME, DEFAULT_RETENTION, DEFAULT_TABLE } from "../respond/settings.ts";
+import type { DetectSettings } from "../run/settings.ts";
+import { chooseTrafficInput } from "../run/settings.ts";
 import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "./detect-settings.ts";
 import { addRecordFlags, withFollowed } from "./record-flags.ts";
 
@@ -8,10 +10,10 @@ import { addRecordFlags, withFollowed } from "./record-flags.ts";
 
 export function addInputFlags(command: Command): Command {
   command
-    .argument("[inputs...]", "captures or flow logs, folders of them, or - for standard input")
+    .argument("[inputs...]", "captures or logs, folders of them, or - for standard input")
     .option("-i, --interface <name>", "watch a network interface")
     .option("-f, --filter <expression>", "capture filter for -i, as tcpdump takes")
-    .option("--home <cidr>", "report only attacks on these networks", collectRanges);
+    .option("--home <cidr>", "report only what harms these networks", collectRanges);
   return addRecordFlags(command);
 }
 
@@ -34,7 +36,11 @@ export function addProtectionFlags(command: Command): Command {
   return addStoreFlags(command)
     .option("--retention <duration>", `how long the store keeps records (default: ${DEFAULT_RETENTION})`)
     .option("--allow <cidr>", "never block these addresses", collectRanges)
-    .option("--proxies <cidr>", "proxies, CDN ranges and load balancers, never blocked", collectRanges);
+    .option(
+      "--proxies <cidr>",
+      "proxies, CDN ranges and load balancers: never blocked, and believed about their clients",
+      collectRanges,
+    );
 }
 
 export function addTableFlag(command: Command): Command {

@@ -1,5 +1,7 @@
 import type { Command } from "commander";
-import { checkSettings, DEFAULT_STORE, type DetectSettings, mergeSettings } from "../respond/settings.ts";
+import { DEFAULT_STORE } from "../respond/settings.ts";
+import type { DetectSettings } from "../run/settings.ts";
+import { checkSettings, mergeSettings } from "../run/settings.ts";
 
 export interface SettingFlags extends DetectSettings {
   readonly config?: string;

@@ -11,8 +11,8 @@ import { clearProgress, printNotice } from "./terminal.ts";
 const commander: typeof import("commander") = createRequire(import.meta.url)("commander");
 
 const SUMMARIES = {
-  detect: "find attacks in captures, flow logs or live traffic",
-  flows: "write feature rows for each flow or host window",
+  detect: "find attacks in captures, logs or live traffic",
+  flows: "write a row for each flow, host window, name, request or login",
   inspect: "describe a capture, table or model",
   select: "rank and choose a table's features",
   train: "fit a model to labelled rows",

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { RecordSettings } from "../respond/settings.ts";
+import type { InputSettings } from "../input/input-settings.ts";
 import { DEFAULT_DELAY_SECONDS } from "../traffic/records/live-horizon.ts";
 import { collectRanges } from "./detect-settings.ts";
 
@@ -20,7 +20,7 @@ export function addRecordFileFlags(command: Command): Command {
 
 export function addRecordFlags(command: Command): Command {
   const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
-  const follow = command.createOption("--follow [log]", "read a flow log as it grows and rotates");
+  const follow = command.createOption("--follow [log]", "read a log as it grows and rotates");
   const listen = command.createOption(
     "--listen [[host:]port]",
     "collect NetFlow, IPFIX and sFlow over UDP, on loopback unless a host is given",
@@ -34,7 +34,7 @@ export function addRecordFlags(command: Command): Command {
 }
 
 /** With `--follow`, every input is followed. */
-export function withFollowed<Flags extends RecordSettings>(inputs: string[], flags: Flags): [string[], Flags] {
+export function withFollowed<Flags extends InputSettings>(inputs: string[], flags: Flags): [string[], Flags] {
   if (!flags.follow) return [inputs, flags];
   return [[], { ...flags, follow: [...inputs, ...flags.follow.filter((path) => path !== THE_INPUTS)] }];
 }

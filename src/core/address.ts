@@ -1,11 +1,7 @@
-import { createRequire } from "node:module";
-import { readAddress } from "./address-text.ts";
 import { InputError } from "./errors.ts";
 import { mix32 } from "./random.ts";
-
-const require = createRequire(import.meta.url);
-/** Loaded on first use, since only writing IPv6 needs it and every command would pay for it at start-up. */
-const ipaddr = (): typeof import("ipaddr.js") => require("ipaddr.js");
+import { readAddress } from "./read-address.ts";
+import { ipv6Text, putIpv4, putIpv6 } from "./write-address.ts";
 
 /**
  * Hot code holds an address as four big-endian 32-bit words at some offset of an Int32Array. IPv4 is stored in its
@@ -21,6 +17,10 @@ export function isIpv4(words: Int32Array, at = 0): boolean {
   return words[at + 2] === IPV4_MARK && words[at] === 0 && words[at + 1] === 0;
 }
 
+export function isMulticast(words: Int32Array, at: number): boolean {
+  return isIpv4(words, at) ? words[at + 3] >>> 28 === 0xe || words[at + 3] === -1 : words[at] >>> 24 === 0xff;
+}
+
 export function hashAddress(words: Int32Array, at: number, seed: number): number {
   let hash = Math.imul(seed, 0x9e3779b1);
   if (!isIpv4(words, at)) hash = mix32(mix32(mix32(hash ^ words[at]) ^ words[at + 1]) ^ words[at + 2]);
@@ -30,8 +30,12 @@ export function hashAddress(words: Int32Array, at: number, seed: number): number
 export function formatAddress(words: Int32Array, at = 0): string {
   const last = words[at + 3];
   if (isIpv4(words, at)) return `${last >>> 24}.${(last >>> 16) & 255}.${(last >>> 8) & 255}.${last & 255}`;
-  const groups = [...words.subarray(at, at + ADDRESS_WORDS)].flatMap((word) => [word >>> 16, word & 0xffff]);
-  return new (ipaddr().IPv6)(groups).toRFC5952String();
+  return ipv6Text(words, at);
+}
+
+/** Like `formatAddress`, straight into bytes. Returns the offset after the text. */
+export function putAddress(out: DataView, at: number, words: Int32Array, from: number): number {
+  return isIpv4(words, from) ? putIpv4(out, at, words[from + ADDRESS_WORDS - 1]) : putIpv6(out, at, words, from);
 }
 
 /** Undefined unless `text` is dotted-decimal IPv4 or any form of IPv6. */

@@ -1,5 +1,6 @@
 const PACKED_FORMATS = [
   { magic: "PK\x03\x04", advice: "it is a zip archive, so unpack it first" },
+  { magic: "\x1f\x8b", advice: "it is gzipped twice, so unpack it first" },
   { magic: "BZh", advice: "it is compressed with bzip2, so pipe it in: bzcat FILE | weir ... -" },
   { magic: "\xfd7zXZ", advice: "it is compressed with xz, so pipe it in: xzcat FILE | weir ... -" },
   { magic: "\x28\xb5\x2f\xfd", advice: "it is compressed with zstd, so pipe it in: zstdcat FILE | weir ... -" },

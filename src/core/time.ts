@@ -1,2 +1,8 @@
 /** Times are microseconds since 1970, UTC, which a double holds exactly until the year 2255. */
 export const SECOND = 1e6;
+
+/** `2026-01-02T03:04:05.123456`, in UTC. A damaged capture's times are held to the years that this can spell. */
+export function formatMicroseconds(time: number): string {
+  const held = Math.min(Math.max(Math.floor(time) || 0, 0), Date.UTC(9999, 0) * 1000);
+  return `${new Date(held / 1000).toISOString().slice(0, 19)}.${`${held % SECOND}`.padStart(6, "0")}`;
+}

@@ -1,81 +1,42 @@
-import type { Network } from "../core/address.ts";
-import { packageFile } from "../core/package-file.ts";
-import type { Incident } from "../incidents/incident.ts";
-import type { Packet } from "../input/packets/packet.ts";
+import type { Finding } from "../incidents/finding.ts";
+import type { Kind } from "../incidents/kind.ts";
 import type { Model } from "../model/model.ts";
-import { loadModel } from "../model/model-file.ts";
-import type { RecordSink, RecordSinkOptions } from "../traffic/records/record-sink.ts";
-import type { TrafficSecond } from "../traffic/traffic-totals.ts";
-import { HOST_WINDOWS_PROFILE } from "../traffic/windows/window-features.ts";
-import { HostMeter } from "./host-meter.ts";
-import { WindowJudge } from "./windows/window-judge.ts";
+import type { History } from "../traffic/history/history.ts";
+import type { Observation, ObservationType } from "../traffic/observation.ts";
+import type { FlowStage } from "../traffic/traffic.ts";
 
-export interface DetectorOptions {
-  /** The bundled model by default. */
-  model?: Model;
-  /** Only attacks on these networks are of interest. By default, all are. */
-  home?: readonly Network[];
-  onIncident: (incident: Incident) => void;
-  onTraffic?: (second: TrafficSecond) => void;
+export interface DetectorContext {
+  /** The run's model of traffic: the bundled one of host windows, or the user's. */
+  readonly model: Model;
+  /** It already holds the observation in hand. */
+  readonly history: History;
+  readonly report: (finding: Finding) => void;
 }
 
-export interface DetectorCounters {
-  readonly conversations: number;
-  /** Windows or flows that the model scored. */
-  readonly judged: number;
-  /** The rest count what a full table cost. */
-  readonly evictedConversations: number;
-  readonly activityOverflows: number;
-  readonly droppedActivities: number;
-  readonly displacedIncidents: number;
-}
-
-/** Packets in, incidents out. Time comes from the packets, so a file and a live link give one result. */
+/** Observations in, findings out. */
 export interface Detector {
-  addPacket(packet: Packet): void;
-  /** Takes flow records in place of packets. Finish the sink before the detector. */
-  openRecords(options?: RecordSinkOptions): RecordSink;
-  /** Moves time on while the link is silent; in microseconds since 1970. */
-  advanceTo(time: number): void;
-  /** Swaps the model and keeps the open incidents. If the model is refused, nothing changes. */
-  useModel(model: Model): void;
-  /** Judges what is still open and closes every incident. */
-  finish(): void;
-  readonly counters: DetectorCounters;
+  readonly needs: readonly ObservationType[];
+  /** Only with the types that it needs. */
+  observe(observation: Observation): void;
+  /** Called at each tick of the traffic's clock. */
+  advanceTo?(time: number): void;
+  /** Judges what it still holds. */
+  finish?(): void;
+  /** Throws, and changes nothing, if the model is unfit. */
+  useModel?(model: Model): void;
+  /** The meter whose flows it needs. */
+  readonly flows?: FlowStage;
+  /** How many rows its model has scored. */
+  readonly judged: number;
+  /** What its full tables have forgotten. */
+  readonly evicted?: number;
 }
 
-export function loadBundledDetector(): Promise<Model> {
-  return loadModel(packageFile("models/detector.weir"));
-}
-
-/** The default detector, which judges what hosts send and receive over time. */
-class HostDetector extends HostMeter implements Detector {
-  private readonly judge: WindowJudge;
-
-  constructor(model: Model, { home, onIncident, onTraffic }: DetectorOptions) {
-    const judge = new WindowJudge(model, onIncident);
-    super({ home, onTraffic, onWindows: (windows, now) => judge.addWindows(windows, now) });
-    this.judge = judge;
-  }
-
-  useModel(model: Model): void {
-    this.judge.useModel(model);
-  }
-
-  override finish(): void {
-    super.finish();
-    this.judge.finish();
-  }
-
-  override get counters(): DetectorCounters {
-    return { ...super.counters, judged: this.judge.judged, displacedIncidents: this.judge.tracker.displaced };
-  }
-}
-
-/** A model trained on flow rows gets a detector that meters flows with its profile. */
-export async function createDetector(options: DetectorOptions): Promise<Detector> {
-  const model = options.model ?? (await loadBundledDetector());
-  if (model.profile === HOST_WINDOWS_PROFILE) return new HostDetector(model, options);
-  const { FlowDetector } = await import("./flows/flow-detector.ts");
-  return new FlowDetector(model, options);
+/** A detector's entry in the list. It is small, since the code that judges is loaded only for a run. */
+export interface DetectorDefinition {
+  readonly name: string;
+  readonly kinds: Readonly<Record<string, Kind>>;
+  /** By default, it runs beside any model. */
+  runsWith?(model: Model): boolean;
+  load(): Promise<new (context: DetectorContext) => Detector>;
 }

@@ -1,6 +1,6 @@
+import type { Counters } from "../core/counters.ts";
 import type { RunOptions } from "../core/run-options.ts";
-import type { Counters } from "../respond/report.ts";
-import type { TrafficInput } from "../run/traffic-input.ts";
+import type { TrafficInput } from "../input/open-traffic.ts";
 import type { FleetLayout } from "./nats/layout.ts";
 import type {
   FleetDetectorSettings,

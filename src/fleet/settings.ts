@@ -1,10 +1,10 @@
 import { hostname } from "node:os";
 import { InputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
+import { MOST_NAME_LENGTH } from "../incidents/fields.ts";
+import type { IncidentResponse } from "../respond/incident-response.ts";
 import type { IncidentReport } from "../respond/report.ts";
-import type { IncidentResponse } from "../respond/response.ts";
-import type { DetectSettings } from "../respond/settings.ts";
-import { MOST_NAME_LENGTH } from "./wire/fields.ts";
+import type { DetectSettings } from "../run/settings.ts";
 
 export const DEFAULT_SERVER = "nats://127.0.0.1:4222";
 export const DEFAULT_PARTITIONS = 4;

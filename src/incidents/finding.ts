@@ -1,36 +1,35 @@
-import type { Network } from "../core/address.ts";
-import type { IncidentSource } from "./incident.ts";
+import { Network } from "../core/address.ts";
+import type { FeatureRow, Shape } from "./incident.ts";
+import type * as schema from "./schema.ts";
 
-export interface FoundSource extends Pick<IncidentSource, "address" | "provedHandshake" | "takesPart"> {
-  readonly packets: number;
+/** A finding as plain data, which can be saved or sent to another machine. */
+export type StoredFinding = Shape<typeof schema.StoredFinding>;
+export type FoundSource = StoredFinding["sources"][number];
+export type Explanation = Pick<StoredFinding, "reasons" | "evidence">;
+
+/** One stretch of traffic that a detector judged to be an attack. Incidents are made of these. */
+export interface Finding extends Omit<StoredFinding, "target" | keyof Explanation> {
+  readonly target: Network;
+  /** Called only if this finding comes to speak for its incident. */
+  readonly explain: () => Explanation;
 }
 
-/** One stretch of traffic that a model judged to be an attack. Incidents are made of these. */
-export interface Finding {
-  readonly kind: string;
-  readonly score: number;
-  readonly target: Network;
-  readonly protocol: number;
-  readonly service?: string;
-  readonly targetPort?: number;
-  readonly sourcePort?: number;
-  /**
-   * Findings of one series never count the same packet twice; those of different series may. A lower series is the
-   * more exact account.
-   */
-  readonly series: number;
-  readonly start: number;
-  readonly end: number;
-  readonly conversations: number;
-  readonly packets: number;
-  readonly bytes: number;
-  /** Busiest first; never empty. */
-  readonly sources: readonly FoundSource[];
-  readonly sourceCount: number;
-  /** Its source acts together with many others. */
-  readonly concerted?: boolean;
-  /** How far behind the tracker's clock it was found, by a sensor that is late. */
-  readonly lag?: number;
-  /** Called only if this finding comes to speak for its incident. */
-  readonly explain: () => readonly string[];
+/** What its sources' weights add up to. */
+export function weightOf({ events, packets }: Pick<Finding, "events" | "packets">): number {
+  return events ?? packets;
+}
+
+export function storeFinding({ target, explain, ...rest }: Finding): StoredFinding {
+  return { ...rest, target: `${target}`, ...explain() };
+}
+
+export function restoreFinding({ target, reasons, evidence, ...rest }: StoredFinding): Finding {
+  return { ...rest, target: Network.parse(target), explain: () => ({ reasons, evidence }) };
+}
+
+export function featureRow(profile: string, values: Readonly<Record<string, number>>): FeatureRow {
+  return {
+    profile,
+    features: Object.fromEntries(Object.entries(values).filter(([, value]) => Number.isFinite(value))),
+  };
 }

@@ -1,22 +1,24 @@
 import { createHash } from "node:crypto";
 import { Network } from "../core/address.ts";
 import { SECOND } from "../core/time.ts";
-import { familyOf, PAUSE_BETWEEN_SCANS } from "../detectors/windows/kinds.ts";
 import { coveringNetwork } from "../traffic/windows/sketches.ts";
 import type { Finding, FoundSource } from "./finding.ts";
-import type { Incident, IncidentSource } from "./incident.ts";
-import { restoreFinding, type StoredFinding, storeFinding } from "./stored-finding.ts";
+import { restoreFinding, storeFinding, weightOf } from "./finding.ts";
+import type { Incident, IncidentSource, Shape } from "./incident.ts";
+import type * as schema from "./schema.ts";
+import { MAX_SOURCES, MOST_NAMES } from "./schema.ts";
 
-export const MAX_SOURCES = 20_000;
+/** A scan that starts this long after the last one ended is another scan. */
+export const PAUSE_BETWEEN_SCANS = 30 * SECOND;
 /** A finer series gives the incident's size unless it saw less than this share of what a coarser one saw. */
 const ENOUGH_COVERAGE = 0.6;
 const SHORTEST_SECONDS = 0.001;
 
-type Size = { -readonly [Key in "start" | "end" | "conversations" | "packets" | "bytes"]: number };
+type Size = { -readonly [Key in keyof Pick<Finding, keyof typeof schema.Size>]: Finding[Key] };
 
 interface KnownSource {
-  readonly packetsBySeries: number[];
-  packets: number;
+  readonly weightBySeries: number[];
+  weight: number;
   provedHandshake: boolean;
   takesPart: boolean;
 }
@@ -26,17 +28,9 @@ interface KindVote {
   strongest: Finding;
 }
 
-/** All of an `OpenIncident`, as plain data. */
-export interface StoredIncident extends Pick<Incident, "id" | "start" | "end" | "target" | "score" | "sourceCount"> {
-  readonly hasNewCulprit: boolean;
-  readonly lead: StoredFinding;
-  readonly sizes: [series: number, size: Size][];
-  readonly votes: { weight: number; strongest: StoredFinding }[];
-  readonly sources: (Omit<KnownSource, "packetsBySeries"> & { address: string; packetsBySeries: (number | null)[] })[];
-  readonly ordinaryShares: [string, number][];
-}
+export type StoredIncident = Shape<typeof schema.StoredIncident>;
 
-const weightOf = (finding: Finding): number => finding.score * finding.packets;
+const strengthOf = (finding: Finding): number => finding.score * weightOf(finding);
 
 /** The findings of one attack so far, summed up in bounded space. */
 export class OpenIncident {
@@ -55,10 +49,11 @@ export class OpenIncident {
   private readonly votes = new Map<string, KindVote>();
   private readonly sources = new Map<string, KnownSource>();
 
-  constructor(
-    first: Finding,
-    private readonly ordinaryShares: ReadonlyMap<string, number>,
-  ) {
+  private readonly names = new Set<string>();
+  private ordinaryShares: ReadonlyMap<string, number>;
+
+  constructor(first: Finding) {
+    this.ordinaryShares = new Map(first.ordinaryShares as [string, number][] | undefined);
     const identity = [first.kind, first.target, first.sources[0].address, first.protocol, first.start].join(" ");
     this.id = createHash("sha256").update(identity).digest("hex").slice(0, 16);
     this.lead = first;
@@ -67,15 +62,24 @@ export class OpenIncident {
     this.end = first.end;
   }
 
-  static restore({ lead, target, sizes, votes, sources, ordinaryShares, ...plain }: StoredIncident): OpenIncident {
-    const incident = new OpenIncident(restoreFinding(lead), new Map(ordinaryShares));
-    Object.assign(incident, plain, { target: Network.parse(target) });
-    for (const [series, size] of sizes) incident.sizes[series] = size;
+  static restore({
+    lead,
+    target,
+    sizes,
+    votes,
+    sources,
+    names,
+    ordinaryShares,
+    ...plain
+  }: StoredIncident): OpenIncident {
+    const incident = new OpenIncident(restoreFinding({ ...lead, ordinaryShares }));
+    Object.assign(incident, plain, { target: Network.parse(target), names: new Set(names) });
+    for (const [series, size] of sizes) incident.sizes[series] = { ...size };
     for (const { weight, strongest } of votes) {
       incident.votes.set(strongest.kind, { weight, strongest: restoreFinding(strongest) });
     }
-    for (const { address, packetsBySeries, ...source } of sources) {
-      incident.sources.set(address, { ...source, packetsBySeries: packetsBySeries.map((packets) => packets ?? 0) });
+    for (const { address, weightBySeries, ...source } of sources) {
+      incident.sources.set(address, { ...source, weightBySeries: weightBySeries.map((weight) => weight ?? 0) });
     }
     return incident;
   }
@@ -90,6 +94,7 @@ export class OpenIncident {
       score,
       sourceCount,
       target: `${this.target}`,
+      names: [...this.names],
       lead: storeFinding(this.lead),
       sizes: [...this.sizes.entries()].filter(([, size]) => size),
       votes: [...this.votes.values()].map(({ weight, strongest }) => ({ weight, strongest: storeFinding(strongest) })),
@@ -105,19 +110,20 @@ export class OpenIncident {
   add(finding: Finding, roomForSources: number): void {
     this.end = Math.max(this.end, finding.end);
     // A long window that reaches back over a pause holds an earlier scan too.
-    if (familyOf(finding.kind) === "probe" && this.start - finding.start > PAUSE_BETWEEN_SCANS) return;
+    if (finding.family === "probe" && this.start - finding.start > PAUSE_BETWEEN_SCANS) return;
     this.score = Math.max(this.score, finding.score);
     this.sourceCount = Math.max(this.sourceCount, finding.sourceCount);
     this.target = coveringNetwork(this.target, finding.target);
+    for (const name of finding.names ?? []) if (this.names.size < MOST_NAMES) this.names.add(name);
     this.addSize(finding);
     this.vote(finding);
     for (const source of finding.sources) this.addSource(source, finding.series, Math.min(MAX_SOURCES, roomForSources));
   }
 
-  report(state: Incident["state"], model: string): Incident {
-    const { kind, service, protocol, targetPort, sourcePort } = this.lead;
+  report(state: Incident["state"]): Incident {
+    const { kind, service, protocol, targetPort, sourcePort, model } = this.lead;
     const size = this.size();
-    const sources = this.rankSources(size.packets);
+    const sources = this.rankSources(weightOf(size));
     const seconds = Math.max(SHORTEST_SECONDS, (size.end - size.start) / SECOND);
     this.hasNewCulprit = false;
     return {
@@ -135,11 +141,12 @@ export class OpenIncident {
       packetsPerSecond: size.packets / seconds,
       score: this.score,
       model,
-      reasons: this.lead.explain(),
+      ...(this.names.size > 0 && { names: [...this.names] }),
+      ...this.lead.explain(),
     };
   }
 
-  private addSize({ series, start, end, conversations, packets, bytes }: Finding): void {
+  private addSize({ series, start, end, conversations, packets, bytes, events }: Finding): void {
     this.sizes[series] ??= { start, end, conversations: 0, packets: 0, bytes: 0 };
     const size = this.sizes[series];
     size.start = Math.min(size.start, start);
@@ -147,12 +154,13 @@ export class OpenIncident {
     size.conversations += conversations;
     size.packets += packets;
     size.bytes += bytes;
+    if (events !== undefined) size.events = (size.events ?? 0) + events;
   }
 
   private size(): Size {
     const sizes = this.sizes.filter(Boolean);
-    const most = Math.max(...sizes.map((size) => size.packets));
-    const covering = sizes.filter((size) => size.packets >= ENOUGH_COVERAGE * most);
+    const most = Math.max(...sizes.map(weightOf));
+    const covering = sizes.filter((size) => weightOf(size) >= ENOUGH_COVERAGE * most);
     // A conversation counts once in each window that it spans, so the longest windows overstate it least.
     return { ...covering[0], conversations: Math.min(...covering.map((size) => size.conversations)) };
   }
@@ -160,8 +168,8 @@ export class OpenIncident {
   private vote(finding: Finding): void {
     const vote = this.votes.get(finding.kind) ?? { weight: 0, strongest: finding };
     this.votes.set(finding.kind, vote);
-    vote.weight += weightOf(finding);
-    if (weightOf(finding) > weightOf(vote.strongest)) vote.strongest = finding;
+    vote.weight += strengthOf(finding);
+    if (strengthOf(finding) > strengthOf(vote.strongest)) vote.strongest = finding;
     const votes = [...this.votes.values()];
     // Scans of single hosts are details of the sweep that they belong to.
     const winner = this.votes.get("host-sweep") ?? votes.reduce((a, b) => (b.weight > a.weight ? b : a));
@@ -173,11 +181,11 @@ export class OpenIncident {
     if (!source) {
       // Forged sources are endless, so half the room is kept for those that take part.
       if (this.sources.size >= (found.takesPart ? room : room / 2)) return;
-      source = { packetsBySeries: [], packets: 0, provedHandshake: false, takesPart: false };
+      source = { weightBySeries: [], weight: 0, provedHandshake: false, takesPart: false };
       this.sources.set(found.address, source);
     }
-    source.packetsBySeries[series] = (source.packetsBySeries[series] ?? 0) + found.packets;
-    source.packets = Math.max(source.packets, source.packetsBySeries[series]);
+    source.weightBySeries[series] = (source.weightBySeries[series] ?? 0) + found.weight;
+    source.weight = Math.max(source.weight, source.weightBySeries[series]);
     if (!found.takesPart) return;
     // Only proof from the attacking traffic counts: a flood may forge the address of a real client.
     this.hasNewCulprit ||= found.provedHandshake && !source.provedHandshake;
@@ -185,12 +193,12 @@ export class OpenIncident {
     source.takesPart = true;
   }
 
-  private rankSources(packets: number): IncidentSource[] {
+  private rankSources(weight: number): IncidentSource[] {
     return [...this.sources]
-      .sort(([, a], [, b]) => Number(b.takesPart) - Number(a.takesPart) || b.packets - a.packets)
+      .sort(([, a], [, b]) => Number(b.takesPart) - Number(a.takesPart) || b.weight - a.weight)
       .map(([address, source]) => ({
         address,
-        share: Math.min(1, source.packets / packets),
+        share: Math.min(1, source.weight / weight),
         provedHandshake: source.provedHandshake,
         takesPart: source.takesPart,
         ordinaryShare: this.ordinaryShares.get(address),

@@ -1,9 +1,10 @@
 import { isIpv4, Network } from "../core/address.ts";
-import { familyOf, PAUSE_BETWEEN_SCANS } from "../detectors/windows/kinds.ts";
 import { coveringNetwork } from "../traffic/windows/sketches.ts";
 import { TICK } from "../traffic/windows/window-lengths.ts";
 import type { Finding } from "./finding.ts";
+import { weightOf } from "./finding.ts";
 import type { OpenIncident } from "./open-incident.ts";
+import { PAUSE_BETWEEN_SCANS } from "./open-incident.ts";
 
 /** More like attacks than this at once are parts of one larger attack. */
 const MOST_SEPARATE = 8;
@@ -14,7 +15,7 @@ const subnetOf = ({ words, prefixBits }: Network): Network =>
 const isOneSite = ({ words, prefixBits }: Network): boolean => prefixBits >= (isIpv4(words) ? 112 : 48);
 
 const mainSource = ({ sources }: Finding): string => sources[0].address;
-const hasMainSource = ({ sources, packets }: Finding): boolean => sources[0].packets >= packets / 2;
+const hasMainSource = (finding: Finding): boolean => finding.sources[0].weight >= weightOf(finding) / 2;
 
 interface Crowd {
   /** Findings with the same key belong together; undefined for those that this crowd is not about. */
@@ -32,7 +33,7 @@ const CROWDS: readonly Crowd[] = [
   },
   {
     // Floods on many hosts of a subnet are one flood on the subnet.
-    key: ({ kind, target }) => (familyOf(kind) === "flood" ? `${subnetOf(target)}` : undefined),
+    key: ({ family, target }) => (family === "flood" ? `${subnetOf(target)}` : undefined),
     member: ({ target }) => `${target}`,
     restate: (finding) => ({ ...finding, target: subnetOf(finding.target) }),
   },
@@ -64,19 +65,19 @@ function sameSource(incident: OpenIncident, finding: Finding): boolean {
 }
 
 function continuesSweep(sweep: OpenIncident, finding: Finding): boolean {
-  if (familyOf(finding.kind) !== "probe" || !sameSource(sweep, finding)) return false;
+  if (finding.family !== "probe" || !sameSource(sweep, finding)) return false;
   if (sweep.target.overlaps(finding.target)) return true;
   return finding.kind === "host-sweep" && isOneSite(coveringNetwork(sweep.target, finding.target));
 }
 
 export function sameAttack(incident: OpenIncident, finding: Finding): boolean {
   const { lead } = incident;
-  const family = familyOf(finding.kind);
+  const { family } = finding;
   const pause = finding.start - incident.end;
   if (family === "probe" && pause > PAUSE_BETWEEN_SCANS) return false;
   if (lead.kind === "host-sweep") return continuesSweep(incident, finding);
   if (finding.kind === "host-sweep" || !incident.target.overlaps(finding.target)) return false;
-  const alike = family ? family === familyOf(lead.kind) : lead.kind === finding.kind;
+  const alike = family ? family === lead.family : lead.kind === finding.kind;
   // Windows can disagree on the kind of one source's traffic, but what it does after a pause is a new attack.
   if (sameSource(incident, finding) && (alike || pause <= TICK)) return true;
   // A flood is one however many take part, but each scanner and each guesser is an attack of its own.

@@ -1,8 +1,14 @@
-export * from "./live/index.ts";
+export type { LiveSource } from "./live/capture-programs.ts";
+export { LiveCapture, type LiveCaptureOptions, type LiveSummary } from "./live/live-capture.ts";
+export type { TrafficInput } from "./open-traffic.ts";
 export { CaptureParser } from "./packets/capture-parser.ts";
 export { type CaptureDescription, describeCapture } from "./packets/describe-capture.ts";
 export { isCapture } from "./packets/formats/recognise.ts";
 export { copyPacket, Fragment, Packet, Protocol, TcpFlag } from "./packets/packet.ts";
-export { type ReadPacketsOptions, readPackets } from "./packets/read-packets.ts";
 export type { CaptureSummary, SkipReason } from "./packets/summary.ts";
-export * from "./records/index.ts";
+export type { ReadOptions as ReadPacketsOptions, ReadRecordsOptions } from "./read-options.ts";
+export { readPackets } from "./read-packets.ts";
+export { readRecords } from "./read-records.ts";
+export { FlowRecord, type RecordFormat, type RecordSide } from "./records/flow-record.ts";
+export type { RecordsSummary } from "./records/record-outlet.ts";
+export type { RecordSink, RecordSinkOptions } from "./records/record-sink.ts";

@@ -1,21 +1,10 @@
-import { formatCount } from "../core/format-count.ts";
-import { SECOND } from "../core/time.ts";
-import type { AttackKind, Incident } from "../incidents/incident.ts";
+import { countOf, formatCount } from "../core/format-count.ts";
+import { formatMicroseconds, SECOND } from "../core/time.ts";
+import { kindOf } from "../detectors/list.ts";
+import type { Incident } from "../incidents/incident.ts";
 import { protocolName } from "../input/packets/packet.ts";
 import type { IncidentReport } from "./report.ts";
 
-const KIND_TITLES: Record<AttackKind, string> = {
-  "syn-flood": "SYN flood",
-  "ack-flood": "ACK flood",
-  "udp-flood": "UDP flood",
-  "icmp-flood": "ICMP flood",
-  reflection: "Reflection",
-  "http-flood": "HTTP flood",
-  "slow-http": "Slow HTTP",
-  "port-scan": "Port scan",
-  "host-sweep": "Host sweep",
-  "password-guessing": "Password guessing",
-};
 const LISTED_SOURCES = 3;
 const LISTED_BLOCKS = 6;
 
@@ -31,16 +20,8 @@ export interface IncidentDescription {
   readonly details: readonly (readonly [string, readonly string[]])[];
 }
 
-export function isAttackKind(kind: string): kind is AttackKind {
-  return Object.hasOwn(KIND_TITLES, kind);
-}
-
 export function kindTitle(kind: string): string {
-  return isAttackKind(kind) ? KIND_TITLES[kind] : kind;
-}
-
-export function countOf(count: number, noun: string): string {
-  return `${formatCount(Math.round(count))} ${noun}${Math.round(count) === 1 ? "" : "s"}`;
+  return kindOf(kind)?.title ?? kind;
 }
 
 /** Two or three digits and a metric prefix, with `gap` between them. */
@@ -57,20 +38,13 @@ export function formatDuration(seconds: number): string {
   return seconds < 172_800 ? `${scaled(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
 }
 
-/** `2026-01-02T03:04:05.123456`, in UTC. A damaged capture's times are held to the years that this can spell. */
-export function formatMicroseconds(time: number): string {
-  const held = Math.min(Math.max(Math.floor(time) || 0, 0), Date.UTC(9999, 0) * 1000);
-  return `${new Date(held / 1000).toISOString().slice(0, 19)}.${`${held % SECOND}`.padStart(6, "0")}`;
-}
-
 function describeTarget({ target, targetPort }: Incident): string {
   if (targetPort === undefined) return target;
   return target.includes(":") ? `[${target}]:${targetPort}` : `${target}:${targetPort}`;
 }
 
 function describeKind({ kind, service }: Incident): string {
-  if (service && kind === "reflection") return `${service.toUpperCase()} reflection`;
-  return service && kind === "password-guessing" ? `${service.toUpperCase()} guessing` : kindTitle(kind);
+  return (service && kindOf(kind)?.serviceTitle?.(service.toUpperCase())) || kindTitle(kind);
 }
 
 function listSome(items: readonly string[], most: number, total = items.length): string {

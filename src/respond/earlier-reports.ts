@@ -1,7 +1,8 @@
 import * as v from "valibot";
+import type { Counters } from "../core/counters.ts";
 import { SECOND } from "../core/time.ts";
 import type { Incident } from "../incidents/incident.ts";
-import type { Counters, ReportedIncident } from "./report.ts";
+import type { ReportedIncident } from "./report.ts";
 
 /** Late records can fall into other windows on a second reading, which moves an incident's ends a little. */
 const SLACK = SECOND;

@@ -1,8 +1,12 @@
 import { createHash } from "node:crypto";
 import { jsonLine } from "../core/json-line.ts";
-import type { AttackKind, Incident } from "../incidents/incident.ts";
+import { formatMicroseconds } from "../core/time.ts";
+import { kindOf } from "../detectors/list.ts";
+import type { Incident } from "../incidents/incident.ts";
+import type { Kind } from "../incidents/kind.ts";
+import { CATEGORIES } from "../incidents/kind.ts";
 import { Protocol, protocolName } from "../input/packets/packet.ts";
-import { formatMicroseconds, isAttackKind, kindTitle } from "./describe.ts";
+import { kindTitle } from "./describe.ts";
 import type { IncidentReport } from "./report.ts";
 
 type MetadataKey =
@@ -40,30 +44,12 @@ export interface EveRecord {
     signature: string;
     category: string;
     severity: number;
-    metadata: Record<MetadataKey, readonly string[]>;
+    metadata: Record<MetadataKey, readonly string[]> &
+      Partial<Record<"names" | "events" | "direction", readonly string[]>>;
   };
   flow: { pkts_toserver: number; bytes_toserver: number; start: string };
 }
 
-/** Descriptions and priorities of Suricata's stock classes, which dashboards group by. */
-const DENIAL = { category: "Attempted Denial of Service", severity: 2 };
-const SCAN = { category: "Detection of a Network Scan", severity: 3 };
-const LOGIN = { category: "Attempted User Privilege Gain", severity: 1 };
-const OTHER = { category: "Misc Attack", severity: 2 };
-
-/** In the range set aside for local rules. Users' alert rules name these numbers, so they never change. */
-const SIGNATURES: Record<AttackKind, typeof OTHER & { id: number }> = {
-  "syn-flood": { id: 1_900_001, ...DENIAL },
-  "ack-flood": { id: 1_900_002, ...DENIAL },
-  "udp-flood": { id: 1_900_003, ...DENIAL },
-  "icmp-flood": { id: 1_900_004, ...DENIAL },
-  reflection: { id: 1_900_005, ...DENIAL },
-  "http-flood": { id: 1_900_006, ...DENIAL },
-  "slow-http": { id: 1_900_007, ...DENIAL },
-  "port-scan": { id: 1_900_008, ...SCAN },
-  "host-sweep": { id: 1_900_009, ...SCAN },
-  "password-guessing": { id: 1_900_010, ...LOGIN },
-};
 /** Services that Suricata calls something else. */
 const APP_PROTOCOLS = new Map([
   ["isakmp", "ike"],
@@ -78,9 +64,13 @@ const eveTime = (time: number): string => `${formatMicroseconds(time)}+0000`;
 /** Address fields are indexed as IP addresses, so a range appears as its first address. */
 const firstAddress = (range: string): string => range.split("/")[0];
 
-function signatureOf({ kind }: Incident): (typeof SIGNATURES)[AttackKind] {
-  if (isAttackKind(kind)) return SIGNATURES[kind];
-  return { id: CUSTOM_SIGNATURES.first + (hashOf(kind) % CUSTOM_SIGNATURES.count), ...OTHER };
+function signatureOf({ kind }: Incident): Pick<Kind, "signature" | "category" | "severity"> {
+  return (
+    kindOf(kind) ?? {
+      signature: CUSTOM_SIGNATURES.first + (hashOf(kind) % CUSTOM_SIGNATURES.count),
+      ...CATEGORIES.other,
+    }
+  );
 }
 
 function appProtocolOf({ service = "failed" }: Incident): string {
@@ -103,12 +93,15 @@ function metadataOf({ incident, block, spared, filter }: IncidentReport): EveRec
     source_count: [`${Math.round(incident.sourceCount)}`],
     conversations: [`${Math.round(incident.conversations)}`],
     packets_per_second: [incident.packetsPerSecond.toFixed(1)],
+    ...(incident.names && { names: incident.names }),
+    ...(incident.events !== undefined && { events: [`${Math.round(incident.events)}`] }),
+    ...(incident.direction && { direction: [incident.direction] }),
   };
 }
 
 export function toEveRecord(report: IncidentReport): EveRecord {
   const { incident } = report;
-  const { id, category, severity } = signatureOf(incident);
+  const { signature, category, severity } = signatureOf(incident);
   return {
     timestamp: eveTime(incident.end),
     flow_id: hashOf(incident.id),
@@ -122,7 +115,7 @@ export function toEveRecord(report: IncidentReport): EveRecord {
     alert: {
       action: report.enforced ? "blocked" : "allowed",
       gid: 1,
-      signature_id: id,
+      signature_id: signature,
       rev: 1,
       signature: `WEIR ${kindTitle(incident.kind)}`,
       category,

@@ -1,3 +1,4 @@
+import type { Counters } from "../core/counters.ts";
 import type { Incident } from "../incidents/incident.ts";
 
 /** A source that took part in an attack but is left alone. */
@@ -37,9 +38,6 @@ export interface ReportedIncident extends Pick<Incident, "id" | "kind" | "target
   /** The busiest. */
   readonly source: string;
 }
-
-/** Named totals, shown to the user and exported as metrics. */
-export type Counters = Readonly<Record<string, number>>;
 
 /** Somewhere reports go. `write` neither throws nor waits on the network. */
 export interface ReportSink {

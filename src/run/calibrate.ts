@@ -1,23 +1,22 @@
 import type { Network } from "../core/address.ts";
 import { InputError } from "../core/errors.ts";
-import { loadBundledDetector } from "../detectors/detector.ts";
+import { loadBundledDetector } from "../detectors/windows/bundled-model.ts";
 import {
   type DetectorSettings,
   detectorSettings,
   thresholdOf,
   withDetectorSettings,
 } from "../detectors/windows/detector-settings.ts";
-import { hostOf, judgeWindows } from "../detectors/windows/window-judge.ts";
+import { hostOf, judgeWindows } from "../detectors/windows/window-detector.ts";
 import { WindowScorer } from "../detectors/windows/window-scorer.ts";
-import { readPackets } from "../input/packets/read-packets.ts";
+import { Home } from "../incidents/direction.ts";
+import { openTraffic } from "../input/open-traffic.ts";
+import type { InputOptions } from "../input/read-options.ts";
 import type { Model } from "../model/model.ts";
-import { Conversations } from "../traffic/conversations/conversations.ts";
-import { RecordFeed } from "../traffic/records/record-feed.ts";
-import { findRecordSources, type RecordOptions } from "../traffic/records/record-sources.ts";
-import { RecordWindows } from "../traffic/records/record-windows.ts";
+import type { TrafficOptions } from "../traffic/traffic.ts";
 import { Count } from "../traffic/windows/activity.ts";
-import { HostWindows } from "../traffic/windows/host-windows.ts";
 import { WINDOW_LENGTHS } from "../traffic/windows/window-lengths.ts";
+import { observeTraffic } from "./observe-traffic.ts";
 
 /** Tomorrow's traffic will differ a little from the capture, so near misses count and limits get headroom. */
 const SCORE_MARGIN = 0.03;
@@ -81,25 +80,21 @@ function quieten(settings: DetectorSettings, kind: string, { score, volumes, fro
   return { ...change, thresholdAfter: thresholdBefore, foundAfter: foundBefore, allowed };
 }
 
-async function fillWindows(inputs: readonly string[], windows: HostWindows, options: RecordOptions) {
-  const sources = await findRecordSources(inputs, options);
-  if (sources) return new RecordFeed(sources, new RecordWindows(windows, options)).run(options);
-  const conversations = new Conversations(windows);
-  return readPackets(inputs, (packet) => conversations.addPacket(packet), options);
-}
-
 /** Makes a detector that is quiet on a site's ordinary traffic. An attack in the captures is taken as ordinary too. */
 export async function calibrateDetector(
   inputs: readonly string[],
-  options: RecordOptions & { model?: Model; home?: readonly Network[] } = {},
+  options: InputOptions & { model?: Model; home?: readonly Network[] } = {},
 ): Promise<Calibration> {
   const base = options.model ?? (await loadBundledDetector());
   const [scorer, settings] = [new WindowScorer(base), detectorSettings(base)];
   const alarms = new Map<string, Alarms>();
   let judged = 0;
-  const windows = new HostWindows({
-    home: options.home,
-    onWindows(closed) {
+  const home = new Home(options.home);
+  const wishes: TrafficOptions = {
+    needs: ["windows"],
+    onObservation(observation) {
+      const closed =
+        observation.type === "windows" ? observation.windows.filter((window) => home.holds(window.target())) : [];
       for (const { window, kind, score } of judgeWindows(scorer, closed)) {
         judged++;
         if (kind === "" || score + SCORE_MARGIN < thresholdOf(settings, kind, window.fromRecords)) continue;
@@ -113,9 +108,8 @@ export async function calibrateDetector(
         }
       }
     },
-  });
-  const { packets } = await fillWindows(inputs, windows, options);
-  windows.finish();
+  };
+  const { packets } = await observeTraffic(openTraffic(inputs, { ...options, recorded: true }), wishes, {});
   if (packets === 0) throw new InputError(`${inputs.join(", ")} holds no IP packets; capture some ordinary traffic`);
 
   const changes = [...alarms].map(([kind, ofKind]) => quieten(settings, kind, ofKind));

@@ -2,7 +2,8 @@ import { dirname, resolve } from "node:path";
 import type { GenericSchema } from "valibot";
 import { InputError } from "../core/errors.ts";
 import { readInput } from "../core/input.ts";
-import { checkSettings, type DetectSettings, settingKey } from "../respond/settings.ts";
+import type { DetectSettings } from "./settings.ts";
+import { checkSettings, settingKey } from "./settings.ts";
 
 const MOST_BYTES = 4 << 20;
 

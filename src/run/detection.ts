@@ -1,14 +1,17 @@
 import { Network } from "../core/address.ts";
+import type { Counters } from "../core/counters.ts";
 import { InputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
-import { createDetector, type Detector, loadBundledDetector } from "../detectors/detector.ts";
+import { loadBundledDetector } from "../detectors/windows/bundled-model.ts";
+import type { TrafficInput } from "../input/open-traffic.ts";
 import type { Model } from "../model/model.ts";
 import { loadModel } from "../model/model-file.ts";
-import type { Counters, IncidentReport } from "../respond/report.ts";
-import { IncidentResponse } from "../respond/response.ts";
-import { checkSettings, type DetectSettings } from "../respond/settings.ts";
+import { IncidentResponse } from "../respond/incident-response.ts";
+import type { IncidentReport } from "../respond/report.ts";
 import type { TrafficSecond } from "../traffic/traffic-totals.ts";
-import { chooseTrafficInput, type TrafficInput } from "./traffic-input.ts";
+import { createPipeline, type Pipeline } from "./pipeline.ts";
+import type { DetectSettings } from "./settings.ts";
+import { checkSettings, chooseTrafficInput } from "./settings.ts";
 
 export interface DetectionOptions extends RunOptions {
   /** Called as each incident opens, updates and closes. */
@@ -32,7 +35,7 @@ function both(first: OnTraffic, second: OnTraffic): OnTraffic {
 
 /** One run of `weir detect`: an input feeds a detector, whose incidents get a response. */
 export class Detection {
-  private detector?: Detector;
+  private pipeline?: Pipeline;
   private response?: IncidentResponse;
 
   constructor(
@@ -50,18 +53,19 @@ export class Detection {
   async run(): Promise<Counters> {
     const { input, settings, options } = this;
     const model = await modelFor(settings);
-    const counters = (): Counters => ({ ...input.counters, ...this.detector?.counters });
+    const counters = (): Counters => ({ ...input.counters, ...this.pipeline?.counters });
     const response = await IncidentResponse.open(settings, { ...options, input, counters });
     this.response = response;
     let failed = true;
     try {
-      this.detector = await createDetector({
+      this.pipeline = await createPipeline({
         model,
-        home: settings.home?.length ? settings.home.map(Network.parse) : undefined,
+        home: settings.home?.map(Network.parse),
+        proxies: settings.proxies?.map(Network.parse),
         onIncident: (incident) => response.take(incident),
         onTraffic: both(response.onTraffic, options.onTraffic),
       });
-      await this.feed(this.detector, response);
+      await this.feed(this.pipeline, response);
       failed = false;
     } finally {
       this.response = undefined;
@@ -80,23 +84,21 @@ export class Detection {
       const fresh = await settings();
       checkSettings(fresh);
       this.response?.protect(fresh);
+      if (this.pipeline) this.pipeline.traffic.refiner.proxies = fresh.proxies?.map(Network.parse) ?? [];
       const model = await modelFor(fresh);
-      this.detector?.useModel(model);
+      this.pipeline?.useModel(model);
     };
     await Promise.all([(async () => this.response?.reopenLogs())(), protectAndSwap()]);
   }
 
-  private async feed(detector: Detector, response: IncidentResponse): Promise<void> {
+  private async feed(pipeline: Pipeline, response: IncidentResponse): Promise<void> {
     const { input, options } = this;
-    const afterChunk = (): Promise<void> => response.keepUp();
+    const keeper = await response.keepHistory(pipeline.detectors.history);
     try {
-      await input.feed(detector, {
-        ...options,
-        afterChunk,
-        ...(input.live && { abortEndsInput: true, onProgress: undefined }),
-      });
+      await input.feed(pipeline, { ...options, afterChunk: () => response.keepUp() });
     } finally {
-      detector.finish();
+      pipeline.finish();
+      keeper?.close();
       await response.settled();
     }
   }

@@ -6,6 +6,7 @@ import { packageFile } from "../core/package-file.ts";
 import type { CaptureResult } from "./api.ts";
 import type { CaptureAnswer, CaptureJob } from "./capture.worker.ts";
 import { Refusal } from "./refusal.ts";
+import { UPLOAD_ADVICE } from "./upload.ts";
 
 const MOST_SECONDS = 600;
 const MOST_IDLE_SECONDS = 30;
@@ -44,9 +45,13 @@ export async function checkCapture(
       const idle = giveUp(MOST_IDLE_SECONDS, `made no progress for ${MOST_IDLE_SECONDS} seconds`);
       timers.push(idle, giveUp(MOST_SECONDS, `took over ${MOST_SECONDS / 60} minutes`));
       child.on("error", reject).send(job);
-      child.on("message", (answer: CaptureAnswer) =>
-        "fault" in answer ? reject(new InputError(answer.fault)) : resolve(answer.result),
-      );
+      child.on("message", (answer: CaptureAnswer) => {
+        if ("result" in answer) resolve(answer.result);
+        else
+          reject(
+            answer.tooLarge ? new Refusal(413, `${answer.fault}; ${UPLOAD_ADVICE}`) : new InputError(answer.fault),
+          );
+      });
       once(child, "close").then(
         () => reject(new InputError(`${job.name} could not be judged; try weir detect on it`)),
         reject,

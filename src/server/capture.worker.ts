@@ -1,9 +1,10 @@
 import { constants, getPriority, setPriority } from "node:os";
 import { isInputError } from "../core/errors.ts";
 import { inputName, STANDARD_INPUT } from "../core/input.ts";
+import { openTraffic } from "../input/open-traffic.ts";
+import { TooLargeError } from "../input/sources/open-file.ts";
 import type { IncidentReport } from "../respond/report.ts";
 import { Detection } from "../run/detection.ts";
-import { chooseTrafficInput } from "../run/traffic-input.ts";
 import { type CaptureResult, LIMITS } from "./api.ts";
 import { warningsOf } from "./detector-view.ts";
 import { viewIncident } from "./incident-view.ts";
@@ -15,15 +16,16 @@ const MOST_NOTICES = 20;
 export interface CaptureJob {
   readonly name: string;
   readonly settings: VerdictSettings;
+  /** Once unpacked. */
+  readonly mostBytes: number;
 }
 
-export type CaptureAnswer = { readonly result: CaptureResult } | { readonly fault: string };
+export type CaptureAnswer = { readonly result: CaptureResult } | { readonly fault: string; readonly tooLarge: boolean };
 
-async function judge({ name, settings }: CaptureJob): Promise<CaptureAnswer> {
+async function judge({ name, settings, mostBytes }: CaptureJob): Promise<CaptureAnswer> {
   const named = (message: string): string => message.split(inputName(STANDARD_INPUT)).join(name);
   const [reports, notices, traffic] = [[] as IncidentReport[], [] as string[], new TrafficHistogram()];
-  // A pipe counts as live traffic, which an upload never is.
-  const input = Object.create(chooseTrafficInput([STANDARD_INPUT], {}), { live: { value: false } });
+  const input = openTraffic([STANDARD_INPUT], { recorded: true, mostBytes });
   const detection = new Detection(input, settings, {
     onReport: (report) => report.incident.state === "closed" && reports.length < LIMITS.rows && reports.push(report),
     onNotice: (notice) => notices.length < MOST_NOTICES && notices.push(named(notice)),
@@ -37,7 +39,7 @@ async function judge({ name, settings }: CaptureJob): Promise<CaptureAnswer> {
     return { result: { traffic: traffic.series(), incidents, incidentCount, packets, conversations, notices } };
   } catch (error) {
     if (!isInputError(error)) throw error;
-    return { fault: named(error.message) };
+    return { fault: named(error.message), tooLarge: error instanceof TooLargeError };
   }
 }
 

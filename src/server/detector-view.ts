@@ -1,6 +1,6 @@
+import type { Counters } from "../core/counters.ts";
 import { formatCount } from "../core/format-count.ts";
 import { COUNTERS } from "../respond/counters.ts";
-import type { Counters } from "../respond/report.ts";
 import { isDetectorRunning } from "../respond/store/recorder.ts";
 import { type DetectorStatus, STATUS_LIFE_MS } from "../respond/store/store.ts";
 import type { DetectorView } from "./api.ts";

@@ -1,5 +1,5 @@
 import type { RunOptions } from "../core/run-options.ts";
-import type { DetectSettings } from "../respond/settings.ts";
+import type { DetectSettings } from "../run/settings.ts";
 
 export const CONSOLE_DEFAULTS = { port: 9347, maxUpload: 1024 };
 

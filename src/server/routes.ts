@@ -12,7 +12,7 @@ import type { VerdictSettings } from "./options.ts";
 import { readOverview } from "./overview.ts";
 import { Refusal } from "./refusal.ts";
 import type { StoreLink } from "./store-link.ts";
-import { tooLarge, uploadContent } from "./upload.ts";
+import { limitedUpload, tooLarge } from "./upload.ts";
 import { checkUrls } from "./url-check.ts";
 
 /** Real captures shrink far less than this; a file that is made to exhaust its reader shrinks far more. */
@@ -86,9 +86,9 @@ export function addCaptureRoute(api: FastifyInstance, settings: VerdictSettings,
     const left = new AbortController();
     reply.raw.once("close", () => left.abort());
     const body = raw.iterator({ destroyOnReturn: false });
-    const content = uploadContent(body, name, { sent: uploadBytes, unpacked: MOST_EXPANSION * uploadBytes });
+    const content = limitedUpload(body, name, uploadBytes);
     try {
-      return await checkCapture(content, { name, settings }, left.signal);
+      return await checkCapture(content, { name, settings, mostBytes: MOST_EXPANSION * uploadBytes }, left.signal);
     } finally {
       busy = false;
       discardRest(raw, uploadBytes);

@@ -1,3 +1,5 @@
+import { Protocol } from "../input/packets/packet.ts";
+
 /** Services that answer a forged request with more bytes, by the UDP port that they answer from. */
 export const REFLECTORS = new Map([
   [17, "qotd"],
@@ -57,3 +59,9 @@ export const WEB_SERVICES = new Map([
   [8443, "tls"],
   [8888, "http"],
 ]);
+
+export function serviceOf(kind: string, protocol: number, sourcePort = 0, targetPort = 0): string | undefined {
+  if (kind === "reflection") return protocol === Protocol.tcp ? "syn-ack" : REFLECTORS.get(sourcePort);
+  if (protocol !== Protocol.tcp) return undefined;
+  return WEB_SERVICES.get(targetPort) ?? LOGIN_SERVICES.get(targetPort);
+}

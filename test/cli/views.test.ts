@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
+import { ATTACK_KINDS, suggestFilter, toEveRecord } from "weir-ids";
 import { formatDetectionSummary, IncidentTable } from "../../src/cli/views/incidents.ts";
-import { ATTACK_KINDS } from "../../src/incidents/incident.ts";
-import { suggestFilter, toEveRecord } from "../../src/respond/index.ts";
 import { incident, report, source } from "../respond/support.ts";
 
 function tableOf(reports, { columns = 80, happening = false } = {}) {

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseAddress } from "../../src/core/address.ts";
-import { putAddress } from "../../src/run/rows/address-text.ts";
+import { formatAddress, parseAddress, putAddress } from "../../src/core/address.ts";
 
 test("addresses are written as a URL's host is", () => {
   const bytes = Buffer.alloc(64);
@@ -13,6 +12,7 @@ test("addresses are written as a URL's host is", () => {
   const check = (address) => {
     const host = new URL(address.includes(":") ? `http://[${address}]` : `http://${address}`).hostname;
     expect(bytes.toString("latin1", 0, putAddress(view, 0, parseAddress(address), 0))).toBe(host.replace(/[[\]]/g, ""));
+    expect(formatAddress(parseAddress(address))).toBe(host.replace(/[[\]]/g, ""));
   };
   fc.assert(fc.property(fc.oneof(ipv6, fc.ipV4()), check), {
     seed: 1,

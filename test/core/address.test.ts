@@ -3,7 +3,7 @@ import fc from "fast-check";
 import ipaddr from "ipaddr.js";
 import { expect, test } from "vitest";
 import { parseAddress } from "../../src/core/address.ts";
-import { readAddress } from "../../src/core/address-text.ts";
+import { readAddress } from "../../src/core/read-address.ts";
 
 /** The address as it stands between other bytes, which must not be taken for a part of it. */
 function read(text, neighbour) {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { FlowDetector } from "weir-ids";
 import { Network } from "../../src/core/address.ts";
-import { FlowDetector } from "../../src/detectors/flows/flow-detector.ts";
 import { CaptureParser } from "../../src/input/packets/capture-parser.ts";
 import { trainModel } from "../../src/learn/train.ts";
 import { writeFlows } from "../../src/run/rows/write-flows.ts";

@@ -1,6 +1,5 @@
 import { CaptureParser, loadBundledDetector } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
-import { HostMeter } from "../../src/detectors/host-meter.ts";
 import { Judging } from "../../src/fleet/detector/judging.ts";
 import { Stage } from "../../src/fleet/detector/stage.ts";
 import { Tracking } from "../../src/fleet/detector/tracking.ts";
@@ -9,6 +8,7 @@ import { DEFAULT_LEAST_EVIDENCE } from "../../src/fleet/settings.ts";
 import { unpack } from "../../src/fleet/wire/envelope.ts";
 import { Refusals } from "../../src/fleet/wire/refusals.ts";
 import { IncidentMessage } from "../../src/fleet/wire/reports.ts";
+import { windowMeter } from "../support/traffic.ts";
 
 const model = await loadBundledDetector();
 /** When generated captures start, in seconds since 1970. */
@@ -25,7 +25,7 @@ export function sensorOf(name, lane, partitions, send, { eachTick = true } = {})
     sender.add(windows, now);
     if (eachTick) sender.flush();
   };
-  const meter = new HostMeter({ leastEvidence, onWindows });
+  const meter = windowMeter({ leastEvidence, onWindows });
   const end = () => {
     meter.finish();
     sender.end();

@@ -4,17 +4,17 @@ import { nkeys } from "@nats-io/transport-node";
 import { expect, test } from "vitest";
 import { CaptureParser, initFleet, WindowSummary } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
-import { HostMeter } from "../../src/detectors/host-meter.ts";
 import { connectionOptions } from "../../src/fleet/nats/connection-options.ts";
 import { parseBlock } from "../../src/fleet/response/block-bucket.ts";
 import { decodeBatch } from "../../src/fleet/wire/batch.ts";
 import { MESSAGE_VERSION, pack, RefusedMessage, unpack } from "../../src/fleet/wire/envelope.ts";
 import { Refusals } from "../../src/fleet/wire/refusals.ts";
-import { IncidentMessage, StatusMessage, StoredTrackerEntry } from "../../src/fleet/wire/reports.ts";
+import { IncidentMessage, StatusMessage } from "../../src/fleet/wire/reports.ts";
 import { decodeWindow, encodeWindows, scanWindows } from "../../src/fleet/wire/windows.ts";
+import { StoredTrackerEntry } from "../../src/incidents/schema.ts";
 import { windowFeatures } from "../../src/traffic/windows/window-features.ts";
 import { incident } from "../respond/support.ts";
-import { textbook, traffic } from "../support/traffic.ts";
+import { textbook, traffic, windowMeter } from "../support/traffic.ts";
 import { scratchFolder } from "../support/weir.ts";
 
 const scratch = scratchFolder();
@@ -45,7 +45,7 @@ test.each([false, true])("a window survives the wire, missing values too (header
       });
     }
   };
-  const meter = new HostMeter({ leastEvidence: 0.2, onWindows });
+  const meter = windowMeter({ leastEvidence: 0.2, onWindows });
   new CaptureParser((packet) => meter.addPacket(packet)).push(toCapture(attacks, { headersOnly }));
   meter.finish();
   expect(checked).toBeGreaterThan(20);

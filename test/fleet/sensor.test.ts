@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { Packet, Protocol, parseAddress, TcpFlag } from "weir-ids";
-import { HostMeter } from "../../src/detectors/host-meter.ts";
 import { DEFAULT_LEAST_EVIDENCE } from "../../src/fleet/settings.ts";
 import { View } from "../../src/traffic/windows/window-key.ts";
+import { windowMeter } from "../support/traffic.ts";
 
 test("a flood of forged sources costs a sensor no summaries, and hides no thin source", () => {
   const pairs = [];
@@ -10,7 +10,7 @@ test("a flood of forged sources costs a sensor no summaries, and hides no thin s
     for (const window of windows)
       if (window.view === View.pair) pairs.push(`${window.source()} ${window.conversations}`);
   };
-  const meter = new HostMeter({ leastEvidence: DEFAULT_LEAST_EVIDENCE, onWindows });
+  const meter = windowMeter({ leastEvidence: DEFAULT_LEAST_EVIDENCE, onWindows });
   const packet = Object.assign(new Packet(), {
     protocol: Protocol.tcp,
     tcpFlags: TcpFlag.syn,

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readPackets } from "../../src/input/packets/read-packets.ts";
+import { readPackets } from "../../src/input/read-packets.ts";
 import { scratchFolder } from "../support/weir.ts";
 import { CLIENT, CONNECTION, meterIn, SERVER } from "../traffic/meter/support.ts";
 import { ethernet, ip, pcap, pcapng, udp } from "./frames.ts";

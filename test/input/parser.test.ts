@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { formatCapture } from "../../src/cli/views/capture.ts";
 import { describeCapture } from "../../src/input/packets/describe-capture.ts";
-import { readPackets } from "../../src/input/packets/read-packets.ts";
+import { readPackets } from "../../src/input/read-packets.ts";
 import { inner, outer, WRAPPINGS } from "../fuzz/seeds/frames.ts";
 import { scratchFolder } from "../support/weir.ts";
 import { be16, bytes, ethernet, ip, parse, pcap, pcapng, START, tcp, udp } from "./frames.ts";

@@ -1,10 +1,10 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { openStore, removeBlocks } from "weir-ids";
 import { Enforcer } from "../../src/respond/blocking/enforcer.ts";
 import { Nftables } from "../../src/respond/blocking/nftables.ts";
 import { ProtectionWatch } from "../../src/respond/blocking/protection-watch.ts";
 import { protect } from "../../src/respond/blocking/protections.ts";
-import { openStore, removeBlocks } from "../../src/respond/index.ts";
-import { Responder } from "../../src/respond/responder.ts";
+import { ReportQueue } from "../../src/respond/report-queue.ts";
 import { scratchFolder } from "../support/weir.ts";
 import { block, incident, source } from "./support.ts";
 
@@ -33,7 +33,7 @@ async function setUp() {
   const enforcer = new Enforcer({ store, firewall, protections, onNotice });
   await enforcer.reconcile();
   const onReport = (report) => reports.push(report);
-  const responder = new Responder({ protections, enforcer, blockSeconds: 600, onReport, onNotice });
+  const responder = new ReportQueue({ protections, enforcer, blockSeconds: 600, onReport, onNotice });
   const respond = async (fields = {}) => {
     responder.take(incident({ end: Date.now() * 1000, ...fields }));
     await responder.settled();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { suggestFilter } from "../../src/respond/index.ts";
+import { suggestFilter } from "weir-ids";
 import { incident } from "./support.ts";
 
 const ruleFor = (fields) => suggestFilter(incident(fields)).nftables;

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
+import { decideBlocks, namedProtections } from "weir-ids";
 import { Network } from "../../src/core/address.ts";
 import { Random } from "../../src/core/random.ts";
 import { protectionFinder } from "../../src/respond/blocking/protections.ts";
-import { decideBlocks, namedProtections } from "../../src/respond/index.ts";
 import { incident, source } from "./support.ts";
 
 const decide = (sources, named = {}, policy = {}) =>

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import Connection from "libsql";
 import { afterEach, expect, test, vi } from "vitest";
-import { openStore } from "../../src/respond/index.ts";
+import { openStore } from "weir-ids";
 import { Recorder } from "../../src/respond/store/recorder.ts";
 import { ROOT, scratchFolder } from "../support/weir.ts";
 import { block, report } from "./support.ts";

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { readConfiguration } from "weir-ids";
 import { settingsFrom } from "../../src/cli/detect-settings.ts";
-import { readConfiguration } from "../../src/respond/index.ts";
 import { ROOT, scratchFolder } from "../support/weir.ts";
 
 const scratch = scratchFolder();

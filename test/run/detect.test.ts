@@ -2,10 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { detectIncidents, openStore, toEveRecord } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
 import { ATTACKS } from "../../generator/catalogue.ts";
 import { hostOf, play } from "../../generator/scenario.ts";
-import { detectIncidents, openStore, toEveRecord } from "../../src/respond/index.ts";
 import { block } from "../respond/support.ts";
 import { jsonLines, scratchFolder, WEIR, weir } from "../support/weir.ts";
 

@@ -33,7 +33,7 @@ test("a file, a gzipped pipe and every output format give the same row", async (
 test("unusable input exits with 2, a message and no rows", () => {
   const { status, stdout, stderr } = weir(["flows", store("no capture at all")]);
   expect([status, stdout]).toEqual([2, ""]);
-  expect(stderr).toMatch(/^weir: .* is not a pcap or pcapng capture/);
+  expect(stderr).toMatch(/^weir: .* is not a capture or a log/);
 });
 
 test("host windows are written, labelled and limited to --home", () => {

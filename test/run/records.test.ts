@@ -8,13 +8,14 @@ import { detectIncidents, readRecords, saveModel, trainModel } from "weir-ids";
 import { datagramCapture } from "../../generator/datagram-capture.ts";
 import { netflowDatagrams, ZEEK_HEADER, zeekLine } from "../../generator/record-writers.ts";
 import { collectExports } from "../../src/input/live/collector.ts";
-import { followLog } from "../../src/input/live/follow.ts";
+import { openFollowedLogs } from "../../src/input/live/follow.ts";
 import { RecordOutlet } from "../../src/input/records/record-outlet.ts";
 import { exported, oneWay, uint } from "../support/records.ts";
 import { textbook, traffic, writeCapture } from "../support/traffic.ts";
 import { jsonLines, scratchFolder, WEIR, weir } from "../support/weir.ts";
 
 const scratch = scratchFolder();
+const followLog = async (path, outlet, options) => (await openFollowedLogs([path], outlet, options))[0].follow();
 const VICTIM = "192.0.2.10";
 const PATIENCE = { timeout: 20_000, interval: 50 };
 const connLog = (records) => ZEEK_HEADER + records.map(zeekLine).join("");
@@ -85,7 +86,7 @@ test("Zeek's other logs are passed over in a folder, and refused by name", async
   const notices = [];
   const summary = await readRecords([scratch("zeek-logs")], () => {}, { onNotice: (text) => notices.push(text) });
   expect([summary.formats, notices]).toEqual([["Zeek"], [expect.stringContaining("dns.log")]]);
-  await expect(kindsIn([dns])).rejects.toThrow(/dns.log is not a capture or a flow log/);
+  await expect(kindsIn([dns])).rejects.toThrow(/dns.log is not a capture or a log/);
 });
 
 test("flow rows have what the source has, and the rest is missing", () => {
@@ -153,7 +154,7 @@ test("a followed log gives each line once, through half-written lines, renaming 
 test.each([
   ["lines that cannot be read", `${ZEEK_HEADER}1\t2\n`, /1 line could not be read.*only counted/],
   ["an EVE file without flows", '{"event_type":"dns","proto":"UDP"}\n'.repeat(1000), /needs the flow event type/],
-  ["another kind of log", `#fields\tts\tquery\n${"1\tx\n".repeat(1000)}`, /not a capture or a flow log/],
+  ["another kind of log", `#fields\tts\tquery\n${"1\tx\n".repeat(1000)}`, /not a capture or a log/],
 ])("following tells of %s once, without waiting for the end", async (_, text, expected) => {
   const [path, notices, stop] = [write("troubled.log", text), [], new AbortController()];
   const outlet = new RecordOutlet(() => {});
@@ -241,7 +242,7 @@ test.runIf(process.platform === "linux")("exports that the kernel drops are coun
   run.child.kill("SIGINT");
   await once(run.child, "close");
   const counted = (words) => Number(new RegExp(`([\\d,]+) ${words}`).exec(run.stderr)[1].replace(",", ""));
-  expect(counted("packets dropped") + counted("flow records or datagrams")).toBe(count);
+  expect(counted("packets dropped") + counted("records, lines or datagrams")).toBe(count);
 });
 
 test("listening beyond loopback needs a list of exporters, and only a plain log can be followed", async () => {

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { test as base, expect } from "vitest";
-import { openStore } from "../../src/respond/index.ts";
+import { openStore } from "weir-ids";
 import { block, report, source } from "../respond/support.ts";
 import { serve, status } from "../support/console.ts";
 import { ROOT, scratchFolder, weir } from "../support/weir.ts";

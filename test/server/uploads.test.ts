@@ -2,9 +2,9 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
+import { detectIncidents } from "weir-ids";
 import { Random } from "../../src/core/random.ts";
 import { openPhishJudge } from "../../src/phish/index.ts";
-import { detectIncidents } from "../../src/respond/index.ts";
 import { TrafficHistogram } from "../../src/server/traffic-series.ts";
 import { serve } from "../support/console.ts";
 import { ROOT, scratchFolder } from "../support/weir.ts";
@@ -50,8 +50,8 @@ test("what is no capture is refused by name", async () => {
   for (const [body, fault] of [
     ["", /^my\.pcap is empty/],
     [Buffer.alloc(MIB, "PK\x03\x04"), /^my\.pcap .*zip archive/],
-    [gzipSync(packed), /^my\.pcap is gzipped twice/],
-    [Buffer.concat([packed.subarray(0, 10), Buffer.alloc(99, 255)]), /^my\.pcap is damaged/],
+    [gzipSync(packed), /^my\.pcap .*gzipped twice/],
+    [Buffer.concat([packed.subarray(0, 10), Buffer.alloc(99, 255)]), /^my\.pcap is cut off or damaged/],
   ]) {
     const { status, json } = await upload(body);
     expect([status, json.error]).toEqual([400, expect.stringMatching(fault)]);

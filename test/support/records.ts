@@ -28,10 +28,9 @@ export function plain(record) {
 export function readLog(text, chunkBytes = 1 << 20) {
   const [records, notices, bytes] = [[], [], Buffer.from(text)];
   const outlet = new RecordOutlet((record) => records.push(plain(record)));
-  const parser = new LogParser("the.log", outlet);
+  const parser = new LogParser("the.log", outlet, { onNotice: (notice) => notices.push(notice) });
   for (let at = 0; at < bytes.length; at += chunkBytes) parser.push(bytes.subarray(at, at + chunkBytes));
-  parser.endLine();
-  parser.reportFaults({ onNotice: (notice) => notices.push(notice) });
+  parser.end();
   return { records, notices, counts: outlet.counts };
 }
 

@@ -5,6 +5,7 @@ import { Connection } from "../../generator/connection.ts";
 import { ssh } from "../../generator/logins.ts";
 import { hostOf, play } from "../../generator/scenario.ts";
 import { neighbour } from "../../generator/scene.ts";
+import { Traffic } from "../../src/traffic/traffic.ts";
 
 const { syn, ack, rst } = TcpFlag;
 const LAN = { roundTrip: 0.001 };
@@ -17,6 +18,15 @@ export function traffic(behaviour, address, options = {}) {
 export function writeCapture(path, ...parts) {
   writeFileSync(path, toCapture(parts.flat()));
   return path;
+}
+
+/** Traffic that hands over its closed windows and nothing else. */
+export function windowMeter({ leastEvidence, onWindows }) {
+  return new Traffic({
+    needs: ["windows"],
+    leastEvidence,
+    onObservation: ({ windows, time }) => onWindows(windows, time),
+  });
 }
 
 const forged = (rate, send) => (scene, host) => {

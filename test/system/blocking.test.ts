@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { openStore, removeBlocks } from "weir-ids";
 import { Lab, until } from "../../bench/support/lab.ts";
-import { openStore, removeBlocks } from "../../src/respond/index.ts";
 import { jsonLines, WEIR } from "../support/weir.ts";
 
 let lab: Lab;

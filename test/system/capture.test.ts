@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { readPackets } from "../../src/input/packets/read-packets.ts";
+import { readPackets } from "../../src/input/read-packets.ts";
 import { plainPacket } from "../input/frames.ts";
 import { jsonLines, shared, weir } from "../support/weir.ts";
 

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { suggestFilter } from "weir-ids";
 import { Lab, until } from "../../bench/support/lab.ts";
-import { suggestFilter } from "../../src/respond/index.ts";
 import { incident } from "../respond/support.ts";
 
 let lab: Lab;

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { openStore } from "weir-ids";
 import { Lab, until } from "../../bench/support/lab.ts";
-import { openStore } from "../../src/respond/index.ts";
 import { jsonLines, ROOT, WEIR } from "../support/weir.ts";
 
 let lab: Lab;

@@ -3,16 +3,16 @@ import { Network } from "../../core/address.ts";
 import { formatCount } from "../../core/format-count.ts";
 import { jsonLine } from "../../core/json-line.ts";
 import { printable } from "../../core/printable.ts";
+import type { InputSettings } from "../../input/input-settings.ts";
+import { inputOptions } from "../../input/input-settings.ts";
 import { loadModel, saveModel } from "../../model/model-file.ts";
-import type { RecordSettings } from "../../respond/settings.ts";
 import { type Calibration, type CalibrationChange, calibrateDetector } from "../../run/calibrate.ts";
-import { recordOptions } from "../../run/record-settings.ts";
 import { checkOutput } from "../check-output.ts";
 import { collectRanges } from "../detect-settings.ts";
 import { addRecordFileFlags } from "../record-flags.ts";
 import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
 
-interface Flags extends RecordSettings {
+interface Flags extends InputSettings {
   output: string;
   model?: string;
   home?: string[];
@@ -47,7 +47,7 @@ async function calibrate(inputs: string[], flags: Flags): Promise<void> {
   const model = flags.model === undefined ? undefined : await loadModel(flags.model);
   const calibration = await calibrateDetector(inputs, {
     ...interruptibleOptions(),
-    ...recordOptions(flags),
+    ...inputOptions(flags),
     model,
     home: flags.home?.map(Network.parse),
   });

@@ -1,5 +1,7 @@
 import type { Command } from "commander";
+import type { Counters } from "../../core/counters.ts";
 import { InputError } from "../../core/errors.ts";
+import { countOf } from "../../core/format-count.ts";
 import { jsonLine } from "../../core/json-line.ts";
 import { initFleet, runFleetCollector, runFleetDetector, runFleetEnforcer, runFleetSensor } from "../../fleet/index.ts";
 import {
@@ -13,8 +15,6 @@ import {
   type FleetLayoutSettings,
   type FleetResponseOptions,
 } from "../../fleet/settings.ts";
-import { countOf } from "../../respond/describe.ts";
-import type { Counters } from "../../respond/report.ts";
 import {
   addInputFlags,
   addMetricsFlag,

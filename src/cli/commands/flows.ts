@@ -1,42 +1,38 @@
 import { type Command, Option } from "commander";
 import { Network } from "../../core/address.ts";
-import { InputError } from "../../core/errors.ts";
-import { formatCount } from "../../core/format-count.ts";
+import { countOf, formatCount } from "../../core/format-count.ts";
 import { jsonLine } from "../../core/json-line.ts";
+import type { InputSettings } from "../../input/input-settings.ts";
+import { inputOptions } from "../../input/input-settings.ts";
 import { describeSkipped } from "../../input/packets/summary.ts";
-import { countOf } from "../../respond/describe.ts";
-import type { RecordSettings } from "../../respond/settings.ts";
-import { recordOptions } from "../../run/record-settings.ts";
 import { type FlowsSummary, ROW_PROFILES, type WriteFlowsOptions, writeFlows } from "../../run/rows/write-flows.ts";
 import { DEFAULT_MAX_FLOWS } from "../../traffic/meter/flow-meter.ts";
-import { isWatching } from "../../traffic/records/record-sources.ts";
+import { findFlowProfile } from "../../traffic/meter/profiles.ts";
 import { checkOutput } from "../check-output.ts";
+import { collectRanges } from "../detect-settings.ts";
 import { addRecordFlags, withFollowed } from "../record-flags.ts";
 import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
-import { formatLosses } from "../views/incidents.ts";
+import { describeRead, formatLosses } from "../views/incidents.ts";
 
-interface Flags extends Pick<WriteFlowsOptions, "profile" | "labels" | "maxFlows">, RecordSettings {
+interface Flags extends Pick<WriteFlowsOptions, "profile" | "labels" | "maxFlows">, InputSettings {
   output?: string;
-  interface?: string;
-  filter?: string;
   home?: string[];
+  proxies?: string[];
   json?: boolean;
 }
 
 function describeInput(summary: FlowsSummary): string {
-  if ("records" in summary) {
-    return `${countOf(summary.records, "flow record")} read, ${formatCount(summary.otherRecords)} skipped`;
-  }
+  if ("records" in summary) return `${describeRead(summary)} read, ${formatCount(summary.otherRecords)} skipped`;
   const { packets, frames } = summary;
   const reasons = frames > packets ? ` (${describeSkipped(summary)})` : "";
-  return `${countOf(packets, "packet")} read, ${formatCount(frames - packets)} skipped${reasons}`;
+  return `${describeRead(summary)} read, ${formatCount(frames - packets)} skipped${reasons}`;
 }
 
 function describe(summary: FlowsSummary): string {
   const { rows, evicted, droppedPackets, kernelDrops, labels, profile } = summary;
   const lines = [`${describeInput(summary)}; ${countOf(rows, "row")}, ${formatCount(evicted)} evicted.`];
   if ("records" in summary) lines.push(...formatLosses(summary));
-  if (evicted > 0 && profile !== "host-windows")
+  if (evicted > 0 && findFlowProfile(profile))
     lines.push("Evicted flows ended early; --max-flows makes the table larger.");
   if (droppedPackets > 0) {
     lines.push(`${countOf(droppedPackets, "packet")} in no row, as in CICFlowMeter; the weir profile keeps them.`);
@@ -48,20 +44,16 @@ function describe(summary: FlowsSummary): string {
 }
 
 async function run(named: string[], given: Flags): Promise<void> {
-  const [inputs, { interface: link, filter, home, json, output, profile, labels, maxFlows, ...settings }] =
-    withFollowed(named, given);
-  const flags = { output, profile, labels, maxFlows, ...recordOptions(settings) };
-  if (link !== undefined && (inputs.length > 0 || isWatching(flags)))
-    throw new InputError("give captures or -i, not both");
-  if (link === undefined && filter !== undefined)
-    throw new InputError("--filter needs -i; filter a file with tcpdump -r");
+  const [inputs, { home, proxies, json, output, profile, labels, maxFlows, ...settings }] = withFollowed(named, given);
+  const flags = { output, profile, labels, maxFlows, ...inputOptions(settings) };
   const toFile = flags.output !== undefined && flags.output !== "-";
   if (flags.output && toFile)
     await checkOutput(flags.output, [...inputs, flags.follow ?? [], flags.labels ?? []].flat());
-  const summary = await writeFlows(link === undefined ? inputs : { interface: link, filter }, {
+  const summary = await writeFlows(inputs, {
     ...interruptibleOptions(),
     ...flags,
     home: home?.map(Network.parse),
+    proxies: proxies?.map(Network.parse),
     format: json && !toFile ? "jsonl" : undefined,
   });
   if (json && toFile) printResult(jsonLine(summary));
@@ -69,15 +61,15 @@ async function run(named: string[], given: Flags): Promise<void> {
 }
 
 export default function define(command: Command): void {
-  const addRanges = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(",")];
   command
-    .argument("[inputs...]", "captures or flow logs, folders of them, or - for standard input")
+    .argument("[inputs...]", "captures or logs, folders of them, or - for standard input")
     .option("-i, --interface <name>", "capture from this interface until Ctrl-C")
     .option("-f, --filter <expression>", "with -i, capture only what this tcpdump filter matches")
     .option("-o, --output <file>", "write .csv, .csv.gz, .jsonl or .parquet (default: CSV on standard output)")
     .addOption(new Option("--profile <name>", "the columns and their meaning").choices(ROW_PROFILES).default("weir"))
     .option("--labels <rules>", "a CSV file of rules: label, src_ip, dst_ip, src_port, dst_port, protocol, start, end")
-    .option("--home <cidr>", "with host-windows, only targets in this network (repeatable)", addRanges)
+    .option("--home <cidr>", "with host-windows, only targets in this network (repeatable)", collectRanges)
+    .option("--proxies <cidr>", "with http and logins, believe these proxies' forwarded-for addresses", collectRanges)
     .option("--max-flows <count>", `flows held at once (default: ${DEFAULT_MAX_FLOWS})`, Number)
     .option("--json", "rows as JSON Lines; with -o, the summary as JSON");
   addRecordFlags(command).action(run);

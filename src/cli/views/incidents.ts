@@ -1,8 +1,9 @@
-import { formatCount } from "../../core/format-count.ts";
+import type { Counters } from "../../core/counters.ts";
+import { countOf, formatCount } from "../../core/format-count.ts";
 import { printable } from "../../core/printable.ts";
 import { COUNTERS } from "../../respond/counters.ts";
-import { countOf, describeIncident } from "../../respond/describe.ts";
-import type { Counters, IncidentReport } from "../../respond/report.ts";
+import { describeIncident } from "../../respond/describe.ts";
+import type { IncidentReport } from "../../respond/report.ts";
 
 const HEADING = ["WHEN (UTC)", "KIND", "TARGET", "SOURCES", "PKT/S", "SCORE"];
 /** Fixed, so that rows printed one at a time line up; they sum to 80 with the gaps. A negative width aligns right. */
@@ -91,10 +92,36 @@ export function formatLosses(counters: object): string[] {
     .map(([name, count]) => `${formatCount(count)} ${COUNTERS[name]?.words}.`);
 }
 
+const READ_NOUNS = {
+  records: "flow record",
+  lookups: "DNS look-up",
+  hellos: "TLS hello",
+  requests: "HTTP request",
+  logins: "login",
+};
+
+function joined(parts: readonly string[]): string {
+  return [parts.slice(0, -1).join(", "), parts.at(-1)].filter(Boolean).join(" and ");
+}
+
+function readParts(counts: Partial<Record<keyof typeof READ_NOUNS | "packets", number>>): string[] {
+  const logged = Object.entries(READ_NOUNS).flatMap(([name, noun]) => {
+    const count = counts[name as keyof typeof READ_NOUNS];
+    return count ? [countOf(count, noun)] : [];
+  });
+  if (counts.records === undefined) return [countOf(counts.packets ?? 0, "packet"), ...logged];
+  return logged.length > 0 ? logged : [countOf(0, READ_NOUNS.records)];
+}
+
+/** Like "12 flow records and 3 logins". */
+export function describeRead(counts: Parameters<typeof readParts>[0]): string {
+  return joined(readParts(counts));
+}
+
 /** One line on what was read, then one for each kind of loss. */
 export function formatDetectionSummary(counters: Counters): string {
-  const { incidents = 0, packets = 0, conversations = 0, records } = counters;
+  const { incidents = 0, conversations = 0, records } = counters;
   const found = incidents === 0 ? "No incidents" : countOf(incidents, "incident");
-  const read = records === undefined ? countOf(packets, "packet") : countOf(records, "flow record");
-  return [`${found} in ${read} and ${countOf(conversations, "conversation")}.`, ...formatLosses(counters)].join("\n");
+  const read = [...readParts(counters), ...(records === 0 ? [] : [countOf(conversations, "conversation")])];
+  return [`${found} in ${joined(read)}.`, ...formatLosses(counters)].join("\n");
 }

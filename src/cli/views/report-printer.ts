@@ -1,4 +1,4 @@
-import { isPresent } from "../../input/live/read-pipe.ts";
+import { isPresent } from "../../input/live/present.ts";
 import { toEveLine } from "../../respond/eve.ts";
 import type { IncidentReport } from "../../respond/report.ts";
 import { printResult } from "../terminal.ts";

@@ -1,5 +1,5 @@
+import { Recent } from "../../core/recent.ts";
 import type { Finding } from "../../incidents/finding.ts";
-import { Recent } from "./recent.ts";
 
 /** A model that is wrong on one flow in a thousand would otherwise raise an incident for each. */
 const ENOUGH_FLOWS = 3;
@@ -16,7 +16,7 @@ export class EvidenceGate {
   private readonly evidence: Recent<Evidence>;
 
   constructor(memory: number) {
-    this.evidence = new Recent(memory, () => ({ held: [], flows: 0, enough: false }));
+    this.evidence = new Recent<Evidence>(memory, () => ({ held: [], flows: 0, enough: false }));
   }
 
   /** The findings to report now: none, or this one after any that were held. */

@@ -1,12 +1,11 @@
-import { ADDRESS_WORDS, formatAddress, Network } from "../../core/address.ts";
+import { ADDRESS_WORDS, formatAddress, isMulticast, Network } from "../../core/address.ts";
+import { Recent } from "../../core/recent.ts";
 import type { Finding } from "../../incidents/finding.ts";
 import type { FlowRecords } from "../../traffic/meter/record.ts";
-import { isMulticast } from "../../traffic/windows/host-windows.ts";
 import { DistinctCount } from "../../traffic/windows/sketches.ts";
 import { EvidenceGate } from "./evidence-gate.ts";
 import { endsOf, FlowGroup } from "./flow-group.ts";
 import type { FlowScorer } from "./flow-scorer.ts";
-import { Recent } from "./recent.ts";
 import { Sweeps } from "./sweeps.ts";
 
 /** Turns batches of flows into findings. What it learns of a target or a source lasts for `memory` microseconds. */
@@ -15,13 +14,14 @@ export class FlowFindings {
   private readonly sweeps: Sweeps;
   private readonly sourceCounts: Recent<DistinctCount>;
 
-  constructor(
-    private readonly home: readonly Network[],
-    memory: number,
-  ) {
+  constructor(memory: number) {
     this.gate = new EvidenceGate(memory);
     this.sweeps = new Sweeps(memory);
     this.sourceCounts = new Recent(memory, () => new DistinctCount());
+  }
+
+  get evicted(): number {
+    return this.sourceCounts.evicted;
   }
 
   /** The findings to report now, given the first `count` flows of `batch`. */
@@ -47,16 +47,11 @@ export class FlowFindings {
     let last: FlowGroup | undefined;
     for (const flow of scorer.flag(batch, count)) {
       const ends = endsOf(batch, flow.at);
-      if (!this.isProtected(words, ends.target)) continue;
+      if (isMulticast(words, ends.target)) continue;
       // In a flood nearly every flow joins the group of the one before, and needs no key.
       if (last?.kind !== flow.kind || !last.target.contains(words, ends.target)) last = groupOf(flow.kind, ends.target);
       last.add(batch, flow, ends);
     }
     return [...groups.values()];
-  }
-
-  private isProtected(words: Int32Array, at: number): boolean {
-    if (isMulticast(words, at)) return false;
-    return this.home.length === 0 || this.home.some((network) => network.contains(words, at));
   }
 }

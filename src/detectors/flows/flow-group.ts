@@ -1,10 +1,10 @@
 import { ADDRESS_WORDS, formatAddress, hashAddress, isIpv4, Network } from "../../core/address.ts";
-import { formatCount } from "../../core/format-count.ts";
+import { countOf } from "../../core/format-count.ts";
 import type { Finding, FoundSource } from "../../incidents/finding.ts";
 import { DESTINATION, Protocol, SOURCE } from "../../input/packets/packet.ts";
 import { addressesAt, FLOW_FIELDS, Flow, type FlowRecords, Side, Stat, State } from "../../traffic/meter/record.ts";
+import { serviceOf } from "../../traffic/services.ts";
 import type { DistinctCount } from "../../traffic/windows/sketches.ts";
-import { serviceOf } from "../windows/kinds.ts";
 import type { FlaggedFlow, FlowScorer } from "./flow-scorer.ts";
 
 const MOST_SOURCES = 256;
@@ -105,7 +105,7 @@ export class FlowGroup {
     const hasPorts = protocol === Protocol.tcp || protocol === Protocol.udp;
     const [sourcePort, targetPort] = hasPorts ? [this.sourcePorts.winner, this.targetPorts.winner] : [];
     const sources = [...this.sources.values()].sort((a, b) => b.packets - a.packets).map(foundSource);
-    const flows = `${formatCount(totals.conversations)} flow${totals.conversations === 1 ? "" : "s"}`;
+    const flows = countOf(totals.conversations, "flow");
     return {
       kind,
       target,
@@ -118,7 +118,11 @@ export class FlowGroup {
       service: serviceOf(kind, protocol, sourcePort, targetPort),
       series: 0,
       sourceCount: sources.length < MOST_SOURCES ? sources.length : this.distinctSources.estimate(),
-      explain: () => [...scorer.explain(strongest.record, kind), `${flows} classed as ${kind} together`],
+      model: scorer.name,
+      explain: () => ({
+        reasons: [...scorer.explain(strongest.record, kind), `${flows} classed as ${kind} together`],
+        evidence: scorer.rowOf(strongest.record),
+      }),
     };
   }
 
@@ -140,5 +144,5 @@ export class FlowGroup {
 }
 
 function foundSource({ address, packets, provedPackets }: Source): FoundSource {
-  return { address, packets, provedHandshake: provedPackets >= packets / 2, takesPart: true };
+  return { address, weight: packets, provedHandshake: provedPackets >= packets / 2, takesPart: true };
 }

@@ -1,4 +1,6 @@
 import { InputError } from "../../core/errors.ts";
+import { featureRow } from "../../incidents/finding.ts";
+import type { FeatureRow } from "../../incidents/incident.ts";
 import { bindColumns } from "../../model/encoding.ts";
 import type { Model } from "../../model/model.ts";
 import { likeliestClasses } from "../../model/predict.ts";
@@ -68,6 +70,16 @@ export class FlowScorer {
     this.categoryCodes = model.columns.map(
       ({ categories }) => categories && new Map(categories.map((category, code) => [categoryKey(category), code])),
     );
+  }
+
+  get name(): string {
+    return `${this.model.provenance.learner} on ${this.model.profile} flows`;
+  }
+
+  rowOf(record: Float64Array): FeatureRow {
+    this.features.compute(record, 0);
+    const values = this.model.columns.map(({ name }, at) => [name, this.features.values[this.places[at]]]);
+    return featureRow(this.profile.name, Object.fromEntries(values));
   }
 
   /** Throws unless `flow`, which has all that records of `format` can give, has every column of the model. */

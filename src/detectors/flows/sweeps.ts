@@ -1,7 +1,7 @@
 import { isIpv4, Network } from "../../core/address.ts";
+import { Recent } from "../../core/recent.ts";
 import { CoveringRange } from "../../traffic/windows/sketches.ts";
 import type { FlowGroup } from "./flow-group.ts";
-import { Recent } from "./recent.ts";
 
 /** A source that attacks more hosts of one network than this is sweeping it. */
 const MOST_SEPARATE_TARGETS = 8;

@@ -1,6 +1,6 @@
 import { ADDRESS_WORDS, hashAddress, Network } from "../../core/address.ts";
+import { BoundedMap } from "../../core/bounded-map.ts";
 import { SECRET_SEED } from "../../core/random.ts";
-import { setWithin } from "../../core/set-within.ts";
 import type { Finding } from "../../incidents/finding.ts";
 import { Count, RESPONDER } from "../../traffic/windows/activity.ts";
 import { View } from "../../traffic/windows/window-key.ts";
@@ -31,8 +31,11 @@ function serviceKey(target: Int32Array, at: number, protocol: number, port: numb
 
 /** Remembers who sent most of each service's recent ordinary traffic, which is how a proxy in front of it shows. */
 export class OrdinaryTraffic {
-  /** Least recently used first. */
-  private readonly services = new Map<number, PastWindow[]>();
+  private readonly services = new BoundedMap<number, PastWindow[]>(MAX_SERVICES);
+
+  get evicted(): number {
+    return this.services.evicted;
+  }
 
   /** Call with windows in which nothing was found. */
   remember(window: WindowSummary): void {
@@ -42,8 +45,7 @@ export class OrdinaryTraffic {
     const { topPeers, topTargetPorts } = window;
     const port = topTargetPorts.heaviest();
     const key = serviceKey(window.key, RESPONDER, window.protocol, topTargetPorts.keys[port]);
-    const past = this.services.get(key) ?? [];
-    setWithin(this.services, MAX_SERVICES, key, past);
+    const past = this.services.use(key, () => []);
 
     const peer = topPeers.heaviest();
     const packets = Math.min(window.totals[Count.packets], topTargetPorts.bounds[port]);

@@ -1,4 +1,4 @@
-import { formatCount } from "../../core/format-count.ts";
+import { countOf, formatCount } from "../../core/format-count.ts";
 import type { WindowFeature, WindowFeatures } from "../../traffic/windows/window-features.ts";
 import { View } from "../../traffic/windows/window-key.ts";
 
@@ -11,7 +11,7 @@ function amount(value: number): string {
 }
 
 function count(value: number, noun: string): string {
-  return `${amount(value)} ${noun}${amount(value) === "1" ? "" : "s"}`;
+  return countOf(value, noun, amount(value));
 }
 
 function portion(share: number, things: string): string {

@@ -1,11 +1,12 @@
 import type { Finding, FoundSource } from "../../incidents/finding.ts";
 import { Protocol } from "../../input/packets/packet.ts";
+import { serviceOf } from "../../traffic/services.ts";
 import { Count } from "../../traffic/windows/activity.ts";
 import type { TopKeys } from "../../traffic/windows/sketches.ts";
 import type { WindowFeatures } from "../../traffic/windows/window-features.ts";
 import { VIEWS, View } from "../../traffic/windows/window-key.ts";
 import type { WindowSummary } from "../../traffic/windows/window-summary.ts";
-import { serviceOf } from "./kinds.ts";
+import { familyOf } from "./kinds.ts";
 import type { Verdict } from "./window-scorer.ts";
 
 export interface JudgedWindow extends Verdict {
@@ -31,14 +32,14 @@ function ownSource(window: WindowSummary, takesPart: boolean): FoundSource {
   // Most of its packets and of its openings must be real, or a few forged ones beside a download would frame a client.
   const provedHandshake =
     totals[Count.provedPackets] >= packets / 2 && totals[Count.established] >= totals[Count.opened] / 2;
-  return { address: window.source().toString(), packets, provedHandshake, takesPart };
+  return { address: window.source().toString(), weight: packets, provedHandshake, takesPart };
 }
 
 /** `pairs` are the windows of the target's sources that were busy enough to be judged on their own. */
 function targetSources(window: WindowSummary, pairs: readonly JudgedWindow[]): FoundSource[] {
   const judged = pairs.map((pair) => ownSource(pair.window, pair.score >= TAKING_PART));
   const culprits = judged.filter(({ takesPart }) => takesPart);
-  if (culprits.length > 0) return culprits.sort((a, b) => b.packets - a.packets);
+  if (culprits.length > 0) return culprits.sort((a, b) => b.weight - a.weight);
   // A source that was judged on its own and cleared is a bystander, however busy.
   const cleared = pairs.map((pair) => pair.window.source());
   const peers = [...window.topPeers.weights]
@@ -47,24 +48,29 @@ function targetSources(window: WindowSummary, pairs: readonly JudgedWindow[]): F
   const isSuspect = ({ packets, network }: (typeof peers)[number]): boolean =>
     packets > 0 && !cleared.some((bystander) => bystander.overlaps(network));
   const { packets, network } = peers.find(isSuspect) ?? peers[0];
-  return [{ address: network.toString(), packets, provedHandshake: false, takesPart: false }];
+  return [{ address: network.toString(), weight: packets, provedHandshake: false, takesPart: false }];
 }
 
-export function findingOf(judged: JudgedWindow, pairs: readonly JudgedWindow[], explain: Finding["explain"]): Finding {
+export function findingOf(
+  judged: JudgedWindow,
+  pairs: readonly JudgedWindow[],
+  verdict: Pick<Finding, "model" | "explain">,
+): Finding {
   const { window, kind, score, features } = judged;
   const { totals, protocol } = window;
   const aggregate = window.view === View.target;
   const sourcePort = mainPort(window.topSourcePorts, window);
   const targetPort = mainPort(window.topTargetPorts, window);
   const sources = aggregate ? targetSources(window, pairs) : [ownSource(window, true)];
-  const culpritPackets = sources.reduce((sum, source) => sum + (source.takesPart ? source.packets : 0), 0);
+  const culpritPackets = sources.reduce((sum, source) => sum + (source.takesPart ? source.weight : 0), 0);
   return {
     kind,
     score,
     protocol,
     sourcePort,
     targetPort,
-    explain,
+    ...verdict,
+    family: familyOf(kind),
     target: window.target(),
     service: serviceOf(kind, protocol, sourcePort, targetPort),
     // A pair holds only the attacker's traffic, so it is the more exact account.

@@ -4,7 +4,7 @@ import type { Model } from "../../model/model.ts";
 import type { Features } from "../../model/predictor.ts";
 import { listNames } from "../../table/column-names.ts";
 import { HOST_WINDOWS_PROFILE, WINDOW_FEATURES, type WindowFeatures } from "../../traffic/windows/window-features.ts";
-import { canName, settleName } from "./kinds.ts";
+import { canName, settleName } from "./naming.ts";
 import { reasonsFor } from "./reasons.ts";
 
 export interface WindowToScore {

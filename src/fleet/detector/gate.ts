@@ -1,7 +1,7 @@
 import * as v from "valibot";
+import { Finite, Name, Time, Whole } from "../../incidents/fields.ts";
 import { type Batch, Lane } from "../wire/batch.ts";
 import { RefusedMessage } from "../wire/envelope.ts";
-import { Finite, Name, Time, Whole } from "../wire/fields.ts";
 
 const MOST_SENDERS = 10_000;
 /** A live lane whose senders are all silent stays open as long as an incident would. */

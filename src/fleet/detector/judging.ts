@@ -1,13 +1,13 @@
-import { VIEW_ORDER, WindowJudge } from "../../detectors/windows/window-judge.ts";
+import { VIEW_ORDER, WindowDetector } from "../../detectors/windows/window-detector.ts";
+import { MOST_NAME_LENGTH } from "../../incidents/fields.ts";
 import type { Finding } from "../../incidents/finding.ts";
-import { MAX_SOURCES } from "../../incidents/open-incident.ts";
-import { storeFinding } from "../../incidents/stored-finding.ts";
+import { storeFinding } from "../../incidents/finding.ts";
+import { MAX_SOURCES } from "../../incidents/schema.ts";
 import type { Model } from "../../model/model.ts";
 import { WINDOW_LENGTHS } from "../../traffic/windows/window-lengths.ts";
 import type { WindowSummary } from "../../traffic/windows/window-summary.ts";
 import type { FleetLayout } from "../nats/layout.ts";
 import { Batcher, encodeBatch, type Lane } from "../wire/batch.ts";
-import { MOST_NAME_LENGTH } from "../wire/fields.ts";
 import type { Refusals } from "../wire/refusals.ts";
 import type { FindingReport } from "../wire/reports.ts";
 import type { Release } from "./gate.ts";
@@ -22,7 +22,7 @@ export class Judging implements StageWork {
   judged = 0;
   readonly merger: WindowMerger;
   /** One for each lane, so that a replay does not become part of what is known of live traffic. */
-  private readonly judges = new Map<string, WindowJudge>();
+  private readonly judges = new Map<string, WindowDetector>();
 
   constructor(
     private readonly partition: number,
@@ -52,7 +52,7 @@ export class Judging implements StageWork {
       const seenBy = this.merger.merge(tick);
       this.judged -= judge.judged;
       judge.find([...seenBy.keys()], (finding, window) => {
-        const report = reportOf(judge, finding, window, seenBy.get(window) ?? []);
+        const report = reportOf(finding, window, seenBy.get(window) ?? []);
         batcher.add(tick.time, Buffer.from(JSON.stringify(report)));
       });
       this.judged += judge.judged;
@@ -63,19 +63,21 @@ export class Judging implements StageWork {
     return messages;
   }
 
-  private judgeFor(key: string): WindowJudge {
-    const judge = this.judges.get(key) ?? new WindowJudge(this.model, () => {});
+  private judgeFor(key: string): WindowDetector {
+    const judge = this.judges.get(key) ?? new WindowDetector({ model: this.model, report() {} });
     this.judges.set(key, judge);
     return judge;
   }
 }
 
-function reportOf(judge: WindowJudge, finding: Finding, window: WindowSummary, seenBy: string[]): FindingReport {
+function reportOf(finding: Finding, window: WindowSummary, seenBy: string[]): FindingReport {
   return {
-    finding: { ...storeFinding(finding), sources: finding.sources.slice(0, MAX_SOURCES) },
+    finding: {
+      ...storeFinding(finding),
+      model: finding.model.slice(0, MOST_NAME_LENGTH),
+      sources: finding.sources.slice(0, MAX_SOURCES),
+    },
     rank: VIEW_ORDER.indexOf(window.view) * WINDOW_LENGTHS.length + window.length,
-    model: judge.tracker.model.slice(0, MOST_NAME_LENGTH),
-    ordinaryShares: [...judge.ordinary.sharesBefore(finding)],
     seenBy,
   };
 }

@@ -1,10 +1,10 @@
+import type { Counters } from "../../core/counters.ts";
+import { parseDuration } from "../../core/duration.ts";
 import { InputError } from "../../core/errors.ts";
 import type { RunOptions } from "../../core/run-options.ts";
-import { loadBundledDetector } from "../../detectors/detector.ts";
+import { loadBundledDetector } from "../../detectors/windows/bundled-model.ts";
 import type { Model } from "../../model/model.ts";
 import { loadModel } from "../../model/model-file.ts";
-import type { Counters } from "../../respond/report.ts";
-import { parseDuration } from "../../respond/settings.ts";
 import { HOST_WINDOWS_PROFILE } from "../../traffic/windows/window-features.ts";
 import { type FleetLayout, findingsLog, INCIDENTS, readLayout, windowsLog } from "../nats/layout.ts";
 import { untilStopped, withLink } from "../nats/link.ts";

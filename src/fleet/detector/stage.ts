@@ -1,7 +1,7 @@
 import * as v from "valibot";
+import { Finite, Whole } from "../../incidents/fields.ts";
 import { decodeBatch, type Lane } from "../wire/batch.ts";
 import { pack, RefusedMessage, refusing, unpack } from "../wire/envelope.ts";
-import { Finite, Whole } from "../wire/fields.ts";
 import type { Refusals } from "../wire/refusals.ts";
 import { Gate, type Release, StoredGate } from "./gate.ts";
 

@@ -1,32 +1,30 @@
 import * as v from "valibot";
+import { Name, Time } from "../../incidents/fields.ts";
 import type { Finding } from "../../incidents/finding.ts";
-import type { Incident } from "../../incidents/incident.ts";
-import { IncidentTracker, QUIET } from "../../incidents/incident-tracker.ts";
-import { restoreFinding } from "../../incidents/stored-finding.ts";
+import { restoreFinding } from "../../incidents/finding.ts";
+import type { Incident, Shape } from "../../incidents/incident.ts";
+import { StoredTrackerEntry } from "../../incidents/schema.ts";
+import { IncidentTracker, QUIET } from "../../incidents/tracker.ts";
 import { TICK } from "../../traffic/windows/window-lengths.ts";
-import { Name, Time } from "../wire/fields.ts";
-import { type FindingReport, MOST_SENSORS_NAMED, StoredTrackerEntry } from "../wire/reports.ts";
+import { type FindingReport, MOST_SENSORS_NAMED } from "../wire/reports.ts";
 
 export const StoredTimeline = v.object({
   now: Time,
-  model: v.string(),
   entries: v.array(StoredTrackerEntry),
   seenBy: v.array(v.tuple([Name, v.array(Name)])),
 });
-type StoredTimeline = v.InferOutput<typeof StoredTimeline>;
+type StoredTimeline = Shape<typeof StoredTimeline>;
 
 /** The open incidents of one lane, and its clock. */
 export class Timeline {
   readonly tracker: IncidentTracker;
   private now = 0;
-  private seenBy = new Map<string, string[]>();
+  private seenBy = new Map<string, readonly string[]>();
   /** By a finding's sources, which stay the same object when the tracker restates it. */
   private readonly reports = new WeakMap<Finding["sources"], FindingReport>();
 
-  constructor(onIncident: (incident: Incident, seenBy: string[]) => void) {
+  constructor(onIncident: (incident: Incident, seenBy: readonly string[]) => void) {
     this.tracker = new IncidentTracker({
-      model: "",
-      ordinaryShares: ({ sources }) => new Map(this.reports.get(sources)?.ordinaryShares),
       onAssigned: ({ sources }, id) => {
         const sensors = new Set([...(this.seenBy.get(id) ?? []), ...(this.reports.get(sources)?.seenBy ?? [])]);
         this.seenBy.set(id, [...sensors].sort().slice(0, MOST_SENSORS_NAMED));
@@ -54,7 +52,6 @@ export class Timeline {
     }
     for (const report of reports) {
       this.reports.set(report.finding.sources, report);
-      this.tracker.model = report.model;
       this.tracker.add({ ...restoreFinding(report.finding), lag: this.now - time });
     }
     this.tracker.advanceTo(this.now);
@@ -69,12 +66,12 @@ export class Timeline {
     }
   }
 
-  store(): v.InferInput<typeof StoredTimeline> {
-    return { now: this.now, model: this.tracker.model, entries: this.tracker.store(), seenBy: [...this.seenBy] };
+  store(): StoredTimeline {
+    return { now: this.now, entries: this.tracker.store(), seenBy: [...this.seenBy] };
   }
 
-  restore({ now, model, entries, seenBy }: StoredTimeline): void {
-    [this.now, this.tracker.model, this.seenBy] = [now, model, new Map(seenBy)];
+  restore({ now, entries, seenBy }: StoredTimeline): void {
+    [this.now, this.seenBy] = [now, new Map(seenBy)];
     this.tracker.restore(entries);
   }
 }

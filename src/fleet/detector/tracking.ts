@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import type { Shape } from "../../incidents/incident.ts";
 import type { FleetLayout } from "../nats/layout.ts";
 import type { Lane } from "../wire/batch.ts";
 import { pack, parseJson } from "../wire/envelope.ts";
@@ -47,7 +48,7 @@ export class Tracking implements StageWork {
     return this.messages;
   }
 
-  store(): v.InferInput<typeof StoredTracking> {
+  store(): Shape<typeof StoredTracking> {
     return [...this.lanes].map(([key, { live, timeline }]) => ({ key, live, timeline: timeline.store() }));
   }
 

@@ -3,9 +3,10 @@ import { Kvm } from "@nats-io/kv";
 import { Objm } from "@nats-io/obj";
 import { nanos } from "@nats-io/transport-node";
 import * as v from "valibot";
+import { parseDuration } from "../../core/duration.ts";
 import { InputError, isInputError } from "../../core/errors.ts";
 import type { RunOptions } from "../../core/run-options.ts";
-import { parseDuration } from "../../respond/settings.ts";
+import { Whole } from "../../incidents/fields.ts";
 import {
   checkNumber,
   DEFAULT_PARTITIONS,
@@ -13,8 +14,7 @@ import {
   DEFAULT_STORAGE_MB,
   type FleetLayoutSettings,
 } from "../settings.ts";
-import { MESSAGE_VERSION, parseJson } from "../wire/envelope.ts";
-import { Whole } from "../wire/fields.ts";
+import { parseJson, STORED_VERSION } from "../wire/envelope.ts";
 import { type Link, withLink } from "./link.ts";
 
 const HOUR_MS = 3_600_000;
@@ -43,7 +43,7 @@ export const CHECKPOINTS_BUCKET = "weir-checkpoints";
 
 /** What all members must agree on. It is the description of the stream of windows. */
 const Layout = v.object({
-  version: v.literal(MESSAGE_VERSION, "it was made by another release"),
+  version: v.literal(STORED_VERSION, "it was made by another release"),
   partitions: v.pipe(Whole, v.minValue(1), v.maxValue(MOST_PARTITIONS)),
   patienceSeconds: v.pipe(v.number(), v.minValue(1)),
 });
@@ -95,7 +95,7 @@ async function createStreams(link: Link, layout: FleetLayout, replicas: number, 
 
 export async function initFleet(settings: FleetLayoutSettings, options: RunOptions): Promise<FleetLayout> {
   const layout = {
-    version: MESSAGE_VERSION,
+    version: STORED_VERSION,
     partitions: checkNumber("--partitions", settings.partitions ?? DEFAULT_PARTITIONS, 1, MOST_PARTITIONS),
     patienceSeconds: checkNumber(
       "--patience, in seconds,",

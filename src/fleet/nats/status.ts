@@ -1,8 +1,8 @@
+import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
-import type { Counters } from "../../respond/report.ts";
+import { MOST_NAME_LENGTH } from "../../incidents/fields.ts";
 import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
 import { pack } from "../wire/envelope.ts";
-import { MOST_NAME_LENGTH } from "../wire/fields.ts";
 import { MOST_TRAFFIC_SECONDS, type StatusMessage } from "../wire/reports.ts";
 import { STATUSES } from "./layout.ts";
 import type { Link } from "./link.ts";

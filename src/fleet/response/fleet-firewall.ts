@@ -1,9 +1,9 @@
 import { type KV, Kvm } from "@nats-io/kv";
+import { MOST_NAME_LENGTH, MOST_SENTENCE_LENGTH } from "../../incidents/fields.ts";
 import type { Firewall, FirewallState } from "../../respond/blocking/firewall.ts";
 import { BLOCKS_BUCKET } from "../nats/layout.ts";
 import type { Link } from "../nats/link.ts";
-import { MESSAGE_VERSION } from "../wire/envelope.ts";
-import { MOST_NAME_LENGTH, MOST_SENTENCE_LENGTH } from "../wire/fields.ts";
+import { STORED_VERSION } from "../wire/envelope.ts";
 import type { Refusals } from "../wire/refusals.ts";
 import type { SharedBlock } from "../wire/reports.ts";
 import { BLOCKS_LOG, BlockBucket, keyOf } from "./block-bucket.ts";
@@ -79,7 +79,7 @@ function plan({ blocks }: BlockBucket, { blocked, spared }: FirewallState, kv: K
     unwanted.delete(key);
     if (known?.expires === expires && `${known.except}` === `${except}`) continue;
     const shared: SharedBlock = {
-      version: MESSAGE_VERSION,
+      version: STORED_VERSION,
       address,
       expires,
       except,

@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import type { JsMsg } from "@nats-io/jetstream";
-import type { Counters } from "../../respond/report.ts";
-import { IncidentResponse } from "../../respond/response.ts";
-import { checkSettings, DEFAULT_STORE } from "../../respond/settings.ts";
+import type { Counters } from "../../core/counters.ts";
+import { IncidentResponse } from "../../respond/incident-response.ts";
+import { DEFAULT_STORE } from "../../respond/settings.ts";
 import type { Store } from "../../respond/store/store.ts";
 import { Trouble } from "../../respond/trouble.ts";
+import { checkSettings } from "../../run/settings.ts";
 import { INCIDENTS, readLayout, STATUSES } from "../nats/layout.ts";
 import { type Link, untilStopped, withLink } from "../nats/link.ts";
 import { consumeLog } from "../nats/read-log.ts";

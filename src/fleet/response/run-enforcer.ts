@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Counters } from "../../respond/report.ts";
-import { IncidentResponse } from "../../respond/response.ts";
-import { checkSettings } from "../../respond/settings.ts";
+import type { Counters } from "../../core/counters.ts";
+import { IncidentResponse } from "../../respond/incident-response.ts";
+import { checkSettings } from "../../run/settings.ts";
 import { readLayout } from "../nats/layout.ts";
 import { type Link, untilStopped, withLink } from "../nats/link.ts";
 import { openLog } from "../nats/read-log.ts";

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { Network } from "../../core/address.ts";
+import type { Counters } from "../../core/counters.ts";
 import { InputError } from "../../core/errors.ts";
 import type { RunOptions } from "../../core/run-options.ts";
-import type { Detector } from "../../detectors/detector.ts";
-import { HostMeter } from "../../detectors/host-meter.ts";
-import type { Counters } from "../../respond/report.ts";
-import { checkSettings } from "../../respond/settings.ts";
-import type { TrafficInput } from "../../run/traffic-input.ts";
+import { Home } from "../../incidents/direction.ts";
+import type { TrafficInput } from "../../input/open-traffic.ts";
+import { checkSettings } from "../../run/settings.ts";
+import { Traffic } from "../../traffic/traffic.ts";
 import { TICK } from "../../traffic/windows/window-lengths.ts";
 import { readLayout } from "../nats/layout.ts";
 import { type Link, withLink } from "../nats/link.ts";
@@ -24,12 +24,6 @@ import { WindowSender } from "./window-sender.ts";
 
 const FLUSH_MS = TICK / 1000;
 const LAST_WAIT_MS = 10_000;
-
-class Meter extends HostMeter implements Detector {
-  useModel(): void {
-    throw new InputError("a sensor has no model; give it to the fleet's detectors");
-  }
-}
 
 function laneOf(input: TrafficInput, { group, groupSize }: FleetSensorSettings, id: string): Lane {
   if ((group === undefined) !== (groupSize === undefined))
@@ -49,7 +43,7 @@ class Sensor {
   private readonly id = randomBytes(8).toString("hex");
   private readonly leastEvidence: number;
   private readonly bufferBytes: number;
-  private meter?: Meter;
+  private traffic?: Traffic;
   private outbox?: Outbox;
 
   constructor(
@@ -73,7 +67,7 @@ class Sensor {
   async run(link: Link): Promise<Counters> {
     const { input, lane, options } = this;
     const { partitions } = await readLayout(link);
-    const counters = (): Counters => ({ ...input.counters, ...this.meter?.counters, ...this.outbox?.counters });
+    const counters = (): Counters => ({ ...input.counters, ...this.traffic?.counters, ...this.outbox?.counters });
     const member = { role: "sensor", machine: this.name, input: input.name, live: lane.live } as const;
     await withPresence(link, member, counters, { ...options, metrics: this.settings.metrics }, async (status) => {
       const outbox = new Outbox(link, partitions);
@@ -99,31 +93,32 @@ class Sensor {
       sender.flush();
       if (lane.live) outbox.trimTo(bufferBytes);
     };
-    const meter = new Meter({
+    const home = new Home(this.settings.home?.map(Network.parse));
+    const traffic = new Traffic({
+      needs: ["windows"],
       leastEvidence,
-      home: this.settings.home?.map(Network.parse),
       onTraffic: (second) => status.addTraffic(second),
-      onWindows: (windows, now) => {
-        sender.add(windows, now);
+      onObservation: (observation) => {
+        if (observation.type !== "windows") return;
+        sender.add(
+          observation.windows.filter((window) => home.holds(window.target())),
+          observation.time,
+        );
         // Each live tick goes at once, but those of a recording come far faster than is worth a message each.
         flush(lane.live ? FLUSH_MS / 5 : FLUSH_MS);
       },
     });
-    this.meter = meter;
+    this.traffic = traffic;
     const timer = setInterval(() => flush(1.2 * FLUSH_MS), FLUSH_MS / 5);
     // A recording can wait for the server, and so loses nothing.
     const afterChunk = lane.live ? undefined : () => outbox.drainTo(bufferBytes, options.signal);
     let fed = false;
     try {
-      await input.feed(meter, {
-        ...options,
-        afterChunk,
-        ...(input.live && { abortEndsInput: true, onProgress: undefined }),
-      });
+      await input.feed(traffic, { ...options, afterChunk });
       fed = true;
     } finally {
       clearInterval(timer);
-      meter.finish();
+      traffic.finish();
       // A mistyped path must not take a place in the group.
       if (fed || sender.hasBegun) sender.end();
     }

@@ -1,6 +1,6 @@
 import * as v from "valibot";
+import { Name, Time, Whole } from "../../incidents/fields.ts";
 import { pack, RefusedMessage, unpack } from "./envelope.ts";
-import { Name, Time, Whole } from "./fields.ts";
 
 /** With one more part, a batch still fits the megabyte that a server takes by default. */
 const FULL_BYTES = 400_000;

@@ -2,7 +2,9 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import * as v from "valibot";
 
 /** The first byte of every message. It rises with any change that an earlier release could misread. */
-export const MESSAGE_VERSION = 1;
+export const MESSAGE_VERSION = 2;
+/** Of the layout and the blocks, which the server keeps from one release to the next. */
+export const STORED_VERSION = 1;
 const MOST_MESSAGE_BYTES = 1 << 24;
 const LENGTH_BYTES = 4;
 

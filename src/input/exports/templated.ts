@@ -1,4 +1,4 @@
-import { setWithin } from "../../core/set-within.ts";
+import { BoundedMap } from "../../core/bounded-map.ts";
 import { SECOND } from "../../core/time.ts";
 import type { RecordOutlet } from "../records/record-outlet.ts";
 import { Field, fieldOf, Template } from "./template.ts";
@@ -34,8 +34,11 @@ export function isTemplated(view: DataView, start: number, end: number, length: 
 
 /** NetFlow v9 (RFC 3954) and IPFIX (RFC 7011), whose records follow templates sent earlier. */
 export class TemplatedDecoder {
-  private readonly templates = new Map<string, Template>();
-  private readonly domains = new Map<string, Domain>();
+  private readonly templates = new BoundedMap<string, Template>(
+    MOST_TEMPLATES,
+    () => this.outlet.counts.evictedTemplates++,
+  );
+  private readonly domains = new BoundedMap<string, Domain>(MOST_DOMAINS);
   private readonly values = new Float64Array(Field.count);
   private readonly clock: ExportClock = { time: Number.NaN, uptime: Number.NaN };
   /** Of the datagram in hand. */
@@ -101,7 +104,7 @@ export class TemplatedDecoder {
       at = next;
     }
     if (id < FIRST_DATA_SET || template.leastBytes === 0) return -1;
-    if (setWithin(this.templates, MOST_TEMPLATES, key, template)) this.outlet.counts.evictedTemplates++;
+    this.templates.set(key, template);
     return at;
   }
 
@@ -134,12 +137,14 @@ export class TemplatedDecoder {
 
   private takeOptions(): void {
     const { values, domains, domainKey } = this;
-    const domain: Domain = domains.get(domainKey) ?? { samplers: new Map(), bootMilliseconds: Number.NaN };
-    setWithin(domains, MOST_DOMAINS, domainKey, domain);
+    const domain = domains.use(domainKey, () => ({
+      samplers: new BoundedMap(MOST_SAMPLERS),
+      bootMilliseconds: Number.NaN,
+    }));
     if (values[Field.bootMilliseconds] >= 0) domain.bootMilliseconds = values[Field.bootMilliseconds];
     const sampling = samplingIn(values);
     if (!(sampling >= 1)) return;
     domain.sampling = sampling;
-    if (values[Field.sampler] >= 0) setWithin(domain.samplers, MOST_SAMPLERS, values[Field.sampler], sampling);
+    if (values[Field.sampler] >= 0) domain.samplers.set(values[Field.sampler], sampling);
   }
 }

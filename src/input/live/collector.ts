@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { isIPv6 } from "node:net";
 import { parseAddress } from "../../core/address.ts";
 import { explainSystemError, InputError } from "../../core/errors.ts";
+import type { ListenAddress } from "../../core/listen-address.ts";
 import { isLoopback } from "../../core/loopback.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { ExportDecoder, type ExportOptions } from "../exports/export-decoder.ts";
@@ -18,11 +19,6 @@ const LOSSES = {
   malformed: (from: string) => `A datagram from ${from} is not sound NetFlow v5 or v9, IPFIX or sFlow v5.`,
   untemplated: (from: string) => `Skipped records from ${from}, whose template has not come yet.`,
 };
-
-export interface ListenAddress {
-  readonly host: string;
-  readonly port: number;
-}
 
 function requirePermitList({ host }: ListenAddress, { exporters = [] }: ExportOptions): void {
   if (exporters.length > 0 || isLoopback(host)) return;

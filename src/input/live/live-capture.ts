@@ -7,8 +7,8 @@ import { InputError } from "../../core/errors.ts";
 import { formatCount } from "../../core/format-count.ts";
 import { CaptureParser } from "../packets/capture-parser.ts";
 import type { Packet } from "../packets/packet.ts";
-import type { ReadPacketsOptions } from "../packets/read-packets.ts";
 import type { CaptureSummary } from "../packets/summary.ts";
+import type { ReadOptions } from "../read-options.ts";
 import {
   CAPTURE_PROGRAMS,
   type CaptureProgram,
@@ -25,7 +25,7 @@ const LOSS_NOTICE_MS = 60_000;
 const NOTABLE_BACKLOG_SECONDS = 2;
 const KEPT_COMPLAINTS = 20;
 
-export interface LiveCaptureOptions extends ReadPacketsOptions {
+export interface LiveCaptureOptions extends ReadOptions {
   /** Called while the link is silent with a time, in microseconds since 1970, that no later packet will precede. */
   onSilence?: (time: number) => void;
 }

@@ -1,39 +1,61 @@
 const [LINE_FEED, CARRIAGE_RETURN] = Buffer.from("\n\r");
 /** An EVE alert with its payload can be long. A longer line is cut, and so is counted as unreadable. */
 const LONGEST_LINE = 1 << 22;
+const NO_BYTES: Buffer = Buffer.alloc(0);
 
-/** Finds the lines in chunks of any size. It keeps no reference to a chunk. */
+/** Finds the lines in chunks of any size. It keeps no reference to a chunk that it has finished. */
 export class LineSplitter {
+  private bytes = NO_BYTES;
+  private at = 0;
   private unfinished: Buffer[] = [];
   private unfinishedBytes = 0;
-  private endedInReturn = false;
+  /** The first line's ending holds for all, so that a carriage return in a client's text starts no line of its own. */
+  private ending?: number;
 
   constructor(private readonly onLine: (bytes: Buffer, start: number, end: number) => void) {}
 
-  push(chunk: Uint8Array): void {
-    const bytes = this.withLineFeeds(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
-    let at = 0;
-    for (let end = bytes.indexOf(LINE_FEED); end >= 0; end = bytes.indexOf(LINE_FEED, at)) {
-      if (this.unfinishedBytes === 0) this.onLine(bytes, at, end);
-      else this.finish(bytes.subarray(0, end));
-      at = end + 1;
+  load(chunk: Uint8Array): void {
+    this.bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+    this.at = 0;
+    if (this.ending !== undefined || this.unfinishedBytes >= LONGEST_LINE) return;
+    const endedInReturn = this.unfinished.at(-1)?.at(-1) === CARRIAGE_RETURN && chunk.length > 0;
+    if (this.bytes.includes(LINE_FEED)) this.ending = LINE_FEED;
+    else if (endedInReturn || this.bytes.subarray(0, -1).includes(CARRIAGE_RETURN)) {
+      this.ending = CARRIAGE_RETURN;
+      this.bytes = this.takeUnfinished(this.bytes);
     }
-    if (at === bytes.length || this.unfinishedBytes >= LONGEST_LINE) return;
-    this.unfinished.push(Buffer.from(bytes.subarray(at)));
-    this.unfinishedBytes += bytes.length - at;
   }
 
-  private finish(rest: Buffer): void {
-    const line = Buffer.concat([...this.unfinished, rest]);
-    this.unfinished = [];
+  /** Reads one line. False if the chunk has no more. */
+  next(): boolean {
+    const { bytes, at } = this;
+    const end = bytes.indexOf(this.ending ?? LINE_FEED, at);
+    if (end < 0) {
+      if (at < bytes.length && this.unfinishedBytes < LONGEST_LINE) {
+        this.unfinished.push(Buffer.from(bytes.subarray(at)));
+        this.unfinishedBytes += bytes.length - at;
+      }
+      this.bytes = NO_BYTES;
+      return false;
+    }
+    this.at = end + 1;
+    if (this.unfinishedBytes === 0) this.give(bytes, at, end);
+    else this.endLine(bytes.subarray(0, end));
+    return true;
+  }
+
+  /** Reads a line that has no ending yet. */
+  endLine(rest = NO_BYTES): void {
+    const line = this.takeUnfinished(rest);
+    this.give(line, 0, line.length);
+  }
+
+  private takeUnfinished(rest: Buffer): Buffer {
     this.unfinishedBytes = 0;
-    this.onLine(line, 0, line.length);
+    return Buffer.concat([...this.unfinished.splice(0), rest]);
   }
 
-  private withLineFeeds(chunk: Buffer): Buffer {
-    const bytes = this.endedInReturn && chunk[0] === LINE_FEED ? chunk.subarray(1) : chunk;
-    if (chunk.length > 0) this.endedInReturn = chunk.at(-1) === CARRIAGE_RETURN;
-    if (!bytes.includes(CARRIAGE_RETURN)) return bytes;
-    return Buffer.from(bytes.toString("latin1").replace(/\r\n?/g, "\n"), "latin1");
+  private give(bytes: Buffer, start: number, end: number): void {
+    this.onLine(bytes, start, end > start && bytes[end - 1] === CARRIAGE_RETURN ? end - 1 : end);
   }
 }

@@ -1,4 +1,4 @@
-import { readAddress } from "../../core/address-text.ts";
+import { readAddress } from "../../core/read-address.ts";
 import { type Cells, numberFrom } from "./cells.ts";
 
 const [QUOTE, SPACE, ZERO, POINT, DASH] = Buffer.from('" 0.-');
@@ -10,7 +10,7 @@ const isPadding = (code: number): boolean => code <= SPACE || code === QUOTE;
 
 /** A line cut at a separator. Neither Zeek nor Argus lets one stand inside a value, so values are read in place. */
 export class SeparatedCells implements Cells {
-  private bytes: Buffer = Buffer.alloc(0);
+  private line: Buffer = Buffer.alloc(0);
   /** Where each cell starts, and one more. */
   private readonly starts: Int32Array;
   /** The cell last trimmed. */
@@ -30,7 +30,7 @@ export class SeparatedCells implements Cells {
   /** False if the line has too few cells. */
   cut(bytes: Buffer, start: number, end: number): boolean {
     const { starts, separator, width } = this;
-    this.bytes = bytes;
+    this.line = bytes;
     starts[0] = start;
     let place = 1;
     // With no branch on the separator, whose places the processor cannot foresee.
@@ -44,16 +44,21 @@ export class SeparatedCells implements Cells {
 
   text(place: number): string {
     if (!this.trim(place)) return "";
-    const { bytes, start, end, knownTexts } = this;
+    const { line: bytes, start, end, knownTexts } = this;
     let hash = 0;
     for (let at = start; at < end; at++) hash = (31 * hash + bytes[at]) & (KNOWN_TEXTS - 1);
     if (!this.spells(knownTexts[hash])) knownTexts[hash] = bytes.toString("utf8", start, end);
     return knownTexts[hash];
   }
 
+  bytes(place: number): string {
+    const text = place < 0 ? "" : this.line.toString("latin1", this.starts[place], this.starts[place + 1] - 1);
+    return text === "-" || text === "(empty)" ? "" : text;
+  }
+
   number(place: number): number {
     if (!this.trim(place)) return Number.NaN;
-    const { bytes, start, end } = this;
+    const { line: bytes, start, end } = this;
     let value = 0;
     let scale = 0;
     let at = start;
@@ -70,13 +75,13 @@ export class SeparatedCells implements Cells {
   }
 
   address(place: number, words: Int32Array, to: number): boolean {
-    return this.trim(place) && readAddress(this.bytes, this.start, this.end, words, to);
+    return this.trim(place) && readAddress(this.line, this.start, this.end, words, to);
   }
 
   /** Sets `start` and `end`. False if the cell is absent or unset. */
   private trim(place: number): boolean {
     if (place < 0) return false;
-    const { bytes } = this;
+    const { line: bytes } = this;
     let start = this.starts[place];
     let end = this.starts[place + 1] - 1;
     while (start < end && isPadding(bytes[start])) start++;
@@ -87,7 +92,7 @@ export class SeparatedCells implements Cells {
   }
 
   private spells(text: string): boolean {
-    const { bytes, start } = this;
+    const { line: bytes, start } = this;
     if (text.length !== this.end - start) return false;
     for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) !== bytes[start + at]) return false;
     return true;

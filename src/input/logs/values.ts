@@ -1,3 +1,6 @@
+import { ADDRESS_WORDS, formatAddress } from "../../core/address.ts";
+import { BoundedMap } from "../../core/bounded-map.ts";
+import { readAddressText } from "../../core/read-address.ts";
 import { SECOND } from "../../core/time.ts";
 import { Protocol } from "../packets/packet.ts";
 import type { Cells } from "./cells.ts";
@@ -24,11 +27,10 @@ export function protocolNumber(text: string): number | undefined {
 
 /** Logs repeat their values, so the slow conversions are remembered, within a bound. */
 export function remembering<Value>(convert: (text: string) => Value): (text: string) => Value {
-  const known = new Map<string, Value>();
+  const known = new BoundedMap<string, Value>(MOST_REMEMBERED);
   return (text) => {
     const found = known.get(text);
     if (found !== undefined) return found;
-    if (known.size === MOST_REMEMBERED) known.clear();
     const value = convert(text);
     if (text.length <= LONGEST_REMEMBERED) known.set(text, value);
     return value;
@@ -37,7 +39,7 @@ export function remembering<Value>(convert: (text: string) => Value): (text: str
 
 const parseMilliseconds = remembering(Date.parse);
 
-function fromUnix(time: number): number {
+export function fromUnix(time: number): number {
   return Math.round(time * (time < FIRST_MILLISECOND_TIME ? SECOND : 1000));
 }
 
@@ -60,4 +62,23 @@ export function withoutFraming(frameBytes: number, packets: number): number {
 /** The flags that `letters` stands for, by the table `meanings`. */
 export function flagsOf(letters: string, meanings: Readonly<Record<string, number>>): number {
   return [...letters].reduce((flags, letter) => flags | (meanings[letter] ?? 0), 0);
+}
+
+const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", b: "\b", v: "\v", '"': '"', "\\": "\\" };
+
+/** Undoes the \xNN of Zeek, nginx and Apache, and their other escapes. */
+export function unescaped(text: string): string {
+  if (!text.includes("\\")) return text;
+  return text.replace(/\\(?:x([\da-f]{2})|(.))/gi, (pair, hex, letter) =>
+    hex ? String.fromCharCode(Number.parseInt(hex, 16)) : (ESCAPES[letter] ?? pair),
+  );
+}
+
+const words = new Int32Array(ADDRESS_WORDS);
+
+/** The address as Weir spells it; undefined if the text is none. */
+export const addressIn = remembering((text) => (readAddressText(text, words, 0) ? formatAddress(words) : undefined));
+
+export function portIn(value: number): number {
+  return value === (value & 0xffff) ? value : 0;
 }

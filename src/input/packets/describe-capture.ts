@@ -1,9 +1,9 @@
 import { isIpv4 } from "../../core/address.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { SECOND } from "../../core/time.ts";
+import { readPackets } from "../read-packets.ts";
 import { type AddressCount, BusiestAddresses } from "./busiest-addresses.ts";
 import { DESTINATION, Fragment, type Packet, protocolName, SOURCE } from "./packet.ts";
-import { readPackets } from "./read-packets.ts";
 import type { CaptureSummary } from "./summary.ts";
 
 export interface CaptureDescription extends CaptureSummary {

@@ -85,3 +85,6 @@ export function copyPacket(packet: Packet): Packet {
   );
   return Object.assign(new Packet(), packet, { addresses: packet.addresses.slice(), bytes, payloadOffset: 0 });
 }
+
+/** Far above any real frame, and low enough that a damaged length cannot exhaust memory. */
+export const MAX_RECORD_BYTES = 1 << 24;

@@ -1,4 +1,5 @@
 import { formatCount } from "../../core/format-count.ts";
+import type { RunOptions } from "../../core/run-options.ts";
 
 /** Why a frame gave no packet, in words that follow a count. */
 const SKIP_REASONS = {
@@ -35,4 +36,17 @@ export function describeSkipped({ skipped }: Pick<CaptureSummary, "skipped">): s
   return Object.entries(skipped)
     .map(([reason, count]) => `${formatCount(count)} ${SKIP_REASONS[reason as SkipReason]}`)
     .join(", ");
+}
+
+/** Every network has ARP and other non-IP frames. Any other skip hides traffic, so the user must hear of it. */
+export function warnOfLoss(summary: CaptureSummary, { onNotice }: RunOptions): void {
+  const { arp = 0, "not-ip": notIp = 0 } = summary.skipped;
+  if (summary.untimed > 0) {
+    onNotice?.(`${formatCount(summary.untimed)} packets have no usable time; each takes that of the packet before.`);
+  }
+  if (summary.frames === 0) onNotice?.("The capture holds no frames.");
+  else if (summary.packets === 0 || summary.packets + arp + notIp < summary.frames) {
+    const counts = `${formatCount(summary.frames - summary.packets)} of ${formatCount(summary.frames)}`;
+    onNotice?.(`Skipped ${counts} frames (${summary.linkTypes.join(", ")}): ${describeSkipped(summary)}.`);
+  }
 }

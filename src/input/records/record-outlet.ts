@@ -1,4 +1,6 @@
 import { SECOND } from "../../core/time.ts";
+import type { Content } from "../content.ts";
+import type { Message, MessageType } from "../messages/message.ts";
 import { Protocol } from "../packets/packet.ts";
 import { FlowRecord, type RecordFormat, UNKNOWN } from "./flow-record.ts";
 
@@ -7,6 +9,11 @@ const MOST_BYTES = 2 ** 50;
 export const MOST_SAMPLING = 2 ** 24;
 /** The year 2200. */
 const LATEST_TIME = 7_258_118_400 * SECOND;
+
+const MESSAGE_COUNTERS = { dns: "lookups", tls: "hellos", http: "requests", login: "logins" } as const;
+
+/** The messages that logs gave. Each is absent unless there were some. */
+export type MessageCounts = Partial<Record<(typeof MESSAGE_COUNTERS)[MessageType], number>>;
 
 export interface RecordCounts {
   records: number;
@@ -26,7 +33,7 @@ export interface RecordCounts {
   kernelDrops?: number;
 }
 
-export interface RecordsSummary extends RecordCounts {
+export interface RecordsSummary extends RecordCounts, MessageCounts {
   formats: RecordFormat[];
 }
 
@@ -34,7 +41,7 @@ const isAmount = (value: number): boolean => value >= 0 && value <= MOST_BYTES;
 const isAmountOrAbsent = (value: number): boolean => !(value < 0 || value > MOST_BYTES);
 const isBelow = (value: number, limit: number): boolean => value === (value & (limit - 1));
 
-/** The one way out of every decoder: checks the record that it filled, counts it, and passes it on. */
+/** The one way out of every decoder: checks the record or message that it made, counts it, and passes it on. */
 export class RecordOutlet {
   readonly record = new FlowRecord();
   readonly counts: RecordCounts = {
@@ -49,17 +56,30 @@ export class RecordOutlet {
   };
   private readonly formats = new Set<RecordFormat>();
 
-  constructor(private readonly onRecord: (record: FlowRecord) => void) {}
+  readonly messageCounts: MessageCounts = {};
+  /** How many records and messages have been passed on, and when the last began. */
+  entries = 0;
+  lastTime = Number.NaN;
+
+  constructor(
+    private readonly onRecord: (record: FlowRecord) => void,
+    private readonly onMessage: (message: Message) => void = () => {},
+    private readonly wanted: readonly Content[] = ["flows"],
+  ) {}
 
   get summary(): RecordsSummary {
-    return { ...this.counts, formats: [...this.formats] };
+    return { ...this.counts, ...this.messageCounts, formats: [...this.formats] };
   }
 
   /** A notice, if all that has come so far is sound but of no use. */
-  describeLackOfFlows(): string | undefined {
-    const { records, otherRecords } = this.counts;
-    if (records > 0 || otherRecords === 0) return undefined;
+  describeLack(): string | undefined {
+    if (this.entries > 0 || this.counts.otherRecords === 0) return undefined;
+    if (this.formats.size === 0) return "No line here tells of the traffic that Weir reads.";
     return "Nothing here tells of an IP flow. Suricata needs the flow event type, and sFlow packet samples.";
+  }
+
+  wants(content: Content): boolean {
+    return this.wanted.includes(content);
   }
 
   /** Says what the next records are. */
@@ -79,10 +99,25 @@ export class RecordOutlet {
     if (protocol !== Protocol.tcp) forward.tcpFlags = backward.tcpFlags = 0;
     if (protocol === Protocol.icmp || protocol === Protocol.icmpv6) record.sourcePort = record.destinationPort = 0;
     else record.icmpType = UNKNOWN;
+    this.entries++;
+    this.lastTime = record.start;
     counts.records++;
     counts.packets += (forward.packets + backward.packets) * record.sampling;
     counts.bytes += (forward.bytes + backward.bytes || 0) * record.sampling;
     this.onRecord(record);
+    return true;
+  }
+
+  /** False if the message's time is impossible. */
+  send(message: Message): boolean {
+    const { type, time } = message;
+    if (!(time >= 0 && time <= LATEST_TIME)) return this.reject();
+    if (!this.wants(type)) return this.passOver();
+    const counter = MESSAGE_COUNTERS[type];
+    this.messageCounts[counter] = (this.messageCounts[counter] ?? 0) + 1;
+    this.entries++;
+    this.lastTime = time;
+    this.onMessage(message);
     return true;
   }
 

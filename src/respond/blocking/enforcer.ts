@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Network } from "../../core/address.ts";
+import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import type { Incident } from "../../incidents/incident.ts";
-import type { Counters } from "../report.ts";
 import type { Store } from "../store/store.ts";
 import { Trouble } from "../trouble.ts";
 import { type Block, isActive } from "./block.ts";

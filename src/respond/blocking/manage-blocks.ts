@@ -3,7 +3,7 @@ import { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { formatCount } from "../../core/format-count.ts";
 import type { RunOptions } from "../../core/run-options.ts";
-import { type DetectSettings, mergeSettings, parseBlockTime } from "../settings.ts";
+import { parseBlockTime, type ResponseSettings } from "../settings.ts";
 import { isDetectorRunning } from "../store/recorder.ts";
 import type { DetectorStatus, Store } from "../store/store.ts";
 import { type Block, isActive, MOST_BLOCKS, parseBlockRange } from "./block.ts";
@@ -16,7 +16,7 @@ import { protectionFinder } from "./protections.ts";
 
 const WAIT_MS = { step: 50, limit: 10_000 };
 
-export type BlockSettings = Pick<DetectSettings, "allow" | "proxies" | "table" | "blockTime">;
+export type BlockSettings = Pick<ResponseSettings, "allow" | "proxies" | "table" | "blockTime">;
 
 /** The detector that is keeping the firewall equal to this store, if there is one. */
 export function runningEnforcer(store: Store): DetectorStatus | undefined {
@@ -26,7 +26,12 @@ export function runningEnforcer(store: Store): DetectorStatus | undefined {
 /** The last blocking detector's protections and table hold here too, without being repeated. */
 function withDetectorSettings(store: Store, settings: BlockSettings): BlockSettings {
   const { allow, proxies, firewall } = store.statuses().find((status) => status.firewall) ?? {};
-  return mergeSettings({ allow, proxies, table: firewall?.table }, settings);
+  return {
+    ...settings,
+    table: settings.table ?? firewall?.table,
+    allow: [...(allow ?? []), ...(settings.allow ?? [])],
+    proxies: [...(proxies ?? []), ...(settings.proxies ?? [])],
+  };
 }
 
 function activeBlock(store: Store, address: string): Block | undefined {

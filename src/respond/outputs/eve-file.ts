@@ -1,8 +1,9 @@
 import { closeSync, existsSync, fstatSync, ftruncateSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
+import type { Counters } from "../../core/counters.ts";
 import { explainSystemError, InputError } from "../../core/errors.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { toEveLine } from "../eve.ts";
-import type { Counters, IncidentReport, ReportSink } from "../report.ts";
+import type { IncidentReport, ReportSink } from "../report.ts";
 import { Trouble } from "../trouble.ts";
 
 function characterAt(file: number, position: number): string {

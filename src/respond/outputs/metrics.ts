@@ -2,12 +2,13 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { Counter, Gauge, Registry } from "prom-client";
+import type { Counters } from "../../core/counters.ts";
 import { explainSystemError } from "../../core/errors.ts";
+import { parseListenAddress } from "../../core/listen-address.ts";
 import type { RunOptions } from "../../core/run-options.ts";
-import { ATTACK_KINDS } from "../../incidents/incident.ts";
+import { ATTACK_KINDS } from "../../detectors/list.ts";
 import { COUNTERS } from "../counters.ts";
-import type { Counters, ReportSink } from "../report.ts";
-import { parseListenAddress, settingKey } from "../settings.ts";
+import type { ReportSink } from "../report.ts";
 
 const MOST_CONNECTIONS = 32;
 /** A fleet's messages may name any kind, and each kind is a series for Prometheus to keep. */
@@ -19,7 +20,7 @@ function snapshot(counters: Counters, byKind: ReadonlyMap<string, number>): Regi
   const registers = [new Registry()];
   const { incidents: _, ...plain } = { ...counters, residentMemoryBytes: process.memoryUsage.rss() } as Counters;
   for (const [key, value] of Object.entries(plain)) {
-    const name = `weir_${settingKey(key).replaceAll("-", "_")}`;
+    const name = `weir_${key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)}`;
     const { words: help = key, gauge } = COUNTERS[key] ?? {};
     if (gauge) new Gauge({ name, help, registers }).set(value);
     else new Counter({ name: `${name}_total`, help, registers }).inc(value);

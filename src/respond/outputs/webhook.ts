@@ -1,9 +1,10 @@
 import { request as httpRequest } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { toEveLine } from "../eve.ts";
-import type { Counters, IncidentReport, ReportSink } from "../report.ts";
+import type { IncidentReport, ReportSink } from "../report.ts";
 import { parseWebhookUrl } from "../settings.ts";
 import { Trouble } from "../trouble.ts";
 

@@ -23,6 +23,9 @@ const MIGRATIONS = [
      second INTEGER NOT NULL, input TEXT NOT NULL, packets INTEGER NOT NULL, bytes INTEGER NOT NULL,
      PRIMARY KEY (second, input)) WITHOUT ROWID;
    CREATE TABLE detectors (input TEXT PRIMARY KEY, updated INTEGER NOT NULL, status TEXT NOT NULL);`,
+  `CREATE TABLE history (
+     input TEXT NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL, time INTEGER NOT NULL, page TEXT NOT NULL,
+     PRIMARY KEY (input, name, number));`,
 ];
 
 type Value = string | number | null;

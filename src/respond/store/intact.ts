@@ -1,36 +1,15 @@
-import { isIP } from "node:net";
 import * as v from "valibot";
+import { Incident } from "../../incidents/schema.ts";
 
 // SQLite has no checksums, so a damaged record may still be JSON. These check what its readers rely on.
 
 const Text = v.string();
-const Texts = v.array(Text);
 /** JSON spells a missing amount as null. */
 const Amount = v.nullable(v.number());
-const Address = v.pipe(
-  Text,
-  v.check((range) => isIP(range.replace(/\/\d+$/, "")) > 0),
-);
 
 const Report = v.object({
-  incident: v.object({
-    id: Text,
-    kind: Text,
-    service: v.optional(Text),
-    target: Text,
-    reasons: Texts,
-    start: v.number(),
-    end: v.number(),
-    score: v.number(),
-    protocol: v.number(),
-    packets: Amount,
-    bytes: Amount,
-    conversations: Amount,
-    sourceCount: Amount,
-    packetsPerSecond: Amount,
-    sources: v.array(v.object({ address: Address, share: Amount })),
-  }),
-  block: Texts,
+  incident: Incident,
+  block: v.array(Text),
   spared: v.array(v.object({ address: Text, reason: Text })),
 });
 

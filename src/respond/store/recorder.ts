@@ -1,6 +1,7 @@
+import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
-import type { Counters, IncidentReport, ReportSink } from "../report.ts";
+import type { IncidentReport, ReportSink } from "../report.ts";
 import { Trouble } from "../trouble.ts";
 import type { DetectorStatus, Store } from "./store.ts";
 

@@ -1,11 +1,12 @@
 import { statfsSync } from "node:fs";
 import { dirname } from "node:path";
+import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { SECOND } from "../../core/time.ts";
 import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
 import type { Block } from "../blocking/block.ts";
 import type { NamedProtections } from "../blocking/protections.ts";
-import type { Counters, IncidentReport, ReportedIncident } from "../report.ts";
+import type { IncidentReport, ReportedIncident } from "../report.ts";
 import { type Database, type OpenStoreOptions, openDatabase, openMemoryDatabase } from "./database.ts";
 import { isIntactReport, isIntactStatus } from "./intact.ts";
 

@@ -1,12 +1,11 @@
-import { ADDRESS_WORDS } from "../../core/address.ts";
+import { ADDRESS_WORDS, putAddress } from "../../core/address.ts";
+import { putAscii, putWhole } from "../../core/digits.ts";
 import { DESTINATION, SOURCE } from "../../input/packets/packet.ts";
-import { putAscii, putWhole } from "../../table/write/digits.ts";
 import type { OutputColumn, RowEncoder } from "../../table/write/row-encoder.ts";
 import { featureColumns, keyColumns, spell } from "../../traffic/meter/columns.ts";
 import { FlowFeatures } from "../../traffic/meter/features.ts";
 import type { FlowProfile, FlowProfileName } from "../../traffic/meter/profiles.ts";
 import { END_REASONS, Flow, type FlowRecords } from "../../traffic/meter/record.ts";
-import { putAddress } from "./address-text.ts";
 import { communityHash } from "./community-id.ts";
 import { FlowIdentity } from "./identity.ts";
 import { Timestamps } from "./timestamps.ts";

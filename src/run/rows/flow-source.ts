@@ -1,11 +1,11 @@
 import { InputError } from "../../core/errors.ts";
 import type { Packet } from "../../input/packets/packet.ts";
+import type { RecordSink, RecordSinkOptions } from "../../input/records/record-sink.ts";
 import type { RowWriter } from "../../table/write/write-rows.ts";
 import { FlowMeter } from "../../traffic/meter/flow-meter.ts";
 import type { FlowProfile } from "../../traffic/meter/profiles.ts";
 import type { FlowRecords } from "../../traffic/meter/record.ts";
-import { RecordFlows } from "../../traffic/records/record-flows.ts";
-import type { RecordSink, RecordSinkOptions } from "../../traffic/records/record-sink.ts";
+import { recordFlows } from "../../traffic/records/record-flows.ts";
 import { FlowIdentity } from "./identity.ts";
 import type { Labeller } from "./label-rules.ts";
 import { DirectOutlet, type RowOutlet, ThreadedOutlet } from "./row-outlets.ts";
@@ -36,7 +36,7 @@ export class FlowSource implements RowSource {
     const { name } = this.profile;
     if (name !== "weir")
       throw new InputError(`the ${name} profile needs packets; use weir or host-windows for flow records`);
-    return new RecordFlows({ onFlow: (flows) => this.addFlow(flows, 0) }, options);
+    return recordFlows((flows) => this.addFlow(flows, 0), options);
   }
 
   advanceTo(time: number): void {

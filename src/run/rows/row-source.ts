@@ -1,5 +1,4 @@
-import type { Packet } from "../../input/packets/packet.ts";
-import type { RecordSink, RecordSinkOptions } from "../../traffic/records/record-sink.ts";
+import type { TrafficSink } from "../../input/traffic-sink.ts";
 
 export interface RowCounts {
   rows: number;
@@ -9,12 +8,8 @@ export interface RowCounts {
   droppedPackets: number;
 }
 
-/** Turns packets into the rows of one profile, and writes them. */
-export interface RowSource {
-  addPacket(packet: Packet): void;
-  /** Takes flow records in place of packets. Finish the sink first. */
-  openRecords(options: RecordSinkOptions): RecordSink;
-  advanceTo(time: number): void;
+/** Turns traffic into the rows of one profile, and writes them. */
+export interface RowSource extends TrafficSink {
   /** Sends rows on. Unless `promptly`, it may hold some back to send more at a time. */
   flush(promptly: boolean): Promise<void> | undefined;
   finish(): Promise<RowCounts>;

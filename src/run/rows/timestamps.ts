@@ -1,6 +1,6 @@
+import { putAscii, putPadded } from "../../core/digits.ts";
 import { SECOND } from "../../core/time.ts";
 import { putBytes } from "../../table/write/byte-buffer.ts";
-import { putAscii, putPadded } from "../../table/write/digits.ts";
 import type { FlowProfile } from "../../traffic/meter/profiles.ts";
 
 const DAY = 86_400 * SECOND;

@@ -1,35 +1,40 @@
 import type { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { expandInputs } from "../../core/expand-inputs.ts";
-import { rereadableSize } from "../../core/input.ts";
+import { rereadableSize, STANDARD_INPUT } from "../../core/input.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { threadCount } from "../../core/workers.ts";
+import type { Content } from "../../input/content.ts";
 import type { LiveSource } from "../../input/live/capture-programs.ts";
-import type { CaptureSummary } from "../../input/packets/summary.ts";
+import { openTraffic } from "../../input/open-traffic.ts";
+import type { InputOptions } from "../../input/read-options.ts";
+import type { InputSummary } from "../../input/traffic-feed.ts";
+import type { TrafficSink } from "../../input/traffic-sink.ts";
+import type { OutputColumn } from "../../table/write/row-encoder.ts";
 import { type RowOutput, type RowWriter, writeRows } from "../../table/write/write-rows.ts";
 import { FLOW_PROFILES, findFlowProfile } from "../../traffic/meter/profiles.ts";
-import type { FeedSummary } from "../../traffic/records/record-feed.ts";
-import type { RecordOptions } from "../../traffic/records/record-sources.ts";
-import { feedSource, isStored } from "./feed-source.ts";
 import { flowColumns } from "./flow-rows.ts";
 import { FlowSource } from "./flow-source.ts";
 import { Labeller } from "./label-rules.ts";
-import type { RowCounts } from "./row-source.ts";
+import { MESSAGE_PROFILES } from "./message-profiles.ts";
+import type { RowCounts, RowSource } from "./row-source.ts";
 
-export const ROW_PROFILES = [...FLOW_PROFILES, "host-windows"] as const;
+export const ROW_PROFILES = [...FLOW_PROFILES, "host-windows", "dns", "tls", "http", "logins"] as const;
 
 /** The rows of less input are encoded sooner than a thread starts. */
 const BYTES_WORTH_A_THREAD = 1 << 21;
 /** They keep up with a flood, where each packet is a row. */
 const MOST_HELPERS = 3;
 
-export interface WriteFlowsOptions extends RecordOptions, RowOutput {
+export interface WriteFlowsOptions extends Omit<InputOptions, "wanted" | "recorded" | "mostBytes">, RowOutput {
   /** `weir` by default. */
   profile?: (typeof ROW_PROFILES)[number];
   /** The path of a CSV file of label rules. */
   labels?: string;
   /** For `host-windows`: the networks whose hosts are of interest. */
   home?: readonly Network[];
+  /** For `http` and `logins`: whose forwarded-for addresses are believed. */
+  proxies?: readonly Network[];
   /** How many flows the table holds before it ends some early. */
   maxFlows?: number;
 }
@@ -42,30 +47,57 @@ interface RowsSummary extends RowCounts {
   kernelDrops?: number;
 }
 
-/** A summary of flow records has `records`; one of packets has `frames`. */
-export type FlowsSummary = RowsSummary & (CaptureSummary | FeedSummary);
+/** A summary of flow records or logs has `records`; one of packets has `frames`. */
+export type FlowsSummary = RowsSummary & InputSummary;
 
-async function chooseSource(options: WriteFlowsOptions, labeller: Labeller | undefined, helpers: number) {
-  const { profile: name = "weir", home, maxFlows } = options;
-  if (name === "host-windows") {
-    if (maxFlows !== undefined) throw new InputError("--max-flows does not apply to host windows; leave it out");
-    const { WINDOW_COLUMNS, WindowSource } = await import("./window-source.ts");
-    return { columns: WINDOW_COLUMNS, open: (writer: RowWriter) => new WindowSource(writer, { labeller, home }) };
-  }
+interface RowKind {
+  readonly columns: readonly OutputColumn[];
+  readonly wanted: readonly Content[];
+  open(writer: RowWriter, helpers: number): RowSource;
+}
+
+async function chooseRows(options: WriteFlowsOptions, labeller: Labeller | undefined): Promise<RowKind> {
+  const { profile: name = "weir", home, proxies, maxFlows } = options;
+  if (!ROW_PROFILES.includes(name))
+    throw new InputError(`"${name}" is not a profile; choose from ${ROW_PROFILES.join(", ")}`);
+  if (home?.length && name !== "host-windows")
+    throw new InputError("--home applies only to --profile host-windows; leave it out");
   const profile = findFlowProfile(name);
-  if (!profile) throw new InputError(`"${name}" is not a profile; choose from ${ROW_PROFILES.join(", ")}`);
-  if (home?.length) throw new InputError("--home applies only to --profile host-windows; leave it out");
-  const open = (writer: RowWriter) => new FlowSource(profile, writer, { labeller, maxFlows, helpers });
-  return { columns: flowColumns(profile.name), open };
+  if (profile) {
+    const open: RowKind["open"] = (writer, helpers) => new FlowSource(profile, writer, { labeller, maxFlows, helpers });
+    return { columns: flowColumns(profile.name), wanted: ["flows"], open };
+  }
+  if (maxFlows !== undefined) throw new InputError(`--max-flows does not apply to the ${name} profile; leave it out`);
+  if (name === "host-windows") {
+    const { WINDOW_COLUMNS, windowSource } = await import("./window-source.ts");
+    return { columns: WINDOW_COLUMNS, wanted: ["flows"], open: (writer) => windowSource(writer, labeller, home) };
+  }
+  const messages = MESSAGE_PROFILES[name as keyof typeof MESSAGE_PROFILES];
+  const { messageColumns, messageSource } = await import("./message-source.ts");
+  const open: RowKind["open"] = (writer) => messageSource(messages, writer, labeller, proxies);
+  return { columns: messageColumns(messages), wanted: messages.wanted, open };
 }
 
 /** How many threads may encode rows. The metering thread waits for them when it is ahead, so they can have every core. */
-async function countHelpers(from: readonly string[] | LiveSource, options: RecordOptions): Promise<number> {
-  if ("interface" in from || !isStored(from, options) || threadCount(options) < 2) return 0;
+async function countHelpers(paths: readonly string[], options: RunOptions): Promise<number> {
+  if (threadCount(options) < 2) return 0;
   let bytes = 0;
-  for (const path of await expandInputs(from)) bytes += (await rereadableSize(path)) ?? Infinity;
+  for (const path of await expandInputs(paths)) bytes += (await rereadableSize(path)) ?? Infinity;
   if (bytes < BYTES_WORTH_A_THREAD) return 0;
   return Math.min(MOST_HELPERS, options.threads ? options.threads - 1 : threadCount(options));
+}
+
+/** Live rows go out as they end, and also while the link is silent. */
+function promptly(source: RowSource): TrafficSink {
+  return {
+    addPacket: (packet) => source.addPacket(packet),
+    openRecords: (options) => source.openRecords(options),
+    advanceTo(time) {
+      source.advanceTo(time);
+      // A failed write fails the next flush too, and that one is awaited.
+      source.flush(true)?.catch(() => {});
+    },
+  };
 }
 
 async function loadLabeller(path: string, options: RunOptions): Promise<Labeller> {
@@ -81,7 +113,7 @@ function warnOfIdleRules({ rules, counts }: Labeller, { onNotice }: RunOptions):
 }
 
 /**
- * Writes a row for each flow or host window of captures, flow records or of an interface. Aborting `signal` ends the input
+ * Writes a row for each flow, host window or message of captures, logs or an interface. Aborting `signal` ends the input
  * of an interface or of standard input, and the open flows are written; on files it abandons the run.
  */
 export async function writeFlows(
@@ -90,10 +122,18 @@ export async function writeFlows(
 ): Promise<FlowsSummary> {
   const { labels, profile = "weir" } = options;
   const labeller = labels === undefined ? undefined : await loadLabeller(labels, options);
-  const { columns, open } = await chooseSource(options, labeller, await countHelpers(from, options));
+  const { columns, wanted, open } = await chooseRows(options, labeller);
+  const [paths, link] = "interface" in from ? [[], from] : [from, {}];
+  // Ctrl-C on a named pipe, as on a file, must not put a part of the rows in place of an existing output.
+  const recorded = paths.join() !== STANDARD_INPUT;
+  const input = openTraffic(paths, { ...options, ...link, recorded, wanted: ["packets", ...wanted] });
+  const helpers = input.live ? 0 : await countHelpers(paths, options);
   const summary = await writeRows(options, columns, async (writer) => {
-    const source = open(writer);
-    return { profile, ...(await feedSource(from, source, options)), ...(await source.finish()) };
+    const source = open(writer, helpers);
+    const read = await input.feed(input.live ? promptly(source) : source, {
+      afterChunk: () => source.flush(input.live),
+    });
+    return { profile, ...read, ...(await source.finish()) };
   });
   if (labeller) warnOfIdleRules(labeller, options);
   return { ...summary, labels: labeller?.rowsByLabel() };

@@ -1,6 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { formatCount } from "../../core/format-count.ts";
-import { countOf } from "../../respond/describe.ts";
+import { countOf, formatCount } from "../../core/format-count.ts";
 import type { Overview, OverviewQuery } from "../api.ts";
 import { BlockToast, useBlockChanges } from "./block-toast.tsx";
 import { BlocksView } from "./blocks-view.tsx";

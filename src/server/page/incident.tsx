@@ -1,5 +1,4 @@
-import { formatCount } from "../../core/format-count.ts";
-import { countOf } from "../../respond/describe.ts";
+import { countOf, formatCount } from "../../core/format-count.ts";
 import type { IncidentView, SourceView } from "../api.ts";
 import { momentOf, percentOf } from "./format.ts";
 import { Badge, Meter, Reasons, Snippet } from "./parts.tsx";

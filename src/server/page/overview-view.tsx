@@ -1,5 +1,4 @@
-import { formatCount } from "../../core/format-count.ts";
-import { countOf } from "../../respond/describe.ts";
+import { countOf, formatCount } from "../../core/format-count.ts";
 import type { DetectorView, Overview, OverviewQuery, StoreSummary } from "../api.ts";
 import { Board } from "./board.tsx";
 import { metric, momentOf } from "./format.ts";

@@ -1,6 +1,6 @@
+import { MAX_NUMBER_BYTES, putAscii, putDecimal, putWhole } from "../../core/digits.ts";
 import { formatNumber } from "../cells.ts";
 import { ByteBuffer, putBytes } from "./byte-buffer.ts";
-import { MAX_NUMBER_BYTES, putAscii, putDecimal, putWhole } from "./digits.ts";
 import type { EncodedRows, RowEncoder } from "./row-encoder.ts";
 
 /** What sets one line-based format apart from another. */

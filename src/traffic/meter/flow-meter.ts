@@ -3,6 +3,7 @@ import { InputError } from "../../core/errors.ts";
 import { SECOND } from "../../core/time.ts";
 import { DESTINATION, type Packet, Protocol, SOURCE, TcpFlag } from "../../input/packets/packet.ts";
 import { FlowIndex, type FlowKey, KEY_PORTS, KEY_PROTOCOL, KEY_WORDS } from "../flow-index.ts";
+import { SlotQueues } from "../slot-queues.ts";
 import { Accumulator } from "./accumulator.ts";
 import { LINGER, Step } from "./endings.ts";
 import { isIcmp } from "./icmp-ports.ts";
@@ -19,7 +20,6 @@ import {
   Side,
   State,
 } from "./record.ts";
-import { SlotQueues } from "./slot-queues.ts";
 
 export const DEFAULT_MAX_FLOWS = 1 << 18;
 const MOST_FLOWS = 4_000_000;

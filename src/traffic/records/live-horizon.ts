@@ -20,15 +20,15 @@ export class LiveHorizon {
     if (time > this.latest) this.latest = time;
   }
 
-  /** Where the records' time stood one delay ago, or minus infinity if that is known already or not yet. */
-  read(now: number): number {
+  /** Where the records' time stood one delay ago if it `waits`, or minus infinity if that is known already or not yet. */
+  read(now: number, waits: boolean): number {
     const { readings } = this;
     // A clock that is set back must not hold records until it has caught up.
     if (now < this.now) for (const reading of readings) reading.now = Math.min(reading.now, now);
     this.now = now;
     this.lead = Math.min(0, Math.max(this.lead, this.latest - now));
     readings.push({ now, reached: now + this.lead });
-    const due = readings.findLastIndex((reading) => reading.now <= now - this.delaySeconds * SECOND);
+    const due = readings.findLastIndex((reading) => reading.now <= now - (waits ? this.delaySeconds * SECOND : 0));
     return readings.splice(0, due + 1).at(-1)?.reached ?? Number.NEGATIVE_INFINITY;
   }
 

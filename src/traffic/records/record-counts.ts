@@ -1,9 +1,11 @@
 import { isIpv4 } from "../../core/address.ts";
 import { Protocol, TcpFlag } from "../../input/packets/packet.ts";
 import { type FlowRecord, type RecordSide, UNKNOWN } from "../../input/records/flow-record.ts";
+import type { EndedConversation } from "../conversations/ended-conversation.ts";
 import { isEchoRequest, isIcmpError } from "../conversations/icmp.ts";
 import { Count } from "../windows/activity.ts";
 import { hasFlag } from "./initiator.ts";
+import type { HeldRecord } from "./record-table.ts";
 
 const { syn, ack, psh, fin, rst } = TcpFlag;
 /** Most TCP segments carry the 12-byte timestamp option. */
@@ -36,6 +38,10 @@ function payloadOf(
 /** Whether all that the initiator sent was a server's half of a handshake, as in a reflection. */
 function isSynAck({ forward, backward }: FlowRecord): boolean {
   return (forward.tcpFlags & (syn | ack | psh | fin | rst)) === (syn | ack) && !hasFlag(backward.tcpFlags, syn);
+}
+
+function isRefused({ backward }: FlowRecord): boolean {
+  return backward.tcpFlags !== UNKNOWN && (backward.tcpFlags & (rst | syn | psh | fin)) === rst;
 }
 
 /** Flags are merged over a record, so a flag among others is taken to have been sent once. */
@@ -76,7 +82,7 @@ export function countEvents(counts: Float32Array, at: number, record: FlowRecord
     for (const count of BY_EVERY_PACKET) counts[at + count] = Number.NaN;
     return;
   }
-  const refused = backward.tcpFlags !== UNKNOWN && (backward.tcpFlags & (rst | syn | psh | fin)) === rst;
+  const refused = isRefused(record);
   if (opens) {
     counts[at + Count.opened] = 1;
     counts[at + Count.answered] = Number(backward.packets > 0 && !refused);
@@ -94,4 +100,27 @@ export function countEvents(counts: Float32Array, at: number, record: FlowRecord
     counts[at + Count.openedBySyn] = 1;
     counts[at + Count.established] = Number((forward.tcpFlags & ack) !== 0);
   }
+}
+
+/** Fills in a whole record as a conversation, or as a stretch of one. */
+export function describeRecord(record: HeldRecord, into: EndedConversation): void {
+  const { forward, backward, protocol } = record;
+  const isTcp = protocol === Protocol.tcp;
+  const flagless = forward.tcpFlags === UNKNOWN;
+  for (let word = 0; word < into.addresses.length; word++) into.addresses[word] = record.addresses[word];
+  into.protocol = protocol;
+  into.sourcePort = record.sourcePort;
+  into.destinationPort = record.destinationPort;
+  into.start = record.began;
+  into.end = record.end;
+  into.opens = record.opens && (!isTcp || flagless || (hasFlag(forward.tcpFlags, syn) && !isSynAck(record)));
+  into.sentPackets = forward.packets;
+  into.replyPackets = backward.packets;
+  into.sentBytes = payloadOf(record, forward);
+  into.replyBytes = payloadOf(record, backward);
+  into.refused = isTcp && isRefused(record);
+  into.answered = backward.packets > 0 && !into.refused;
+  into.established = isTcp && into.answered && (flagless ? forward.packets > 2 : hasFlag(forward.tcpFlags, ack));
+  into.closed = hasFlag(forward.tcpFlags, fin | rst) || hasFlag(backward.tcpFlags, fin | rst);
+  into.fromRecords = true;
 }

@@ -1,6 +1,6 @@
 import type { FlowRecord, RecordFormat, RecordSide } from "../../input/records/flow-record.ts";
+import type { RecordSinkOptions } from "../../input/records/record-sink.ts";
 import { addressesAt, EndReason, Flow, FlowRecords, Side, Stat } from "../meter/record.ts";
-import type { RecordSinkOptions } from "./record-sink.ts";
 import { HeldRecord } from "./record-table.ts";
 import { RecordTimeline } from "./record-timeline.ts";
 
@@ -19,7 +19,7 @@ function writeSide(fields: Float64Array, side: number, sent: RecordSide, { sampl
 }
 
 /** Writes a record as the flow meter would a flow, with NaN for all that it does not tell. */
-function writeFlow({ fields, words }: FlowRecords, record: HeldRecord): void {
+export function writeFlow({ fields, words }: FlowRecords, record: HeldRecord): void {
   const duration = record.end - record.start;
   fields.fill(MISSING);
   fields[Flow.state] = 0;
@@ -48,39 +48,13 @@ export function fullestFlow(format: RecordFormat): Float64Array {
   return flow.fields;
 }
 
-export interface FlowTaker {
-  /** The flow is at the start of `flows`, which is reused. */
-  onFlow(flows: FlowRecords): void;
-  onTime?(time: number): void;
-  /** Called before the first record of each run of one format. */
-  onFormat?(format: RecordFormat): void;
-}
-
-/** Gives each record, joined with its other direction, as one flow, in the order of their starts. */
-export class RecordFlows extends RecordTimeline {
-  private readonly flow = FlowRecords.ofSize(1);
-  private format?: RecordFormat;
-
-  constructor(
-    private readonly taker: FlowTaker,
-    options: RecordSinkOptions = {},
-  ) {
-    super(options, true);
-  }
-
-  override addRecord(record: FlowRecord): void {
-    if (record.format !== this.format) this.taker.onFormat?.(record.format);
-    this.format = record.format;
-    super.addRecord(record);
-  }
-
-  protected reach(time: number): void {
-    this.taker.onTime?.(time);
-  }
-
-  protected take(record: HeldRecord): number {
-    writeFlow(this.flow, record);
-    this.taker.onFlow(this.flow);
+/** Gives each record, joined with its other direction, as one flow at the start of `flows`, in the order of their starts. */
+export function recordFlows(onFlow: (flows: FlowRecords) => void, options?: RecordSinkOptions): RecordTimeline {
+  const flow = FlowRecords.ofSize(1);
+  const take = (record: HeldRecord): number => {
+    writeFlow(flow, record);
+    onFlow(flow);
     return Number.NaN;
-  }
+  };
+  return new RecordTimeline({ take, reach() {}, keepsEvery: true }, options);
 }

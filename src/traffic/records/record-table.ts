@@ -106,9 +106,9 @@ export class RecordTable {
   }
 
   /** From now on these records take no other direction. A loop of its own, so that their cache misses overlap. */
-  seal(slots: readonly number[]): void {
+  seal(slots: readonly unknown[]): void {
     const { words } = this;
-    for (let at = 0; at < slots.length; at++) words[slots[at] * Word.count + Word.state] &= ~State.unpaired;
+    for (const slot of slots) if (typeof slot === "number") words[slot * Word.count + Word.state] &= ~State.unpaired;
   }
 
   /** One reused object. */

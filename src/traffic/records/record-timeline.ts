@@ -1,10 +1,12 @@
 import { SECOND } from "../../core/time.ts";
-import type { FlowRecord } from "../../input/records/flow-record.ts";
+import type { Message } from "../../input/messages/message.ts";
+import type { FlowRecord, RecordFormat } from "../../input/records/flow-record.ts";
+import type { RecordSink, RecordSinkOptions } from "../../input/records/record-sink.ts";
+import { REORDERING } from "../clock.ts";
+import { TickQueue } from "../tick-queue.ts";
 import { LONGEST_WINDOW, TICK } from "../windows/window-lengths.ts";
 import { LiveHorizon } from "./live-horizon.ts";
-import type { RecordSink, RecordSinkOptions } from "./record-sink.ts";
 import { type HeldRecord, RecordTable } from "./record-table.ts";
-import { TickQueue } from "./tick-queue.ts";
 
 const DEFAULT_CAPACITY = 1 << 19;
 /** The rest of the table is kept free, so that a slot is quick to find. */
@@ -16,38 +18,49 @@ const MOST_LATE = 900 * SECOND;
 /** So many records in a row, too late or merely late, mean that time itself has stepped back. */
 const STEP_BACK_RUN = { tooLate: 32, late: 4096 };
 
+/** Flow records are logged when they end, so messages beside them wait far longer than for each other. */
+const HELD_MESSAGES = { alone: 1 << 10, besideRecords: 1 << 17 };
+
 export const tickOf = (time: number): number => Math.floor(time / TICK);
 
-/** Puts records, which come late and in any order, into the order of time, holding a bounded number. */
-export abstract class RecordTimeline implements RecordSink {
+export interface TimelineTaker {
+  /** Called before the records and messages of each tick, and as live time passes. */
+  reach(time: number): void;
+  /**
+   * Takes the part of a record that starts at its cursor, as if it happened `shift` later. Returns when the next part
+   * starts, or NaN if there is none.
+   */
+  take(record: HeldRecord, shift: number): number;
+  onMessage?(message: Message): void;
+  /** Called before the first record of each run of one format. */
+  onFormat?(format: RecordFormat): void;
+  /** No record is dropped for being too late. */
+  readonly keepsEvery?: boolean;
+}
+
+/** Puts flow records and logged messages, which come late and in any order, into the order of time, holding a bounded number. */
+export class RecordTimeline implements RecordSink {
   private readonly table: RecordTable;
-  private readonly queue = new TickQueue();
+  private readonly queue = new TickQueue<number | Message>();
   private readonly horizon: LiveHorizon;
   /** Everything before this time has been passed on. */
   private passed = Number.NEGATIVE_INFINITY;
+  private heldMessages = 0;
+  private format?: RecordFormat;
+  private hasMessages = false;
   private lateRun = 0;
   /** The dropped records of that run, which are taken after all if it proves to be a step back. */
   private readonly strays: FlowRecord[] = [];
   private lateRecords = 0;
   private droppedRecords = 0;
 
-  /** With `keepsEvery`, no record is dropped for being too late. */
   constructor(
-    { capacity = DEFAULT_CAPACITY, delaySeconds }: RecordSinkOptions,
-    private readonly keepsEvery = false,
+    private readonly taker: TimelineTaker,
+    { capacity = DEFAULT_CAPACITY, delaySeconds }: RecordSinkOptions = {},
   ) {
     this.table = new RecordTable(capacity);
     this.horizon = new LiveHorizon(delaySeconds);
   }
-
-  /** Called before the records of each tick, and as live time passes. */
-  protected abstract reach(time: number): void;
-
-  /**
-   * Takes the part of a record that starts at its cursor, as if it happened `shift` later. Returns when the next part
-   * starts, or NaN if there is none.
-   */
-  protected abstract take(record: HeldRecord, shift: number): number;
 
   get counters(): RecordSink["counters"] {
     return { conversations: this.table.opened, lateRecords: this.lateRecords, droppedRecords: this.droppedRecords };
@@ -55,6 +68,8 @@ export abstract class RecordTimeline implements RecordSink {
 
   addRecord(record: FlowRecord): void {
     const { table, horizon } = this;
+    if (record.format !== this.format) this.taker.onFormat?.(record.format);
+    this.format = record.format;
     while (table.held >= FULL_SHARE * table.capacity) this.passEarliest();
     if (record.end > horizon.now + LONGEST_WINDOW) this.bringBack(record);
     if (record.end < this.passed) {
@@ -68,16 +83,44 @@ export abstract class RecordTimeline implements RecordSink {
     if (slot >= 0) this.queue.add(tickOf(cursor + shift), slot);
   }
 
+  /** One that is happening now never waits, since it may call for a block. Nor does a late one, which is never dropped. */
+  addMessage(message: Message): void {
+    const { horizon } = this;
+    const { time } = message;
+    const alone = this.format === undefined;
+    this.hasMessages = true;
+    if (alone) horizon.hear(time);
+    const present = time > horizon.now - LONGEST_WINDOW;
+    if (present && alone) this.passUntil(Math.min(time, horizon.now));
+    if (alone && time < this.passed - MOST_LATE && ++this.lateRun >= STEP_BACK_RUN.tooLate) this.stepBack();
+    else if (alone && time >= this.passed) this.lateRun = 0;
+    if (present || time < this.passed + REORDERING) this.taker.onMessage?.(message);
+    else this.hold(message);
+  }
+
   advanceClock(now: number): void {
-    const settled = tickOf(this.horizon.read(now));
-    while (this.queue.earliest < settled) this.passEarliest();
-    if (!(settled * TICK > this.passed)) return;
-    this.passed = settled * TICK;
-    this.reach(this.passed);
+    // Only flow records are worth waiting for.
+    const settled = tickOf(this.horizon.read(now, this.format !== undefined || !this.hasMessages)) * TICK;
+    if (!(settled > this.passed)) return;
+    this.passUntil(settled);
+    this.taker.reach(settled);
+  }
+
+  /** Passes on all that is held from before the tick of `time`. */
+  passUntil(time: number): void {
+    const tick = tickOf(time);
+    while (this.queue.earliest < tick) this.passEarliest();
+    this.passed = Math.max(this.passed, tick * TICK);
   }
 
   *finishing(): Iterable<void> {
-    while (this.table.held > 0) yield this.passEarliest();
+    while (this.queue.earliest < Number.POSITIVE_INFINITY) yield this.passEarliest();
+  }
+
+  private hold(message: Message): void {
+    this.queue.add(tickOf(message.time), message);
+    this.heldMessages++;
+    while (this.heldMessages > (this.format ? HELD_MESSAGES.besideRecords : HELD_MESSAGES.alone)) this.passEarliest();
   }
 
   /**
@@ -102,7 +145,7 @@ export abstract class RecordTimeline implements RecordSink {
     const run = ++this.lateRun;
     if (tooLate ? run >= STEP_BACK_RUN.tooLate || this.table.held === 0 : run >= STEP_BACK_RUN.late) {
       this.stepBack();
-    } else if (tooLate && !this.keepsEvery) {
+    } else if (tooLate && !this.taker.keepsEvery) {
       this.droppedRecords++;
       this.strays.push(record.copy());
       return false;
@@ -111,7 +154,8 @@ export abstract class RecordTimeline implements RecordSink {
   }
 
   private stepBack(): void {
-    while (this.table.held > 0) this.passEarliest();
+    Array.from(this.finishing());
+    this.lateRun = 0;
     this.passed = Number.NEGATIVE_INFINITY;
     this.horizon.restart();
     this.droppedRecords -= this.strays.length;
@@ -119,21 +163,30 @@ export abstract class RecordTimeline implements RecordSink {
   }
 
   private passEarliest(): void {
-    const { table, queue } = this;
+    const { queue } = this;
     const tick = queue.earliest;
+    const items = queue.takeEarliest();
     this.passed = tick * TICK;
-    this.reach(this.passed);
-    const slots = queue.takeEarliest();
-    table.seal(slots);
-    for (const slot of slots) {
-      const record = table.load(slot);
-      const ticksLate = tick - tickOf(record.cursor);
-      const next = this.take(record, ticksLate * TICK);
-      if (Number.isNaN(next)) table.release(slot);
+    this.taker.reach(this.passed);
+    this.table.seal(items);
+    for (const item of items) {
+      if (typeof item === "number") this.passRecord(item, tick);
       else {
-        table.advance(slot, record.cursor, next);
-        queue.add(tickOf(next) + ticksLate, slot);
+        this.heldMessages--;
+        this.taker.onMessage?.(item);
       }
+    }
+  }
+
+  private passRecord(slot: number, tick: number): void {
+    const { table } = this;
+    const record = table.load(slot);
+    const ticksLate = tick - tickOf(record.cursor);
+    const next = this.taker.take(record, ticksLate * TICK);
+    if (Number.isNaN(next)) table.release(slot);
+    else {
+      table.advance(slot, record.cursor, next);
+      this.queue.add(tickOf(next) + ticksLate, slot);
     }
   }
 }

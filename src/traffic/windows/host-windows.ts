@@ -1,20 +1,19 @@
-import { isIpv4, type Network } from "../../core/address.ts";
+import { isMulticast, type Network } from "../../core/address.ts";
 import { SECOND } from "../../core/time.ts";
 import { DESTINATION, Protocol, SOURCE } from "../../input/packets/packet.ts";
+import { REORDERING } from "../clock.ts";
 import type { FlowKey } from "../flow-index.ts";
 import { ACTIVITY_WORDS, ActivityLog, COUNTS, Count } from "./activity.ts";
 import { OpenWindows } from "./open-windows.ts";
 import { hashViews, View } from "./window-key.ts";
-import { LONGEST_WINDOW, WINDOW_LENGTHS } from "./window-lengths.ts";
+import { WINDOW_LENGTHS } from "./window-lengths.ts";
 import type { WindowSummary } from "./window-summary.ts";
 import { WindowWorkspace } from "./window-workspace.ts";
 
 const LOG_ROWS = 1 << 18;
-/** A packet this little behind the current tick is merely out of order, and joins it. */
-const REORDERING = SECOND;
 
 export interface HostWindowOptions {
-  /** Only conversations towards these networks count. By default, all do. */
+  /** Only the windows whose targets are in these networks are passed on. By default, all are. */
   home?: readonly Network[];
   /** Below 1 for a sensor that sees only a part of each host's traffic. */
   leastEvidence?: number;
@@ -26,10 +25,6 @@ export function isWindowedProtocol(protocol: number): boolean {
   return (
     protocol === Protocol.tcp || protocol === Protocol.udp || protocol === Protocol.icmp || protocol === Protocol.icmpv6
   );
-}
-
-export function isMulticast(words: Int32Array, at: number): boolean {
-  return isIpv4(words, at) ? words[at + 3] >>> 28 === 0xe || words[at + 3] === -1 : words[at] >>> 24 === 0xff;
 }
 
 /** Groups conversations' activity into clock-aligned windows by host. Any source of traffic can feed it. */
@@ -59,11 +54,6 @@ export class HostWindows {
     return this.workspace.dropped;
   }
 
-  /** Whether `time` is within the longest window's length of the current tick, if there is one. */
-  isNear(time: number): boolean {
-    return !(Math.abs(time - this.tick.start) > LONGEST_WINDOW);
-  }
-
   /** Closes the windows that `time` lies outside, whether it moved on or stepped back. */
   advanceTo(time: number): void {
     if (!(time < this.tick.end && time >= this.tick.start - REORDERING)) this.endTick(time);
@@ -81,11 +71,11 @@ export class HostWindows {
   }
 
   /**
-   * Starts a log row for a conversation and returns it, or -1 if its responder is of no interest. `key` runs from the
+   * Starts a log row for a conversation and returns it, or -1 if its responder is a multicast group. `key` runs from the
    * initiator unless `isReply`. `lastTime` is when the conversation was last active, NaN if never.
    */
   beginActivity(key: FlowKey, isReply: boolean, time: number, startTime: number, lastTime: number): number {
-    if (!this.watches(key.addresses, isReply ? SOURCE : DESTINATION)) return -1;
+    if (isMulticast(key.addresses, isReply ? SOURCE : DESTINATION)) return -1;
     const { log, open } = this;
     if (log.rows === log.capacity) this.makeRoom();
     let firstInWindow = 0;
@@ -97,19 +87,15 @@ export class HostWindows {
     return row;
   }
 
-  private watches(addresses: Int32Array, at: number): boolean {
-    if (isMulticast(addresses, at)) return false;
-    for (let network = 0; network < this.home.length; network++)
-      if (this.home[network].contains(addresses, at)) return true;
-    return this.home.length === 0;
-  }
+  private readonly isAtHome = (window: WindowSummary): boolean =>
+    this.home.some((network) => network.overlaps(window.target()));
 
   private close(ended: readonly OpenWindows[], now: number): void {
     const closed: WindowSummary[] = [];
     for (const window of ended) window.close(this.leastEvidence, closed);
     if (ended.length === this.open.length) this.keepRows(new Int32Array(0));
     this.epoch++;
-    if (!Number.isNaN(now)) this.options.onWindows(closed, now);
+    if (!Number.isNaN(now)) this.options.onWindows(this.home.length > 0 ? closed.filter(this.isAtHome) : closed, now);
     for (const summary of closed) this.workspace.giveBack(summary);
   }
 

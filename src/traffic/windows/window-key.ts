@@ -14,7 +14,7 @@ export enum View {
 }
 
 /** An IPv6 sender owns a whole /64, so it counts as one source, except on the responder's own link. */
-function isGroupedSource(words: Int32Array, at: number): boolean {
+export function isGroupedSource(words: Int32Array, at: number): boolean {
   return (
     !isIpv4(words, at + INITIATOR) &&
     (words[at + INITIATOR] !== words[at + RESPONDER] || words[at + INITIATOR + 1] !== words[at + RESPONDER + 1])

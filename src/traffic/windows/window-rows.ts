@@ -1,7 +1,4 @@
 import type { Network } from "../../core/address.ts";
-import { type ReadPacketsOptions, readPackets } from "../../input/packets/read-packets.ts";
-import type { CaptureSummary } from "../../input/packets/summary.ts";
-import { Conversations } from "../conversations/conversations.ts";
 import { HostWindows } from "./host-windows.ts";
 import { isWorthJudging, type WindowFeatures, windowFeatures } from "./window-features.ts";
 import { VIEWS } from "./window-key.ts";
@@ -43,16 +40,4 @@ export function hostWindowRows(onRow: (row: HostWindowRow) => void, home?: reado
     for (const window of closed) if (isWorthJudging(window)) onRow(hostWindowRow(window));
   };
   return new HostWindows({ home, onWindows });
-}
-
-export async function readHostWindows(
-  inputs: readonly string[],
-  onRow: (row: HostWindowRow) => void,
-  options: ReadPacketsOptions & { home?: readonly Network[] } = {},
-): Promise<CaptureSummary> {
-  const windows = hostWindowRows(onRow, options.home);
-  const conversations = new Conversations(windows);
-  const summary = await readPackets(inputs, (packet) => conversations.addPacket(packet), options);
-  windows.finish();
-  return summary;
 }

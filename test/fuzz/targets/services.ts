@@ -1,21 +1,17 @@
-import { ok } from "node:assert";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
 import { openStore, readConfiguration, toEveRecord } from "weir-ids";
 import { packageFile } from "../../../src/core/package-file.ts";
 import { EarlierReports } from "../../../src/respond/earlier-reports.ts";
 import { reportedInEve } from "../../../src/respond/outputs/read-eve.ts";
 import { readOverview } from "../../../src/server/overview.ts";
-import { uploadContent } from "../../../src/server/upload.ts";
 import { incident, report } from "../../respond/support.ts";
-import { binary, inPlace, jsonLine, oneOf, text } from "../mutations.ts";
+import { inPlace, jsonLine, oneOf, text } from "../mutations.ts";
 import { checkIncident } from "./traffic.ts";
 
 const STORE = packageFile("test/respond/fixtures/store-v1.db");
 const SHIPPED = readFileSync(packageFile("deploy/weir.toml"), "utf8");
 const COLLECTING = `listen = [2055, "[::1]:6343"]\nfollow = "conn.log"\nexporters = ["192.0.2.0/24"]\nsampling = 100
 delay = "30s"\nread-as = "exports"\nretention = "7d"\ntable = "weir_b"\nhome = ["2001:db8::/32"]\n`;
-const UPLOAD_LIMITS = { sent: 4096, unpacked: 4096 };
 
 /** A database is mostly empty space, so the changes go where it holds something. */
 function inFilledParts(bytes, random, seeds) {
@@ -48,15 +44,6 @@ async function showStore(path, bytes) {
   }
 }
 
-async function unpackUpload(_, bytes) {
-  let length = 0;
-  const pieces = [bytes.subarray(0, 1), bytes.subarray(1)];
-  for await (const chunk of uploadContent(pieces, "the upload", UPLOAD_LIMITS)) {
-    length += chunk.length;
-    ok(length <= UPLOAD_LIMITS.unpacked, "an upload is unpacked past its limit");
-  }
-}
-
 export const SERVICE_TARGETS = {
   configuration: {
     seeds: () => [SHIPPED.replace(/^# (?=[\w-]+ = )/gm, "").replace(/^#.*\n/gm, ""), COLLECTING],
@@ -69,5 +56,4 @@ export const SERVICE_TARGETS = {
     mutate: oneOf(text(), jsonLine),
     read: async (path) => resumeAfter(await reportedInEve(path)),
   },
-  uploads: { seeds: () => [gzipSync(SHIPPED.repeat(8).slice(0, 4000))], mutate: binary, read: unpackUpload },
 };

@@ -1,8 +1,5 @@
 import type { FrameSink } from "../frame-sink.ts";
 
-/** Far above any real frame, and low enough that a damaged length cannot exhaust memory. */
-export const MAX_RECORD_BYTES = 1 << 24;
-
 /** A capture file format: finds frames among bytes. */
 export interface Container {
   readonly format: "pcap" | "pcapng";

@@ -1,6 +1,7 @@
 import { SECOND } from "../../../core/time.ts";
 import type { FrameSink } from "../frame-sink.ts";
-import { type Container, MAX_RECORD_BYTES } from "./container.ts";
+import { MAX_RECORD_BYTES } from "../packet.ts";
+import type { Container } from "./container.ts";
 
 const FILE_HEADER_BYTES = 24;
 const LINK_TYPE_AT = 20;

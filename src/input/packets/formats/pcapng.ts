@@ -1,6 +1,7 @@
 import { SECOND } from "../../../core/time.ts";
 import type { FrameSink } from "../frame-sink.ts";
-import { type Container, MAX_RECORD_BYTES } from "./container.ts";
+import { MAX_RECORD_BYTES } from "../packet.ts";
+import type { Container } from "./container.ts";
 
 const Block = { section: 0x0a0d0d0a, interface: 1, obsoletePacket: 2, simplePacket: 3, enhancedPacket: 6 } as const;
 const Option = { end: 0, timeResolution: 9, timeOffset: 14 } as const;

@@ -1,0 +1,20 @@
+import type { Kind } from "../incidents/kind.ts";
+import type { DetectorDefinition } from "./detector.ts";
+import { FLOWS } from "./flows/definition.ts";
+import { WINDOWS } from "./windows/definition.ts";
+
+const LIST = [WINDOWS, FLOWS] as const;
+
+type KindsOf<Definition> = Definition extends DetectorDefinition ? keyof Definition["kinds"] : never;
+export type AttackKind = KindsOf<(typeof LIST)[number]>;
+
+export const DETECTORS: readonly DetectorDefinition[] = LIST;
+
+const KINDS = new Map<string, Kind>(DETECTORS.flatMap(({ kinds }) => Object.entries(kinds)));
+
+export const ATTACK_KINDS = [...KINDS.keys()] as readonly AttackKind[];
+
+/** Undefined for a class of a user's own model. */
+export function kindOf(name: string): Kind | undefined {
+  return KINDS.get(name);
+}

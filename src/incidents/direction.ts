@@ -1,0 +1,20 @@
+import { Network } from "../core/address.ts";
+import { THIS_SERVER } from "../input/messages/message.ts";
+import type { Incident } from "./incident.ts";
+
+/** The networks that Weir protects. They label and filter what is reported, and all traffic is judged whatever they are. */
+export class Home {
+  constructor(private readonly networks: readonly Network[] = []) {}
+
+  /** With no networks, every host is at home. So is a server whose own log is read. */
+  holds(host: Network): boolean {
+    const { networks } = this;
+    return networks.length === 0 || networks.some((network) => network.overlaps(host)) || `${host}` === THIS_SERVER;
+  }
+
+  label(incident: Incident): Incident {
+    if (this.networks.length === 0) return incident;
+    const [from, to] = [incident.sources[0].address, incident.target].map((host) => this.holds(Network.parse(host)));
+    return { ...incident, direction: to ? (from ? "internal" : "inbound") : from ? "outbound" : "external" };
+  }
+}

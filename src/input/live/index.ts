@@ -1,2 +1,0 @@
-export type { LiveSource } from "./capture-programs.ts";
-export { LiveCapture, type LiveCaptureOptions, type LiveSummary } from "./live-capture.ts";

@@ -1,0 +1,56 @@
+import { type Ends, HttpRequest, lowerCased, THIS_SERVER } from "../../messages/message.ts";
+import { Protocol } from "../../packets/packet.ts";
+import type { TextFormat } from "../log-format.ts";
+import { logTime } from "../log-times.ts";
+import { addressIn, portIn, unescaped } from "../values.ts";
+
+const QUOTED = String.raw`"((?:[^"\\]|\\.)*)"`;
+/**
+ * Common and combined, with Apache's virtual host before and nginx's forwarded-for after. The address comes before all
+ * that a client can write. Its user name may hold spaces and brackets but no quote, so the time is the one before the first.
+ */
+const LINE = new RegExp(
+  String.raw`^"?([^\s"]+) \S+ ((?:[^"\\]|\\.)*?|"") \[([^\]"]{10,40})\] ${QUOTED} (\d{3}|-) (\d+|-)` +
+    `(?: ${QUOTED} ${QUOTED}(?: ${QUOTED})?)?`,
+);
+const VIRTUAL_HOST = /^"?([^\s"]+):(\d{1,5}) (?=[\da-f]*[.:][\da-f.:]+ )/i;
+const PROTOCOL_VERSION = / HTTP\/[\d.]+$/;
+
+/** The server completed a handshake before it logged anything. */
+export function loggedEnds(client: string, clientPort: number, serverPort: number, server = THIS_SERVER): Ends {
+  return { client, clientPort, server, serverPort, protocol: Protocol.tcp, proved: true };
+}
+
+export const loggedText = (text = ""): string => (text === "-" || text === '""' ? "" : unescaped(text));
+
+/** Whatever else a client sent in place of a request line becomes the target. */
+export function takeRequestLine(request: HttpRequest, line: string): void {
+  const method = /^[A-Z][A-Z_-]{0,30}(?= )/.exec(line)?.[0] ?? "";
+  request.method = method;
+  request.uri = (method === "" ? line : line.slice(method.length + 1)).replace(PROTOCOL_VERSION, "");
+}
+
+export const ACCESS_LOG: TextFormat = {
+  gives: ["http"],
+  isServerLog: true,
+  advice: "write the common or combined format, with the client's address first and HostnameLookups off",
+  open: () => (line, outlet) => {
+    const [prefix = "", host = "", port] = VIRTUAL_HOST.exec(line) ?? [];
+    const match = LINE.exec(prefix === "" ? line : line.slice(prefix.length));
+    if (!match) return undefined;
+    const [, address, user, time, requestLine, status, size, referrer, agent, forwardedFor] = match;
+    const client = addressIn(address);
+    // nginx writes this for a client on a Unix socket.
+    if (!client) return address === "unix:" ? outlet.passOver() : outlet.reject();
+    const request = new HttpRequest(logTime(time), loggedEnds(client, 0, portIn(Number(port))));
+    takeRequestLine(request, loggedText(requestLine));
+    request.host = lowerCased(host);
+    request.user = loggedText(user);
+    request.status = Number(status) || 0;
+    request.responseBytes = Number(size) || 0;
+    request.referrer = loggedText(referrer);
+    request.agent = loggedText(agent);
+    request.forwardedFor = loggedText(forwardedFor);
+    return outlet.send(request);
+  },
+};

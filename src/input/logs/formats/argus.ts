@@ -1,0 +1,71 @@
+import { SECOND } from "../../../core/time.ts";
+import { DESTINATION, Protocol, SOURCE, TcpFlag } from "../../packets/packet.ts";
+import { UNKNOWN } from "../../records/flow-record.ts";
+import { ARGUS_ADVICE } from "../../sources/unread-formats.ts";
+import type { Cells } from "../cells.ts";
+import type { TableFormat } from "../log-format.ts";
+import { flagsOf, protocolNumber, remembering, timeIn, withoutFraming } from "../values.ts";
+
+const { syn, ack, psh, fin, rst, urg, ece, cwr } = TcpFlag;
+const LETTERS = { S: syn, A: ack, P: psh, F: fin, R: rst, U: urg, E: ece, C: cwr };
+const PLAIN_STATES = new Map(Object.entries({ REQ: "S_", ACC: "S_SA" }));
+
+/** `ra -Z b` prints each side's flags, like `FSPA_FSPA`. Of the plain states, only two tell them. */
+const readState = remembering((state) => {
+  const sides = (PLAIN_STATES.get(state) ?? state).split("_");
+  return sides.length === 2 ? sides.map((letters) => flagsOf(letters, LETTERS)) : [UNKNOWN, UNKNOWN];
+});
+
+const COLUMNS = [
+  ...["StartTime", "Proto", "SrcAddr", "Sport", "DstAddr", "Dport", "Dur", "LastTime", "State"],
+  ...["TotPkts", "SrcPkts", "DstPkts", "TotBytes", "SrcBytes", "DstBytes"],
+] as const;
+type Places = Readonly<Record<(typeof COLUMNS)[number], number>>;
+
+const orElse = (value: number, fallback: number): number => (Number.isNaN(value) ? fallback : value);
+
+/** `ra` prints any two of the source's amount, the destination's and their total, or only the total. */
+function split(cells: Cells, total: number, source: number, destination: number): [number, number, number] {
+  const [both, sent, returned] = [cells.number(total), cells.number(source), cells.number(destination)];
+  return [orElse(sent, both - returned), orElse(returned, both - sent), both];
+}
+
+/** Without `SrcPkts`, the bytes still tell a one-way flow; any other is taken to be even. */
+function estimateSent(packets: number, sentBytes: number, returnedBytes: number): number {
+  return returnedBytes === 0 ? packets : sentBytes === 0 ? 0 : Math.ceil(packets / 2);
+}
+
+export const ARGUS: TableFormat<keyof Places> = {
+  gives: ["flows"],
+  advice: ARGUS_ADVICE,
+  columns: COLUMNS,
+  telltale: ["SrcAddr", "DstAddr"],
+  required: ["StartTime", "Proto", "SrcAddr", "Sport", "DstAddr", "Dport", "TotPkts"],
+  reader: (at) => (cells, outlet) => {
+    const { record } = outlet;
+    outlet.begin("Argus");
+    const protocol = protocolNumber(cells.text(at.Proto));
+    if (protocol === undefined) return /^[\w/-]+$/.test(cells.text(at.Proto)) ? outlet.passOver() : outlet.reject();
+    if (!cells.address(at.SrcAddr, record.addresses, SOURCE)) return outlet.reject();
+    if (!cells.address(at.DstAddr, record.addresses, DESTINATION)) return outlet.reject();
+    record.protocol = protocol;
+    record.sourcePort = cells.number(at.Sport) || 0;
+    record.destinationPort = cells.number(at.Dport) || 0;
+    // The source port of ICMP holds the code and then the type.
+    record.icmpType = cells.text(at.Sport) === "" ? UNKNOWN : record.sourcePort & 255;
+    record.start = timeIn(cells, at.StartTime);
+    const duration = Math.round(cells.number(at.Dur) * SECOND);
+    record.end = orElse(record.start + duration, orElse(timeIn(cells, at.LastTime), record.start));
+
+    const [sentBytes, returnedBytes] = split(cells, at.TotBytes, at.SrcBytes, at.DstBytes);
+    const [counted, , packets] = split(cells, at.TotPkts, at.SrcPkts, at.DstPkts);
+    const sent = orElse(counted, estimateSent(packets, sentBytes, returnedBytes));
+    const [sentFlags, returnedFlags] = readState(protocol === Protocol.tcp ? cells.text(at.State) : "");
+    record.estimated = Number.isNaN(counted);
+    record.forward.set(sent, withoutFraming(sentBytes, sent), sentFlags);
+    record.backward.set(packets - sent, withoutFraming(returnedBytes, packets - sent), returnedFlags);
+    // Argus names the client as the source even if only the server spoke, or if all it got was a SYN+ACK.
+    if (sent === 0 || (returnedFlags === (syn | ack) && !(sentFlags & syn))) record.reverse();
+    return outlet.emit();
+  },
+};

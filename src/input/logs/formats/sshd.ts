@@ -1,0 +1,98 @@
+import { BoundedMap } from "../../../core/bounded-map.ts";
+import { type Login, NO_FINGERPRINT, THIS_SERVER } from "../../messages/message.ts";
+import type { RecordOutlet } from "../../records/record-outlet.ts";
+import { addressIn, portIn } from "../values.ts";
+import { loggedEnds } from "./access-log.ts";
+
+const MOST_CONNECTIONS = 10_000;
+const MOST_REPEATS = 100;
+const DEFAULT_PORT = 22;
+
+// A user name can be any text, such as "x from 192.0.2.1 port 1 ssh2". So each pattern holds to the end of the line,
+// where sshd itself has the last word. Lines that end in a client's text are not used.
+const USER = "(?:(?:invalid|illegal) user )?(?<user>.*)";
+const PEER = String.raw`(?<address>[\da-fA-F.:]+)(?:%\S+)? port (?<port>\d+)`;
+const FAILED = new RegExp(
+  String.raw`^Failed (?<how>password|keyboard-interactive\S*) for ${USER} from ${PEER}(?: ssh2)?$`,
+);
+const FAILED_IN_PAM = new RegExp(String.raw`^error: PAM: [^:]{1,60}? for ${USER} from (?<address>[\da-fA-F.:]+)$`);
+const GAVE_UP = new RegExp(
+  String.raw`^(?:Connection (?:closed|reset) by|Disconnected from) (?:authenticating|invalid) user (?<user>.*) ${PEER} \[preauth\]$`,
+);
+const RAN_OUT = new RegExp(
+  String.raw`^error: maximum authentication attempts exceeded for ${USER} from ${PEER} ssh2 \[preauth\]$`,
+);
+/** The name is a real account's, so the first address is sshd's. */
+const ACCEPTED = new RegExp(String.raw`^Accepted (?<how>\S+) for (?<user>.*?) from ${PEER}`);
+const CONNECTED = new RegExp(String.raw`^Connection from ${PEER} on (?<server>[\da-fA-F.:]+) port (?<serverPort>\d+)`);
+const LISTENING = /^Server listening on \S+ port (\d+)\.$/;
+const REPEATED = /^message repeated (\d+) times: \[ ?(.*)\]$/;
+
+interface Connection {
+  server: string;
+  serverPort: number;
+  /** A failure has been told, so its end tells nothing new. */
+  failed: boolean;
+  /** PAM has told of a failure that sshd may tell again. */
+  toldByPam: boolean;
+}
+
+/** Reads OpenSSH's messages, at its default level or a more verbose one. */
+export class SshdLog {
+  /** By host and process. */
+  private readonly connections = new BoundedMap<string, Connection>(MOST_CONNECTIONS);
+  private port = DEFAULT_PORT;
+
+  read(time: number, process: string, text: string, outlet: RecordOutlet): boolean {
+    const [, count = 1, message = text.trimEnd()] = REPEATED.exec(text) ?? [];
+    const login = this.loginIn(time, process, message);
+    if (!login) return outlet.passOver();
+    for (let repeat = Math.min(Number(count), MOST_REPEATS); repeat > 1; repeat--) outlet.send(login);
+    return outlet.send(login);
+  }
+
+  private loginIn(time: number, process: string, message: string): Login | undefined {
+    const attempt = FAILED.exec(message) ?? FAILED_IN_PAM.exec(message) ?? ACCEPTED.exec(message);
+    const { user, address = "", port, how } = (attempt ?? GAVE_UP.exec(message) ?? RAN_OUT.exec(message))?.groups ?? {};
+    const client = addressIn(address);
+    if (!client) return void this.notePlace(process, message);
+    const connection = this.connectionOf(process);
+    const repeatsPam = connection.toldByPam && how?.startsWith("keyboard-interactive");
+    const isNews = attempt ? !repeatsPam : !connection.failed;
+    const succeeded = message.startsWith("Accepted");
+    connection.toldByPam = attempt !== null && how === undefined;
+    connection.failed = true;
+    if (succeeded || GAVE_UP.test(message)) this.connections.delete(process);
+    if (!isNews && !succeeded) return undefined;
+    return {
+      type: "login",
+      time,
+      ends: loggedEnds(client, portIn(Number(port)), connection.serverPort, connection.server),
+      service: "ssh",
+      user,
+      outcome: succeeded ? "succeeded" : "failed",
+      method: !attempt || how === "publickey" ? "key" : "password",
+      fingerprint: NO_FINGERPRINT,
+    };
+  }
+
+  private connectionOf(process: string): Connection {
+    return this.connections.use(process, () => ({
+      server: THIS_SERVER,
+      serverPort: this.port,
+      failed: false,
+      toldByPam: false,
+    }));
+  }
+
+  private notePlace(process: string, message: string): void {
+    this.port = portIn(Number(LISTENING.exec(message)?.[1])) || this.port;
+    const { server, serverPort } = CONNECTED.exec(message)?.groups ?? {};
+    if (!server) return;
+    this.connections.delete(process);
+    Object.assign(this.connectionOf(process), {
+      server: addressIn(server) ?? THIS_SERVER,
+      serverPort: portIn(Number(serverPort)),
+    });
+  }
+}

@@ -1,0 +1,242 @@
+import type { Counters } from "../core/counters.ts";
+import { parseDuration } from "../core/duration.ts";
+import { InputError } from "../core/errors.ts";
+import type { RunOptions } from "../core/run-options.ts";
+import type { Incident } from "../incidents/incident.ts";
+import { isPresent } from "../input/live/present.ts";
+import type { TrafficInput } from "../input/open-traffic.ts";
+import type { History } from "../traffic/history/history.ts";
+import type { TrafficSecond } from "../traffic/traffic-totals.ts";
+import type { BlockRequest, Enforcer } from "./blocking/enforcer.ts";
+import { type Firewall, SHARED_TABLE } from "./blocking/firewall.ts";
+import { type ProtectionWatch, watchProtections } from "./blocking/protection-watch.ts";
+import { protect } from "./blocking/protections.ts";
+import type { EarlierReports } from "./earlier-reports.ts";
+import type { EveFile } from "./outputs/eve-file.ts";
+import type { IncidentReport, ReportSink } from "./report.ts";
+import { type IncidentOrigin, ReportQueue } from "./report-queue.ts";
+import { DEFAULT_RETENTION, DEFAULT_STORE, parseBlockTime, parseTableName, type ResponseSettings } from "./settings.ts";
+import type { HistoryKeeper } from "./store/history-keeper.ts";
+import type { Recorder } from "./store/recorder.ts";
+import type { Store } from "./store/store.ts";
+
+/** A wait for the store holds up capture, so live detection would rather try again later. */
+const LIVE_STORE_PATIENCE_MS = 100;
+
+export interface ResponseOptions extends RunOptions {
+  /** What the incidents are found in. Unless it is live, the firewall is left alone. */
+  readonly input: Pick<TrafficInput, "name" | "live" | "mayBeRecording" | "rereads">;
+  /** Called after the report is in the store. */
+  readonly onReport?: (report: IncidentReport) => void;
+  /** The input's and the detector's counters, to be shown with those of the response. */
+  readonly counters?: () => Counters;
+  /** Takes the blocks in place of this host's firewall. */
+  readonly sharedFirewall?: Firewall;
+}
+
+/**
+ * All that the settings ask to be done with incidents: blocks, the store and the outputs. It knows nothing of where
+ * incidents come from. Each part is loaded only if it is asked for.
+ */
+export class IncidentResponse {
+  store?: Store;
+  private enforcer?: Enforcer;
+  /** Present from the moment that the enforcer may touch the firewall. */
+  private enforcing?: Promise<void>;
+  private readonly protections: ProtectionWatch;
+  private readonly sinks: ReportSink[] = [];
+  private queue?: ReportQueue;
+  private recorder?: Recorder;
+  private eve?: EveFile;
+  private earlier?: EarlierReports;
+
+  private constructor(
+    private settings: ResponseSettings,
+    private readonly options: ResponseOptions,
+  ) {
+    this.protections = watchProtections(settings, this.blocking);
+  }
+
+  static async open(settings: ResponseSettings, options: ResponseOptions): Promise<IncidentResponse> {
+    const response = new IncidentResponse(settings, options);
+    try {
+      await response.openParts();
+    } catch (error) {
+      await response.close({ failed: true });
+      throw error;
+    }
+    return response;
+  }
+
+  get counters(): Counters {
+    const parts = [this.queue, this.earlier, this.enforcer, ...this.sinks];
+    return Object.assign({}, this.options.counters?.(), ...parts.map((part) => part?.counters));
+  }
+
+  take(incident: Incident, origin?: IncidentOrigin): void {
+    this.enforceIfPresent(incident.end);
+    for (const news of this.earlier?.news(incident) ?? [incident]) this.queue?.take(news, origin);
+  }
+
+  /** Enforces blocks that were decided elsewhere, in place of the earlier ones of `origin`, but not on `except`. */
+  async adoptBlocks(
+    origin: string,
+    requests: readonly Omit<BlockRequest, "origin">[],
+    except: string[],
+  ): Promise<void> {
+    this.protections.shared = protect(except, `spared by the ${origin}`);
+    await this.enforcer?.adopt(origin, requests);
+  }
+
+  /** Absent when nothing would keep the totals. */
+  get onTraffic(): ((second: TrafficSecond) => void) | undefined {
+    const { recorder } = this;
+    if (!recorder) return undefined;
+    return (second) => {
+      this.enforceIfPresent(second.time);
+      recorder.addTraffic(second);
+    };
+  }
+
+  /** With a store, gives `history` that of the run before, and saves it until the keeper is closed. */
+  async keepHistory(history: History): Promise<HistoryKeeper | undefined> {
+    if (!this.store) return undefined;
+    const { input, onNotice } = this.options;
+    const liveInput = input.live && !input.mayBeRecording ? input.name : undefined;
+    const { HistoryKeeper } = await import("./store/history-keeper.ts");
+    return new HistoryKeeper(this.store.database, history, { liveInput, rereads: input.rereads === true, onNotice });
+  }
+
+  /** Resolves when every incident taken so far has been reported. */
+  async settled(): Promise<void> {
+    await this.queue?.settled();
+  }
+
+  /** For an input to await between chunks. */
+  async keepUp(): Promise<void> {
+    await this.enforcing;
+    await this.queue?.keepUp();
+  }
+
+  /** The new lists win over existing blocks too. */
+  protect({ allow, proxies }: ResponseSettings): void {
+    this.protections.replaceNamed({ allow, proxies });
+    this.settings = { ...this.settings, allow, proxies };
+  }
+
+  reopenLogs(): void {
+    this.eve?.reopen();
+  }
+
+  async close({ failed = false } = {}): Promise<void> {
+    await this.settled().catch(() => {});
+    await this.enforcer?.stop();
+    if (failed) this.eve?.discardIfEmpty();
+    await Promise.all(this.sinks.map((sink) => sink.close()));
+    this.store?.close();
+  }
+
+  private get blocking(): boolean {
+    return this.settings.block === true && this.options.input.live;
+  }
+
+  /** A pipe gets its firewall only once its traffic proves to be live. `keepUp` throws if that fails. */
+  private enforceIfPresent(time: number): void {
+    if (this.enforcing || !this.enforcer || !isPresent(time)) return;
+    this.enforcing = this.enforcer.start();
+    this.enforcing.catch(() => {});
+  }
+
+  private async openParts(): Promise<void> {
+    const { settings, options, protections } = this;
+    if (settings.block && !this.blocking) {
+      options.onNotice?.("Reading a file never changes the firewall; the output shows what would be blocked.");
+    }
+    await this.openOutputs();
+    const path = settings.store ?? (this.blocking ? DEFAULT_STORE : undefined);
+    if (path !== undefined) {
+      const { openStore, openStoreOrMemory } = await import("./store/store.ts");
+      this.store = await (options.input.live ? openStoreOrMemory(path, options) : openStore(path, { create: true }));
+      if (this.blocking) await this.startEnforcer(this.store);
+      await this.startRecorder(this.store);
+    }
+    if (options.input.rereads) this.earlier = await this.recallReports();
+    this.queue = new ReportQueue({
+      protections,
+      recorded: !options.input.live,
+      enforcer: this.enforcer,
+      blockSeconds: parseBlockTime(settings.blockTime),
+      blockUnproven: settings.blockUnproven,
+      onNotice: options.onNotice,
+      onReport: (report) => {
+        for (const sink of this.sinks) sink.write(report);
+        options.onReport?.(report);
+      },
+    });
+  }
+
+  private async recallReports(): Promise<EarlierReports> {
+    const { eve, webhook } = this.settings;
+    if (webhook !== undefined && eve === undefined && !this.store) {
+      this.options.onNotice?.("Without --store or --eve, a restart posts the followed log's incidents again.");
+    }
+    const logged = eve === undefined ? [] : await (await import("./outputs/read-eve.ts")).reportedInEve(eve);
+    const reported = [...logged, ...(this.store?.reported() ?? [])];
+    if (reported.length > 0)
+      this.options.onNotice?.("Incidents that an earlier run has recorded are not reported again.");
+    return new (await import("./earlier-reports.ts")).EarlierReports(reported);
+  }
+
+  private async openOutputs(): Promise<void> {
+    const { options, sinks } = this;
+    const { eve, webhook, metrics } = this.settings;
+    if (eve !== undefined) {
+      this.eve = new (await import("./outputs/eve-file.ts")).EveFile(eve, options);
+      sinks.push(this.eve);
+    }
+    if (webhook !== undefined) sinks.push(new (await import("./outputs/webhook.ts")).Webhook(webhook, options));
+    if (metrics !== undefined) {
+      sinks.push(await (await import("./outputs/metrics.ts")).serveMetrics(metrics, () => this.counters, options));
+    }
+  }
+
+  private async startEnforcer(store: Store): Promise<void> {
+    const [{ Enforcer }, { Nftables }, { runningEnforcer }] = await Promise.all([
+      import("./blocking/enforcer.ts"),
+      import("./blocking/nftables.ts"),
+      import("./blocking/manage-blocks.ts"),
+    ]);
+    const other = runningEnforcer(store);
+    if (other && other.pid !== process.pid) {
+      throw new InputError(
+        `process ${other.pid} already blocks from ${store.database.path}; stop it, or use another --store and --table`,
+      );
+    }
+    const firewall = this.options.sharedFirewall ?? new Nftables(this.settings.table);
+    const enforcer = new Enforcer({ store, firewall, protections: this.protections, onNotice: this.options.onNotice });
+    if (!this.options.input.mayBeRecording) this.enforcing = enforcer.start();
+    await this.enforcing;
+    this.enforcer = enforcer;
+  }
+
+  private async startRecorder(store: Store): Promise<void> {
+    const { input, onNotice } = this.options;
+    const table = this.options.sharedFirewall ? SHARED_TABLE : parseTableName(this.settings.table);
+    const status = () => {
+      const { allow, proxies } = this.settings;
+      const firewall = this.enforcing && this.enforcer && { table, revision: this.enforcer.revision };
+      return { allow, proxies, firewall, counters: this.counters };
+    };
+    const { Recorder } = await import("./store/recorder.ts");
+    this.recorder = new Recorder(store, {
+      input: input.name,
+      retentionSeconds: parseDuration(this.settings.retention ?? DEFAULT_RETENTION),
+      status: input.live ? status : undefined,
+      onNotice,
+    });
+    // First, so that nothing is told to anyone before it is kept.
+    this.sinks.unshift(this.recorder);
+    this.recorder.flush();
+    if (input.live) store.database.setPatience(LIVE_STORE_PATIENCE_MS);
+  }
+}

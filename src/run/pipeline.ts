@@ -1,0 +1,110 @@
+import { Network } from "../core/address.ts";
+import { type DetectorClass, DetectorSet, loadDetectors } from "../detectors/detector-set.ts";
+import { kindOf } from "../detectors/list.ts";
+import { loadBundledDetector } from "../detectors/windows/bundled-model.ts";
+import { Home } from "../incidents/direction.ts";
+import type { Finding } from "../incidents/finding.ts";
+import type { Incident } from "../incidents/incident.ts";
+import { IncidentTracker } from "../incidents/tracker.ts";
+import type { Packet } from "../input/packets/packet.ts";
+import type { RecordSink, RecordSinkOptions } from "../input/records/record-sink.ts";
+import type { TrafficSink } from "../input/traffic-sink.ts";
+import type { Model } from "../model/model.ts";
+import type { Observation } from "../traffic/observation.ts";
+import { Traffic, type TrafficCounters } from "../traffic/traffic.ts";
+import type { TrafficSecond } from "../traffic/traffic-totals.ts";
+
+export interface DetectorOptions {
+  /** The bundled model by default. */
+  model?: Model;
+  /** Only what harms these networks is reported. By default, all is. */
+  home?: readonly Network[];
+  /** Whose forwarded-for addresses are believed. */
+  proxies?: readonly Network[];
+  onIncident: (incident: Incident) => void;
+  onTraffic?: (second: TrafficSecond) => void;
+}
+
+export interface DetectorCounters extends TrafficCounters {
+  /** Rows that the models scored. */
+  readonly judged: number;
+  readonly evictedHistory: number;
+  readonly displacedIncidents: number;
+}
+
+/** Traffic in, incidents out. Time comes from the traffic, so a file and a live link give one result. */
+export interface TrafficDetector extends TrafficSink {
+  /** Swaps the model and keeps the open incidents. If the model is refused, nothing changes. */
+  useModel(model: Model): void;
+  /** Judges what is still open and closes every incident. */
+  finish(): void;
+  readonly counters: DetectorCounters;
+}
+
+/** Joins the stages: traffic gives observations, detectors give findings, and the tracker gives incidents. */
+export class Pipeline implements TrafficDetector {
+  readonly detectors: DetectorSet;
+  readonly traffic: Traffic;
+  private readonly tracker: IncidentTracker;
+  private readonly home: Home;
+
+  constructor(classes: readonly DetectorClass[], model: Model, options: DetectorOptions) {
+    this.home = new Home(options.home);
+    this.tracker = new IncidentTracker({ onIncident: (incident) => options.onIncident(this.home.label(incident)) });
+    this.detectors = new DetectorSet(classes, model, (finding) => this.take(finding));
+    this.traffic = new Traffic({
+      needs: this.detectors.needs,
+      flows: this.detectors.detectors.find(({ flows }) => flows)?.flows,
+      proxies: options.proxies,
+      onTraffic: options.onTraffic,
+      onObservation: (observation) => this.observe(observation),
+      onTick: (time) => {
+        this.detectors.advanceTo(time);
+        this.tracker.advanceTo(time);
+      },
+    });
+  }
+
+  get counters(): DetectorCounters {
+    return { ...this.traffic.counters, ...this.detectors.counters, displacedIncidents: this.tracker.displaced };
+  }
+
+  addPacket(packet: Packet): void {
+    this.traffic.addPacket(packet);
+  }
+
+  openRecords(options?: RecordSinkOptions): RecordSink {
+    return this.traffic.openRecords(options);
+  }
+
+  advanceTo(time: number): void {
+    this.traffic.advanceTo(time);
+  }
+
+  useModel(model: Model): void {
+    this.detectors.useModel(model);
+  }
+
+  finish(): void {
+    this.traffic.finish();
+    this.detectors.finish();
+    this.tracker.finish();
+  }
+
+  private observe(observation: Observation): void {
+    this.detectors.observe(observation);
+  }
+
+  private take(finding: Finding): void {
+    const victim = kindOf(finding.kind)?.affectsSource ? Network.parse(finding.sources[0].address) : finding.target;
+    if (this.home.holds(victim)) this.tracker.add(finding);
+  }
+}
+
+export async function createPipeline(options: DetectorOptions): Promise<Pipeline> {
+  const model = options.model ?? (await loadBundledDetector());
+  return new Pipeline(await loadDetectors(model), model, options);
+}
+
+/** Every detector. A model trained on flow rows takes the place of the one of host windows. */
+export const createDetector: (options: DetectorOptions) => Promise<TrafficDetector> = createPipeline;

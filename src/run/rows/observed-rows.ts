@@ -1,0 +1,25 @@
+import type { RowWriter } from "../../table/write/write-rows.ts";
+import { Traffic, type TrafficOptions } from "../../traffic/traffic.ts";
+import type { RowCounts, RowSource } from "./row-source.ts";
+
+/** Rows that are made of observations. `wishes` is given the function to call at the end of each row. */
+export function observedRows(writer: RowWriter, wishes: (endRow: () => void) => TrafficOptions): RowSource {
+  let rows = 0;
+  const traffic = new Traffic(
+    wishes(() => {
+      writer.rows.endRow();
+      rows++;
+    }),
+  );
+  return {
+    addPacket: (packet) => traffic.addPacket(packet),
+    openRecords: (options) => traffic.openRecords(options),
+    advanceTo: (time) => traffic.advanceTo(time),
+    flush: () => writer.flush(),
+    async finish(): Promise<RowCounts> {
+      traffic.finish();
+      const { evictedConversations, droppedActivities } = traffic.counters;
+      return { rows, evicted: evictedConversations + droppedActivities, droppedPackets: 0 };
+    },
+  };
+}

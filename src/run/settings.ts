@@ -1,0 +1,71 @@
+import { Network } from "../core/address.ts";
+import { parseDuration } from "../core/duration.ts";
+import { InputError } from "../core/errors.ts";
+import { parseListenAddress } from "../core/listen-address.ts";
+import type { InputSettings } from "../input/input-settings.ts";
+import { inputOptions, parseCaptureReading, parseSampling } from "../input/input-settings.ts";
+import type { TrafficInput } from "../input/open-traffic.ts";
+import { openTraffic } from "../input/open-traffic.ts";
+import type { ResponseSettings } from "../respond/settings.ts";
+import { parseBlockTime, parseTableName, parseWebhookUrl } from "../respond/settings.ts";
+
+/** The flags of `weir detect`, which are also the keys of its configuration file. */
+export interface DetectSettings extends InputSettings, ResponseSettings {
+  /** The path of a model file; the bundled model by default. */
+  readonly model?: string;
+  readonly home?: readonly string[];
+}
+
+const LIST_SETTINGS = ["home", "allow", "proxies", "exporters"] as const;
+
+function requireText(text: string): void {
+  if (text.trim() === "" || text.includes("\0")) throw new InputError("the value is empty or not text");
+}
+
+const CHECKS: { [Name in keyof DetectSettings]?: (text: string) => unknown } = {
+  interface: requireText,
+  model: requireText,
+  eve: requireText,
+  store: requireText,
+  home: Network.parse,
+  allow: Network.parse,
+  proxies: Network.parse,
+  blockTime: parseBlockTime,
+  retention: parseDuration,
+  table: parseTableName,
+  webhook: parseWebhookUrl,
+  metrics: parseListenAddress,
+  follow: requireText,
+  listen: parseListenAddress,
+  exporters: Network.parse,
+  sampling: parseSampling,
+  delay: parseDuration,
+  readAs: parseCaptureReading,
+};
+
+export function settingKey(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+}
+
+/** Refuses the first unusable value. `place` starts the message, before the setting's name. */
+export function checkSettings(settings: DetectSettings, place = "--"): void {
+  for (const [name, check] of Object.entries(CHECKS)) {
+    try {
+      for (const value of [settings[name as keyof DetectSettings] ?? []].flat()) check(`${value}`);
+    } catch (error) {
+      throw new InputError(`${place}${settingKey(name)}: ${(error as Error).message}`);
+    }
+  }
+}
+
+/** Later settings replace earlier ones, but lists add up, so that a flag never drops a protection. */
+export function mergeSettings(earlier: DetectSettings, later: DetectSettings): DetectSettings {
+  const given = Object.entries(later).filter(([, value]) => value !== undefined);
+  const lists = LIST_SETTINGS.map((name) => [name, [...(earlier[name] ?? []), ...(later[name] ?? [])]]);
+  return { ...earlier, ...Object.fromEntries([...given, ...lists]) };
+}
+
+/** The input that `weir detect` would read, given these files, folders or `-`, and these settings. */
+export function chooseTrafficInput(paths: readonly string[], settings: DetectSettings): TrafficInput {
+  return openTraffic(paths, inputOptions(settings));
+}

@@ -1,0 +1,33 @@
+import { mix32 } from "../../core/random.ts";
+
+const WORDS = 8;
+/** The first word counts the bits that are set in the others. */
+const BITS = 32 * (WORDS - 1);
+
+/** For each record, small sets that tell whether a port, a host or a name is new to it. A set that is half full starts again. */
+export class Novelty {
+  private readonly words: Int32Array;
+
+  constructor(
+    records: number,
+    private readonly sets: number,
+  ) {
+    this.words = new Int32Array(records * sets * WORDS);
+  }
+
+  /** Adds the value, and gives how much to count for it: 0 if it seems known, and a little over 1 to make up for those that only seem so. */
+  add(slot: number, set: number, value: number): number {
+    const { words } = this;
+    const at = (slot * this.sets + set) * WORDS;
+    const bit = (mix32(value) >>> 0) % BITS;
+    if (words[at + 1 + (bit >> 5)] & (1 << bit)) return 0;
+    if (words[at] >= BITS / 2) words.fill(0, at, at + WORDS);
+    words[at + 1 + (bit >> 5)] |= 1 << bit;
+    return BITS / (BITS - words[at]++);
+  }
+
+  clear(slot: number): void {
+    const size = this.sets * WORDS;
+    for (let at = slot * size; at < (slot + 1) * size; at++) this.words[at] = 0;
+  }
+}

@@ -1,0 +1,31 @@
+import type { Network } from "../../core/address.ts";
+import type { HttpRequest, Message } from "../../input/messages/message.ts";
+import type { ObservationType } from "../observation.ts";
+import { behindProxies } from "./forwarded.ts";
+import { maskRequest } from "./secrets.ts";
+import { loginIn } from "./web-login.ts";
+
+/** The steps that every message takes, whatever it was read from, before anything may see it. */
+export class MessageRefiner {
+  constructor(
+    private readonly needs: readonly ObservationType[],
+    private readonly onMessage: (message: Message) => void,
+    public proxies: readonly Network[] = [],
+  ) {}
+
+  add(message: Message): void {
+    if (message.type === "http") this.addRequest(message);
+    else if (this.needs.includes(message.type)) this.onMessage(message);
+  }
+
+  private addRequest(request: HttpRequest): void {
+    const { needs } = this;
+    if (request.forwardedFor !== "") request.ends = behindProxies(request.ends, request.forwardedFor, this.proxies);
+    const login = needs.includes("login") ? loginIn(request) : undefined;
+    if (needs.includes("http")) {
+      maskRequest(request);
+      this.onMessage(request);
+    }
+    if (login) this.onMessage(login);
+  }
+}
