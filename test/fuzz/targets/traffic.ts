@@ -30,6 +30,7 @@ import { checkScores, checkShown } from "../oracle.ts";
 import { BIFLOW, OTHER_TIMES, SAMPLED, SFLOW, SFLOW_IPV6, V5, V9, V9_OPTIONS } from "../seeds/datagrams.ts";
 import { OTHER_FRAMES, WRAPPINGS } from "../seeds/frames.ts";
 import { ARGUS, LOGS, zeek } from "../seeds/logs.ts";
+import { MESSAGE_LOGS } from "../seeds/message-logs.ts";
 
 const detectorModel = await loadBundledDetector();
 const scan = traffic(textbook["port-scan"]("203.0.113.7", 60), "192.0.2.1", { seconds: 1 });
@@ -86,6 +87,30 @@ async function readFlowRecords(path, bytes) {
   await readRecords([path], checkRecord, { readAs: "exports" });
   await detectOrMeter(path, bytes);
 }
+
+async function readMessages(path, bytes) {
+  const profile = new Random(crc32(bytes) + 1).pick(Object.keys(MESSAGE_LOGS));
+  const write = (chunk, _encoding, done) => done(void ok(!/[^\n -~]/.test(`${chunk}`), "a row holds a raw byte"));
+  if (crc32(bytes) % 4 === 0) await detectIn(path);
+  else await writeFlows([path], { output: new Writable({ write }), profile });
+}
+
+const messageSeeds = (pattern) =>
+  Object.values(MESSAGE_LOGS).flatMap((logs) =>
+    Object.entries(logs).flatMap(([name, log]) => (pattern.test(name) ? [log.repeat(12)] : [])),
+  );
+
+const messageLogs = (seeds, samples) => ({
+  seeds: () => messageSeeds(seeds),
+  samples,
+  mutate: sometimesGzipped(
+    oneOf(
+      text(['"', "\\", "\\x", " from ", " port ", "[preauth]", "message repeated 999999999 times: [", "password="]),
+      inLines,
+    ),
+  ),
+  read: readMessages,
+});
 
 /** Changes about a third of `parts`, each of which a reader takes or drops alone. */
 const changeSome = (parts, random, mutation) =>
@@ -174,6 +199,10 @@ export const TRAFFIC_TARGETS = {
     mutate: sometimesGzipped(oneOf(logWords, inLines)),
     read: readFlowRecords,
   },
+  "zeek-messages": messageLogs(/Zeek/, /(dns|ssl|http|ssh)\.log/),
+  "eve-messages": messageLogs(/EVE/, /eve\.json/),
+  "access-logs": messageLogs(/combined|Apache|nginx/, /access\.log/),
+  "sshd-logs": messageLogs(/syslog|journal|RFC/),
   "label-rules": {
     seeds: () => [RULES, RULES.replaceAll(",", ";")],
     mutate: text(["any", "udp", "either", "::/0", "/33", "Z", "+99:99"]),

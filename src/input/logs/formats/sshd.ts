@@ -10,20 +10,20 @@ const DEFAULT_PORT = 22;
 
 // A user name can be any text, such as "x from 192.0.2.1 port 1 ssh2". So each pattern holds to the end of the line,
 // where sshd itself has the last word. Lines that end in a client's text are not used.
-const USER = "(?:(?:invalid|illegal) user )?(?<user>.*)";
+const USER = "(?:(?:invalid|illegal) user )?(?<user>[^]*)";
 const PEER = String.raw`(?<address>[\da-fA-F.:]+)(?:%\S+)? port (?<port>\d+)`;
 const FAILED = new RegExp(
   String.raw`^Failed (?<how>password|keyboard-interactive\S*) for ${USER} from ${PEER}(?: ssh2)?$`,
 );
 const FAILED_IN_PAM = new RegExp(String.raw`^error: PAM: [^:]{1,60}? for ${USER} from (?<address>[\da-fA-F.:]+)$`);
 const GAVE_UP = new RegExp(
-  String.raw`^(?:Connection (?:closed|reset) by|Disconnected from) (?:authenticating|invalid) user (?<user>.*) ${PEER} \[preauth\]$`,
+  String.raw`^(?:Connection (?:closed|reset) by|Disconnected from) (?:authenticating|invalid) user (?<user>[^]*) ${PEER} \[preauth\]$`,
 );
 const RAN_OUT = new RegExp(
   String.raw`^error: maximum authentication attempts exceeded for ${USER} from ${PEER} ssh2 \[preauth\]$`,
 );
 /** The name is a real account's, so the first address is sshd's. */
-const ACCEPTED = new RegExp(String.raw`^Accepted (?<how>\S+) for (?<user>.*?) from ${PEER}`);
+const ACCEPTED = new RegExp(String.raw`^Accepted (?<how>\S+) for (?<user>[^]*?) from ${PEER}`);
 const CONNECTED = new RegExp(String.raw`^Connection from ${PEER} on (?<server>[\da-fA-F.:]+) port (?<serverPort>\d+)`);
 const LISTENING = /^Server listening on \S+ port (\d+)\.$/;
 const REPEATED = /^message repeated (\d+) times: \[ ?(.*)\]$/;
