@@ -9,7 +9,7 @@ export class Home {
   /** With no networks, every host is at home. So is a server whose own log is read. */
   holds(host: Network): boolean {
     const { networks } = this;
-    return networks.length === 0 || networks.some((network) => network.overlaps(host)) || `${host}` === THIS_SERVER;
+    return networks.length === 0 || networks.some((network) => network.overlaps(host)) || isThisServer(host);
   }
 
   label(incident: Incident): Incident {
@@ -17,4 +17,9 @@ export class Home {
     const [from, to] = [incident.sources[0].address, incident.target].map((host) => this.holds(Network.parse(host)));
     return { ...incident, direction: to ? (from ? "internal" : "inbound") : from ? "outbound" : "external" };
   }
+}
+
+/** The target of what a server's own log tells. It is the same host as any other that the same source attacks then. */
+export function isThisServer(host: Network): boolean {
+  return host.words[3] === 0 && `${host}` === THIS_SERVER;
 }

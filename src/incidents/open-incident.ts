@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { Network } from "../core/address.ts";
 import { SECOND } from "../core/time.ts";
 import { coveringNetwork } from "../traffic/windows/sketches.ts";
+import { isThisServer } from "./direction.ts";
 import type { Finding, FoundSource } from "./finding.ts";
 import { restoreFinding, storeFinding, weightOf } from "./finding.ts";
 import type { Incident, IncidentSource, Shape } from "./incident.ts";
@@ -16,12 +17,9 @@ const SHORTEST_SECONDS = 0.001;
 
 type Size = { -readonly [Key in keyof Pick<Finding, keyof typeof schema.Size>]: Finding[Key] };
 
-interface KnownSource {
+type KnownSource = { -readonly [Key in keyof Omit<FoundSource, "address" | "weight">]: FoundSource[Key] } & {
   readonly weightBySeries: number[];
-  weight: number;
-  provedHandshake: boolean;
-  takesPart: boolean;
-}
+};
 
 interface KindVote {
   weight: number;
@@ -31,6 +29,21 @@ interface KindVote {
 export type StoredIncident = Shape<typeof schema.StoredIncident>;
 
 const strengthOf = (finding: Finding): number => finding.score * weightOf(finding);
+
+/** How near a source is to being blocked. */
+enum Case {
+  none,
+  doubted,
+  proved,
+  unproved,
+  complete,
+}
+
+function caseAgainst({ takesPart, provedHandshake, doubt }: Omit<FoundSource, "address" | "weight">): Case {
+  if (!takesPart) return Case.none;
+  if (doubt !== undefined) return provedHandshake ? Case.proved : Case.doubted;
+  return provedHandshake ? Case.complete : Case.unproved;
+}
 
 /** The findings of one attack so far, summed up in bounded space. */
 export class OpenIncident {
@@ -42,7 +55,11 @@ export class OpenIncident {
   end: number;
   /** Whether a source that could be blocked has appeared since the last report. */
   hasNewCulprit = false;
-  private readonly start: number;
+  /** Many sources act together in it, so any other that does the same joins them. */
+  concerted = false;
+  /** The longest wait for more evidence that a finding has asked for. */
+  quiet = 0;
+  readonly start: number;
   private score = 0;
   private sourceCount = 0;
   private readonly sizes: Size[] = [];
@@ -85,12 +102,14 @@ export class OpenIncident {
   }
 
   store(): StoredIncident {
-    const { id, start, end, hasNewCulprit, score, sourceCount } = this;
+    const { id, start, end, hasNewCulprit, concerted, quiet, score, sourceCount } = this;
     return {
       id,
       start,
       end,
       hasNewCulprit,
+      concerted,
+      quiet,
       score,
       sourceCount,
       target: `${this.target}`,
@@ -107,17 +126,33 @@ export class OpenIncident {
     return this.sources.get(address)?.takesPart === true || address === this.lead.sources[0].address;
   }
 
+  /** Whether the finding is only this incident's culprit knocking at a door that has been shut. */
+  isAftermath({ stalled, family, sources, targetPort }: Finding): boolean {
+    const samePort = targetPort !== undefined && targetPort === (this.lead.targetPort ?? targetPort);
+    return (
+      stalled === true &&
+      family !== this.lead.family &&
+      samePort &&
+      this.sources.get(sources[0].address)?.grounds !== undefined
+    );
+  }
+
   add(finding: Finding, roomForSources: number): void {
     this.end = Math.max(this.end, finding.end);
+    if (this.isAftermath(finding)) return this.noteRetries(finding);
     // A long window that reaches back over a pause holds an earlier scan too.
-    if (finding.family === "probe" && this.start - finding.start > PAUSE_BETWEEN_SCANS) return;
+    if (finding.family === "probe" && !finding.quiet && this.start - finding.start > PAUSE_BETWEEN_SCANS) return;
+    this.concerted ||= finding.concerted === true;
+    this.quiet = Math.max(this.quiet, finding.quiet ?? 0);
     this.score = Math.max(this.score, finding.score);
     this.sourceCount = Math.max(this.sourceCount, finding.sourceCount);
-    this.target = coveringNetwork(this.target, finding.target);
+    if (!isThisServer(finding.target)) {
+      this.target = isThisServer(this.target) ? finding.target : coveringNetwork(this.target, finding.target);
+    }
     for (const name of finding.names ?? []) if (this.names.size < MOST_NAMES) this.names.add(name);
     this.addSize(finding);
     this.vote(finding);
-    for (const source of finding.sources) this.addSource(source, finding.series, Math.min(MAX_SOURCES, roomForSources));
+    for (const source of finding.sources) this.addSource(source, finding, Math.min(MAX_SOURCES, roomForSources));
   }
 
   report(state: Incident["state"]): Incident {
@@ -146,12 +181,21 @@ export class OpenIncident {
     };
   }
 
-  private addSize({ series, start, end, conversations, packets, bytes, events }: Finding): void {
+  private noteRetries({ sources, end }: Finding): void {
+    for (const { address } of sources) {
+      const source = this.sources.get(address);
+      if (source) source.lastSeen = Math.max(source.lastSeen ?? 0, end);
+    }
+  }
+
+  private addSize({ series, start, end, conversations, opened, packets, bytes, events }: Finding): void {
+    // A conversation that began earlier has been counted, unless this is the first that is known of it.
+    const fresh = this.sizes[series] ? (opened ?? conversations) : conversations;
     this.sizes[series] ??= { start, end, conversations: 0, packets: 0, bytes: 0 };
     const size = this.sizes[series];
     size.start = Math.min(size.start, start);
     size.end = Math.max(size.end, end);
-    size.conversations += conversations;
+    size.conversations += fresh;
     size.packets += packets;
     size.bytes += bytes;
     if (events !== undefined) size.events = (size.events ?? 0) + events;
@@ -159,10 +203,12 @@ export class OpenIncident {
 
   private size(): Size {
     const sizes = this.sizes.filter(Boolean);
-    const most = Math.max(...sizes.map(weightOf));
-    const covering = sizes.filter((size) => weightOf(size) >= ENOUGH_COVERAGE * most);
-    // A conversation counts once in each window that it spans, so the longest windows overstate it least.
-    return { ...covering[0], conversations: Math.min(...covering.map((size) => size.conversations)) };
+    const counted = sizes.filter(({ events }) => events !== undefined);
+    const finest = (rivals: Size[]): Size => {
+      const most = Math.max(...rivals.map(weightOf));
+      return rivals.find((size) => weightOf(size) >= ENOUGH_COVERAGE * most) ?? rivals[0];
+    };
+    return { ...finest(this.lead.events === undefined ? sizes.filter((size) => !counted.includes(size)) : counted) };
   }
 
   private vote(finding: Finding): void {
@@ -171,37 +217,50 @@ export class OpenIncident {
     vote.weight += strengthOf(finding);
     if (strengthOf(finding) > strengthOf(vote.strongest)) vote.strongest = finding;
     const votes = [...this.votes.values()];
+    // What came of requests or logins says more than the shape of their packets does.
+    const byOutcome = votes.filter(({ strongest }) => strongest.events !== undefined);
+    const heaviest = (byOutcome.length > 0 ? byOutcome : votes).reduce((a, b) => (b.weight > a.weight ? b : a));
     // Scans of single hosts are details of the sweep that they belong to.
-    const winner = this.votes.get("host-sweep") ?? votes.reduce((a, b) => (b.weight > a.weight ? b : a));
-    this.lead = winner.strongest;
+    this.lead = (this.votes.get("host-sweep") ?? heaviest).strongest;
   }
 
-  private addSource(found: FoundSource, series: number, room: number): void {
+  private addSource(found: FoundSource, { series, end }: Finding, room: number): void {
     let source = this.sources.get(found.address);
     if (!source) {
       // Forged sources are endless, so half the room is kept for those that take part.
       if (this.sources.size >= (found.takesPart ? room : room / 2)) return;
-      source = { weightBySeries: [], weight: 0, provedHandshake: false, takesPart: false };
+      source = { weightBySeries: [], provedHandshake: false, takesPart: false };
       this.sources.set(found.address, source);
     }
     source.weightBySeries[series] = (source.weightBySeries[series] ?? 0) + found.weight;
-    source.weight = Math.max(source.weight, source.weightBySeries[series]);
     if (!found.takesPart) return;
-    // Only proof from the attacking traffic counts: a flood may forge the address of a real client.
-    this.hasNewCulprit ||= found.provedHandshake && !source.provedHandshake;
-    source.provedHandshake ||= found.provedHandshake;
+    const before = caseAgainst(source);
     source.takesPart = true;
+    source.lastSeen = Math.max(source.lastSeen ?? 0, found.lastSeen ?? end);
+    // Proof and grounds must come from the same traffic: a flood may forge the address of a real client.
+    if (caseAgainst(found) >= before) {
+      const { provedHandshake, grounds, doubt } = found;
+      Object.assign(source, { provedHandshake, grounds, doubt });
+    }
+    this.hasNewCulprit ||= caseAgainst(source) > Math.max(before, Case.proved);
   }
 
   private rankSources(weight: number): IncidentSource[] {
+    const series = [...this.sizes.keys()].filter(
+      (at) => this.sizes[at] && (this.sizes[at].events === undefined) === (this.lead.events === undefined),
+    );
+    const weigh = ({ weightBySeries }: KnownSource): number =>
+      Math.max(0, ...series.map((at) => weightBySeries[at] ?? 0));
     return [...this.sources]
-      .sort(([, a], [, b]) => Number(b.takesPart) - Number(a.takesPart) || b.weight - a.weight)
-      .map(([address, source]) => ({
-        address,
-        share: Math.min(1, source.weight / weight),
-        provedHandshake: source.provedHandshake,
-        takesPart: source.takesPart,
-        ordinaryShare: this.ordinaryShares.get(address),
+      .map(([address, source]) => {
+        const { provedHandshake, takesPart, grounds, doubt, lastSeen } = source;
+        return { address, share: weigh(source) / (weight || 1), provedHandshake, takesPart, grounds, doubt, lastSeen };
+      })
+      .sort((a, b) => Number(b.takesPart) - Number(a.takesPart) || b.share - a.share)
+      .map((source) => ({
+        ...source,
+        share: Math.min(1, source.share),
+        ordinaryShare: this.ordinaryShares.get(source.address),
       }));
   }
 }

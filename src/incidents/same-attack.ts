@@ -1,6 +1,7 @@
 import { isIpv4, Network } from "../core/address.ts";
 import { coveringNetwork } from "../traffic/windows/sketches.ts";
 import { TICK } from "../traffic/windows/window-lengths.ts";
+import { isThisServer } from "./direction.ts";
 import type { Finding } from "./finding.ts";
 import { weightOf } from "./finding.ts";
 import type { OpenIncident } from "./open-incident.ts";
@@ -8,55 +9,79 @@ import { PAUSE_BETWEEN_SCANS } from "./open-incident.ts";
 
 /** More like attacks than this at once are parts of one larger attack. */
 const MOST_SEPARATE = 8;
+/** A public server always has guessers and scanners, and an incident for each would bury the rest. */
+const MOST_SEPARATE_SOURCES = 4;
 
-const subnetOf = ({ words, prefixBits }: Network): Network =>
-  new Network(words, Math.min(prefixBits, isIpv4(words) ? 120 : 64));
+const siteOf = ({ words, prefixBits }: Network): Network =>
+  new Network(words, Math.min(prefixBits, isIpv4(words) ? 112 : 48));
 /** Within one IPv4 /16 or IPv6 /48. */
 const isOneSite = ({ words, prefixBits }: Network): boolean => prefixBits >= (isIpv4(words) ? 112 : 48);
 
 const mainSource = ({ sources }: Finding): string => sources[0].address;
 const hasMainSource = (finding: Finding): boolean => finding.sources[0].weight >= weightOf(finding) / 2;
 
+/** Those that a source can do alone, so that each source is an attack of its own. */
+const isSolitary = ({ family }: Finding): boolean => family !== undefined && family !== "flood" && family !== "load";
+
 interface Crowd {
+  readonly most: number;
   /** Findings with the same key belong together; undefined for those that this crowd is not about. */
   key(finding: Finding): string | undefined;
   member(finding: Finding): string;
-  restate(finding: Finding): Finding;
+  restate(finding: Finding, crowd: readonly Finding[]): Finding;
 }
 
 const CROWDS: readonly Crowd[] = [
   {
     // One source scanning many hosts is sweeping.
+    most: MOST_SEPARATE,
     key: (finding) => (finding.kind === "port-scan" ? mainSource(finding) : undefined),
     member: ({ target }) => `${target}`,
     restate: (finding) => ({ ...finding, kind: "host-sweep" }),
   },
   {
-    // Floods on many hosts of a subnet are one flood on the subnet.
-    key: ({ family, target }) => (family === "flood" ? `${subnetOf(target)}` : undefined),
+    // Floods on many hosts of a site are one flood on the range that holds them.
+    most: MOST_SEPARATE,
+    key: ({ family, target }) => (family === "flood" ? `${siteOf(target)}` : undefined),
     member: ({ target }) => `${target}`,
-    restate: (finding) => ({ ...finding, target: subnetOf(finding.target) }),
+    restate: (finding, crowd) => ({ ...finding, target: rangeOf(crowd) }),
   },
   {
     // Decoys and botnets scan or guess together.
-    key: ({ kind, target }) => (kind === "port-scan" || kind === "password-guessing" ? `${kind} ${target}` : undefined),
+    most: MOST_SEPARATE_SOURCES,
+    key: (finding) =>
+      isSolitary(finding) && finding.family !== "compromise" && finding.kind !== "host-sweep"
+        ? `${finding.family} ${finding.target} ${finding.family === "guessing" ? finding.targetPort : ""}`
+        : undefined,
     member: mainSource,
     restate: (finding) => ({ ...finding, concerted: true }),
   },
 ];
 
+const ranges = new WeakMap<readonly Finding[], Network>();
+
+/** At least a /24 or a /64, since the hosts found first may lie close together. */
+function rangeOf(crowd: readonly Finding[]): Network {
+  const { words, prefixBits } = ranges.get(crowd) ?? crowd.map(({ target }) => target).reduce(coveringNetwork);
+  const range = new Network(words, Math.min(prefixBits, isIpv4(words) ? 120 : 64));
+  ranges.set(crowd, range);
+  return range;
+}
+
 /** Restates the findings that, with those of the open incidents, are too many to be separate attacks. */
-export function gatherCrowds(findings: readonly Finding[], open: readonly Finding[]): readonly Finding[] {
-  if (findings.length === 0 || findings.length + open.length <= MOST_SEPARATE) return findings;
-  return CROWDS.reduce((current, { key, member, restate }) => {
-    const members = new Map<string | undefined, Set<string>>();
-    for (const finding of open.concat(current)) {
-      const crowd = key(finding);
-      if (crowd !== undefined) members.set(crowd, (members.get(crowd) ?? new Set<string>()).add(member(finding)));
-    }
-    return current.map((finding) =>
-      (members.get(key(finding))?.size ?? 0) > MOST_SEPARATE ? restate(finding) : finding,
-    );
+export function gatherCrowds(findings: readonly Finding[], open: readonly OpenIncident[]): readonly Finding[] {
+  if (findings.length + open.length <= MOST_SEPARATE_SOURCES) return findings;
+  const leads = open.map(({ lead, target }) => ({ ...lead, target }));
+  return CROWDS.reduce((current, { most, key, member, restate }) => {
+    const crowds = new Map<string | undefined, Finding[]>(current.map((finding) => [key(finding), []]));
+    crowds.delete(undefined);
+    if (crowds.size === 0) return current;
+    for (const finding of [...leads, ...current]) crowds.get(key(finding))?.push(finding);
+    for (const [name, crowd] of crowds) if (new Set(crowd.map(member)).size <= most) crowds.delete(name);
+    return current.map((finding) => {
+      const crowd = crowds.get(key(finding));
+      return crowd ? restate(finding, crowd) : finding;
+    });
   }, findings);
 }
 
@@ -70,18 +95,55 @@ function continuesSweep(sweep: OpenIncident, finding: Finding): boolean {
   return finding.kind === "host-sweep" && isOneSite(coveringNetwork(sweep.target, finding.target));
 }
 
-export function sameAttack(incident: OpenIncident, finding: Finding): boolean {
+function sameTarget({ target }: OpenIncident, finding: Finding): boolean {
+  return target.overlaps(finding.target) || isThisServer(target) !== isThisServer(finding.target);
+}
+
+/** Logs and packets may know one service by different ports, or by none. */
+function sameService(lead: Finding, { target, targetPort, service }: Finding): boolean {
+  const logged = isThisServer(target) !== isThisServer(lead.target);
+  return (
+    targetPort === lead.targetPort ||
+    (logged && (service === lead.service || targetPort === undefined || lead.targetPort === undefined))
+  );
+}
+
+/** Whether the finding is more of what one of the incident's own sources does. */
+export function continues(incident: OpenIncident, finding: Finding): boolean {
   const { lead } = incident;
   const { family } = finding;
   const pause = finding.start - incident.end;
-  if (family === "probe" && pause > PAUSE_BETWEEN_SCANS) return false;
+  if (
+    family === "probe" &&
+    !incident.concerted &&
+    pause > Math.max(PAUSE_BETWEEN_SCANS, incident.quiet, finding.quiet ?? 0)
+  )
+    return false;
   if (lead.kind === "host-sweep") return continuesSweep(incident, finding);
-  if (finding.kind === "host-sweep" || !incident.target.overlaps(finding.target)) return false;
-  const alike = family ? family === lead.family : lead.kind === finding.kind;
-  // Windows can disagree on the kind of one source's traffic, but what it does after a pause is a new attack.
-  if (sameSource(incident, finding) && (alike || pause <= TICK)) return true;
-  // A flood is one however many take part, but each scanner and each guesser is an attack of its own.
-  if (family !== "probe" && family !== "guessing") return alike;
+  if (finding.kind === "host-sweep" || !sameTarget(incident, finding) || !sameSource(incident, finding)) return false;
+  if (family === "compromise" || lead.family === "compromise") return lead.kind === finding.kind;
+  if (isAlike(lead, finding) || incident.isAftermath(finding)) return true;
+  // Detectors can disagree on the kind of one source's traffic, but what it does after a pause, or elsewhere, is a new attack.
+  const byOutcome = Number(lead.events !== undefined) + Number(finding.events !== undefined);
+  return pause <= TICK && (byOutcome === 0 || (byOutcome === 1 && !incident.concerted && sameService(lead, finding)));
+}
+
+function isAlike(lead: Finding, finding: Finding): boolean {
+  if (finding.family === undefined) return lead.kind === finding.kind;
+  return finding.family === lead.family && (finding.family !== "guessing" || sameService(lead, finding));
+}
+
+/** Whether the finding's sources, though new to the incident, take part in it. */
+export function joins(incident: OpenIncident, finding: Finding): boolean {
+  const { lead } = incident;
+  if (lead.kind === "host-sweep" || finding.kind === "host-sweep" || finding.family === "compromise") return false;
+  if (!incident.target.overlaps(finding.target)) return false;
+  // A flood is one however many take part, but each scanner and each guesser is an attack of its own until they are a crowd.
+  if (!isSolitary(finding)) return isAlike(lead, finding);
   if (lead.kind === "reflection" && lead.sourcePort !== undefined) return lead.sourcePort === finding.sourcePort;
-  return alike && (finding.concerted === true || !hasMainSource(finding));
+  const recent = finding.start - incident.end <= Math.max(PAUSE_BETWEEN_SCANS, incident.quiet);
+  return (
+    isAlike(lead, finding) &&
+    (incident.concerted || (recent && (finding.concerted === true || !hasMainSource(finding))))
+  );
 }

@@ -28,6 +28,12 @@ export const Source = {
   provedHandshake: v.boolean(),
   /** Its own traffic looks like the attack. False for a bystander who merely used the service meanwhile. */
   takesPart: v.boolean(),
+  /** Why it meets the bar for a block, such as "8 failed logins and no success". */
+  grounds: v.optional(Sentence),
+  /** Why it does not. A source of a user's model of flows has neither. */
+  doubt: v.optional(Sentence),
+  /** Its own latest evidence, which in a long incident may be far behind the incident's. */
+  lastSeen: v.optional(Time),
 };
 
 const Attack = {
@@ -90,6 +96,10 @@ export const StoredFinding = v.object({
   sources: listOf(v.object({ ...Source, weight: Amount }), MAX_SOURCES, 1),
   /** Each source's share of the ordinary traffic that the target had before. */
   ordinaryShares: v.optional(Shares),
+  /** Of its conversations, those that began within it. */
+  opened: v.optional(Amount),
+  /** None of its conversations got anywhere, as when a source that has been blocked keeps trying. */
+  stalled: v.optional(v.boolean()),
   /** Its source acts together with many others. */
   concerted: v.optional(v.boolean()),
   /** How long its incident waits for more evidence. It must exceed the wait for the next finding. */
@@ -105,13 +115,15 @@ export const StoredIncident = v.object({
   start: Time,
   end: Time,
   hasNewCulprit: v.boolean(),
+  concerted: v.boolean(),
+  quiet: Time,
   score: Score,
   sourceCount: Amount,
   names: listOf(Sentence, MOST_NAMES),
   lead: StoredFinding,
   sizes: v.array(v.tuple([Series, v.object(Size)])),
   votes: v.array(v.object({ weight: Amount, strongest: StoredFinding })),
-  sources: v.array(v.object({ ...Source, weight: Amount, weightBySeries: v.array(v.nullable(Finite)) })),
+  sources: v.array(v.object({ ...Source, weightBySeries: v.array(v.nullable(Finite)) })),
   ordinaryShares: Shares,
 });
 

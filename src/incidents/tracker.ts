@@ -1,15 +1,19 @@
 import { SECOND } from "../core/time.ts";
+import { isPresent } from "../input/live/present.ts";
 import { LONGEST_WINDOW } from "../traffic/windows/window-lengths.ts";
 import type { Finding } from "./finding.ts";
 import type { Incident, Shape } from "./incident.ts";
 import { OpenIncident } from "./open-incident.ts";
-import { gatherCrowds, sameAttack } from "./same-attack.ts";
+import { continues, gatherCrowds, joins } from "./same-attack.ts";
 import type * as schema from "./schema.ts";
 
 /** How long after its last evidence an incident closes, unless its findings say otherwise. */
 export const QUIET = 2 * LONGEST_WINDOW;
 const MAX_OPEN = 1000;
-const UPDATE_INTERVAL = 5 * SECOND;
+/** An incident that is not happening now updates less often as it ages. */
+const UPDATE_INTERVAL = { least: 5 * SECOND, most: 600 * SECOND, shareOfAge: 0.05 };
+/** A crowd on a public server never stops, so each day's is an incident of its own. */
+const CROWD = { life: 86_400 * SECOND, quiet: 3600 * SECOND };
 /** Shared among the open incidents. */
 const ROOM_FOR_SOURCES = 200_000;
 
@@ -43,18 +47,24 @@ export class IncidentTracker {
     this.pending.push(finding);
   }
 
-  get hasPending(): boolean {
-    return this.pending.length > 0;
-  }
-
   advanceTo(now: number): void {
     this.assignPending();
+    if (this.entries.length === 0) return;
     this.entries = this.entries.filter((entry) => {
-      const over = Math.abs(now - (entry.lag ?? 0) - entry.incident.end) > (entry.incident.lead.quiet ?? QUIET);
+      const { start, end, quiet, concerted } = entry.incident;
+      const silent = Math.abs(now - (entry.lag ?? 0) - end) > Math.max(QUIET, quiet, concerted ? CROWD.quiet : 0);
+      const over = silent || (concerted && end - start > CROWD.life);
       if (over) this.close(entry);
       else if (entry.changed) this.reportIfDue(entry, now);
       return !over;
     });
+  }
+
+  /** Reports what is due without waiting for the next tick, since a fast guesser gets many tries in one. */
+  flush(now: number): void {
+    if (this.pending.length === 0) return;
+    this.assignPending();
+    for (const entry of this.entries) if (entry.changed) this.reportIfDue(entry, now);
   }
 
   finish(): void {
@@ -75,9 +85,12 @@ export class IncidentTracker {
     if (this.pending.length === 0) return;
     for (const finding of gatherCrowds(
       this.pending.splice(0),
-      this.entries.map(({ incident }) => incident.lead),
+      this.entries.map(({ incident }) => incident),
     )) {
-      const entry = this.entries.findLast(({ incident }) => sameAttack(incident, finding)) ?? this.open(finding);
+      const entry =
+        this.entries.findLast(({ incident }) => continues(incident, finding)) ??
+        this.entries.findLast(({ incident }) => joins(incident, finding)) ??
+        this.open(finding);
       entry.incident.add(finding, ROOM_FOR_SOURCES / this.entries.length);
       entry.changed = true;
       entry.lag = finding.lag;
@@ -102,7 +115,10 @@ export class IncidentTracker {
 
   private reportIfDue(entry: Entry, now: number): void {
     const { incident, reportedAt } = entry;
-    if (reportedAt !== undefined && Math.abs(now - reportedAt) < UPDATE_INTERVAL && !incident.hasNewCulprit) return;
+    const { least, most, shareOfAge } = UPDATE_INTERVAL;
+    const waited = Math.abs(now - (reportedAt ?? Number.NEGATIVE_INFINITY));
+    const due = waited >= least && (waited >= Math.min(most, shareOfAge * (now - incident.start)) || isPresent(now));
+    if (!due && !incident.hasNewCulprit) return;
     this.options.onIncident(incident.report(reportedAt === undefined ? "open" : "update"));
     entry.reportedAt = now;
     entry.changed = false;

@@ -93,6 +93,7 @@ export class Pipeline implements TrafficDetector {
 
   private observe(observation: Observation): void {
     this.detectors.observe(observation);
+    if (observation.type === "login" || observation.type === "http") this.tracker.flush(observation.time);
   }
 
   private take(finding: Finding): void {

@@ -3,7 +3,7 @@ import { CATEGORIES } from "../../incidents/kind.ts";
 import { floodMatch } from "./flood-match.ts";
 
 const FLOOD = { ...CATEGORIES.denial, family: "flood", match: floodMatch };
-const WEB = { ...CATEGORIES.denial, family: "web" };
+const WEB = { ...CATEGORIES.denial, family: "load" };
 const PROBE = { ...CATEGORIES.scan, family: "probe" };
 
 export const WINDOW_KINDS = {

@@ -78,6 +78,8 @@ export function findingOf(
     start: window.firstTime,
     end: window.lastTime,
     conversations: window.conversations,
+    opened: Number.isNaN(totals[Count.opened]) ? undefined : totals[Count.opened],
+    stalled: totals[Count.established] === 0 && totals[Count.replyPayloadBytes] === 0,
     packets: totals[Count.packets],
     bytes: totals[Count.bytes],
     sources,

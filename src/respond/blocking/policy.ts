@@ -1,4 +1,5 @@
 import { isIpv4, Network } from "../../core/address.ts";
+import { kindOf } from "../../detectors/list.ts";
 import type { Incident, IncidentSource } from "../../incidents/incident.ts";
 import type { BlockDecision, SparedSource } from "../report.ts";
 import { type Protection, protectionFinder } from "./protections.ts";
@@ -35,6 +36,7 @@ function reasonToSpare(
   if (standing === "lifted") return "its block was removed by an operator";
   // A blocked source can complete no more handshakes; it proved its address when it was blocked.
   if (standing === "blocked") return undefined;
+  if (source.doubt !== undefined && (source.provedHandshake || policy.blockUnproven)) return source.doubt;
   if ((source.ordinaryShare ?? 0) >= PROXY_SHARE) return "carries nearly all ordinary traffic, like a proxy";
   if (source.provedHandshake || policy.blockUnproven) return undefined;
   return "no proven handshake, so possibly forged";
@@ -43,6 +45,7 @@ function reasonToSpare(
 /** Decides which of an incident's sources to block. It changes nothing. */
 export function decideBlocks(incident: Incident, policy: BlockPolicy): BlockDecision {
   const protectionOf = protectionFinder(policy.protections);
+  if (kindOf(incident.kind)?.affectsSource) return { block: [], spared: [] };
   const block = new Set<string>();
   const spared: SparedSource[] = [];
   for (const source of incident.sources.filter(({ takesPart }) => takesPart)) {
