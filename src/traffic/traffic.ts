@@ -4,6 +4,7 @@ import { DESTINATION, type Packet } from "../input/packets/packet.ts";
 import type { RecordFormat } from "../input/records/flow-record.ts";
 import type { RecordSink, RecordSinkOptions } from "../input/records/record-sink.ts";
 import type { TrafficSink } from "../input/traffic-sink.ts";
+import type { AnalysisCounters } from "./analyzers/analyzer.ts";
 import { Clock } from "./clock.ts";
 import { Conversations } from "./conversations/conversations.ts";
 import { EndedConversation } from "./conversations/ended-conversation.ts";
@@ -43,7 +44,7 @@ export interface TrafficOptions {
   readonly flows?: FlowStage;
 }
 
-export interface TrafficCounters {
+export interface TrafficCounters extends Partial<Readonly<AnalysisCounters>> {
   readonly conversations: number;
   /** The rest count what a full table cost. */
   readonly evictedConversations: number;

@@ -18,8 +18,9 @@ export function observedRows(writer: RowWriter, wishes: (endRow: () => void) => 
     flush: () => writer.flush(),
     async finish(): Promise<RowCounts> {
       traffic.finish();
-      const { evictedConversations, droppedActivities } = traffic.counters;
-      return { rows, evicted: evictedConversations + droppedActivities, droppedPackets: 0 };
+      const { evictedConversations, droppedActivities, evictedStreams = 0, evictedQuestions = 0 } = traffic.counters;
+      const evicted = evictedConversations + droppedActivities + evictedStreams + evictedQuestions;
+      return { rows, evicted, droppedPackets: 0 };
     },
   };
 }

@@ -1,7 +1,8 @@
-import { ADDRESS_WORDS, formatAddress } from "../../core/address.ts";
+import { ADDRESS_WORDS } from "../../core/address.ts";
 import type { Ends } from "../../input/messages/message.ts";
 import { DESTINATION, SOURCE } from "../../input/packets/packet.ts";
 import { FlowIndex, KEY_PORTS, KEY_PROTOCOL, KEY_WORDS } from "../flow-index.ts";
+import { addressText } from "./address-text.ts";
 import type { EndedConversation } from "./ended-conversation.ts";
 import { State, Time, Word } from "./layout.ts";
 
@@ -17,19 +18,20 @@ export class ConversationTable {
     this.times = new Float64Array(this.words.buffer);
   }
 
-  endsOf(slot: number): Ends {
+  /** With `isBackward`, the client is the receiver of the packet that made the key. */
+  endsOf(slot: number, isBackward: boolean): Ends {
     const { keys } = this.index;
     const state = this.words[slot * Word.count + Word.state];
     const at = slot * KEY_WORDS;
-    const client = state & State.flipped ? DESTINATION : SOURCE;
-    const ports = this.portsOf(slot);
+    const client = isBackward ? DESTINATION : SOURCE;
+    const ports = keys[at + KEY_PORTS];
     return {
-      client: formatAddress(keys, at + client),
-      clientPort: ports >>> 16,
-      server: formatAddress(keys, at + DESTINATION - client),
-      serverPort: ports & 0xffff,
+      client: addressText(keys, at + client),
+      clientPort: isBackward ? ports & 0xffff : ports >>> 16,
+      server: addressText(keys, at + DESTINATION - client),
+      serverPort: isBackward ? ports >>> 16 : ports & 0xffff,
       protocol: keys[at + KEY_PROTOCOL],
-      proved: (state & State.proved) !== 0,
+      proved: (state & State.proved) !== 0 && isBackward === ((state & State.flipped) !== 0),
     };
   }
 

@@ -134,6 +134,7 @@ export class Conversations {
     for (let word = Word.sentPackets; word <= Word.replyBytes; word++) this.records[slot * Word.count + word] = 0;
     this.records[slot * Word.count + Word.state] = State.used | (this.index.reversed ? State.flipped : 0);
     this.records[slot * Word.count + Word.epoch] = 0;
+    this.records[slot * Word.count + Word.clientSequence] = packet.tcpSequence + 1;
     this.times[slot * Time.count + Time.start] = packet.time;
     this.times[slot * Time.count + Time.last] = Number.NaN;
   }

@@ -43,7 +43,7 @@ export class Endings {
   /** Call before its slot is used for another. */
   drop(slot: number): void {
     if (this.table.words[slot * Word.count + Word.state] & State.queued) this.report(slot, true);
-    else this.analysis?.end(slot);
+    this.analysis?.end(slot);
   }
 
   advanceTo(now: number): void {
@@ -95,7 +95,7 @@ export class Endings {
     words[record + Word.state] = (state & ~State.queued) | State.reported;
     words[record + Word.sentPackets] = words[record + Word.sentBytes] = 0;
     words[record + Word.replyPackets] = words[record + Word.replyBytes] = 0;
-    if (isOver) analysis?.end(slot);
+    if (isOver) analysis?.close(slot);
     this.onEnded?.(ended);
   }
 }

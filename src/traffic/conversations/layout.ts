@@ -9,6 +9,10 @@ export enum Word {
   sentBytes = 11,
   replyPackets = 12,
   replyBytes = 13,
+  /** The analyzers' own notes. */
+  analysis = 14,
+  /** Where the client's unread bytes begin. */
+  clientSequence = 15,
   count = 16,
 }
 
