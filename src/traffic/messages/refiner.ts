@@ -21,11 +21,9 @@ export class MessageRefiner {
   private addRequest(request: HttpRequest): void {
     const { needs } = this;
     if (request.forwardedFor !== "") request.ends = behindProxies(request.ends, request.forwardedFor, this.proxies);
-    const login = needs.includes("login") ? loginIn(request) : undefined;
-    if (needs.includes("http")) {
-      maskRequest(request);
-      this.onMessage(request);
-    }
+    const offered = maskRequest(request);
+    const login = needs.includes("login") ? loginIn(request, offered) : undefined;
+    if (needs.includes("http")) this.onMessage(request);
     if (login) this.onMessage(login);
   }
 }

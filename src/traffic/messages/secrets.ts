@@ -1,86 +1,122 @@
 import type { HttpRequest } from "../../input/messages/message.ts";
+import { Fields } from "./fields.ts";
+import { isLoginPath, isToken, Offered } from "./offered.ts";
+import { Name, nameAt } from "./secret-names.ts";
 
 export const MASK = "***";
+const NONE: readonly string[] = [];
 
-const PASSWORD_WORDS = "pass(?:w(?:or)?d|phrase|code)|passwort|pwd|senha|contrasena";
-const OTHER_WORDS =
-  "secret|token|api[_-]?key|access[_-]?key|private[_-]?key|sess(?:ion)?[_-]?(?:id|key)|credential|cookie|signature|authori[sz]ation|csrf|xsrf|saml(?:response|assertion)|jwt";
-/** These are secrets only as a whole name, or as its last word. */
-const SHORT_PASSWORDS = "pass|pw|psw|pin|otp";
-const SHORT_OTHERS = "auth|key|sid|sig|session|code|ticket";
-const END = String.raw`\d?(?:\]|%5d)?$`;
+/** Secrets that no name announces: a URL's password, a JSON Web Token, and a Telegram bot's key. */
+const UNNAMED =
+  /((?:\/|%2[fF]){2}[^/:@\s]{0,80}?(?::|%3[aA]))[^/\s?]{1,200}(?=@|%40)|(?<![a-zA-Z])()eyJ[\w-]{8,1000}\.[\w.-]+|(\/bot\d{1,20}:)[\w-]{20,}/g;
+/** Each captures what leads up to a value, the value's name within that, and the value. */
+const MULTIPART =
+  /(\bname="?([^";\r\n]{1,80})[^\r\n]{0,300}\r?\n(?:[^\r\n]{1,200}\r?\n){0,3}\r?\n)((?:(?!\r?\n--).)*)/gs;
+const ELEMENT = /(<([\w:.-]{1,80})(?:\s[^<>]{0,300})?>)(\s*<!\[CDATA\[(?:(?!\]\]>).)*|[^<]+)/gs;
+/** Calls whose arguments have no names, a password's name as a value of its own, and compressed data. */
+const MAY_HIDE_SECRET =
+  /<methodCall|"method"\s{0,8}:\s{0,8}"[^"]{0,80}(?:login|auth)|(?:passw(?:or)?d|pwd)[^ -!#-;=-~]|^[^ -~]\x8b|^x[\x9c\xda]/i;
+const FORM = /^[\w.%[\]$+-]+=/;
 
-export const PASSWORD_NAME = new RegExp(`${PASSWORD_WORDS}|(?:^|[^a-z]|%5b)(?:${SHORT_PASSWORDS})${END}`, "i");
-const SECRET_NAME = new RegExp(`${PASSWORD_NAME.source}|${OTHER_WORDS}|^(?:${SHORT_OTHERS})$|[_.-]auth$`, "i");
-/** Whether a text can hold a secret at all. Most hold none. */
-const ANY_SECRET = new RegExp(
-  `${PASSWORD_WORDS}|${OTHER_WORDS}|(?:${SHORT_PASSWORDS}|${SHORT_OTHERS})[^a-z]|eyJ|@`,
-  "i",
-);
+/** Masks one request, and notes on the way the credentials that it offers. */
+class Masking {
+  concealed?: string[];
+  readonly offered = new Offered();
 
-/** Each captures what leads up to a value, the value's name within that, and the value. Bounded, so that each is linear. */
-const FIELDS = {
-  form: /((?:^|[?&;#\s])([\w.%[\]$:-]{1,80})=)([^&]*)/g,
-  json: /("([^"]{1,80})"\s{0,8}:\s{0,8}"?)((?<=")(?:[^"\\]|\\.)*|[\d.]+)/g,
-  multipart: /(name="([^"]{1,80})"\r?\n(?:[^\r\n]{1,200}\r?\n){0,3}\r?\n)([^\r\n]*)/g,
-  xml: /(<([\w:.-]{1,80})(?: [^<>]{0,200})?>)([^<]+)/g,
-  header: /^(([^:\n]{1,80}): ?)(.*)/gm,
-};
-/** Secrets that no name announces: a URL's password, a JSON Web Token, and the arguments of an XML-RPC call. */
-const UNNAMED = /(\/\/[^/:@\s]{0,80}:)([^/@\s]{1,200})(?=@)|(\b)(eyJ[\w-]{8,}\.[\w.-]+)/g;
-const RPC_ARGUMENT = /(<(?:string|value)>)([^<]*[^<\s][^<]*)/g;
+  conceal(value: string): string {
+    if (value === "" || value === MASK) return value;
+    this.concealed ??= [];
+    this.concealed.push(value);
+    return MASK;
+  }
 
-export interface Field {
-  readonly name: string;
-  readonly value: string;
+  /** With `every`, all of a form but its user's name is masked. */
+  inText(text: string, offered?: Offered, isJson = false, every = false): string {
+    if (text === "") return text;
+    const fields = new Fields(text, isJson);
+    let [masked, copied, hasUser] = ["", 0, every];
+    while (fields.next(every)) {
+      const { start, end } = fields;
+      const name = fields.name === Name.initial && hasUser ? Name.password : fields.name;
+      hasUser ||= name === Name.user;
+      const isSecret = name >= Name.secret || (every && name !== Name.user);
+      const isNested = isJson && (text[start] === "{" || text[start] === "[") && text[start - 1] !== '"';
+      if (!isNested || name === Name.password) offered?.note(name, text, start, end);
+      // A user and a password may lie within an object that is masked whole.
+      if (start >= copied && isSecret) {
+        masked += text.slice(copied, start) + this.conceal(text.slice(start, end));
+        copied = end;
+      }
+      if (isSecret && !isNested) fields.at = end;
+    }
+    return this.unnamed(copied === 0 ? text : masked + text.slice(copied));
+  }
+
+  inHeaders(headers: string): string {
+    let [masked, copied, name] = ["", 0, Name.plain];
+    for (let at = 0, end = 0; at < headers.length; at = end + 1) {
+      end = headers.indexOf("\n", at);
+      if (end < 0) end = headers.length;
+      let start = at;
+      // A line that begins with a blank continues the one before.
+      if (headers.charCodeAt(at) > 32) {
+        const colon = headers.indexOf(":", at);
+        const isNamed = colon >= 0 && colon < end;
+        name = isNamed ? nameAt(headers, at, colon) : Name.plain;
+        if (isNamed) start = headers.charCodeAt(colon + 1) === 32 ? colon + 2 : colon + 1;
+      }
+      if (name === Name.harmless) continue;
+      const value = headers.slice(start, end);
+      if (name === Name.secret) this.offered.noteHeader(headers, at, start, value);
+      const shown = name >= Name.secret ? this.conceal(value) : this.inText(value);
+      if (shown === value) continue;
+      masked += headers.slice(copied, start) + shown;
+      copied = end;
+    }
+    return copied === 0 ? headers : masked + headers.slice(copied);
+  }
+
+  inBody(body: string, isLogin: boolean): string {
+    const { offered } = this;
+    if (FORM.test(body)) return this.inText(body, offered, false, isLogin);
+    const first = body.trimStart()[0];
+    const parts = first === "-" ? MULTIPART : first === "<" ? ELEMENT : undefined;
+    const inPart = (_: string, lead: string, written: string, value: string): string => {
+      const name = nameAt(written, 0, written.length);
+      offered.note(name, value, 0, value.length);
+      return lead + (name >= Name.secret ? this.conceal(value) : value);
+    };
+    const masked = parts
+      ? this.inText(body.replace(parts, inPart))
+      : this.inText(body, offered, first === "{" || first === "[");
+    return offered.passwords === 0 && (isLogin || MAY_HIDE_SECRET.test(body)) ? this.conceal(body) : masked;
+  }
+
+  private unnamed(text: string): string {
+    const mayHold =
+      text.length > 8 &&
+      (text.includes("@") || text.includes("eyJ") || text.includes("%40") || text.startsWith("/bot"));
+    if (!mayHold) return text;
+    return text.replace(UNNAMED, (whole, url, token, bot) => {
+      const lead: string = url ?? token ?? bot;
+      return lead + this.conceal(whole.slice(lead.length));
+    });
+  }
 }
 
-function fieldPatterns(body: string): RegExp[] {
-  if (body.startsWith("--")) return [FIELDS.multipart, FIELDS.json];
-  const first = body.trimStart()[0];
-  return first === "{" || first === "[" ? [FIELDS.json] : first === "<" ? [FIELDS.xml] : [FIELDS.form];
-}
-
-/** The named values of a query or a body. */
-export function fieldsOf(text: string): Field[] {
-  return fieldPatterns(text).flatMap((pattern) =>
-    [...text.matchAll(pattern)].map(([, , name, value]) => ({ name, value })),
-  );
-}
-
-function conceal(value: string, concealed: string[]): string {
-  if (value === "" || value === MASK) return value;
-  concealed.push(value);
-  return MASK;
-}
-
-function mask(text: string, patterns: readonly RegExp[], concealed: string[], depth = 0): string {
-  if (!ANY_SECRET.test(text)) return text;
-  const hide = (lead: string, value: string): string => lead + conceal(value, concealed);
-  const maskField = (_: string, lead: string, name: string, value: string): string =>
-    SECRET_NAME.test(name) ? hide(lead, value) : lead + (depth < 2 ? maskWithin(value, concealed, depth + 1) : value);
-  return patterns
-    .reduce((masked, pattern) => masked.replace(pattern, maskField), text)
-    .replace(UNNAMED, (_, url, password, start, token) => hide(url ?? start, password ?? token));
-}
-
-/** A value may hold a URL, a form or JSON of its own, plain or percent-encoded. */
-function maskWithin(value: string, concealed: string[], depth: number): string {
-  const decoded = unescape(value);
-  const masked = mask(decoded, [FIELDS.json, FIELDS.form], concealed, depth);
-  return masked === decoded ? value : decoded === value ? masked : escape(masked);
-}
-
-/** Replaces passwords, cookies and tokens with `MASK`, and moves them to `concealed`. */
-export function maskRequest(request: HttpRequest): void {
-  const concealed: string[] = [];
-  const { body } = request;
-  request.uri = mask(request.uri, [FIELDS.form], concealed);
-  request.referrer = mask(request.referrer, [FIELDS.form], concealed);
-  request.location = mask(request.location, [FIELDS.form], []);
-  request.headers = mask(request.headers, [FIELDS.header], concealed);
-  if (body.includes("<methodCall")) {
-    request.body = body.replace(RPC_ARGUMENT, (_, tag, value) => tag + conceal(value, concealed));
-  } else if (body !== "") request.body = mask(body, fieldPatterns(body), concealed);
-  request.concealed = concealed;
+/** Replaces passwords, cookies and tokens with `MASK`, and moves them to `concealed`. Returns the credentials among them. */
+export function maskRequest(request: HttpRequest): Offered {
+  const masking = new Masking();
+  const { offered } = masking;
+  const { body, uri } = request;
+  if (body !== "") request.body = masking.inBody(body, request.method === "POST" && isLoginPath(uri));
+  request.uri = masking.inText(uri, offered.passwords === 0 ? offered : undefined);
+  request.referrer = masking.inText(request.referrer);
+  request.headers = masking.inHeaders(request.headers);
+  offered.loggedUser = request.user;
+  if (request.user !== "" && isToken(request.user)) request.user = masking.conceal(request.user);
+  request.concealed = masking.concealed ?? NONE;
+  // The server wrote this one, so no attack hides in it.
+  if (request.location !== "") request.location = new Masking().inText(request.location);
+  return offered;
 }

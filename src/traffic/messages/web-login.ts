@@ -1,74 +1,79 @@
-import {
-  fingerprint,
-  type HttpRequest,
-  type Login,
-  type LoginOutcome,
-  NO_FINGERPRINT,
-} from "../../input/messages/message.ts";
-import { fieldsOf, PASSWORD_NAME } from "./secrets.ts";
+import type { HttpRequest, Login, LoginOutcome } from "../../input/messages/message.ts";
+import { type Credentials, credentials } from "../analyzers/logins/login-analyzer.ts";
+import { ntlmUser } from "../analyzers/logins/ntlm.ts";
+import { isLoginPath, isToken, type Offered, pathOf } from "./offered.ts";
+import { MASK } from "./secrets.ts";
 
-const AUTHORIZATION = /^(?:proxy-)?authorization: *(basic|digest) +(.*)/im;
-const DIGEST_USER = /username="([^"]*)"/;
-const USER_NAME = /user|login|e-?mail|account|^(?:log|name|uid|u)$/i;
-/** Where a log shows no body, the path must tell that a POST is a login. */
-const LOGIN_PATH =
-  /(?:^|[^a-z])(?:log[_-]?[io]n|sign[_-]?in|xmlrpc\.php|j_security_check|authenticate|auth|sessions?)(?:_check|\.\w{2,6})?\/?$/i;
-const REFUSALS = [401, 403, 407, 422];
-const LONGEST_USER = 100;
+const [UNAUTHORIZED, PROXY_UNAUTHORIZED] = [401, 407];
+const FORM_REFUSALS = [UNAUTHORIZED, 403, 422];
+/** No page at that address took the password. */
+const ELSEWHERE = [301, 307, 308, 404, 405];
+const DIGEST_USER = /username="([^"]*)"/i;
 
-interface Credentials {
-  readonly user: string;
-  readonly password?: string;
-}
-
-const pathOf = (uri: string): string => uri.split("?", 1)[0];
-
-function headerCredentials({ headers, user }: HttpRequest): Credentials | undefined {
-  const [, scheme, value] = AUTHORIZATION.exec(headers) ?? [];
-  if (!scheme) return user === "" ? undefined : { user };
-  if (scheme.toLowerCase() === "digest") return { user: DIGEST_USER.exec(value)?.[1] ?? "" };
-  const [name, ...password] = Buffer.from(value, "base64").toString("latin1").split(":");
+function headerCredentials(value: string): Credentials | undefined {
+  const [word, encoded = ""] = value.trim().split(/\s+/, 2);
+  const [scheme, decoded] = [word.toLowerCase(), Buffer.from(encoded, "base64")];
+  if (scheme === "digest") return credentials(DIGEST_USER.exec(value)?.[1] ?? "");
+  if (scheme !== "basic") {
+    // Only NTLM's last message is a try. A bearer token is none, and is refused whenever it has expired.
+    const user = ntlmUser(decoded, 0, decoded.length);
+    return user ? credentials(user) : undefined;
+  }
+  const [user, ...rest] = decoded.toString("latin1").split(":");
+  const password = rest.join(":");
   // A name that stands alone is a token.
-  return password.join("") === "" ? { user: "", password: name } : { user: name, password: password.join(":") };
+  if (password === "") return user === "" ? undefined : credentials("", user);
+  return isToken(user) ? credentials("", user + password) : credentials(user, password);
 }
 
-function formCredentials({ method, uri, body }: HttpRequest): Credentials | undefined {
-  const text = method === "POST" ? body : uri;
-  const fields = /p(?:ass|w)/i.test(text) ? fieldsOf(text) : [];
-  const password = fields.find(({ name }) => PASSWORD_NAME.test(name));
-  const user = fields.find(({ name }) => USER_NAME.test(name) && !PASSWORD_NAME.test(name));
-  if (password && (user || method === "POST")) return { user: unescape(user?.value ?? ""), password: password.value };
-  const hidden = body === "" || body.includes("<methodCall");
-  return method === "POST" && hidden && LOGIN_PATH.test(pathOf(uri)) ? { user: "" } : undefined;
+function formCredentials({ method, uri, body, requestBytes }: HttpRequest, offered: Offered): Credentials | undefined {
+  const { user, password, passwords } = offered;
+  if (password === undefined) {
+    // Where no body can be read, as in a log, the path must tell.
+    const isHidden = method === "POST" && requestBytes !== 0 && (body === "" || body === MASK);
+    return isHidden && isLoginPath(uri) ? credentials("") : undefined;
+  }
+  // A form that asks for a password twice sets one.
+  const isLogin = isLoginPath(uri) || (passwords === 1 && (user !== undefined || method === "POST"));
+  return isLogin
+    ? credentials(unescape((user ?? "").replaceAll("+", " ")).replace(/[^\0-\xff]/g, "?"), password)
+    : undefined;
 }
 
 /** Sites answer a wrong password with a page, a redirection or an error, and a right one with any of those but the last. */
 function formOutcome({ status, location, uri }: HttpRequest): LoginOutcome {
-  if (REFUSALS.includes(status)) return "failed";
+  if (FORM_REFUSALS.includes(status)) return "failed";
   if (location === "" || status < 300 || status >= 400) return "not-visible";
-  const path = pathOf(location);
-  if (location.startsWith("https:") && path.endsWith(pathOf(uri))) return "not-visible";
-  return LOGIN_PATH.test(path) || /error|fail|invalid/i.test(location) ? "failed" : "succeeded";
+  if (/error|fail|invalid/i.test(location)) return "failed";
+  const isSamePage = pathOf(location).replace(/^https?:\/\/[^/]*/, "") === pathOf(uri);
+  // The site may only be sending its client on to TLS.
+  if (isSamePage && location.startsWith("https:")) return "not-visible";
+  return isLoginPath(location) ? "failed" : isSamePage ? "not-visible" : "succeeded";
 }
 
-/** The login that a request tries, by HTTP authentication or by a form. Call it before the request is masked. */
-export function loginIn(request: HttpRequest): Login | undefined {
+/** The login that a masked request tries, by HTTP authentication or by a form. */
+export function loginIn(request: HttpRequest, offered: Offered): Login | undefined {
   const { time, ends, status } = request;
-  // No such page took the password.
-  if (status === 404 || status === 405 || status === 301) return undefined;
-  const header = headerCredentials(request);
-  const credentials = header ?? formCredentials(request);
-  if (!credentials) return undefined;
-  const refused = status === 401 || status === 407;
-  const headerOutcome = refused ? "failed" : status > 0 && status < 400 ? "succeeded" : "not-visible";
+  const { authorization, proxyAuthorization, loggedUser } = offered;
+  const isToProxy = proxyAuthorization !== undefined && (authorization === undefined || status === PROXY_UNAUTHORIZED);
+  const header = isToProxy ? proxyAuthorization : authorization;
+  const logged = loggedUser === "" ? undefined : credentials(isToken(loggedUser) ? "" : loggedUser);
+  const byHeader = header === undefined ? logged : headerCredentials(header);
+  // Behind a password of the server's, a site can have a form of its own.
+  const isRefused =
+    header === undefined
+      ? status === UNAUTHORIZED || status === PROXY_UNAUTHORIZED
+      : status === (isToProxy ? PROXY_UNAUTHORIZED : UNAUTHORIZED);
+  const byForm = byHeader && isRefused ? undefined : formCredentials(request, offered);
+  const tried = byForm ?? byHeader;
+  if (!tried || ELSEWHERE.includes(status)) return undefined;
+  const headerOutcome = isRefused ? "failed" : status > 0 && status < 400 ? "succeeded" : "not-visible";
   return {
     type: "login",
     time,
     ends,
     service: "http",
-    user: credentials.user.slice(0, LONGEST_USER),
-    outcome: header ? headerOutcome : formOutcome(request),
-    method: "password",
-    fingerprint: credentials.password === undefined ? NO_FINGERPRINT : fingerprint(credentials.password),
+    outcome: byForm ? formOutcome(request) : headerOutcome,
+    ...tried,
   };
 }

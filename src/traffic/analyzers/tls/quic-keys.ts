@@ -13,21 +13,28 @@ const version = (salt: string, label = "quic", initialType = 0): QuicVersion => 
   label,
   initialType,
 });
-const drafts = (first: number, last: number, known: QuicVersion): [number, QuicVersion][] =>
-  Array.from({ length: last - first + 1 }, (_, offset) => [(0xff000000 + first + offset) | 0, known]);
+const drafts = (first: number, last: number, known: QuicVersion): [number, QuicVersion[]][] =>
+  Array.from({ length: last - first + 1 }, (_, offset) => [(0xff000000 + first + offset) | 0, [known]]);
 
 const ONE = version("38762cf7f55934b34d179ae6a4c80cadccbb7f0a");
+const DRAFT_29 = version("afbfec289993d24c9e9786f19c6111e04390a899");
 const DRAFT_23 = version("c3eef712c72ebb5a11a7d2432bb46365bef9f502");
 
 /** By the signed number in the header: RFC 9000, RFC 9369, and the drafts that were deployed, Meta's among them. */
-export const QUIC_VERSIONS = new Map([
-  [1, ONE],
-  [0x6b3343cf, version("0dede3def700a6db819381be6e269dcbf9bd2ed9", "quicv2", 1)],
+const VERSIONS = new Map([
+  [1, [ONE]],
+  [0x6b3343cf, [version("0dede3def700a6db819381be6e269dcbf9bd2ed9", "quicv2", 1)]],
   ...drafts(33, 34, ONE),
-  ...drafts(29, 32, version("afbfec289993d24c9e9786f19c6111e04390a899")),
+  ...drafts(29, 32, DRAFT_29),
   ...drafts(23, 28, DRAFT_23),
-  [0xfaceb002 | 0, DRAFT_23],
+  [0xfaceb002 | 0, [DRAFT_23]],
 ]);
+const ANY_VERSION = [ONE, DRAFT_29];
+
+/** Those whose keys a packet may have. A reserved number asks for the server's versions, under the keys of a real one. */
+export function versionsOf(number: number): readonly QuicVersion[] | undefined {
+  return (number & 0x0f0f0f0f) === 0x0a0a0a0a ? ANY_VERSION : VERSIONS.get(number);
+}
 
 const TAG_BYTES = 16;
 const SAMPLE = { offset: 4, bytes: 16 };

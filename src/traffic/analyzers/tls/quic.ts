@@ -3,7 +3,7 @@ import { Analyzer, type AppProtocol, Claim, type Connection, type Sender } from 
 import { int32, NO_BYTES } from "../bytes.ts";
 import { Cursor } from "../cursor.ts";
 import { serverNameIn, Unread } from "./client-hello.ts";
-import { InitialKeys, QUIC_VERSIONS, type QuicVersion } from "./quic-keys.ts";
+import { InitialKeys, type QuicVersion, versionsOf } from "./quic-keys.ts";
 
 const LONG_HEADER = 0x80;
 /** The first byte and the version. */
@@ -28,10 +28,9 @@ function variableNumber(cursor: Cursor): number {
 }
 
 /** Undefined unless the bytes begin an Initial packet. */
-function initialVersion(bytes: Uint8Array, at: number, end: number): QuicVersion | undefined {
-  const version =
-    bytes[at] & LONG_HEADER && end - at > FIXED_BYTES ? QUIC_VERSIONS.get(int32(bytes, at + 1)) : undefined;
-  return ((bytes[at] >> 4) & 3) === version?.initialType ? version : undefined;
+function initialVersions(bytes: Uint8Array, at: number, end: number): readonly QuicVersion[] | undefined {
+  const versions = bytes[at] & LONG_HEADER && end - at > FIXED_BYTES ? versionsOf(int32(bytes, at + 1)) : undefined;
+  return ((bytes[at] >> 4) & 3) === versions?.[0].initialType ? versions : undefined;
 }
 
 /** Gathers the hello from a client's Initial packets, in which its pieces may come in any order. */
@@ -51,23 +50,30 @@ class QuicAnalyzer extends Analyzer {
 
   read(bytes: Uint8Array, at: number, end: number, from: Sender): number {
     const { connection } = this;
-    const version = from.isClient ? initialVersion(bytes, at, end) : undefined;
-    if (++this.packets > MOST_PACKETS || (version && from.missing > 0)) connection.stop();
-    else if (version && --this.allowance.packets < 0) {
+    const versions = from.isClient ? initialVersions(bytes, at, end) : undefined;
+    if (++this.packets > MOST_PACKETS || (versions && from.missing > 0)) connection.stop();
+    else if (versions && --this.allowance.packets < 0) {
       connection.sink.counters.unreadQuicPackets++;
       connection.stop();
-    } else if (version) this.takeInitial(new Cursor(bytes, at, end), version, from.time);
+    } else if (versions) this.takeInitial(new Cursor(bytes, at, end), versions, from.time);
     return end;
   }
 
-  private takeInitial(header: Cursor, version: QuicVersion, time: number): void {
+  private takeInitial(header: Cursor, versions: readonly QuicVersion[], time: number): void {
     const { bytes, at: start } = header;
     const id = header.part(header.skip(FIXED_BYTES).byte());
     header.part(header.byte());
     header.part(variableNumber(header));
     const body = header.part(variableNumber(header));
-    this.keys ??= new InitialKeys(version, bytes.subarray(id.at, id.end));
-    const frames = header.left < 0 ? undefined : this.keys.decrypt(bytes.subarray(start, body.end), body.at - start);
+    if (header.left < 0) return;
+    const packet = bytes.subarray(start, body.end);
+    let frames = this.keys?.decrypt(packet, body.at - start);
+    // The keys stay when the id changes, except after a server's Retry.
+    for (let index = 0; !frames && index < versions.length; index++) {
+      const keys = new InitialKeys(versions[index], bytes.subarray(id.at, id.end));
+      frames = keys.decrypt(packet, body.at - start);
+      if (frames) this.keys = keys;
+    }
     if (!frames) return;
     this.takeFrames(new Cursor(frames, 0, frames.length));
     const hole = this.filled.indexOf(0);
@@ -114,7 +120,7 @@ export class Quic implements AppProtocol {
   private readonly allowance = { packets: PACKETS_A_TICK };
 
   recogniseDatagram({ bytes, payloadOffset: at, payloadCaptured }: Packet): Claim {
-    return initialVersion(bytes, at, at + payloadCaptured) ? Claim.client : Claim.no;
+    return initialVersions(bytes, at, at + payloadCaptured) ? Claim.client : Claim.no;
   }
 
   open(connection: Connection): Analyzer {

@@ -1,0 +1,40 @@
+import { Name } from "./secret-names.ts";
+
+const LOGIN_PATH =
+  /(?:^|[^a-z])(?:log[_-]?[io]n|sign[_-]?in|xmlrpc\.php|j_security_check|authenticate|auth|sessions?)(?:_check|\.\w{2,6})?\/?$/i;
+const AUTHORIZATION = /^(proxy-)?authorization\s*:/i;
+
+export const pathOf = (uri: string): string => uri.split(/[?;#]/, 1)[0];
+
+export function isLoginPath(uri: string): boolean {
+  return LOGIN_PATH.test(pathOf(uri));
+}
+
+/** Many APIs take their key as the user's name. */
+export function isToken(user: string): boolean {
+  return /^[\w+/=-]{20,}$/.test(user) && /\d/.test(user);
+}
+
+/** The credentials that a request holds, as they were sent. They last only until its login has been read from them. */
+export class Offered {
+  user?: string;
+  password?: string;
+  /** How many fields hold a password. */
+  passwords = 0;
+  authorization?: string;
+  proxyAuthorization?: string;
+  /** The name that a server's log gives. */
+  loggedUser = "";
+
+  note(name: Name, text: string, start: number, end: number): void {
+    if (name === Name.user) this.user ??= text.slice(start, end);
+    else if (name === Name.password && end > start && this.passwords++ === 0) this.password = text.slice(start, end);
+  }
+
+  /** Takes a secret header, whose name and colon run from `at` to `start`. */
+  noteHeader(headers: string, at: number, start: number, value: string): void {
+    const match = start - at >= "authorization:".length ? AUTHORIZATION.exec(headers.slice(at, start)) : null;
+    if (match?.[1]) this.proxyAuthorization = value;
+    else if (match) this.authorization = value;
+  }
+}
