@@ -1,4 +1,5 @@
-import { Protocol, Random } from "weir-ids";
+import { Protocol } from "weir-ids";
+import { Dice } from "./dice.ts";
 
 /** Four bytes for IPv4, sixteen for IPv6. */
 export type Host = Uint8Array;
@@ -39,33 +40,19 @@ export interface SceneOptions {
 }
 
 /** A stretch of made-up traffic under construction, with the seeded choices that shape it. It is only ever a file. */
-export class Scene {
+export class Scene extends Dice {
   readonly packets: SentPacket[] = [];
-  readonly random: Random;
   readonly ipv6: boolean;
   readonly seconds: number;
   private readonly budget: number;
   private readonly delay: number;
 
   constructor(seed: number, { ipv6 = false, seconds = 120, budget = 10_000, delay = 0 }: SceneOptions = {}) {
-    this.random = new Random(seed);
+    super(seed);
     this.ipv6 = ipv6;
     this.seconds = seconds;
     this.budget = budget;
     this.delay = delay;
-  }
-
-  chance(probability: number): boolean {
-    return this.random.float() < probability;
-  }
-
-  between(low: number, high: number): number {
-    return low + (high - low) * this.random.float();
-  }
-
-  /** Uniform in the logarithm, so each order of magnitude is as likely. */
-  scale(low: number, high: number): number {
-    return Math.exp(this.between(Math.log(low), Math.log(high)));
   }
 
   /** Like `scale`, but leaning towards the low end, where attacks are hard to tell from ordinary traffic. */
@@ -73,17 +60,9 @@ export class Scene {
     return low * (high / low) ** (this.random.float() ** 1.7);
   }
 
-  whole(low: number, high: number): number {
-    return Math.round(this.scale(low, high));
-  }
-
   /** A whole number near `typical`; `spread` is the standard deviation of its logarithm. */
   around(typical: number, spread: number): number {
     return Math.max(1, Math.round(typical * Math.exp(spread * this.random.normal())));
-  }
-
-  pick<Item>(items: readonly Item[]): Item {
-    return this.random.pick(items);
   }
 
   host(): Host {

@@ -1,0 +1,53 @@
+import { createHash } from "node:crypto";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Program, Scenario } from "./scenario.ts";
+
+export interface PlannedRun {
+  /** `PROGRAM.SCENARIO.NUMBER`, which also names its folder. */
+  readonly name: string;
+  readonly program: string;
+  readonly scenario: Scenario;
+  readonly number: number;
+  readonly seed: number;
+  /** A scenario's runs take turns on a plain and a delayed path. */
+  readonly delayed: boolean;
+  readonly seconds: readonly [number, number];
+  readonly packages: readonly string[];
+}
+
+const RIG_PACKAGES = ["ethtool", "iproute2", "nftables", "openssl", "procps", "tcpdump", "vde-wirefilter", "vdeplug"];
+const USUAL_RUNS = 2;
+const USUAL_SECONDS = [20, 90] as const;
+export const LONG_SECONDS = [600, 1200] as const;
+
+const hash = (text: string): number => createHash("sha256").update(text).digest().readUInt32BE();
+
+function runsOf(program: string, { packages, scenarios }: Program): PlannedRun[] {
+  return scenarios.flatMap((scenario) => {
+    const { runs = USUAL_RUNS, longRuns = 0, seconds = USUAL_SECONDS } = scenario;
+    const family = `${program}.${scenario.name}`;
+    return Array.from({ length: runs + longRuns }, (_, at) => ({
+      name: `${family}.${at + 1}`,
+      program,
+      scenario,
+      number: at + 1,
+      seed: hash(`${family}.${at + 1}`),
+      delayed: (hash(family) + at) % 2 === 0,
+      seconds: at < runs ? seconds : LONG_SECONDS,
+      packages: [...RIG_PACKAGES, ...packages, ...scenario.packages],
+    }));
+  });
+}
+
+/** The runs of one program, or of all. A program is a file in `ordinary` or `attacks`. */
+export async function plannedRuns(only?: string): Promise<PlannedRun[]> {
+  const runs: PlannedRun[] = [];
+  for (const folder of ["ordinary", "attacks"].map((name) => join(import.meta.dirname, name))) {
+    for (const file of readdirSync(folder).sort()) {
+      const program = /^(.+)\.ts$/.exec(file)?.[1];
+      if (program && program === (only ?? program)) runs.push(...runsOf(program, await import(join(folder, file))));
+    }
+  }
+  return runs;
+}

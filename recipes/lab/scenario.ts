@@ -1,0 +1,75 @@
+import type { Truth } from "./recordings.ts";
+import type { Daemon } from "./rig/host.ts";
+import type { Run } from "./rig/run.ts";
+
+/** A server program in one configuration. */
+export interface Server<Started> {
+  readonly name: string;
+  /** Debian packages, with those of its everyday client. */
+  readonly packages: readonly string[];
+  start(run: Run): Promise<Started>;
+}
+
+export interface Service {
+  readonly port: number;
+  readonly daemon: Daemon;
+  /** One use of the service by an everyday client, as a shell command. */
+  readonly visit: { readonly program: string; readonly command: string };
+}
+
+export interface LoginService extends Service {
+  readonly protocol: string;
+  /** `starttls` upgrades a connection that began in clear text. */
+  readonly tls?: "implicit" | "starttls";
+  readonly user: string;
+  readonly password: string;
+  /** The everyday client's command with another password. */
+  login(password: string): string;
+  changePassword(password: string): Promise<unknown>;
+}
+
+export interface ScenarioOptions {
+  readonly truth?: Truth;
+  readonly runs?: number;
+  /** The range that a run's length is drawn from. */
+  readonly seconds?: readonly [number, number];
+  /** Further runs, of 10 to 20 minutes. */
+  readonly longRuns?: number;
+  /** Keeps the cores busy, so only one such run goes at a time. */
+  readonly heavy?: boolean;
+  readonly ipv4Only?: boolean;
+  /** For a program that cannot be told a port. */
+  readonly usualPorts?: boolean;
+  readonly snapLength?: number;
+}
+
+export interface Scenario extends ScenarioOptions {
+  readonly name: string;
+  readonly packages: readonly string[];
+  play(run: Run): Promise<unknown>;
+}
+
+/** What a file in `ordinary` or `attacks` exports. */
+export interface Program {
+  readonly packages: readonly string[];
+  readonly scenarios: readonly Scenario[];
+}
+
+/** `play` must throw unless the program did what the scenario's name says. */
+export function scenario<Started>(
+  name: string,
+  server: Server<Started>,
+  options: ScenarioOptions,
+  play: (run: Run, service: Started) => Promise<unknown>,
+): Scenario {
+  return {
+    ...options,
+    name,
+    packages: server.packages,
+    async play(run) {
+      const service = await server.start(run);
+      await run.begin();
+      await play(run, service);
+    },
+  };
+}
