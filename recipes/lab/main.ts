@@ -2,14 +2,12 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import { LONG_SECONDS, type PlannedRun, plannedRuns } from "./catalogue.ts";
 import { FACTS_FILE, labFolder } from "./recordings.ts";
+import { waitForTurn } from "./rig/turnstile.ts";
 
 const LONG_RUNS_AT_ONCE = 40;
-/** Starting servers is the costly part of most runs, so runs start apart. */
-const START_GAP_MS = 2000;
 const SETUP_SECONDS = 300;
 const TAKEN = 75;
 
@@ -17,7 +15,7 @@ const command = new Command("npm run lab --")
   .description("Records real programs in network namespaces, into $WEIR_LAB. Runs that are there already are skipped.")
   .argument("[PATTERN...]", "regular expressions; only runs whose name matches one are recorded")
   .option("--list", "print the runs that are still to be recorded, and record nothing")
-  .option("--jobs <N>", "short runs at a time", Number, 10)
+  .option("--jobs <N>", "short runs at a time", Number, 20)
   .parse();
 const { list, jobs } = command.opts<{ list?: boolean; jobs: number }>();
 const lab = labFolder();
@@ -35,6 +33,7 @@ function missingPackages(runs: PlannedRun[]): string[] {
 
 /** Records one run in new namespaces, which end with it, or with this process, and take all its programs along. */
 async function record(run: PlannedRun): Promise<void> {
+  await waitForTurn();
   if (isRecorded(run)) return;
   const [draft, failed] = [".recording", ".failed"].map((folder) => join(lab, folder, run.name));
   const child = spawn(
@@ -65,8 +64,7 @@ async function record(run: PlannedRun): Promise<void> {
 
 async function recordAll(runs: PlannedRun[], atOnce: number): Promise<void> {
   const queue = runs.values();
-  const work = async (_: unknown, worker: number): Promise<void> => {
-    await sleep(worker * START_GAP_MS);
+  const work = async (): Promise<void> => {
     for (const run of queue) await record(run);
   };
   await Promise.all(Array.from({ length: Math.min(atOnce, runs.length) }, work));

@@ -46,7 +46,7 @@ export const scenarios = [
   ...guessing(postgres(), ["fast", "steady", "slow"], database, { usualPorts: true }),
   ...guessing(postgres({ tls: "starttls" }), ["fast"], database, { usualPorts: true }),
   ...guessing(mariadb(), ["fast", "spread"], database),
-  ...guessing(redis, ["fast", "steady"], hydra),
+  ...guessing(redis, ["fast", "steady", "spread", "slow"], hydra),
   ...guessing(samba({ smb1: true }), ["fast", "steady"], hydra),
   ...guessing(web({ tls: false, login: "basic" }), ["fast", "steady"], basic),
   ...guessing(web({ tls: true, login: "basic" }), ["fast", "spread"], basic),

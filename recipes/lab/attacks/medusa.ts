@@ -10,6 +10,7 @@ import { PRIVATE_PATH, type Web, web } from "../servers/web.ts";
 import { REFUSAL } from "../servers/web-app.ts";
 import { type Batch, guessing, type Pace } from "../stories/guessing.ts";
 
+// Its STARTTLS for SMTP is too old for the server.
 export const packages = ["medusa"];
 
 function medusa<Target extends LoginService>(
@@ -32,7 +33,6 @@ export const scenarios = [
   ...medusa(vsftpd(), ["fast", "spray"]),
   ...medusa(vsftpd("starttls"), ["steady"]),
   ...medusa(mail("smtp"), ["steady", "slowest"]),
-  ...medusa(mail("smtp", "starttls"), ["fast"]),
   ...medusa(mail("imap"), ["steady", "spread"]),
   ...medusa(mail("imap", "implicit"), ["steady"]),
   ...medusa(mail("pop3"), ["fast", "slow"]),

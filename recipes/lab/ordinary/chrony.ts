@@ -24,6 +24,6 @@ export const scenarios = [
     }),
   ),
   scenario("sntp-from-cron", timeServer, {}, (run) =>
-    routine(run, `sntp -K /dev/null ${SERVER} || sntp -K /dev/null ${SERVER}`, { every: [2, 15], mostClients: 10 }),
+    routine(run, `sntp ${SERVER} || sntp ${SERVER}`, { every: [2, 15], mostClients: 10 }),
   ),
 ];

@@ -128,7 +128,7 @@ export function web(options: WebOptions = {}): Server<Web> {
       const access = run.keepLog(`${logs}/access.log`, `${software}-access`);
       run.keepLog(`${logs}/error.log`, `${software}-error`);
       run.loginReaders.push(() => loginsInLog(access, BASIC_LOGINS, (time) => time.replace(":", " ")));
-      const url = `${tls ? "https" : "http"}://${SERVER}:${port}`;
+      const url = new URL(`${tls ? "https" : "http"}://${SERVER}:${port}`).origin;
       const login = (typed: string): string =>
         style === "basic"
           ? `curl -fsS -u ${user}:${typed} ${url}${PRIVATE_PATH}`

@@ -72,7 +72,10 @@ async function guess<Target extends LoginService>(
 
   // A tool's exit status differs by tool and by what it found, so the server's record is what counts.
   const inTurns = async (attacker: Host, commands: string[], interval: number): Promise<void> => {
+    // A server that delays its refusals can hold a tool far below the pace.
+    const deadline = Date.now() + 1500 * SECONDS[pace][1];
     for (const [turn, command] of commands.entries()) {
+      if (Date.now() > deadline) return;
       await Promise.all([attacker.attempt(command, 90), turn < commands.length - 1 && sleep(interval)]);
     }
   };
@@ -95,19 +98,22 @@ async function guess<Target extends LoginService>(
   });
   await attack(run, service, () => Promise.all(plays.map((play) => play())));
 
-  const least = pace === "fast" || pace === "spray" ? FEWEST_WRONG : Math.max(FEWEST_WRONG, 0.7 * tried);
+  const least = pace === "spread" || pace.startsWith("slow") ? Math.max(FEWEST_WRONG, 0.7 * tried) : FEWEST_WRONG;
   run.afterwards(({ clients }) => {
     const wrong = clients.reduce((sum, client) => sum + (client.role === "attacker" ? client.wrongPasswords : 0), 0);
     assert(wrong >= least, `the server judged only ${wrong} of ${tried} guesses`);
   });
 }
 
+/** For Dovecot, which soon takes 15 seconds over each refusal. */
+export const PATIENTLY = { seconds: [240, 300] } as const;
+
 /** One run of a tool against a server at each pace that is named, or more if it is named again. */
 export function guessing<Target extends LoginService>(
   server: Server<Target>,
   paces: Pace[],
   tool: (batch: Batch<Target>) => string,
-  limits: Pick<ScenarioOptions, "ipv4Only" | "usualPorts"> = {},
+  limits: Pick<ScenarioOptions, "ipv4Only" | "usualPorts" | "seconds"> = {},
 ): Scenario[] {
   return [...new Set(paces)].map((pace) => {
     const runs = paces.filter((named) => named === pace).length;
