@@ -17,6 +17,7 @@ const CONTENT_LENGTH = "content-length:";
 const TRANSFER_ENCODING = "transfer-encoding:";
 const CHUNKED = "chunked";
 const MOST_DIGITS = 15;
+const LONGEST_STEP = 1 << 29;
 
 /** The number that the bytes begin with, or NaN. */
 export function numberAt(bytes: Uint8Array, start: number, end: number, base: 10 | 16): number {
@@ -153,8 +154,10 @@ export abstract class MessageReader {
   }
 
   private readBody(bytes: Uint8Array, at: number, end: number): number {
-    const seen = Math.min(this.remaining, end - at);
-    const length = this.takeBody(bytes, at, at + seen) ? seen : this.remaining;
+    // Places stay small integers, which keeps every loop over bytes fast.
+    const most = Math.min(this.remaining, LONGEST_STEP) | 0;
+    const seen = Math.min(most, end - at);
+    const length = this.takeBody(bytes, at, at + seen) ? seen : most;
     this.passBody(length);
     return at + length;
   }

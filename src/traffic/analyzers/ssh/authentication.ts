@@ -8,7 +8,7 @@ const ACCEPTANCE = { least: 32, most: 100, extraPadding: 32 };
 /** PAM pauses for one to three seconds, and dropbear for a quarter of one. */
 const PAUSE = { openssh: 0.9 * SECOND, others: 0.2 * SECOND };
 /** No login takes this much from the server without a refusal, so a session has begun. */
-const SESSION = { packets: 10, bytes: 1 << 15 };
+const SESSION = { packets: 10, packetsAfterLongAnswer: 5, bytes: 1 << 15 };
 /** With one side unseen, this many packets show that a login was tried. */
 const LEAST_ONE_SIDED = 3;
 
@@ -157,7 +157,8 @@ export class Authentication {
     if (mayHideSuccess && this.refusals.isTry(turn)) this.blurred ??= turn;
     this.answer = size;
     this.bytes += size;
-    if (++this.packets >= SESSION.packets || this.bytes >= SESSION.bytes) this.succeed(turn);
+    const enough = this.blurred && !this.hasSmallPackets ? SESSION.packetsAfterLongAnswer : SESSION.packets;
+    if (++this.packets >= enough || this.bytes >= SESSION.bytes) this.succeed(turn);
   }
 
   /** A banner may come before the first refusal, so only the client's next request shows that the answer was whole. */

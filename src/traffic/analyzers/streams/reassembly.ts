@@ -97,7 +97,7 @@ export abstract class Reassembly {
         this.giveHeld(first);
         continue;
       }
-      const lost = Math.min((sequence - this.next) | 0, first ? (first.sequence - this.next) | 0 : 2 ** 31);
+      const lost = ((first && ((first.sequence - sequence) | 0) < 0 ? first.sequence : sequence) - this.next) | 0;
       if (lost <= 0) return;
       this.isPushed = true;
       this.give(this.next, NO_BYTES, 0, 0, lost);
