@@ -69,6 +69,8 @@ export class HttpRequest {
   status = 0;
   /** Where a redirection points. */
   location = "";
+  /** The start of the page that answered a password. It is emptied once the login's outcome has been read from it. */
+  page = "";
   /** The name given to HTTP authentication. */
   user = "";
   /** The values that were masked. An attack can hide in them, so a detector may score them, but nothing keeps them. */

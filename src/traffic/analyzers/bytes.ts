@@ -1,5 +1,5 @@
 export const NO_BYTES = new Uint8Array(0);
-export const [TAB, LINE_FEED, RETURN, SPACE] = [9, 10, 13, 32];
+export const [TAB, LINE_FEED, RETURN, SPACE, COLON] = [9, 10, 13, 32, 58];
 /** The bit that makes an ASCII letter lower case. */
 export const LOWER = 0x20;
 

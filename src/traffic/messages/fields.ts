@@ -46,7 +46,8 @@ export class Fields {
   /** With `every`, plain names are found too. */
   next(every = false): boolean {
     const { text } = this;
-    let [nameStart, nameEnd] = [this.at, this.at];
+    let nameStart = this.at;
+    let nameEnd = nameStart;
     for (let at = this.at; at < text.length; ) {
       let code = text.charCodeAt(at);
       let next = at + 1;

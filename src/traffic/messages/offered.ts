@@ -1,3 +1,4 @@
+import type { HttpRequest } from "../../input/messages/message.ts";
 import { Name } from "./secret-names.ts";
 
 const LOGIN_PATH =
@@ -8,6 +9,11 @@ export const pathOf = (uri: string): string => uri.split(/[?;#]/, 1)[0];
 
 export function isLoginPath(uri: string): boolean {
   return LOGIN_PATH.test(pathOf(uri));
+}
+
+/** A quick guess, made before the request is read field by field. */
+export function mayOfferPassword({ method, uri, body }: HttpRequest): boolean {
+  return method === "POST" ? /pass|pwd/i.test(body) || isLoginPath(uri) : uri.includes("pass");
 }
 
 /** Many APIs take their key as the user's name. */

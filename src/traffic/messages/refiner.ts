@@ -23,6 +23,7 @@ export class MessageRefiner {
     if (request.forwardedFor !== "") request.ends = behindProxies(request.ends, request.forwardedFor, this.proxies);
     const offered = maskRequest(request);
     const login = needs.includes("login") ? loginIn(request, offered) : undefined;
+    request.page = "";
     if (needs.includes("http")) this.onMessage(request);
     if (login) this.onMessage(login);
   }

@@ -16,6 +16,8 @@ const ELEMENT = /(<([\w:.-]{1,80})(?:\s[^<>]{0,300})?>)(\s*<!\[CDATA\[(?:(?!\]\]
 /** Calls whose arguments have no names, a password's name as a value of its own, and compressed data. */
 const MAY_HIDE_SECRET =
   /<methodCall|"method"\s{0,8}:\s{0,8}"[^"]{0,80}(?:login|auth)|(?:passw(?:or)?d|pwd)[^ -!#-;=-~]|^[^ -~]\x8b|^x[\x9c\xda]/i;
+/** Most paths and header values have no separator, and no part as long as a token. */
+const MAY_HOLD_SECRET = /[=:%]|eyJ|\/[\w.~+-]{20}/;
 const FORM = /^[\w.%[\]$+-]+=/;
 
 /** Masks one request, and notes on the way the credentials that it offers. */
@@ -32,9 +34,11 @@ class Masking {
 
   /** With `every`, all of a form but its user's name is masked. */
   inText(text: string, offered?: Offered, isJson = false, every = false): string {
-    if (text === "") return text;
+    if (!MAY_HOLD_SECRET.test(text)) return text;
     const fields = new Fields(text, isJson);
-    let [masked, copied, hasUser] = ["", 0, every];
+    let masked = "";
+    let copied = 0;
+    let hasUser = every;
     while (fields.next(every)) {
       const { start, end } = fields;
       const name = fields.name === Name.initial && hasUser ? Name.password : fields.name;
@@ -53,7 +57,9 @@ class Masking {
   }
 
   inHeaders(headers: string): string {
-    let [masked, copied, name] = ["", 0, Name.plain];
+    let masked = "";
+    let copied = 0;
+    let name = Name.plain;
     for (let at = 0, end = 0; at < headers.length; at = end + 1) {
       end = headers.indexOf("\n", at);
       if (end < 0) end = headers.length;

@@ -1,6 +1,7 @@
 import type { HttpRequest, Login, LoginOutcome } from "../../input/messages/message.ts";
 import { type Credentials, credentials } from "../analyzers/logins/login-analyzer.ts";
 import { ntlmUser } from "../analyzers/logins/ntlm.ts";
+import { pageOutcome } from "./login-page.ts";
 import { isLoginPath, isToken, type Offered, pathOf } from "./offered.ts";
 import { MASK } from "./secrets.ts";
 
@@ -41,7 +42,8 @@ function formCredentials({ method, uri, body, requestBytes }: HttpRequest, offer
 }
 
 /** Sites answer a wrong password with a page, a redirection or an error, and a right one with any of those but the last. */
-function formOutcome({ status, location, uri }: HttpRequest): LoginOutcome {
+function formOutcome({ status, location, uri, page }: HttpRequest): LoginOutcome {
+  if (page !== "") return pageOutcome(page);
   if (FORM_REFUSALS.includes(status)) return "failed";
   if (location === "" || status < 300 || status >= 400) return "not-visible";
   if (/error|fail|invalid/i.test(location)) return "failed";

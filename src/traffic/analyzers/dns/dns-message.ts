@@ -1,10 +1,12 @@
-import { ADDRESS_WORDS, formatAddress, IPV4_MARK } from "../../../core/address.ts";
+import { ADDRESS_WORDS, IPV4_MARK } from "../../../core/address.ts";
+import { addressText } from "../../conversations/address-text.ts";
 import { int32, lowerCase, textOf, uint16 } from "../bytes.ts";
 
 export const HEADER_BYTES = 12;
 const LONGEST_NAME = 255;
 const LONGEST_LABEL = 63;
 const POINTER = 0xc0;
+const POINTER_BITS = 0x3fff;
 const MOST_POINTERS = 64;
 const MOST_QUESTIONS = 64;
 const DOT = 0x2e;
@@ -28,8 +30,8 @@ export class DnsMessage {
   answers = 0;
   /** Of the question or record that was read last. */
   type = 0;
-  nameLength = 0;
-  nameHash = 0;
+  private nameAt = 0;
+  private nameLength = 0;
   private readonly name = new Uint8Array(LONGEST_NAME + 1);
   private readonly address = new Int32Array(ADDRESS_WORDS);
   private bytes: Uint8Array = this.name;
@@ -57,12 +59,16 @@ export class DnsMessage {
 
   /** The first question, or where there is none the first answer, reads as DNS. */
   beginsWell(): boolean {
-    const isSound = this.questions > 0 ? this.nextQuestion() : this.isResponse && this.answers > 0 && this.nextRecord();
+    const isSound =
+      this.questions > 0
+        ? this.nextQuestion()
+        : this.isResponse && this.answers > 0 && this.nextRecord() && this.readRecordName();
     const fields = this.questions > 0 ? this.at - 4 : this.data - RECORD_FIELDS;
     return isSound && this.type !== 0 && CLASSES.includes(uint16(this.bytes, fields + 2) & CLASS_BITS);
   }
 
   nextQuestion(): boolean {
+    this.nameAt = this.at;
     const at = this.readName(this.at);
     if (at + 4 > this.end) return false;
     this.type = uint16(this.bytes, at);
@@ -70,13 +76,36 @@ export class DnsMessage {
     return true;
   }
 
+  /** Its name is passed over, since it is seldom wanted. */
   nextRecord(): boolean {
-    const at = this.readName(this.at);
+    const { bytes, end } = this;
+    let { at } = this;
+    this.nameAt = at;
+    while (at < end && bytes[at] !== 0 && bytes[at] <= LONGEST_LABEL) at += 1 + bytes[at];
+    at += bytes[at] >= POINTER ? 2 : bytes[at] === 0 ? 1 : end;
     if (at + RECORD_FIELDS > this.end) return false;
     this.type = uint16(this.bytes, at);
     this.data = at + RECORD_FIELDS;
     this.at = this.data + uint16(this.bytes, at + 8);
     return this.at <= this.end;
+  }
+
+  readRecordName(): boolean {
+    return this.readName(this.nameAt) <= this.end;
+  }
+
+  /** Of the name's first two labels, which is enough to look for a name that is mostly absent. */
+  labelHash(): number {
+    const { bytes, end } = this;
+    let hash = 0;
+    for (let at = this.nameAt, labels = 0, pointers = 0; labels < 2 && at + 1 < end && bytes[at] !== 0; ) {
+      if (bytes[at] >= POINTER && pointers++ < MOST_POINTERS) at = this.start + (uint16(bytes, at) & POINTER_BITS);
+      else {
+        const labelEnd = Math.min(at + 1 + bytes[at], end);
+        for (labels++; at < labelEnd; at++) hash = (Math.imul(hash, 31) + lowerCase(bytes[at])) | 0;
+      }
+    }
+    return hash;
   }
 
   nameText(): string {
@@ -97,7 +126,7 @@ export class DnsMessage {
       address[0] = address[1] = 0;
       address[2] = IPV4_MARK;
       for (let at = data; at < end; at += 4) address[ADDRESS_WORDS - (end - at) / 4] = int32(bytes, at);
-      return formatAddress(address);
+      return addressText(address, 0);
     }
     if (type === TXT || type === SPF) {
       let text = "";
@@ -114,25 +143,19 @@ export class DnsMessage {
     const { bytes, name, end } = this;
     let after = -1;
     let length = 0;
-    let hash = 0;
     for (let at = from, pointers = 0; at < end; ) {
       const size = bytes[at++];
       if (size === 0) {
         this.nameLength = length > 0 ? length - 1 : 0;
-        this.nameHash = hash;
         return after < 0 ? at : after;
       }
       if (size >= POINTER && at < end && pointers++ < MOST_POINTERS) {
         if (after < 0) after = at + 1;
-        at = this.start + (((size - POINTER) << 8) | bytes[at]);
+        at = this.start + (uint16(bytes, at - 1) & POINTER_BITS);
         continue;
       }
       if (size > LONGEST_LABEL || at + size > end || length + size >= LONGEST_NAME) break;
-      for (const labelEnd = at + size; at < labelEnd; at++) {
-        const byte = lowerCase(bytes[at]);
-        name[length++] = byte;
-        hash = (Math.imul(hash, 31) + byte) | 0;
-      }
+      for (const labelEnd = at + size; at < labelEnd; at++) name[length++] = lowerCase(bytes[at]);
       name[length++] = DOT;
     }
     return end + 1;

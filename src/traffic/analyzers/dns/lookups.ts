@@ -9,7 +9,7 @@ const MOST_OPEN = 1 << 16;
 const ANSWER_WAIT = 10 * SECOND;
 const MOST_ANSWERS = 100;
 const ANY_TYPE = 255;
-const NO_ANSWERS: readonly string[] = [];
+const NO_ANSWERS: string[] = [];
 
 /** How a question's answer will be known. */
 export enum Asked {
@@ -28,7 +28,7 @@ interface Lookup {
   readonly query: string;
   readonly queryType: number;
   result: number;
-  answers: readonly string[];
+  answers: string[];
 }
 
 interface Question {
@@ -45,7 +45,7 @@ function keyOfId({ client, clientPort }: Ends, id: number): number {
   return scatter(hash ^ (clientPort << 16) ^ id);
 }
 
-const keyOfName = (message: DnsMessage, type: number): number => scatter(Math.imul(message.nameHash, 257) + type);
+const keyOfName = (hash: number, type: number): number => scatter(Math.imul(hash, 257) + type);
 
 function lookupOf(message: DnsMessage, ends: Ends, time: number): Lookup {
   const query = message.nameText();
@@ -58,6 +58,8 @@ function lookupOf(message: DnsMessage, ends: Ends, time: number): Lookup {
  */
 export class Lookups {
   private readonly open: BoundedMap<number, Question>;
+  /** The keys that one response has answered. */
+  private readonly answered: number[] = [];
 
   constructor(private readonly sink: MessageSink) {
     this.open = new BoundedMap(MOST_OPEN, () => sink.counters.evictedQuestions++);
@@ -66,7 +68,8 @@ export class Lookups {
   addQuestions(message: DnsMessage, ends: Ends, time: number, asked: Asked): boolean {
     for (let index = 0; index < message.questions; index++) {
       if (!message.nextQuestion()) return false;
-      const key = asked === Asked.byName ? keyOfName(message, message.type) : keyOfId(ends, message.id + index);
+      const key =
+        asked === Asked.byName ? keyOfName(message.labelHash(), message.type) : keyOfId(ends, message.id + index);
       const earlier = this.open.get(key);
       if (earlier && isSame(earlier, message, ends) && earlier.lookup.ends.server === ends.server) continue;
       if (earlier) this.sink.emit(earlier.lookup);
@@ -102,22 +105,24 @@ export class Lookups {
   /** For mDNS's responses, which hold only records. One that nobody asked for is an announcement, and no look-up. */
   addRecords(message: DnsMessage): boolean {
     const count = this.open.size === 0 ? 0 : Math.min(message.answers, MOST_ANSWERS);
-    let answered: Map<number, Lookup> | undefined;
+    const { answered } = this;
     let index = 0;
     for (; index < count && message.nextRecord(); index++) {
-      const exact = keyOfName(message, message.type);
-      const key = this.open.has(exact) ? exact : keyOfName(message, ANY_TYPE);
+      const hash = message.labelHash();
+      const exact = keyOfName(hash, message.type);
+      const key = this.open.has(exact) ? exact : keyOfName(hash, ANY_TYPE);
       const question = this.open.get(key);
-      if (question?.asked !== Asked.byName || !message.nameIs(question.lookup.query)) continue;
-      question.lookup.answers = question.lookup.answers.concat(message.dataText());
-      question.lookup.result = message.result;
-      answered ??= new Map();
-      answered.set(key, question.lookup);
+      if (question?.asked !== Asked.byName) continue;
+      const { lookup } = question;
+      if (!message.readRecordName() || !message.nameIs(lookup.query)) continue;
+      if (lookup.result === NO_ANSWER) {
+        lookup.result = message.result;
+        lookup.answers = [];
+        answered.push(key);
+      }
+      lookup.answers.push(message.dataText());
     }
-    answered?.forEach((lookup, key) => {
-      this.open.delete(key);
-      this.sink.emit(lookup);
-    });
+    for (let key = answered.pop(); key !== undefined; key = answered.pop()) this.emit(key);
     return index === count;
   }
 
@@ -126,9 +131,14 @@ export class Lookups {
     for (const [key, { lookup }] of this.open) {
       // Time may have stepped back.
       if (Math.abs(now - lookup.time) < ANSWER_WAIT) break;
-      this.open.delete(key);
-      this.sink.emit(lookup);
+      this.emit(key);
     }
+  }
+
+  private emit(key: number): void {
+    const question = this.open.get(key);
+    this.open.delete(key);
+    if (question) this.sink.emit(question.lookup);
   }
 }
 

@@ -49,12 +49,12 @@ class HttpAnalyzer extends Analyzer {
   }
 
   override review(now: number): void {
-    if (this.responses.part > Part.headers) this.responses.endMessage(Number.NaN);
+    if (this.responses.part > Part.headers) this.responses.stopWaiting();
     this.exchanges.review(now);
   }
 
   override close(): boolean {
-    this.responses.endMessage(Number.NaN);
+    this.responses.stopWaiting();
     return !this.exchanges.isEmpty;
   }
 

@@ -1,5 +1,5 @@
 import { Claim, type Connection, type Sender } from "../analyzer.ts";
-import { beginsWith, find, LINE_FEED, RETURN, textOf } from "../bytes.ts";
+import { beginsWith, COLON, find, LINE_FEED, RETURN, textOf } from "../bytes.ts";
 import { skipBlanks, trimBlanks } from "./request-line.ts";
 
 export enum Part {
@@ -138,9 +138,9 @@ export abstract class MessageReader {
   }
 
   private takeFraming(bytes: Uint8Array, at: number, end: number): void {
-    if (bytes[at + CONTENT_LENGTH.length - 1] === 0x3a && beginsWith(bytes, at, end, CONTENT_LENGTH)) {
+    if (bytes[at + CONTENT_LENGTH.length - 1] === COLON && beginsWith(bytes, at, end, CONTENT_LENGTH)) {
       this.length = numberAt(bytes, skipBlanks(bytes, at + CONTENT_LENGTH.length, end), end, 10);
-    } else if (bytes[at + TRANSFER_ENCODING.length - 1] === 0x3a && beginsWith(bytes, at, end, TRANSFER_ENCODING)) {
+    } else if (bytes[at + TRANSFER_ENCODING.length - 1] === COLON && beginsWith(bytes, at, end, TRANSFER_ENCODING)) {
       this.isChunked = beginsWith(bytes, trimBlanks(bytes, at, end) - CHUNKED.length, end, CHUNKED);
     }
   }

@@ -1,5 +1,5 @@
 import { Claim } from "../analyzer.ts";
-import { beginsWith, find, int32, LINE_FEED, LOWER, RETURN, SPACE, TAB, textOf } from "../bytes.ts";
+import { beginsWith, COLON, find, int32, LINE_FEED, LOWER, RETURN, SPACE, TAB, textOf } from "../bytes.ts";
 
 const LONGEST_METHOD = 24;
 const SLASH = 0x2f;
@@ -67,6 +67,6 @@ export function claimRequest(bytes: Uint8Array, at: number, end: number): Claim 
   }
   const lineEnd = find(bytes, target, end, LINE_FEED);
   if (lineEnd === end) return areLetters(bytes, at, wordEnd) ? Claim.maybe : Claim.no;
-  if (versionAt(bytes, target, lineEnd) === lineEnd || bytes[wordEnd - 1] === 0x3a) return Claim.no;
+  if (versionAt(bytes, target, lineEnd) === lineEnd || bytes[wordEnd - 1] === COLON) return Claim.no;
   return beginsWith(bytes, at, end, "pri * http/2") ? Claim.opaque : Claim.client;
 }

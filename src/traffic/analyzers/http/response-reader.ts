@@ -1,5 +1,6 @@
+import { mayOfferPassword } from "../../messages/offered.ts";
 import { Claim, type Connection } from "../analyzer.ts";
-import { beginsWith, find, SPACE } from "../bytes.ts";
+import { beginsWith, find, SPACE, textOf } from "../bytes.ts";
 import { claimBy } from "../recognise.ts";
 import type { Exchanges } from "./exchanges.ts";
 import { headerValue, MessageReader, numberAt, Part } from "./message-reader.ts";
@@ -8,6 +9,7 @@ import type { RequestReader } from "./request-reader.ts";
 
 const LOCATION = "location:";
 const LONGEST_LOCATION = 2048;
+const MOST_PAGE = 1 << 14;
 const [SWITCHING, OK, NO_CONTENT, REDIRECTION, NOT_MODIFIED, REFUSAL] = [101, 200, 204, 300, 304, 400];
 
 export function claimResponse(bytes: Uint8Array, at: number, end: number): Claim {
@@ -15,8 +17,9 @@ export function claimResponse(bytes: Uint8Array, at: number, end: number): Claim
 }
 
 export class ResponseReader extends MessageReader {
-  /** A response to the first of the waiting requests has begun, and its end is awaited only to learn its length. */
-  isAnswering = false;
+  /** A response to the first of the waiting requests has begun. More is awaited only for its length or its page. */
+  private isAnswering = false;
+  private wantsPage = false;
   private status = 0;
 
   constructor(
@@ -61,20 +64,34 @@ export class ResponseReader extends MessageReader {
       else if (status === SWITCHING) this.connection.stop();
       return;
     }
-    if (!this.isChunked) this.endMessage(this.length);
+    const request = this.isAnswering ? this.exchanges.next : undefined;
+    this.wantsPage = status === OK && request !== undefined && mayOfferPassword(request);
+    if (!this.isChunked && !this.wantsPage) this.endMessage(this.length);
     // A body of no stated length runs to the connection's end.
-    if (!this.isChunked && Number.isNaN(this.length)) this.part = Part.lost;
-    else this.expectBody();
+    if (!this.isChunked && Number.isNaN(this.length)) this.length = Number.POSITIVE_INFINITY;
+    this.expectBody();
   }
 
-  protected takeBody(): boolean {
-    return false;
+  protected takeBody(bytes: Uint8Array, at: number, end: number): boolean {
+    const request = this.wantsPage ? this.exchanges.next : undefined;
+    if (!request) return false;
+    const kept = Math.min(end - at, MOST_PAGE - request.page.length);
+    request.page += textOf(bytes, at, at + kept);
+    this.exchanges.hold(kept);
+    if (request.page.length >= MOST_PAGE) this.stopWaiting();
+    return this.wantsPage;
   }
 
-  endMessage(length: number): void {
+  /** Emits the request that is being answered, though the response goes on. */
+  stopWaiting(): void {
+    this.endMessage(this.isChunked ? Number.NaN : this.length);
+  }
+
+  protected endMessage(length: number): void {
+    this.wantsPage = false;
     if (!this.isAnswering) return;
     const request = this.exchanges.next;
-    if (request) request.responseBytes = length;
+    if (request) request.responseBytes = Number.isFinite(length) ? length : Number.NaN;
     this.isAnswering = false;
     this.exchanges.answer();
   }

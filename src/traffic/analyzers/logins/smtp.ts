@@ -25,7 +25,7 @@ class SmtpAnalyzer extends LineAnalyzer {
     if (this.exchange) this.exchange.add(line);
     else if (verb === "AUTH") this.exchange = new SaslExchange(argument);
     else if (verb === "STARTTLS") this.tlsRequest = this.asked;
-    else if (verb === "BDAT") return Number.parseInt(argument, 10) >>> 0;
+    else if (verb === "BDAT") return Number(/^\d{1,9}/.exec(argument)?.[0] ?? 0);
     if (this.exchange?.credentials) this.begin(this.exchange.credentials, time, this.asked);
     if (this.exchange?.isOver) this.exchange = undefined;
     return 0;
