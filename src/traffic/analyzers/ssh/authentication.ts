@@ -5,10 +5,12 @@ import { SIZE } from "./sizes.ts";
 
 /** The range of the service's acceptance on the wire, over all ciphers. */
 const ACCEPTANCE = { least: 32, most: 100, extraPadding: 32 };
+/** How much smaller than the acceptance the success is. */
+const SUCCESS_SAVING = 16;
 /** PAM pauses for one to three seconds, and dropbear for a quarter of one. */
 const PAUSE = { openssh: 0.9 * SECOND, others: 0.2 * SECOND };
-/** No login takes this much from the server without a refusal, so a session has begun. */
-const SESSION = { packets: 10, packetsAfterLongAnswer: 5, bytes: 1 << 15 };
+/** No login takes this much from the server without a refusal, so a session has begun. Unasked packets count double. */
+const SESSION = { packets: 10, packetsAfterLongAnswer: 6, bytes: 1 << 15 };
 /** With one side unseen, this many packets show that a login was tried. */
 const LEAST_ONE_SIDED = 3;
 
@@ -34,8 +36,9 @@ export class Authentication {
   private hasAcceptedKey = false;
   /** A turn whose long answer may have held the success. */
   private blurred?: Turn;
-  /** Compression, or messages that are sent to be ignored, make other packets as small as the success. */
-  private hasSmallPackets: boolean;
+  /** Some servers send a small packet to be ignored before each real one. */
+  private sendsFillers = false;
+  private followsFiller = false;
   /** Since the last refusal. */
   private packets = 0;
   private bytes = 0;
@@ -47,9 +50,8 @@ export class Authentication {
     serverBanner: string,
     private readonly report: Report,
   ) {
-    this.refusals = new Refusals(clientBanner, cipher?.block, report);
+    this.refusals = new Refusals(clientBanner, cipher, report);
     this.pause = serverBanner.includes("OpenSSH") ? PAUSE.openssh : PAUSE.others;
-    this.hasSmallPackets = cipher?.compresses ?? false;
   }
 
   takeRequest(size: number, time: number): void {
@@ -63,11 +65,14 @@ export class Authentication {
 
   takeAnswer(size: number, time: number, endsWrite: boolean): void {
     const isSmall = size < this.acceptance;
+    this.followsFiller = this.sendsFillers && isSmall && !this.followsFiller;
+    if (this.followsFiller) return;
     if (this.acceptance === 0) this.findAcceptance(size, time);
     else if (!this.isOver && (endsWrite || isSmall || size === this.refusal)) {
       const isAsked = this.request > 0;
       const turn = this.turnOf(size, time);
-      if (turn && isSmall && !this.hasSmallPackets) this.succeed(turn);
+      // Compression can make a repeated refusal as small.
+      if (turn && isSmall && !this.cipher?.compresses) this.succeed(turn);
       else if (turn) this.weigh(turn, size, isAsked);
     }
   }
@@ -84,7 +89,8 @@ export class Authentication {
       return;
     }
     // After too many keys, the answer is a farewell in place of a refusal.
-    if (turn && this.answer > 0 && (!refusals.any || turn.request >= SIZE.leastKey)) this.refuse(turn);
+    if (turn && this.answer > 0 && (!refusals.any || !refusals.mayProbe || turn.request >= SIZE.leastKey))
+      this.refuse(turn);
     refusals.close();
   }
 
@@ -106,7 +112,8 @@ export class Authentication {
     const least = this.cipher ? packetSize(this.cipher, SIZE.service) : ACCEPTANCE.least;
     const most = this.cipher ? least + ACCEPTANCE.extraPadding : ACCEPTANCE.most;
     if (this.request === 0) this.packets += Number(size <= most);
-    else if (size < least) this.hasSmallPackets = true;
+    else if (size < least || (!this.cipher && size < this.request && size >= this.request - SUCCESS_SAVING))
+      this.sendsFillers = true;
     else if (size > most) this.answer = size;
     else {
       this.roundTrip = time - this.requestTime;
@@ -125,7 +132,10 @@ export class Authentication {
     let { requestTime } = this;
     this.request = 0;
     // Some clients ask for the service again before each try.
-    if (request > 0 && request <= size && size === this.acceptance) return undefined;
+    if (request > 0 && request <= size && size === this.acceptance && !this.cipher?.compresses) {
+      if (this.blurred && this.packets === 1) this.refuse(this.blurred);
+      return undefined;
+    }
     let turn = last;
     if (request > 0) turn = { request: this.sizeOf(request), requestTime, answerTime: time, isSlow: false };
     else if (!turn || (size === this.refusal && this.answer === 0)) {
@@ -145,7 +155,12 @@ export class Authentication {
     // The opening of a channel, or a prompt with no questions.
     const isGoingOn = size === this.acceptance && (turn.request <= SIZE.probeOnly || this.refusal > size);
     const followsPause = isShort && turn.isSlow && !isGoingOn && turn.request < SIZE.leastSignature;
-    const mayBeAcceptedKey = isAsked && turn.request >= SIZE.leastKey && message < turn.request && this.refusals.any;
+    const mayBeAcceptedKey =
+      isAsked &&
+      this.refusals.any &&
+      message >= SIZE.leastAcceptedKey &&
+      message < turn.request &&
+      turn.request >= SIZE.leastKey;
     const isAcceptedKey = mayBeAcceptedKey && size !== this.refusal && !(followsPause && this.refusals.isPadded(turn));
     if (!isAcceptedKey && (followsPause || (size === this.refusal && !(isGoingOn && this.blurred)))) {
       if (followsPause) this.learnRefusal(size);
@@ -153,12 +168,20 @@ export class Authentication {
       return;
     }
     this.hasAcceptedKey ||= isAcceptedKey;
-    const mayHideSuccess = size < this.acceptance || (!isShort && !isAcceptedKey);
+    const mayHideSuccess = size < this.acceptance || ((!isShort || this.mayFollowBanner(size)) && !isAcceptedKey);
     if (mayHideSuccess && this.refusals.isTry(turn)) this.blurred ??= turn;
     this.answer = size;
     this.bytes += size;
-    const enough = this.blurred && !this.hasSmallPackets ? SESSION.packetsAfterLongAnswer : SESSION.packets;
-    if (++this.packets >= enough || this.bytes >= SESSION.bytes) this.succeed(turn);
+    this.packets += isAsked || !this.blurred ? 1 : 2;
+    const enough = this.blurred && !this.cipher?.compresses ? SESSION.packetsAfterLongAnswer : SESSION.packets;
+    if (this.packets >= enough || this.bytes >= SESSION.bytes) this.succeed(turn);
+  }
+
+  /** Whether a first answer has the size of two packets in one write. */
+  private mayFollowBanner(size: number): boolean {
+    const { cipher, acceptance } = this;
+    const extra = size - 2 * acceptance + SUCCESS_SAVING;
+    return !this.refusals.any && !cipher?.showsLength && extra >= 0 && extra % (cipher?.block ?? 8) === 0;
   }
 
   /** A banner may come before the first refusal, so only the client's next request shows that the answer was whole. */
@@ -167,7 +190,7 @@ export class Authentication {
     this.answer = 0;
     if (!turn || answer === 0 || this.refusal > 0) return;
     const isShort = answer >= this.acceptance && this.sizeOf(answer) <= SIZE.longestRefusal;
-    if (blurred && !(isShort && blurred === turn)) return;
+    if (blurred && !(isShort && blurred === turn && !this.mayFollowBanner(answer))) return;
     if (isShort && !refusals.any) this.learnRefusal(answer);
     // It may be a prompt, and so says nothing of the methods.
     else if (isShort) this.refusal = answer;

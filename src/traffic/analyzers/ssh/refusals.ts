@@ -1,4 +1,5 @@
 import type { Login, LoginOutcome } from "../../../input/messages/message.ts";
+import type { Cipher } from "./cipher.ts";
 import { SIZE } from "./sizes.ts";
 
 export type Report = (outcome: LoginOutcome, method: Login["method"], time: number) => void;
@@ -29,7 +30,7 @@ export class Refusals {
   /** The server has paused after a wrong password, so it does after each. */
   pauses = false;
   private readonly probes: boolean;
-  private readonly mayProbe: boolean;
+  readonly mayProbe: boolean;
   /** The size of the largest request that may be a padded password. */
   private readonly padded: number;
   private probe = 0;
@@ -44,17 +45,20 @@ export class Refusals {
 
   constructor(
     clientBanner: string,
-    private readonly block: number | undefined,
+    private readonly cipher: Cipher | undefined,
     private readonly report: Report,
   ) {
     this.probes = PROBERS.test(clientBanner);
     this.mayProbe = !NON_PROBERS.test(clientBanner);
     const isPutty = /PuTTY|WinSCP|FileZilla/.test(clientBanner);
-    this.padded = isPutty ? SIZE.paddedByPutty : clientBanner.includes("OpenSSH") ? SIZE.paddedByOpenssh : 0;
+    const { underChacha, otherwise } = SIZE.paddedByOpenssh;
+    const byOpenssh = !cipher || (cipher.block === 8 && cipher.padsWithoutLength) ? underChacha : otherwise;
+    this.padded = isPutty ? SIZE.paddedByPutty : clientBanner.includes("OpenSSH") ? byOpenssh : 0;
   }
 
   /** How a request that succeeded had logged in. */
   methodOf({ request }: Turn, followsAcceptedKey: boolean): Login["method"] {
+    if (this.cipher?.compresses) return "unknown";
     if (request >= SIZE.leastSignature && (followsAcceptedKey || request > this.padded)) return "key";
     return !this.any && this.probes ? "unknown" : "password";
   }
@@ -78,8 +82,9 @@ export class Refusals {
       this.probe = request;
       if (request > (isSlow ? SIZE.probeOnly : SIZE.longestProbe)) this.opening = turn;
     } else if (isSlow) this.addPassword(turn);
+    else if (this.cipher?.compresses) this.keys ??= { method: "unknown", time: answerTime };
     else if ((this.pauses && this.mayPrompt) || request === this.probe || request <= SIZE.probeOnly) return;
-    else if (this.mayPrompt && !this.hasAskedForPrompt && this.mayProbe) {
+    else if (this.mayAskForPrompt(turn)) {
       // A server may list keyboard-interactive and then refuse to begin it.
       this.hasAskedForPrompt = true;
       this.keys ??= { method: "unknown", time: answerTime };
@@ -99,11 +104,17 @@ export class Refusals {
     return this.probes || request <= SIZE.probeOnly || (this.mayProbe && !isSlow);
   }
 
+  private mayAskForPrompt({ request }: Turn): boolean {
+    const fits = this.probe === 0 || Math.abs(request - this.probe - SIZE.promptRequest) < (this.cipher?.block ?? 16);
+    return fits && this.mayPrompt && this.mayProbe && !this.hasAskedForPrompt;
+  }
+
   private addLarge(turn: Turn): void {
     const { request, answerTime: time } = turn;
     if (!turn.isSlow) {
       // Blocks of 8 bytes tell the offer of a key from OpenSSH's padded password, unless the user's name is long.
-      const isLikePassword = this.block === 8 ? request === this.padded : request <= this.padded;
+      const isLikePassword =
+        this.cipher?.block === 8 && request < SIZE.leastSignature ? request === this.padded : this.isPadded(turn);
       const isKey = !isLikePassword || this.keys?.method === "key" || ++this.quickRefusals > MOST_PROMPTS;
       this.keys = { method: isKey ? "key" : "unknown", time };
     } else if (this.isPadded(turn)) this.addPassword(turn);
