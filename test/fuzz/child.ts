@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { deriveSeed, Random } from "weir-ids";
 import { judge } from "./oracle.ts";
+import { ANALYZER_TARGETS } from "./targets/analyzers.ts";
 import { FLEET_TARGETS } from "./targets/fleet.ts";
 import { MODEL_TARGETS } from "./targets/models.ts";
 import { PHISH_TARGETS } from "./targets/phish.ts";
@@ -16,6 +17,7 @@ import { TRAFFIC_TARGETS } from "./targets/traffic.ts";
  */
 const TARGETS = {
   ...TRAFFIC_TARGETS,
+  ...ANALYZER_TARGETS,
   ...TABLE_TARGETS,
   ...MODEL_TARGETS,
   ...PHISH_TARGETS,

@@ -37,7 +37,9 @@ export interface Connection {
   hold(bytes: number): void;
   /** Nothing more of the conversation is wanted. */
   stop(): void;
-  /** Counts a message that breaks the protocol, and stops. */
+  /** Counts a message that breaks the protocol, unless bytes that the capture lacks could be the cause. */
+  noteMalformed(): void;
+  /** Notes a malformed message, and stops. */
   reject(): void;
   /** The unread bytes belong to another protocol, as after STARTTLS. Its content tells which, unless it is given. */
   handOver(protocol?: AppProtocol): void;

@@ -44,7 +44,7 @@ class DnsOverTcp extends Analyzer {
       (message.isResponse
         ? lookups.addAnswer(message, connection.ends, from.time)
         : lookups.addQuestions(message, connection.ends, from.time, Asked.directly));
-    if (!isSound && next <= end) connection.sink.counters.malformedMessages++;
+    if (!isSound && next <= end) connection.noteMalformed();
     return next;
   }
 }

@@ -104,7 +104,7 @@ export abstract class MessageReader {
     const claim = this.claim(bytes, at, end);
     if (claim === Claim.maybe && this.part === Part.firstLine && !from.isCut) return at;
     if (claim !== Claim.client && claim !== Claim.server) {
-      if (this.part === Part.firstLine && claim === Claim.no) this.connection.sink.counters.malformedMessages++;
+      if (this.part === Part.firstLine && claim === Claim.no) this.connection.noteMalformed();
       this.part = Part.lost;
       return end;
     }
@@ -146,7 +146,7 @@ export abstract class MessageReader {
   }
 
   private expectChunk(size: number): void {
-    if (Number.isNaN(size)) this.connection.sink.counters.malformedMessages++;
+    if (Number.isNaN(size)) this.connection.noteMalformed();
     this.chunkBytes += size;
     this.remaining = size;
     this.part = size > 0 ? Part.chunk : size === 0 ? Part.trailers : Part.lost;

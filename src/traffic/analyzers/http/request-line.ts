@@ -2,7 +2,7 @@ import { Claim } from "../analyzer.ts";
 import { beginsWith, COLON, find, int32, LINE_FEED, LOWER, RETURN, SPACE, TAB, textOf } from "../bytes.ts";
 
 const LONGEST_METHOD = 24;
-const SLASH = 0x2f;
+const [HYPHEN, SLASH] = [0x2d, 0x2f];
 const DELETE = 0x7f;
 const COMMON_METHODS = ["GET", "POST", "HEAD", "PUT", "OPTIONS", "CONNECT", "DELETE", "PATCH", "TRACE", "PROPFIND"];
 /** By their first four bytes. */
@@ -48,8 +48,10 @@ export function versionAt(bytes: Uint8Array, start: number, lineEnd: number): nu
   return isBlank(bytes[at - 1]) && beginsWith(bytes, at, end, "http/") ? at : lineEnd;
 }
 
-function areLetters(bytes: Uint8Array, at: number, end: number): boolean {
-  for (let place = at; place < end; place++) if (((bytes[place] | LOWER) - 97) >>> 0 >= 26) return false;
+function isWord(bytes: Uint8Array, at: number, end: number): boolean {
+  for (let place = at; place < end; place++) {
+    if (((bytes[place] | LOWER) - 97) >>> 0 >= 26 && bytes[place] !== HYPHEN) return false;
+  }
   return true;
 }
 
@@ -66,7 +68,7 @@ export function claimRequest(bytes: Uint8Array, at: number, end: number): Claim 
     return Claim.client;
   }
   const lineEnd = find(bytes, target, end, LINE_FEED);
-  if (lineEnd === end) return areLetters(bytes, at, wordEnd) ? Claim.maybe : Claim.no;
+  if (lineEnd === end) return isWord(bytes, at, wordEnd) ? Claim.maybe : Claim.no;
   if (versionAt(bytes, target, lineEnd) === lineEnd || bytes[wordEnd - 1] === COLON) return Claim.no;
   return beginsWith(bytes, at, end, "pri * http/2") ? Claim.opaque : Claim.client;
 }

@@ -38,7 +38,7 @@ export class RequestReader extends MessageReader {
 
   /** The server has given its last word on the request that is being read. */
   refuseBody(): void {
-    if (this.awaitsContinue && this.part > Part.headers) this.part = Part.lost;
+    if (this.awaitsContinue && this.part > Part.headers) this.part = Part.firstLine;
   }
 
   protected claim(bytes: Uint8Array, at: number, end: number): Claim {

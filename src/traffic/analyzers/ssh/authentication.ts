@@ -139,8 +139,9 @@ export class Authentication {
     let turn = last;
     if (request > 0) turn = { request: this.sizeOf(request), requestTime, answerTime: time, isSlow: false };
     else if (!turn || (size === this.refusal && this.answer === 0)) {
-      // Its request was sent together with an earlier one.
+      // Its request was sent together with an earlier one. Without a pause, it could as well be a session's data.
       requestTime = last?.answerTime ?? requestTime;
+      if (last && time - requestTime - this.roundTrip < this.pause) return undefined;
       turn = { request: Math.min(last?.request ?? 0, SIZE.longestProbe), requestTime, answerTime: time, isSlow: false };
     }
     turn.answerTime = time;

@@ -40,6 +40,7 @@ export class Stream implements Connection, SideReader {
   private knownEnds?: Ends;
   /** The analyzer has changed, so bytes that the last one left may now be read. */
   private hasChanged = false;
+  private hasLost = false;
 
   constructor(
     private readonly context: StreamContext,
@@ -94,6 +95,7 @@ export class Stream implements Connection, SideReader {
   }
 
   lose(length: number, from: Side): void {
+    this.hasLost = true;
     if (this.progress !== Progress.reading) return;
     if (this.analyzer) this.analyzer.lose(length, from);
     else this.progress = Progress.unclaimed;
@@ -108,8 +110,12 @@ export class Stream implements Connection, SideReader {
     this.progress = Progress.stopped;
   }
 
+  noteMalformed(): void {
+    if (!this.hasLost && this.forward.missing + this.backward.missing === 0) this.sink.counters.malformedMessages++;
+  }
+
   reject(): void {
-    this.sink.counters.malformedMessages++;
+    this.noteMalformed();
     this.stop();
   }
 
