@@ -17,6 +17,7 @@ const KINDS = Uint8Array.from({ length: 256 }, (_, code) => {
 const PATH_TOKEN = /[\w.~%=+-]{20,}/y;
 /** How many times over a character may be percent-encoded. */
 const MOST_ENCODINGS = 3;
+const MOST_NESTING = 8;
 
 function hexDigit(code: number): number {
   return (code - 48) >>> 0 < 10 ? code - 48 : ((code | 32) - 97) >>> 0 < 6 ? (code | 32) - 87 : -256;
@@ -36,6 +37,7 @@ export class Fields {
   /** The character that `decode` read, and how many times it was encoded. */
   private code = 0;
   private depth = 0;
+  private searched = 0;
 
   constructor(
     private readonly text: string,
@@ -64,13 +66,23 @@ export class Fields {
         if (kind === Kind.separator && nameEnd > nameStart) {
           this.name = nameAt(text, nameStart, nameEnd);
           const isWanted = this.name > Name.harmless || (every && code === EQUALS);
-          if (isWanted && this.findValue(code, (next - at - 1) >> 1, next, nameEnd < at)) return true;
+          if (isWanted && this.findValue(code, (next - at - 1) >> 1, next, nameEnd < at)) return this.charge();
         }
         nameStart = nameEnd = next;
       }
       at = next;
     }
     return false;
+  }
+
+  /** Values that lie within each other are read again and again. Past any honest need, all that is left is one secret. */
+  private charge(): true {
+    this.searched += this.end - this.start;
+    if (this.searched > MOST_NESTING * this.text.length) {
+      this.name = Name.secret;
+      this.at = this.end = this.text.length;
+    }
+    return true;
   }
 
   /** Reads the character at `at`, and returns the place after it. */

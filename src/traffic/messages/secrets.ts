@@ -8,10 +8,10 @@ const NONE: readonly string[] = [];
 
 /** Secrets that no name announces: a URL's password, a JSON Web Token, and a Telegram bot's key. */
 const UNNAMED =
-  /((?:\/|%2[fF]){2}[^/:@\s]{0,80}?(?::|%3[aA]))[^/\s?]{1,200}(?=@|%40)|(?<![a-zA-Z])()eyJ[\w-]{8,1000}\.[\w.-]+|(\/bot\d{1,20}:)[\w-]{20,}/g;
+  /((?:\/|%2[fF]){2}[^/:@\s]{0,80}?(?::|%3[aA]))[^/\s?]{1,200}(?=@|%40)|(?:(?<![\w-])|(?<=%..))()eyJ[\w-]{8,}\.[\w.-]+|(\/bot\d{1,20}:)[\w-]{20,}/g;
 /** Each captures what leads up to a value, the value's name within that, and the value. */
 const MULTIPART =
-  /(\bname="?([^";\r\n]{1,80})[^\r\n]{0,300}\r?\n(?:[^\r\n]{1,200}\r?\n){0,3}\r?\n)((?:(?!\r?\n--).)*)/gs;
+  /(\bname="?([^";\r\n]{1,80})(?:[";][^\r\n]{0,300})?\r?\n(?:[^\r\n]{1,200}\r?\n){0,3}\r?\n)((?:(?!\r?\n--).)*)/gs;
 const ELEMENT = /(<([\w:.-]{1,80})(?:\s[^<>]{0,300})?>)(\s*<!\[CDATA\[(?:(?!\]\]>).)*|[^<]+)/gs;
 /** Calls whose arguments have no names, a password's name as a value of its own, and compressed data. */
 const MAY_HIDE_SECRET =
@@ -47,8 +47,8 @@ class Masking {
       const isNested = isJson && (text[start] === "{" || text[start] === "[") && text[start - 1] !== '"';
       if (!isNested || name === Name.password) offered?.note(name, text, start, end);
       // A user and a password may lie within an object that is masked whole.
-      if (start >= copied && isSecret) {
-        masked += text.slice(copied, start) + this.conceal(text.slice(start, end));
+      if (isSecret && end > copied) {
+        masked += text.slice(copied, start) + this.conceal(text.slice(Math.max(start, copied), end));
         copied = end;
       }
       if (isSecret && !isNested) fields.at = end;
