@@ -16,7 +16,7 @@ export interface PlannedRun {
   readonly packages: readonly string[];
 }
 
-const RIG_PACKAGES = ["ethtool", "iproute2", "nftables", "openssl", "procps", "tcpdump", "vde-wirefilter", "vdeplug"];
+const RIG_PACKAGES = ["ethtool", "iproute2", "nftables", "openssl", "procps", "tcpdump", "vde-wirefilter"];
 const USUAL_RUNS = 2;
 const USUAL_SECONDS = [20, 90] as const;
 export const LONG_SECONDS = [600, 1200] as const;

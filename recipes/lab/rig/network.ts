@@ -2,6 +2,7 @@ import { appendFileSync } from "node:fs";
 import { Dice } from "../../../generator/dice.ts";
 import type { PathConditions } from "../recordings.ts";
 import { Host } from "./host.ts";
+import { put } from "./sandbox.ts";
 
 /** The server's name in every host. */
 export const SERVER = "server.lab.test";
@@ -48,12 +49,13 @@ export class Network {
     if (path.roundTripMs === 0) {
       await router.sh("ip link add uplink type veth peer name eth0 netns server");
     } else {
-      await router.serve(
-        `dpipe vde_plug tap://uplink = wirefilter -d ${path.roundTripMs / 2} -l ${path.lossPercent} = ip netns exec server vde_plug tap://eth0`,
-        { ready: "ip link show uplink && ip -n server link show eth0", punctual: true },
-      );
-      await router.sh("ethtool -K uplink tso off gso off gro off");
-      await server.sh("ethtool -K eth0 tso off gso off gro off");
+      // Joined by pipes, wirefilter garbles frames in a burst, so it opens the taps itself. It ends when its input does.
+      // Real-time priority keeps its delay true on a busy machine.
+      const plugs = ["uplink", "eth0"].map((tap) => put(`/run/${tap}.plug`, `tap://${tap}`)).join(":");
+      const filter = `chrt --rr 1 wirefilter -v ${plugs} -d ${path.roundTripMs / 2} -l ${path.lossPercent}`;
+      await router.serve(`${filter} < <(sleep infinity)`, { ready: "ip link show uplink && ip link show eth0" });
+      await router.sh(`for tap in uplink eth0; do ethtool -K $tap tso off gso off gro off; ip link set $tap txqueuelen 10000; done
+        ip link set eth0 netns server`);
     }
     await router.sh(`ip link set lo up; ip link set uplink up; ip address add ${router.address}/${bits} dev uplink`);
     await server.sh(`ip link set lo up; ip link set eth0 up; ip address add ${server.address}/${bits} dev eth0

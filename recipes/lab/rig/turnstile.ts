@@ -6,7 +6,7 @@ const SAMPLES = 15;
 const SAMPLE_GAP_MS = 100;
 const MOST_RUNNABLE = 4 * availableParallelism();
 /** On a machine that other work keeps busy, the lab still moves on this often. */
-const LONGEST_WAIT_MS = 20_000;
+const LONGEST_WAIT_MS = 12_000;
 
 async function runnableProcesses(): Promise<number> {
   let sum = 0;
