@@ -1,4 +1,3 @@
-import { connectionFloods } from "../stories/flooding.ts";
 import { portScan, sweep } from "../stories/scanning.ts";
 
 export const packages = ["netcat-openbsd"];
@@ -14,8 +13,4 @@ export const scenarios = [
     const probe = `nc -nz -w 1 ${subnet.replace("0/24", "{}")} ${run.pick([22, 80, 445])}`;
     return `seq 254 | xargs -P ${run.pick([1, 10, 50])} -I{} ${probe} || true`;
   }),
-  ...connectionFloods(
-    { runs: 1 },
-    (run, port, rate) => `yes | xargs -P ${Math.ceil(rate / 2)} -I{} nc -nz -w 1 ${run.server.address} ${port}`,
-  ),
 ];

@@ -73,7 +73,7 @@ export function httpFlood(
     const keepAlive = tls || run.chance(0.5);
     const { connections, path, kilobits } = run.note({
       keepAlive,
-      connections: run.whole(20 + 2 * run.network.path.roundTripMs, 400),
+      connections: run.whole(20 + run.network.path.roundTripMs, tls ? 200 : 400),
       path: run.pick(["/", "/", "/app/health", "/app/orders/3"]),
       kilobits: run.whole(keepAlive ? 900 : 1800, ((BUDGET / 2 / run.seconds) * 80 * 8) / 1000),
     });
