@@ -1,8 +1,10 @@
 import type { Command } from "commander";
+import { InputError } from "../core/errors.ts";
 import type { TrafficInput } from "../input/open-traffic.ts";
-import { DEFAULT_BLOCK_TIME, DEFAULT_RETENTION, DEFAULT_TABLE } from "../respond/settings.ts";
+import { DEFAULT_BLOCK_TIME, DEFAULT_MAX_BLOCK_TIME } from "../respond/blocking/rules.ts";
+import { DEFAULT_RETENTION, DEFAULT_TABLE } from "../respond/settings.ts";
 import type { DetectSettings } from "../run/settings.ts";
-import { chooseTrafficInput } from "../run/settings.ts";
+import { chooseTrafficInput, mergeSettings } from "../run/settings.ts";
 import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "./detect-settings.ts";
 import { addRecordFlags, withFollowed } from "./record-flags.ts";
 
@@ -21,6 +23,18 @@ export function addModelFlag(command: Command): Command {
   return command.option("--model <file>", "use this model in place of the bundled one");
 }
 
+function collectKindRules(text: string, earlier: DetectSettings["kind"]): DetectSettings["kind"] {
+  const [, name, key, value] = /^(.+)\.(block|block-time|block-scope) *=(.*)$/.exec(text.trim()) ?? [];
+  const given = value?.trim().replace(/^"(.*)"$/, "$1");
+  if (!name || (key === "block" && given !== "true" && given !== "false")) {
+    const forms = "KIND.block=false, KIND.block-time=1h or KIND.block-scope=host";
+    throw new InputError(`--kind: write "${text}" like ${forms}`);
+  }
+  const rules =
+    key === "block" ? { block: given === "true" } : { [key === "block-time" ? "blockTime" : "blockScope"]: given };
+  return mergeSettings({ kind: earlier }, { kind: { [name]: rules } }).kind;
+}
+
 export function addResponseFlags(command: Command): Command {
   return command
     .option("--json", "print EVE records, one per line")
@@ -29,6 +43,9 @@ export function addResponseFlags(command: Command): Command {
     .option("--block", "block attackers in live traffic")
     .option("--no-block", "only report, whatever the configuration file says")
     .option("--block-time <duration>", `how long a block outlasts the attack (default: ${DEFAULT_BLOCK_TIME})`)
+    .option("--max-block-time <duration>", `the most for a repeat offender (default: ${DEFAULT_MAX_BLOCK_TIME})`)
+    .option("--block-scope <scope>", "block from the attacked service, or from the whole host (default: service)")
+    .option("--kind <kind.setting=value>", "set block, block-time or block-scope for one kind", collectKindRules)
     .option("--block-unproven", "also block sources whose address may be forged");
 }
 

@@ -7,7 +7,7 @@ import type { Finding, FoundSource } from "./finding.ts";
 import { restoreFinding, storeFinding, weightOf } from "./finding.ts";
 import type { Incident, IncidentSource, Shape } from "./incident.ts";
 import type * as schema from "./schema.ts";
-import { MAX_SOURCES, MOST_NAMES } from "./schema.ts";
+import { MAX_SOURCES, MOST_ATTACKED, MOST_NAMES } from "./schema.ts";
 
 /** A scan that starts this long after the last one ended is another scan. */
 export const PAUSE_BETWEEN_SCANS = 30 * SECOND;
@@ -17,9 +17,8 @@ const SHORTEST_SECONDS = 0.001;
 
 type Size = { -readonly [Key in keyof Pick<Finding, keyof typeof schema.Size>]: Finding[Key] };
 
-type KnownSource = { -readonly [Key in keyof Omit<FoundSource, "address" | "weight">]: FoundSource[Key] } & {
-  readonly weightBySeries: number[];
-};
+type Known = Omit<IncidentSource, "address" | "share" | "ordinaryShare">;
+type KnownSource = { -readonly [Key in keyof Known]: Known[Key] } & { readonly weightBySeries: number[] };
 
 interface KindVote {
   weight: number;
@@ -43,6 +42,17 @@ function caseAgainst({ takesPart, provedHandshake, doubt }: Omit<FoundSource, "a
   if (!takesPart) return Case.none;
   if (doubt !== undefined) return provedHandshake ? Case.proved : Case.doubted;
   return provedHandshake ? Case.complete : Case.unproved;
+}
+
+/** Gives whether the source has moved on to another service, which needs a block of its own. */
+function noteTrail(source: KnownSource, { target: host, protocol, targetPort: port }: Finding, time: number): boolean {
+  if (isThisServer(host)) source.lastLogged = Math.max(source.lastLogged ?? 0, time);
+  const [target, known] = [`${host}`, source.attacked ?? []];
+  if (isThisServer(host) || known.length >= MOST_ATTACKED) return false;
+  if (known.some((other) => other.target === target && other.protocol === protocol && other.port === port))
+    return false;
+  source.attacked = [...known, { target, protocol, port }];
+  return true;
 }
 
 /** The findings of one attack so far, summed up in bounded space. */
@@ -224,7 +234,8 @@ export class OpenIncident {
     this.lead = (this.votes.get("host-sweep") ?? heaviest).strongest;
   }
 
-  private addSource(found: FoundSource, { series, end }: Finding, room: number): void {
+  private addSource(found: FoundSource, finding: Finding, room: number): void {
+    const { series, end } = finding;
     let source = this.sources.get(found.address);
     if (!source) {
       // Forged sources are endless, so half the room is kept for those that take part.
@@ -242,7 +253,8 @@ export class OpenIncident {
       const { provedHandshake, grounds, doubt } = found;
       Object.assign(source, { provedHandshake, grounds, doubt });
     }
-    this.hasNewCulprit ||= caseAgainst(source) > Math.max(before, Case.proved);
+    const moved = caseAgainst(found) === Case.complete && noteTrail(source, finding, found.lastSeen ?? end);
+    this.hasNewCulprit ||= moved || caseAgainst(source) > Math.max(before, Case.proved);
   }
 
   private rankSources(weight: number): IncidentSource[] {
@@ -253,8 +265,8 @@ export class OpenIncident {
       Math.max(0, ...series.map((at) => weightBySeries[at] ?? 0));
     return [...this.sources]
       .map(([address, source]) => {
-        const { provedHandshake, takesPart, grounds, doubt, lastSeen } = source;
-        return { address, share: weigh(source) / (weight || 1), provedHandshake, takesPart, grounds, doubt, lastSeen };
+        const { weightBySeries: _, ...known } = source;
+        return { address, share: weigh(source) / (weight || 1), ...known };
       })
       .sort((a, b) => Number(b.takesPart) - Number(a.takesPart) || b.share - a.share)
       .map((source) => ({

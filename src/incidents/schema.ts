@@ -5,6 +5,7 @@ import { Amount, Finite, listOf, Name, Port, Range, Score, Sentence, Time, Whole
 
 export const MAX_SOURCES = 20_000;
 export const MOST_NAMES = 20;
+export const MOST_ATTACKED = 8;
 
 /** The values that a model judged, by feature. Missing ones are left out. */
 const FeatureRow = v.object({ profile: Name, features: v.record(v.string(), Finite) });
@@ -36,6 +37,14 @@ export const Source = {
   lastSeen: v.optional(Time),
 };
 
+/** Where an incident's source met the bar for a block, which may not be where most of the attack went. */
+const Trail = {
+  /** Up to a limit, beyond which there may be more. */
+  attacked: v.optional(listOf(v.object({ target: Range, protocol: Whole, port: v.optional(Port) }), MOST_ATTACKED)),
+  /** The latest such evidence in this server's own log, which names no target. */
+  lastLogged: v.optional(Time),
+};
+
 const Attack = {
   ...Size,
   /** An `AttackKind` from a bundled model; a user's model names its own classes. */
@@ -63,6 +72,7 @@ const Attack = {
 
 export const IncidentSource = v.object({
   ...Source,
+  ...Trail,
   /** Its share of the incident's traffic, from 0 to 1. */
   share: Amount,
   /** Its share of the target service's ordinary traffic before the attack; absent when too little was seen. */
@@ -123,7 +133,7 @@ export const StoredIncident = v.object({
   lead: StoredFinding,
   sizes: v.array(v.tuple([Series, v.object(Size)])),
   votes: v.array(v.object({ weight: Amount, strongest: StoredFinding })),
-  sources: v.array(v.object({ ...Source, weightBySeries: v.array(v.nullable(Finite)) })),
+  sources: v.array(v.object({ ...Source, ...Trail, weightBySeries: v.array(v.nullable(Finite)) })),
   ordinaryShares: Shares,
 });
 

@@ -1,12 +1,17 @@
+import { Network } from "../core/address.ts";
 import { countOf, formatCount } from "../core/format-count.ts";
 import { formatMicroseconds, SECOND } from "../core/time.ts";
 import { kindOf } from "../detectors/list.ts";
 import type { Incident } from "../incidents/incident.ts";
+import { THIS_SERVER } from "../input/messages/message.ts";
 import { protocolName } from "../input/packets/packet.ts";
-import type { IncidentReport } from "./report.ts";
+import { rangeToBlock } from "./blocking/policy.ts";
+import { describeService } from "./blocking/service.ts";
+import type { IncidentReport, PlacedBlock, SparedSource } from "./report.ts";
 
 const LISTED_SOURCES = 3;
 const LISTED_BLOCKS = 6;
+const LISTED_REASONS = 4;
 
 /** An incident in words, for a terminal or a page. The text is not escaped for either. */
 export interface IncidentDescription {
@@ -39,12 +44,19 @@ export function formatDuration(seconds: number): string {
 }
 
 function describeTarget({ target, targetPort }: Incident): string {
+  // A log's port is at best a guess.
+  if (target === THIS_SERVER) return "this server";
   if (targetPort === undefined) return target;
   return target.includes(":") ? `[${target}]:${targetPort}` : `${target}:${targetPort}`;
 }
 
-function describeKind({ kind, service }: Incident): string {
+export function describeKind({ kind, service }: Incident): string {
   return (service && kindOf(kind)?.serviceTitle?.(service.toUpperCase())) || kindTitle(kind);
+}
+
+/** Like "SSH guessing against this server". */
+export function describeAttack(incident: Incident): string {
+  return `${describeKind(incident)} against ${describeTarget({ ...incident, targetPort: undefined })}`;
 }
 
 function listSome(items: readonly string[], most: number, total = items.length): string {
@@ -60,29 +72,65 @@ function describeSources({ sources, sourceCount }: Incident): string {
   return listSome(shares, LISTED_SOURCES, Math.max(sourceCount, sources.length));
 }
 
-function describeSize({ packets, protocol, bytes, conversations, start, end, state }: Incident): string {
-  const traffic = `${countOf(packets, `${protocolName(protocol)} packet`)}, ${scaled(bytes, " ")}B`;
-  const span = `${formatDuration((end - start) / SECOND)}${state === "closed" ? "" : " so far"}`;
-  return `${traffic}, ${countOf(conversations, "conversation")} in ${span}`;
+function describeSize({ kind, events, packets, protocol, bytes, conversations, start, end, state }: Incident): string {
+  const counted = events === undefined ? [] : [countOf(events, kindOf(kind)?.event ?? "event")];
+  const traffic = [countOf(packets, `${protocolName(protocol)} packet`), `${scaled(bytes, " ")}B`];
+  // A server's log counts neither packets nor connections.
+  const parts =
+    counted.length > 0 && !packets ? counted : [...counted, ...traffic, countOf(conversations, "conversation")];
+  return `${parts.join(", ")} in ${formatDuration((end - start) / SECOND)}${state === "closed" ? "" : " so far"}`;
 }
 
-function describeSpared({ spared }: IncidentReport): string[] {
-  return [...new Set(spared.map(({ reason }) => reason))].map((reason) => {
-    const addresses = spared.filter((source) => source.reason === reason).map(({ address }) => address);
+/** The report's sources that are blocked, or would be, each with the range that holds it. */
+export function blockedSources({ incident, block, spared }: IncidentReport) {
+  const [ranges, left] = [new Set(block), new Set(spared.map(({ address }) => address))];
+  return incident.sources.flatMap(({ address, takesPart, grounds }) => {
+    const range = takesPart && ranges.size > 0 && !left.has(address) && rangeToBlock(Network.parse(address));
+    return range && ranges.has(range) ? { address, range, grounds } : [];
+  });
+}
+
+/** Why each blocked source met the bar, where its detector says. */
+export function groundsOf(report: IncidentReport): SparedSource[] {
+  return blockedSources(report).flatMap(({ address, grounds }) => (grounds ? { address, reason: grounds } : []));
+}
+
+/** Like "TCP port 80, TCP port 443, for 40 min (offence 2)", of one range's blocks. */
+export function describePlaced(blocks: readonly PlacedBlock[]): string {
+  const [{ seconds, offences }] = blocks;
+  const services = blocks.map(({ service }) => describeService(service)).join(", ");
+  return `${services}, for ${formatDuration(seconds)}${offences > 1 ? ` (offence ${offences})` : ""}`;
+}
+
+function scopesOf({ block, placed = [] }: IncidentReport): SparedSource[] {
+  return block.flatMap((address) => {
+    const own = placed.filter((other) => other.address === address);
+    return own.length > 0 ? { address, reason: describePlaced(own) } : [];
+  });
+}
+
+/** A line for each of the first few reasons, with the first few addresses that share it. */
+function byReason(sources: readonly SparedSource[]): string[] {
+  const reasons = [...new Set(sources.map(({ reason }) => reason))];
+  const lines = reasons.slice(0, LISTED_REASONS).map((reason) => {
+    const addresses = sources.filter((source) => source.reason === reason).map(({ address }) => address);
     // A report lists only so many, so the rest cannot be counted.
     const more = addresses.length > LISTED_SOURCES ? " and others" : "";
     return `${addresses.slice(0, LISTED_SOURCES).join(", ")}${more}: ${reason}`;
   });
+  return reasons.length > LISTED_REASONS ? [...lines, "and others"] : lines;
 }
 
 export function describeIncident(report: IncidentReport): IncidentDescription {
-  const { incident, block, enforced, filter } = report;
+  const { incident, block, blockCount, spared, enforced, filter } = report;
   const details: [string, readonly string[]][] = [
     ["From", [describeSources(incident)]],
     ["Size", [describeSize(incident)]],
     ["Why", incident.reasons],
-    [enforced ? "Blocked" : "Would block", block.length > 0 ? [listSome(block, LISTED_BLOCKS)] : []],
-    ["Not blocked", describeSpared(report)],
+    [enforced ? "Blocked" : "Would block", block.length > 0 ? [listSome(block, LISTED_BLOCKS, blockCount)] : []],
+    ["Grounds", byReason(groundsOf(report))],
+    ["Kept from", enforced ? byReason(scopesOf(report)) : []],
+    ["Not blocked", byReason(spared)],
     ["nft filter", filter ? [filter.nftables] : []],
     ["BPF filter", filter ? [filter.bpf] : []],
   ];
@@ -91,7 +139,7 @@ export function describeIncident(report: IncidentReport): IncidentDescription {
     kind: describeKind(incident),
     target: describeTarget(incident),
     sources: formatCount(Math.round(incident.sourceCount)),
-    rate: scaled(incident.packetsPerSecond),
+    rate: incident.packets || incident.events === undefined ? scaled(incident.packetsPerSecond) : "-",
     score: incident.score.toFixed(2),
     details: details.filter(([, lines]) => lines.length > 0),
   };

@@ -6,7 +6,8 @@ import type { Incident } from "../incidents/incident.ts";
 import type { Kind } from "../incidents/kind.ts";
 import { CATEGORIES } from "../incidents/kind.ts";
 import { Protocol, protocolName } from "../input/packets/packet.ts";
-import { kindTitle } from "./describe.ts";
+import { describeService } from "./blocking/service.ts";
+import { groundsOf, kindTitle } from "./describe.ts";
 import type { IncidentReport } from "./report.ts";
 
 type MetadataKey =
@@ -45,7 +46,7 @@ export interface EveRecord {
     category: string;
     severity: number;
     metadata: Record<MetadataKey, readonly string[]> &
-      Partial<Record<"names" | "events" | "direction", readonly string[]>>;
+      Partial<Record<"names" | "events" | "direction" | "grounds" | "blocked_from", readonly string[]>>;
   };
   flow: { pkts_toserver: number; bytes_toserver: number; start: string };
 }
@@ -77,7 +78,10 @@ function appProtocolOf({ service = "failed" }: Incident): string {
   return APP_PROTOCOLS.get(service) ?? service;
 }
 
-function metadataOf({ incident, block, spared, filter }: IncidentReport): EveRecord["alert"]["metadata"] {
+function metadataOf(report: IncidentReport): EveRecord["alert"]["metadata"] {
+  const { incident, block, spared, filter, enforced, placed } = report;
+  const grounds = groundsOf(report).map(({ address, reason }) => `${address}: ${reason}`);
+  const services = enforced && placed?.map(({ address, service }) => `${address}: ${describeService(service)}`);
   return {
     incident_id: [incident.id],
     state: [incident.state],
@@ -87,6 +91,8 @@ function metadataOf({ incident, block, spared, filter }: IncidentReport): EveRec
     reasons: incident.reasons,
     sources: incident.sources.map(({ address }) => address),
     block,
+    ...(grounds.length > 0 && { grounds }),
+    ...(services && { blocked_from: services }),
     filter: filter ? [filter.nftables, filter.bpf] : [],
     spared: spared.map(({ address, reason }) => `${address}: ${reason}`),
     target: [incident.target],

@@ -7,15 +7,17 @@ import { isPresent } from "../input/live/present.ts";
 import type { TrafficInput } from "../input/open-traffic.ts";
 import type { History } from "../traffic/history/history.ts";
 import type { TrafficSecond } from "../traffic/traffic-totals.ts";
+import type { Blocker } from "./blocking/blocker.ts";
 import type { BlockRequest, Enforcer } from "./blocking/enforcer.ts";
 import { type Firewall, SHARED_TABLE } from "./blocking/firewall.ts";
 import { type ProtectionWatch, watchProtections } from "./blocking/protection-watch.ts";
 import { protect } from "./blocking/protections.ts";
+import { checkKindNames } from "./blocking/rules.ts";
 import type { EarlierReports } from "./earlier-reports.ts";
 import type { EveFile } from "./outputs/eve-file.ts";
 import type { IncidentReport, ReportSink } from "./report.ts";
 import { type IncidentOrigin, ReportQueue } from "./report-queue.ts";
-import { DEFAULT_RETENTION, DEFAULT_STORE, parseBlockTime, parseTableName, type ResponseSettings } from "./settings.ts";
+import { DEFAULT_RETENTION, DEFAULT_STORE, parseTableName, type ResponseSettings } from "./settings.ts";
 import type { HistoryKeeper } from "./store/history-keeper.ts";
 import type { Recorder } from "./store/recorder.ts";
 import type { Store } from "./store/store.ts";
@@ -41,6 +43,7 @@ export interface ResponseOptions extends RunOptions {
 export class IncidentResponse {
   store?: Store;
   private enforcer?: Enforcer;
+  private blocker?: Blocker;
   /** Present from the moment that the enforcer may touch the firewall. */
   private enforcing?: Promise<void>;
   private readonly protections: ProtectionWatch;
@@ -112,8 +115,9 @@ export class IncidentResponse {
     await this.queue?.settled();
   }
 
-  /** For an input to await between chunks. */
-  async keepUp(): Promise<void> {
+  /** For an input to await between chunks. `time` is the traffic's; a log has no totals by the second to tell it. */
+  async keepUp(time: number): Promise<void> {
+    this.enforceIfPresent(time);
     await this.enforcing;
     await this.queue?.keepUp();
   }
@@ -149,6 +153,7 @@ export class IncidentResponse {
 
   private async openParts(): Promise<void> {
     const { settings, options, protections } = this;
+    checkKindNames(settings, options);
     if (settings.block && !this.blocking) {
       options.onNotice?.("Reading a file never changes the firewall; the output shows what would be blocked.");
     }
@@ -164,9 +169,8 @@ export class IncidentResponse {
     this.queue = new ReportQueue({
       protections,
       recorded: !options.input.live,
-      enforcer: this.enforcer,
-      blockSeconds: parseBlockTime(settings.blockTime),
-      blockUnproven: settings.blockUnproven,
+      blocker: this.blocker,
+      policy: { blockUnproven: settings.blockUnproven, kind: settings.kind },
       onNotice: options.onNotice,
       onReport: (report) => {
         for (const sink of this.sinks) sink.write(report);
@@ -201,10 +205,12 @@ export class IncidentResponse {
   }
 
   private async startEnforcer(store: Store): Promise<void> {
-    const [{ Enforcer }, { Nftables }, { runningEnforcer }] = await Promise.all([
+    const [{ Enforcer }, { Nftables }, { runningEnforcer }, { Blocker }, hosts] = await Promise.all([
       import("./blocking/enforcer.ts"),
       import("./blocking/nftables.ts"),
       import("./blocking/manage-blocks.ts"),
+      import("./blocking/blocker.ts"),
+      import("./blocking/blocked-hosts.ts"),
     ]);
     const other = runningEnforcer(store);
     if (other && other.pid !== process.pid) {
@@ -217,6 +223,8 @@ export class IncidentResponse {
     if (!this.options.input.mayBeRecording) this.enforcing = enforcer.start();
     await this.enforcing;
     this.enforcer = enforcer;
+    const host = this.options.sharedFirewall ? hosts.FLEET_HOSTS : hosts.thisHost(this.settings.follow);
+    this.blocker = new Blocker(enforcer, this.settings, host);
   }
 
   private async startRecorder(store: Store): Promise<void> {

@@ -1,18 +1,19 @@
+import { BoundedMap } from "../core/bounded-map.ts";
 import type { Counters } from "../core/counters.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import type { Incident } from "../incidents/incident.ts";
 import { isPresent, isSinceStart } from "../input/live/present.ts";
-import type { Enforcer } from "./blocking/enforcer.ts";
-import { decideBlocks } from "./blocking/policy.ts";
+import type { Blocker } from "./blocking/blocker.ts";
+import { type BlockPolicy, judgeSources, type Verdict } from "./blocking/policy.ts";
 import type { ProtectionWatch } from "./blocking/protection-watch.ts";
-import { kindTitle } from "./describe.ts";
 import { suggestFilter } from "./filters/suggest-filter.ts";
 import type { IncidentReport } from "./report.ts";
+import { SourceLedger } from "./source-ledger.ts";
 
-/** An incident can know thousands of sources. All may be blocked, but a report names only so many. */
-const REPORTED_SOURCES = 100;
-/** An operator who has just logged in must be known before their address is judged. */
-const PROTECTION_AGE_MS = { blocking: 1000, reporting: 60_000 };
+/** An operator who has just logged in must be known before their address is blocked. */
+const PROTECTION_AGE_MS = { blocking: 1000, otherwise: 60_000 };
+/** More than a tracker keeps open, since a collector may never hear the end of some. */
+const MOST_LEDGERS = 2000;
 
 /** What is known of where an incident came from, beyond the response's own input. */
 export interface IncidentOrigin extends Pick<IncidentReport, "seenBy"> {
@@ -25,17 +26,16 @@ export interface ReportQueueOptions extends RunOptions {
   /** Every incident comes from a file. */
   readonly recorded?: boolean;
   /** Absent when nothing is to be blocked. */
-  readonly enforcer?: Enforcer;
-  readonly blockSeconds: number;
-  readonly blockUnproven?: boolean;
+  readonly blocker?: Blocker;
+  readonly policy?: Pick<BlockPolicy, "blockUnproven" | "kind">;
   readonly onReport: (report: IncidentReport) => void;
 }
 
 /** Takes incidents from any source, applies the block policy, and reports each with what was done, in order. */
 export class ReportQueue {
   private readonly waiting = new Map<string | number, [Incident, IncidentOrigin]>();
-  /** Open incidents for which the firewall has taken a block. */
-  private readonly blocked = new Set<string>();
+  /** By open incident. */
+  private readonly ledgers = new BoundedMap<string, SourceLedger>(MOST_LEDGERS);
   private serial = 0;
   private failed = false;
   private toldOfRecording = false;
@@ -50,8 +50,8 @@ export class ReportQueue {
 
   /** Returns at once, so that capture never waits for the firewall. */
   take(incident: Incident, origin: IncidentOrigin = {}): void {
-    // With an enforcer a backlog can build up, and then only the latest update of each incident is worth acting on.
-    const replaceable = this.options.enforcer && incident.state === "update";
+    // While blocking, a backlog can build up, and then only the latest update of each incident is worth acting on.
+    const replaceable = this.options.blocker && incident.state === "update";
     const key = replaceable ? incident.id : this.serial++;
     if (this.waiting.has(key)) this.totals.skippedUpdates++;
     this.waiting.set(key, [incident, origin]);
@@ -69,49 +69,60 @@ export class ReportQueue {
 
   /** For an input to await between chunks. It bounds the queue, but traffic that is being blocked never waits. */
   async keepUp(): Promise<void> {
-    if (this.failed || !this.options.enforcer) await this.working;
+    if (this.failed || !this.options.blocker) await this.working;
   }
 
   private async work(): Promise<void> {
     for (const [key, [incident, origin]] of this.waiting) {
       this.waiting.delete(key);
-      const report = await this.respond(incident, origin);
+      const reports = await this.respond(incident, origin);
       this.totals.incidents += Number(incident.state === "open");
       // A fleet's collector may hear the end of an incident that opened before it started.
       const change = { open: 1, update: 0, closed: -1 }[incident.state];
       this.totals.openIncidents = Math.max(0, this.totals.openIncidents + change);
-      if (incident.state === "closed") this.blocked.delete(incident.id);
-      this.options.onReport(report);
+      if (incident.state === "closed") this.ledgers.delete(incident.id);
+      for (const report of reports) this.options.onReport(report);
     }
     this.working = undefined;
   }
 
-  private async respond(incident: Incident, origin: IncidentOrigin): Promise<IncidentReport> {
+  private async respond(incident: Incident, origin: IncidentOrigin): Promise<IncidentReport[]> {
     const { recorded = this.options.recorded, seenBy } = origin;
-    const { blockUnproven, protections: watch } = this.options;
-    const enforcer = recorded ? undefined : this.enforcerFor(incident);
-    const standing = enforcer?.standing.bind(enforcer);
+    const ledger = this.ledgers.use(incident.id, () => new SourceLedger());
+    const blocker = recorded ? undefined : this.blockerFor(incident, ledger);
     // A recording gives the same result on any machine, whatever that machine's own gateway is.
-    const concernsHost = enforcer !== undefined || (!recorded && isSinceStart(incident.end));
+    const concernsHost = blocker !== undefined || (!recorded && isSinceStart(incident.end));
+    const verdicts = await this.judge(incident, ledger, concernsHost, blocker);
+    const { outcomes = verdicts, taken = false } = (await blocker?.block(incident, verdicts)) ?? {};
+    const filter = suggestFilter(incident);
+    return ledger
+      .pages(incident, outcomes)
+      .map((page) => ({ ...page, enforced: taken && Boolean(page.blockCount), filter, ...(seenBy && { seenBy }) }));
+  }
+
+  private async judge(
+    incident: Incident,
+    ledger: SourceLedger,
+    concernsHost: boolean,
+    blocker?: Blocker,
+  ): Promise<Verdict[]> {
+    const { protections: watch } = this.options;
+    const policy = { ...this.options.policy, standing: await blocker?.standingIn(incident) };
+    const sources = ledger.toJudge(incident, blocker !== undefined);
+    const verdicts = judgeSources(incident, sources, { ...policy, protections: watch.named });
     // Looking at the host costs several programs' start-up, so it is skipped when no source could be blocked.
-    const hasCandidate = decideBlocks(incident, { protections: [], blockUnproven, standing }).block.length > 0;
-    const age = enforcer ? PROTECTION_AGE_MS.blocking : PROTECTION_AGE_MS.reporting;
-    const protections = concernsHost && hasCandidate ? await watch.current(age) : watch.named;
-    const { block, spared } = decideBlocks(incident, { protections, blockUnproven, standing });
-    return {
-      incident: { ...incident, sources: incident.sources.slice(0, REPORTED_SOURCES) },
-      block,
-      spared: spared.slice(0, REPORTED_SOURCES),
-      enforced: enforcer !== undefined && block.length > 0 && (await this.enforce(enforcer, incident, block)),
-      filter: suggestFilter(incident),
-      ...(seenBy && { seenBy }),
-    };
+    const candidates = verdicts.filter(({ spared }) => spared === undefined);
+    if (!concernsHost || candidates.length === 0) return verdicts;
+    const isNew = blocker && candidates.some(({ source, range }) => !blocker.hasBlocked(range) && ledger.isNew(source));
+    const protections = await watch.current(isNew ? PROTECTION_AGE_MS.blocking : PROTECTION_AGE_MS.otherwise);
+    return judgeSources(incident, sources, { ...policy, protections });
   }
 
   /** Old traffic, such as a recording sent down a pipe, says nothing of who holds an address now. */
-  private enforcerFor({ id, end, state }: Incident): Enforcer | undefined {
-    const { enforcer, onNotice } = this.options;
-    if (!enforcer || isPresent(end) || this.blocked.has(id)) return enforcer;
+  private blockerFor({ end, state, sources }: Incident, ledger: SourceLedger): Blocker | undefined {
+    const { blocker, onNotice } = this.options;
+    if (!blocker || ledger.enforces || isPresent(end)) return blocker;
+    if (sources.some(({ lastSeen }) => lastSeen !== undefined && isPresent(lastSeen))) return blocker;
     if (state === "open" && !this.toldOfRecording) {
       this.toldOfRecording = true;
       onNotice?.(
@@ -119,16 +130,5 @@ export class ReportQueue {
       );
     }
     return undefined;
-  }
-
-  private async enforce(enforcer: Enforcer, incident: Incident, addresses: readonly string[]): Promise<boolean> {
-    const { id: incidentId, end, kind, target, state } = incident;
-    if (state === "closed") return this.blocked.has(incidentId);
-    // Counted from the latest evidence, so each update extends the block for as long as the attack lasts.
-    const expires = Math.ceil(end / 1000 + this.options.blockSeconds * 1000);
-    const fields = { origin: "detector", reason: `${kindTitle(kind)} against ${target}`, incidentId, expires };
-    const taken = await enforcer.block(addresses.map((address) => ({ address, ...fields })));
-    if (taken && addresses.some((address) => enforcer.standing(address) === "blocked")) this.blocked.add(incidentId);
-    return this.blocked.has(incidentId);
   }
 }

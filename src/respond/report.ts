@@ -1,5 +1,6 @@
 import type { Counters } from "../core/counters.ts";
 import type { Incident } from "../incidents/incident.ts";
+import type { Service } from "./blocking/service.ts";
 
 /** A source that took part in an attack but is left alone. */
 export interface SparedSource {
@@ -15,6 +16,16 @@ export interface BlockDecision {
   readonly spared: readonly SparedSource[];
 }
 
+/** A block that an incident has led to. */
+export interface PlacedBlock {
+  readonly address: string;
+  /** Absent for the whole host. */
+  readonly service?: Service;
+  readonly offences: number;
+  /** How long it outlasts the source's latest evidence. */
+  readonly seconds: number;
+}
+
 /** One narrow match for an attack whose sources may be forged, in two languages. */
 export interface SuggestedFilter {
   /** A rule for an input or forward chain. */
@@ -25,9 +36,15 @@ export interface SuggestedFilter {
 
 /** An incident together with what was done about it. Every output is a view of this. */
 export interface IncidentReport extends BlockDecision {
+  /** With some of its sources. `block`, `spared` and `placed` speak of those alone. */
   readonly incident: Incident;
   /** The firewall has taken the addresses in `block`. */
   readonly enforced: boolean;
+  readonly placed?: readonly PlacedBlock[];
+  /** How many ranges the incident's records have put in `block` so far. */
+  readonly blockCount?: number;
+  /** The sources that no earlier record has named, or whose outcome has changed. */
+  readonly news?: readonly string[];
   readonly filter?: SuggestedFilter;
   /** The sensors whose traffic showed it. In a store, that may be an interface or a file too. */
   readonly seenBy?: readonly string[];

@@ -1,17 +1,15 @@
-import { parseDuration } from "../core/duration.ts";
 import { InputError } from "../core/errors.ts";
-import { LONGEST_BLOCK_SECONDS } from "./blocking/block.ts";
+import type { InputSettings } from "../input/input-settings.ts";
 import type { NamedProtections } from "./blocking/protections.ts";
+import type { BlockRules } from "./blocking/rules.ts";
 
 export const DEFAULT_STORE = "/var/lib/weir/weir.db";
 export const DEFAULT_TABLE = "weir";
-export const DEFAULT_BLOCK_TIME = "10m";
 export const DEFAULT_RETENTION = "30d";
 
 /** What is done with incidents. Durations are like `10m`. */
-export interface ResponseSettings extends NamedProtections {
+export interface ResponseSettings extends NamedProtections, BlockRules, Pick<InputSettings, "follow"> {
   readonly block?: boolean;
-  readonly blockTime?: string;
   readonly blockUnproven?: boolean;
   /** The nftables table that Weir owns. */
   readonly table?: string;
@@ -21,13 +19,6 @@ export interface ResponseSettings extends NamedProtections {
   readonly webhook?: string;
   /** `PORT` on loopback, or `HOST:PORT`. */
   readonly metrics?: string;
-}
-
-export function parseBlockTime(text = DEFAULT_BLOCK_TIME): number {
-  const seconds = parseDuration(text);
-  if (seconds > LONGEST_BLOCK_SECONDS)
-    throw new InputError(`${text} is longer than a block can last; use 365d or less`);
-  return seconds;
 }
 
 export function parseWebhookUrl(text: string): URL {

@@ -39,6 +39,14 @@ async function settingsSchema(folder: string) {
       v.transform((given) => [given].flat()),
       v.array(item),
     );
+  const tableOfKinds = "must be a table, like kind.port-scan.block = false";
+  const kindRules = v.pipe(
+    v.strictObject(
+      { block: v.optional(flag), "block-time": v.optional(duration), "block-scope": v.optional(text) },
+      "must be one of a kind's block, block-time and block-scope",
+    ),
+    v.transform(({ block, "block-time": blockTime, "block-scope": blockScope }) => ({ block, blockTime, blockScope })),
+  );
   const entries = {
     interface: text,
     filter: text,
@@ -48,7 +56,10 @@ async function settingsSchema(folder: string) {
     proxies: ranges,
     block: flag,
     blockTime: duration,
+    maxBlockTime: duration,
+    blockScope: text,
     blockUnproven: flag,
+    kind: v.record(v.string(), kindRules, tableOfKinds),
     table: text,
     eve: path,
     store: path,
@@ -76,7 +87,8 @@ export async function readConfiguration(path: string): Promise<DetectSettings> {
   const result = check(Object.fromEntries(Object.entries(given).map(([key, value]) => [nameOf(key), value])));
   if (!result.success) {
     const [issue] = result.issues;
-    throw new InputError(`${path}: ${settingKey(`${issue.path?.[0].key}`)} ${issue.message}`);
+    const [name, ...inner] = issue.path?.flatMap(({ key }) => (typeof key === "string" ? key : [])) ?? [];
+    throw new InputError(`${path}: ${[settingKey(name), ...inner].join(".")} ${issue.message}`);
   }
   checkSettings(result.output, `${path}: `);
   return result.output;

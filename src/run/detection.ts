@@ -95,7 +95,7 @@ export class Detection {
     const { input, options } = this;
     const keeper = await response.keepHistory(pipeline.detectors.history);
     try {
-      await input.feed(pipeline, { ...options, afterChunk: () => response.keepUp() });
+      await input.feed(pipeline, { ...options, afterChunk: () => response.keepUp(pipeline.detectors.history.time) });
     } finally {
       pipeline.finish();
       keeper?.close();
@@ -111,8 +111,18 @@ export async function detectIncidents(
   options: DetectionOptions = {},
 ): Promise<{ reports: IncidentReport[]; counters: Counters }> {
   const reports: IncidentReport[] = [];
+  /** By open incident: the ranges that its records have named, since one record holds only so many. */
+  const blocked = new Map<string, Set<string>>();
   const onReport = (report: IncidentReport): void => {
-    if (report.incident.state === "closed") reports.push(report);
+    const { id, state } = report.incident;
+    const earlier = blocked.get(id) ?? new Set();
+    for (const { address } of report.spared) earlier.delete(address);
+    for (const range of report.block) earlier.add(range);
+    blocked.set(id, earlier);
+    if (state === "closed") {
+      reports.push({ ...report, block: [...new Set([...report.block, ...earlier])] });
+      blocked.delete(id);
+    }
     options.onReport?.(report);
   };
   const counters = await new Detection(chooseTrafficInput(paths, settings), settings, { ...options, onReport }).run();

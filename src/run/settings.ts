@@ -6,8 +6,9 @@ import type { InputSettings } from "../input/input-settings.ts";
 import { inputOptions, parseCaptureReading, parseSampling } from "../input/input-settings.ts";
 import type { TrafficInput } from "../input/open-traffic.ts";
 import { openTraffic } from "../input/open-traffic.ts";
+import { parseBlockScope, parseBlockTime } from "../respond/blocking/rules.ts";
 import type { ResponseSettings } from "../respond/settings.ts";
-import { parseBlockTime, parseTableName, parseWebhookUrl } from "../respond/settings.ts";
+import { parseTableName, parseWebhookUrl } from "../respond/settings.ts";
 
 /** The flags of `weir detect`, which are also the keys of its configuration file. */
 export interface DetectSettings extends InputSettings, ResponseSettings {
@@ -31,6 +32,8 @@ const CHECKS: { [Name in keyof DetectSettings]?: (text: string) => unknown } = {
   allow: Network.parse,
   proxies: Network.parse,
   blockTime: parseBlockTime,
+  maxBlockTime: parseBlockTime,
+  blockScope: parseBlockScope,
   retention: parseDuration,
   table: parseTableName,
   webhook: parseWebhookUrl,
@@ -56,13 +59,16 @@ export function checkSettings(settings: DetectSettings, place = "--"): void {
       throw new InputError(`${place}${settingKey(name)}: ${(error as Error).message}`);
     }
   }
+  for (const [kind, rules] of Object.entries(settings.kind ?? {})) checkSettings(rules, `${place}kind.${kind}.`);
 }
 
 /** Later settings replace earlier ones, but lists add up, so that a flag never drops a protection. */
 export function mergeSettings(earlier: DetectSettings, later: DetectSettings): DetectSettings {
   const given = Object.entries(later).filter(([, value]) => value !== undefined);
   const lists = LIST_SETTINGS.map((name) => [name, [...(earlier[name] ?? []), ...(later[name] ?? [])]]);
-  return { ...earlier, ...Object.fromEntries([...given, ...lists]) };
+  const kinds = Object.entries(later.kind ?? {}).map(([name, rules]) => [name, { ...earlier.kind?.[name], ...rules }]);
+  const kind = later.kind && { kind: { ...earlier.kind, ...Object.fromEntries(kinds) } };
+  return { ...earlier, ...Object.fromEntries([...given, ...lists]), ...kind };
 }
 
 /** The input that `weir detect` would read, given these files, folders or `-`, and these settings. */

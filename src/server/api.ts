@@ -23,6 +23,8 @@ export interface SourceView {
   readonly share: number;
   /** What was done about it, in words. */
   readonly outcome: string;
+  /** Why it met the bar for a block. */
+  readonly grounds?: string;
   /** The range that blocks it now. */
   readonly blockedAs?: string;
 }
@@ -98,7 +100,8 @@ export interface Overview {
 
 export interface BlockPage {
   readonly now: number;
-  readonly blocks: readonly Block[];
+  /** `scope` is the service in words. */
+  readonly blocks: readonly (Block & { readonly scope: string })[];
   readonly count: number;
 }
 

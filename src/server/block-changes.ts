@@ -15,14 +15,15 @@ export function removeBlock(store: Store, address: string): BlockChange {
   return changeOf(store, removeBlocks(store, [address])[0]);
 }
 
-/** Takes back a removal. The block ends when it would have, so the console can never make or lengthen one. */
+/** Takes back the latest removal. Its blocks end when they would have, so the console can never make or lengthen one. */
 export function restoreBlock(store: Store, address: string): BlockChange {
   const now = Date.now();
-  const removed = store.block(address);
-  if (removed?.lifted === undefined || removed.expires <= now) {
-    throw new InputError(`${address} has no removed block with time left; use weir blocks add`);
-  }
-  const block = { ...removed, created: Math.max(now, removed.lifted), lifted: undefined };
-  store.saveBlocks([block]);
-  return changeOf(store, block);
+  const records = store.blocksOn([address]);
+  const latest = Math.max(...records.map(({ lifted = 0 }) => lifted));
+  const blocks = records
+    .filter(({ lifted, expires }) => lifted === latest && expires > now)
+    .map((block) => ({ ...block, created: Math.max(now, latest), lifted: undefined }));
+  if (blocks.length === 0) throw new InputError(`${address} has no removed block with time left; use weir blocks add`);
+  store.saveBlocks(blocks);
+  return changeOf(store, blocks[0]);
 }

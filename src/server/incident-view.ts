@@ -2,6 +2,7 @@ import { Network } from "../core/address.ts";
 import type { IncidentSource } from "../incidents/incident.ts";
 import { isActive } from "../respond/blocking/block.ts";
 import { rangeToBlock } from "../respond/blocking/policy.ts";
+import { describeService } from "../respond/blocking/service.ts";
 import { describeIncident } from "../respond/describe.ts";
 import type { IncidentReport } from "../respond/report.ts";
 import type { Store } from "../respond/store/store.ts";
@@ -17,18 +18,32 @@ interface Present {
   readonly watched: boolean;
 }
 
-function viewSource({ address, share, takesPart }: IncidentSource, report: IncidentReport, store?: Store): SourceView {
+function viewSource(source: IncidentSource, report: IncidentReport, store?: Store): SourceView {
+  const { address, share, takesPart } = source;
   const range = rangeToBlock(Network.parse(address));
-  const block = store?.block(range);
-  const spared = report.spared.find((source) => source.address === address);
-  const view = (outcome: string): SourceView => ({ address, share, outcome });
+  const spared = report.spared.find((other) => other.address === address);
+  const chosen = !spared && report.block.includes(range);
+  // A block on some other service is no outcome of this incident.
+  const blocks = (store?.blocksOn([range]) ?? []).filter(({ service }) => chosen || !service);
+  const inForce = blocks.filter((block) => isActive(block));
+  const view = (outcome: string): SourceView => ({
+    address,
+    share,
+    outcome,
+    grounds: chosen ? source.grounds : undefined,
+  });
   // A protected address passes even inside a blocked range.
   const mayPass = spared && range !== address;
-  if (block && isActive(block) && !mayPass) return { ...view("Blocked"), blockedAs: range };
+  if (inForce.length > 0 && !mayPass) {
+    const services = inForce.map(({ service }) => service && describeService(service));
+    return {
+      ...view(services.includes(undefined) ? "Blocked" : `Blocked from ${services.join(", ")}`),
+      blockedAs: range,
+    };
+  }
   if (spared) return view(`Not blocked: ${spared.reason}`);
-  if (!report.block.includes(range))
-    return view(takesPart ? "Not blocked" : "Not blocked: no sign of attack on its own");
-  if (block?.lifted !== undefined) return view("Block removed");
+  if (!chosen) return view(takesPart ? "Not blocked" : "Not blocked: no sign of attack on its own");
+  if (blocks.some(({ lifted }) => lifted !== undefined)) return view("Block removed");
   return view(report.enforced ? "Block expired" : "Would block");
 }
 
@@ -53,7 +68,7 @@ export function viewIncident(report: IncidentReport, present?: Present): Inciden
     reasons: incident.reasons,
     sources: incident.sources.slice(0, SHOWN_SOURCES).map((source) => viewSource(source, report, present?.store)),
     sourceCount: Math.max(Math.round(incident.sourceCount), incident.sources.length),
-    blockCount: block.length,
+    blockCount: report.blockCount ?? block.length,
     enforced,
     filter,
     seenBy,

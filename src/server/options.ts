@@ -4,7 +4,7 @@ import type { DetectSettings } from "../run/settings.ts";
 export const CONSOLE_DEFAULTS = { port: 9347, maxUpload: 1024 };
 
 /** The settings that shape a capture's verdict. None of them can block, store or send anything. */
-export type VerdictSettings = Pick<DetectSettings, "model" | "home" | "allow" | "proxies" | "blockUnproven">;
+export type VerdictSettings = Pick<DetectSettings, "model" | "home" | "allow" | "proxies" | "blockUnproven" | "kind">;
 
 export interface ConsoleOptions extends VerdictSettings, Pick<RunOptions, "onNotice"> {
   /** The store that a detector writes. It need not exist yet. */

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { FastifyInstance } from "fastify";
 import * as v from "valibot";
 import { InputError } from "../core/errors.ts";
+import { describeService } from "../respond/blocking/service.ts";
 import type { Store } from "../respond/store/store.ts";
 import { type BlockPage, LIMITS, type Overview } from "./api.ts";
 import { removeBlock, restoreBlock } from "./block-changes.ts";
@@ -46,7 +47,9 @@ export function addStoreRoutes(api: FastifyInstance, link: StoreLink, uploadByte
   });
   api.get("/blocks", async ({ query }): Promise<BlockPage> => {
     const [{ search, limit }, store] = [parse(BLOCKS, query), await link.current()];
-    return { now: Date.now(), blocks: [], count: 0, ...store?.findBlocks(search, limit) };
+    const { blocks = [], count = 0 } = store?.findBlocks(search, limit) ?? {};
+    const described = blocks.map((block) => ({ ...block, scope: describeService(block.service) }));
+    return { now: Date.now(), blocks: described, count };
   });
   api.post("/blocks/remove", async ({ query }) => removeBlock(await requireStore(), parse(ADDRESS, query).address));
   api.post("/blocks/restore", async ({ query }) => restoreBlock(await requireStore(), parse(ADDRESS, query).address));

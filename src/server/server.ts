@@ -49,9 +49,9 @@ function explainFailures(app: FastifyInstance, { onNotice }: ConsoleOptions): vo
 }
 
 function createApp(guard: Guard, link: StoreLink, options: ConsoleOptions): FastifyInstance {
-  const { model, home, allow, proxies, blockUnproven, maxUpload = CONSOLE_DEFAULTS.maxUpload } = options;
+  const { model, home, allow, proxies, blockUnproven, kind, maxUpload = CONSOLE_DEFAULTS.maxUpload } = options;
   if (!(maxUpload > 0)) throw new InputError("--max-upload must be a number of MiB above 0");
-  const [settings, uploadBytes] = [{ model, home, allow, proxies, blockUnproven }, maxUpload * 2 ** 20];
+  const [settings, uploadBytes] = [{ model, home, allow, proxies, blockUnproven, kind }, maxUpload * 2 ** 20];
   checkSettings(settings);
   const app = fastify({ forceCloseConnections: true });
   app.setReplySerializer(toPrintableJson);

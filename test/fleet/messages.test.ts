@@ -68,6 +68,10 @@ test("an address in a message can carry no rule or subject, and no block hides u
   const block = (address) => Buffer.from(JSON.stringify({ version: 1, address, expires: 5, reason: "", except: [] }));
   expect(parseBlock("2001_db8__/64", block("2001:db8::/64")).address).toBe("2001:db8::/64");
   expect(() => parseBlock("192.0.2.1", block("2001:db8::/64"))).toThrow(RefusedMessage);
+  const service = { protocol: "tcp", port: 22, target: "2001:db8:1::1" };
+  const narrow = Buffer.from(JSON.stringify({ ...JSON.parse(`${block("2001:db8::/64")}`), service }));
+  expect(parseBlock("2001_db8__/64=tcp=22=2001_db8_1__1", narrow).service).toEqual(service);
+  expect(() => parseBlock("2001_db8__/64", narrow)).toThrow(RefusedMessage);
   expect(() => parseBlock("192.0.2.>", block("192.0.2.>"))).toThrow(RefusedMessage);
 });
 

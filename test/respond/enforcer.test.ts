@@ -1,47 +1,12 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { openStore, removeBlocks } from "weir-ids";
-import { Enforcer } from "../../src/respond/blocking/enforcer.ts";
+import { removeBlocks } from "weir-ids";
 import { Nftables } from "../../src/respond/blocking/nftables.ts";
-import { ProtectionWatch } from "../../src/respond/blocking/protection-watch.ts";
-import { protect } from "../../src/respond/blocking/protections.ts";
-import { ReportQueue } from "../../src/respond/report-queue.ts";
-import { scratchFolder } from "../support/weir.ts";
-import { block, incident, source } from "./support.ts";
+import { responders } from "./responder.ts";
+import { block, source } from "./support.ts";
 
-const scratch = scratchFolder();
+const setUp = responders();
 const ATTACKER = "203.0.113.5";
-let stores = 0;
 afterEach(() => vi.useRealTimers());
-
-/** A responder whose firewall is an object, and a second connection to its store, as a console would hold. */
-async function setUp() {
-  vi.useFakeTimers({ toFake: ["Date"] });
-  const path = scratch(`${stores++}.db`);
-  const [store, other] = [await openStore(path, { create: true }), await openStore(path)];
-  const firewall = {
-    blocked: new Map(),
-    broken: false,
-    verify: async () => true,
-    async apply({ blocked }) {
-      if (this.broken) throw new Error("refused");
-      this.blocked = blocked;
-    },
-  };
-  const [notices, reports] = [[], []];
-  const onNotice = (notice) => notices.push(notice);
-  const protections = new ProtectionWatch({}, async () => protect(["192.0.2.1"], "a gateway of this host"));
-  const enforcer = new Enforcer({ store, firewall, protections, onNotice });
-  await enforcer.reconcile();
-  const onReport = (report) => reports.push(report);
-  const responder = new ReportQueue({ protections, enforcer, blockSeconds: 600, onReport, onNotice });
-  const respond = async (fields = {}) => {
-    responder.take(incident({ end: Date.now() * 1000, ...fields }));
-    await responder.settled();
-    return reports.at(-1);
-  };
-  const blocked = () => [...firewall.blocked.keys()];
-  return { store, other, firewall, blocked, protections, enforcer, respond, notices };
-}
 
 test("unit tests cannot reach a real firewall", async () => {
   expect(process.env.WEIR_NFT).toBe("nft-is-not-for-unit-tests");
@@ -61,12 +26,12 @@ test("a block is stored and enforced, and extended while its source attacks with
   vi.advanceTimersByTime(500_000);
   await respond({ id: "b", kind: "syn-flood", sources: [source(ATTACKER, { provedHandshake: false })] });
   const expires = created + 1_100_000;
-  expect(firewall.blocked.get(ATTACKER).expires).toBe(expires);
+  expect([...firewall.blocked.values()]).toMatchObject([{ expires }]);
   expect(other.blocks()).toMatchObject([{ address: ATTACKER, created, expires }]);
 });
 
 test("an operator's longer block is not shortened", async () => {
-  const { other, enforcer, respond } = await setUp();
+  const { other, enforcer, respond } = await setUp({ blockScope: "host" });
   const manual = block(ATTACKER, { origin: "manual", expires: Date.now() + 86_400_000 });
   other.saveBlocks([manual]);
   await enforcer.reconcile();
@@ -126,13 +91,21 @@ test("a block that the firewall refused is not reported as made, and is tried ag
 test("unusable rows in the store never reach the firewall", async () => {
   const { other, blocked, enforcer, notices } = await setUp();
   other.saveBlocks(["0.0.0.0/0", "1.2.3.4 }; list ruleset", "192.0.2.1", ATTACKER].map((address) => block(address)));
+  const services = [
+    { protocol: "tcp", port: "22 }; list ruleset" },
+    { protocol: "tcp", port: 70_000 },
+    { protocol: "ct", port: 22 },
+    { protocol: "tcp", port: 22, target: "1.2.3.4 }; list ruleset" },
+    { protocol: "tcp", port: 22, target: "2001:db8::1" },
+  ];
+  other.saveBlocks(services.map((service) => block("203.0.113.6", { service })));
   await enforcer.reconcile();
   expect(blocked()).toEqual([ATTACKER]);
-  expect(notices).toHaveLength(3);
+  expect(notices).toHaveLength(3 + services.length);
 });
 
 test("past 50,000 blocks the one nearest its end gives way, but not an operator's", async () => {
-  const { other, firewall, enforcer, respond } = await setUp();
+  const { other, firewall, enforcer, respond } = await setUp({ blockScope: "host" });
   const many = Array.from({ length: 49_999 }, (_, n) =>
     block(`10.0.${n >> 8}.${n & 255}`, { expires: Date.now() + 9000 + n }),
   );
@@ -145,4 +118,13 @@ test("past 50,000 blocks the one nearest its end gives way, but not an operator'
     false,
   ]);
   expect(enforcer.counters).toMatchObject({ activeBlocks: 50_000, evictedBlocks: 1 });
+});
+
+test("open connections are closed for a new block, and not for one that is extended", async () => {
+  const { firewall, enforcer, respond } = await setUp();
+  await respond();
+  vi.advanceTimersByTime(5000);
+  await respond({ state: "update", sources: [source(ATTACKER), source("203.0.113.6")] });
+  await enforcer.stop();
+  expect(firewall.disconnected).toEqual([ATTACKER, "203.0.113.6"]);
 });

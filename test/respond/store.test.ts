@@ -21,7 +21,11 @@ test("a version 1 store opens, reads and takes writes", async () => {
   expect(store.blocks({ endedSince: 0 })).toHaveLength(2);
   expect(store.traffic()).toEqual([{ time: Date.UTC(2026, 0, 2) * 1000, packets: 10, bytes: 900 }]);
   expect(store.statuses()).toMatchObject([{ input: "eth0", allow: ["192.0.2.7"] }]);
-  expect(store.saveBlocks([block("203.0.113.6")])).toBe(2);
+  const [whole] = store.blocks();
+  expect(Object.keys(whole)).toEqual(["address", "origin", "reason", "created", "expires", "incidentId"]);
+  const narrow = block(whole.address, { service: { protocol: "tcp", port: 22, target: "192.0.2.1" }, offences: 2 });
+  expect(store.saveBlocks([narrow])).toBe(2);
+  expect(store.blocksOn([whole.address])).toEqual([whole, narrow]);
 });
 
 test("a later version, another program's database and a text file are refused and left as they were", async () => {
@@ -115,6 +119,6 @@ test("quotes in a reason, an input or a search stay text in the store", async ()
   store.saveTraffic(text, [{ time: 1e6, packets: 1, bytes: 60 }]);
   store.saveIncidents([report({ id: text })]);
   expect(store.findBlocks(text, 5)).toMatchObject({ count: 1, blocks: [{ reason: text }] });
-  expect([store.block(text), store.incident(text).incident.id]).toEqual([undefined, text]);
+  expect([store.blocksOn([text]), store.incident(text).incident.id]).toEqual([[], text]);
   expect([store.blocks().length, store.traffic().length]).toEqual([2, 1]);
 });

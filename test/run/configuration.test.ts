@@ -14,7 +14,7 @@ function read(content) {
 }
 
 test("the shipped file is valid, with its commented settings too, and does not block", async () => {
-  const settings = await read(readFileSync(SHIPPED, "utf8").replace(/^# (?=[\w-]+ = )/gm, ""));
+  const settings = await read(readFileSync(SHIPPED, "utf8").replace(/^# (?=[\w.-]+ = )/gm, ""));
   expect(settings).toMatchObject({ interface: "eth0", block: false, blockTime: "10m", metrics: "9464" });
 });
 
@@ -28,7 +28,22 @@ test("flags win over the file, but add to its lists", async () => {
   expect(settings).toMatchObject({ block: false, blockTime: "1h", allow: ["192.0.2.1", "192.0.2.2"] });
 });
 
+test("a kind's settings come from a table or from flags, which replace only what they name", async () => {
+  await read('[kind.password-guessing]\nblock-time = "1h"\nblock-scope = "host"\n[kind.port-scan]\nblock = false');
+  const flags = { config: scratch("weir.toml"), kind: { "password-guessing": { blockTime: "2h" } } };
+  expect((await settingsFrom(flags)).kind).toEqual({
+    "password-guessing": { blockTime: "2h", blockScope: "host" },
+    "port-scan": { block: false },
+  });
+});
+
 test.each([
+  ['kind = "port-scan"', /kind must be a table/],
+  ["kind.port-scan = false", /kind.port-scan .*block-time/],
+  ['kind.port-scan.time = "1h"', /kind.port-scan.time .*block-time/],
+  ['kind.port-scan.block = "no"', /kind.port-scan.block must be true or false/],
+  ['kind.port-scan.block-time = "1"', /kind.port-scan.block-time: "1" is not a duration/],
+  ['block-scope = "port"', /block-scope: "port" is not a scope/],
   ['alow = ["192.0.2.1"]', /"alow" is not a setting; choose from .*allow/],
   ['[blocking]\nallow = ["192.0.2.1"]', /"blocking" is not a setting/],
   ['allow = "192.0.2.1"', /allow must be a list/],

@@ -92,6 +92,16 @@ test("a capture program that dies in mid-packet is restarted, and SIGTERM closes
   expect(output.stderr).toMatch(/starting it again.*(12|24) packets dropped by the kernel/s);
 });
 
+test("--kind turns blocking off for one kind, and a slip in it is refused", () => {
+  const detect = (...settings) => weir(["detect", capture, "--json", ...settings.flatMap((one) => ["--kind", one])]);
+  const records = jsonLines(detect("http-flood.block=false", "http-flood.block-time=1h").stdout);
+  const { metadata } = records.findLast(({ alert }) => alert.metadata.kind[0] === "http-flood").alert;
+  expect(metadata).toMatchObject({ block: [], spared: [expect.stringContaining("blocking is off for http-flood")] });
+  expect(refusal(detect("httpflood.block=false"))).toMatch(/^2 .*"httpflood" is not one of Weir's kinds; .*http-flood/);
+  expect(refusal(detect("http-flood.block=no"))).toMatch(/^2 .*like KIND.block=false/);
+  expect(refusal(detect("http-flood.block-scope=all"))).toMatch(/^2 .*--kind.http-flood.block-scope: "all" is not/);
+});
+
 test("weir blocks lists a store as text, and says when a change could not be put in force", async () => {
   const path = scratch("blocks.db");
   const store = await openStore(path, { create: true });
@@ -100,6 +110,11 @@ test("weir blocks lists a store as text, and says when a change could not be put
   expect(blocks("list").stdout).toMatch(/^ADDRESS.*\n2001:db8::\/64 .* min +detector +\\u\{1b\}\[2J\\u\{9b\}\n$/);
   expect(blocks("list", "--json").stdout).toContain('"reason":"\\u001b[2J\\u009b"');
   expect(refusal(blocks("add", "0.0.0.0/0"))).toMatch(/^2 .*too wide/);
+  expect(refusal(blocks("add", "203.0.113.9", "--port", "ssh"))).toMatch(/^2 .*"ssh" is not a port/);
+  expect(refusal(blocks("add", "203.0.113.9", "--target", "192.0.2.1"))).toMatch(/^2 .*add --port/);
+  expect(refusal(blocks("add", "203.0.113.9", "--port", "22", "--target", "::2"))).toMatch(/^2 .*cannot reach/);
+  store.saveBlocks([block("2001:db8::/64", { service: { protocol: "udp", port: 53 } })]);
+  expect(blocks("list").stdout).toMatch(/KEPT FROM.*(?=.*the whole host)(?=.*UDP port 53)/s);
   expect(refusal(blocks("remove", "203.0.113.9"))).toMatch(/^2 .*no block of its own/);
   expect(refusal(blocks("remove", "2001:db8::7"))).toMatch(/^2 weir: recorded, but not yet in force/);
   expect(store.blocks()).toEqual([]);

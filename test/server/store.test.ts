@@ -104,6 +104,29 @@ test("each source says what became of it", async ({ store }) => {
   ]);
 });
 
+test("a source shows its grounds and services, and one removal and its undo take all of its blocks", async ({
+  store,
+}) => {
+  const [guesser, doubted] = ["203.0.113.2", "203.0.113.3"];
+  const sources = [source(guesser, { grounds: "8 failed logins" }), source(doubted)];
+  const spared = [{ address: doubted, reason: "it has logged in before" }];
+  store.saveIncidents([report({ sources, target: "0.0.0.0" }, { block: [guesser], spared, enforced: true })]);
+  const on = (address, port) => block(address, { service: { protocol: "tcp", port }, created: 1 });
+  store.saveBlocks([on(guesser, 22), on(guesser, 2222), on(doubted, 80)]);
+  expect((await overview()).incidents[0]).toMatchObject({
+    target: "this server",
+    sources: [
+      { outcome: "Blocked from TCP port 22, TCP port 2222", grounds: "8 failed logins", blockedAs: guesser },
+      { outcome: "Not blocked: it has logged in before" },
+    ],
+  });
+  const scopes = async () => (await server.get("/api/blocks")).json.blocks.map(({ scope }) => scope);
+  await server.post(`/api/blocks/remove?address=${guesser}`);
+  expect(await scopes()).toEqual(["TCP port 80"]);
+  await server.post(`/api/blocks/restore?address=${guesser}`);
+  expect(await scopes()).toEqual(["TCP port 22", "TCP port 2222", "TCP port 80"]);
+});
+
 test("blocks are listed a page at a time, and searched as plain text", async ({ store }) => {
   const many = Array.from({ length: 600 }, (_, n) => block(`10.0.${n >> 8}.${n & 255}`));
   store.saveBlocks([...many, block("192.0.2.1", { reason: "100% Abuse\u202e" }), block("192.0.2.2", { expires: 1 })]);

@@ -317,6 +317,10 @@ test("blocks reach an enforcer only over an authenticated connection, and its al
     await until("the block", () => inKernel() === 1);
     await load.stop();
     expect(attacker.reaches(server.address)).toBe(false);
+    // This host forwards for nobody, so its enforcer blocks the port at every address.
+    const serviceIn = (store) => jsonLines(server.weir("blocks", "list", "--json", "--store", store).stdout)[0].service;
+    expect(serviceIn(inFleet("fleet.db"))).toEqual({ protocol: "tcp", port: 80, target: server.address });
+    expect(serviceIn(lab.path("local.db"))).toEqual({ protocol: "tcp", port: 80 });
     expect(collector.records.at(-1).alert).toMatchObject({
       action: "blocked",
       metadata: { block: [attacker.address] },

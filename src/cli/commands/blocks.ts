@@ -3,10 +3,12 @@ import { dirname } from "node:path";
 import type { Command } from "commander";
 import { InputError, isInputError } from "../../core/errors.ts";
 import { jsonLine } from "../../core/json-line.ts";
-import { type Block, isActive, parseBlockRange } from "../../respond/blocking/block.ts";
-import { addBlocks, enforceBlocks, removeBlocks } from "../../respond/blocking/manage-blocks.ts";
+import { type Block, isActive } from "../../respond/blocking/block.ts";
+import { addBlocks, enforceBlocks, parseBlocks, removeBlocks } from "../../respond/blocking/manage-blocks.ts";
+import { DEFAULT_BLOCK_TIME } from "../../respond/blocking/rules.ts";
+import { describeService } from "../../respond/blocking/service.ts";
 import { formatDuration } from "../../respond/describe.ts";
-import { DEFAULT_BLOCK_TIME, DEFAULT_STORE } from "../../respond/settings.ts";
+import { DEFAULT_STORE } from "../../respond/settings.ts";
 import { openStore, type Store } from "../../respond/store/store.ts";
 import type { DetectSettings } from "../../run/settings.ts";
 import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
@@ -16,6 +18,8 @@ import { formatColumns } from "../views/columns.ts";
 interface Flags extends SettingFlags {
   readonly all?: boolean;
   readonly reason?: string;
+  readonly port?: string[];
+  readonly target?: string;
 }
 
 const HEADING = ["ADDRESS", "SINCE (UTC)", "LEFT", "ORIGIN", "REASON"];
@@ -23,12 +27,14 @@ const HEADING = ["ADDRESS", "SINCE (UTC)", "LEFT", "ORIGIN", "REASON"];
 /** Other programs write to the store too, and a time of theirs that is no date must not hide every block. */
 const isoTime = (time: number): string => new Date(time).toJSON() ?? "unknown";
 
-function asJson({ address, origin, reason, incidentId, created, expires, lifted }: Block): string {
+function asJson({ address, service, origin, reason, incidentId, offences, created, expires, lifted }: Block): string {
   return jsonLine({
     address,
+    service,
     origin,
     reason,
     incidentId,
+    offences,
     created: isoTime(created),
     expires: isoTime(expires),
     lifted: lifted && isoTime(lifted),
@@ -38,12 +44,20 @@ function asJson({ address, origin, reason, incidentId, created, expires, lifted 
 function asRow(block: Block): string[] {
   const ended = block.lifted === undefined ? "expired" : "removed";
   const left = isActive(block) ? formatDuration((block.expires - Date.now()) / 1000) : ended;
-  return [block.address, isoTime(block.created).slice(0, 19).replace("T", " "), left, block.origin, block.reason];
+  const since = isoTime(block.created).slice(0, 19).replace("T", " ");
+  return [block.address, since, left, block.origin, block.reason];
+}
+
+function asTable(blocks: readonly Block[]): string {
+  const rows = [HEADING, ...blocks.map(asRow)];
+  if (!blocks.some(({ service }) => service)) return formatColumns(rows);
+  const services = ["KEPT FROM", ...blocks.map(({ service }) => describeService(service))];
+  return formatColumns(rows.map((row, at) => row.toSpliced(-1, 0, services[at])));
 }
 
 function printBlocks(blocks: readonly Block[], { json }: Flags): void {
   if (blocks.length === 0) printNotice("No blocks.");
-  else printResult(json ? blocks.map(asJson).join("\n") : formatColumns([HEADING, ...blocks.map(asRow)]));
+  else printResult(json ? blocks.map(asJson).join("\n") : asTable(blocks));
 }
 
 async function list(flags: Flags): Promise<void> {
@@ -74,9 +88,10 @@ async function change(
 }
 
 function add(ranges: string[], flags: Flags): Promise<void> {
+  const asked = { reason: flags.reason, ports: flags.port, target: flags.target };
   // A mistyped address should not leave a new store behind.
-  ranges.forEach(parseBlockRange);
-  return change(flags, true, (store, settings) => addBlocks(store, ranges, { ...settings, reason: flags.reason }));
+  parseBlocks(ranges, asked);
+  return change(flags, true, (store, settings) => addBlocks(store, ranges, { ...settings, ...asked }));
 }
 
 function remove(ranges: string[], flags: Flags): Promise<void> {
@@ -90,10 +105,12 @@ export default function define(command: Command): void {
   subcommand("list", "show the blocks in force").option("--all", "include blocks that have ended").action(list);
   subcommand("add <addresses...>", "block addresses or ranges")
     .option("--block-time <duration>", `how long to block (default: ${DEFAULT_BLOCK_TIME})`)
+    .option("--port <port>", "block only this service, like 22 or 53/udp", collectRanges)
+    .option("--target <address>", "block the port only at this address or range")
     .option("--reason <text>", "a note to keep with the block")
     .option("--allow <cidr>", "never block these addresses", collectRanges)
     .action(add);
-  subcommand("remove [addresses...]", "unblock addresses or ranges")
+  subcommand("remove [addresses...]", "lift every block of these addresses or ranges")
     .option("--all", "remove every block")
     .action(remove);
 }

@@ -4,6 +4,7 @@ import { printable } from "../../core/printable.ts";
 import { COUNTERS } from "../../respond/counters.ts";
 import { describeIncident } from "../../respond/describe.ts";
 import type { IncidentReport } from "../../respond/report.ts";
+import { BlockLines } from "./block-lines.ts";
 
 const HEADING = ["WHEN (UTC)", "KIND", "TARGET", "SOURCES", "PKT/S", "SCORE"];
 /** Fixed, so that rows printed one at a time line up; they sum to 80 with the gaps. A negative width aligns right. */
@@ -53,7 +54,7 @@ export class IncidentTable {
   private readonly width: number;
   private finished: IncidentReport[] = [];
   /** What was last printed of each open incident. */
-  private readonly shown = new Map<string, { kind: string; blocks: number }>();
+  private readonly shown = new Map<string, { kind: string; blocks?: boolean; lines: BlockLines }>();
   private started = false;
 
   constructor(
@@ -69,9 +70,13 @@ export class IncidentTable {
     if (state === "closed") {
       if (this.shown.delete(id)) this.show(report, "ended");
       else if (this.finished.push(report) >= BATCH) this.flush();
-    } else if (happening && (!shown || shown.kind !== kind || shown.blocks < report.block.length)) {
-      this.shown.set(id, { kind, blocks: report.block.length });
-      this.show(report, shown ? "going on" : "started");
+    } else if (happening) {
+      // Undefined until there is a block; then whether the firewall has it.
+      const blocks = report.block.length > 0 ? report.enforced : shown?.blocks;
+      const lines = shown?.lines ?? new BlockLines();
+      this.shown.set(id, { kind, blocks, lines });
+      if (!shown || shown.kind !== kind || shown.blocks !== blocks) this.show(report, shown ? "going on" : "started");
+      else for (const line of lines.next(report)) this.print(wrap(line, this.width - 2).join("\n"));
     }
   }
 

@@ -1,4 +1,5 @@
 import type { JsMsg } from "@nats-io/jetstream";
+import { type Block, keyOf } from "../../respond/blocking/block.ts";
 import { BLOCKS_BUCKET, type Log } from "../nats/layout.ts";
 import type { Link } from "../nats/link.ts";
 import { openLog } from "../nats/read-log.ts";
@@ -10,8 +11,9 @@ const PREFIX = `$KV.${BLOCKS_BUCKET}.`;
 /** A bucket is a stream that keeps the last message of each key. Read as one, it tells when we have all of it. */
 export const BLOCKS_LOG: Log = { stream: `KV_${BLOCKS_BUCKET}`, subject: `${PREFIX}>` };
 
-/** A key may hold no colon. */
-export const keyOf = (address: string): string => address.replaceAll(":", "_");
+/** A key may hold no colon or space. A release that knows no services refuses such a key, and so blocks no whole host. */
+export const bucketKeyOf = (block: Pick<Block, "address" | "service">): string =>
+  keyOf(block).replaceAll(":", "_").replaceAll(" ", "=");
 
 /** A copy of the bucket of blocks. */
 export class BlockBucket {
@@ -49,6 +51,6 @@ export class BlockBucket {
 
 export function parseBlock(key: string, value: Uint8Array): SharedBlock {
   const block = parseJson(SharedBlock, value);
-  if (keyOf(block.address) !== key) throw new RefusedMessage("a block is under another address's key");
+  if (bucketKeyOf(block) !== key) throw new RefusedMessage("a block is under another address's key");
   return block;
 }

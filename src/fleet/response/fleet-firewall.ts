@@ -6,7 +6,7 @@ import type { Link } from "../nats/link.ts";
 import { STORED_VERSION } from "../wire/envelope.ts";
 import type { Refusals } from "../wire/refusals.ts";
 import type { SharedBlock } from "../wire/reports.ts";
-import { BLOCKS_LOG, BlockBucket, keyOf } from "./block-bucket.ts";
+import { BLOCKS_LOG, BlockBucket, bucketKeyOf } from "./block-bucket.ts";
 
 const WRITES_AT_ONCE = 200;
 /** By then every connected enforcer has seen a deletion, and the others read the whole bucket when they return. */
@@ -72,8 +72,9 @@ export class FleetFirewall implements Firewall {
 function plan({ blocks }: BlockBucket, { blocked, spared }: FirewallState, kv: KV): (() => Promise<unknown>)[] {
   const writes: (() => Promise<unknown>)[] = [];
   const unwanted = new Set(blocks.keys());
-  for (const [address, { network, expires, block }] of blocked) {
-    const key = keyOf(address);
+  for (const { network, service, expires, block } of blocked.values()) {
+    const address = `${network}`;
+    const key = bucketKeyOf({ address, service });
     const except = network.prefixBits === 128 ? [] : spared.filter((range) => network.overlaps(range)).map(String);
     const known = blocks.get(key);
     unwanted.delete(key);
@@ -81,6 +82,7 @@ function plan({ blocks }: BlockBucket, { blocked, spared }: FirewallState, kv: K
     const shared: SharedBlock = {
       version: STORED_VERSION,
       address,
+      service,
       expires,
       except,
       reason: block?.reason.slice(0, MOST_SENTENCE_LENGTH) ?? "",

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Counters } from "../../core/counters.ts";
+import { keyOf } from "../../respond/blocking/block.ts";
+import { NetworkStack } from "../../respond/blocking/network-stack.ts";
 import { IncidentResponse } from "../../respond/incident-response.ts";
 import { checkSettings } from "../../run/settings.ts";
 import { readLayout } from "../nats/layout.ts";
@@ -8,12 +10,22 @@ import { openLog } from "../nats/read-log.ts";
 import { withPresence } from "../nats/status.ts";
 import { checkName, type FleetMemberSettings, type FleetResponseOptions } from "../settings.ts";
 import { Refusals } from "../wire/refusals.ts";
+import type { SharedBlock } from "../wire/reports.ts";
 import { BLOCKS_LOG, BlockBucket } from "./block-bucket.ts";
 
 const ORIGIN = "fleet";
 const LOOK_MS = 50;
 /** A block that gave way to a protection or a local block comes back this soon after those end. */
 const RECHECK_MS = 5000;
+
+/** Blocks at several targets may come to one here, which lasts as long as the longest. */
+function forThisHost(blocks: readonly SharedBlock[]) {
+  const stack = new NetworkStack();
+  const requests = blocks.map(({ address, service, expires, reason, incidentId }) => {
+    return { address, service: service && stack.localise(service, address), expires, reason, incidentId };
+  });
+  return [...new Map(requests.sort((a, b) => a.expires - b.expires).map((block) => [keyOf(block), block])).values()];
+}
 
 /** Keeps this host's blocks of fleet origin equal to the bucket. While the server is away, they stay and expire. */
 class BlockFollower {
@@ -50,7 +62,7 @@ class BlockFollower {
       const blocks = [...this.bucket.blocks.values()];
       await this.response.adoptBlocks(
         ORIGIN,
-        blocks.map(({ address, expires, reason, incidentId }) => ({ address, expires, reason, incidentId })),
+        forThisHost(blocks),
         blocks.flatMap(({ except }) => except),
       );
     }

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { Amount, listOf, Name, Range, Sentence, Time, Whole } from "../../incidents/fields.ts";
+import { Amount, listOf, Name, Port, Range, Sentence, Time, Whole } from "../../incidents/fields.ts";
 import type { Shape } from "../../incidents/incident.ts";
 import { Incident, StoredFinding } from "../../incidents/schema.ts";
 import { STORED_VERSION } from "./envelope.ts";
@@ -43,6 +43,8 @@ export type StatusMessage = v.InferOutput<typeof StatusMessage>;
 export const SharedBlock = v.object({
   version: v.literal(STORED_VERSION, "its version differs; run one release on every machine"),
   address: Range,
+  /** Absent for the whole host. */
+  service: v.optional(v.object({ protocol: v.picklist(["tcp", "udp"]), port: Port, target: v.optional(Range) })),
   expires: Time,
   /** What the collector protects within the range. */
   except: v.array(Range),

@@ -2,12 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Network } from "../../core/address.ts";
 import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
-import type { Incident } from "../../incidents/incident.ts";
 import type { Store } from "../store/store.ts";
 import { Trouble } from "../trouble.ts";
-import { type Block, isActive } from "./block.ts";
+import { type Block, isActive, keyOf } from "./block.ts";
 import { BlockList } from "./block-list.ts";
-import type { Firewall } from "./firewall.ts";
+import type { Firewall, FirewallEntry, FirewallState } from "./firewall.ts";
 import type { ProtectionWatch } from "./protection-watch.ts";
 import { protectionFinder } from "./protections.ts";
 
@@ -38,18 +37,23 @@ export class Enforcer {
   private queue: Promise<unknown> = Promise.resolve();
   private outdated = true;
   private spared = "";
-  private expiries: number[] = [];
+  private applied: FirewallState["blocked"] = new Map();
+  /** The blocks whose open connections are still to be closed. */
+  private toDisconnect = new Map<string, FirewallEntry>();
+  private disconnecting: Promise<void> = Promise.resolve();
+  private readonly disconnectTrouble: Trouble;
   private restores = 0;
 
   constructor(private readonly options: EnforcerOptions) {
     this.list = new BlockList(options.store, options);
     this.trouble = new Trouble("update the firewall", options.onNotice);
+    this.disconnectTrouble = new Trouble("close a blocked source's idle connections", options.onNotice);
   }
 
   get counters(): Counters {
     const now = Date.now();
     return {
-      activeBlocks: this.expiries.reduce((count, expires) => count + Number(expires > now), 0),
+      activeBlocks: [...this.applied.values()].reduce((count, { expires }) => count + Number(expires > now), 0),
       evictedBlocks: this.list.evicted,
       blockSaveFailures: this.list.trouble.count,
       firewallRestores: this.restores,
@@ -67,23 +71,38 @@ export class Enforcer {
   async stop(): Promise<void> {
     this.stopping.abort();
     await Promise.all([this.loops, this.queue]);
+    await this.disconnecting;
     this.list.sync();
   }
 
-  standing(range: string, incidentId?: Incident["id"]): "blocked" | "lifted" | undefined {
-    const block = this.list.get(range);
-    if (block?.lifted === undefined) return block && isActive(block) ? "blocked" : undefined;
-    const sameIncident = incidentId !== undefined && block.incidentId === incidentId;
-    return sameIncident || Date.now() - block.lifted < PARDON_MS ? "lifted" : undefined;
+  /** The range's blocks in force. */
+  blocksOn(range: string): Block[] {
+    return this.list.on(range).filter((block) => isActive(block));
+  }
+
+  /** Each range's blocks, ended and lifted ones too. */
+  recordsOf(ranges: readonly string[]): Map<string, Block[]> {
+    return this.list.recordsOf(ranges);
+  }
+
+  /** Whether an operator's removal bars a block for this incident, on evidence of that time. */
+  isPardoned(range: string, incidentId?: string, evidence = Date.now()): boolean {
+    const blocks = this.list.on(range);
+    return blocks.some(({ lifted, incidentId: liftedFrom }) => {
+      // A block that was made since then, as by hand, takes the removal back.
+      if (lifted === undefined || blocks.some((block) => isActive(block) && block.created > lifted)) return false;
+      const sameIncident = incidentId !== undefined && liftedFrom === incidentId;
+      return sameIncident || evidence <= lifted || Date.now() - lifted < PARDON_MS;
+    });
   }
 
   /** Adds or extends blocks, never shortening one. Gives whether the firewall took the change. */
   block(requests: readonly BlockRequest[]): Promise<boolean> {
     const now = Date.now();
     for (const request of requests) {
-      const standing = this.standing(request.address, request.incidentId);
-      const earlier = standing === "blocked" ? this.list.get(request.address) : undefined;
-      if (standing === "lifted" || request.expires <= (earlier?.expires ?? now)) continue;
+      const earlier = this.blocksOn(request.address).find((block) => keyOf(block) === keyOf(request));
+      if (this.isPardoned(request.address, request.incidentId)) continue;
+      if (request.expires <= (earlier?.expires ?? now)) continue;
       this.list.put({ ...request, created: earlier?.created ?? now });
       this.outdated = true;
     }
@@ -99,10 +118,10 @@ export class Enforcer {
     const now = Date.now();
     const active = this.list.active();
     for (const request of requests) {
-      const earlier = active.get(request.address)?.block;
-      active.delete(request.address);
+      const earlier = active.get(keyOf(request))?.block;
+      active.delete(keyOf(request));
       if (earlier ? earlier.origin !== origin || earlier.expires === request.expires : request.expires <= now) continue;
-      if (this.standing(request.address, request.incidentId) === "lifted") continue;
+      if (this.isPardoned(request.address, request.incidentId)) continue;
       if (protectionOf(Network.parse(request.address))) continue;
       this.list.put({ ...request, origin, created: earlier?.created ?? now });
       this.outdated = true;
@@ -122,6 +141,18 @@ export class Enforcer {
     return update;
   }
 
+  /** The same, but a failure is told to the user. Gives whether it worked. */
+  async tryToReconcile(): Promise<boolean> {
+    try {
+      await this.reconcile();
+    } catch (error) {
+      this.trouble.failed(error);
+      return false;
+    }
+    this.trouble.succeeded();
+    return true;
+  }
+
   private async update(): Promise<void> {
     const protections = await this.options.protections.current(PROTECTION_AGE_MS);
     const spared = protections.map(({ network }) => network);
@@ -135,21 +166,26 @@ export class Enforcer {
         this.outdated = true;
         throw error;
       });
+      this.disconnect({ blocked, spared }, `${spared}` === this.spared ? this.applied : new Map());
       this.spared = `${spared}`;
-      this.expiries = Array.from(blocked.values(), ({ expires }) => expires);
+      this.applied = blocked;
     }
     this.revision = revision;
   }
 
-  private async tryToReconcile(): Promise<boolean> {
-    try {
-      await this.reconcile();
-    } catch (error) {
-      this.trouble.failed(error);
-      return false;
-    }
-    this.trouble.succeeded();
-    return true;
+  /** Listing sockets can be slow, so it runs beside later updates, and takes together the blocks that wait for it. */
+  private disconnect({ blocked, spared }: FirewallState, before: FirewallState["blocked"]): void {
+    const now = Date.now();
+    for (const [key, entry] of blocked) if ((before.get(key)?.expires ?? 0) <= now) this.toDisconnect.set(key, entry);
+    this.disconnecting = this.disconnecting.then(async () => {
+      const due = new Map([...this.toDisconnect].filter(([key]) => this.applied.has(key)));
+      this.toDisconnect = new Map();
+      if (due.size === 0) return;
+      await this.options.firewall.disconnect?.({ blocked: due, spared }).then(
+        () => this.disconnectTrouble.succeeded(),
+        (error) => this.disconnectTrouble.failed(error),
+      );
+    });
   }
 
   private async followStore(): Promise<number> {
@@ -166,6 +202,8 @@ export class Enforcer {
     const took = performance.now() - start;
     if (!intact && !this.outdated) {
       this.outdated = true;
+      // Connections may have been made meanwhile.
+      this.applied = new Map();
       this.restores++;
       this.options.onNotice?.("Something else changed Weir's firewall table; restoring it.");
       await this.tryToReconcile();

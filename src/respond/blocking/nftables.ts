@@ -1,24 +1,18 @@
-import { formatAddress, parseAddress } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { parseTableName } from "../settings.ts";
+import { disconnect } from "./disconnect.ts";
 import type { Firewall, FirewallState } from "./firewall.ts";
-import { changeScript, rebuildScript, SPARED_SETS, setNameOf, setsOf } from "./nft-script.ts";
-import { runProgram } from "./run-program.ts";
-
-/** An element this near its end may be gone by the time that it is read. */
-const EXPIRY_MARGIN_MS = 1000;
-
-/** The parts of `nft --json list table` that are checked. */
-interface ListedObject {
-  table?: { flags?: unknown };
-  rule?: unknown;
-  set?: { name: string; elem?: (string | { elem?: { val: string } })[] };
-}
+import { NetworkStack } from "./network-stack.ts";
+import { type Layout, layoutFor } from "./nft-chains.ts";
+import { holds } from "./nft-listing.ts";
+import { changeScript, rebuildScript } from "./nft-script.ts";
+import { setsOf } from "./nft-sets.ts";
+import { pipeInto, runProgram } from "./run-program.ts";
 
 async function nft(args: string[], script?: string): Promise<string> {
   const program = process.env.WEIR_NFT ?? "nft";
   try {
-    return await runProgram(program, args, { input: script });
+    return await (script === undefined ? runProgram(program, args) : pipeInto(program, args, script));
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (code === "ENOENT") throw new InputError(`blocking needs ${program} on the PATH; install the nftables package`);
@@ -27,48 +21,14 @@ async function nft(args: string[], script?: string): Promise<string> {
   }
 }
 
-/** nft and Weir may shorten one IPv6 address differently. */
-function elementKey(set: string, address: string): string {
-  const words = address.includes(":") ? parseAddress(address) : undefined;
-  return `${set} ${words ? formatAddress(words) : address}`;
-}
-
-/** Each element's expiry, by `elementKey`. */
-function elementsOf(state: FirewallState): Map<string, number> {
-  const entries = [...state.blocked.values()];
-  return new Map(
-    entries.map(({ network, expires }) => [`${setNameOf(network)} ${formatAddress(network.words)}`, expires]),
-  );
-}
-
-function parseListing(listing: string): ListedObject[] {
-  try {
-    return JSON.parse(listing).nftables;
-  } catch {
-    // nft 1.0.6 breaks off its output at the flag of a dormant table.
-    return [];
-  }
-}
-
-function holds(listed: ListedObject[], state: FirewallState): boolean {
-  const sets = listed.flatMap(({ set }) => set ?? []);
-  const dormant = listed.some(({ table }) => table?.flags !== undefined);
-  if (dormant || listed.filter(({ rule }) => rule).length !== sets.length) return false;
-  if (SPARED_SETS.some((name) => !sets.find((set) => set.name === name)?.elem)) return false;
-  const missing = elementsOf(state);
-  for (const { name, elem = [] } of sets.filter((set) => !SPARED_SETS.includes(set.name))) {
-    const addresses = elem.map((element) => (typeof element === "string" ? element : `${element.elem?.val}`));
-    if (!addresses.every((address) => missing.delete(elementKey(name, address)))) return false;
-  }
-  const soon = Date.now() + EXPIRY_MARGIN_MS;
-  return [...missing.values()].every((expires) => expires < soon);
-}
-
 /** Keeps blocks in one nftables table, as set elements that the kernel expires by itself. */
 export class Nftables implements Firewall {
+  readonly disconnect = disconnect;
   private readonly table: string;
   /** What the kernel is believed to hold. */
-  private applied?: { state: FirewallState; sets: ReadonlyMap<string, unknown> };
+  private applied?: { state: FirewallState; layout: Layout };
+  /** An idle host that tracks connections looks like one that does not, so once seen it is remembered. */
+  private tracks = false;
   private writes = 0;
   private writing = false;
 
@@ -79,15 +39,18 @@ export class Nftables implements Firewall {
   async apply(state: FirewallState): Promise<void> {
     const { applied } = this;
     const sets = setsOf(state);
-    const fits = applied && `${applied.state.spared}` === `${state.spared}`;
-    if (fits && [...sets.keys()].every((set) => applied.sets.has(set))) {
+    const { tracks, firstClientPort } = new NetworkStack();
+    const fits = applied && `${applied.state.spared}` === `${state.spared}` && (this.tracks || !tracks);
+    this.tracks ||= tracks;
+    if (fits && [...sets.keys()].every((set) => applied.layout.sets.has(set))) {
       try {
-        return await this.write(changeScript(this.table, applied.state, state), { state, sets: applied.sets });
+        return await this.write(changeScript(this.table, applied.state, state), { state, layout: applied.layout });
       } catch {
         // The table was flushed since the last read.
       }
     }
-    await this.write(rebuildScript(this.table, state), { state, sets });
+    const layout = layoutFor(sets, { tracks: this.tracks, firstClientPort });
+    await this.write(rebuildScript(this.table, state, layout), { state, layout });
   }
 
   async verify(): Promise<boolean> {
@@ -98,7 +61,7 @@ export class Nftables implements Firewall {
     });
     // Reading many blocks is slow and must not hold up a new one, so a read that a write overtook proves nothing.
     if (writing || writes !== this.writes) return true;
-    if (listing && holds(parseListing(listing), applied.state)) return true;
+    if (listing && holds(listing, applied.state, applied.layout)) return true;
     this.applied = undefined;
     return false;
   }

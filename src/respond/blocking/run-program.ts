@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 
 const TIME_LIMIT_MS = 30_000;
+const SHELL_FOUND_NOTHING = 127;
 
 /** Runs a program without a shell and gives its output. A failure's `code` is `ENOENT` if it is not installed. */
 export function runProgram(
@@ -17,6 +18,13 @@ export function runProgram(
     });
     // A program that stops reading says why through its exit status.
     child.stdin?.on("error", () => {}).end(input);
+  });
+}
+
+/** Like `runProgram`, for a program that refuses the socket that Node gives as standard input. This one gets a pipe. */
+export function pipeInto(program: string, args: readonly string[], input: string): Promise<string> {
+  return runProgram("/bin/sh", ["-c", 'cat | "$@"', "sh", program, ...args], { input }).catch((error) => {
+    throw error.code === SHELL_FOUND_NOTHING ? Object.assign(error, { code: "ENOENT" }) : error;
   });
 }
 

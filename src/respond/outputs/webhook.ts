@@ -46,8 +46,8 @@ export class Webhook implements ReportSink {
   }
 
   write(report: IncidentReport): void {
-    // A newer update replaces one that is still waiting.
-    const key = `${report.incident.id} ${report.incident.state}`;
+    // A newer update replaces one that is still waiting, unless that is the one to tell of some source.
+    const key = `${report.incident.id} ${report.incident.state} ${report.news ?? ""}`;
     if (this.queue.size < this.limits.queue || this.queue.has(key)) this.queue.set(key, toEveLine(report));
     else this.lost++;
     this.sending ??= this.sendAll();

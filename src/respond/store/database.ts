@@ -26,6 +26,15 @@ const MIGRATIONS = [
   `CREATE TABLE history (
      input TEXT NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL, time INTEGER NOT NULL, page TEXT NOT NULL,
      PRIMARY KEY (input, name, number));`,
+  `CREATE TABLE service_blocks (
+     address TEXT NOT NULL, protocol TEXT NOT NULL DEFAULT '', port INTEGER NOT NULL DEFAULT 0,
+     target TEXT NOT NULL DEFAULT '', origin TEXT NOT NULL, reason TEXT NOT NULL, incident_id TEXT, offences INTEGER,
+     created INTEGER NOT NULL, expires INTEGER NOT NULL, lifted INTEGER,
+     PRIMARY KEY (address, protocol, port, target)) WITHOUT ROWID;
+   INSERT INTO service_blocks (address, origin, reason, incident_id, created, expires, lifted) SELECT * FROM blocks;
+   DROP TABLE blocks;
+   ALTER TABLE service_blocks RENAME TO blocks;
+   CREATE INDEX blocks_by_expiry ON blocks (expires);`,
 ];
 
 type Value = string | number | null;

@@ -7,6 +7,7 @@ import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
 import type { Block } from "../blocking/block.ts";
 import type { NamedProtections } from "../blocking/protections.ts";
 import type { IncidentReport, ReportedIncident } from "../report.ts";
+import { BLOCK_COLUMNS, type BlockRow, blockOf, rowOf } from "./block-rows.ts";
 import { type Database, type OpenStoreOptions, openDatabase, openMemoryDatabase } from "./database.ts";
 import { isIntactReport, isIntactStatus } from "./intact.ts";
 
@@ -21,15 +22,6 @@ export const STATUS_LIFE_MS = 86_400_000;
 const FULL_DISK_BYTES = 1 << 18;
 const END_OF_TIME = Number.MAX_SAFE_INTEGER;
 const IN_FORCE = "lifted IS NULL AND expires > ?1";
-
-type BlockRow = [string, string, string, string | null, number, number, number | null];
-
-function blockOf([address, origin, reason, incidentId, created, expires, lifted]: BlockRow): Block {
-  const block: { -readonly [Key in keyof Block]: Block[Key] } = { address, origin, reason, created, expires };
-  if (incidentId !== null) block.incidentId = incidentId;
-  if (lifted !== null) block.lifted = lifted;
-  return block;
-}
 
 /** What a `weir detect` that uses the store last said of itself. */
 export interface DetectorStatus extends NamedProtections {
@@ -122,14 +114,13 @@ export class Store {
   saveBlocks(blocks: readonly Block[]): number {
     return this.database.transaction(() => {
       this.database.run(
-        `INSERT INTO blocks SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6
+        `INSERT INTO blocks (${BLOCK_COLUMNS}) SELECT ${BLOCK_COLUMNS.map((_, at) => `value ->> ${at}`)}
          FROM json_each(?) WHERE true
          ON CONFLICT DO UPDATE SET origin = excluded.origin, reason = excluded.reason, lifted = excluded.lifted,
-           incident_id = excluded.incident_id, created = excluded.created, expires = excluded.expires
+           incident_id = excluded.incident_id, offences = excluded.offences, created = excluded.created,
+           expires = excluded.expires
          WHERE blocks.lifted IS NULL OR excluded.created >= blocks.lifted`,
-        JSON.stringify(
-          blocks.map((b) => [b.address, b.origin, b.reason, b.incidentId, b.created, b.expires, b.lifted]),
-        ),
+        JSON.stringify(blocks.map(rowOf)),
       );
       this.database.run("UPDATE block_revision SET revision = revision + 1");
       return this.blockRevision;
@@ -138,7 +129,7 @@ export class Store {
 
   /** Those in force, newest first. With `endedSince`, in milliseconds, also those that expired or were lifted since. */
   blocks({ endedSince = Date.now() }: { endedSince?: number } = {}): Block[] {
-    return this.selectBlocks("coalesce(lifted, expires) > ? ORDER BY created DESC, address", endedSince);
+    return this.selectBlocks("coalesce(lifted, expires) > ? ORDER BY created DESC, address, port", endedSince);
   }
 
   /** Those in force and those lifted since `liftedSince`, in no order. */
@@ -146,9 +137,9 @@ export class Store {
     return this.selectBlocks(`(${IN_FORCE}) OR lifted > ?2`, Date.now(), liftedSince);
   }
 
-  /** The range's record, even if the block has ended. */
-  block(address: string): Block | undefined {
-    return this.selectBlocks("address = ?", address)[0];
+  /** The records of these ranges, even of blocks that have ended. */
+  blocksOn(addresses: readonly string[]): Block[] {
+    return this.selectBlocks("address IN (SELECT value FROM json_each(?))", JSON.stringify(addresses));
   }
 
   /** How many are in force. */
@@ -161,7 +152,7 @@ export class Store {
     const matching = `${IN_FORCE} AND (?2 = '' OR instr(lower(address || ' ' || origin || ' ' || reason), lower(?2)))`;
     const now = Date.now();
     return {
-      blocks: this.selectBlocks(`${matching} ORDER BY created DESC, address LIMIT ?3`, now, text, limit),
+      blocks: this.selectBlocks(`${matching} ORDER BY created DESC, address, port LIMIT ?3`, now, text, limit),
       count: this.database.objects<number>(`SELECT count(*) FROM blocks WHERE ${matching}`, now, text)[0],
     };
   }
@@ -232,7 +223,7 @@ export class Store {
   /** As one JSON value, since the library takes longer over each row than SQLite does. */
   private selectBlocks(condition: string, ...values: (string | number)[]): Block[] {
     const [rows] = this.database.objects<BlockRow[]>(
-      `SELECT json_group_array(json_array(address, origin, reason, incident_id, created, expires, lifted))
+      `SELECT json_group_array(json_array(${BLOCK_COLUMNS}))
        FROM (SELECT * FROM blocks WHERE ${condition})`,
       ...values,
     );

@@ -40,13 +40,14 @@ export function BlocksView({ onUnblock, lastChange }: { onUnblock: Unblock; last
         </Empty>
       )}
       <ul class="blocks">
-        {blocks.map(({ address, reason, origin, created, expires }) => (
-          <li key={address}>
+        {blocks.map(({ address, scope, reason, origin, offences = 1, created, expires }) => (
+          <li key={`${address} ${scope}`}>
             <code>{address}</code>
             <span class="reason">
               {reason || "No reason given"}
               <small>
-                <time>Since {momentOf(created)} UTC,</time> from {origin}
+                Covers {scope}. <time>Since {momentOf(created)} UTC,</time> from {origin}
+                {offences > 1 && `, offence ${offences}`}
               </small>
             </span>
             <span class="left">{formatDuration(Math.max(1, Math.round((expires - now) / 1000)))} left</span>

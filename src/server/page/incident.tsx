@@ -25,7 +25,7 @@ export function UnblockButton({ address, onUnblock }: { address: string; onUnblo
 }
 
 function Source({ source, onUnblock }: { source: SourceView; onUnblock?: Unblock }) {
-  const { address, share, outcome, blockedAs } = source;
+  const { address, share, outcome, grounds, blockedAs } = source;
   return (
     <li>
       <code>{address}</code>
@@ -33,7 +33,7 @@ function Source({ source, onUnblock }: { source: SourceView; onUnblock?: Unblock
         <Meter share={share} /> {percentOf(share)}
       </span>
       <span class="outcome">
-        {outcome}
+        {grounds ? `${outcome}: ${grounds}` : outcome}
         {blockedAs && onUnblock && <UnblockButton address={blockedAs} onUnblock={onUnblock} />}
       </span>
     </li>

@@ -74,7 +74,15 @@ function survive(take) {
 }
 
 const STATUS = { role: "sensor", machine: "a", input: "eth0", live: true, stopped: false, counters: { packets: 1 } };
-const BLOCK = { version: 1, address: "2001:db8::/64", expires: 5, reason: "", except: ["2001:db8::1"] };
+const SERVICE = { protocol: "tcp", port: 22, target: "2001:db8:1::1" };
+const BLOCK = {
+  version: 1,
+  address: "2001:db8::/64",
+  service: SERVICE,
+  expires: 5,
+  reason: "",
+  except: ["2001:db8::1"],
+};
 const resume = (stage) => survive((fleet, bytes) => fleet.restart(checkpoints.with(stage, bytes)));
 
 export const FLEET_TARGETS = {
@@ -95,7 +103,7 @@ export const FLEET_TARGETS = {
   "fleet-statuses": fleetTarget([pack({ ...STATUS, traffic: [] })], (bytes) => unpack(StatusMessage, bytes)),
   "fleet-blocks": fleetTarget(
     [JSON.stringify(BLOCK)],
-    (bytes) => parseBlock("2001_db8__/64", bytes),
+    (bytes) => parseBlock("2001_db8__/64=tcp=22=2001_db8_1__1", bytes),
     oneOf(text(), jsonLine),
   ),
 };

@@ -46,7 +46,7 @@ async function showStore(path, bytes) {
 
 export const SERVICE_TARGETS = {
   configuration: {
-    seeds: () => [SHIPPED.replace(/^# (?=[\w-]+ = )/gm, "").replace(/^#.*\n/gm, ""), COLLECTING],
+    seeds: () => [SHIPPED.replace(/^# (?=[\w.-]+ = )/gm, "").replace(/^#.*\n/gm, ""), COLLECTING],
     mutate: text(['"""', "[a]", "[[a]]", "inf", "1979-05-27", "9999d", "https://", "/129"]),
     read: (path) => readConfiguration(path),
   },
