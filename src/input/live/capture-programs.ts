@@ -1,8 +1,23 @@
-import { networkInterfaces } from "node:os";
+import { networkInterfaces, totalmem } from "node:os";
 
-/** Enough for the headers of a tunnelled packet and the first line of a request. */
-const SNAP_BYTES = 256;
-const BUFFER_MEGABYTES = 32;
+/** How much of each packet is kept, and how much the kernel holds while Weir is busy. */
+export interface CaptureDepth {
+  readonly snapBytes: number;
+  readonly bufferMegabytes: number;
+}
+
+/** Enough for the headers of a tunnelled packet and the first line of a request. The buffer holds 100,000 packets. */
+export const HEADERS_ONLY: CaptureDepth = { snapBytes: 256, bufferMegabytes: 32 };
+
+/**
+ * Any ordinary frame, and a hello or a request's head where the network card has joined several. The kernel gives
+ * even the smallest packet room for the snap length, so this is the most that fits a page, and the buffer takes a 32nd
+ * of the machine's memory until it holds as many packets again.
+ */
+export const WITH_MESSAGES: CaptureDepth = {
+  snapBytes: 4000,
+  bufferMegabytes: Math.min(384, Math.max(32, Math.round(totalmem() / 2 ** 25))),
+};
 
 export interface LiveSource {
   /** A network interface, or `any` on Linux. */
@@ -13,7 +28,7 @@ export interface LiveSource {
 
 export interface CaptureProgram {
   readonly name: string;
-  args(source: LiveSource): string[];
+  args(source: LiveSource, depth: CaptureDepth): string[];
   /** Matches the line that says the capture has begun. */
   readonly started: RegExp;
   /** Captures the number of packets that the kernel has dropped since the program started. */
@@ -30,8 +45,8 @@ export interface CaptureProgram {
 export const CAPTURE_PROGRAMS: readonly CaptureProgram[] = [
   {
     name: "tcpdump",
-    args: (source) => [
-      ...["-i", source.interface, "-n", "-s", `${SNAP_BYTES}`, "-B", `${BUFFER_MEGABYTES * 1024}`],
+    args: (source, { snapBytes, bufferMegabytes }) => [
+      ...["-i", source.interface, "-n", "-s", `${snapBytes}`, "-B", `${bufferMegabytes * 1024}`],
       ...["--immediate-mode", "-U", "-w", "-", ...(source.filter ? ["--", source.filter] : [])],
     ],
     started: /listening on/,
@@ -42,8 +57,8 @@ export const CAPTURE_PROGRAMS: readonly CaptureProgram[] = [
   },
   {
     name: "dumpcap",
-    args: (source) => [
-      ...["-i", source.interface, "-q", "-s", `${SNAP_BYTES}`, "-B", `${BUFFER_MEGABYTES}`],
+    args: (source, { snapBytes, bufferMegabytes }) => [
+      ...["-i", source.interface, "-q", "-s", `${snapBytes}`, "-B", `${bufferMegabytes}`],
       ...["-w", "-", ...(source.filter ? ["-f", source.filter] : [])],
     ],
     started: /^File: /,

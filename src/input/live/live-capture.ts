@@ -5,16 +5,20 @@ import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../core/errors.ts";
 import { formatCount } from "../../core/format-count.ts";
+import { MESSAGE_TYPES } from "../messages/message.ts";
 import { CaptureParser } from "../packets/capture-parser.ts";
 import type { Packet } from "../packets/packet.ts";
 import type { CaptureSummary } from "../packets/summary.ts";
-import type { ReadOptions } from "../read-options.ts";
+import { isWanted, type ReadOptions } from "../read-options.ts";
 import {
   CAPTURE_PROGRAMS,
+  type CaptureDepth,
   type CaptureProgram,
   explainCaptureFailure,
+  HEADERS_ONLY,
   type LiveSource,
   NO_CAPTURE_PROGRAM,
+  WITH_MESSAGES,
 } from "./capture-programs.ts";
 import { LinkClock } from "./link-clock.ts";
 
@@ -46,10 +50,10 @@ interface Child {
   complaints: string[];
 }
 
-async function startChild(source: LiveSource): Promise<Child> {
+async function startChild(source: LiveSource, depth: CaptureDepth): Promise<Child> {
   for (const program of CAPTURE_PROGRAMS) {
     const env = { ...process.env, LC_ALL: "C" };
-    const child = spawn(program.name, program.args(source), { env, stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn(program.name, program.args(source, depth), { env, stdio: ["ignore", "pipe", "pipe"] });
     // A program that is absent, or closed to this user, gives way to the next.
     const failure = await once(child, "spawn").then(() => undefined, String);
     if (!failure) return { program, process: child, started: false, dropped: 0, complaints: [] };
@@ -87,7 +91,10 @@ export class LiveCapture {
     try {
       for (let pause = RESTART_MS.first; !signal?.aborted; pause = Math.min(2 * pause, RESTART_MS.longest)) {
         const begun = Date.now();
-        const child = await startChild(this.source);
+        const child = await startChild(
+          this.source,
+          isWanted(this.options, ...MESSAGE_TYPES) ? WITH_MESSAGES : HEADERS_ONLY,
+        );
         await this.follow(child, clock);
         if (signal?.aborted) break;
         if (!this.everStarted) throw new InputError(explainCaptureFailure(this.source, child.complaints));
