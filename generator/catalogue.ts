@@ -1,10 +1,11 @@
 import type { AttackKind } from "weir-ids";
-import { ackFlood, icmpFlood, reflection, synFlood, udpFlood } from "./attacks/floods.ts";
+import { connectionFlood } from "./attacks/connections.ts";
+import { ackFlood, faintFlood, icmpFlood, reflection, synFlood, udpFlood } from "./attacks/floods.ts";
 import { passwordGuessing } from "./attacks/guessing.ts";
-import { hostSweep, portScan } from "./attacks/probes.ts";
+import { hostSweep, portScan, radiation } from "./attacks/probes.ts";
 import { httpFlood, slowHttp } from "./attacks/web.ts";
 import { datagramTransfer, media, transfer } from "./ordinary/bulk.ts";
-import { discovery, monitoring, nameServer, peerToPeer, resolver, telemetry } from "./ordinary/datagrams.ts";
+import { discovery, monitoring, nameServer, peerToPeer, pingTest, resolver, telemetry } from "./ordinary/datagrams.ts";
 import {
   backgroundNoise,
   chattyService,
@@ -13,24 +14,42 @@ import {
   loginSessions,
   shortCalls,
 } from "./ordinary/services.ts";
-import { browsing, busyClient, flashCrowd, heldConnections, polling, webServer } from "./ordinary/web.ts";
+import { busySite, keepAlives, loadBalancer, loneAnswers, mailServer, natGateway } from "./ordinary/site.ts";
+import {
+  browsing,
+  burst,
+  busyClient,
+  crawling,
+  flashCrowd,
+  heldConnections,
+  polling,
+  webServer,
+} from "./ordinary/web.ts";
 import type { Host, Scene } from "./scene.ts";
 
 /** Adds traffic to or from `host`, drawing its rates, sizes and ports from the scene's seed. */
 export type Behaviour = (scene: Scene, host: Host) => void;
 
-export const ATTACKS: Record<AttackKind, Behaviour> = {
-  "syn-flood": synFlood,
+const sometimes =
+  (share: number, rare: Behaviour, usual: Behaviour): Behaviour =>
+  (scene, host) =>
+    (scene.chance(share) ? rare : usual)(scene, host);
+
+export const ATTACKS = {
+  "syn-flood": sometimes(0.2, (scene, host) => faintFlood(scene, host, "tcp"), synFlood),
   "ack-flood": ackFlood,
-  "udp-flood": udpFlood,
+  "udp-flood": sometimes(0.25, (scene, host) => faintFlood(scene, host, "udp"), udpFlood),
   "icmp-flood": icmpFlood,
   reflection,
   "http-flood": httpFlood,
   "slow-http": slowHttp,
   "port-scan": portScan,
-  "host-sweep": hostSweep,
+  "host-sweep": sometimes(0.15, radiation, hostSweep),
   "password-guessing": passwordGuessing,
-};
+  "connection-flood": connectionFlood,
+} satisfies Partial<Record<AttackKind, Behaviour>>;
+export type GeneratedKind = keyof typeof ATTACKS;
+export const GENERATED_KINDS = Object.keys(ATTACKS) as GeneratedKind[];
 
 /** Ordinary traffic, chosen for its likeness to one attack or another. */
 export const ORDINARY = {
@@ -38,6 +57,9 @@ export const ORDINARY = {
   flashCrowd,
   browsing,
   busyClient,
+  crawling,
+  burst,
+  pingTest,
   polling,
   heldConnections,
   transfer,
@@ -55,4 +77,10 @@ export const ORDINARY = {
   fileTransfers,
   deadServer,
   backgroundNoise,
+  busySite,
+  natGateway,
+  loadBalancer,
+  mailServer,
+  keepAlives,
+  loneAnswers,
 } satisfies Record<string, Behaviour>;

@@ -29,23 +29,21 @@ export function ssh(scene: Scene): LoginProtocol {
   };
 }
 
-/** FTP, POP3 and SMTP, which take a name and a password in the clear. */
-export function plainLogin(scene: Scene): LoginProtocol {
-  const [port, name, secret, refusal] = scene.pick([
-    [21, "USER a", "PASS a", "530 Login incorrect"],
-    [21, "USER a", "PASS a", "530 Login incorrect"],
-    [110, "USER a", "PASS a", "-ERR Authentication failed"],
-    [scene.pick([25, 587]), "EHLO a", "AUTH PLAIN", "535 Authentication failed"],
-  ] as const);
+const FTP = { ready: "220 FTP ready", more: "331 Password required", yes: "230 Logged in", no: "530 Login incorrect" };
+const POP3 = { ready: "+OK POP3 ready", more: "+OK", yes: "+OK Logged in", no: "-ERR Authentication failed" };
+
+/** FTP or POP3, which take a name and a password in the clear. */
+export function plainLogin(scene: Scene, port = scene.pick([21, 21, 21, 110])): LoginProtocol {
+  const replies = port === 110 ? POP3 : FTP;
+  const line = (text: string): [number, string] => [text.length + 2, `${text}\r\n`];
   return {
     port,
-    greet: (connection) => connection.respond(scene.around(40, 0.02), "220 Service ready"),
+    greet: (connection) => connection.respond(...line(replies.ready)),
     attempt(connection, delay, accepted) {
-      connection.request(scene.around(13, 0.1), name).respond(34, "331 Password required");
-      connection
-        .request(scene.around(15, 0.15), secret)
-        .wait(delay)
-        .respond(24, accepted ? "230 Logged in" : refusal);
+      const password = accepted ? "right" : scene.random.below(1e9).toString(36);
+      connection.request(...line("USER admin")).respond(...line(replies.more));
+      connection.request(...line(`PASS ${password}`)).wait(delay);
+      connection.respond(...line(accepted ? replies.yes : replies.no));
     },
   };
 }

@@ -1,14 +1,14 @@
-import { ATTACK_KINDS, type AttackKind, deriveSeed, formatAddress, parseAddress } from "weir-ids";
+import { deriveSeed, formatAddress, parseAddress } from "weir-ids";
 import { ownUse } from "./attacks/own-use.ts";
 import type { CaptureOptions } from "./capture-file.ts";
-import { ATTACKS, type Behaviour, ORDINARY } from "./catalogue.ts";
+import { ATTACKS, type Behaviour, GENERATED_KINDS, type GeneratedKind, ORDINARY } from "./catalogue.ts";
 import { type Host, Scene, type SceneOptions, type SentPacket } from "./scene.ts";
 
 /** What one host saw for a while, with the flaws of a real capture. */
 export interface Scenario {
   readonly name: string;
   readonly host: string;
-  readonly kind?: AttackKind;
+  readonly kind?: GeneratedKind;
   /** Only one direction is in sight. */
   readonly oneWay: boolean;
   readonly attack: readonly SentPacket[];
@@ -17,6 +17,7 @@ export interface Scenario {
 }
 
 const BEHAVIOURS = Object.entries(ORDINARY);
+const SPREADABLE = ["syn-flood", "ack-flood", "udp-flood", "icmp-flood", "reflection"];
 const YEAR_SECONDS = 31_536_000;
 
 export function hostOf(address: string): Host {
@@ -31,6 +32,9 @@ function addressOf(host: Host): string {
   if (host.length === 4) return host.join(".");
   return formatAddress(Int32Array.from({ length: 4 }, (_, at) => Buffer.from(host).readInt32BE(4 * at)));
 }
+
+/** Within one IPv4 /16, or for IPv6, all but the last two bytes alike. */
+const isNear = (a: Host, b: Host): boolean => a.every((byte, at) => at >= a.length - 2 || byte === b[at]);
 
 /** The packets of one behaviour. */
 export function play(behaviour: Behaviour, host: Host, seed: number, options: SceneOptions = {}): SentPacket[] {
@@ -50,12 +54,12 @@ export function ordinaryScenario(seed: number): Scenario {
   const { choices, host, capture } = setting(seed);
   const parts = [BEHAVIOURS[seed % BEHAVIOURS.length], ...(choices.chance(0.25) ? [choices.pick(BEHAVIOURS)] : [])];
   // A few long ones keep large counts from being a sign of attack in themselves.
-  const options = { budget: choices.chance(0.04) ? 90_000 : 7000 };
+  const options = { budget: choices.chance(0.04) ? 90_000 : choices.pick([7000, 7000, 20_000]) };
   let packets = parts.flatMap(([, behaviour], part) => play(behaviour, host, deriveSeed(seed, part + 1), options));
   const flaw = choices.pick(["", "", "", "", "inbound", "outbound", "late", "lossy"]);
   const cut = flaw === "late" ? packets.map(({ time }) => time).sort((a, b) => a - b)[packets.length >> 2] : 0;
   packets = packets.filter(({ from, to, time }) => {
-    if (flaw === "inbound" || flaw === "outbound") return (flaw === "inbound" ? to : from).host === host;
+    if (flaw === "inbound" || flaw === "outbound") return isNear((flaw === "inbound" ? to : from).host, host);
     return flaw === "lossy" ? choices.chance(0.9) : time >= cut;
   });
   const name = [...parts.map(([part]) => part), flaw].join(" ").trim();
@@ -70,19 +74,21 @@ export function ordinaryScenario(seed: number): Scenario {
 }
 
 /** One attack, often laid over the victim's ordinary traffic, and sometimes with no replies in sight. */
-export function attackScenario(seed: number, kind: AttackKind = ATTACK_KINDS[seed % ATTACK_KINDS.length]): Scenario {
+export function attackScenario(seed: number, kind = GENERATED_KINDS[seed % GENERATED_KINDS.length]): Scenario {
   const { choices, host, capture } = setting(seed);
-  // An HTTP flood spends many packets on opening its connections before it shows.
-  const budget = kind === "http-flood" ? 12_000 : 5000;
+  // These spend many packets on opening their connections before they show.
+  const budget = kind === "http-flood" || kind === "connection-flood" ? 12_000 : 5000;
   const overlaid = choices.chance(0.45);
   const options = {
     seconds: choices.scale(20, 150),
     budget: choices.chance(0.04) ? 10 * budget : budget,
     delay: choices.between(0, 1),
+    spread: SPREADABLE.includes(kind) && choices.chance(0.2) ? choices.pick([256, 1024, 4096, 65_536]) : 1,
   };
   const [cover, behaviour] = choices.pick(BEHAVIOURS);
   const inboundOnly = kind !== "host-sweep" && choices.chance(0.2);
-  const seen = (packets: SentPacket[]): SentPacket[] => packets.filter(({ to }) => !inboundOnly || to.host === host);
+  const seen = (packets: SentPacket[]): SentPacket[] =>
+    packets.filter(({ to }) => !inboundOnly || isNear(to.host, host));
   const attack = play(ATTACKS[kind], host, deriveSeed(seed, 1), options);
   const covering = overlaid ? play(behaviour, host, deriveSeed(seed, 2), { budget }) : [];
   const besideOwnUse = choices.chance(0.3) && attack.length > 0;

@@ -37,6 +37,8 @@ export interface SceneOptions {
   budget?: number;
   /** Seconds by which every packet is late. */
   delay?: number;
+  /** How many hosts a flood is spread over; a power of two. */
+  spread?: number;
 }
 
 /** A stretch of made-up traffic under construction, with the seeded choices that shape it. It is only ever a file. */
@@ -44,15 +46,20 @@ export class Scene extends Dice {
   readonly packets: SentPacket[] = [];
   readonly ipv6: boolean;
   readonly seconds: number;
+  readonly spread: number;
   private readonly budget: number;
   private readonly delay: number;
 
-  constructor(seed: number, { ipv6 = false, seconds = 120, budget = 10_000, delay = 0 }: SceneOptions = {}) {
+  constructor(
+    seed: number,
+    { ipv6 = false, seconds = 120, budget = 10_000, delay = 0, spread = 1 }: SceneOptions = {},
+  ) {
     super(seed);
     this.ipv6 = ipv6;
     this.seconds = seconds;
     this.budget = budget;
     this.delay = delay;
+    this.spread = spread;
   }
 
   /** Like `scale`, but leaning towards the low end, where attacks are hard to tell from ordinary traffic. */
@@ -149,4 +156,9 @@ export function neighbour(base: Host, offset: number): Host {
   const view = new DataView(host.buffer);
   view.setUint32(host.length - 4, view.getUint32(host.length - 4) + offset);
   return host;
+}
+
+/** The host at `offset` in the network of `size` addresses that holds `host`. */
+export function member(host: Host, size: number, offset: number): Host {
+  return neighbour(host, offset - ((256 * (host.at(-2) ?? 0) + (host.at(-1) ?? 0)) % size));
 }

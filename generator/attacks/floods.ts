@@ -1,6 +1,6 @@
 import { TcpFlag } from "weir-ids";
 import { Connection } from "../connection.ts";
-import type { Endpoint, Host, Scene } from "../scene.ts";
+import { type Endpoint, type Host, member, type Scene } from "../scene.ts";
 
 const { syn, ack, rst, psh, fin } = TcpFlag;
 const COMMON_PORTS = [80, 80, 443, 443, 22, 53, 8080, 25, 3389];
@@ -34,6 +34,11 @@ export function attackers(scene: Scene): () => Host {
   return () => scene.pick(hosts);
 }
 
+/** The victim itself or, with `scene.spread`, any host of its network. */
+function targets(scene: Scene, victim: Host): () => Host {
+  return scene.spread > 1 ? () => member(victim, scene.spread, scene.random.below(scene.spread)) : () => victim;
+}
+
 /** Random, counting up, or one port throughout. */
 export function portSequence(scene: Scene, fixedChance: number, fixed = scene.whole(1024, 65_535)): () => number {
   if (scene.chance(fixedChance)) return () => fixed;
@@ -47,8 +52,9 @@ function* floodPackets(
   victim: Host,
   rate: number,
   fixedTargetChance: number,
+  source = scene.spread > 1 ? () => scene.host() : attackers(scene),
 ): Generator<[number, Endpoint, Endpoint]> {
-  const source = attackers(scene);
+  const target = targets(scene, victim);
   const sourcePort = portSequence(scene, 0.15);
   const targetPort = portSequence(
     scene,
@@ -56,12 +62,20 @@ function* floodPackets(
     scene.chance(0.7) ? scene.pick(COMMON_PORTS) : scene.random.below(65_536),
   );
   for (const time of scene.arrivals(rate, { steady: scene.chance(0.5) })) {
-    yield [time, { host: source(), port: sourcePort() }, { host: victim, port: targetPort() }];
+    yield [time, { host: source(), port: sourcePort() }, { host: target(), port: targetPort() }];
   }
 }
 
-export function synFlood(scene: Scene, victim: Host): void {
-  const rate = scene.attackRate(12, 1e6);
+/** A few dozen packets a second, each from another forged address, and none answered. */
+export function faintFlood(scene: Scene, victim: Host, protocol: "tcp" | "udp", rate = scene.scale(40, 400)): void {
+  const size = payloadSizes(scene, 1400);
+  for (const [time, from, to] of floodPackets(scene, victim, rate, 1, () => scene.host())) {
+    if (protocol === "tcp") scene.tcp(time, from, to, syn);
+    else scene.udp(time, from, to, size());
+  }
+}
+
+export function synFlood(scene: Scene, victim: Host, rate = scene.attackRate(60, 1e6)): void {
   const [open, answering, resets] = [scene.chance(0.7), scene.pick([0, 0.1, 0.6, 1, 1]), scene.chance(0.4)];
   const size = scene.chance(0.25) ? scene.whole(1, 1200) : 0;
   const retries = rate < 2000 ? scene.pick([0, 0, 2, 4]) : 0;
@@ -77,7 +91,7 @@ export function synFlood(scene: Scene, victim: Host): void {
 }
 
 /** Bare acknowledgements on one real connection, with nothing to acknowledge. */
-function connectionFlood(scene: Scene, victim: Host): void {
+function bareAckFlood(scene: Scene, victim: Host): void {
   new Connection(scene, scene.host(), { host: victim, port: scene.pick(COMMON_PORTS) }, 0, {
     roundTrip: scene.scale(0.001, 0.2),
   });
@@ -88,7 +102,7 @@ function connectionFlood(scene: Scene, victim: Host): void {
 }
 
 export function ackFlood(scene: Scene, victim: Host): void {
-  if (scene.chance(0.15)) connectionFlood(scene, victim);
+  if (scene.chance(0.15)) bareAckFlood(scene, victim);
   else strayFlood(scene, victim);
 }
 
@@ -96,7 +110,7 @@ function strayFlood(scene: Scene, victim: Host): void {
   const flags = scene.pick([ack, ack, ack, psh | ack, rst, rst | ack, fin | ack]);
   const size = flags & rst || scene.chance(0.6) ? 0 : scene.whole(1, 1400);
   const answering = flags & rst ? 0 : scene.pick([0, 0.3, 1]);
-  const rate = scene.attackRate(80, 1e6);
+  const rate = scene.attackRate(200, 1e6);
   for (const [time, from, to] of floodPackets(scene, victim, rate, rate > 5000 ? 0.8 : 1)) {
     scene.tcp(time, from, to, flags, size);
     if (scene.chance(answering)) scene.tcp(time + 0.0001, to, from, rst);
@@ -119,25 +133,25 @@ export function udpFlood(scene: Scene, victim: Host): void {
 }
 
 export function icmpFlood(scene: Scene, victim: Host): void {
-  const source = attackers(scene);
+  const [source, target] = [scene.spread > 1 ? () => scene.host() : attackers(scene), targets(scene, victim)];
   const type = scene.pick(["echo", "echo", "echo", "echoReply", "unreachable", "timeExceeded"] as const);
   const size = payloadSizes(scene, 1400);
   const answering = type === "echo" ? scene.pick([0, 0.3, 1, 1]) : 0;
   for (const time of scene.arrivals(scene.attackRate(150, 1e6))) {
-    const [from, bytes] = [source(), size()];
-    scene.icmp(time, from, victim, type, bytes);
-    if (scene.chance(answering)) scene.icmp(time + 0.0001, victim, from, "echoReply", bytes);
+    const [from, to, bytes] = [source(), target(), size()];
+    scene.icmp(time, from, to, type, bytes);
+    if (scene.chance(answering)) scene.icmp(time + 0.0001, to, from, "echoReply", bytes);
   }
 }
 
 function synAckReflection(scene: Scene, victim: Host): void {
   const ports = scene.pick([[80], [443], [80, 443], [80, 443, 22, 21, 25, 53, 179]]);
   const reflectors = scene.hosts(scene.whole(20, 10_000)).map((host) => ({ host, port: scene.pick(ports) }));
-  const targetPort = portSequence(scene, 0.3);
+  const [target, targetPort] = [targets(scene, victim), portSequence(scene, 0.3)];
   const [resets, retries, closed] = [scene.chance(0.4), scene.pick([0, 2, 5]), scene.between(0, 0.3)];
   const rate = scene.attackRate(15, 3e5);
   for (const time of scene.arrivals(rate)) {
-    const [from, to] = [scene.pick(reflectors), { host: victim, port: targetPort() }];
+    const [from, to] = [scene.pick(reflectors), { host: target(), port: targetPort() }];
     scene.tcp(time, from, to, scene.chance(closed) ? rst | ack : syn | ack);
     if (resets) scene.tcp(time + 0.0001, to, from, rst);
     else if (rate < 500)
@@ -162,10 +176,11 @@ export function reflection(
     size: scene.whole(smallest, largest),
   }));
   const targetPort = portSequence(scene, 0.5, scene.pick([...COMMON_PORTS, scene.whole(1024, 65_535)]));
+  const target = targets(scene, victim);
   const burst = port === 1900 || port === 123 || port === 11211 ? scene.whole(1, 40) : 1;
   const [refusing, sameAnswer] = [scene.pick([0, 0, 0.1, 1]), scene.chance(0.4)];
   for (const time of scene.arrivals(scene.attackRate(8, 3e5) / burst)) {
-    const [from, to] = [scene.pick(reflectors), { host: victim, port: targetPort() }];
+    const [from, to] = [scene.pick(reflectors), { host: target(), port: targetPort() }];
     for (let part = 0; part < burst; part++) {
       const size = port === 1900 ? scene.whole(smallest, largest) : (sameAnswer ? reflectors[0] : from).size;
       const packet = scene.udp(time + part * 1e-4, from, to, size);

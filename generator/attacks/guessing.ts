@@ -6,9 +6,9 @@ export function passwordGuessing(
   scene: Scene,
   victim: Host,
   guessers = scene.hosts(scene.chance(0.85) ? 1 : scene.whole(2, 30)),
+  login = anyLogin(scene),
+  rate = scene.scale(0.12, 60),
 ): void {
-  const login = anyLogin(scene);
-  const rate = scene.scale(0.12, 60);
   const tries = scene.pick([1, 1, 2, 3, 3, 6]);
   const [delay, aborts] = [scene.chance(0.6) ? scene.between(1, 3) : scene.scale(0.005, 0.5), scene.chance(0.25)];
   const path = { roundTrip: scene.scale(0.0003, 0.2), ackEvery: scene.pick([2, 4]) };

@@ -1,6 +1,6 @@
 import { TcpFlag } from "weir-ids";
 import { Connection } from "../connection.ts";
-import { type Endpoint, type Host, neighbour, type Scene } from "../scene.ts";
+import { type Endpoint, type Host, member, neighbour, type Scene } from "../scene.ts";
 import { portSequence } from "./floods.ts";
 
 const { syn, ack, rst, fin, psh, urg } = TcpFlag;
@@ -57,11 +57,11 @@ export function portScan(scene: Scene, victim: Host, scanner = scene.host()): vo
   }
 }
 
-/** Sweeps the network of `member`. */
-export function hostSweep(scene: Scene, member: Host, scanner = scene.host()): void {
+/** Sweeps the network of `victim`. */
+export function hostSweep(scene: Scene, victim: Host, scanner = scene.host()): void {
   const probe = prober(scene, scanner, scene.pick(["syn", "syn", "connect", "ping", "ping", "udp", "flags"]));
   const size = scene.pick([64, 256, 256, 256, 1024, 65_536]);
-  const base = neighbour(member, -((256 * (member.at(-2) ?? 0) + (member.at(-1) ?? 0)) % size));
+  const base = member(victim, size, 0);
   const offsets = Uint16Array.from({ length: size }, (_, at) => at);
   if (scene.chance(0.4)) scene.random.shuffle(offsets);
   const ports = Array.from({ length: scene.pick([1, 1, 1, 2, 4]) }, () => scene.pick(SWEPT_PORTS));
@@ -71,5 +71,18 @@ export function hostSweep(scene: Scene, member: Host, scanner = scene.host()): v
     if (next === size) return;
     const [host, up] = [neighbour(base, offsets[next++]), scene.chance(alive)];
     for (const port of ports) probe(time, { host, port }, up ? scene.pick(["open", "closed"]) : "filtered");
+  }
+}
+
+/** What a large network receives from the Internet's scanners all at once. It is many sweeps, and no flood. */
+export function radiation(scene: Scene, victim: Host): void {
+  const scanners = scene.hosts(scene.whole(20, 3000)).map((host) => ({
+    probe: prober(scene, host, scene.pick(["syn", "syn", "syn", "syn", "udp", "ping"])),
+    port: scene.chance(0.6) ? () => scene.pick(SWEPT_PORTS) : portSequence(scene, 0.5),
+  }));
+  for (const time of scene.arrivals(scene.scale(100, 5000))) {
+    const { probe, port } = scanners[Math.floor(scanners.length * scene.random.float() ** 4)];
+    const host = member(victim, 65_536, scene.random.below(65_536));
+    probe(time, { host, port: port() }, scene.chance(0.03) ? "closed" : "filtered");
   }
 }

@@ -7,9 +7,9 @@ export function httpFlood(
   bots = scene.hosts(scene.chance(0.6) ? 1 : scene.whole(2, 100)),
 ): void {
   const service = webService(scene, victim);
-  const rate = Math.max(scene.attackRate(60, 60_000), bots.length * 10);
+  const rate = Math.max(scene.attackRate(150, 60_000), bots.length * 10);
   const perConnection = scene.pick([1, 1, scene.whole(2, 100), 1000, Number.POSITIVE_INFINITY]);
-  const [request, response] = [scene.whole(16, 700), scene.whole(100, 12_000)];
+  const [request, response] = [scene.whole(16, 700), scene.whole(100, 16_000)];
   const requestSpread = scene.pick([0, 0, 0, 0.03, 0.15, 0.4]);
   // An overloaded server drops requests and connection attempts.
   const [serving, accepting] = [scene.pick([1, 1, 1, 0.7, 0.2, 0]), scene.pick([1, 1, 1, 0.8])];
@@ -17,8 +17,9 @@ export function httpFlood(
   const path = {
     roundTrip: Math.min(scene.scale(0.0002, 0.1), lanes / rate / 3),
     speed: 1e9,
-    ackEvery: scene.pick([1, 2, 4, 10]),
+    ackEvery: scene.pick([1, 2, 4, 10, 40]),
   };
+  const responseSpread = lanes > 8 ? scene.pick([0, 0, 0, 0.002, 0.03, 0.2]) : 0;
   const aborts = scene.chance(0.25);
   const open = new Map<number, { connection: ReturnType<typeof connectWeb>; left: number }>();
   let turn = 0;
@@ -33,7 +34,7 @@ export function httpFlood(
     const { connection } = state;
     open.set(lane, state);
     connection.wait(Math.max(0, time - connection.time)).request(scene.around(request, requestSpread), HTTP_GET);
-    if (scene.chance(serving)) connection.respond(response, HTTP_OK);
+    if (scene.chance(serving)) connection.respond(scene.around(response, responseSpread), HTTP_OK);
     if (--state.left > 0) continue;
     open.delete(lane);
     if (aborts) connection.reset();

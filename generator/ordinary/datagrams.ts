@@ -116,3 +116,12 @@ export function discovery(scene: Scene, host: Host): void {
     }
   }
 }
+
+/** A test of a link with `ping -f`, which sends the next ping when the last is answered. */
+export function pingTest(scene: Scene, host: Host): void {
+  const [tester, roundTrip, size] = [scene.host(), scene.scale(0.00001, 0.01), scene.pick([56, 56, 56, 120])];
+  for (let [time, left] = [0, scene.whole(500, 10_000)]; left > 0; left--, time += 1.2 * roundTrip) {
+    scene.icmp(time, tester, host, "echo", size);
+    scene.icmp(time + roundTrip, host, tester, "echoReply", size);
+  }
+}

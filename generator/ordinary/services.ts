@@ -28,7 +28,7 @@ export function shortCalls(scene: Scene, host: Host): void {
   const [clients, path] = [scene.hosts(scene.whole(1, 30)), randomPath(scene)];
   const [request, response, spread] = [scene.whole(10, 600), scene.whole(10, 3000), scene.pick([0, 0.3, 0.8])];
   const [turns, tls] = [scene.whole(1, 5), scene.chance(0.3)];
-  for (const time of scene.arrivals(scene.scale(0.1, 200))) {
+  for (const time of scene.arrivals(scene.scale(0.1, 1500))) {
     const connection = new Connection(scene, scene.pick(clients), server, time, path);
     if (tls) connection.startTls();
     for (let turn = 0; turn < turns; turn++)
@@ -57,7 +57,7 @@ export function loginSessions(scene: Scene, host: Host): void {
 
 /** Passive FTP opens a new server port for each file, as a scan would, but each one answers. */
 export function fileTransfers(scene: Scene, host: Host): void {
-  const [client, path, login] = [scene.host(), randomPath(scene), plainLogin(scene)];
+  const [client, path, login] = [scene.host(), randomPath(scene), plainLogin(scene, 21)];
   const control = new Connection(scene, client, { host, port: 21 }, 0, path);
   login.greet(control);
   login.attempt(control, 0.02, true);
@@ -75,11 +75,11 @@ export function fileTransfers(scene: Scene, host: Host): void {
 }
 
 /** Clients that keep trying a server which is down. */
-export function deadServer(scene: Scene, host: Host): void {
+export function deadServer(scene: Scene, host: Host, count = scene.whole(1, 200), refused = scene.chance(0.5)): void {
   const server = { host, port: scene.pick([80, 443, 443, ...SERVICE_PORTS]) };
-  const [refused, datagrams] = [scene.chance(0.5), scene.chance(0.25)];
-  const clients = scene.hosts(scene.whole(1, 60));
-  for (const time of scene.arrivals(Math.min(refused ? 8 : 20, clients.length * scene.scale(0.1, 3)))) {
+  const [clients, datagrams] = [scene.hosts(count), scene.chance(0.25)];
+  const most = datagrams ? 150 : refused ? 500 : 100;
+  for (const time of scene.arrivals(Math.min(most, count * scene.scale(0.2, 30)))) {
     const client = scene.pick(clients);
     if (!datagrams) failToConnect(scene, client, server, time, refused);
     else if (refused)

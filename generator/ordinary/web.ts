@@ -88,9 +88,9 @@ export function busyClient(scene: Scene, host: Host): void {
   }
 }
 
-/** Health checks and devices that poll: the same small request, again and again, but slowly. */
+/** Health checks and devices that poll: the same small request, again and again, at a pace that harms nothing. */
 export function polling(scene: Scene, host: Host): void {
-  const [service, path, rate] = [webService(scene, host), randomPath(scene), scene.scale(0.1, 12)];
+  const [service, path, rate] = [webService(scene, host), randomPath(scene), scene.scale(0.1, 50)];
   const [request, response, style] = [
     scene.whole(40, 600),
     scene.whole(60, 6000),
@@ -124,5 +124,37 @@ export function heldConnections(scene: Scene, host: Host): void {
       else if (style === "ping") connection.request(beat).respond(beat);
       else connection.respond(scene.around(beat, 0.7), HTTP_OK);
     }
+  }
+}
+
+/** A mirror or a crawler on a fast link: a few connections, each asking for one thing after another. */
+export function crawling(scene: Scene, host: Host): void {
+  const [service, client] = [webService(scene, host), scene.host()];
+  const path = { roundTrip: scene.scale(0.0002, 0.02), speed: 1e9, ackEvery: scene.pick([2, 4, 10, 40]) };
+  const [request, response] = [scene.whole(40, 500), scene.whole(500, 20_000)];
+  const [requestSpread, responseSpread] = [scene.scale(0.01, 0.2), scene.scale(0.015, 1.2)];
+  const lanes = Array.from({ length: scene.pick([1, 1, 1, 2, 4, 6]) }, () =>
+    connectWeb(scene, client, service, 0, path),
+  );
+  for (let left = scene.whole(60, 5000); left > 0 && !scene.full; left--) {
+    const size = Math.min(100_000, scene.around(response, responseSpread));
+    lanes[left % lanes.length].fetch(scene.around(request, requestSpread), size).wait(scene.scale(0.0001, 0.002));
+  }
+  for (const lane of lanes) lane.close();
+}
+
+/** A page of thumbnails, or a script's batch of calls: all alike and all at once, and then over. */
+export function burst(scene: Scene, host: Host): void {
+  const [service, client] = [webService(scene, host), scene.host()];
+  const path = { roundTrip: scene.scale(0.0002, 0.2), speed: 1e9, ackEvery: scene.pick([2, 4, 10]) };
+  const [request, response, spread] = [scene.whole(40, 600), scene.whole(200, 10_000), scene.pick([0, 0.05, 0.4])];
+  for (const time of scene.arrivals(0.03)) {
+    const [requests, connections] = [scene.whole(40, 170), scene.pick([1, 1, 6, 20, 170])];
+    const lanes = Array.from({ length: Math.min(requests, connections) }, (_, at) =>
+      connectWeb(scene, client, service, time + at / 2000, path),
+    );
+    for (let left = requests; left > 0; left--)
+      lanes[left % lanes.length].fetch(scene.around(request, spread / 3), scene.around(response, spread));
+    for (const lane of lanes) lane.close();
   }
 }

@@ -1,13 +1,14 @@
 import { join } from "node:path";
-import { detectorSettings, saveModel } from "weir-ids";
+import { detectorSettings, HOST_WINDOWS_PROFILE, saveModel } from "weir-ids";
 import { ROOT } from "../../bench/support/inputs.ts";
-import { fitDetector } from "./fit.ts";
-import { generatedRecordings } from "./generated.ts";
-import { publicRecordings } from "./public-captures.ts";
+import { allRecordings } from "./all-recordings.ts";
+import { fitModels } from "./fit.ts";
 
-const model = await fitDetector([...generatedRecordings(), ...publicRecordings()]);
-await saveModel(model, join(ROOT, "models/detector.weir"));
-const { threshold, recordThresholds } = detectorSettings(model);
-console.log(
-  `Trained on ${model.provenance.rows} windows; thresholds: packets ${threshold}, records ${JSON.stringify(recordThresholds)}.`,
-);
+for (const model of await fitModels(await allRecordings())) {
+  const name = model.profile === HOST_WINDOWS_PROFILE ? "detector" : model.profile;
+  await saveModel(model, join(ROOT, `models/${name}.weir`));
+  const { threshold, recordThresholds } = detectorSettings(model);
+  console.log(
+    `${name}: ${model.provenance.rows} rows, threshold ${threshold}, for records ${JSON.stringify(recordThresholds)}.`,
+  );
+}

@@ -1,11 +1,14 @@
-import { loadBundledDetector } from "weir-ids";
 import { EXPORT_STYLES, type ExportStyle } from "../../generator/exporter.ts";
-import { fitDetector } from "./fit.ts";
+import { allRecordings } from "./all-recordings.ts";
+import { fitModels } from "./fit.ts";
 import { generatedRecordings } from "./generated.ts";
-import { publicRecordings } from "./public-captures.ts";
+import { labExamples } from "./lab-runs.ts";
 import { checkRealExporters } from "./real-exporters.ts";
+import { checkUnderLoad } from "./under-load.ts";
+import { checkUnseenPrograms } from "./unseen-programs.ts";
 import { checkUnseenPublishers } from "./unseen-publishers.ts";
 import { checkGeneratedAttacks, checkQuietDay } from "./unseen-seeds.ts";
+import { checkOrdinaryTraffic, checkPrograms, checkPublicServer } from "./untrained-traffic.ts";
 
 async function inEachStyle(check: (style: ExportStyle) => Promise<void>): Promise<void> {
   for (const style of EXPORT_STYLES) {
@@ -15,15 +18,23 @@ async function inEachStyle(check: (style: ExportStyle) => Promise<void>): Promis
 }
 
 const CHECKS: Record<string, () => Promise<void>> = {
-  publishers: () => checkUnseenPublishers([...generatedRecordings(), ...publicRecordings()]),
+  lab: async () => checkUnseenPrograms(await allRecordings()),
+  publishers: async () => checkUnseenPublishers(await allRecordings()),
+  programs: checkPrograms,
+  ordinary: checkOrdinaryTraffic,
+  server: checkPublicServer,
+  load: async () => checkUnderLoad(),
   day: () => checkQuietDay(),
   attacks: () => checkGeneratedAttacks(),
   "records-day": () => inEachStyle(checkQuietDay),
   "records-attacks": () => inEachStyle(checkGeneratedAttacks),
   exporters: async () =>
     checkRealExporters({
-      "The bundled model": await loadBundledDetector(),
-      "A model of generated traffic alone": await fitDetector(generatedRecordings()),
+      "The bundled models": [],
+      "Models of the lab and generated traffic alone": await fitModels([
+        ...(await generatedRecordings()),
+        ...(await labExamples()),
+      ]),
     }),
 };
 

@@ -16,7 +16,7 @@ function packetsOf(capture: Uint8Array): Packet[] {
 }
 
 /** Whether a real attack is still found while its victim serves pages and names, and browses, before and during it. */
-export async function isFoundUnderCover(capture: PublicCapture, model: Model): Promise<boolean> {
+export async function isFoundUnderCover(capture: PublicCapture, models?: readonly Model[]): Promise<boolean> {
   const attack = packetsOf(readCapture(capture));
   const victim = hostOf(formatAddress(capture.attack?.victims[0].words ?? new Int32Array(4)));
   const seconds = ((attack.at(-1)?.time ?? 0) - attack[0].time) / 1e6 + 2 * LEAD_SECONDS;
@@ -32,7 +32,7 @@ export async function isFoundUnderCover(capture: PublicCapture, model: Model): P
   );
   const cover = packetsOf(toCapture(ordinary, { start: attack[0].time / 1e6 - LEAD_SECONDS }));
   const together = attack.concat(cover).sort((a, b) => a.time - b.time);
-  const incidents = await incidentsFrom((detector) => together.map((packet) => detector.addPacket(packet)), model);
+  const incidents = await incidentsFrom((detector) => together.map((packet) => detector.addPacket(packet)), models);
   const attackers = new Set(attack.map(({ addresses }) => formatAddress(addresses)));
   return incidents.some(
     ({ target, sources }) => isVictim(capture, target) && sources.some(({ address }) => attackers.has(address)),

@@ -1,20 +1,11 @@
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
-import { type AttackKind, deriveSeed, type HostWindowRow, Network, Protocol } from "weir-ids";
+import { type AttackKind, deriveSeed, type JudgedRow, Network, Protocol } from "weir-ids";
 import { shared } from "../../bench/support/inputs.ts";
 import { chooseExporter, EXPORT_STYLES } from "../../generator/exporter.ts";
-import {
-  canShow,
-  type Example,
-  evidentWindows,
-  example,
-  exportedWindowRows,
-  identity,
-  NORMAL,
-  type Recording,
-  thin,
-  windowRows,
-} from "./examples.ts";
+import { canShow, evidentWindows, identity, isEvidentGuessing, isEvidentScan } from "./evidence.ts";
+import { type Example, labelled, NORMAL, type Recording, rowsOf, thin } from "./examples.ts";
+import { captureFeed } from "./incidents.ts";
 
 export interface PublicCapture {
   readonly name: string;
@@ -24,8 +15,7 @@ export interface PublicCapture {
   readonly attack?: { readonly kind: AttackKind; readonly victims: Network[]; readonly protocol?: number };
 }
 
-const MOST_ALIKE = 40;
-const MOST_ALIKE_EXPORTED = 10;
+const MOST_ALIKE = { packets: 40, exported: 10, others: 6 };
 /** Collections that share an origin count as one publisher, so that leaving one out leaves out both. */
 const SAME_ORIGIN: Record<string, string> = { ppa: "sanders", nfstream: "ndpi" };
 
@@ -78,25 +68,48 @@ export function isVictim({ attack }: PublicCapture, target: string): boolean {
 }
 
 /** Labels are for whole files, so the rest of an attack capture is left unlabelled rather than called normal. */
-function labelRows(capture: PublicCapture, rows: readonly HostWindowRow[], evident: Set<string>): Example[] {
+function labelRows(
+  capture: PublicCapture,
+  rows: readonly JudgedRow[],
+  isEvident: (row: JudgedRow) => boolean,
+): Example[] {
   const { attack } = capture;
-  if (!attack) return rows.map((row) => example(NORMAL, row));
-  return rows
-    .filter((row) => isVictim(capture, row.target) && (attack.protocol ?? row.protocol) === row.protocol)
-    .filter((row) => evident.has(identity(row)))
-    .map((row) => example(attack.kind, row));
+  return labelled(rows, (row) =>
+    attack
+      ? isVictim(capture, row.target) &&
+        (attack.protocol ?? row.protocol) === row.protocol &&
+        isEvident(row) &&
+        attack.kind
+      : NORMAL,
+  );
 }
 
-export function publicRecordings(): Recording[] {
-  return publicCaptures().map((capture, at) => {
-    const { name, publisher, attack } = capture;
-    const bytes = readCapture(capture);
-    const rows = windowRows(bytes);
-    const evident = attack ? evidentWindows(attack.kind, rows) : new Set<string>();
-    const exported = EXPORT_STYLES.map((style, stream) => chooseExporter(style, deriveSeed(at, stream)))
-      .filter((exporter) => canShow(exporter, attack?.kind))
-      .map((exporter) => thin(labelRows(capture, exportedWindowRows(bytes, exporter), evident), MOST_ALIKE_EXPORTED));
-    const examples = thin(labelRows(capture, rows, evident), MOST_ALIKE);
-    return { name, publisher, kind: attack?.kind, examples, exported };
-  });
+async function recordingOf(capture: PublicCapture, seed: number): Promise<Recording> {
+  const [kind, bytes] = [capture.attack?.kind, readCapture(capture)];
+  const exporters = EXPORT_STYLES.map((style, stream) => chooseExporter(style, deriveSeed(seed, stream)));
+  const versions = await Promise.all(
+    [undefined, ...exporters.filter((exporter) => canShow(exporter, kind))].map((exporter) =>
+      rowsOf(captureFeed(bytes, exporter)),
+    ),
+  );
+  const evident = evidentWindows(kind, versions[0].windows);
+  const [windows, ...exported] = versions.map((rows, at) =>
+    thin(
+      labelRows(capture, rows.windows, (row) => evident.has(identity(row))),
+      at ? MOST_ALIKE.exported : MOST_ALIKE.packets,
+    ),
+  );
+  const others = (model: "guessing" | "scans", isEvident: (row: JudgedRow) => boolean): Example[] =>
+    versions.flatMap((rows) => thin(labelRows(capture, rows[model], isEvident), MOST_ALIKE.others));
+  return {
+    ...{ name: capture.name, origin: capture.publisher, kind, windows, exported },
+    guessing: others("guessing", (row) => kind === "password-guessing" && isEvidentGuessing(row)),
+    scans: others("scans", (row) => isEvidentScan(kind, row)),
+  };
+}
+
+export async function publicRecordings(): Promise<Recording[]> {
+  const recordings = [];
+  for (const [at, capture] of publicCaptures().entries()) recordings.push(await recordingOf(capture, at));
+  return recordings;
 }

@@ -39,25 +39,29 @@ export async function exportPublicCaptures(folder: string): Promise<void> {
 }
 
 /** Undefined if the exporter wrote nothing. */
-async function incidentsInRecords(path: string, model: Model): Promise<Incident[] | undefined> {
+async function incidentsInRecords(path: string, models: readonly Model[]): Promise<Incident[] | undefined> {
   if (!existsSync(path) || statSync(path).size <= EMPTY_CAPTURE_BYTES) return undefined;
   return incidentsFrom(async (detector) => {
     const sink = detector.openRecords();
     await readRecords([path], (record) => sink.addRecord(record));
     Array.from(sink.finishing());
-  }, model);
+  }, models);
 }
 
 /** Prints what a model finds in the public captures beside what it finds in the records of them in `folder`. */
-export async function compareSources(model: Model, folder: string): Promise<Record<string, Record<string, number>>> {
+export async function compareSources(
+  models: readonly Model[],
+  folder: string,
+): Promise<Record<string, Record<string, number>>> {
   const zeros = { attacks: 0, found: 0, "also from packets": 0, "right kind": 0, benign: 0, "benign with incident": 0 };
   const totals = Object.fromEntries(["packets", ...Object.keys(EXPORTERS)].map((source) => [source, { ...zeros }]));
   const said = [];
   for (const capture of publicCaptures()) {
     const bySource: Record<string, Incident[] | undefined> = {
-      packets: await incidentsIn(readCapture(capture), model),
+      packets: await incidentsIn(readCapture(capture), models),
     };
-    for (const source in EXPORTERS) bySource[source] = await incidentsInRecords(fileOf(folder, capture, source), model);
+    for (const source in EXPORTERS)
+      bySource[source] = await incidentsInRecords(fileOf(folder, capture, source), models);
     const onVictim = (source: string) => bySource[source]?.filter(({ target }) => isVictim(capture, target)) ?? [];
     for (const [source, total] of Object.entries(totals)) {
       const found = onVictim(source).length > 0;
@@ -77,14 +81,14 @@ export async function compareSources(model: Model, folder: string): Promise<Reco
   return totals;
 }
 
-/** Runs softflowd and Argus on the public captures, and judges their records with each of the named models. */
-export async function checkRealExporters(models: Record<string, Model>): Promise<void> {
+/** Runs softflowd and Argus on the public captures, and judges their records with each named set of models. */
+export async function checkRealExporters(choices: Record<string, readonly Model[]>): Promise<void> {
   const folder = await mkdtemp(join(tmpdir(), "weir-exporters-"));
   try {
     await exportPublicCaptures(folder);
-    for (const [name, model] of Object.entries(models)) {
+    for (const [name, models] of Object.entries(choices)) {
       console.log(`${name}:`);
-      await compareSources(model, folder);
+      await compareSources(models, folder);
     }
   } finally {
     await rm(folder, { recursive: true });

@@ -1,41 +1,53 @@
-import { detectorSettings } from "weir-ids";
+import type { Model } from "weir-ids";
 import type { Recording } from "./examples.ts";
-import { fitPacketDetector } from "./fit.ts";
-import { incidentsIn } from "./incidents.ts";
+import { fitModels } from "./fit.ts";
+import { captureFeed } from "./incidents.ts";
+import { outcomeOf, summaryOf, withoutRules } from "./outcome.ts";
 import { isFoundUnderCover } from "./overlay.ts";
-import { isVictim, publicCaptures, readCapture } from "./public-captures.ts";
+import { isVictim, type PublicCapture, publicCaptures, readCapture } from "./public-captures.ts";
 
-/** Runs each publisher's captures through a detector whose forest and threshold were both made without them. */
+export async function judgeCapture(capture: PublicCapture, models?: readonly Model[]) {
+  const { name, attack } = capture;
+  const outcome = await outcomeOf(captureFeed(readCapture(capture)), models);
+  const [main] = outcome.incidents
+    .filter(({ target }) => isVictim(capture, target))
+    .sort((a, b) => b.packets - a.packets);
+  return {
+    ...{ name, isAttack: attack !== undefined, judged: outcome.judged > 0, said: summaryOf(outcome) },
+    found: main !== undefined,
+    named: attack !== undefined && main?.kind === attack.kind,
+    covered: attack !== undefined && (await isFoundUnderCover(capture, models)),
+  };
+}
+
+export function printCaptures(results: readonly Awaited<ReturnType<typeof judgeCapture>>[]): void {
+  const attacks = results.filter(({ isAttack }) => isAttack);
+  const benign = results.filter(({ isAttack, judged }) => !isAttack && judged);
+  const count = (field: "found" | "named" | "covered"): number => attacks.filter((result) => result[field]).length;
+  console.table(results.filter(({ isAttack, named, covered, said }) => (isAttack ? !(named && covered) : said)));
+  console.log(
+    `Found on the right target: ${count("found")} of ${attacks.length}; of the right kind: ${count("named")}.`,
+  );
+  console.log(`Found when laid over ordinary traffic to the victim: ${count("covered")}.`);
+  const alarms = benign.filter(({ said }) => said).length;
+  console.log(`Benign captures with an incident: ${alarms} of the ${benign.length} that gave a model a row to score.`);
+}
+
+/** Runs each publisher's captures through models, and a threshold, that were made without them. */
 export async function checkUnseenPublishers(recordings: readonly Recording[]): Promise<void> {
   const captures = publicCaptures();
-  const attacks = [];
-  const falseAlarms = [];
+  const [on, off] = [[], []] as Parameters<typeof printCaptures>[0][number][][];
   for (const publisher of new Set(captures.map((capture) => capture.publisher))) {
-    const model = await fitPacketDetector(recordings.filter((recording) => recording.publisher !== publisher));
-    const { threshold } = detectorSettings(model);
+    const models = await fitModels(
+      recordings.filter(({ origin }) => origin !== publisher),
+      { records: false },
+    );
     for (const capture of captures.filter((candidate) => candidate.publisher === publisher)) {
-      const incidents = await incidentsIn(readCapture(capture), model);
-      const [main] = incidents.filter(({ target }) => isVictim(capture, target)).sort((a, b) => b.packets - a.packets);
-      const { name, attack } = capture;
-      const said = incidents.map(({ kind, target, score }) => `${kind} ${target} ${score.toFixed(2)}`).join(", ");
-      if (attack)
-        attacks.push({
-          name,
-          threshold,
-          found: Boolean(main),
-          covered: await isFoundUnderCover(capture, model),
-          named: main?.kind === attack.kind,
-          said,
-        });
-      else if (incidents.length > 0) falseAlarms.push({ name, threshold, said });
+      on.push(await judgeCapture(capture, models));
+      off.push(await judgeCapture(capture, withoutRules(models)));
     }
   }
-  console.table(attacks);
-  console.table(falseAlarms);
-  const [found, named] = [attacks.filter((attack) => attack.found), attacks.filter((attack) => attack.named)];
-  console.log(`Found on the right target: ${found.length} of ${attacks.length}; of the right kind: ${named.length}.`);
-  console.log(
-    `Found when laid over ordinary traffic to the victim: ${attacks.filter((attack) => attack.covered).length}.`,
-  );
-  console.log(`Benign captures with an incident: ${falseAlarms.length} of ${captures.length - attacks.length}.`);
+  printCaptures(on);
+  console.log("With the rules off:");
+  printCaptures(off);
 }

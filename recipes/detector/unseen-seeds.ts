@@ -1,7 +1,8 @@
-import { ATTACK_KINDS, Network } from "weir-ids";
+import { Network } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
 import { chooseExporter, type ExportStyle } from "../../generator/exporter.ts";
 import { attackScenario, ordinaryScenario } from "../../generator/scenario.ts";
+import { WINDOW_KINDS } from "./evidence.ts";
 import { FIRST_UNUSED_SEED } from "./generated.ts";
 import { incidentsIn } from "./incidents.ts";
 
@@ -29,10 +30,11 @@ export async function checkQuietDay(style?: ExportStyle): Promise<void> {
 /** Runs the bundled model on attacks that it was not trained on, nearly half of them over ordinary traffic. */
 export async function checkGeneratedAttacks(style?: ExportStyle): Promise<void> {
   const results = Object.fromEntries(
-    ATTACK_KINDS.map((kind) => [kind, { tried: 0, found: 0, named: 0, "as one incident": 0 }]),
+    WINDOW_KINDS.map((kind) => [kind, { tried: 0, found: 0, named: 0, "as one incident": 0 }]),
   );
-  for (let scenario = 0; scenario < ATTACKS_OF_EACH_KIND * ATTACK_KINDS.length; scenario++) {
-    const { kind = "", host, attack, ordinary, capture } = attackScenario(2 * FIRST_UNUSED_SEED + scenario);
+  for (let scenario = 0; scenario < ATTACKS_OF_EACH_KIND * WINDOW_KINDS.length; scenario++) {
+    const kind = WINDOW_KINDS[scenario % WINDOW_KINDS.length];
+    const { host, attack, ordinary, capture } = attackScenario(2 * FIRST_UNUSED_SEED + scenario, kind);
     const exporter = style && chooseExporter(style, FIRST_UNUSED_SEED + scenario);
     const incidents = await incidentsIn(toCapture(attack.concat(ordinary), capture), undefined, exporter);
     const victim = Network.parse(host);

@@ -5,6 +5,7 @@ import { DEFAULT_BLOCK_TIME, DEFAULT_MAX_BLOCK_TIME } from "../respond/blocking/
 import { DEFAULT_RETENTION, DEFAULT_TABLE } from "../respond/settings.ts";
 import type { DetectSettings } from "../run/settings.ts";
 import { chooseTrafficInput, mergeSettings } from "../run/settings.ts";
+import { DEFAULT_MEMORY_MB } from "../traffic/table-sizes.ts";
 import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "./detect-settings.ts";
 import { addRecordFlags, withFollowed } from "./record-flags.ts";
 
@@ -33,6 +34,14 @@ function collectKindRules(text: string, earlier: DetectSettings["kind"]): Detect
   const rules =
     key === "block" ? { block: given === "true" } : { [key === "block-time" ? "blockTime" : "blockScope"]: given };
   return mergeSettings({ kind: earlier }, { kind: { [name]: rules } }).kind;
+}
+
+export function addMemoryFlag(command: Command): Command {
+  return command.option(
+    "--memory <megabytes>",
+    `size the tables for this much (default: ${DEFAULT_MEMORY_MB})`,
+    Number,
+  );
 }
 
 export function addResponseFlags(command: Command): Command {

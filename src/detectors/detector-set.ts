@@ -1,9 +1,12 @@
-import type { Finding } from "../incidents/finding.ts";
 import type { Model } from "../model/model.ts";
 import { History } from "../traffic/history/history.ts";
 import type { Observation, ObservationType } from "../traffic/observation.ts";
+import type { TableSizes } from "../traffic/table-sizes.ts";
 import type { Detector, DetectorContext } from "./detector.ts";
+import { detectorSettings } from "./detector-settings.ts";
+import { Excuses } from "./excuses.ts";
 import { DETECTORS, kindOf } from "./list.ts";
+import type { RowModelOptions } from "./row-model.ts";
 
 export type DetectorClass = new (context: DetectorContext) => Detector;
 
@@ -12,16 +15,29 @@ export function loadDetectors(model: Model): Promise<DetectorClass[]> {
   return Promise.all(DETECTORS.filter(({ runsWith }) => runsWith?.(model) ?? true).map(({ load }) => load()));
 }
 
+export interface DetectorSetOptions extends RowModelOptions {
+  readonly onFinding: DetectorContext["report"];
+  readonly sizes?: TableSizes;
+}
+
 /** The detectors of one run, and the history that they share. */
 export class DetectorSet {
-  readonly history = new History();
+  readonly history: History;
   readonly detectors: readonly Detector[];
   private readonly byNeed = new Map<ObservationType, Detector[]>();
+  private excuses: Excuses;
 
-  constructor(classes: readonly DetectorClass[], model: Model, onFinding: (finding: Finding) => void) {
-    const report = (finding: Finding): void => onFinding({ family: kindOf(finding.kind)?.family, ...finding });
-    this.detectors = classes.map((Class) => new Class({ model, history: this.history, report }));
-    for (const type of new Set([...this.history.needs, ...this.detectors.flatMap(({ needs }) => needs)])) {
+  constructor(classes: readonly DetectorClass[], model: Model, options: DetectorSetOptions) {
+    const { models, onRow, margin } = options;
+    const history = new History(options.sizes);
+    const report: DetectorContext["report"] = (found, window) => {
+      const finding = this.excuses.apply({ ...found, family: kindOf(found.kind)?.family });
+      if (finding) options.onFinding(finding, window);
+    };
+    this.history = history;
+    this.excuses = new Excuses(detectorSettings(model).excuses);
+    this.detectors = classes.map((Class) => new Class({ model, history, report, models, onRow, margin }));
+    for (const type of new Set(this.detectors.flatMap(({ needs }) => needs))) {
       this.byNeed.set(
         type,
         this.detectors.filter(({ needs }) => needs.includes(type)),
@@ -50,7 +66,9 @@ export class DetectorSet {
   }
 
   useModel(model: Model): void {
+    const excuses = new Excuses(detectorSettings(model).excuses);
     for (const detector of this.detectors) detector.useModel?.(model);
+    this.excuses = excuses;
   }
 
   finish(): void {

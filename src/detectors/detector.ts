@@ -4,13 +4,16 @@ import type { Model } from "../model/model.ts";
 import type { History } from "../traffic/history/history.ts";
 import type { Observation, ObservationType } from "../traffic/observation.ts";
 import type { FlowStage } from "../traffic/traffic.ts";
+import type { WindowSummary } from "../traffic/windows/window-summary.ts";
+import type { RowModelOptions } from "./row-model.ts";
 
-export interface DetectorContext {
+export interface DetectorContext extends RowModelOptions {
   /** The run's model of traffic: the bundled one of host windows, or the user's. */
   readonly model: Model;
   /** It already holds the observation in hand. */
   readonly history: History;
-  readonly report: (finding: Finding) => void;
+  /** `window` is the one that showed it, if a window did. */
+  readonly report: (finding: Finding, window?: WindowSummary) => void;
 }
 
 /** Observations in, findings out. */

@@ -1,5 +1,8 @@
 import { Network } from "../core/address.ts";
+import type { Message } from "../input/messages/message.ts";
 import { THIS_SERVER } from "../input/messages/message.ts";
+import { DESTINATION } from "../input/packets/packet.ts";
+import type { EndedConversation } from "../traffic/conversations/ended-conversation.ts";
 import type { Incident } from "./incident.ts";
 
 /** The networks that Weir protects. They label and filter what is reported, and all traffic is judged whatever they are. */
@@ -10,6 +13,12 @@ export class Home {
   holds(host: Network): boolean {
     const { networks } = this;
     return networks.length === 0 || networks.some((network) => network.overlaps(host)) || isThisServer(host);
+  }
+
+  holdsServerOf(observation: EndedConversation | Message): boolean {
+    if (this.networks.length === 0) return true;
+    if (observation.type !== "conversation") return this.holds(Network.parse(observation.ends.server));
+    return this.holds(new Network(observation.addresses.subarray(DESTINATION), 128));
   }
 
   label(incident: Incident): Incident {

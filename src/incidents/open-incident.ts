@@ -29,6 +29,10 @@ export type StoredIncident = Shape<typeof schema.StoredIncident>;
 
 const strengthOf = (finding: Finding): number => finding.score * weightOf(finding);
 
+/** One detector may have seen one address of an IPv6 source, and another several. */
+const ownerOf = (address: string): string =>
+  address.includes(":") ? `${new Network(Network.parse(address).words, 64)}` : address;
+
 /** How near a source is to being blocked. */
 enum Case {
   none,
@@ -76,6 +80,7 @@ export class OpenIncident {
   private readonly votes = new Map<string, KindVote>();
   private readonly sources = new Map<string, KnownSource>();
 
+  private readonly culprits = new Set<string>();
   private readonly names = new Set<string>();
   private ordinaryShares: ReadonlyMap<string, number>;
 
@@ -106,6 +111,7 @@ export class OpenIncident {
       incident.votes.set(strongest.kind, { weight, strongest: restoreFinding(strongest) });
     }
     for (const { address, weightBySeries, ...source } of sources) {
+      if (source.takesPart) incident.culprits.add(ownerOf(address));
       incident.sources.set(address, { ...source, weightBySeries: weightBySeries.map((weight) => weight ?? 0) });
     }
     return incident;
@@ -133,7 +139,7 @@ export class OpenIncident {
   }
 
   hasCulprit(address: string): boolean {
-    return this.sources.get(address)?.takesPart === true || address === this.lead.sources[0].address;
+    return this.culprits.has(ownerOf(address)) || address === this.lead.sources[0].address;
   }
 
   /** Whether the finding is only this incident's culprit knocking at a door that has been shut. */
@@ -149,7 +155,10 @@ export class OpenIncident {
 
   add(finding: Finding, roomForSources: number): void {
     this.end = Math.max(this.end, finding.end);
-    if (this.isAftermath(finding)) return this.noteRetries(finding);
+    if (this.isAftermath(finding)) {
+      this.noteRetries(finding);
+      return;
+    }
     // A long window that reaches back over a pause holds an earlier scan too.
     if (finding.family === "probe" && !finding.quiet && this.start - finding.start > PAUSE_BETWEEN_SCANS) return;
     this.concerted ||= finding.concerted === true;
@@ -161,8 +170,8 @@ export class OpenIncident {
     }
     for (const name of finding.names ?? []) if (this.names.size < MOST_NAMES) this.names.add(name);
     this.addSize(finding);
-    this.vote(finding);
     for (const source of finding.sources) this.addSource(source, finding, Math.min(MAX_SOURCES, roomForSources));
+    this.vote(finding);
   }
 
   report(state: Incident["state"]): Incident {
@@ -225,13 +234,21 @@ export class OpenIncident {
     const vote = this.votes.get(finding.kind) ?? { weight: 0, strongest: finding };
     this.votes.set(finding.kind, vote);
     vote.weight += strengthOf(finding);
-    if (strengthOf(finding) > strengthOf(vote.strongest)) vote.strongest = finding;
+    if (this.outranks(finding, vote.strongest)) vote.strongest = finding;
     const votes = [...this.votes.values()];
     // What came of requests or logins says more than the shape of their packets does.
     const byOutcome = votes.filter(({ strongest }) => strongest.events !== undefined);
     const heaviest = (byOutcome.length > 0 ? byOutcome : votes).reduce((a, b) => (b.weight > a.weight ? b : a));
     // Scans of single hosts are details of the sweep that they belong to.
     this.lead = (this.votes.get("host-sweep") ?? heaviest).strongest;
+  }
+
+  /** A finding that waits for more is made from history, and so speaks for all that its source has done. */
+  private outranks(finding: Finding, rival: Finding): boolean {
+    const [own, other] = [finding, rival].map((one) =>
+      one.quiet ? (this.sources.get(one.sources[0].address)?.weightBySeries[one.series] ?? 0) : strengthOf(one),
+    );
+    return finding.quiet ? own >= other : own > other;
   }
 
   private addSource(found: FoundSource, finding: Finding, room: number): void {
@@ -246,6 +263,7 @@ export class OpenIncident {
     source.weightBySeries[series] = (source.weightBySeries[series] ?? 0) + found.weight;
     if (!found.takesPart) return;
     const before = caseAgainst(source);
+    if (!source.takesPart) this.culprits.add(ownerOf(found.address));
     source.takesPart = true;
     source.lastSeen = Math.max(source.lastSeen ?? 0, found.lastSeen ?? end);
     // Proof and grounds must come from the same traffic: a flood may forge the address of a real client.

@@ -76,7 +76,7 @@ export function gatherCrowds(findings: readonly Finding[], open: readonly OpenIn
     const crowds = new Map<string | undefined, Finding[]>(current.map((finding) => [key(finding), []]));
     crowds.delete(undefined);
     if (crowds.size === 0) return current;
-    for (const finding of [...leads, ...current]) crowds.get(key(finding))?.push(finding);
+    for (const finding of leads.concat(current)) crowds.get(key(finding))?.push(finding);
     for (const [name, crowd] of crowds) if (new Set(crowd.map(member)).size <= most) crowds.delete(name);
     return current.map((finding) => {
       const crowd = crowds.get(key(finding));

@@ -4,7 +4,7 @@ import { inputName, peekInput, readInput } from "../core/input.ts";
 import { MAX_CLASSES, MAX_COLUMNS } from "../table/limits.ts";
 import { pack, statedBytes, unpack } from "./container.ts";
 import type { Model } from "./model.ts";
-import type { Stored } from "./predictor.ts";
+import type { Predictor, RestorePredictor, Stored } from "./predictor.ts";
 import { restorePredictor, storePredictor } from "./stored-predictor.ts";
 
 const MEBIBYTE = 2 ** 20;
@@ -60,15 +60,29 @@ function cannotLoad(name: string, cause: unknown): InputError {
   return new InputError(`cannot load ${name}: ${describeFault(cause)}`, { cause });
 }
 
+function parseModel(bytes: Uint8Array) {
+  const stored = v.parse(StoredModel, unpack(bytes));
+  if (stored.normalClass !== undefined && !stored.classes.includes(stored.normalClass)) {
+    throw new InputError("its normal class is not one of its classes");
+  }
+  return { stored, shape: { featureCount: stored.columns.length, classCount: stored.classes.length } };
+}
+
 /** Checks the bytes of a model file and restores the model. `name` is for messages. */
 export async function decodeModel(bytes: Uint8Array, name = "the model"): Promise<Model> {
   try {
-    const stored = v.parse(StoredModel, unpack(bytes));
-    if (stored.normalClass !== undefined && !stored.classes.includes(stored.normalClass)) {
-      throw new InputError("its normal class is not one of its classes");
-    }
-    const shape = { featureCount: stored.columns.length, classCount: stored.classes.length };
+    const { stored, shape } = parseModel(bytes);
     return { ...stored, predictor: await restorePredictor(stored.predictor, shape) };
+  } catch (error) {
+    throw cannotLoad(name, error);
+  }
+}
+
+/** The same without waiting, for a bundled model whose kind of predictor is known, and is restored at once. */
+export function decodeModelWith(restore: RestorePredictor, bytes: Uint8Array, name: string): Model {
+  try {
+    const { stored, shape } = parseModel(bytes);
+    return { ...stored, predictor: restore((stored.predictor as { state: unknown }).state, shape) as Predictor };
   } catch (error) {
     throw cannotLoad(name, error);
   }

@@ -1,6 +1,6 @@
 import { Network } from "../core/address.ts";
-import { countOf, formatCount } from "../core/format-count.ts";
-import { formatMicroseconds, SECOND } from "../core/time.ts";
+import { countOf, formatCount, scaled } from "../core/format-count.ts";
+import { formatDuration, formatMicroseconds, SECOND } from "../core/time.ts";
 import { kindOf } from "../detectors/list.ts";
 import type { Incident } from "../incidents/incident.ts";
 import { THIS_SERVER } from "../input/messages/message.ts";
@@ -27,20 +27,6 @@ export interface IncidentDescription {
 
 export function kindTitle(kind: string): string {
   return kindOf(kind)?.title ?? kind;
-}
-
-/** Two or three digits and a metric prefix, with `gap` between them. */
-export function scaled(value: number, gap = ""): string {
-  const step = value < 999.5 ? 0 : Math.min(4, Math.floor(Math.log10(value / 0.9995) / 3));
-  const digits = value / 1000 ** step;
-  return `${Number(digits.toPrecision(digits < 99.5 ? 2 : 3))}${gap}${["", "k", "M", "G", "T"][step]}`;
-}
-
-export function formatDuration(seconds: number): string {
-  if (seconds < 0.9995) return `${Math.round(seconds * 1000)} ms`;
-  if (seconds < 120) return `${scaled(seconds)} s`;
-  if (seconds < 7200) return `${Math.round(seconds / 60)} min`;
-  return seconds < 172_800 ? `${scaled(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
 }
 
 function describeTarget({ target, targetPort }: Incident): string {

@@ -52,6 +52,7 @@ async function settingsSchema(folder: string) {
     filter: text,
     model: path,
     home: ranges,
+    memory: v.number("must be a number of megabytes, without quotes"),
     allow: ranges,
     proxies: ranges,
     block: flag,

@@ -60,6 +60,7 @@ export class Detection {
     try {
       this.pipeline = await createPipeline({
         model,
+        memory: settings.memory,
         home: settings.home?.map(Network.parse),
         proxies: settings.proxies?.map(Network.parse),
         onIncident: (incident) => response.take(incident),

@@ -1,6 +1,7 @@
 import { Network } from "../core/address.ts";
 import { type DetectorClass, DetectorSet, loadDetectors } from "../detectors/detector-set.ts";
 import { kindOf } from "../detectors/list.ts";
+import type { RowModelOptions } from "../detectors/row-model.ts";
 import { loadBundledDetector } from "../detectors/windows/bundled-model.ts";
 import { Home } from "../incidents/direction.ts";
 import type { Finding } from "../incidents/finding.ts";
@@ -11,18 +12,23 @@ import type { RecordSink, RecordSinkOptions } from "../input/records/record-sink
 import type { TrafficSink } from "../input/traffic-sink.ts";
 import type { Model } from "../model/model.ts";
 import type { Observation } from "../traffic/observation.ts";
+import { tableSizes } from "../traffic/table-sizes.ts";
 import { Traffic, type TrafficCounters } from "../traffic/traffic.ts";
 import type { TrafficSecond } from "../traffic/traffic-totals.ts";
 
-export interface DetectorOptions {
+export interface DetectorOptions extends RowModelOptions {
   /** The bundled model by default. */
   model?: Model;
   /** Only what harms these networks is reported. By default, all is. */
   home?: readonly Network[];
   /** Whose forwarded-for addresses are believed. */
   proxies?: readonly Network[];
+  /** The megabytes that the tables are sized for. */
+  memory?: number;
   onIncident: (incident: Incident) => void;
   onTraffic?: (second: TrafficSecond) => void;
+  /** Sees what the detectors take. Only messages may be kept, since the others are reused. */
+  onObservation?: (observation: Observation) => void;
 }
 
 export interface DetectorCounters extends TrafficCounters {
@@ -34,6 +40,8 @@ export interface DetectorCounters extends TrafficCounters {
 
 /** Traffic in, incidents out. Time comes from the traffic, so a file and a live link give one result. */
 export interface TrafficDetector extends TrafficSink {
+  /** Takes an observation that was made elsewhere, in place of the traffic that it was made from. */
+  observe(observation: Observation): void;
   /** Swaps the model and keeps the open incidents. If the model is refused, nothing changes. */
   useModel(model: Model): void;
   /** Judges what is still open and closes every incident. */
@@ -48,16 +56,27 @@ export class Pipeline implements TrafficDetector {
   private readonly tracker: IncidentTracker;
   private readonly home: Home;
 
-  constructor(classes: readonly DetectorClass[], model: Model, options: DetectorOptions) {
+  /** `onFinding` takes the findings in place of the tracker. */
+  constructor(
+    classes: readonly DetectorClass[],
+    model: Model,
+    options: DetectorOptions,
+    private readonly onFinding = (finding: Finding) => this.tracker.add(finding),
+  ) {
     this.home = new Home(options.home);
     this.tracker = new IncidentTracker({ onIncident: (incident) => options.onIncident(this.home.label(incident)) });
-    this.detectors = new DetectorSet(classes, model, (finding) => this.take(finding));
+    const sizes = tableSizes(options.memory);
+    this.detectors = new DetectorSet(classes, model, { ...options, sizes, onFinding: (finding) => this.take(finding) });
     this.traffic = new Traffic({
       needs: this.detectors.needs,
       flows: this.detectors.detectors.find(({ flows }) => flows)?.flows,
+      sizes,
       proxies: options.proxies,
       onTraffic: options.onTraffic,
-      onObservation: (observation) => this.observe(observation),
+      onObservation: (observation) => {
+        options.onObservation?.(observation);
+        this.observe(observation);
+      },
       onTick: (time) => {
         this.detectors.advanceTo(time);
         this.tracker.advanceTo(time);
@@ -91,14 +110,14 @@ export class Pipeline implements TrafficDetector {
     this.tracker.finish();
   }
 
-  private observe(observation: Observation): void {
+  observe(observation: Observation): void {
     this.detectors.observe(observation);
     if (observation.type === "login" || observation.type === "http") this.tracker.flush(observation.time);
   }
 
   private take(finding: Finding): void {
     const victim = kindOf(finding.kind)?.affectsSource ? Network.parse(finding.sources[0].address) : finding.target;
-    if (this.home.holds(victim)) this.tracker.add(finding);
+    if (this.home.holds(victim)) this.onFinding(finding);
   }
 }
 

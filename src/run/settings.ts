@@ -9,12 +9,15 @@ import { openTraffic } from "../input/open-traffic.ts";
 import { parseBlockScope, parseBlockTime } from "../respond/blocking/rules.ts";
 import type { ResponseSettings } from "../respond/settings.ts";
 import { parseTableName, parseWebhookUrl } from "../respond/settings.ts";
+import { tableSizes } from "../traffic/table-sizes.ts";
 
 /** The flags of `weir detect`, which are also the keys of its configuration file. */
 export interface DetectSettings extends InputSettings, ResponseSettings {
   /** The path of a model file; the bundled model by default. */
   readonly model?: string;
   readonly home?: readonly string[];
+  /** The megabytes that the tables are sized for. */
+  readonly memory?: number;
 }
 
 const LIST_SETTINGS = ["home", "allow", "proxies", "exporters"] as const;
@@ -29,6 +32,7 @@ const CHECKS: { [Name in keyof DetectSettings]?: (text: string) => unknown } = {
   eve: requireText,
   store: requireText,
   home: Network.parse,
+  memory: (text) => tableSizes(Number(text)),
   allow: Network.parse,
   proxies: Network.parse,
   blockTime: parseBlockTime,

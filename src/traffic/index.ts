@@ -1,5 +1,6 @@
 export { Conversations } from "./conversations/conversations.ts";
 export { FLOW_PROFILES, type FlowProfileName } from "./meter/profiles.ts";
+export type { Observation } from "./observation.ts";
 export { RecordWindows } from "./records/record-windows.ts";
 export type { TrafficSecond } from "./traffic-totals.ts";
 export { type HostWindowOptions, HostWindows } from "./windows/host-windows.ts";

@@ -15,6 +15,8 @@ import { RecordPart } from "./records/record-part.ts";
 import type { HeldRecord } from "./records/record-table.ts";
 import { RecordTimeline } from "./records/record-timeline.ts";
 import { countPart } from "./records/record-windows.ts";
+import type { TableSizes } from "./table-sizes.ts";
+import { tableSizes } from "./table-sizes.ts";
 import { type TrafficSecond, TrafficTotals } from "./traffic-totals.ts";
 import { HostWindows, isWindowedProtocol } from "./windows/host-windows.ts";
 import { TICK } from "./windows/window-lengths.ts";
@@ -42,6 +44,7 @@ export interface TrafficOptions {
   /** Below 1 for a sensor that sees only a part of each host's traffic. */
   readonly leastEvidence?: number;
   readonly flows?: FlowStage;
+  readonly sizes?: TableSizes;
 }
 
 export interface TrafficCounters extends Partial<Readonly<AnalysisCounters>> {
@@ -49,6 +52,7 @@ export interface TrafficCounters extends Partial<Readonly<AnalysisCounters>> {
   /** The rest count what a full table cost. */
   readonly evictedConversations: number;
   readonly activityOverflows: number;
+  readonly crowdedOutWindows: number;
   readonly droppedActivities: number;
 }
 
@@ -67,21 +71,23 @@ export class Traffic implements TrafficSink {
   private hasPackets = false;
 
   constructor(private readonly options: TrafficOptions) {
-    const { needs, onObservation, onTraffic, leastEvidence } = options;
+    const { needs, onObservation, onTraffic, leastEvidence, sizes = tableSizes() } = options;
     this.flows = options.flows;
     this.totals = onTraffic && new TrafficTotals(onTraffic);
     this.refiner = new MessageRefiner(needs, onObservation, options.proxies);
     this.clock = new Clock({ onTick: (time) => this.tick(time), onPacket: (packet) => this.count(packet) });
     this.windows = new HostWindows({
       leastEvidence,
+      sizes,
       onWindows: (windows, time) => needs.includes("windows") && onObservation({ type: "windows", time, windows }),
     });
-    // Logins are found in requests too.
-    const wanted = MESSAGE_TYPES.filter((type) => needs.includes(type) || (type === "http" && needs.includes("login")));
+    // Logins are found in requests too, and windows count how they went.
+    const implied = [needs.includes("login") && "http", needs.includes("windows") && "login"];
+    const wanted = MESSAGE_TYPES.filter((type) => needs.includes(type) || implied.includes(type));
     const onMessage = (message: Message): void => this.refiner.add(message);
     const onEnded = needs.includes("conversation") ? onObservation : undefined;
     this.recorded = onEnded && new EndedConversation();
-    this.conversations = new Conversations(this.windows, undefined, {
+    this.conversations = new Conversations(this.windows, sizes.conversations, {
       onEnded,
       analysis: wanted.length > 0 ? { wanted, onMessage } : undefined,
     });
@@ -93,6 +99,7 @@ export class Traffic implements TrafficSink {
       conversations: conversations.opened + (this.timeline?.counters.conversations ?? 0),
       evictedConversations: conversations.evicted + (this.flows?.evicted ?? 0),
       activityOverflows: windows.overflows,
+      crowdedOutWindows: windows.crowdedOut,
       droppedActivities: windows.dropped,
       ...conversations.analysis?.counters,
     };
@@ -112,7 +119,7 @@ export class Traffic implements TrafficSink {
         onFormat: (format) => this.flows?.onFormat(format),
         keepsEvery: this.flows !== undefined,
       },
-      options,
+      { capacity: this.options.sizes?.records, ...options },
     );
     return this.timeline;
   }

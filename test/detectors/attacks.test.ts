@@ -120,10 +120,10 @@ test("a flood that forges a real client's address does not borrow its handshakes
 });
 
 test("a source that carried the service's ordinary traffic shows it", async () => {
-  const before = traffic(client(ATTACKER, 10), SERVER, { seconds: 20, seed: 3 });
+  const before = traffic(client(ATTACKER, 10), SERVER, { seconds: 200, seed: 3 });
   const [{ sources }] = await incidents(
     before,
-    traffic(textbook["http-flood"](ATTACKER), SERVER, { delay: 20, seconds: 3 }),
+    traffic(textbook["http-flood"](ATTACKER), SERVER, { delay: 200, seconds: 3 }),
   );
   expect(sources[0].ordinaryShare).toBeGreaterThan(0.95);
 });
@@ -137,15 +137,15 @@ test("the sample gives its three attacks, the same in every run", () => {
   expect(second).toBe(first);
 });
 
-test("calibration quiets a site's own scanner and still finds attacks", () => {
+test("calibration quiets a site's own scanner and still finds another on the same target", () => {
   const scanner = (seed) => traffic(textbook["port-scan"]("192.0.2.200", 20), SERVER, { seconds: 50, seed });
   const run = weir(["calibrate", writeCapture(scratch("site.pcap"), scanner(1)), "-o", scratch("site.weir"), "--json"]);
   expect(JSON.parse(run.stdout).changes).toMatchObject([{ kind: "port-scan", allowed: [{ host: SERVER }] }]);
 
-  const elsewhere = traffic(textbook["port-scan"](ATTACKER, 20), "192.0.2.11", { seconds: 50 });
-  const nextDay = writeCapture(scratch("next.pcap"), scanner(2), elsewhere);
-  const targets = (...flags) =>
-    new Set(jsonLines(weir(["detect", "--json", nextDay, ...flags]).stdout).map((record) => record.dest_ip));
-  expect(targets()).toEqual(new Set([SERVER, "192.0.2.11"]));
-  expect(targets("--model", scratch("site.weir"))).toEqual(new Set(["192.0.2.11"]));
+  const stranger = traffic(textbook["port-scan"](ATTACKER, 20), SERVER, { seconds: 50 });
+  const nextDay = writeCapture(scratch("next.pcap"), scanner(2), stranger);
+  const sources = (...flags) =>
+    new Set(jsonLines(weir(["detect", "--json", nextDay, ...flags]).stdout).map((record) => record.src_ip));
+  expect(sources()).toEqual(new Set(["192.0.2.200", ATTACKER]));
+  expect(sources("--model", scratch("site.weir"))).toEqual(new Set([ATTACKER]));
 });

@@ -1,5 +1,6 @@
 import { CaptureParser, loadBundledDetector } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
+import { DetectorSet, loadDetectors } from "../../src/detectors/detector-set.ts";
 import { Judging } from "../../src/fleet/detector/judging.ts";
 import { Stage } from "../../src/fleet/detector/stage.ts";
 import { Tracking } from "../../src/fleet/detector/tracking.ts";
@@ -8,9 +9,12 @@ import { DEFAULT_LEAST_EVIDENCE } from "../../src/fleet/settings.ts";
 import { unpack } from "../../src/fleet/wire/envelope.ts";
 import { Refusals } from "../../src/fleet/wire/refusals.ts";
 import { IncidentMessage } from "../../src/fleet/wire/reports.ts";
-import { windowMeter } from "../support/traffic.ts";
+import { tableSizes } from "../../src/traffic/table-sizes.ts";
+import { Traffic } from "../../src/traffic/traffic.ts";
 
 const model = await loadBundledDetector();
+const classes = await loadDetectors(model);
+const detectorsFor = (onFinding) => new DetectorSet(classes, model, { onFinding, sizes: tableSizes(16) });
 /** When generated captures start, in seconds since 1970. */
 export const START = 1_767_225_600;
 export const LIVE = { id: "", live: true, senders: 1 };
@@ -21,11 +25,16 @@ export function sensorOf(name, lane, partitions, send, { eachTick = true } = {})
   const leastEvidence = DEFAULT_LEAST_EVIDENCE;
   const outbox = { isIdle: () => true, add: (partition, { message }) => send(partition, message) };
   const sender = new WindowSender(outbox, { lane, sender: { id: name, name } }, partitions, leastEvidence);
-  const onWindows = (windows, now) => {
-    sender.add(windows, now);
-    if (eachTick) sender.flush();
-  };
-  const meter = windowMeter({ leastEvidence, onWindows });
+  const meter = new Traffic({
+    needs: ["windows", "conversation", "login", "http"],
+    leastEvidence,
+    sizes: tableSizes(128),
+    onObservation(observation) {
+      if (observation.type !== "windows") return sender.observations.add(observation);
+      sender.add(observation.windows, observation.time);
+      if (eachTick) sender.flush();
+    },
+  });
   const end = () => {
     meter.finish();
     sender.end();
@@ -107,7 +116,10 @@ export class MemoryFleet {
 
   private newStages() {
     const layout = { version: 1, partitions: this.partitions, patienceSeconds: 5 } as const;
-    const judging = Array.from({ length: this.partitions }, (_, at) => new Judging(at, layout, model, this.refusals));
+    const judging = Array.from(
+      { length: this.partitions },
+      (_, at) => new Judging(at, layout, detectorsFor, this.refusals),
+    );
     return [...judging, new Tracking(layout, this.refusals)].map(
       (work) => new Stage(work, this.refusals, this.mostHeldBytes),
     );

@@ -3,6 +3,7 @@ import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { ATTACK_KINDS } from "weir-ids";
 import { toEveLine } from "../../src/respond/eve.ts";
 import { EveFile } from "../../src/respond/outputs/eve-file.ts";
 import { serveMetrics } from "../../src/respond/outputs/metrics.ts";
@@ -81,6 +82,6 @@ test("metrics are served on loopback, and a port that is taken is explained", as
   expect(body).toContain("# TYPE weir_backlog_seconds gauge\nweir_backlog_seconds 0.5\n");
   expect(body).toContain('weir_incidents_total{kind="odd \\"class\\"\\n"} 1');
   expect(body.match(/^weir_incidents_total/gm)).toHaveLength(201);
-  expect(body).toContain('weir_incidents_total{kind="other"} 811');
+  expect(body).toContain(`weir_incidents_total{kind="other"} ${801 + ATTACK_KINDS.length}`);
   await expect(serveMetrics(port, read)).rejects.toThrow(/cannot serve metrics .* in use/);
 });

@@ -18,7 +18,7 @@ async function decisionAfter(pages, seconds, pause) {
       connection.fetch(scene.around(400, 0.4), scene.around(3000, 1)).close();
     }
   };
-  const flood = traffic(textbook["http-flood"](CLIENT), SERVER, { delay: seconds + pause, seconds: 3 });
+  const flood = traffic(textbook["http-flood"](CLIENT), SERVER, { delay: seconds + pause, seconds: 5 });
   const found = await incidentsIn(toCapture([...traffic(browse, SERVER, { seconds, seed: 3 }), ...flood]));
   expect(found).toMatchObject([{ kind: "http-flood" }]);
   return decideBlocks(found[0], { protections: [] });
@@ -28,12 +28,13 @@ test.each([
   [8, 4],
   [30, 5],
   [40, 120],
+  [200, 20],
 ])("an idle service's only visitor is blocked after %i fetches in %i s", async (pages, seconds) => {
   expect((await decisionAfter(pages, seconds, 70)).block).toEqual([CLIENT]);
 });
 
 test.each([
-  [200, 20],
+  [2000, 200],
   [200, 200],
   [80, 660],
 ])("a proxy is spared after %i fetches in %i s", async (pages, seconds) => {

@@ -3,16 +3,14 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { detectIncidents, openStore, toEveRecord } from "weir-ids";
-import { toCapture } from "../../generator/capture-file.ts";
-import { ATTACKS } from "../../generator/catalogue.ts";
-import { hostOf, play } from "../../generator/scenario.ts";
 import { block } from "../respond/support.ts";
+import { textbook, traffic, writeCapture } from "../support/traffic.ts";
 import { jsonLines, scratchFolder, WEIR, weir } from "../support/weir.ts";
 
 const scratch = scratchFolder();
 const TARGET = "192.0.2.10";
 const capture = scratch("flood.pcap");
-writeFileSync(capture, toCapture(play(ATTACKS["http-flood"], hostOf(TARGET), 7, { budget: 6000 })));
+writeCapture(capture, traffic(textbook["http-flood"](), TARGET, { seconds: 5 }));
 
 const blocksOf = (records) => [...new Set(records.flatMap(({ alert }) => alert.metadata.block))];
 const refusal = ({ status, stderr }) => `${status} ${stderr}`;

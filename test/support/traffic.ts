@@ -50,6 +50,10 @@ export const textbook = {
       connection.wait(Math.max(0, time - connection.time)).fetch(78, 850);
     }
   },
+  "connection-flood": (source) => (scene, host) => {
+    const attacker = source ? hostOf(source) : scene.host();
+    for (const time of scene.arrivals(800)) new Connection(scene, attacker, { host, port: 6379 }, time, LAN).close();
+  },
   "slow-http": () => (scene, host) => {
     const attacker = scene.host();
     for (let socket = 0; socket < 200; socket++) {

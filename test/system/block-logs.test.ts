@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, writeFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { Lab } from "../../bench/support/lab.ts";
@@ -76,7 +76,7 @@ const asSyslog = (message, id) => `${new Date().toISOString()} server sshd[${id}
 const asJournal = (MESSAGE, _PID) =>
   `${JSON.stringify({ __REALTIME_TIMESTAMP: `${Date.now()}000`, _COMM: "sshd", _UID: "0", _PID, MESSAGE })}\n`;
 
-test.skipIf(!existsSync(`${ROOT}/src/detectors/guessing`)).each([
+test.each([
   ["a followed log", ["--follow", "auth.log"]],
   ["a log beside an interface", ["--follow", "auth.log", "-i", "lab"]],
   ["the journal on a pipe", ["-"]],

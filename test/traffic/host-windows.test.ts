@@ -122,8 +122,8 @@ test("more forged sources than the tables hold lose no packet of the flood, nor 
   const scan = traffic(textbook["port-scan"]("203.0.113.9"), "192.0.2.11", { seconds: 3 });
   const rows = [];
   const windows = hostWindowRows((row) => rows.push(row));
-  const { evicted } = feed(windows, toCapture(flood.concat(scan)));
-  expect([evicted > 0, windows.overflows, windows.dropped]).toEqual([true, 1, 0]);
+  feed(windows, toCapture(flood.concat(scan)));
+  expect([windows.overflows, windows.dropped]).toEqual([1, 0]);
   const [{ features }] = minutes(rows, "target");
   expect(features.conversations).toBe(flood.length);
   expect(features.peers / flood.length).toBeGreaterThan(0.8);

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { Network } from "../../core/address.ts";
-import { formatCount } from "../../core/format-count.ts";
+import { countOf, formatCount } from "../../core/format-count.ts";
 import { jsonLine } from "../../core/json-line.ts";
 import { printable } from "../../core/printable.ts";
 import type { InputSettings } from "../../input/input-settings.ts";
@@ -16,29 +16,23 @@ interface Flags extends InputSettings {
   output: string;
   model?: string;
   home?: string[];
+  proxies?: string[];
   json?: boolean;
 }
 
-const percent = (share = 0): string => `${Math.round(100 * share)}%`;
-
-function describeChange(change: CalibrationChange): string[] {
-  const { kind, score, thresholdBefore, thresholdAfter, foundBefore, foundAfter, allowed } = change;
-  const heading = `${kind}: the site's traffic scored up to ${score.toFixed(2)}.`;
-  if (allowed.length === 0) {
-    const cost = `finds ${percent(foundAfter)} of such attacks in place of ${percent(foundBefore)}`;
-    return [heading, `  The threshold goes from ${thresholdBefore} to ${thresholdAfter}, which ${cost}.`];
-  }
-  const lines = allowed.map(
-    ({ host, packetsPerMinute }) =>
-      `  At ${host} it goes unreported up to ${formatCount(packetsPerMinute)} packets a minute.`,
-  );
-  return [heading, ...lines, "  Everywhere else, nothing is lost."];
+function describeChange({ kind, score, allowed }: CalibrationChange): string[] {
+  const lines = allowed.map(({ host, source, packetsPerMinute }) => {
+    const limit = packetsPerMinute === undefined ? "" : ` up to ${formatCount(packetsPerMinute)} packets a minute`;
+    return `  From ${source ?? "many sources at once"} to ${host} it goes unreported${limit}.`;
+  });
+  return [`${kind}: the site's traffic scored up to ${score.toFixed(2)}.`, ...lines];
 }
 
 function describe({ packets, windows, changes }: Calibration): string {
-  const read = `Judged ${formatCount(windows)} windows of ${formatCount(packets)} packets.`;
+  const read = `Judged ${countOf(windows, "row")}${packets > 0 ? ` of ${countOf(packets, "packet")}` : ""}.`;
   if (changes.length === 0) return `${read} The detector was already quiet, so no sensitivity was lost.`;
-  const caution = "Check that each of these is ordinary traffic, and not an attack that the capture caught.";
+  const caution =
+    "Nothing else is excused. Check that each of these is ordinary traffic, and not an attack that the capture caught.";
   return [read, ...changes.flatMap(describeChange), caution].map(printable).join("\n");
 }
 
@@ -49,6 +43,7 @@ async function calibrate(inputs: string[], flags: Flags): Promise<void> {
     ...interruptibleOptions(),
     ...inputOptions(flags),
     model,
+    proxies: flags.proxies?.map(Network.parse),
     home: flags.home?.map(Network.parse),
   });
   await saveModel(calibration.model, flags.output);
@@ -58,10 +53,11 @@ async function calibrate(inputs: string[], flags: Flags): Promise<void> {
 
 export default function define(command: Command): void {
   addRecordFileFlags(command)
-    .argument("<inputs...>", "captures or flow logs of the site's ordinary traffic, with no attacks in it")
+    .argument("<inputs...>", "captures or logs of the site's ordinary traffic, with no attacks in it")
     .requiredOption("-o, --output <model>", "the model file to write, for weir detect --model")
     .option("--model <file>", "start from this model in place of the bundled one")
     .option("--home <cidr>", "consider only traffic to these networks", collectRanges)
+    .option("--proxies <cidr>", "believe these proxies about their clients", collectRanges)
     .option("--json", "print the changes as JSON")
     .action(calibrate);
 }

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { Detection } from "../../run/detection.ts";
 import {
   addInputFlags,
+  addMemoryFlag,
   addMetricsFlag,
   addModelFlag,
   addProtectionFlags,
@@ -28,7 +29,15 @@ async function detect(inputs: string[], given: SettingFlags): Promise<void> {
 }
 
 export default function define(command: Command): void {
-  for (const add of [addInputFlags, addModelFlag, addResponseFlags, addProtectionFlags, addTableFlag, addMetricsFlag])
+  for (const add of [
+    addInputFlags,
+    addModelFlag,
+    addMemoryFlag,
+    addResponseFlags,
+    addProtectionFlags,
+    addTableFlag,
+    addMetricsFlag,
+  ])
     add(command);
   command.action(detect);
 }

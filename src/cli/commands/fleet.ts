@@ -17,6 +17,7 @@ import {
 } from "../../fleet/settings.ts";
 import {
   addInputFlags,
+  addMemoryFlag,
   addMetricsFlag,
   addModelFlag,
   addProtectionFlags,
@@ -24,7 +25,7 @@ import {
   addTableFlag,
   inputFrom,
 } from "../detect-flags.ts";
-import { addConfigFlag, type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import { addConfigFlag, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
 import { runAsService } from "../service.ts";
 import { interruptibleOptions, printNotice, printResult, terminalOptions } from "../terminal.ts";
 import { formatLosses } from "../views/incidents.ts";
@@ -114,7 +115,8 @@ export default function define(command: Command): void {
     .option("--storage <megabytes>", `room for window summaries (default: ${DEFAULT_STORAGE_MB})`, Number)
     .option("--json", "print the layout as JSON")
     .action(init);
-  addConfigFlag(addInputFlags(member("sensor", "summarise traffic for the fleet")))
+  addConfigFlag(addMemoryFlag(addInputFlags(member("sensor", "summarise traffic for the fleet"))))
+    .option("--proxies <cidr>", "believe these proxies about their clients", collectRanges)
     .option(
       "--least-evidence <share>",
       `send windows with this share of the evidence to judge (default: ${DEFAULT_LEAST_EVIDENCE})`,
@@ -125,7 +127,7 @@ export default function define(command: Command): void {
     .option("--group-size <n>", "how many sensors the group has", Number)
     .option(...countersFlag)
     .action(sensor);
-  addConfigFlag(addModelFlag(member("detector", "merge the sensors' summaries and publish incidents")))
+  addConfigFlag(addMemoryFlag(addModelFlag(member("detector", "merge the sensors' summaries and publish incidents"))))
     .option("--partitions <list>", "judge only these, like 0,1 or 4-7 (default: all)", parsePartitions)
     .option("--checkpoint <duration>", `how often to save a place to resume from (default: ${DEFAULT_CHECKPOINT})`)
     .option(...countersFlag)

@@ -3,7 +3,7 @@ import { CATEGORIES } from "../../incidents/kind.ts";
 import { floodMatch } from "./flood-match.ts";
 
 const FLOOD = { ...CATEGORIES.denial, family: "flood", match: floodMatch };
-const WEB = { ...CATEGORIES.denial, family: "load" };
+const LOAD = { ...CATEGORIES.denial, family: "load" };
 const PROBE = { ...CATEGORIES.scan, family: "probe" };
 
 export const WINDOW_KINDS = {
@@ -17,18 +17,9 @@ export const WINDOW_KINDS = {
     signature: 1_900_005,
     ...FLOOD,
   },
-  "http-flood": { title: "HTTP flood", signature: 1_900_006, ...WEB },
-  "slow-http": { title: "Slow HTTP", signature: 1_900_007, ...WEB },
+  "http-flood": { title: "HTTP flood", signature: 1_900_006, ...LOAD },
+  "slow-http": { title: "Slow HTTP", signature: 1_900_007, ...LOAD },
   "port-scan": { title: "Port scan", signature: 1_900_008, ...PROBE },
   "host-sweep": { title: "Host sweep", signature: 1_900_009, ...PROBE },
-  "password-guessing": {
-    title: "Password guessing",
-    serviceTitle: (service) => `${service} guessing`,
-    signature: 1_900_010,
-    family: "guessing",
-    ...CATEGORIES.login,
-  },
+  "connection-flood": { title: "Connection flood", signature: 1_900_011, ...LOAD },
 } satisfies Record<string, Kind>;
-
-export const familyOf = (kind: string): string | undefined =>
-  (WINDOW_KINDS as Record<string, Kind | undefined>)[kind]?.family;

@@ -27,7 +27,7 @@ const hasPorts = (window: WindowFeatures): boolean => window.is_tcp + window.is_
 interface Phrase {
   /** Features that tell the same story share a phrase, which is given once. */
   readonly features: readonly WindowFeature[];
-  readonly say: (window: WindowFeatures) => string;
+  readonly say: (window: WindowFeatures, kind: string) => string;
 }
 
 const phrase = (features: WindowFeature[], say: Phrase["say"]): Phrase => ({ features, say });
@@ -39,9 +39,8 @@ const PHRASES: readonly Phrase[] = [
       : `${count(w.conversations, "conversation")} within ${w.window_seconds} s`,
   ),
   phrase(["packets_per_second"], (w) => `${count(w.packets_per_second, "packet")} a second`),
-  phrase(
-    ["requests_per_second", "requests_per_peer", "web_request_rate_per_peer"],
-    (w) => `${count(w.requests_per_second, "request")} a second`,
+  phrase(["requests_per_second", "requests_per_peer", "web_request_rate_per_peer", "requests"], (w) =>
+    w.requests_per_second >= 1 ? `${count(w.requests_per_second, "request")} a second` : "",
   ),
   phrase(["mean_age_seconds"], (w) =>
     w.mean_age_seconds >= 5 ? `conversations have been held open for ${amount(w.mean_age_seconds)} s on average` : "",
@@ -65,29 +64,37 @@ const PHRASES: readonly Phrase[] = [
   ),
   phrase(["reflector_source_share", "privileged_source_share"], (w) => {
     const share = Math.max(w.reflector_source_share, w.privileged_source_share);
-    return share >= 0.1 ? `${portion(share, "packets")} come from a server's port, unasked` : "";
+    return share >= 0.1 && hasPorts(w) ? `${portion(share, "packets")} come from a server's port, unasked` : "";
   }),
   phrase(["login_port_share", "logins_per_conversation"], (w) =>
-    w.login_port_share >= 0.5 || w.logins_per_conversation >= 0.5
+    w.is_tcp && w.half_open_share < 0.5 && (w.login_port_share >= 0.5 || w.logins_per_conversation >= 0.5)
       ? `${count(w.conversations, "connection")} to a login service within ${w.window_seconds} s`
       : "",
+  ),
+  phrase(["load_over_usual"], (w) =>
+    w.load_over_usual >= 3 ? `the target takes ${amount(w.load_over_usual)} times its usual packets` : "",
+  ),
+  phrase(["login_successes_per_conversation"], (w, kind) =>
+    kind === "connection-flood" && w.login_successes_per_conversation === 0 ? "no connection is seen to log in" : "",
   ),
   phrase(["login_refusals"], (w) => (w.login_refusals > 0 ? `${count(w.login_refusals, "login")} refused` : "")),
   phrase(["syn_ack_opened_share"], (w) =>
     w.syn_ack_opened_share >= 0.1 ? `${portion(w.syn_ack_opened_share, "conversations")} begin with a SYN-ACK` : "",
   ),
-  phrase(["syn_opened_share", "syn_packet_share"], (w) =>
-    w.is_tcp ? `${portion(w.syn_packet_share, "packets")} are SYNs` : "",
+  phrase(["syn_opened_share", "syn_packet_share"], (w, kind) =>
+    w.is_tcp && (kind === "ack-flood" ? w.syn_packet_share < 0.5 : w.syn_packet_share >= 0.25)
+      ? `${portion(w.syn_packet_share, "packets")} are SYNs`
+      : "",
   ),
-  phrase(
-    ["half_open_share", "half_open_per_second"],
-    (w) => `${portion(w.half_open_share, "handshakes")} are left unfinished`,
+  phrase(["half_open_share", "half_open_per_second"], (w) =>
+    w.half_open_share >= 0.25 ? `${portion(w.half_open_share, "handshakes")} are left unfinished` : "",
   ),
-  phrase(
-    ["answered_share", "unanswered_per_second", "replies_per_packet"],
-    (w) => `${portion(w.answered_share, "conversations")} are answered`,
+  phrase(["answered_share", "unanswered_per_second", "replies_per_packet"], (w) =>
+    w.answered_share <= 0.75 ? `${portion(w.answered_share, "conversations")} are answered` : "",
   ),
-  phrase(["refused_share"], (w) => `${portion(w.refused_share, "conversations")} are refused`),
+  phrase(["refused_share"], (w) =>
+    w.refused_share >= 0.25 ? `${portion(w.refused_share, "conversations")} are refused` : "",
+  ),
   phrase(["finished_share"], (w) => (w.is_tcp ? `${portion(w.finished_share, "connections")} are closed` : "")),
   phrase(["packets_per_conversation"], (w) => `${count(w.packets_per_conversation, "packet")} per conversation`),
   phrase(
@@ -127,9 +134,9 @@ const PHRASES: readonly Phrase[] = [
 ];
 
 /** Puts the features that raised a score most, given in that order, into plain words with the window's numbers. */
-export function reasonsFor(ranked: readonly WindowFeature[], window: WindowFeatures): string[] {
+export function reasonsFor(ranked: readonly WindowFeature[], window: WindowFeatures, kind: string): string[] {
   const phrases = ranked.flatMap((feature) => PHRASES.filter(({ features }) => features.includes(feature)));
   // The size of the window is a reason even where the model cannot say which features it used.
-  const said = [...new Set([...phrases, PHRASES[0]])].map(({ say }) => say(window));
+  const said = [...new Set([...phrases, PHRASES[0]])].map(({ say }) => say(window, kind));
   return said.filter((reason) => reason !== "" && !reason.includes("NaN")).slice(0, MOST_REASONS);
 }

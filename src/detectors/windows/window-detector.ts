@@ -1,4 +1,4 @@
-import type { Explanation, Finding } from "../../incidents/finding.ts";
+import type { Explanation } from "../../incidents/finding.ts";
 import { featureRow } from "../../incidents/finding.ts";
 import type { Model } from "../../model/model.ts";
 import type { ClosedWindows } from "../../traffic/observation.ts";
@@ -7,27 +7,16 @@ import { HOST_WINDOWS_PROFILE, isWorthJudging, windowFeatures } from "../../traf
 import { View } from "../../traffic/windows/window-key.ts";
 import type { WindowSummary } from "../../traffic/windows/window-summary.ts";
 import type { Detector, DetectorContext } from "../detector.ts";
-import { type DetectorSettings, detectorSettings, thresholdOf } from "./detector-settings.ts";
-import { OrdinaryTraffic } from "./ordinary-traffic.ts";
-import { findingOf, type JudgedWindow } from "./window-findings.ts";
+import type { DetectorSettings } from "../detector-settings.ts";
+import { detectorSettings, thresholdOf } from "../detector-settings.ts";
+import { Pressure } from "./pressure.ts";
+import { findingOf, type JudgedWindow, TAKING_PART } from "./window-findings.ts";
 import { WindowScorer } from "./window-scorer.ts";
 
-/** Sweeps go first and pairs last, so that the wider finding opens the incident and the narrower ones join it. */
-export const VIEW_ORDER = [View.source, View.target, View.pair];
-
-/** The host whose ordinary traffic a window shows: the one that all of its conversations share. */
-export function hostOf(window: WindowSummary): string {
-  return `${window.view === View.source ? window.source() : window.target()}`;
-}
-
-export function judgeWindows(scorer: WindowScorer, windows: readonly WindowSummary[]): JudgedWindow[] {
-  const toScore = windows
-    .filter(isWorthJudging)
-    .map((window) => ({ window, protocol: window.protocol, features: windowFeatures(window) }));
-  return scorer
-    .score(toScore)
-    .map(({ kind, score }, at) => ({ window: toScore[at].window, features: toScore[at].features, kind, score }));
-}
+/** The wider finding goes first, so that it opens the incident and the narrower ones join it. */
+export const VIEW_ORDER = [View.prefix, View.source, View.target, View.pair];
+/** With this much of a host's usual traffic, a source is its proxy. */
+const PROXY_SHARE = 0.8;
 
 const targetKey = (window: WindowSummary): string => `${window.target()} ${window.protocol} ${window.length}`;
 
@@ -39,23 +28,21 @@ function pairsByTarget(judged: readonly JudgedWindow[], flagged: readonly Judged
   return pairs;
 }
 
-type OnFinding = (finding: Finding, window: WindowSummary) => void;
-
 /** Judges closed host windows, wherever they were made. */
 export class WindowDetector implements Detector {
   readonly needs = ["windows"] as const;
   judged = 0;
-  private readonly ordinary = new OrdinaryTraffic();
+  private readonly pressure = new Pressure();
   private scorer: WindowScorer;
   private settings: DetectorSettings;
 
-  constructor(private readonly context: Pick<DetectorContext, "model" | "report">) {
+  constructor(private readonly context: DetectorContext) {
     this.scorer = new WindowScorer(context.model);
     this.settings = detectorSettings(context.model);
   }
 
   get evicted(): number {
-    return this.ordinary.evicted;
+    return this.pressure.evicted;
   }
 
   useModel(model: Model): void {
@@ -63,46 +50,66 @@ export class WindowDetector implements Detector {
   }
 
   observe({ windows }: ClosedWindows): void {
-    this.find(windows, this.context.report);
-  }
-
-  find(windows: readonly WindowSummary[], onFinding: OnFinding): void {
-    const judged = judgeWindows(this.scorer, windows);
+    const judged = this.judge(windows.filter(isWorthJudging));
     const flagged = judged.filter((window) => this.isAttack(window));
-    this.judged += judged.length;
-    this.report(flagged, pairsByTarget(judged, flagged), onFinding);
-    const attacked = new Set(flagged.map(({ window }) => targetKey(window)));
-    for (const window of windows) {
-      if (window.view === View.target && (attacked.size === 0 || !attacked.has(targetKey(window)))) {
-        this.ordinary.remember(window);
-      }
+    if (flagged.length === 0) return;
+    const pairs = pairsByTarget(judged, flagged);
+    const takingPart = [...pairs.values()].flat().filter(({ score }) => score >= TAKING_PART);
+    for (const own of new Set([...flagged.filter(({ window }) => !window.isAggregate), ...takingPart]))
+      this.accuse(own);
+    for (const view of VIEW_ORDER) {
+      for (const found of flagged.filter(({ window }) => window.view === view))
+        this.report(found, pairs.get(targetKey(found.window)));
     }
   }
 
+  private judge(windows: readonly WindowSummary[]): JudgedWindow[] {
+    const { onRow } = this.context;
+    const rows = windows.map((window) => ({ window, protocol: window.protocol, features: windowFeatures(window) }));
+    if (onRow) {
+      for (const { window, protocol, features } of rows) {
+        onRow({
+          profile: HOST_WINDOWS_PROFILE,
+          time: window.start,
+          source: `${window.source()}`,
+          target: `${window.target()}`,
+          protocol,
+          features,
+        });
+      }
+      return [];
+    }
+    this.judged += rows.length;
+    return this.scorer
+      .score(rows)
+      .map(({ kind, score }, at) => ({ window: rows[at].window, features: rows[at].features, kind, score }));
+  }
+
   private isAttack({ window, kind, score }: JudgedWindow): boolean {
-    if (kind === "" || score < thresholdOf(this.settings, kind, window.fromRecords)) return false;
-    const [host, packets] = [hostOf(window), window.totals[Count.packets]];
+    if (kind === "" || score + (this.context.margin ?? 0) < thresholdOf(this.settings, kind, window.fromRecords))
+      return false;
+    const [host, packets] = [
+      `${window.view === View.source ? window.source() : window.target()}`,
+      window.totals[Count.packets],
+    ];
     return !this.settings.allowances.some(
       (allowed) => allowed.kind === kind && allowed.host === host && packets <= allowed.packets[window.length],
     );
   }
 
-  private report(
-    flagged: readonly JudgedWindow[],
-    pairs: ReadonlyMap<string, JudgedWindow[]>,
-    onFinding: OnFinding,
-  ): void {
+  private accuse(own: JudgedWindow): void {
+    own.case = this.pressure.caseOf(own);
+    if (own.window.view === View.pair && !(own.window.usualShare >= PROXY_SHARE))
+      this.context.history.loads.forget(own.window);
+  }
+
+  private report(judged: JudgedWindow, pairs: readonly JudgedWindow[] = []): void {
     const { scorer } = this;
-    for (const view of VIEW_ORDER) {
-      for (const judged of flagged.filter(({ window }) => window.view === view)) {
-        const { features, kind, window } = judged;
-        const explain = (): Explanation => ({
-          reasons: scorer.explain(features, kind),
-          evidence: featureRow(HOST_WINDOWS_PROFILE, features),
-        });
-        const finding = findingOf(judged, pairs.get(targetKey(window)) ?? [], { model: this.settings.name, explain });
-        onFinding({ ...finding, ordinaryShares: [...this.ordinary.sharesBefore(finding)] }, window);
-      }
-    }
+    const { features, kind, window } = judged;
+    const explain = (): Explanation => ({
+      reasons: scorer.explain(features, kind),
+      evidence: featureRow(HOST_WINDOWS_PROFILE, features),
+    });
+    this.context.report(findingOf(judged, pairs, { model: this.settings.name, explain }), window);
   }
 }

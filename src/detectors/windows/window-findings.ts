@@ -6,16 +6,19 @@ import type { TopKeys } from "../../traffic/windows/sketches.ts";
 import type { WindowFeatures } from "../../traffic/windows/window-features.ts";
 import { VIEWS, View } from "../../traffic/windows/window-key.ts";
 import type { WindowSummary } from "../../traffic/windows/window-summary.ts";
-import { familyOf } from "./kinds.ts";
 import type { Verdict } from "./window-scorer.ts";
 
 export interface JudgedWindow extends Verdict {
   readonly window: WindowSummary;
   readonly features: WindowFeatures;
+  /** For one source's window that takes part in an attack: whether that meets the bar for a block. */
+  case?: Pick<FoundSource, "grounds" | "doubt">;
 }
 
 /** While its target is under attack, a source takes part if its own traffic is more likely an attack than not. */
-const TAKING_PART = 0.5;
+export const TAKING_PART = 0.5;
+/** A pair holds only the attacker's traffic, so it is the most exact account. */
+const ACCOUNTS = [View.pair, View.source, View.target, View.prefix];
 /** Later fragments have no ports, and can be most of a reflection's packets. */
 const NO_PORT = 0;
 
@@ -26,18 +29,24 @@ function mainPort(ports: TopKeys, window: WindowSummary): number | undefined {
   return ports.keys.find((port, place) => ports.weights[place] > half && (portless === 0 || port !== NO_PORT));
 }
 
-function ownSource(window: WindowSummary, takesPart: boolean): FoundSource {
+function ownSource({ window, case: found }: JudgedWindow): FoundSource {
   const { totals } = window;
   const packets = totals[Count.packets];
   // Most of its packets and of its openings must be real, or a few forged ones beside a download would frame a client.
   const provedHandshake =
     totals[Count.provedPackets] >= packets / 2 && totals[Count.established] >= totals[Count.opened] / 2;
-  return { address: window.source().toString(), weight: packets, provedHandshake, takesPart };
+  return {
+    address: window.source().toString(),
+    weight: packets,
+    provedHandshake,
+    takesPart: found !== undefined,
+    ...found,
+  };
 }
 
 /** `pairs` are the windows of the target's sources that were busy enough to be judged on their own. */
 function targetSources(window: WindowSummary, pairs: readonly JudgedWindow[]): FoundSource[] {
-  const judged = pairs.map((pair) => ownSource(pair.window, pair.score >= TAKING_PART));
+  const judged = pairs.map(ownSource);
   const culprits = judged.filter(({ takesPart }) => takesPart);
   if (culprits.length > 0) return culprits.sort((a, b) => b.weight - a.weight);
   // A source that was judged on its own and cleared is a bystander, however busy.
@@ -58,10 +67,10 @@ export function findingOf(
 ): Finding {
   const { window, kind, score, features } = judged;
   const { totals, protocol } = window;
-  const aggregate = window.view === View.target;
+  const aggregate = window.isAggregate;
   const sourcePort = mainPort(window.topSourcePorts, window);
   const targetPort = mainPort(window.topTargetPorts, window);
-  const sources = aggregate ? targetSources(window, pairs) : [ownSource(window, true)];
+  const sources = aggregate ? targetSources(window, pairs) : [ownSource(judged)];
   const culpritPackets = sources.reduce((sum, source) => sum + (source.takesPart ? source.weight : 0), 0);
   return {
     kind,
@@ -70,11 +79,12 @@ export function findingOf(
     sourcePort,
     targetPort,
     ...verdict,
-    family: familyOf(kind),
+    ordinaryShares: (aggregate ? pairs : [judged])
+      .filter((pair) => pair.window.usualShare > 0)
+      .map((pair) => [`${pair.window.source()}`, pair.window.usualShare]),
     target: window.target(),
     service: serviceOf(kind, protocol, sourcePort, targetPort),
-    // A pair holds only the attacker's traffic, so it is the more exact account.
-    series: window.length * VIEWS.length + (window.view === View.pair ? 0 : 1 + Number(aggregate)),
+    series: window.length * VIEWS.length + ACCOUNTS.indexOf(window.view),
     start: window.firstTime,
     end: window.lastTime,
     conversations: window.conversations,

@@ -1,34 +1,41 @@
-import { VIEW_ORDER, WindowDetector } from "../../detectors/windows/window-detector.ts";
+import type { DetectorSet, DetectorSetOptions } from "../../detectors/detector-set.ts";
+import { VIEW_ORDER } from "../../detectors/windows/window-detector.ts";
 import { MOST_NAME_LENGTH } from "../../incidents/fields.ts";
 import type { Finding } from "../../incidents/finding.ts";
 import { storeFinding } from "../../incidents/finding.ts";
 import { MAX_SOURCES } from "../../incidents/schema.ts";
-import type { Model } from "../../model/model.ts";
 import { WINDOW_LENGTHS } from "../../traffic/windows/window-lengths.ts";
 import type { WindowSummary } from "../../traffic/windows/window-summary.ts";
 import type { FleetLayout } from "../nats/layout.ts";
 import { Batcher, encodeBatch, type Lane } from "../wire/batch.ts";
+import { decodeObservations, holdsObservations } from "../wire/observations.ts";
 import type { Refusals } from "../wire/refusals.ts";
 import type { FindingReport } from "../wire/reports.ts";
-import type { Release } from "./gate.ts";
+import type { Release, Tick } from "./gate.ts";
 import { WindowMerger } from "./merge-windows.ts";
 import { laneKey, type StageWork } from "./stage.ts";
 
 /** A sensor that reads files may be slow to start, or share a busy machine. */
 const REPLAY_PATIENCE_MS = 60_000;
 
-/** One partition's work: sensors' windows in, findings out. */
+/** One lane's detectors, and the findings that they have made since these were last taken. */
+interface Judge {
+  readonly detectors: DetectorSet;
+  readonly found: [Finding, WindowSummary?][];
+}
+
+/** One partition's work: sensors' observations in, findings out. */
 export class Judging implements StageWork {
   judged = 0;
   readonly merger: WindowMerger;
   /** One for each lane, so that a replay does not become part of what is known of live traffic. */
-  private readonly judges = new Map<string, WindowDetector>();
+  private readonly judges = new Map<string, Judge>();
 
   constructor(
     private readonly partition: number,
     private readonly layout: FleetLayout,
-    private readonly model: Model,
-    refusals: Refusals,
+    private readonly detectorsFor: (onFinding: DetectorSetOptions["onFinding"]) => DetectorSet,
+    private readonly refusals: Refusals,
   ) {
     this.merger = new WindowMerger(refusals);
     // An unfit model is refused now, not when the first window comes.
@@ -48,36 +55,46 @@ export class Judging implements StageWork {
     };
     const batcher = new Batcher(origin, (batch) => messages.push(encodeBatch(batch)));
     batcher.watermark = from;
+    this.judged -= judge.detectors.counters.judged;
     for (const tick of ticks) {
-      const seenBy = this.merger.merge(tick);
-      this.judged -= judge.judged;
-      judge.find([...seenBy.keys()], (finding, window) => {
-        const report = reportOf(finding, window, seenBy.get(window) ?? []);
-        batcher.add(tick.time, Buffer.from(JSON.stringify(report)));
-      });
-      this.judged += judge.judged;
+      for (const report of this.judgeTick(judge, tick)) batcher.add(tick.time, Buffer.from(JSON.stringify(report)));
     }
+    this.judged += judge.detectors.counters.judged;
     batcher.watermark = frontier;
     batcher.seal(over);
     if (over && !lane.live) this.judges.delete(laneKey(lane));
     return messages;
   }
 
-  private judgeFor(key: string): WindowDetector {
-    const judge = this.judges.get(key) ?? new WindowDetector({ model: this.model, report() {} });
+  private *judgeTick({ detectors, found }: Judge, tick: Tick): Generator<FindingReport> {
+    for (const { from, bytes } of tick.parts.filter(({ bytes }) => holdsObservations(bytes))) {
+      for (const observation of this.refusals.attempt(() => decodeObservations(bytes)) ?? [])
+        detectors.observe(observation);
+      detectors.advanceTo(tick.time);
+      for (const [finding] of found.splice(0)) yield reportOf(finding, undefined, [from]);
+    }
+    const seenBy = this.merger.merge(tick);
+    detectors.observe({ type: "windows", time: tick.time, windows: [...seenBy.keys()] });
+    for (const [finding, window] of found.splice(0))
+      yield reportOf(finding, window, (window && seenBy.get(window)) ?? []);
+  }
+
+  private judgeFor(key: string): Judge {
+    const found: Judge["found"] = [];
+    const judge = this.judges.get(key) ?? { found, detectors: this.detectorsFor((...both) => found.push(both)) };
     this.judges.set(key, judge);
     return judge;
   }
 }
 
-function reportOf(finding: Finding, window: WindowSummary, seenBy: string[]): FindingReport {
+function reportOf(finding: Finding, window: WindowSummary | undefined, seenBy: string[]): FindingReport {
   return {
     finding: {
       ...storeFinding(finding),
       model: finding.model.slice(0, MOST_NAME_LENGTH),
       sources: finding.sources.slice(0, MAX_SOURCES),
     },
-    rank: VIEW_ORDER.indexOf(window.view) * WINDOW_LENGTHS.length + window.length,
+    rank: window ? 1 + VIEW_ORDER.indexOf(window.view) * WINDOW_LENGTHS.length + window.length : 0,
     seenBy,
   };
 }

@@ -1,4 +1,5 @@
 import { WindowSummary } from "../../traffic/windows/window-summary.ts";
+import { holdsObservations } from "../wire/observations.ts";
 import type { Refusals } from "../wire/refusals.ts";
 import { MOST_SENSORS_NAMED } from "../wire/reports.ts";
 import { decodeWindow, scanWindows } from "../wire/windows.ts";
@@ -42,6 +43,7 @@ export class WindowMerger {
   private groupByKey({ parts }: Tick): Iterable<Shares> {
     const byKey = new Map<string, Shares>();
     for (const { from, bytes } of parts) {
+      if (holdsObservations(bytes)) continue;
       const add = (key: string, evidence: number, encoded: Uint8Array): void => {
         const shares = byKey.get(key);
         this.received++;

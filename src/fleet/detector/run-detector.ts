@@ -2,9 +2,12 @@ import type { Counters } from "../../core/counters.ts";
 import { parseDuration } from "../../core/duration.ts";
 import { InputError } from "../../core/errors.ts";
 import type { RunOptions } from "../../core/run-options.ts";
+import type { DetectorSetOptions } from "../../detectors/detector-set.ts";
+import { DetectorSet, loadDetectors } from "../../detectors/detector-set.ts";
 import { loadBundledDetector } from "../../detectors/windows/bundled-model.ts";
 import type { Model } from "../../model/model.ts";
 import { loadModel } from "../../model/model-file.ts";
+import { DEFAULT_MEMORY_MB, LEAST_MEMORY_MB, tableSizes } from "../../traffic/table-sizes.ts";
 import { HOST_WINDOWS_PROFILE } from "../../traffic/windows/window-features.ts";
 import { type FleetLayout, findingsLog, INCIDENTS, readLayout, windowsLog } from "../nats/layout.ts";
 import { untilStopped, withLink } from "../nats/link.ts";
@@ -37,11 +40,16 @@ export async function runDetector(settings: FleetDetectorSettings, options: RunO
   const machine = checkName("--name", settings.name);
   const common = { ...options, checkpointMs: 1000 * parseDuration(settings.checkpoint ?? DEFAULT_CHECKPOINT) };
   const model = await windowModel(settings.model);
+  const classes = await loadDetectors(model);
   return withLink(settings, options, async (link) => {
     const layout = await readLayout(link);
     const partitions = choosePartitions(layout, settings.partitions);
     const refusals = new Refusals(options.onNotice);
-    const judging = partitions.map((partition) => new Judging(partition, layout, model, refusals));
+    // Each partition has a share of the clients, and so of the room for their history.
+    const sizes = tableSizes(Math.max(LEAST_MEMORY_MB, (settings.memory ?? DEFAULT_MEMORY_MB) / partitions.length));
+    const detectorsFor = (onFinding: DetectorSetOptions["onFinding"]) =>
+      new DetectorSet(classes, model, { sizes, onFinding });
+    const judging = partitions.map((partition) => new Judging(partition, layout, detectorsFor, refusals));
     const stages = judging.map((work) => new Stage(work, refusals));
     const runners = partitions.map((partition, at) => {
       const [input, output] = [windowsLog(partition), findingsLog(partition)];

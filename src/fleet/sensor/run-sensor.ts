@@ -6,6 +6,7 @@ import type { RunOptions } from "../../core/run-options.ts";
 import { Home } from "../../incidents/direction.ts";
 import type { TrafficInput } from "../../input/open-traffic.ts";
 import { checkSettings } from "../../run/settings.ts";
+import { tableSizes } from "../../traffic/table-sizes.ts";
 import { Traffic } from "../../traffic/traffic.ts";
 import { TICK } from "../../traffic/windows/window-lengths.ts";
 import { readLayout } from "../nats/layout.ts";
@@ -19,6 +20,7 @@ import {
   type FleetSensorSettings,
 } from "../settings.ts";
 import type { Lane } from "../wire/batch.ts";
+import { isSent } from "../wire/observations.ts";
 import { Outbox } from "./outbox.ts";
 import { WindowSender } from "./window-sender.ts";
 
@@ -95,10 +97,13 @@ class Sensor {
     };
     const home = new Home(this.settings.home?.map(Network.parse));
     const traffic = new Traffic({
-      needs: ["windows"],
+      needs: ["windows", "conversation", "login", "http"],
+      sizes: tableSizes(this.settings.memory),
+      proxies: this.settings.proxies?.map(Network.parse),
       leastEvidence,
       onTraffic: (second) => status.addTraffic(second),
       onObservation: (observation) => {
+        if (isSent(observation) && home.holdsServerOf(observation)) sender.observations.add(observation);
         if (observation.type !== "windows") return;
         sender.add(
           observation.windows.filter((window) => home.holds(window.target())),

@@ -1,14 +1,13 @@
-import { hashAddress } from "../../core/address.ts";
 import { INITIATOR, RESPONDER } from "../../traffic/windows/activity.ts";
 import { View } from "../../traffic/windows/window-key.ts";
 import { TICK } from "../../traffic/windows/window-lengths.ts";
 import type { WindowSummary } from "../../traffic/windows/window-summary.ts";
 import { type Batch, Batcher, encodeBatch } from "../wire/batch.ts";
 import { encodeWindows } from "../wire/windows.ts";
+import { ObservationQueue } from "./observation-queue.ts";
 import type { Outbox } from "./outbox.ts";
+import { partitionOfHost } from "./partition.ts";
 
-/** Every sensor must place a host alike. */
-const PARTITION_SEED = 0x9a27;
 /** A window takes under 2,200 bytes, so a part stays well within a message. */
 const WINDOWS_PER_PART = 200;
 /** A damaged capture can claim any time. */
@@ -16,13 +15,14 @@ const LATEST_TIME = 2 ** 52;
 
 /** A target is judged together with its pairs, so both go by responder. */
 function partitionOf({ view, key }: WindowSummary, partitions: number): number {
-  return (hashAddress(key, view === View.source ? INITIATOR : RESPONDER, PARTITION_SEED) >>> 0) % partitions;
+  return partitionOfHost(key, view === View.source ? INITIATOR : RESPONDER, partitions);
 }
 
 const isSendable = (time: number): boolean => time >= 0 && time <= LATEST_TIME;
 
-/** Deals closed windows into batches, by partition. */
+/** Deals closed windows, and the observations of their tick, into batches by partition. */
 export class WindowSender {
+  readonly observations: ObservationQueue;
   private readonly batchers: Batcher[];
   private readonly unsealed: number[];
   private serial = 0;
@@ -34,6 +34,7 @@ export class WindowSender {
     partitions: number,
     private readonly leastEvidence: number,
   ) {
+    this.observations = new ObservationQueue(partitions);
     this.unsealed = new Array(partitions).fill(0);
     this.batchers = this.unsealed.map((_, partition) => new Batcher(origin, (batch) => this.post(partition, batch)));
   }
@@ -50,8 +51,10 @@ export class WindowSender {
       group.members.push(window);
     }
     for (const { partition, members } of groups.values()) this.addGroup(partition, members);
+    const watermark = now - (now % TICK);
+    this.observations.drain((partition, part) => isSendable(now) && this.batchers[partition].add(watermark, part));
     if (!isSendable(now)) return;
-    for (const batcher of this.batchers) batcher.watermark = now - (now % TICK);
+    for (const batcher of this.batchers) batcher.watermark = watermark;
     this.started = true;
   }
 

@@ -18,6 +18,8 @@ export interface Ends {
   readonly protocol: number;
   /** The client completed a TCP handshake, so its address is not forged. */
   readonly proved: boolean;
+  /** The server itself wrote it down. */
+  readonly logged?: boolean;
   /** The trusted proxy that named the client. The port is then the proxy's. */
   readonly proxy?: string;
 }

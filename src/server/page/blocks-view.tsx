@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { formatCount } from "../../core/format-count.ts";
-import { formatDuration } from "../../respond/describe.ts";
+import { formatDuration } from "../../core/time.ts";
 import type { BlockPage } from "../api.ts";
 import { usePolled } from "./client.ts";
 import { momentOf } from "./format.ts";

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { countOf, formatCount } from "../../core/format-count.ts";
-import { formatDuration } from "../../respond/describe.ts";
+import { formatDuration } from "../../core/time.ts";
 import type { IncidentView, Timeline } from "../api.ts";
 import { Chart, type Unit } from "./chart.tsx";
 import { clockOf, dateOf } from "./format.ts";

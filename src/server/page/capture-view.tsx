@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { formatCount } from "../../core/format-count.ts";
-import { formatDuration } from "../../respond/describe.ts";
+import { formatDuration } from "../../core/time.ts";
 import type { CaptureResult } from "../api.ts";
 import { Board } from "./board.tsx";
 import { call } from "./client.ts";

@@ -1,5 +1,5 @@
+import { scaled } from "../../core/format-count.ts";
 import { formatMicroseconds } from "../../core/time.ts";
-import { scaled } from "../../respond/describe.ts";
 
 /** Like `125k`, or with a unit `125 kbit/s`. */
 export function metric(value: number, unit = ""): string {

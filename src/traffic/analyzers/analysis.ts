@@ -104,9 +104,9 @@ export class Analysis {
     return note & Note.protocol ? this.protocols[(note & Note.protocol) - 1] : undefined;
   }
 
-  private name(slot: number, protocol: AppProtocol): void {
+  private name(slot: number, protocol?: AppProtocol): void {
     const at = slot * Word.count + Word.analysis;
-    this.words[at] = (this.words[at] & ~Note.protocol) | (this.protocols.indexOf(protocol) + 1);
+    this.words[at] = (this.words[at] & ~Note.protocol) | (protocol ? this.protocols.indexOf(protocol) + 1 : 0);
   }
 
   /** Counts a look that found nothing to read, and returns whether to look again. */
@@ -212,7 +212,7 @@ export class Analysis {
     const record = slot * Word.count;
     stream.end();
     this.pool.remove(stream);
-    if (stream.protocol) this.name(slot, stream.protocol);
+    this.name(slot, stream.protocol);
     this.words[record + Word.analysis] &= ~(Note.hasStream | Note.readBackward);
     this.words[record + Word.analysis] |= Note.wasRead | (backward.isClient ? Note.readBackward : 0);
     this.words[record + Word.clientSequence] = backward.isClient ? backward.next : forward.next;

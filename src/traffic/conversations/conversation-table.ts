@@ -54,6 +54,7 @@ export class ConversationTable {
     into.end = times[slot * Time.count + Time.last];
     into.sentPackets = words[record + Word.sentPackets];
     into.sentBytes = words[record + Word.sentBytes] >>> 0;
+    into.sentIpBytes = words[record + Word.sentIpBytes] >>> 0;
     into.replyPackets = words[record + Word.replyPackets];
     into.replyBytes = words[record + Word.replyBytes] >>> 0;
     into.answered = (state & State.answered) !== 0;

@@ -1,8 +1,10 @@
 import { SECOND } from "../../core/time.ts";
+import type { Login, Message } from "../../input/messages/message.ts";
 import { Fragment, Packet, Protocol, TcpFlag } from "../../input/packets/packet.ts";
 import type { AnalysisOptions } from "../analyzers/analysis.ts";
 import { Analysis } from "../analyzers/analysis.ts";
 import type { FlowIndex, FlowKey } from "../flow-index.ts";
+import { tableSizes } from "../table-sizes.ts";
 import { COUNTS, Count } from "../windows/activity.ts";
 import { type HostWindows, isWindowedProtocol } from "../windows/host-windows.ts";
 import { ConversationTable } from "./conversation-table.ts";
@@ -12,7 +14,6 @@ import { isEchoRequest, isIcmpError, readQuotedKey } from "./icmp.ts";
 import { State, Time, Word } from "./layout.ts";
 import { hidesSigns, isKeyExchange, NO_SIGN, refusesLogin, requestSign, SIGNS } from "./payload-signs.ts";
 
-const DEFAULT_CAPACITY = 1 << 18;
 /** After this much silence, the same 5-tuple is a new conversation. */
 export const IDLE = 300 * SECOND;
 /** How many answered, recently active conversations an eviction passes over before it takes one anyway. */
@@ -30,7 +31,7 @@ export interface ConversationOptions {
 /** Follows two-way conversations in a fixed table, and counts what each does into the host windows. */
 export class Conversations {
   opened = 0;
-  /** Pushed out of the full table while still active; if one goes on, it counts as new. */
+  /** Pushed out of the full table while both ends were still talking; if one goes on, it counts as new. */
   evicted = 0;
   readonly analysis?: Analysis;
   private readonly index: FlowIndex;
@@ -40,10 +41,12 @@ export class Conversations {
   private readonly quoted: FlowKey = new Packet();
   private readonly counts: Float32Array;
   private hand = -1;
+  /** Where the counts start of the conversation that an analyzer is reading; otherwise negative. */
+  private analysed = -1;
 
   constructor(
     private readonly windows: HostWindows,
-    private readonly capacity = DEFAULT_CAPACITY,
+    private readonly capacity = tableSizes().conversations,
     { onEnded, analysis }: ConversationOptions = {},
   ) {
     const table = new ConversationTable(capacity);
@@ -51,7 +54,11 @@ export class Conversations {
     this.records = table.words;
     this.times = table.times;
     this.counts = windows.log.counts;
-    this.analysis = analysis && new Analysis(table, analysis);
+    const onMessage = (message: Message): void => {
+      if (message.type === "login") this.countLogin(message);
+      analysis?.onMessage(message);
+    };
+    this.analysis = analysis && new Analysis(table, { ...analysis, onMessage });
     this.endings = new Endings(table, onEnded, this.analysis);
   }
 
@@ -75,9 +82,7 @@ export class Conversations {
       if (isReply) this.countReply(slot, at, packet);
       else this.countSent(slot, at, packet);
     }
-    if (packet.payloadLength > 0 && !(records[state] & State.opaque) && !this.analysis?.add(slot, packet, isReply)) {
-      records[state] |= State.opaque;
-    }
+    if (packet.payloadLength > 0 && !(records[state] & State.opaque)) this.analyse(slot, at, packet, isReply);
   }
 
   /** Reports the conversations that are over by now. */
@@ -89,6 +94,17 @@ export class Conversations {
   finish(): void {
     this.endings.finish();
     this.analysis?.finish();
+  }
+
+  private analyse(slot: number, at: number, packet: Packet, isReply: boolean): void {
+    this.analysed = at;
+    if (!this.analysis?.add(slot, packet, isReply)) this.records[slot * Word.count + Word.state] |= State.opaque;
+    this.analysed = -1;
+  }
+
+  private countLogin({ outcome }: Login): void {
+    if (this.analysed < 0 || outcome === "not-visible") return;
+    this.counts[this.analysed + (outcome === "succeeded" ? Count.loginSuccesses : Count.loginFailures)]++;
   }
 
   private isReply(slot: number): boolean {
@@ -131,7 +147,7 @@ export class Conversations {
 
   private restart(slot: number, packet: Packet): void {
     this.opened++;
-    for (let word = Word.sentPackets; word <= Word.replyBytes; word++) this.records[slot * Word.count + word] = 0;
+    for (let word = Word.sentPackets; word <= Word.sentIpBytes; word++) this.records[slot * Word.count + word] = 0;
     this.records[slot * Word.count + Word.state] = State.used | (this.index.reversed ? State.flipped : 0);
     this.records[slot * Word.count + Word.epoch] = 0;
     this.records[slot * Word.count + Word.clientSequence] = packet.tcpSequence + 1;
@@ -148,8 +164,10 @@ export class Conversations {
       if (state !== 0) {
         const active =
           (state & State.ended) === 0 && packet.time - this.times[slot * Time.count + Time.last] < SPARED_WITHIN;
-        if (active && state & State.answered && spared < MOST_SPARED) continue;
-        if (active) this.evicted++;
+        // A server answers forged SYNs too.
+        const real = state & State.sawSyn ? state & State.established : state & State.answered;
+        if (active && real && spared < MOST_SPARED) continue;
+        if (active && real) this.evicted++;
         this.endings.drop(slot);
         this.index.remove(slot);
       }
@@ -224,6 +242,7 @@ export class Conversations {
     const { payloadLength } = packet;
     this.records[slot * Word.count + Word.sentPackets]++;
     this.records[slot * Word.count + Word.sentBytes] += payloadLength;
+    this.records[slot * Word.count + Word.sentIpBytes] += packet.ipLength;
     counts[at + Count.packets]++;
     counts[at + Count.bytes] += packet.ipLength;
     if (payloadLength > 0) {

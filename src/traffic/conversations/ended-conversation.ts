@@ -17,6 +17,8 @@ export class EndedConversation {
   /** Of payload. */
   sentBytes = Number.NaN;
   replyBytes = Number.NaN;
+  /** With the headers. */
+  sentIpBytes = Number.NaN;
   answered = false;
   refused = false;
   /** The initiator acknowledged a TCP handshake. Only if `proved` did it know the server's sequence number. */

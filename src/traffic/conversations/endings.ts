@@ -51,7 +51,7 @@ export class Endings {
     for (let queue = 0; queue < WAITS.length; queue++) {
       for (let slot = queues.oldest(queue); slot >= 0; slot = queues.oldest(queue)) {
         // Time may have stepped back.
-        if (Math.abs(now - table.times[slot * Time.count + Time.queued]) < WAITS[queue]) break;
+        if (1000 * Math.abs((now / 1000 - table.words[slot * Word.count + Word.queuedAt]) | 0) < WAITS[queue]) break;
         this.review(slot, queue, now);
       }
     }
@@ -76,10 +76,10 @@ export class Endings {
   }
 
   private enqueue(slot: number, queue: Queue, time: number): void {
-    const { words, times } = this.table;
+    const { words } = this.table;
     if (words[slot * Word.count + Word.state] & State.queued) this.queues.remove(slot);
     words[slot * Word.count + Word.state] |= State.queued;
-    times[slot * Time.count + Time.queued] = time;
+    words[slot * Word.count + Word.queuedAt] = time / 1000;
     this.queues.push(queue, slot);
   }
 
@@ -93,7 +93,7 @@ export class Endings {
     ended.opens = !(state & State.reported) && (ended.protocol !== Protocol.tcp || (state & State.sawSyn) !== 0);
     ended.service = analysis?.serviceOf(slot) ?? "";
     words[record + Word.state] = (state & ~State.queued) | State.reported;
-    words[record + Word.sentPackets] = words[record + Word.sentBytes] = 0;
+    words[record + Word.sentPackets] = words[record + Word.sentBytes] = words[record + Word.sentIpBytes] = 0;
     words[record + Word.replyPackets] = words[record + Word.replyBytes] = 0;
     if (isOver) analysis?.close(slot);
     this.onEnded?.(ended);

@@ -4,6 +4,9 @@ export enum Word {
   row = 1,
   epoch = 2,
   serverSequence = 3,
+  /** When it entered the queue in which it waits to be reported, in milliseconds that wrap around. */
+  queuedAt = 8,
+  sentIpBytes = 9,
   /** The packets and payload bytes of each side since the conversation was last reported. */
   sentPackets = 10,
   sentBytes = 11,
@@ -20,8 +23,6 @@ export enum Word {
 export enum Time {
   start = 2,
   last = 3,
-  /** When it entered the queue in which it waits to be reported. */
-  queued = 4,
   count = 8,
 }
 

@@ -22,6 +22,8 @@ export class HistoryKey {
     protocol: 0,
   };
   private readonly addresses = new Int32Array(2 * ADDRESS_WORDS);
+  /** As they were given to `set`. */
+  given: Int32Array = this.addresses;
   private protocol = 0;
   private port = 0;
 
@@ -29,6 +31,7 @@ export class HistoryKey {
   set(addresses: Int32Array, protocol: number, port: number): this {
     for (let word = 0; word < 2 * ADDRESS_WORDS; word++) this.addresses[word] = addresses[word];
     if (isGroupedSource(addresses, 0)) this.addresses[SOURCE + 2] = this.addresses[SOURCE + 3] = 0;
+    this.given = addresses;
     this.protocol = protocol;
     this.port = Math.min(port, NO_PORT - 1);
     return this;

@@ -1,4 +1,6 @@
+import { hashAddress, Network } from "../../core/address.ts";
 import { SECOND } from "../../core/time.ts";
+import { SOURCE } from "../../input/packets/packet.ts";
 import { FlowIndex, type FlowKey, KEY_PORTS, KEY_PROTOCOL, KEY_WORDS } from "../flow-index.ts";
 import { Novelty } from "./novelty.ts";
 
@@ -14,6 +16,10 @@ const SPANS = SPAN_SECONDS.length;
 /** Every record starts with these times. */
 export const FIRST_SEEN = 0;
 const FADED = 1;
+/** Of an IPv6 /64: a hash of the one address seen, or `SEVERAL`. */
+const ADDRESS = 2;
+const SEVERAL = -1;
+const FIRST_MARK = 3;
 export const PAGE_SLOTS = 256;
 /** How many records compete for their places with each newcomer. */
 const CANDIDATES = 8;
@@ -56,7 +62,7 @@ export class HistoryTable {
     private readonly capacity: number,
   ) {
     const spanned = tallies.flatMap((tally) => SPAN_SECONDS.map((seconds) => `${tally}/${seconds}`));
-    this.fields = ["firstSeen", "faded", ...marks, ...spanned];
+    this.fields = ["firstSeen", "faded", "address", ...marks, ...spanned];
     this.width = this.fields.length;
     this.firstTally = this.width - spanned.length;
     this.index = new FlowIndex(capacity);
@@ -94,12 +100,16 @@ export class HistoryTable {
   }
 
   mark(slot: number, mark: number): number {
-    return slot < 0 ? 0 : this.values[slot * this.width + FADED + 1 + mark];
+    return slot < 0 ? 0 : this.values[slot * this.width + FIRST_MARK + mark];
   }
 
   setMark(slot: number, mark: number, value: number): void {
-    this.values[slot * this.width + FADED + 1 + mark] = value;
+    this.values[slot * this.width + FIRST_MARK + mark] = value;
     this.changedPages[(slot / PAGE_SLOTS) | 0] = 1;
+  }
+
+  addToMark(slot: number, mark: number, amount = 1): void {
+    this.setMark(slot, mark, this.mark(slot, mark) + amount);
   }
 
   /** How long the record has been kept, in seconds, up to the time that it was last brought to. */
@@ -108,11 +118,15 @@ export class HistoryTable {
     return slot < 0 ? 0 : (this.values[at + FADED] - this.values[at + FIRST_SEEN]) / SECOND;
   }
 
-  /** A tally's mean rate a second before the last few minutes, so that an attack is not its own yardstick. */
+  /** A day's tally without its last few minutes, so that an attack is not its own yardstick. */
+  earlier(slot: number, tally: number): number {
+    return this.tally(slot, tally, Span.day) - this.tally(slot, tally, Span.tenMinutes);
+  }
+
+  /** The mean of that, a second. */
   usualRate(slot: number, tally: number): number {
     const exposure = (span: Span): number => SPAN_SECONDS[span] * (1 - factor(this.age(slot), span));
-    const earlier = this.tally(slot, tally, Span.day) - this.tally(slot, tally, Span.tenMinutes);
-    return earlier / (exposure(Span.day) - exposure(Span.tenMinutes));
+    return this.earlier(slot, tally) / (exposure(Span.day) - exposure(Span.tenMinutes));
   }
 
   clear(slot: number, time: number): void {
@@ -123,13 +137,24 @@ export class HistoryTable {
     this.changedPages[(slot / PAGE_SLOTS) | 0] = 1;
   }
 
+  /** Notes the address that the record's source has just used. */
+  noteSource(slot: number, addresses: Int32Array): void {
+    const [at, hash] = [slot * this.width + ADDRESS, (hashAddress(addresses, SOURCE, 0) >>> 0) + 1];
+    this.values[at] = this.values[at] === 0 || this.values[at] === hash ? hash : SEVERAL;
+  }
+
+  /** That address, or its /64 if the source has used several. */
+  sourceOf(slot: number, address: Int32Array): string {
+    return `${new Network(address, this.values[slot * this.width + ADDRESS] === SEVERAL ? 64 : 128)}`;
+  }
+
   keyOf(slot: number): FlowKey {
     const key = this.index.keys.subarray(slot * KEY_WORDS);
     const [sourcePort, destinationPort] = [key[KEY_PORTS] >>> 16, key[KEY_PORTS] & 0xffff];
     return { addresses: key.slice(0, KEY_PORTS), sourcePort, destinationPort, protocol: key[KEY_PROTOCOL] };
   }
 
-  private fade(slot: number, time: number): void {
+  protected fade(slot: number, time: number): void {
     const { values, width } = this;
     const at = slot * width;
     const elapsed = time - values[at + FADED];

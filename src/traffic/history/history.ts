@@ -1,12 +1,11 @@
 import { SECOND } from "../../core/time.ts";
-import type { EndedConversation } from "../conversations/ended-conversation.ts";
 import type { Observation } from "../observation.ts";
+import { tableSizes } from "../table-sizes.ts";
 import type { HistoryTable } from "./history-table.ts";
 import { LoadHistory } from "./load-history.ts";
 import { ProbeHistory } from "./probe-history.ts";
 import { UseHistory } from "./use-history.ts";
 
-const RECORDS = { use: 1 << 17, probes: 1 << 16, loads: 1 << 15 };
 /** Rotated logs and captures overlap a little. */
 const OVERLAP = 60 * SECOND;
 
@@ -18,23 +17,24 @@ export interface EarlierHistory {
   load(): void;
 }
 
-/** A server sends no data before a handshake is complete, so in a flow record that is as good as proof. */
-export function isSure({ proved, fromRecords, established, replyBytes }: EndedConversation): boolean {
-  return proved || (fromRecords && established && replyBytes > 0);
-}
-
 /** A small record of each source and each service, over ten minutes, an hour and a day, on the traffic's clock. */
 export class History {
-  readonly needs = ["windows", "conversation", "login"] as const;
-  readonly use = new UseHistory(RECORDS.use);
-  readonly probes = new ProbeHistory(RECORDS.probes);
-  readonly loads = new LoadHistory(RECORDS.loads);
-  readonly tables: Readonly<Record<string, HistoryTable>> = { use: this.use, probes: this.probes, loads: this.loads };
+  readonly use: UseHistory;
+  readonly probes: ProbeHistory;
+  readonly loads: LoadHistory;
+  readonly tables: Readonly<Record<string, HistoryTable>>;
   /** Of the latest observation. */
   time = 0;
   private earlier?: EarlierHistory;
   /** All up to this time is in the tables already. */
   private knownUntil = Number.NEGATIVE_INFINITY;
+
+  constructor(sizes = tableSizes()) {
+    this.use = new UseHistory(sizes.useHistory);
+    this.probes = new ProbeHistory(sizes.probeHistory);
+    this.loads = new LoadHistory(sizes.loadHistory);
+    this.tables = { use: this.use, probes: this.probes, loads: this.loads };
+  }
 
   get evicted(): number {
     return this.use.evicted + this.probes.evicted + this.loads.evicted;
@@ -54,9 +54,10 @@ export class History {
     this.time = time;
     if (observation.type === "conversation") {
       this.probes.addConversation(observation);
-      if (isSure(observation)) this.use.addConversation(observation);
+      this.use.addConversation(observation);
     } else if (observation.type === "login") this.use.addLogin(observation);
-    else if (observation.type === "windows") for (const window of observation.windows) this.loads.addWindow(window);
+    else if (observation.type === "http") this.use.addRequest(observation);
+    else if (observation.type === "windows") this.loads.addWindows(observation.windows);
     return true;
   }
 

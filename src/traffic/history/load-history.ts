@@ -1,15 +1,22 @@
 import { Count } from "../windows/activity.ts";
+import { sizeVariation } from "../windows/window-features.ts";
 import { View } from "../windows/window-key.ts";
 import type { WindowSummary } from "../windows/window-summary.ts";
 import { HistoryKey, Scope } from "./history-key.ts";
-import { HistoryTable, namesOf } from "./history-table.ts";
+import { HistoryTable, namesOf, Span } from "./history-table.ts";
 
 /** A quiet host shows only in the minute's windows, and a busy one sooner in those of five seconds, so both are kept. */
-export enum Load {
-  windows,
+enum Load {
+  evidence,
   packetsIn5s,
   packetsIn60s,
 }
+
+/** One visit to an idle host is no habit: it takes three windows of a busy one, or ten minutes of six connections each. */
+const EVIDENCE = { needed: 10, mostFromWindow: 4 };
+const LEAST_AGE_SECONDS = 30;
+/** A proxy fetches many different things. A flood that is only warming up does not. */
+const VARIED_RESPONSES = 0.2;
 
 /** How much each host usually takes, and how much of that each of its main clients sends. */
 export class LoadHistory extends HistoryTable {
@@ -19,15 +26,47 @@ export class LoadHistory extends HistoryTable {
     super({ tallies: namesOf(Load), marks: [], novelties: 0 }, capacity);
   }
 
-  addWindow(window: WindowSummary): void {
-    const { view, length, totals } = window;
-    if (length === 0 || view === View.source) return;
-    // A source that gets nothing back may be forged, or blocked.
-    if (view === View.pair && !(totals[Count.replyPayloadBytes] > 0)) return;
-    const slot = this.open(this.keyFor(window, view === View.pair ? Scope.client : Scope.service), window.firstTime);
-    this.find(this.keyFor(window, view === View.pair ? Scope.client : Scope.service), window.end);
-    this.add(slot, Load.windows);
-    this.add(slot, length === 1 ? Load.packetsIn5s : Load.packetsIn60s, totals[Count.packets]);
+  private annotate(windows: readonly WindowSummary[]): void {
+    if (this.size === 0) return;
+    const rates = new Map<number, number>();
+    for (const window of windows.filter(({ view }) => view === View.target || view === View.pair)) {
+      const target = this.find(this.keyFor(window, Scope.service), window.end);
+      if (target < 0) continue;
+      // A length's targets come before its pairs, which are judged by all that their target takes.
+      const place = 3 * target + window.length;
+      if (!rates.has(place)) rates.set(place, window.totals[Count.packets] / window.seconds);
+      const usual = Math.max(this.usualRate(target, Load.packetsIn5s), this.usualRate(target, Load.packetsIn60s));
+      if (this.age(target) >= LEAST_AGE_SECONDS && usual > 0) window.loadOverUsual = (rates.get(place) ?? 0) / usual;
+      if (window.view === View.pair) window.usualShare = this.shareOf(window, target);
+    }
+  }
+
+  /** Tells the windows that closed together how they compare with the past, and then makes them part of it. */
+  addWindows(windows: readonly WindowSummary[]): void {
+    this.annotate(windows);
+    for (const window of windows) {
+      const { view, length, totals, evidence } = window;
+      const isClient = view === View.pair && sizeVariation(totals, Count.responseSizes) > VARIED_RESPONSES;
+      if (length === 0 || evidence < 1 || !(isClient || view === View.target)) continue;
+      const slot = this.open(this.keyFor(window, isClient ? Scope.client : Scope.service), window.start);
+      this.fade(slot, window.end);
+      this.add(slot, Load.evidence, Math.min(evidence, EVIDENCE.mostFromWindow));
+      this.add(slot, length === 1 ? Load.packetsIn5s : Load.packetsIn60s, totals[Count.packets]);
+    }
+  }
+
+  /** What an attacker sent is no part of its standing. */
+  forget(pair: WindowSummary): void {
+    const slot = this.find(this.keyFor(pair, Scope.client), pair.end);
+    if (slot >= 0) this.clear(slot, pair.end);
+  }
+
+  private shareOf(pair: WindowSummary, target: number): number {
+    const client = this.find(this.keyFor(pair, Scope.client), pair.end);
+    if (this.tally(client, Load.evidence, Span.day) < EVIDENCE.needed) return Number.NaN;
+    const earlier = (slot: number): number =>
+      Math.max(this.earlier(slot, Load.packetsIn5s), this.earlier(slot, Load.packetsIn60s));
+    return Math.min(1, earlier(client) / earlier(target));
   }
 
   private keyFor({ key, protocol }: WindowSummary, scope: Scope) {

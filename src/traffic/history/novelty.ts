@@ -1,6 +1,6 @@
 import { mix32 } from "../../core/random.ts";
 
-const WORDS = 8;
+const WORDS = 9;
 /** The first word counts the bits that are set in the others. */
 const BITS = 32 * (WORDS - 1);
 
@@ -24,6 +24,14 @@ export class Novelty {
     if (words[at] >= BITS / 2) words.fill(0, at, at + WORDS);
     words[at + 1 + (bit >> 5)] |= 1 << bit;
     return BITS / (BITS - words[at]++);
+  }
+
+  /** For values below 256, which are told apart exactly and never forgotten for lack of room. */
+  addByte(slot: number, set: number, byte: number): number {
+    const at = (slot * this.sets + set) * WORDS + 1 + (byte >> 5);
+    const isNew = (this.words[at] & (1 << byte)) === 0;
+    this.words[at] |= 1 << byte;
+    return Number(isNew);
   }
 
   clear(slot: number): void {

@@ -1,19 +1,19 @@
 import { ADDRESS_WORDS } from "../../core/address.ts";
 import { readAddressText } from "../../core/read-address.ts";
 import { SECOND } from "../../core/time.ts";
-import { type Ends, fingerprint, type Login, NO_FINGERPRINT } from "../../input/messages/message.ts";
-import { DESTINATION, SOURCE } from "../../input/packets/packet.ts";
+import { type Ends, fingerprint, type HttpRequest, type Login, NO_FINGERPRINT } from "../../input/messages/message.ts";
+import { DESTINATION, Protocol, SOURCE } from "../../input/packets/packet.ts";
 import type { EndedConversation } from "../conversations/ended-conversation.ts";
+import { LOGIN_SERVICES, WEB_SERVICES } from "../services.ts";
 import { HistoryKey, Scope } from "./history-key.ts";
 import { HistoryTable, namesOf, Span } from "./history-table.ts";
 
 export enum Use {
-  /** All that is counted below, so that a record is worth as much as it has seen. */
-  events,
-  connections,
+  /** What the record is worth when room is short. Logins, and connections to services that take them, count most. */
+  worth,
   /** Connections that moved more data, or lasted longer, than a refused login does. */
   worked,
-  /** Connections that exchanged a little and ended, and the sums of the logarithms of their sizes and durations. */
+  /** Connections that exchanged a little, in which no login could be seen, and sums of the logarithms of their sizes. */
   brief,
   sentLogs,
   sentLogSquares,
@@ -26,17 +26,33 @@ export enum Use {
   unseen,
   newUsers,
   newPasswords,
+  /** Pages served since the first login, other than that of the login. */
+  otherPages,
   /** For a service, clients that it had not met; for a source, services. */
   newPartners,
 }
 
+/** A streak is a client's tries since its last success, with no long pause. */
 export enum UseMark {
-  /** When a login last succeeded, and when a connection last did work. */
   lastSuccess,
   lastWork,
-  /** The failures since the last success, and when the first of them came. */
-  failuresInARow,
-  firstFailure,
+  /** The `pageOf` its latest web login. */
+  loginPage,
+  streakStart,
+  streakEnd,
+  failures,
+  /** Of those, the ones that were only keys being refused. */
+  keyFailures,
+  unseen,
+  brief,
+  /** What the streak has sent since the detector last reported it. */
+  connections,
+  packets,
+  bytes,
+  /** For the detector: the streak's length when it was last scored and last reported, and that score. */
+  scoredAt,
+  reportedAt,
+  score,
 }
 
 enum Known {
@@ -47,78 +63,163 @@ enum Known {
 
 /** Beyond any handshake with a few wrong passwords after it. */
 const WORK = { bytes: 20_000, packets: 100, time: 150 * SECOND };
+const LONGEST_PAUSE = 12 * 3600 * SECOND;
+const LOGIN_WORTH = 8;
 const SCOPES = [Scope.client, Scope.source, Scope.service];
 
-export function didWork({ sentBytes, replyBytes, sentPackets, start, end }: EndedConversation): boolean {
-  if (!(replyBytes > 0)) return false;
+const FIRST_ERROR = 400;
+
+export const pageOf = ({ uri }: HttpRequest): number => fingerprint(uri.split("?", 1)[0]);
+
+function didWork({ sentBytes, replyBytes, sentPackets, start, end }: EndedConversation): boolean {
   return sentBytes + replyBytes > WORK.bytes || sentPackets > WORK.packets || end - start > WORK.time;
 }
 
-export function isBrief(conversation: EndedConversation): boolean {
-  return conversation.opens && conversation.sentBytes > 0 && conversation.replyBytes > 0 && !didWork(conversation);
+/** A server sends data only after a handshake. The web is open to all, so only its logins say anything of a client. */
+export function isUse({ protocol, sentBytes, replyBytes, service, destinationPort }: EndedConversation): boolean {
+  if (protocol !== Protocol.tcp || !(sentBytes > 0 && replyBytes > 0) || service === "http") return false;
+  return service === "ssh" || !WEB_SERVICES.has(destinationPort);
 }
 
-/** How clients have used TCP services, and how their logins went. Only a completed handshake gets a record here. */
+/** How clients have used TCP services, and how their logins went. No forged address gets a record here. */
 export class UseHistory extends HistoryTable {
   /** The records of the observation last added, by `Scope`. */
   readonly slots = new Int32Array(4);
+  /** Whether that observation was a try, or a connection that held some. */
+  inStreak = false;
+  /** A web login comes right after the request that held it. */
+  private lastRequest?: HttpRequest;
   private readonly key = new HistoryKey();
-  private readonly addresses = new Int32Array(2 * ADDRESS_WORDS);
+  private readonly parsed = new Int32Array(2 * ADDRESS_WORDS);
 
   constructor(capacity: number) {
     super({ tallies: namesOf(Use), marks: namesOf(UseMark), novelties: Known.count }, capacity);
   }
 
   addConversation(conversation: EndedConversation): void {
-    const { addresses, protocol, destinationPort, start, end } = conversation;
-    this.openAll(this.key.set(addresses, protocol, destinationPort), end);
-    if (conversation.opens) this.addToAll(Use.connections);
-    const client = this.slots[Scope.client];
-    if (didWork(conversation)) {
-      this.addToAll(Use.worked);
-      this.setMark(client, UseMark.lastWork, end);
-    } else if (isBrief(conversation)) {
-      const [sent, reply] = [Math.log(conversation.sentBytes), Math.log(conversation.replyBytes)];
-      this.addToAll(Use.brief);
-      this.add(client, Use.sentLogs, sent);
-      this.add(client, Use.sentLogSquares, sent * sent);
-      this.add(client, Use.replyLogs, reply);
-      this.add(client, Use.replyLogSquares, reply * reply);
-      this.add(client, Use.durationLogs, Math.log(Math.max(1, end - start) / SECOND));
-    }
+    this.inStreak = false;
+    if (isUse(conversation)) this.addUse(conversation);
+    if (this.size > 0 && conversation.protocol === Protocol.tcp && conversation.sentBytes > 0)
+      this.addSize(conversation);
   }
 
-  addLogin({ ends, time, outcome, user, fingerprint: password }: Login): void {
-    this.openAll(this.keyOfEnds(ends), time);
+  private addSize({
+    addresses,
+    protocol,
+    destinationPort,
+    end,
+    opens,
+    sentPackets,
+    sentIpBytes,
+  }: EndedConversation): void {
+    const key = this.key.set(addresses, protocol, destinationPort);
+    const client = this.find(key.of(Scope.client), end);
+    if (this.mark(client, UseMark.streakEnd) === 0 && this.mark(client, UseMark.score) === 0) return;
+    this.addToMark(client, UseMark.connections, Number(opens));
+    this.addToMark(client, UseMark.packets, sentPackets);
+    this.addToMark(client, UseMark.bytes, sentIpBytes || 0);
+    this.inStreak = true;
+    for (const scope of SCOPES) this.slots[scope] = this.find(key.of(scope), end);
+  }
+
+  private addUse(conversation: EndedConversation): void {
+    const { addresses, protocol, destinationPort, start, end, opens, service } = conversation;
+    const worked = didWork(conversation);
+    if (!worked && !(opens && (service === "" || service === "tls"))) return;
+    this.openAll(
+      this.key.set(addresses, protocol, destinationPort),
+      end,
+      LOGIN_SERVICES.has(destinationPort) ? LOGIN_WORTH : 1,
+    );
+    if (worked) this.addWork(start, end);
+    else this.addBrief(conversation);
+  }
+
+  addLogin({ ends, time, outcome, method, user, service, fingerprint: password }: Login): void {
+    this.openAll(this.keyOfEnds(ends), time, LOGIN_WORTH);
     this.addToAll(outcome === "failed" ? Use.failures : outcome === "succeeded" ? Use.successes : Use.unseen);
-    for (const scope of SCOPES) {
-      const slot = this.slots[scope];
-      const inARow =
-        outcome === "succeeded" ? 0 : this.mark(slot, UseMark.failuresInARow) + Number(outcome === "failed");
-      this.setMark(slot, UseMark.failuresInARow, inARow);
-      if (outcome === "succeeded") this.setMark(slot, UseMark.lastSuccess, time);
-      else {
-        if (outcome === "failed" && inARow === 1) this.setMark(slot, UseMark.firstFailure, time);
-        if (user !== "") this.add(slot, Use.newUsers, this.novelty.add(slot, Known.users, fingerprint(user)));
-        if (password !== NO_FINGERPRINT)
-          this.add(slot, Use.newPasswords, this.novelty.add(slot, Known.passwords, password));
-      }
+    const client = this.slots[Scope.client];
+    if (this.lastRequest?.time === time) this.setMark(client, UseMark.loginPage, pageOf(this.lastRequest));
+    // A site may answer a wrong password just as it does a right one.
+    this.inStreak = outcome !== "succeeded" || (service === "http" && password !== NO_FINGERPRINT);
+    if (this.inStreak) {
+      if (user !== "") this.add(client, Use.newUsers, this.novelty.add(client, Known.users, fingerprint(user)));
+      if (password !== NO_FINGERPRINT)
+        this.add(client, Use.newPasswords, this.novelty.add(client, Known.passwords, password));
+    }
+    if (outcome === "succeeded") {
+      this.setMark(client, UseMark.lastSuccess, time);
+      this.setMark(this.slots[Scope.source], UseMark.lastSuccess, time);
+      this.endStreak(client);
+    } else {
+      this.lengthenStreak(outcome === "failed" ? UseMark.failures : UseMark.unseen, time, time);
+      if (outcome === "failed" && method === "key") this.addToMark(client, UseMark.keyFailures);
     }
   }
 
-  private keyOfEnds({ client, server, protocol, serverPort }: Ends): HistoryKey {
-    readAddressText(client, this.addresses, SOURCE);
-    readAddressText(server, this.addresses, DESTINATION);
-    return this.key.set(this.addresses, protocol, serverPort);
+  /** Whether the source of these addresses has ever been seen to log in. */
+  knows(addresses: Int32Array, time: number): boolean {
+    return this.mark(this.find(this.key.set(addresses, 0, 0).of(Scope.source), time), UseMark.lastSuccess) > 0;
   }
 
-  private openAll(key: HistoryKey, time: number): void {
+  addRequest(request: HttpRequest): void {
+    this.lastRequest = request;
+    const slot = this.size === 0 ? -1 : this.find(this.keyOfEnds(request.ends).of(Scope.client), request.time);
+    if (slot >= 0 && request.status < FIRST_ERROR && pageOf(request) !== this.mark(slot, UseMark.loginPage))
+      this.add(slot, Use.otherPages);
+  }
+
+  /** A connection full of wrong passwords is no work, however long. */
+  private addWork(start: number, end: number): void {
+    const client = this.slots[Scope.client];
+    const failing = this.mark(client, UseMark.failures) > 0;
+    if (failing && start > this.mark(client, UseMark.streakStart) - 10 * SECOND) return;
+    this.addToAll(Use.worked);
+    this.setMark(client, UseMark.lastWork, end);
+    if (!failing) this.endStreak(client);
+  }
+
+  private addBrief({ sentBytes, replyBytes, start, end }: EndedConversation): void {
+    const client = this.slots[Scope.client];
+    const [sent, reply] = [Math.log(sentBytes), Math.log(replyBytes)];
+    this.addToAll(Use.brief);
+    this.add(client, Use.sentLogs, sent);
+    this.add(client, Use.sentLogSquares, sent * sent);
+    this.add(client, Use.replyLogs, reply);
+    this.add(client, Use.replyLogSquares, reply * reply);
+    this.add(client, Use.durationLogs, Math.log(Math.max(1, end - start) / SECOND));
+    // Zeek logs a login and then its connection.
+    if (this.mark(client, UseMark.lastSuccess) < start - SECOND) this.lengthenStreak(UseMark.brief, start, end);
+  }
+
+  private lengthenStreak(count: UseMark, start: number, end: number): void {
+    const client = this.slots[Scope.client];
+    const streakEnd = this.mark(client, UseMark.streakEnd);
+    if (streakEnd > 0 && Math.abs(end - streakEnd) > LONGEST_PAUSE) this.endStreak(client);
+    if (this.mark(client, UseMark.streakEnd) === 0) this.setMark(client, UseMark.streakStart, start);
+    this.setMark(client, UseMark.streakEnd, Math.max(end, 1));
+    this.addToMark(client, count);
+  }
+
+  private endStreak(client: number): void {
+    for (let mark = UseMark.streakStart; mark <= UseMark.score; mark++) this.setMark(client, mark, 0);
+  }
+
+  /** A log has records of its own, or a login that the packets show too would count twice. */
+  private keyOfEnds({ client, server, protocol, serverPort, logged }: Ends): HistoryKey {
+    readAddressText(client, this.parsed, SOURCE);
+    readAddressText(server, this.parsed, DESTINATION);
+    return this.key.set(this.parsed, logged ? 0 : protocol, serverPort);
+  }
+
+  private openAll(key: HistoryKey, time: number, worth: number): void {
     for (let at = 0; at < SCOPES.length; at++) {
       const slot = this.open(key.of(SCOPES[at]), time);
       this.slots[SCOPES[at]] = slot;
-      this.add(slot, Use.events);
+      this.add(slot, Use.worth, worth);
     }
-    if (this.tally(this.slots[Scope.client], Use.events, Span.day) !== 1) return;
+    this.noteSource(this.slots[Scope.client], key.given);
+    if (this.tally(this.slots[Scope.client], Use.worth, Span.day) !== worth) return;
     this.add(this.slots[Scope.source], Use.newPartners);
     this.add(this.slots[Scope.service], Use.newPartners);
   }

@@ -15,7 +15,14 @@ const DATAGRAM_HEADER_BYTES = 8;
 /** Only packets show these. */
 const UNSEEN = Int32Array.of(
   ...[Count.payloadPackets, Count.payloadSquares, Count.fragments, Count.requests, Count.responses],
-  ...[Count.httpRequests, Count.tlsHandshakes, Count.loginMessages, Count.loginRefusals],
+  ...[
+    Count.httpRequests,
+    Count.tlsHandshakes,
+    Count.loginMessages,
+    Count.loginRefusals,
+    Count.loginSuccesses,
+    Count.loginFailures,
+  ],
   ...[Count.requestSizes, Count.responseSizes].flatMap((first) => [first, first + 1, first + 2]),
 );
 /** How conversations open and end cannot be told from a sample of their packets, nor for TCP without its flags. */
@@ -117,6 +124,7 @@ export function describeRecord(record: HeldRecord, into: EndedConversation): voi
   into.sentPackets = forward.packets;
   into.replyPackets = backward.packets;
   into.sentBytes = payloadOf(record, forward);
+  into.sentIpBytes = forward.bytes;
   into.replyBytes = payloadOf(record, backward);
   into.refused = isTcp && isRefused(record);
   into.answered = backward.packets > 0 && !into.refused;

@@ -42,8 +42,11 @@ export enum Count {
   /** Each starts three counts: how many turns, and the sum and the sum of squares of their first segments' sizes. */
   requestSizes = 28,
   responseSizes = 31,
+  /** As the analyzers tell them. */
+  loginSuccesses = 34,
+  loginFailures = 35,
 }
-export const COUNTS = Count.responseSizes + 3;
+export const COUNTS = Count.loginFailures + 1;
 
 /** A sampled packet stands for many, but is evidence of at most this many, or one would fill a window. */
 const MOST_PER_SAMPLE = 20;

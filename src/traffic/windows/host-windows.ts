@@ -3,20 +3,22 @@ import { SECOND } from "../../core/time.ts";
 import { DESTINATION, Protocol, SOURCE } from "../../input/packets/packet.ts";
 import { REORDERING } from "../clock.ts";
 import type { FlowKey } from "../flow-index.ts";
+import type { TableSizes } from "../table-sizes.ts";
+import { tableSizes } from "../table-sizes.ts";
 import { ACTIVITY_WORDS, ActivityLog, COUNTS, Count } from "./activity.ts";
 import { OpenWindows } from "./open-windows.ts";
+import { PrefixWindows } from "./prefix-windows.ts";
 import { hashViews, View } from "./window-key.ts";
 import { WINDOW_LENGTHS } from "./window-lengths.ts";
 import type { WindowSummary } from "./window-summary.ts";
 import { WindowWorkspace } from "./window-workspace.ts";
-
-const LOG_ROWS = 1 << 18;
 
 export interface HostWindowOptions {
   /** Only the windows whose targets are in these networks are passed on. By default, all are. */
   home?: readonly Network[];
   /** Below 1 for a sensor that sees only a part of each host's traffic. */
   leastEvidence?: number;
+  sizes?: TableSizes;
   /** Called as each tick ends, at time `now`, with the windows that closed. The summaries are reused afterwards. */
   onWindows: (windows: readonly WindowSummary[], now: number) => void;
 }
@@ -29,12 +31,13 @@ export function isWindowedProtocol(protocol: number): boolean {
 
 /** Groups conversations' activity into clock-aligned windows by host. Any source of traffic can feed it. */
 export class HostWindows {
-  readonly log = new ActivityLog(LOG_ROWS);
+  readonly log: ActivityLog;
   /** Changes whenever the rows handed out so far stop taking counts. */
   epoch = 1;
   /** Times that the log filled in mid-window, when the slightest activity is forgotten. */
   overflows = 0;
-  private readonly workspace = new WindowWorkspace(this.log);
+  private readonly workspace: WindowWorkspace;
+  private readonly prefixes: PrefixWindows;
   /** Shortest first. */
   private readonly open: OpenWindows[] = [];
   private readonly tick: OpenWindows;
@@ -42,12 +45,20 @@ export class HostWindows {
   private readonly leastEvidence: number;
 
   constructor(private readonly options: HostWindowOptions) {
+    const { activityRows, summaries } = options.sizes ?? tableSizes();
+    this.log = new ActivityLog(activityRows);
+    this.workspace = new WindowWorkspace(this.log);
+    this.prefixes = new PrefixWindows(this.workspace);
     for (let length = WINDOW_LENGTHS.length - 1; length >= 0; length--) {
-      this.open.unshift(new OpenWindows(length, this.workspace, this.open[0]));
+      this.open.unshift(new OpenWindows(length, this.workspace, summaries[length], this.open[0]));
     }
     this.tick = this.open[0];
     this.home = options.home ?? [];
     this.leastEvidence = options.leastEvidence ?? 1;
+  }
+
+  get crowdedOut(): number {
+    return this.workspace.crowdedOut;
   }
 
   get dropped(): number {
@@ -92,7 +103,11 @@ export class HostWindows {
 
   private close(ended: readonly OpenWindows[], now: number): void {
     const closed: WindowSummary[] = [];
-    for (const window of ended) window.close(this.leastEvidence, closed);
+    const { firstRow, start } = this.tick;
+    for (const window of ended) {
+      window.close(this.leastEvidence, closed);
+      if (window === this.tick) this.prefixes.close(firstRow, start, closed);
+    }
     if (ended.length === this.open.length) this.keepRows(new Int32Array(0));
     this.epoch++;
     if (!Number.isNaN(now)) this.options.onWindows(this.home.length > 0 ? closed.filter(this.isAtHome) : closed, now);

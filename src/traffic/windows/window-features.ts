@@ -29,7 +29,7 @@ function variation(sum: number, squares: number, count: number): number {
   return Math.sqrt(Math.max(0, per(squares * count, sum * sum) - 1));
 }
 
-const sizeVariation = (totals: Float64Array, at: number): number =>
+export const sizeVariation = (totals: Float64Array, at: number): number =>
   variation(totals[at + 1], totals[at + 2], totals[at]);
 
 /** No value names an address, a date, a TTL or a TCP window: those identify a network, not an attack. */
@@ -113,6 +113,16 @@ export function windowFeatures(window: WindowSummary) {
 
     // Missing for packets and 1 for records of every packet, so it also tells a model which it is looking at.
     sampling_rate: per(packets, totals[Count.samples]),
+
+    requests,
+    service_port_share: share(
+      window.topTargetPorts.weightOf((port) => isPrivileged(port) || isWeb(port) || isLogin(port)),
+      packets,
+    ),
+    login_successes_per_conversation: totals[Count.loginSuccesses] / conversations,
+    login_failures_per_conversation: totals[Count.loginFailures] / conversations,
+    load_over_usual: window.loadOverUsual,
+    usual_client_share: window.usualShare,
   };
 }
 

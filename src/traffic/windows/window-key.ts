@@ -6,11 +6,14 @@ import { INITIATOR, PROTOCOL, RESPONDER } from "./activity.ts";
  * The three ways to group one protocol's conversations. Floods show in what a target receives; scans and guessing in
  * what one source sends one target, undiluted by its other clients; sweeps in what a source sends everywhere.
  */
-export const VIEWS = ["target", "pair", "source"] as const;
+export const HOST_VIEWS = ["target", "pair", "source"] as const;
+/** A flood that is spread over a network shows only in what the whole prefix leaves unanswered. */
+export const VIEWS = [...HOST_VIEWS, "prefix"] as const;
 export enum View {
   target = 0,
   pair = 1,
   source = 2,
+  prefix = 3,
 }
 
 /** An IPv6 sender owns a whole /64, so it counts as one source, except on the responder's own link. */

@@ -1,4 +1,6 @@
 import type { Network } from "../../core/address.ts";
+import { LoadHistory } from "../history/load-history.ts";
+import { tableSizes } from "../table-sizes.ts";
 import { HostWindows } from "./host-windows.ts";
 import { isWorthJudging, type WindowFeatures, windowFeatures } from "./window-features.ts";
 import { VIEWS } from "./window-key.ts";
@@ -36,7 +38,9 @@ export function hostWindowRow(window: WindowSummary): HostWindowRow {
 
 /** Windows that call `onRow` for each one that the detector would judge. Feed them through `Conversations`. */
 export function hostWindowRows(onRow: (row: HostWindowRow) => void, home?: readonly Network[]): HostWindows {
+  const loads = new LoadHistory(tableSizes().loadHistory);
   const onWindows = (closed: readonly WindowSummary[]): void => {
+    loads.addWindows(closed);
     for (const window of closed) if (isWorthJudging(window)) onRow(hostWindowRow(window));
   };
   return new HostWindows({ home, onWindows });

@@ -48,8 +48,17 @@ export class WindowSummary {
   readonly topSourcePorts = new TopKeys();
   readonly topTargetPorts = new TopKeys();
   readonly sources = new CoveringRange();
-  /** A source's targets that gave no payload back, so that its ordinary traffic does not widen a sweep's range. */
+  /** A prefix's targets; or a source's that gave no payload back, so that its ordinary traffic does not widen a sweep's range. */
   readonly probed = new CoveringRange();
+
+  /** From history, and NaN without it: the target's packet rate over its usual one, and a pair's share of that usual. */
+  loadOverUsual = Number.NaN;
+  usualShare = Number.NaN;
+
+  /** It sums up many sources. */
+  get isAggregate(): boolean {
+    return this.view === View.target || this.view === View.prefix;
+  }
 
   get protocol(): number {
     return this.key[PROTOCOL];
@@ -85,6 +94,7 @@ export class WindowSummary {
     this.key.set(key);
     this.firstTime = Number.POSITIVE_INFINITY;
     this.lastTime = Number.NEGATIVE_INFINITY;
+    this.loadOverUsual = this.usualShare = Number.NaN;
     this.totals.fill(0);
     this.peers.clear();
     this.sourcePorts.clear();
@@ -143,7 +153,8 @@ export class WindowSummary {
     this.targetPorts.add(mix32(words[at + RESPONDER_PORT] + SKETCH_SEED));
     this.topSourcePorts.add(words[at + INITIATOR_PORT], packets);
     this.topTargetPorts.add(words[at + RESPONDER_PORT], packets);
-    if (this.view !== View.target) this.sources.add(words, at + INITIATOR);
+    if (!this.isAggregate) this.sources.add(words, at + INITIATOR);
+    if (this.view === View.prefix && counts[first + Count.opened] !== 0) this.probed.add(words, at + RESPONDER);
     if (this.view === View.source) this.addTarget(words, at + RESPONDER, packets, replyBytes);
     else this.addSource(words, at, packets);
   }
@@ -171,12 +182,13 @@ export class WindowSummary {
 
   /** The source, or a target's busiest one. */
   source(): Network {
-    if (this.view === View.target) return this.topPeer();
+    if (this.isAggregate) return this.topPeer();
     return new Network(this.sources.words, this.sources.prefixBits === 128 ? 128 : 64);
   }
 
   /** The target, or the range that holds most of a source's targets. */
   target(): Network {
+    if (this.view === View.prefix && this.probed.prefixBits >= 0) return this.probed.toNetwork();
     if (this.view !== View.source) return new Network(this.key.subarray(RESPONDER), 128);
     const place = this.topPeers.heaviest();
     const subnet = new Network(this.topPeer(place).words, 128 - SUBNET_HOST_BITS);
@@ -187,7 +199,7 @@ export class WindowSummary {
   }
 
   private addSource(words: Int32Array, at: number, packets: number): void {
-    const hash = this.view === View.target ? hashSource(words, at, SKETCH_SEED) : hashAddress(words, at, SKETCH_SEED);
+    const hash = this.isAggregate ? hashSource(words, at, SKETCH_SEED) : hashAddress(words, at, SKETCH_SEED);
     this.peers.add(hash);
     this.placePeer(this.topPeers.add(hash, packets), words, at + INITIATOR);
   }

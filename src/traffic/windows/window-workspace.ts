@@ -1,10 +1,8 @@
 import type { ActivityLog } from "./activity.ts";
 import { EvidenceTally, SUMMARISED } from "./evidence-tally.ts";
 import { RowGroups } from "./row-groups.ts";
-import { VIEWS, View } from "./window-key.ts";
+import { HOST_VIEWS } from "./window-key.ts";
 import { WindowSummary } from "./window-summary.ts";
-
-const MAX_SUMMARIES = 30_000;
 
 /** What the windows of every length share. */
 export class WindowWorkspace {
@@ -12,13 +10,13 @@ export class WindowWorkspace {
   readonly hashes: Int32Array[];
   readonly tally: EvidenceTally;
   readonly groups: RowGroups;
-  /** Activity left out of a window because every summary was in use. */
+  /** Windows that gave way to heavier ones: those that held too little to be an attack, and the others. */
+  crowdedOut = 0;
   dropped = 0;
   private readonly spare: WindowSummary[] = [];
-  private made = 0;
 
   constructor(readonly log: ActivityLog) {
-    this.hashes = VIEWS.map(() => new Int32Array(log.capacity));
+    this.hashes = HOST_VIEWS.map(() => new Int32Array(log.capacity));
     this.tally = new EvidenceTally(log);
     this.groups = new RowGroups(log);
   }
@@ -47,13 +45,8 @@ export class WindowWorkspace {
     log.shrink(rows.length);
   }
 
-  take(view: number): WindowSummary | undefined {
-    // The last fifth is kept for targets, so that a crowd of sources cannot hide a flood.
-    const limit = view === View.target ? MAX_SUMMARIES : 0.8 * MAX_SUMMARIES;
-    if (this.made - this.spare.length >= limit) return undefined;
-    if (this.spare.length > 0) return this.spare.pop();
-    this.made++;
-    return new WindowSummary();
+  take(): WindowSummary {
+    return this.spare.pop() ?? new WindowSummary();
   }
 
   giveBack(summary: WindowSummary): void {

@@ -18,7 +18,7 @@ const PROTOCOL_VERSION = / HTTP\/[\d.]+$/;
 
 /** The server completed a handshake before it logged anything. */
 export function loggedEnds(client: string, clientPort: number, serverPort: number, server = THIS_SERVER): Ends {
-  return { client, clientPort, server, serverPort, protocol: Protocol.tcp, proved: true };
+  return { client, clientPort, server, serverPort, protocol: Protocol.tcp, proved: true, logged: true };
 }
 
 export const loggedText = (text = ""): string => (text === "-" || text === '""' ? "" : unescaped(text));

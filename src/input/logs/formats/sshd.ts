@@ -22,6 +22,7 @@ const GAVE_UP = new RegExp(
 const RAN_OUT = new RegExp(
   String.raw`^error: maximum authentication attempts exceeded for ${USER} from ${PEER} ssh2 \[preauth\]$`,
 );
+const NO_SUCH_USER = new RegExp(String.raw`^Invalid user (?<user>[^]*) from ${PEER}$`);
 /** The name is a real account's, so the first address is sshd's. */
 const ACCEPTED = new RegExp(String.raw`^Accepted (?<how>\S+) for (?<user>[^]*?) from ${PEER}`);
 const CONNECTED = new RegExp(String.raw`^Connection from ${PEER} on (?<server>[\da-fA-F.:]+) port (?<serverPort>\d+)`);
@@ -35,12 +36,16 @@ interface Connection {
   failed: boolean;
   /** PAM has told of a failure that sshd may tell again. */
   toldByPam: boolean;
+  /** Its first password was told as failed before it was sent, since there is no such account. */
+  foretold: boolean;
 }
 
 /** Reads OpenSSH's messages, at its default level or a more verbose one. */
 export class SshdLog {
   /** By host and process. */
   private readonly connections = new BoundedMap<string, Connection>(MOST_CONNECTIONS);
+  /** The clients that have sent a wrong password. */
+  private readonly typists = new BoundedMap<string, true>(MOST_CONNECTIONS);
   private port = DEFAULT_PORT;
 
   read(time: number, process: string, text: string, outlet: RecordOutlet): boolean {
@@ -52,15 +57,19 @@ export class SshdLog {
   }
 
   private loginIn(time: number, process: string, message: string): Login | undefined {
-    const attempt = FAILED.exec(message) ?? FAILED_IN_PAM.exec(message) ?? ACCEPTED.exec(message);
+    const doomed = NO_SUCH_USER.exec(message);
+    if (doomed && !this.typists.get(doomed.groups?.address ?? "")) return undefined;
+    const attempt = doomed ?? FAILED.exec(message) ?? FAILED_IN_PAM.exec(message) ?? ACCEPTED.exec(message);
     const { user, address = "", port, how } = (attempt ?? GAVE_UP.exec(message) ?? RAN_OUT.exec(message))?.groups ?? {};
     const client = addressIn(address);
     if (!client) return void this.notePlace(process, message);
     const connection = this.connectionOf(process);
     const repeatsPam = connection.toldByPam && how?.startsWith("keyboard-interactive");
-    const isNews = attempt ? !repeatsPam : !connection.failed;
+    const isNews = attempt ? !repeatsPam && !connection.foretold : !connection.failed;
     const succeeded = message.startsWith("Accepted");
-    connection.toldByPam = attempt !== null && how === undefined;
+    connection.toldByPam = attempt !== null && !doomed && how === undefined;
+    connection.foretold = doomed !== null;
+    if (attempt && !succeeded) this.typists.set(address, true);
     connection.failed = true;
     if (succeeded || GAVE_UP.test(message)) this.connections.delete(process);
     if (!isNews && !succeeded) return undefined;
@@ -82,6 +91,7 @@ export class SshdLog {
       serverPort: this.port,
       failed: false,
       toldByPam: false,
+      foretold: false,
     }));
   }
 

@@ -28,7 +28,11 @@ export abstract class LineAnalyzer extends LoginAnalyzer {
 
   read(bytes: Uint8Array, at: number, end: number, from: Sender): number {
     const lineEnd = find(bytes, at, end, LINE_FEED);
-    if (lineEnd === end && !from.isCut) return at;
+    if (lineEnd === end && !from.isCut) {
+      // Payloads that were blanked to make a capture anonymous hold no lines.
+      if (bytes[end - 1] === 0 && bytes[end - 2] === 0) this.connection.reject();
+      return at;
+    }
     const line = textOf(bytes, at, bytes[lineEnd - 1] === RETURN ? lineEnd - 1 : lineEnd);
     const next = Math.min(lineEnd + 1, end);
     if (!from.isClient) {

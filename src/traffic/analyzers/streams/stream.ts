@@ -116,6 +116,8 @@ export class Stream implements Connection, SideReader {
 
   reject(): void {
     this.noteMalformed();
+    // What cannot be read is judged by its sizes, like any unknown service.
+    if (this.protocol?.gives === "login") this.protocol = undefined;
     this.stop();
   }
 

@@ -1,8 +1,27 @@
 import * as v from "valibot";
-import { InputError } from "../../core/errors.ts";
-import type { Model } from "../../model/model.ts";
+import { InputError } from "../core/errors.ts";
+import { Range } from "../incidents/fields.ts";
+import type { Model } from "../model/model.ts";
 
 const Score = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
+
+/** Where all its conditions hold, a window is never of these kinds or, with `rename`, is given that kind instead. */
+const Rule = v.object({
+  why: v.string(),
+  kinds: v.array(v.string()),
+  when: v.array(v.tuple([v.string(), v.picklist(["<", "<=", ">"]), v.number()])),
+  rename: v.optional(v.string()),
+});
+export type Rule = v.InferOutput<typeof Rule>;
+
+/** A source that a site has shown to be ordinary, or with no source, a crowd of them. A rate is of packets. */
+const Excuse = v.object({
+  family: v.string(),
+  source: v.optional(Range),
+  target: Range,
+  mostPerSecond: v.optional(v.number()),
+});
+export type Excuse = v.InferOutput<typeof Excuse>;
 
 const DetectorSettings = v.object({
   /** Stands in each incident's `model` field. */
@@ -12,16 +31,17 @@ const DetectorSettings = v.object({
   /** By kind, what takes the place of `threshold` for windows made from flow records. */
   recordThresholds: v.optional(v.record(v.string(), Score), () => ({})),
   thresholds: v.optional(v.record(v.string(), Score), () => ({})),
-  /** Traffic that a site has shown to be ordinary, up to a number of packets in a window of each length. */
+  /** Absent in a model of the first release, and in one that a user has trained. */
+  rules: v.optional(v.array(Rule)),
+  excuses: v.optional(v.array(Excuse), () => []),
+  /** From the first release's calibration: what is ordinary at a host, up to a number of packets in a window of each length. */
   allowances: v.optional(
     v.array(v.object({ kind: v.string(), host: v.string(), packets: v.array(v.number()) })),
     () => [],
   ),
-  /** By kind, the best scores of attacks that training did not see, from which a threshold's cost is told. */
-  attackScores: v.optional(v.record(v.string(), v.array(Score)), {}),
 });
 
-/** What turns a classifier of host windows into a detector. It is stored in the model file. */
+/** What turns a classifier into a detector. It is stored in the model file. */
 export type DetectorSettings = v.InferOutput<typeof DetectorSettings>;
 
 export function detectorSettings(model: Model): DetectorSettings {

@@ -1,0 +1,81 @@
+import type { AttackKind, JudgedRow } from "weir-ids";
+import type { Exporter } from "../../generator/exporter.ts";
+
+// A row with less than is asked here is too faint to tell from ordinary traffic, so it teaches neither class.
+
+type Values = JudgedRow["features"];
+
+export const View = { target: 0, pair: 1, source: 2, prefix: 3 };
+
+/** No crowd of real clients asks once each and never again. */
+const isForged = (w: Values): boolean =>
+  w.peers >= (w.window_seconds < 1 && w.refused_share < 0.5 ? 70 : 120) &&
+  w.conversations_per_peer < 1.3 &&
+  w.opened_per_second >= 35;
+const isPingTest = (w: Values): boolean => w.peers < 2 && w.replies_per_packet > 0.9 && w.mean_packet_bytes < 300;
+const leavesHalfOpen = (w: Values): boolean =>
+  w.answered_share > 0.5 && w.refused_share < 0.1 && w.half_open_share > 0.8 && w.active_share > 0.5;
+
+const EVIDENT_WINDOW = {
+  // Real clients retry a dead server some hundreds of times a second.
+  "syn-flood": (w) => isForged(w) || w.packets_per_second >= (leavesHalfOpen(w) ? 50 : 1000),
+  // Without their resets, a few hundred a second are keep-alives seen in one direction.
+  "ack-flood": (w) =>
+    w.opened_per_second >= (w.refused_share > 0.2 || w.reset_packet_share > 0.9 ? 150 : 1500) ||
+    w.packets_per_second >= 5000,
+  "udp-flood": (w) => isForged(w) || w.opened_per_second >= 300 || w.packets_per_second >= 5000,
+  "icmp-flood": (w) => (isPingTest(w) ? w.packets_per_conversation > 15_000 : w.packets_per_second >= 100),
+  reflection: (w) => w.peers >= 10 && w.packets_per_second >= 4,
+  "http-flood": (w) => w.requests_per_second >= 100 && w.requests_per_second / w.peers >= 8 && w.requests >= 200,
+  "slow-http": (w) => w.conversations >= 30,
+  "port-scan": (w) => w.target_ports >= 24,
+  "host-sweep": (w) => w.peers >= 24,
+  "connection-flood": (w) => (w.opened_per_second >= 80 && w.conversations >= 60) || w.conversations >= 1000,
+} satisfies Partial<Record<AttackKind, (window: Values) => boolean>>;
+
+export type WindowKind = keyof typeof EVIDENT_WINDOW;
+export const WINDOW_KINDS = Object.keys(EVIDENT_WINDOW) as WindowKind[];
+export const isWindowKind = (kind?: string): kind is WindowKind => WINDOW_KINDS.some((known) => known === kind);
+export const isScan = (kind?: string): boolean => kind === "port-scan" || kind === "host-sweep";
+
+export function identity({ time, protocol, source, target, features }: JudgedRow): string {
+  const view = features.view_code;
+  const [from, to] = [view === View.pair || view === View.source, view === View.pair || view === View.target];
+  return [view, time, features.window_seconds, protocol, from && source, to && target].join();
+}
+
+/** The windows in which the packets make an attack evident. Records lack the values that would tell. */
+export function evidentWindows(kind: string | undefined, packetRows: readonly JudgedRow[]): Set<string> {
+  if (!isWindowKind(kind)) return new Set();
+  const isEvident = ({ features }: JudgedRow): boolean =>
+    (kind === "host-sweep") === (features.view_code === View.source) &&
+    !(isScan(kind) && features.view_code === View.prefix) &&
+    EVIDENT_WINDOW[kind](features);
+  return new Set(packetRows.filter(isEvident).map(identity));
+}
+
+export function isEvidentScan(kind: string | undefined, { features }: JudgedRow): boolean {
+  return (
+    kind === (features.is_sweep ? "host-sweep" : "port-scan") && features.targets_1d >= (features.is_sweep ? 20 : 14)
+  );
+}
+
+/** A person may fail four times, on one account. Tries whose outcome is hidden say less, the more so at a port that takes no logins. */
+export function isEvidentGuessing({ features }: JudgedRow): boolean {
+  // A known client fails without end once its password has changed.
+  if (features.has_logged_in)
+    return features.passwords_1d >= 7.5 || (features.users_1d >= 12 && features.failures_in_a_row >= 12);
+  const hidden = features.is_login_service ? 8 : 24;
+  return (
+    features.failures_in_a_row >= (features.users_1d >= 2.5 ? 3 : 5) ||
+    features.tries_in_a_row >= hidden ||
+    features.passwords_1d >= 7.5
+  );
+}
+
+/** What is left of these in a sample of packets looks like any busy service. */
+const HIDDEN_BY_SAMPLING = ["http-flood", "slow-http", "connection-flood", "password-guessing"];
+
+export function canShow({ sampling }: Exporter, kind = ""): boolean {
+  return sampling === 1 || !HIDDEN_BY_SAMPLING.includes(kind);
+}

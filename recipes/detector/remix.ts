@@ -1,0 +1,146 @@
+import { formatAddress, Network, type Observation, Protocol } from "weir-ids";
+import { Scene } from "../../generator/scene.ts";
+import type { LabRecording } from "../lab/recordings.ts";
+import { isEvidentGuessing } from "./evidence.ts";
+import { labelled, NORMAL, type Recording, rowsOf, thin } from "./examples.ts";
+import { type Feed, LEAST_MEMORY_MB } from "./incidents.ts";
+
+// A lab run lasts minutes and has one guesser. These remixes of what was observed in it last hours and have hundreds.
+
+/** A login, a request or a conversation. */
+export interface Step {
+  readonly time: number;
+  readonly client: string;
+  readonly observation: Exclude<Observation, { type: "windows" | "flow" }>;
+}
+
+/** One run, as each way of watching it saw it. */
+export interface Take {
+  readonly run: LabRecording;
+  readonly recording: Recording;
+  readonly steps: Record<"packets" | "logs" | "zeek" | "records", readonly Step[]>;
+}
+
+interface Part {
+  readonly take: Take;
+  readonly guesses: boolean;
+  readonly steps: readonly Step[];
+}
+
+const SECOND = 1e6;
+const SERVER = "192.0.2.1";
+const START = 1_800_000_000 * SECOND;
+const MOST_STEPS = 600;
+const LONGEST_GAP = 900 * SECOND;
+const CROWDS = 120;
+/** There are more guessers than ordinary clients, whose false alarms cost more. */
+const MOST_ALIKE = { guesser: 1, ordinary: 3 };
+
+export function stepOf(observation: Observation): Step[] {
+  if (observation.type === "windows" || observation.type === "flow") return [];
+  if (observation.type !== "conversation")
+    return [{ time: observation.time, client: observation.ends.client, observation }];
+  if (observation.protocol !== Protocol.tcp || !(observation.replyBytes > 0)) return [];
+  const copy = { ...observation, addresses: observation.addresses.slice() };
+  return [{ time: observation.end, client: formatAddress(copy.addresses), observation: copy }];
+}
+
+const isLogin = ({ observation }: Step): boolean => observation.type === "login";
+const portOf = ({ take }: Part): number | undefined => take.run.server.ports.at(0)?.port;
+const byTime = (a: Step, b: Step): number => a.time - b.time;
+
+const WATCHES: readonly ((steps: Take["steps"]) => readonly Step[])[] = [
+  ({ packets }) => packets,
+  ({ logs }) => logs,
+  ({ zeek }) => zeek,
+  ({ records }) => records,
+  // Zeek's logs of connections and of logins together.
+  ({ zeek, packets }) => (packets.some(isLogin) ? [...zeek, ...packets.filter(isLogin)].sort(byTime) : []),
+];
+
+/** Each client's steps. The innocent clients of an attack run are another program's, and are left out. */
+function partsOf(take: Take, watch: (typeof WATCHES)[number]): Part[] {
+  const { truth, clients } = take.run;
+  if (truth !== "ordinary" && truth !== "password-guessing") return [];
+  const steps = watch(take.steps);
+  return clients
+    .filter(({ role }) => truth === "ordinary" || role === "attacker")
+    .map(({ address }) => steps.filter(({ client }) => client === `${Network.parse(address)}`).slice(0, MOST_STEPS))
+    .filter((own) => own.length > 0)
+    .map((own) => ({ take, guesses: truth !== "ordinary", steps: own }));
+}
+
+/** The same steps from another address, starting at `start`, with the pauses between them `stretch` times as long. */
+function moved(steps: readonly Step[], client: string, start: number, stretch: number): Step[] {
+  const addresses = Int32Array.from([client, SERVER].flatMap((address) => [...Network.parse(address).words]));
+  let time = start;
+  return steps.map(({ observation, time: was }, at) => {
+    const gap = Math.max(0, was - (steps[at - 1]?.time ?? was));
+    time += Math.round(Math.max(gap, Math.min(LONGEST_GAP, gap * stretch)));
+    const change =
+      observation.type === "conversation"
+        ? { addresses, start: observation.start + time - was, end: time }
+        : { time, ends: { ...observation.ends, client, server: SERVER } };
+    return { time, client, observation: { ...observation, ...change } };
+  });
+}
+
+/** Plays the parts on one server, and gives each one's rows to its recording. */
+async function play(parts: readonly Part[], scene: Scene, stretchOf: () => number, seconds: number): Promise<void> {
+  const clients = parts.map((_, at) => `10.0.${at >> 8}.${at & 255}`);
+  const steps = parts.flatMap((part, at) =>
+    moved(part.steps, clients[at], START + scene.between(0, seconds) * SECOND, stretchOf()),
+  );
+  const feed: Feed = (detector) => {
+    for (const { observation } of steps.sort(byTime)) detector.observe(observation);
+  };
+  feed.memory = LEAST_MEMORY_MB;
+  const { guessing } = await rowsOf(feed);
+  // A few of a crowd stand for it.
+  for (const [at, { take, guesses }] of [...parts.entries()].slice(0, 24)) {
+    const examples = labelled(
+      guessing.filter(({ source }) => source === clients[at]),
+      (row) => (guesses ? isEvidentGuessing(row) && "password-guessing" : NORMAL),
+    );
+    take.recording.guessing.push(...thin(examples, guesses ? MOST_ALIKE.guesser : MOST_ALIKE.ordinary));
+  }
+}
+
+/** The same guesser, with an account of its own that it uses first. Its tries must then show their variety. */
+function asInsider(part: Part): Part[] {
+  const first = part.steps.find(isLogin);
+  if (!part.guesses || first?.observation.type !== "login") return [];
+  return [
+    { ...part, steps: [{ ...first, observation: { ...first.observation, outcome: "succeeded" } }, ...part.steps] },
+  ];
+}
+
+/** Some of a service's own clients, among many guessers that each give up sooner or later. */
+function crowdOf(parts: readonly Part[], scene: Scene): Part[] {
+  const [guessers, innocent] = [true, false].map((guesses) => parts.filter((part) => part.guesses === guesses));
+  const regulars = innocent.length > 0 ? Array.from({ length: scene.whole(2, 12) }, () => scene.pick(innocent)) : [];
+  const strangers = Array.from({ length: scene.whole(5, 400) }, () => scene.pick(guessers));
+  return [
+    ...regulars,
+    ...strangers.map((part, at) => ({ ...part, steps: part.steps.slice(0, at < 20 ? 200 : scene.whole(1, 60)) })),
+  ];
+}
+
+export async function addGuessingExamples(takes: readonly Take[]): Promise<void> {
+  const scene = new Scene(1);
+  const stretch = (): number => scene.scale(1, 600);
+  for (const watch of WATCHES) {
+    const all = takes.map((take) => partsOf(take, watch)).filter((parts) => parts.length > 0);
+    for (const parts of all) {
+      await play(parts, scene, () => 1, 0);
+      await play(parts, scene, stretch, 600);
+      if (parts[0].guesses) await play(parts.flatMap(asInsider), scene, stretch, 600);
+    }
+    const guessers = all.flat().filter(({ guesses }) => guesses);
+    for (let crowd = 0; crowd < CROWDS && guessers.length > 0; crowd++) {
+      const port = portOf(scene.pick(guessers));
+      const parts = all.flat().filter((part) => portOf(part) === port);
+      await play(crowdOf(parts, scene), scene, stretch, scene.scale(600, 86_400));
+    }
+  }
+}

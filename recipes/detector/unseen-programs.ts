@@ -1,0 +1,159 @@
+import type { Model } from "weir-ids";
+import { type LabRecording, labRecordings } from "../lab/recordings.ts";
+import { isWindowKind } from "./evidence.ts";
+import type { Recording } from "./examples.ts";
+import { fitModels } from "./fit.ts";
+import { fileFeed } from "./incidents.ts";
+import { isAttacker, serverLogs } from "./lab-runs.ts";
+import { blockTime, names, type Outcome, outcomeOf, summaryOf, withoutRules } from "./outcome.ts";
+
+const MOST_WRONG_PASSWORDS = 10;
+const FLOOD_SECONDS = { reported: 1, blocked: 5 };
+/** The jails that read the logs that Weir reads. */
+const COMMON_JAILS = ["sshd", "nginx-http-auth", "apache-auth"];
+/** Most logs give whole seconds. */
+const LOG_RESOLUTION = 1;
+
+export interface JudgedRun {
+  readonly run: LabRecording;
+  readonly packets: Outcome;
+  /** Absent where the server wrote no log that Weir reads. */
+  readonly logs?: Outcome;
+  readonly both: Outcome;
+}
+
+export async function judgeRun(run: LabRecording, models?: readonly Model[]): Promise<JudgedRun> {
+  const packets = await outcomeOf(fileFeed([run.capturePath]), models);
+  const paths = serverLogs(run);
+  if (paths.length === 0) return { run, packets, both: packets };
+  const logs = await outcomeOf(fileFeed(paths), models);
+  return { run, packets, logs, both: await outcomeOf(fileFeed([run.capturePath, ...paths]), models) };
+}
+
+const attackersOf = ({ clients }: LabRecording) => clients.filter(({ role }) => role === "attacker");
+const isFound = (run: LabRecording, { incidents }: Outcome): boolean =>
+  incidents.some((incident) => attackersOf(run).some(({ address }) => names(incident, address)));
+
+/** Prints how many of the cases pass, and names those that do not. */
+function tally(what: string, cases: readonly JudgedRun[], passes: (judged: JudgedRun) => boolean, list = true): void {
+  const failed = cases.filter((judged) => !passes(judged));
+  console.log(`${what}: ${cases.length - failed.length} of ${cases.length}.`);
+  if (list) for (const { run, both } of failed) console.log(`    ${run.name}: ${summaryOf(both)}`);
+}
+
+function wrongPasswordsBeforeBlock({ run, packets }: JudgedRun): number {
+  const counts = attackersOf(run).map(
+    ({ address, logins }) => logins.filter(({ time }) => time <= blockTime(packets, address)).length,
+  );
+  return Math.max(...counts);
+}
+
+function printBesideFail2ban(results: readonly JudgedRun[]): void {
+  const bans = results.flatMap((judged) =>
+    (judged.run.fail2ban?.bans ?? [])
+      .filter(
+        ({ jail, address }, at, all) =>
+          COMMON_JAILS.includes(jail) && all.findIndex((ban) => ban.address === address) === at,
+      )
+      .map((ban) => ({
+        ...judged,
+        banned: ban.time,
+        right: isAttacker(judged.run, ban.address),
+        blocked: judged.logs ? blockTime(judged.logs, ban.address) : Number.POSITIVE_INFINITY,
+      })),
+  );
+  const [right, wrong] = [true, false].map((wanted) => bans.filter((ban) => ban.right === wanted));
+  const of = (judged: JudgedRun) => judged as (typeof bans)[number];
+  tally("Attackers that fail2ban bans and Weir blocks, from the logs", right, (ban) =>
+    Number.isFinite(of(ban).blocked),
+  );
+  tally("Of those, no later", right, (ban) => of(ban).blocked <= of(ban).banned + LOG_RESOLUTION);
+  tally("Innocent clients that fail2ban bans and Weir spares", wrong, (ban) => !Number.isFinite(of(ban).blocked));
+}
+
+export function printRuns(results: readonly JudgedRun[], list = true): void {
+  const ordinary = results.filter(({ run }) => run.truth === "ordinary");
+  const scored = ordinary.filter(({ both }) => both.judged > 0);
+  const attacks = results.filter(({ run }) => isWindowKind(run.truth) || run.truth === "password-guessing");
+  const outcomes = ({ packets, logs, both }: JudgedRun): Outcome[] => [packets, logs ?? packets, both];
+  const sparesInnocents = (judged: JudgedRun): boolean =>
+    outcomes(judged).every(({ blocks }) => blocks.every(({ range }) => isAttacker(judged.run, `${range}`)));
+  console.log(`${ordinary.length} ordinary runs, of which ${scored.length} gave a model a row to score.`);
+  tally("With no block", scored, sparesInnocents);
+  tally(
+    "With no incident",
+    scored,
+    (judged) => outcomes(judged).every(({ incidents }) => incidents.length === 0),
+    list,
+  );
+  tally(
+    "Attack runs that spare their innocent clients",
+    attacks.filter(({ run }) => run.clients.some(({ role }) => role === "innocent")),
+    sparesInnocents,
+  );
+  tally(
+    "And name none of them",
+    attacks.filter(({ run }) => run.clients.some(({ role }) => role === "innocent")),
+    ({ run, both }) =>
+      both.incidents.every(({ sources }) =>
+        sources.every(({ address, takesPart }) => !takesPart || isAttacker(run, address)),
+      ),
+    list,
+  );
+  tally("Attack runs found from packets alone", attacks, ({ run, packets }) => isFound(run, packets), false);
+  tally("Attack runs found from packets and logs", attacks, ({ run, both }) => isFound(run, both), list);
+  if (!list) return;
+  tally(
+    "Found as one incident of the right kind",
+    attacks.filter(({ run, both }) => isFound(run, both)),
+    ({ run, both }) => both.incidents.length === 1 && both.incidents[0].kind === run.truth,
+  );
+  const guessers = attacks.filter(({ run }) =>
+    attackersOf(run).some(({ wrongPasswords }) => wrongPasswords > MOST_WRONG_PASSWORDS),
+  );
+  const isEncrypted = ({ run }: JudgedRun): boolean => /tls|https/.test(run.scenario);
+  for (const encrypted of [false, true]) {
+    const cases = guessers.filter((judged) => isEncrypted(judged) === encrypted);
+    const where = encrypted ? "under TLS" : "over SSH or in the clear";
+    tally(`Guessers ${where} blocked from packets`, cases, ({ packets }) => packets.blocks.length > 0, !encrypted);
+    tally(
+      `Within ${MOST_WRONG_PASSWORDS} wrong passwords`,
+      cases,
+      (judged) => wrongPasswordsBeforeBlock(judged) <= MOST_WRONG_PASSWORDS,
+      !encrypted,
+    );
+  }
+  const floods = attacks.filter(({ run }) => run.truth.endsWith("-flood"));
+  const since = ({ run }: JudgedRun, time: number): number => time - (run.attack?.start ?? 0);
+  tally(
+    `Floods reported within ${FLOOD_SECONDS.reported} s`,
+    floods,
+    (judged) => since(judged, judged.packets.firstReport) <= FLOOD_SECONDS.reported,
+  );
+  const provable = floods.filter(({ run }) => run.truth === "http-flood" || run.truth === "connection-flood");
+  tally(
+    `Floods with handshakes blocked within ${FLOOD_SECONDS.blocked} s`,
+    provable,
+    (judged) => since(judged, judged.packets.blocks.at(0)?.time ?? Number.POSITIVE_INFINITY) <= FLOOD_SECONDS.blocked,
+  );
+  printBesideFail2ban(results);
+}
+
+/** Runs each lab program's recordings through models, and a threshold, that were made without that program. */
+export async function checkUnseenPrograms(recordings: readonly Recording[]): Promise<void> {
+  const runs = labRecordings();
+  const [on, off]: JudgedRun[][] = [[], []];
+  for (const program of new Set(runs.map((run) => run.program))) {
+    const models = await fitModels(
+      recordings.filter(({ origin }) => origin !== program),
+      { records: false },
+    );
+    for (const run of runs.filter((candidate) => candidate.program === program)) {
+      on.push(await judgeRun(run, models));
+      off.push(await judgeRun(run, withoutRules(models)));
+    }
+  }
+  printRuns(on);
+  console.log("With the rules off:");
+  printRuns(off, false);
+}

@@ -1,0 +1,48 @@
+import { Network } from "../core/address.ts";
+import { SECOND } from "../core/time.ts";
+import { isThisServer } from "../incidents/direction.ts";
+import { type Finding, type FoundSource, weightOf } from "../incidents/finding.ts";
+import type { Excuse } from "./detector-settings.ts";
+
+/** Rates are taken over no less, so that a few packets at one moment are not a great one. */
+const SHORTEST = SECOND / 2;
+
+export const familyOf = ({ family, kind }: Pick<Finding, "family" | "kind">): string => family ?? kind;
+
+/** Of packets; undefined for a finding that counts something else. */
+export function rateOf(finding: Finding, weight: number): number | undefined {
+  return finding.events === undefined ? (weight * SECOND) / Math.max(SHORTEST, finding.end - finding.start) : undefined;
+}
+
+/** What calibration has shown to be ordinary. It excuses the source that was recorded, and nobody else. */
+export class Excuses {
+  private readonly bySource = new Map<string, { target: Network; mostPerSecond?: number }[]>();
+
+  constructor(excuses: readonly Excuse[]) {
+    for (const { family, source = "", target, mostPerSecond } of excuses) {
+      const key = `${family} ${source}`;
+      this.bySource.set(key, [...(this.bySource.get(key) ?? []), { target: Network.parse(target), mostPerSecond }]);
+    }
+  }
+
+  /** The finding without the sources that are excused, or nothing if they are all there is to it. */
+  apply(finding: Finding): Finding | undefined {
+    if (this.bySource.size === 0) return finding;
+    const total = weightOf(finding);
+    const excused = finding.sources.filter((source) => this.covers(finding, source.address, source.weight));
+    const others = finding.sources.filter((source) => !excused.includes(source));
+    if (others.some(({ takesPart }) => takesPart)) return { ...finding, sources: others };
+    const rest = total - excused.reduce((sum, { weight }) => sum + weight, 0);
+    if ((excused.length > 0 && rest <= total / 2) || this.covers(finding, "", rest)) return undefined;
+    return { ...finding, sources: finding.sources.map((source): FoundSource => ({ ...source, takesPart: false })) };
+  }
+
+  private covers(finding: Finding, source: string, weight: number): boolean {
+    const rate = rateOf(finding, weight) ?? 0;
+    return (this.bySource.get(`${familyOf(finding)} ${source}`) ?? []).some(
+      ({ target, mostPerSecond = rate }) =>
+        (target.overlaps(finding.target) || isThisServer(target) || isThisServer(finding.target)) &&
+        rate <= mostPerSecond,
+    );
+  }
+}

@@ -1,0 +1,136 @@
+import { formatAddress, Network } from "../../core/address.ts";
+import { SECOND } from "../../core/time.ts";
+import { featureRow } from "../../incidents/finding.ts";
+import type { Login } from "../../input/messages/message.ts";
+import { DESTINATION } from "../../input/packets/packet.ts";
+import type { EndedConversation } from "../../traffic/conversations/ended-conversation.ts";
+import { Scope } from "../../traffic/history/history-key.ts";
+import { Span } from "../../traffic/history/history-table.ts";
+import { Use, type UseHistory, UseMark } from "../../traffic/history/use-history.ts";
+import type { Observation } from "../../traffic/observation.ts";
+import { LOGIN_SERVICES } from "../../traffic/services.ts";
+import type { Detector, DetectorContext } from "../detector.ts";
+import type { JudgedRow } from "../row-model.ts";
+import { RowModel } from "../row-model.ts";
+import type { GuessingFeatures } from "./features.ts";
+import { GUESSING_PROFILE, guessingFeatures, triesOf } from "./features.ts";
+import { caseOf, reasonsFor } from "./verdict.ts";
+
+/** Before this many tries there is nothing to judge. */
+const LEAST = { failures: 2, hidden: 5, hiddenElsewhere: 16 };
+/** A long streak is scored again whenever it has grown by this factor. */
+const GROWTH = 1.125;
+const SCORED_EACH_TIME = 16;
+/** A slow guesser waits minutes between tries. */
+const QUIET = { least: 600 * SECOND, most: 7200 * SECOND, gaps: 4 };
+/** Logs and packets may both tell of one try. */
+const SERIES = { logged: 50, seen: 51 };
+
+interface Suspect extends JudgedRow {
+  readonly port: number;
+  readonly service: string;
+  readonly features: GuessingFeatures;
+}
+
+/** A login, or a connection that may have held some. */
+type Try = Login | EndedConversation;
+
+/** Scores a client's record each time that it tries to log in and is not seen to succeed. */
+export class GuessingDetector implements Detector {
+  // History counts the requests between logins.
+  readonly needs = ["login", "conversation", "http"] as const;
+  private readonly history: UseHistory;
+  private readonly model: RowModel;
+
+  constructor(private readonly context: DetectorContext) {
+    this.history = context.history.use;
+    this.model = new RowModel(GUESSING_PROFILE, context);
+  }
+
+  get judged(): number {
+    return this.model.judged;
+  }
+
+  observe(observation: Observation): void {
+    if ((observation.type !== "login" && observation.type !== "conversation") || !this.history.inStreak) return;
+    const isLoginService =
+      observation.type === "login" ||
+      LOGIN_SERVICES.has(observation.destinationPort) ||
+      this.mark(UseMark.failures) + this.mark(UseMark.unseen) > 0;
+    // A form that seems to take every password ends each streak at once, so its passwords are counted instead.
+    const seemsRight = observation.type === "login" && observation.outcome === "succeeded";
+    const count = seemsRight ? this.history.tally(this.client, Use.newPasswords, Span.day) : triesOf(this.history);
+    const scoredAt = this.mark(UseMark.scoredAt);
+    const enough =
+      this.mark(UseMark.failures) >= LEAST.failures || count >= (isLoginService ? LEAST.hidden : LEAST.hiddenElsewhere);
+    const due = enough && count !== scoredAt && (count >= GROWTH * scoredAt || count < SCORED_EACH_TIME);
+    if (!due && this.mark(UseMark.score) === 0) return;
+    const row = this.rowOf(observation, isLoginService);
+    if (due) this.score(row, count);
+    else this.model.load(row);
+    if (this.mark(UseMark.score) === 0) return;
+    const events = seemsRight ? 1 : Math.max(0, count - this.mark(UseMark.reportedAt));
+    this.report(observation, row, events);
+    this.history.setMark(this.client, UseMark.reportedAt, count);
+    for (const mark of [UseMark.connections, UseMark.packets, UseMark.bytes])
+      this.history.setMark(this.client, mark, 0);
+  }
+
+  private get client(): number {
+    return this.history.slots[Scope.client];
+  }
+
+  private mark(which: UseMark): number {
+    return this.history.mark(this.client, which);
+  }
+
+  /** Only a score that reaches the threshold is kept. */
+  private score(row: Suspect, count: number): void {
+    const [score] = this.model.score([row]);
+    this.history.setMark(this.client, UseMark.scoredAt, count);
+    this.history.setMark(this.client, UseMark.score, score >= this.model.threshold ? score : 0);
+  }
+
+  private rowOf(attempt: Try, isLoginService: boolean): Suspect {
+    const [address, target, port, time] =
+      attempt.type === "login"
+        ? [Network.parse(attempt.ends.client).words, attempt.ends.server, attempt.ends.serverPort, attempt.time]
+        : [attempt.addresses, formatAddress(attempt.addresses, DESTINATION), attempt.destinationPort, attempt.end];
+    const service =
+      attempt.service === "tls" || attempt.service === "" ? (LOGIN_SERVICES.get(port) ?? "") : attempt.service;
+    const features = guessingFeatures(this.history, { time, service, isLoginService });
+    const protocol = attempt.type === "login" ? attempt.ends.protocol : attempt.protocol;
+    const source = this.history.sourceOf(this.client, address);
+    return { profile: GUESSING_PROFILE, time, source, target, protocol, port, service, features };
+  }
+
+  private report(
+    attempt: Try,
+    { time, source, target, protocol, port, service, features }: Suspect,
+    events: number,
+  ): void {
+    const ends = attempt.type === "login" ? attempt.ends : undefined;
+    const provedHandshake = attempt.type === "login" ? attempt.ends.proved : attempt.proved;
+    const isFirst = this.mark(UseMark.reportedAt) === 0;
+    this.context.report({
+      kind: "password-guessing",
+      model: this.model.name,
+      score: this.mark(UseMark.score),
+      target: Network.parse(target),
+      protocol,
+      service: service || undefined,
+      targetPort: port || undefined,
+      series: ends?.logged ? SERIES.logged : SERIES.seen,
+      start: (isFirst && Math.min(time, this.mark(UseMark.streakStart))) || time,
+      end: time,
+      quiet: Math.min(QUIET.most, Math.max(QUIET.least, QUIET.gaps * SECOND * features.seconds_between_tries || 0)),
+      events,
+      conversations: this.mark(UseMark.connections),
+      packets: this.mark(UseMark.packets),
+      bytes: this.mark(UseMark.bytes),
+      sources: [{ address: source, weight: events, takesPart: true, provedHandshake, ...caseOf(features, ends) }],
+      sourceCount: 1,
+      explain: () => ({ reasons: reasonsFor(features), evidence: featureRow(GUESSING_PROFILE, features) }),
+    });
+  }
+}

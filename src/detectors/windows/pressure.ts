@@ -1,0 +1,82 @@
+import { BoundedMap } from "../../core/bounded-map.ts";
+import { formatCount } from "../../core/format-count.ts";
+import { SECOND } from "../../core/time.ts";
+import type { FoundSource } from "../../incidents/finding.ts";
+import { Count } from "../../traffic/windows/activity.ts";
+import type { JudgedWindow } from "./window-findings.ts";
+
+/** The bar for blocking a flood. The largest page is loaded sooner, and with fewer requests. */
+const BAR = { seconds: 3, load: 500, score: 0.8, overUsual: 3, connections: 6 };
+/** Responses that vary less are one page. */
+const ALIKE = 0.005;
+/** Slow HTTP needs few connections to do its harm, but must hold them. */
+const SLOW_BAR = { seconds: 10, load: 100 };
+const PACKETS_IN_A_REQUEST = 10;
+const MOST_SOURCES = 20_000;
+const LOADS = [
+  "syn-flood",
+  "ack-flood",
+  "udp-flood",
+  "icmp-flood",
+  "reflection",
+  "http-flood",
+  "connection-flood",
+  "slow-http",
+];
+
+interface Run {
+  readonly start: number;
+  end: number;
+  /** When its last window ended. */
+  until: number;
+  requests: number;
+  opened: number;
+  packets: number;
+}
+
+export type Case = Pick<FoundSource, "grounds" | "doubt">;
+
+/** Follows how long each source keeps up its part in a flood, and so tells whether it meets the bar for a block. */
+export class Pressure {
+  private readonly runs = new BoundedMap<string, Run>(MOST_SOURCES);
+
+  get evicted(): number {
+    return this.runs.evicted;
+  }
+
+  /** Call once with each window of one source that takes part in an attack. */
+  caseOf({ window, kind, score, features }: JudgedWindow): Case {
+    if (!LOADS.includes(kind)) return { doubt: "only the shape of its traffic shows an attack" };
+    if (score < BAR.score) return { doubt: "its traffic is too like a busy client's" };
+    if (kind === "http-flood" && window.conversations <= BAR.connections && !(features.response_variation < ALIKE))
+      return { doubt: "it fetches different things on a few connections, as a crawler does" };
+    const key = `${window.source()} ${window.target()} ${window.protocol} ${window.length}`;
+    const earlier = this.runs.get(key);
+    // One window may be missed.
+    const goesOn = earlier && Math.abs(window.start - earlier.until) <= Math.min(window.seconds, 5) * SECOND;
+    const run = goesOn ? earlier : { start: window.firstTime, end: 0, until: 0, requests: 0, opened: 0, packets: 0 };
+    run.end = window.lastTime;
+    run.until = window.end;
+    run.requests += window.totals[Count.requests] || 0;
+    run.opened += window.totals[Count.opened] || 0;
+    run.packets += window.totals[Count.packets];
+    this.runs.set(key, run);
+    const seconds = (run.end - run.start) / SECOND;
+    const lasted = `${Math.round(seconds)} s`;
+    if (kind === "slow-http") {
+      const held = Math.max(seconds, features.mean_age_seconds);
+      if (held < SLOW_BAR.seconds || window.conversations < SLOW_BAR.load)
+        return { doubt: "it has not held many connections for long" };
+      return { grounds: `${formatCount(window.conversations)} connections held for ${Math.round(held)} s` };
+    }
+    const [load, noun] = run.requests > run.opened ? [run.requests, "requests"] : [run.opened, "conversations"];
+    const heavy =
+      load >= BAR.load ||
+      (kind !== "http-flood" && kind !== "connection-flood" && run.packets >= BAR.load * PACKETS_IN_A_REQUEST);
+    if (seconds < BAR.seconds || !heavy) return { doubt: "its load has been no more than a burst" };
+    if (features.load_over_usual < BAR.overUsual) return { doubt: "the service usually takes as much" };
+    const amount =
+      load >= BAR.load ? `${formatCount(Math.round(load))} ${noun}` : `${formatCount(Math.round(run.packets))} packets`;
+    return { grounds: `${amount} in ${lasted}` };
+  }
+}

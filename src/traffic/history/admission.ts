@@ -1,0 +1,24 @@
+import { SECOND } from "../../core/time.ts";
+
+/** A second: far more than scan one target or one site, and far fewer than a forger can invent. */
+const MOST = { forTarget: 50, inAll: 2000 };
+const CELLS = 1 << 12;
+
+/** Limits how fast sources that may be forged get records. A flood on one host uses up only that host's share. */
+export class Admission {
+  private readonly admitted = new Int32Array(CELLS);
+  private total = 0;
+  private second = Number.NEGATIVE_INFINITY;
+
+  /** `target` is a hash of its address. */
+  admits(target: number, time: number): boolean {
+    const second = Math.floor(time / SECOND);
+    // Conversations end out of order by up to their timeouts.
+    if (second > this.second || second < this.second - 60) {
+      if (this.total > 0) this.admitted.fill(0);
+      this.total = 0;
+      this.second = second;
+    }
+    return this.admitted[target & (CELLS - 1)]++ < MOST.forTarget && this.total++ < MOST.inAll;
+  }
+}

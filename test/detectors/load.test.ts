@@ -1,0 +1,117 @@
+import { describe, expect, test } from "vitest";
+import { decideBlocks, TcpFlag } from "weir-ids";
+import { faintFlood } from "../../generator/attacks/floods.ts";
+import { toCapture } from "../../generator/capture-file.ts";
+import { failToConnect } from "../../generator/connection.ts";
+import { chooseExporter } from "../../generator/exporter.ts";
+import { resolver } from "../../generator/ordinary/datagrams.ts";
+import { keepAlives, loadBalancer, mailServer, natGateway } from "../../generator/ordinary/site.ts";
+import { hostOf } from "../../generator/scenario.ts";
+import { member } from "../../generator/scene.ts";
+import { incidentsIn } from "../../recipes/detector/incidents.ts";
+import { textbook, traffic } from "../support/traffic.ts";
+
+const SERVER = "198.18.4.10";
+const ATTACKER = "203.0.113.66";
+const { syn, rst, ack } = TcpFlag;
+const incidents = (packets, style) => incidentsIn(toCapture(packets), undefined, style && chooseExporter(style, 1));
+const outline = (found) => found.map(({ kind, target }) => `${kind} ${target}`);
+const inbound = (packets) => packets.filter(({ to }) => `${to.host}` === `${hostOf(SERVER)}`);
+
+const retrying = (scene, host) => {
+  const clients = scene.hosts(50);
+  for (const time of scene.arrivals(100)) failToConnect(scene, scene.pick(clients), { host, port: 5432 }, time, true);
+};
+const steadySweep = (scene, host) => {
+  const scanner = scene.client(hostOf(ATTACKER));
+  let turn = 0;
+  for (const time of scene.arrivals(20, { steady: true }))
+    scene.tcp(time, scanner, { host: member(host, 65_536, turn++), port: 22 }, syn);
+};
+
+describe.each([undefined, "zeek", "one-way"])("from packets or %s records", (style) => {
+  test.each([
+    ["50 clients retrying a refused port", () => traffic(retrying, SERVER, { seconds: 70 })],
+    ["a NAT gateway", () => traffic((scene, host) => natGateway(scene, host, 1000), SERVER, { budget: 60_000 })],
+    ["a load balancer", () => traffic((scene, host) => loadBalancer(scene, host, 1000), SERVER, { budget: 60_000 })],
+    ["a mail server", () => traffic((scene, host) => mailServer(scene, host, 20), SERVER, { seconds: 70 })],
+    [
+      "keep-alives in one direction",
+      () => inbound(traffic((scene, host) => keepAlives(scene, host, 5000), SERVER, { seconds: 70 })),
+    ],
+    ["a resolver's answers alone", () => inbound(traffic(resolver, SERVER, { seconds: 70 }))],
+  ])("%s raise nothing", async (_, make) => {
+    expect(outline(await incidents(make(), style))).toEqual([]);
+  });
+
+  test("one steady sweep is one incident", async () => {
+    expect(await incidents(traffic(steadySweep, SERVER, { seconds: 400 }), style)).toMatchObject([
+      { kind: "host-sweep" },
+    ]);
+  });
+});
+
+test.each([
+  ["tcp", "syn-flood"],
+  ["udp", "udp-flood"],
+])("a forged flood of 50 %s packets a second is found", async (protocol, kind) => {
+  const flood = traffic((scene, host) => faintFlood(scene, host, protocol, 50), SERVER, { seconds: 20 });
+  expect(outline(await incidents(flood))).toEqual([`${kind} ${SERVER}`]);
+});
+
+test("3,500 resets a second from one source to port 53 are a flood", async () => {
+  const resets = (scene, host) => {
+    for (const time of scene.arrivals(3500)) scene.tcp(time, scene.client(hostOf(ATTACKER)), { host, port: 53 }, rst);
+  };
+  expect(outline(await incidents(traffic(resets, SERVER)))).toEqual([`ack-flood ${SERVER}`]);
+});
+
+test("80 refused SYNs in 8 s are no flood", async () => {
+  const knocks = (scene, host) => {
+    for (let at = 0; at < 80; at++) {
+      const { from, to } = scene.tcp(at / 10, scene.client(hostOf(ATTACKER)), { host, port: 443 }, syn);
+      scene.tcp(at / 10 + 0.001, to, from, rst | ack);
+    }
+  };
+  expect(await incidents(traffic(knocks, SERVER))).toEqual([]);
+});
+
+describe.each([
+  [1024, "198.18.4.0/22"],
+  [65_536, "198.18.0.0/16"],
+])("spread over %i hosts", (size, range) => {
+  const spread = (send) => (scene, host) => {
+    for (const time of scene.arrivals(5000))
+      send(scene, time, scene.host(), member(host, size, scene.random.below(size)));
+  };
+
+  test.each([
+    ["syn-flood", (scene, time, from, host) => scene.tcp(time, scene.client(from), { host, port: 80 }, syn)],
+    ["reflection", (scene, time, from, host) => scene.udp(time, { host: from, port: 123 }, scene.client(host), 440)],
+  ])("a %s is one incident", async (kind, send) => {
+    expect(outline(await incidents(traffic(spread(send), SERVER, { budget: 100_000, seconds: 20 })))).toEqual([
+      `${kind} ${range}`,
+    ]);
+  });
+});
+
+test.each(["http-flood", "connection-flood"])(
+  "a %s is blocked once it has lasted, and a burst is only reported",
+  async (kind) => {
+    const decision = async (seconds) => {
+      const found = await incidents(traffic(textbook[kind](ATTACKER), SERVER, { seconds }));
+      expect(outline(found)).toEqual([`${kind} ${SERVER}`]);
+      return decideBlocks(found[0], { protections: [] });
+    };
+    expect(await decision(1)).toEqual({
+      block: [],
+      spared: [{ address: ATTACKER, reason: expect.stringContaining("burst") }],
+    });
+    expect((await decision(4)).block).toEqual([ATTACKER]);
+  },
+);
+
+test("a scan of one port in five minutes is one incident", async () => {
+  const scan = traffic(textbook["port-scan"](ATTACKER, 1 / 300), SERVER, { seconds: 6 * 3600 });
+  expect(await incidents(scan)).toMatchObject([{ kind: "port-scan", packets: scan.length / 2 }]);
+});
