@@ -4,8 +4,9 @@ import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import { isInputError, isOutOfMemory } from "../core/errors.ts";
+import { explainOutOfMemory } from "../core/memory-limit.ts";
 import { packageFile } from "../core/package-file.ts";
-import { clearProgress, printNotice } from "./terminal.ts";
+import { clearProgress, outliveStandardOutput, printNotice } from "./terminal.ts";
 
 // Importing a CommonJS package makes Node scan its source first.
 const commander: typeof import("commander") = createRequire(import.meta.url)("commander");
@@ -27,6 +28,7 @@ const SUMMARIES = {
   fleet: "detect and block across many machines, over NATS",
   serve: "run the web console",
 };
+const OUTPUT_FLAGS = ["output", "report"];
 const USAGE_STATUS = 2;
 const INTERRUPTED_STATUS = 130;
 
@@ -42,6 +44,10 @@ async function run(args: string[]): Promise<void> {
   program.exitOverride().enablePositionalOptions();
   // A mistyped flag's value may hold a password or a webhook's secret, and errors end up in logs.
   program.configureOutput({ outputError: (text, write) => write(text.replace(/(unknown option '[^=']+)=.*'/, "$1'")) });
+  program.hook("preAction", (_, command) => {
+    const flags = command.opts();
+    if (OUTPUT_FLAGS.some((flag) => flags[flag] !== undefined && flags[flag] !== "-")) outliveStandardOutput();
+  });
   const wanted = args[0] === "help" ? args[1] : args[0];
   for (const [name, summary] of Object.entries(SUMMARIES)) {
     const command = program.command(name).description(summary);
@@ -54,11 +60,13 @@ function exitStatus(error: unknown): number {
   if (error instanceof commander.CommanderError) return error.exitCode === 0 ? 0 : USAGE_STATUS;
   if (error instanceof Error && error.name === "AbortError") return INTERRUPTED_STATUS;
   if (isInputError(error)) printNotice(`weir: ${error.message}`);
-  else if (isOutOfMemory(error)) printNotice("weir: out of memory; use fewer rows or columns, or a larger machine");
+  else if (isOutOfMemory(error)) printNotice(`weir: ${explainOutOfMemory()}`);
   else throw error;
   return USAGE_STATUS;
 }
 
+// Nobody is left to tell, and the work is still worth finishing.
+process.stderr.on("error", () => {});
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code === "EPIPE") process.exit(0);
   printNotice(`weir: cannot write the output: ${error.message}`);

@@ -14,6 +14,7 @@ export function addRecordFileFlags(command: Command): Command {
       "--read-as <what>",
       "take captures as packets, or as the flow exports that they carry (default: by content)",
     )
+    .option("--as-captured", "keep duplicate packets and records, and the times of a second clock")
     .option("--exporters <cidr>", "read flow exports only from these addresses", collectRanges)
     .option("--sampling <n>", "exporters that state no sampling rate look at one packet in this many");
 }

@@ -9,10 +9,8 @@ export function runAsService(reloaded: string, reload: () => Promise<void>): voi
     ),
   );
   // Output that is redirected to a full disk must not end the watch.
-  for (const stream of [process.stdout, process.stderr]) {
-    const handlers = stream.listeners("error");
-    stream.removeAllListeners("error").on("error", (error: NodeJS.ErrnoException) => {
-      if (error.code !== "ENOSPC") for (const handle of handlers) handle(error);
-    });
-  }
+  const handlers = process.stdout.listeners("error");
+  process.stdout.removeAllListeners("error").on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "ENOSPC") for (const handle of handlers) handle(error);
+  });
 }

@@ -5,6 +5,7 @@ import type { Progress, RunOptions } from "../core/run-options.ts";
 const BAR_WIDTH = 24;
 const REDRAW_MS = 100;
 const CLEAR_LINE = "\r\x1b[K";
+const FAILED_STATUS = 2;
 const SIGINT_STATUS = 130;
 
 export function clearProgress(): void {
@@ -19,6 +20,20 @@ export function printResult(text: string): void {
 export function printNotice(notice: string): void {
   clearProgress();
   process.stderr.write(`${notice.split("\n").map(printable).join("\n")}\n`);
+}
+
+/**
+ * For a run that has other outputs to complete: it goes on when standard output is closed or full. The main program's
+ * handler, which would end it, is in another bundle.
+ */
+export function outliveStandardOutput(): void {
+  let failed = false;
+  process.stdout.removeAllListeners("error").on("error", (error: NodeJS.ErrnoException) => {
+    if (failed || error.code === "EPIPE") return;
+    failed = true;
+    printNotice(`weir: cannot write the output: ${error.message}; the other outputs go on`);
+    process.exitCode = FAILED_STATUS;
+  });
 }
 
 let lastDrawn = 0;

@@ -3,6 +3,7 @@ import { open, stat } from "node:fs/promises";
 import { addAbortSignal } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { explainSystemError, InputError } from "./errors.ts";
+import { systemPath } from "./file-name.ts";
 import { GZIP_MAGIC, gunzipChunks } from "./gunzip.ts";
 
 export const STANDARD_INPUT = "-";
@@ -51,7 +52,7 @@ class PeekableChunks {
 }
 
 async function* fileChunks(path: string): Chunks {
-  const file = await open(path);
+  const file = await open(systemPath(path));
   try {
     const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
     for (let count = 1; ; count++) {
@@ -133,7 +134,7 @@ export class Input {
   }
 
   private pipe(): AsyncIterable<Buffer> {
-    const stream = this.path === STANDARD_INPUT ? process.stdin : createReadStream(this.path);
+    const stream = this.path === STANDARD_INPUT ? process.stdin : createReadStream(systemPath(this.path));
     return addAbortSignal(this.stopped.signal, stream);
   }
 }
@@ -144,7 +145,7 @@ export function inputName(path: string): string {
 
 export async function statInput(path: string): Promise<Stats> {
   try {
-    return path === STANDARD_INPUT ? fstatSync(0) : await stat(path);
+    return path === STANDARD_INPUT ? fstatSync(0) : await stat(systemPath(path));
   } catch (error) {
     throw explainSystemError(error, `read ${inputName(path)}`);
   }

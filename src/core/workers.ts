@@ -1,14 +1,22 @@
 import { availableParallelism } from "node:os";
 import type { TransferListItem } from "node:worker_threads";
 import type { Tinypool } from "tinypool";
+import { addressSpaceLimit } from "./memory-limit.ts";
 import { packageFile } from "./package-file.ts";
 import type { RunOptions } from "./run-options.ts";
 
+/** A thread that cannot reserve its address space ends the whole process. */
+const THREAD_KILOBYTES = 2 ** 21;
+
 let pool: Promise<Tinypool> | undefined;
+
+function threadsThatFit(): number {
+  return Math.max(1, Math.floor((addressSpaceLimit() ?? Number.POSITIVE_INFINITY) / THREAD_KILOBYTES));
+}
 
 /** How many threads a job may keep busy, the calling one included. */
 export function threadCount(options: RunOptions): number {
-  return options.threads ?? availableParallelism();
+  return options.threads ?? Math.min(availableParallelism(), threadsThatFit());
 }
 
 /**

@@ -21,6 +21,8 @@ export interface InputSettings {
   readonly delay?: string;
   /** `packets` or `exports`. */
   readonly readAs?: string;
+  /** Keeps duplicates, and the times of a second clock. */
+  readonly asCaptured?: boolean;
 }
 
 export function parseSampling(text: string): number {
@@ -39,6 +41,7 @@ export function inputOptions(settings: InputSettings): InputOptions {
   return {
     interface: settings.interface,
     filter: settings.filter,
+    asCaptured: settings.asCaptured,
     follow,
     listen: listen?.map(parseListenAddress),
     exporters: exporters?.map(Network.parse),

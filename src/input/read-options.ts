@@ -19,6 +19,8 @@ export interface ReadRecordsOptions extends ReadOptions, ExportOptions {
 export interface SourceOptions extends ReadRecordsOptions {
   /** By default, everything. */
   readonly wanted?: readonly Content[];
+  /** Keeps duplicates, and the times of a second clock. */
+  readonly asCaptured?: boolean;
   /** A file that unpacks to more is refused. */
   readonly mostBytes?: number;
 }

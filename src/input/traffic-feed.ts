@@ -4,7 +4,9 @@ import { LinkClock } from "./live/link-clock.ts";
 import type { LiveCapture, LiveSummary } from "./live/live-capture.ts";
 import { isPresent } from "./live/present.ts";
 import { FrameSink } from "./packets/frame-sink.ts";
-import type { CaptureSummary } from "./packets/summary.ts";
+import { Mirror } from "./packets/mirror/mirror.ts";
+import type { Packet } from "./packets/packet.ts";
+import { type CaptureSummary, unreadFrames } from "./packets/summary.ts";
 import type { InputOptions } from "./read-options.ts";
 import { LoggedFeed, type LoggedSummary } from "./records/logged-feed.ts";
 import { readFiles, type Takers } from "./sources/read-sources.ts";
@@ -22,6 +24,7 @@ export class TrafficFeed {
   private capture?: LiveCapture;
   private logged?: LoggedFeed;
   private pipeClock?: LinkClock;
+  private mirror?: Mirror;
 
   constructor(
     private readonly sink: TrafficSink,
@@ -31,7 +34,7 @@ export class TrafficFeed {
   get summary(): InputSummary {
     const packets = (this.capture ?? this.frames)?.summary;
     if (!packets) return this.logged?.summary ?? new FrameSink(() => {}).summary;
-    return { ...this.logged?.outlet.messageCounts, ...packets };
+    return { ...this.logged?.outlet.messageCounts, ...(this.mirror?.amend(packets) ?? packets) };
   }
 
   get counters(): Counters {
@@ -40,12 +43,13 @@ export class TrafficFeed {
       const { formats: _, ...counters } = summary;
       return counters;
     }
-    const { packets, bytes, frames } = summary;
+    const { packets, bytes, frames, duplicatePackets = 0, realignedPackets = 0, clockSkewSeconds = 0 } = summary;
     const live = this.capture?.summary;
     return {
       ...this.logged?.outlet.messageCounts,
       ...(this.logged && { malformedRecords: this.logged.outlet.counts.malformedRecords }),
-      ...{ packets, bytes, skippedFrames: frames - packets },
+      ...{ packets, bytes, skippedFrames: frames - packets - duplicatePackets, unreadFrames: unreadFrames(summary) },
+      ...{ duplicatePackets, realignedPackets, clockSkewSeconds },
       ...(this.pipeClock && { backlogSeconds: this.pipeClock.backlogSeconds }),
       ...(live && {
         kernelDrops: live.kernelDrops,
@@ -62,7 +66,7 @@ export class TrafficFeed {
   /** While a pipe that carries traffic as it happens is silent, the clock supplies the time. */
   async readPipe(path: string): Promise<void> {
     const group = new TaskGroup(this.options.signal);
-    const clock = new LinkClock((time) => this.sink.advanceTo(time));
+    const clock = new LinkClock((time) => this.passSilence(time));
     const afterChunk = async (): Promise<void> => {
       clock.hold();
       await this.options.afterChunk?.();
@@ -83,7 +87,6 @@ export class TrafficFeed {
   private async watchAll(group: TaskGroup): Promise<void> {
     const options = { ...this.options, signal: group.signal };
     const { interface: link, filter, follow = [], listen = [] } = options;
-    const { sink } = this;
     if (follow.length + listen.length > 0) {
       const [{ openFollowedLogs }, { collectExports }] = await Promise.all([
         import("./live/follow.ts"),
@@ -96,8 +99,8 @@ export class TrafficFeed {
     }
     if (link !== undefined) {
       const { LiveCapture } = await import("./live/live-capture.ts");
-      const onSilence = (time: number): void => sink.advanceTo(time);
-      this.capture = new LiveCapture({ interface: link, filter }, (packet) => sink.addPacket(packet), {
+      const onSilence = (time: number): void => this.passSilence(time);
+      this.capture = new LiveCapture({ interface: link, filter }, this.packetTaker(), {
         ...options,
         onSilence,
       });
@@ -107,11 +110,23 @@ export class TrafficFeed {
   }
 
   private takers(onLogged?: (logged: LoggedFeed) => void): Takers {
-    const { sink } = this;
     return {
-      frames: () => (this.frames ??= new FrameSink((packet) => sink.addPacket(packet))),
+      frames: () => (this.frames ??= new FrameSink(this.packetTaker())),
       outlet: () => (this.logged ?? this.openLogged(onLogged)).outlet,
     };
+  }
+
+  private packetTaker(): (packet: Packet) => void {
+    const { sink } = this;
+    if (this.options.asCaptured) return (packet) => sink.addPacket(packet);
+    const mirror = new Mirror((packet) => sink.addPacket(packet));
+    this.mirror = mirror;
+    return (packet) => mirror.add(packet);
+  }
+
+  private passSilence(time: number): void {
+    this.mirror?.flush();
+    this.sink.advanceTo(time);
   }
 
   private openLogged(onOpen?: (logged: LoggedFeed) => void): LoggedFeed {
@@ -122,6 +137,9 @@ export class TrafficFeed {
 
   /** What was read before a failure is judged too. */
   private thenFinish(reading: Promise<void>): Promise<void> {
-    return reading.finally(() => this.logged?.finish());
+    return reading.finally(() => {
+      this.mirror?.flush();
+      return this.logged?.finish();
+    });
   }
 }

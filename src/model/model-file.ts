@@ -1,6 +1,7 @@
 import * as v from "valibot";
-import { InputError, isInputError } from "../core/errors.ts";
+import { InputError, isInputError, isOutOfMemory } from "../core/errors.ts";
 import { inputName, peekInput, readInput } from "../core/input.ts";
+import { explainOutOfMemory } from "../core/memory-limit.ts";
 import { MAX_CLASSES, MAX_COLUMNS } from "../table/limits.ts";
 import { pack, statedBytes, unpack } from "./container.ts";
 import type { Model } from "./model.ts";
@@ -52,6 +53,7 @@ export function encodeModel(model: Model): Uint8Array {
 
 function describeFault(error: unknown): string {
   if (isInputError(error)) return error.message;
+  if (isOutOfMemory(error)) return explainOutOfMemory();
   if (!v.isValiError(error)) return `it is malformed (${(error as Error).message})`;
   return `it is malformed at ${v.getDotPath(error.issues[0]) ?? "its predictor"} (${error.message.slice(0, 200)})`;
 }

@@ -5,6 +5,8 @@ interface Meaning {
   readonly gauge?: boolean;
   /** Any but zero means that something was missed. */
   readonly loss?: boolean;
+  /** It counts a fault of the input that Weir made good. */
+  readonly mended?: boolean;
 }
 
 /** What each counter of a detection means. */
@@ -12,6 +14,22 @@ export const COUNTERS: Readonly<Record<string, Meaning | undefined>> = {
   packets: { words: "IP packets read" },
   bytes: { words: "bytes of IP packets read" },
   skippedFrames: { words: "frames that held no readable IP packet" },
+  unreadFrames: { words: "frames whose traffic could not be read, and was not judged", loss: true },
+  unjudgedMulticast: { words: "packets or flow records to multicast or broadcast addresses, which are not judged" },
+  unjudgedProtocols: { words: "packets or flow records that are not TCP, UDP or ICMP, and so are not judged" },
+  uncountedRecords: {
+    words: "flow records with no packet counts, which were not judged; run Zeek with -C",
+    loss: true,
+  },
+  judgedShare: { words: "share of the traffic that the detectors looked at", gauge: true },
+  duplicatePackets: { words: "duplicate packets removed", mended: true },
+  duplicateRecords: { words: "flow records removed because another exporter or log had reported them", mended: true },
+  realignedPackets: { words: "packets of a second clock moved to the time of the first", mended: true },
+  clockSkewSeconds: {
+    words: "seconds between the clocks of the two directions, so answers look unasked; shift one with editcap -t",
+    gauge: true,
+    loss: true,
+  },
   records: { words: "flow records read" },
   lookups: { words: "DNS look-ups read from logs" },
   hellos: { words: "TLS hellos read from logs" },
@@ -67,6 +85,7 @@ export const COUNTERS: Readonly<Record<string, Meaning | undefined>> = {
   evictedBlocks: { words: "blocks ended early for lack of room", loss: true },
   firewallFailures: { words: "failed changes to the firewall", loss: true },
   storeLosses: { words: "incidents that did not reach the store", loss: true },
+  storeTrafficLosses: { words: "seconds of traffic totals that did not reach the store", loss: true },
   eveLosses: { words: "records that did not reach the EVE file", loss: true },
   webhookLosses: { words: "records that did not reach the webhook", loss: true },
 };

@@ -160,8 +160,9 @@ export class IncidentResponse {
     await this.openOutputs();
     const path = settings.store ?? (this.blocking ? DEFAULT_STORE : undefined);
     if (path !== undefined) {
-      const { openStore, openStoreOrMemory } = await import("./store/store.ts");
-      this.store = await (options.input.live ? openStoreOrMemory(path, options) : openStore(path, { create: true }));
+      this.store = options.input.live
+        ? await (await import("./store/live-store.ts")).openLiveStore(path, options)
+        : await (await import("./store/store.ts")).openStore(path, { create: true });
       if (this.blocking) await this.startEnforcer(this.store);
       await this.startRecorder(this.store);
     }
@@ -195,7 +196,7 @@ export class IncidentResponse {
     const { options, sinks } = this;
     const { eve, webhook, metrics } = this.settings;
     if (eve !== undefined) {
-      this.eve = new (await import("./outputs/eve-file.ts")).EveFile(eve, options);
+      this.eve = new (await import("./outputs/eve-file.ts")).EveFile(eve, { ...options, live: options.input.live });
       sinks.push(this.eve);
     }
     if (webhook !== undefined) sinks.push(new (await import("./outputs/webhook.ts")).Webhook(webhook, options));

@@ -3,7 +3,7 @@ import type { RunOptions } from "../core/run-options.ts";
 /** A fault that may recur many times a second. The user hears when it starts and when it ends. */
 export class Trouble {
   count = 0;
-  private present = false;
+  present = false;
 
   /** `action` is like "write eve.json". */
   constructor(

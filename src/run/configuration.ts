@@ -73,6 +73,7 @@ async function settingsSchema(folder: string) {
     sampling: textOrNumber("must be a number"),
     delay: duration,
     readAs: text,
+    asCaptured: flag,
   } satisfies Record<keyof DetectSettings, unknown>;
   return { names: Object.keys(entries), check: v.safeParser(v.partial(v.object(entries))) };
 }

@@ -72,9 +72,11 @@ export class Detection {
       this.response = undefined;
       await response.close({ failed });
     }
-    const { eveLosses, storeLosses } = response.counters;
-    if (!input.live && (eveLosses || storeLosses)) {
-      throw new InputError(`${eveLosses ? settings.eve : settings.store} is incomplete; make room and run again`);
+    const { eveLosses, storeLosses, storeTrafficLosses } = response.counters;
+    if (!input.live && (eveLosses || storeLosses || storeTrafficLosses)) {
+      throw new InputError(
+        `${eveLosses ? settings.eve : settings.store} is incomplete; make room or end its lock, and run again`,
+      );
     }
     return response.counters;
   }

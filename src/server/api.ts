@@ -1,6 +1,7 @@
 /** What the server and the page agree on. Times are milliseconds since 1970. */
 
 import type { Block } from "../respond/blocking/block.ts";
+import type { Coverage } from "../respond/coverage.ts";
 
 export const LIMITS = {
   urlBytes: 4 * 2 ** 20,
@@ -52,6 +53,7 @@ export interface IncidentView {
 }
 
 export interface Timeline {
+  readonly coverage: Coverage;
   readonly traffic: TrafficSeries;
   readonly incidents: readonly IncidentView[];
   /** Of which `incidents` may be only a part. */

@@ -3,6 +3,7 @@ import { isInputError } from "../core/errors.ts";
 import { inputName, STANDARD_INPUT } from "../core/input.ts";
 import { openTraffic } from "../input/open-traffic.ts";
 import { TooLargeError } from "../input/sources/open-file.ts";
+import { coverageOf } from "../respond/coverage.ts";
 import type { IncidentReport } from "../respond/report.ts";
 import { Detection } from "../run/detection.ts";
 import { type CaptureResult, LIMITS } from "./api.ts";
@@ -36,7 +37,10 @@ async function judge({ name, settings, mostBytes }: CaptureJob): Promise<Capture
     const { packets = 0, conversations = 0, incidents: incidentCount = 0 } = counters;
     const incidents = reports.sort((a, b) => a.incident.start - b.incident.start).map((report) => viewIncident(report));
     notices.push(...warningsOf(counters));
-    return { result: { traffic: traffic.series(), incidents, incidentCount, packets, conversations, notices } };
+    const coverage = coverageOf(counters);
+    return {
+      result: { coverage, traffic: traffic.series(), incidents, incidentCount, packets, conversations, notices },
+    };
   } catch (error) {
     if (!isInputError(error)) throw error;
     return { fault: named(error.message), tooLarge: error instanceof TooLargeError };

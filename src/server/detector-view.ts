@@ -1,6 +1,7 @@
 import type { Counters } from "../core/counters.ts";
 import { formatCount } from "../core/format-count.ts";
 import { COUNTERS } from "../respond/counters.ts";
+import { coverageOf, describePassedBy } from "../respond/coverage.ts";
 import { isDetectorRunning } from "../respond/store/recorder.ts";
 import { type DetectorStatus, STATUS_LIFE_MS } from "../respond/store/store.ts";
 import type { DetectorView } from "./api.ts";
@@ -10,11 +11,12 @@ const FLEET_ROLES = { sensor: "Sensor", detector: "Detector", enforcer: "Enforce
 
 /** A phrase for each counter that means that something was missed, or is late. */
 export function warningsOf(counters: Counters): string[] {
-  return Object.entries(counters)
+  const losses = Object.entries(counters)
     .filter(([name, count]) =>
       name === "backlogSeconds" ? count >= WORRYING_BACKLOG_SECONDS : COUNTERS[name]?.loss && count > 0,
     )
     .map(([name, count]) => `${formatCount(Math.round(count))} ${COUNTERS[name]?.words}`);
+  return coverageOf(counters) === "most" ? losses : [...describePassedBy(counters), ...losses];
 }
 
 function viewDetector(status: DetectorStatus): DetectorView {

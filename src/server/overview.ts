@@ -1,4 +1,6 @@
 import { SECOND } from "../core/time.ts";
+import { coverageOf } from "../respond/coverage.ts";
+import { isDetectorRunning } from "../respond/store/recorder.ts";
 import type { Store } from "../respond/store/store.ts";
 import type { OverviewQuery, StoreSummary, Timeline, TrafficSeries } from "./api.ts";
 import { viewDetectors } from "./detector-view.ts";
@@ -34,7 +36,8 @@ function liveEdge(store: Store): { end: number; current: StoreSummary["current"]
 /** Incidents are in order of start, latest first, since an order of last evidence would shuffle every second. */
 export function readOverview(store: Store, query: OverviewQuery): StoreSummary & Timeline {
   const { span, until, limit } = query;
-  const detectors = viewDetectors(store.statuses());
+  const statuses = store.statuses();
+  const detectors = viewDetectors(statuses);
   const runningCount = detectors.filter(({ state }) => state === "running").length;
   const live = runningCount > 0 ? liveEdge(store) : undefined;
   const extent = store.extent() ?? { from: Date.now() * 1000, to: Date.now() * 1000 };
@@ -46,6 +49,7 @@ export function readOverview(store: Store, query: OverviewQuery): StoreSummary &
   const present = { store, watched: runningCount > 0 };
   const incidents = store.incidents({ ...period, limit }).map((report) => viewIncident(report, present));
   return {
+    coverage: coverageOf(...statuses.filter(isDetectorRunning).map(({ counters }) => counters)),
     current: live?.current,
     latest: latest * 1000,
     openCount: live ? store.countOpenIncidents((Date.now() - LONGEST_QUIET_MS) * 1000) : 0,

@@ -8,6 +8,7 @@ import type { AnalysisCounters } from "./analyzers/analyzer.ts";
 import { Clock } from "./clock.ts";
 import { Conversations } from "./conversations/conversations.ts";
 import { EndedConversation } from "./conversations/ended-conversation.ts";
+import type { FlowKey } from "./flow-index.ts";
 import { MessageRefiner } from "./messages/refiner.ts";
 import type { Observation, ObservationType } from "./observation.ts";
 import { describeRecord } from "./records/record-counts.ts";
@@ -49,6 +50,9 @@ export interface TrafficOptions {
 
 export interface TrafficCounters extends Partial<Readonly<AnalysisCounters>> {
   readonly conversations: number;
+  /** What no detector looks at, in packets or in flow records, whichever was read. */
+  readonly unjudgedMulticast: number;
+  readonly unjudgedProtocols: number;
   /** The rest count what a full table cost. */
   readonly evictedConversations: number;
   readonly activityOverflows: number;
@@ -66,6 +70,7 @@ export class Traffic implements TrafficSink {
   private readonly totals?: TrafficTotals;
   private readonly part = new RecordPart();
   private readonly recorded?: EndedConversation;
+  private readonly unjudged = { unjudgedMulticast: 0, unjudgedProtocols: 0 };
   private timeline?: RecordTimeline;
   /** Once packets set the time, logs beside them only follow it. */
   private hasPackets = false;
@@ -97,6 +102,7 @@ export class Traffic implements TrafficSink {
     const { conversations, windows } = this;
     return {
       conversations: conversations.opened + (this.timeline?.counters.conversations ?? 0),
+      ...this.unjudged,
       evictedConversations: conversations.evicted + (this.flows?.evicted ?? 0),
       activityOverflows: windows.overflows,
       crowdedOutWindows: windows.crowdedOut,
@@ -150,8 +156,17 @@ export class Traffic implements TrafficSink {
 
   private count(packet: Packet): void {
     this.totals?.add(packet.time, 1, packet.ipLength);
+    this.isWatched(packet);
     this.conversations.addPacket(packet);
     this.flows?.addPacket(packet);
+  }
+
+  /** Counts what is not. A model of flows judges everything. */
+  private isWatched({ protocol, addresses }: FlowKey): boolean {
+    const multicast = isMulticast(addresses, DESTINATION);
+    if (!multicast && isWindowedProtocol(protocol)) return true;
+    if (!this.flows) this.unjudged[multicast ? "unjudgedMulticast" : "unjudgedProtocols"]++;
+    return false;
   }
 
   private takePart(record: HeldRecord, shift: number): number {
@@ -170,8 +185,7 @@ export class Traffic implements TrafficSink {
     const { recorded } = this;
     this.flows?.addRecord(record);
     // A sample of packets does not show how a conversation went.
-    if (!recorded || record.sampling > 1) return;
-    if (!isWindowedProtocol(record.protocol) || isMulticast(record.addresses, DESTINATION)) return;
+    if (!this.isWatched(record) || !recorded || record.sampling > 1) return;
     describeRecord(record, recorded);
     this.options.onObservation(recorded);
   }

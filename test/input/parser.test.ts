@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { formatCapture } from "../../src/cli/views/capture.ts";
 import { describeCapture } from "../../src/input/packets/describe-capture.ts";
 import { readPackets } from "../../src/input/read-packets.ts";
-import { inner, outer, WRAPPINGS } from "../fuzz/seeds/frames.ts";
+import { inner, outer, TUNNEL_FRAGMENTS, WRAPPINGS } from "../fuzz/seeds/frames.ts";
 import { scratchFolder } from "../support/weir.ts";
 import { be16, bytes, ethernet, ip, parse, pcap, pcapng, START, tcp, udp } from "./frames.ts";
 
@@ -20,6 +20,19 @@ test.each(WRAPPINGS)("finds the packet under %s", (_, linkType, frame) => {
 test("junk sent to a tunnel port stays a UDP packet", () => {
   const junk = outer(17, udp(5, 4789, bytes("0800000000000100", ethernet(Buffer.alloc(40, 0x41), 0x0800))));
   expect(parse(pcap([[0, junk]])).packets).toMatchObject([{ destination: "203.0.113.2", destinationPort: 4789 }]);
+});
+
+test("a fragmented tunnel packet is its inner packet, once, and surplus fragments still count", () => {
+  const [first, rest] = TUNNEL_FRAGMENTS;
+  const { packets, summary } = parse(pcap([first, rest, rest].map((frame) => [0, frame])));
+  expect(packets).toMatchObject([INNER, { destination: "203.0.113.2", destinationPort: 4789 }]);
+  expect(summary.skipped).toEqual({ "tunnel-fragment": 1 });
+});
+
+test("ARP in a tunnel is ARP, and an encrypted wireless frame is skipped as such", () => {
+  const arp = outer(17, udp(5, 8472, bytes("0800000000000100", ethernet(Buffer.alloc(28), 0x0806))));
+  expect(parse(pcap([[0, arp]])).summary.skipped).toEqual({ arp: 1 });
+  expect(parse(pcap([[0, bytes("0841", inner)]], { linkType: 105 })).summary.skipped).toEqual({ encrypted: 1 });
 });
 
 test.each([
@@ -70,7 +83,7 @@ test("skipped frames are counted by reason", () => {
     packets: 0,
     skipped: { arp: 1, "not-ip": 1, truncated: 1, malformed: 1 },
   });
-  expect(parse(pcap(frames, { linkType: 105 })).summary.skipped).toEqual({ "unknown-link-type": 3 });
+  expect(parse(pcap(frames, { linkType: 147 })).summary.skipped).toEqual({ "unknown-link-type": 3 });
 });
 
 test("a cut-off or damaged file gives its packets so far and a notice; another kind of file is refused", () => {

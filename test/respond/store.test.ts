@@ -26,6 +26,8 @@ test("a version 1 store opens, reads and takes writes", async () => {
   const narrow = block(whole.address, { service: { protocol: "tcp", port: 22, target: "192.0.2.1" }, offences: 2 });
   expect(store.saveBlocks([narrow])).toBe(2);
   expect(store.blocksOn([whole.address])).toEqual([whole, narrow]);
+  store.prune(86_400);
+  expect(store.traffic()).toHaveLength(1);
 });
 
 test("a later version, another program's database and a text file are refused and left as they were", async () => {
@@ -85,12 +87,13 @@ test("retention deletes old records, but no block that is in force", async () =>
   const store = await create("old.db");
   store.saveIncidents([report({ id: "old" })]);
   store.saveBlocks([block("203.0.113.1"), block("203.0.113.2", { expires: Date.now() + 9e9 })]);
+  store.saveTraffic("eth0", [{ time: 1e6, packets: 1, bytes: 60 }]);
+  vi.advanceTimersByTime(2 * 86_400_000);
   store.saveTraffic(
     "eth0",
-    [1, 100_000, 100_001].map((second) => ({ time: second * 1e6, packets: 1, bytes: 60 })),
+    [100_000, 100_001].map((second) => ({ time: second * 1e6, packets: 1, bytes: 60 })),
   );
   store.saveTraffic("eth1", [{ time: 100_001e6, packets: 5, bytes: 300 }]);
-  vi.advanceTimersByTime(2 * 86_400_000);
   store.saveIncidents([report({ id: "new" })]);
   store.prune(86_400);
   expect(store.incidents().map(({ incident }) => incident.id)).toEqual(["new"]);

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
@@ -168,6 +168,43 @@ test("killing detectors, the collector and the server in mid-stream loses and re
     await faults[slice]?.();
   });
   expect(await closings(written, 5)).toEqual(expected);
+});
+
+test("running members go on when the server loses its data or its streams, and the fleet is made again", async () => {
+  await (await fleet.serve()).run("init");
+  const detector = await fleet.member("detector", "--checkpoint", "1s").says(/Judging/);
+  const collector = collect();
+  let rounds = 0;
+  const attack = async () => {
+    const scans = [1, 2].map((host) => traffic(textbook["port-scan"](), `192.0.${rounds}.${host}`, { seconds: 2 }));
+    await fleet.run("sensor", writeCapture(scratch("round.pcap"), ...scans));
+    expect(closedOf(await closings(collector, 2 * ++rounds))).toHaveLength(2 * rounds);
+  };
+  const wipe = async () => {
+    await fleet.server.stop("SIGKILL");
+    rmSync(inFleet("jetstream"), { recursive: true });
+    await fleet.serve();
+  };
+  await attack();
+  await wipe();
+  await fleet.run("init");
+  await attack();
+  expect(detector.stderr).toContain("The server has lost what tracker was reading");
+  await withClient(async (client) => {
+    const { streams } = await jetstreamManager(client);
+    for (const name of ["WEIR_WINDOWS", "WEIR_INCIDENTS"]) await streams.delete(name);
+  });
+  await fleet.run("init");
+  await attack();
+
+  const sensor = fleet.member("sensor", "--listen", "0");
+  await sensor.says(/Listening/);
+  await wipe();
+  await fleet.run("init", "--partitions", "2");
+  for (const member of [detector, sensor]) {
+    expect(await member.ended).toBe(2);
+    expect(member.stderr).toContain("now has 2 partitions, not 4");
+  }
 });
 
 /** A live input of forged-source packets that exist only in memory, shifted so that `seconds` of them end now. */

@@ -71,6 +71,22 @@ test("an HTTP flood is reported on its first second and blocked on two, a visito
   expect(new Set(detector.records.map(({ flow_id }) => flow_id)).size).toBe(1);
 });
 
+test("-i any on a host with a bridge counts each packet once", async () => {
+  const run = async (link) => {
+    const detector = await server.watch("-i", link, "--filter", `tcp and host ${attacker.address}`);
+    await scan();
+    await reported(detector, "port-scan");
+    await sleep(500);
+    await detector.stop();
+    return detector.stderr.replaceAll(",", "");
+  };
+  const [bridge, any] = [await run("lab"), await run("any")];
+  const packets = /in (\d+) packets/.exec(bridge)[1];
+  expect(bridge).not.toContain("duplicate");
+  expect(any).toContain(`in ${packets} packets`);
+  expect(any).toContain(`${packets} duplicate packets removed`);
+});
+
 test("a flood over IPv6 gets its /64 blocked", async () => {
   const detector = await guard();
   flood(2, attacker, `[${server.address6}]`);

@@ -1,11 +1,13 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { detectIncidents, formatAddress, loadBundledDetector, readPackets, readRecords } from "weir-ids";
 import { runSoftflowd, writeArgusLog, writeSoftflowdExports } from "../../generator/real-exporters.ts";
 import { compareSources, exportPublicCaptures } from "../../recipes/detector/real-exporters.ts";
-import { jsonLines, scratchFolder, shared, WEIR } from "../support/weir.ts";
+import { jsonLines, ROOT, scratchFolder, shared, WEIR } from "../support/weir.ts";
 
 const scratch = scratchFolder();
 const log = (name) => shared("data/captures/logs", name);
@@ -119,6 +121,13 @@ test.each([...SOFTFLOWD, "Argus"])("the records of %s add up to the capture, at 
   expect(summary).toMatchObject({ packets, bytes, malformedRecords: 0 });
   expect(Math.abs(Math.min(...records.map((record) => record.start)) - start)).toBeLessThan(1e6);
   expect(Math.abs(Math.max(...records.map((record) => record.end)) - end)).toBeLessThan(1e6);
+});
+
+test("softflowd's two-way records, whose source is not the initiator, give the sample's incidents", async () => {
+  writeFileSync(scratch("office.pcap"), gunzipSync(readFileSync(join(ROOT, "samples/office.pcap.gz"))));
+  await writeSoftflowdExports(scratch("office.pcap"), scratch("two-way"), ["-v", "10", "-b"]);
+  const { reports } = await detectIncidents([scratch("two-way")]);
+  expect(reports.map(({ incident }) => incident.kind)).toEqual(["port-scan", "password-guessing", "reflection"]);
 });
 
 test.each(["5", "9", "10"])("softflowd's sampling rate is applied in version %s", async (version) => {

@@ -12,7 +12,7 @@ import {
 } from "../detect-flags.ts";
 import { type SettingFlags, settingsFrom } from "../detect-settings.ts";
 import { runAsService } from "../service.ts";
-import { interruptibleOptions, printNotice } from "../terminal.ts";
+import { interruptibleOptions, outliveStandardOutput, printNotice } from "../terminal.ts";
 import { formatDetectionSummary } from "../views/incidents.ts";
 import { reportPrinter } from "../views/report-printer.ts";
 
@@ -20,6 +20,8 @@ async function detect(inputs: string[], given: SettingFlags): Promise<void> {
   const { input, settings, flags } = await inputFrom(inputs, given);
   const { onReport, flush } = reportPrinter(flags.json, input);
   const detection = new Detection(input, settings, { ...interruptibleOptions(), onReport });
+  const { store, eve, webhook, metrics, block } = settings;
+  if (store || eve || webhook || metrics || block) outliveStandardOutput();
   if (input.live) {
     runAsService("Reloaded the model and the allow list, and reopened the logs.", () =>
       detection.reload(() => settingsFrom(flags)),

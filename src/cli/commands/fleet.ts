@@ -27,7 +27,7 @@ import {
 } from "../detect-flags.ts";
 import { addConfigFlag, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
 import { runAsService } from "../service.ts";
-import { interruptibleOptions, printNotice, printResult, terminalOptions } from "../terminal.ts";
+import { interruptibleOptions, outliveStandardOutput, printNotice, printResult, terminalOptions } from "../terminal.ts";
 import { formatLosses } from "../views/incidents.ts";
 import { reportPrinter } from "../views/report-printer.ts";
 
@@ -76,6 +76,7 @@ async function detector(flags: SettingFlags): Promise<void> {
 }
 
 async function collect(flags: SettingFlags): Promise<void> {
+  outliveStandardOutput();
   const { onReport, flush } = reportPrinter(flags.json);
   const counters = await runFleetCollector(await settingsFrom(flags), { ...reloadingOptions(flags), onReport }).finally(
     flush,

@@ -23,21 +23,20 @@ interface Flags extends Pick<WriteFlowsOptions, "profile" | "labels" | "maxFlows
 
 function describeInput(summary: FlowsSummary): string {
   if ("records" in summary) return `${describeRead(summary)} read, ${formatCount(summary.otherRecords)} skipped`;
-  const { packets, frames } = summary;
-  const reasons = frames > packets ? ` (${describeSkipped(summary)})` : "";
-  return `${describeRead(summary)} read, ${formatCount(frames - packets)} skipped${reasons}`;
+  const skipped = summary.frames - summary.packets - (summary.duplicatePackets ?? 0);
+  const reasons = skipped > 0 ? ` (${describeSkipped(summary)})` : "";
+  return `${describeRead(summary)} read, ${formatCount(skipped)} skipped${reasons}`;
 }
 
 function describe(summary: FlowsSummary): string {
-  const { rows, evicted, droppedPackets, kernelDrops, labels, profile } = summary;
+  const { rows, evicted, droppedPackets, labels, profile } = summary;
   const lines = [`${describeInput(summary)}; ${countOf(rows, "row")}, ${formatCount(evicted)} evicted.`];
-  if ("records" in summary) lines.push(...formatLosses(summary));
+  lines.push(...formatLosses(summary));
   if (evicted > 0 && findFlowProfile(profile))
     lines.push("Evicted flows ended early; --max-flows makes the table larger.");
   if (droppedPackets > 0) {
     lines.push(`${countOf(droppedPackets, "packet")} in no row, as in CICFlowMeter; the weir profile keeps them.`);
   }
-  if (kernelDrops) lines.push(`${formatCount(kernelDrops)} packets were lost before they could be read.`);
   const labelled = Object.entries(labels ?? {}).map(([label, count]) => `${label} ${formatCount(count)}`);
   if (labels) lines.push(`Labels: ${labelled.join(", ")}.`);
   return lines.join("\n");

@@ -2,6 +2,7 @@ import type { Counters } from "../../core/counters.ts";
 import { countOf, formatCount } from "../../core/format-count.ts";
 import { printable } from "../../core/printable.ts";
 import { COUNTERS } from "../../respond/counters.ts";
+import { coverageOf, describePassedBy } from "../../respond/coverage.ts";
 import { describeIncident } from "../../respond/describe.ts";
 import type { IncidentReport } from "../../respond/report.ts";
 import { BlockLines } from "./block-lines.ts";
@@ -93,7 +94,7 @@ export class IncidentTable {
 
 export function formatLosses(counters: object): string[] {
   return Object.entries(counters)
-    .filter(([name, count]) => COUNTERS[name]?.loss && count > 0)
+    .filter(([name, count]) => (COUNTERS[name]?.loss || COUNTERS[name]?.mended) && count > 0)
     .map(([name, count]) => `${formatCount(count)} ${COUNTERS[name]?.words}.`);
 }
 
@@ -123,10 +124,20 @@ export function describeRead(counts: Parameters<typeof readParts>[0]): string {
   return joined(readParts(counts));
 }
 
+const NOTHING_FOUND = {
+  most: "No incidents in",
+  little: "Most of the traffic was not judged, and no attack showed in the rest. Read",
+  none: "Nothing was judged. Read",
+};
+
 /** One line on what was read, then one for each kind of loss. */
 export function formatDetectionSummary(counters: Counters): string {
   const { incidents = 0, conversations = 0, records } = counters;
-  const found = incidents === 0 ? "No incidents" : countOf(incidents, "incident");
+  const found = incidents === 0 ? NOTHING_FOUND[coverageOf(counters)] : `${countOf(incidents, "incident")} in`;
   const read = [...readParts(counters), ...(records === 0 ? [] : [countOf(conversations, "conversation")])];
-  return [`${found} in ${joined(read)}.`, ...formatLosses(counters)].join("\n");
+  return [
+    `${found} ${joined(read)}.`,
+    ...describePassedBy(counters).map((phrase) => `${phrase}.`),
+    ...formatLosses(counters),
+  ].join("\n");
 }

@@ -5,7 +5,7 @@ import type { RunOptions } from "../../core/run-options.ts";
 import { CHECKPOINTS_BUCKET, type Log } from "../nats/layout.ts";
 import { type Link, unlessAborted } from "../nats/link.ts";
 import { Outlet } from "../nats/outlet.ts";
-import { followLog } from "../nats/read-log.ts";
+import { followLog, storedAt } from "../nats/read-log.ts";
 import type { Stage } from "./stage.ts";
 
 const IDLE_MS = 500;
@@ -44,11 +44,19 @@ export class StageRunner {
     const pause = pacer(link.closed);
     const timer = setInterval(() => this.tellTime(), IDLE_MS).unref();
     try {
-      for await (const { seq, info, data } of followLog(link, plan.input, stage.sequence)) {
-        const serverTime = Math.floor(info.timestampNanos / 1e6);
+      const onLoss = () =>
+        plan.onNotice?.(`The server has lost what ${plan.name} was reading; judging goes on with what it has now.`);
+      for await (const input of followLog(
+        link,
+        plan.input,
+        { sequence: stage.sequence, time: stage.serverTime },
+        onLoss,
+      )) {
+        const { seq, info, data } = input;
+        const serverTime = storedAt(input);
         this.idleSince = undefined;
         for (const [index, message] of stage.take(seq, serverTime, data).entries())
-          await outlet.append([seq, index], message);
+          await outlet.append([seq, index, serverTime], message);
         if (performance.now() - this.storedAt >= plan.checkpointMs) await this.save();
         await pause();
         this.backlogSeconds = info.pending > 0 ? Math.max(0, Date.now() - serverTime) / 1000 : 0;

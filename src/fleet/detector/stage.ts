@@ -32,8 +32,8 @@ const Checkpoint = v.object({
 export class Stage {
   /** Of the last message taken. */
   sequence = 0;
+  serverTime = 0;
   lateBatches = 0;
-  private serverTime = 0;
   private clock = 0;
   private readonly gates = new Map<string, Gate>();
 

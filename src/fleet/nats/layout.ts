@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { DiscardPolicy, JetStreamApiCodes, JetStreamApiError } from "@nats-io/jetstream";
 import { Kvm } from "@nats-io/kv";
 import { Objm } from "@nats-io/obj";
@@ -20,6 +21,7 @@ import { type Link, withLink } from "./link.ts";
 const HOUR_MS = 3_600_000;
 const MEGABYTE = 1 << 20;
 const MOST_PARTITIONS = 256;
+const LAYOUT_POLL_MS = 5000;
 const DUPLICATE_WINDOW_MS = 120_000;
 
 /** One subject's messages, in the order in which the server stored them. */
@@ -69,6 +71,19 @@ export async function readLayout(link: Link): Promise<FleetLayout> {
   const layout = await findLayout(link);
   if (!layout) throw new InputError(`there is no fleet at ${link.label}; make one with weir fleet init`);
   return layout;
+}
+
+/** Rejects if the fleet is made again with other partitions, which a running sensor or detector cannot follow. */
+export async function holdLayout(link: Link, { partitions }: FleetLayout): Promise<never> {
+  for (;;) {
+    await sleep(LAYOUT_POLL_MS, undefined, { signal: link.closed });
+    const found = await link.attempt(() => findLayout(link)).catch(() => undefined);
+    if (found && found.partitions !== partitions) {
+      throw new InputError(
+        `the fleet at ${link.label} now has ${found.partitions} partitions, not ${partitions}; start this member again`,
+      );
+    }
+  }
 }
 
 async function createStreams(link: Link, layout: FleetLayout, replicas: number, megabytes: number): Promise<void> {

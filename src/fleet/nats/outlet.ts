@@ -5,10 +5,12 @@ import type { Link } from "./link.ts";
 
 const STEP_HEADER = "Weir-Step";
 
-/** The sequence number of the input that led to a message, and the message's place among those that it led to. */
-type Step = readonly [input: number, index: number];
+/** The input that led to a message, by its sequence number and time, and the message's place among those that it led to. */
+type Step = readonly [input: number, index: number, time: number];
 
-const isAfter = (step: Step, other: Step): boolean => (step[0] - other[0] || step[1] - other[1]) > 0;
+/** The numbers start again if the server loses the input, but its times go on. */
+const isAfter = (step: Step, other: Step): boolean =>
+  (step[0] - other[0] || step[1] - other[1]) > 0 || step[2] > other[2];
 
 /**
  * Appends to a log, once, what is worked out from another. Each message names its step, and the server takes it only
@@ -48,7 +50,7 @@ export class Outlet {
 
   private async readLast(): Promise<NonNullable<Outlet["last"]>> {
     const stored = await this.link.manager.streams.getMessage(this.log.stream, { last_by_subj: this.log.subject });
-    const [input, index] = (stored?.header?.get(STEP_HEADER) ?? "").split(".").map(Number);
-    return { sequence: stored?.seq ?? 0, step: [input || 0, index || 0] };
+    const [input, index, time] = (stored?.header?.get(STEP_HEADER) ?? "").split(".").map(Number);
+    return { sequence: stored?.seq ?? 0, step: [input || 0, index || 0, time || (stored?.time.getTime() ?? 0)] };
   }
 }

@@ -4,6 +4,7 @@ import type { Log } from "./layout.ts";
 import type { Link } from "./link.ts";
 
 const PULL = { max_messages: 200, expires: 10_000, abort_on_missing_resource: true };
+const LOOK_MS = 2000;
 const ACK_WAIT_MS = 5000;
 const ABANDONED_MS = 60_000;
 
@@ -33,15 +34,63 @@ export async function openLog(
   return pull(await link.js.consumers.get(log.stream, start), dropped);
 }
 
-/** Each message after sequence number `after`, once and in order, until the link is closed. */
-export async function* followLog(link: Link, log: Log, after: number): AsyncGenerator<JsMsg> {
-  for (let last = after; ; ) {
-    for await (const message of await link.persist(`read ${log.subject}`, (dropped) =>
-      openLog(link, log, last, dropped),
-    )) {
-      last = message.seq;
-      yield message;
+/** A message's sequence number, and when the server stored it, in milliseconds. */
+export interface Place {
+  readonly sequence: number;
+  readonly time: number;
+}
+
+export const storedAt = ({ info }: JsMsg): number => Math.floor(info.timestampNanos / 1e6);
+
+/** Whether the log still numbers its messages as it did. It does not once the server has lost it, or its end. */
+async function holdsPlace(link: Link, { stream }: Log, { sequence, time }: Place): Promise<boolean> {
+  if (sequence === 0) return true;
+  const { state, created } = await link.manager.streams.info(stream);
+  if (sequence > state.last_seq) return false;
+  if (sequence < state.first_seq) return Date.parse(created) <= time;
+  const message = await link.manager.streams.getMessage(stream, { seq: sequence });
+  return !message || Math.abs(message.time.getTime() - time) <= 1;
+}
+
+/**
+ * Each message after `place`, once and in order, until the link is closed. If the server loses the log and it is made
+ * again, `onLoss` is called, and the messages that it has stored since follow.
+ */
+export async function* followLog(link: Link, log: Log, place: Place, onLoss: () => void): AsyncGenerator<JsMsg> {
+  let last = place;
+  let lostAt = 0;
+  let heard = false;
+  let reading = new AbortController();
+  // A stream can be deleted and made again under a reader that notices nothing.
+  const look = async (): Promise<void> => {
+    if (!(await link.attempt(() => holdsPlace(link, log, last)))) reading.abort();
+  };
+  const timer = setInterval(() => {
+    if (!heard) look().catch(() => reading.abort());
+    heard = false;
+  }, LOOK_MS).unref();
+  const open = async (dropped: AbortSignal): Promise<AsyncGenerator<JsMsg>> => {
+    if (!(await holdsPlace(link, log, last))) {
+      onLoss();
+      [lostAt, last] = [last.time, { sequence: 0, time: 0 }];
     }
+    reading = new AbortController();
+    return openLog(link, log, last.sequence, AbortSignal.any([dropped, reading.signal]));
+  };
+  try {
+    for (;;) {
+      for await (const message of await link.persist(`read ${log.subject}`, open)) {
+        if (message.seq <= last.sequence) break;
+        heard = true;
+        last = { sequence: message.seq, time: storedAt(message) };
+        // A log that lost only its end still has what was read before.
+        if (last.time <= lostAt) continue;
+        lostAt = 0;
+        yield message;
+      }
+    }
+  } finally {
+    clearInterval(timer);
   }
 }
 

@@ -9,7 +9,7 @@ import { Trouble } from "../../respond/trouble.ts";
 import { checkSettings } from "../../run/settings.ts";
 import { INCIDENTS, readLayout, STATUSES } from "../nats/layout.ts";
 import { type Link, untilStopped, withLink } from "../nats/link.ts";
-import { consumeLog } from "../nats/read-log.ts";
+import { consumeLog, type Place, storedAt } from "../nats/read-log.ts";
 import { checkName, type FleetMemberSettings, type FleetResponseOptions } from "../settings.ts";
 import { unpack } from "../wire/envelope.ts";
 import { Refusals } from "../wire/refusals.ts";
@@ -21,8 +21,8 @@ const STATUSES_AT_ONCE = 1000;
 
 /** Brings the fleet's incidents, traffic and statuses into one store. */
 class Collector {
-  /** The sequence number of the last incident message taken. */
-  private taken = 0;
+  /** Of the last incident message taken. */
+  private taken: Place = { sequence: 0, time: 0 };
 
   constructor(
     private readonly link: Link,
@@ -36,7 +36,7 @@ class Collector {
     for await (const message of consumeLog(this.link, INCIDENTS, this.consumer, 1)) {
       const report = this.refusals.attempt(() => unpack(IncidentMessage, message.data).header);
       if (!report || this.isRepeat(message, report)) continue;
-      this.taken = message.seq;
+      this.taken = { sequence: message.seq, time: storedAt(message) };
       this.response.take(report.incident, { recorded: !report.live, seenBy: report.seenBy });
       await this.response.settled();
     }
@@ -58,8 +58,10 @@ class Collector {
   }
 
   /** An acknowledgement can be lost with the server, or with the collector before us. */
-  private isRepeat({ seq, redelivered }: JsMsg, { incident }: IncidentMessage): boolean {
-    if (seq <= this.taken) return true;
+  private isRepeat(message: JsMsg, { incident }: IncidentMessage): boolean {
+    const { seq, redelivered } = message;
+    // The numbers start again if the server loses the stream.
+    if (seq <= this.taken.sequence && storedAt(message) <= this.taken.time) return true;
     const stored = redelivered ? this.response.store?.incident(incident.id)?.incident : undefined;
     return stored?.state === incident.state && stored.end === incident.end && stored.packets === incident.packets;
   }

@@ -9,7 +9,7 @@ import { checkSettings } from "../../run/settings.ts";
 import { tableSizes } from "../../traffic/table-sizes.ts";
 import { Traffic } from "../../traffic/traffic.ts";
 import { TICK } from "../../traffic/windows/window-lengths.ts";
-import { readLayout } from "../nats/layout.ts";
+import { holdLayout, readLayout } from "../nats/layout.ts";
 import { type Link, withLink } from "../nats/link.ts";
 import { type StatusSender, withPresence } from "../nats/status.ts";
 import {
@@ -45,14 +45,17 @@ class Sensor {
   private readonly id = randomBytes(8).toString("hex");
   private readonly leastEvidence: number;
   private readonly bufferBytes: number;
+  private readonly outdated = new AbortController();
+  private readonly options: RunOptions;
   private traffic?: Traffic;
   private outbox?: Outbox;
 
   constructor(
     private readonly input: TrafficInput,
     private readonly settings: FleetSensorSettings,
-    private readonly options: RunOptions,
+    options: RunOptions,
   ) {
+    this.options = { ...options, signal: AbortSignal.any([this.outdated.signal, options.signal ?? []].flat()) };
     checkSettings(settings);
     this.name = checkName("--name", settings.name);
     this.lane = laneOf(input, settings, this.id);
@@ -68,7 +71,9 @@ class Sensor {
 
   async run(link: Link): Promise<Counters> {
     const { input, lane, options } = this;
-    const { partitions } = await readLayout(link);
+    const layout = await readLayout(link);
+    const { partitions } = layout;
+    holdLayout(link, layout).catch((error) => link.closed.aborted || this.outdated.abort(error));
     const counters = (): Counters => ({ ...input.counters, ...this.traffic?.counters, ...this.outbox?.counters });
     const member = { role: "sensor", machine: this.name, input: input.name, live: lane.live } as const;
     await withPresence(link, member, counters, { ...options, metrics: this.settings.metrics }, async (status) => {
@@ -82,7 +87,7 @@ class Sensor {
       } finally {
         await outbox.drainTo(0, AbortSignal.timeout(LAST_WAIT_MS)).catch(() => outbox.abandon());
       }
-    });
+    }).finally(() => this.outdated.signal.throwIfAborted());
     return counters();
   }
 

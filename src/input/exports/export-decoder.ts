@@ -1,8 +1,10 @@
 import { formatAddress, type Network } from "../../core/address.ts";
+import type { RunOptions } from "../../core/run-options.ts";
 import { Fragment, type Packet, Protocol, SOURCE } from "../packets/packet.ts";
 import { viewOf } from "../packets/view-of.ts";
 import type { RecordOutlet } from "../records/record-outlet.ts";
 import { isNetflow5, readNetflow5 } from "./netflow5.ts";
+import { SamplingCheck } from "./sampling-check.ts";
 import { isSflow, SflowDecoder } from "./sflow.ts";
 import { IPFIX, isTemplated, NETFLOW_9, TemplatedDecoder } from "./templated.ts";
 
@@ -13,7 +15,7 @@ const SFLOW = 0;
 export interface ExportOptions {
   /** Only datagrams from these addresses are read. By default, all are. */
   readonly exporters?: readonly Network[];
-  /** The rate of exporters that sample and do not say so: one packet in this many. */
+  /** The rate of exporters that sample and do not say so, or state one that cannot be right: one packet in this many. */
   readonly sampling?: number;
 }
 
@@ -30,7 +32,7 @@ export function isExport(packet: Packet): boolean {
   // A first fragment's UDP header has the size of the whole datagram.
   const length = fragment === Fragment.first ? view.getUint16(at - 4) - 8 : payloadLength;
   const version = view.getUint16(at);
-  if (version === NETFLOW_5) return isNetflow5(view, at, length);
+  if (version === NETFLOW_5) return isNetflow5(view, at, at + payloadCaptured, length);
   if (version === SFLOW) return isSflow(view, at, at + payloadCaptured);
   return (version === NETFLOW_9 || version === IPFIX) && isTemplated(view, at, at + payloadCaptured, length);
 }
@@ -42,9 +44,9 @@ export class ExportDecoder {
 
   constructor(
     private readonly outlet: RecordOutlet,
-    private readonly options: ExportOptions = {},
+    private readonly options: ExportOptions & Pick<RunOptions, "onNotice"> = {},
   ) {
-    this.templated = new TemplatedDecoder(outlet, options.sampling ?? 1);
+    this.templated = new TemplatedDecoder(outlet, new SamplingCheck(options.sampling, options.onNotice));
     this.sflow = new SflowDecoder(outlet);
   }
 
@@ -58,9 +60,10 @@ export class ExportDecoder {
     const view = viewOf(bytes);
     const end = start + payloadCaptured;
     const version = payloadCaptured < 4 ? -1 : view.getUint16(start);
-    if (version === NETFLOW_5) readNetflow5(view, start, end, outlet, sampling);
+    const exporter = formatAddress(addresses, SOURCE);
+    if (version === NETFLOW_5) readNetflow5(view, start, end, outlet, sampling, exporter);
     else if (version === SFLOW) this.sflow.read(bytes, start, end, time);
     else if (version !== NETFLOW_9 && version !== IPFIX) outlet.reject();
-    else this.templated.read(view, start, end, formatAddress(addresses, SOURCE), sourcePort);
+    else this.templated.read(view, start, end, exporter, sourcePort);
   }
 }

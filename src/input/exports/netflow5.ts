@@ -1,6 +1,6 @@
 import { SECOND } from "../../core/time.ts";
 import { DESTINATION, SOURCE } from "../packets/packet.ts";
-import { type FlowRecord, UNKNOWN } from "../records/flow-record.ts";
+import { type FlowRecord, originOf, UNKNOWN } from "../records/flow-record.ts";
 import type { RecordOutlet } from "../records/record-outlet.ts";
 
 const HEADER_BYTES = 24;
@@ -8,8 +8,17 @@ const RECORD_BYTES = 48;
 /** The two bits above it name the way of sampling. */
 const SAMPLING_INTERVAL = 0x3fff;
 
-export function isNetflow5(view: DataView, at: number, length: number): boolean {
-  return length > HEADER_BYTES && length === HEADER_BYTES + RECORD_BYTES * view.getUint16(at + 2);
+/** Some exporters fill their datagrams up with zeros. */
+export function isPadding(view: DataView, start: number, end: number): boolean {
+  for (let at = start; at < end; at++) if (view.getUint8(at) !== 0) return false;
+  return true;
+}
+
+/** The datagram was captured up to `end`, and `length` is its size on the wire. */
+export function isNetflow5(view: DataView, at: number, end: number, length: number): boolean {
+  const used = HEADER_BYTES + RECORD_BYTES * view.getUint16(at + 2);
+  if (used === HEADER_BYTES || used > length) return false;
+  return used === length || (at + used < end && view.getUint32(at + 8) !== 0 && isPadding(view, at + used, end));
 }
 
 /** Times a record from readings of the exporter's millisecond uptime, which wraps every 49 days. */
@@ -19,7 +28,14 @@ export function setUptimes(record: FlowRecord, first: number, last: number, upti
 }
 
 /** Reads the records between `start` and `end`. `sampling` applies unless the datagram gives a rate. */
-export function readNetflow5(view: DataView, start: number, end: number, outlet: RecordOutlet, sampling: number): void {
+export function readNetflow5(
+  view: DataView,
+  start: number,
+  end: number,
+  outlet: RecordOutlet,
+  sampling: number,
+  exporter: string,
+): void {
   if (start + HEADER_BYTES > end) return void outlet.reject();
   const { record } = outlet;
   const uptime = view.getUint32(start + 4);
@@ -28,6 +44,8 @@ export function readNetflow5(view: DataView, start: number, end: number, outlet:
   const interval = view.getUint16(start + 22) & SAMPLING_INTERVAL;
   outlet.begin("NetFlow v5");
   record.oneWay = true;
+  // Each line card is an engine of its own.
+  record.origin = originOf(exporter) ^ view.getUint16(start + 20);
   record.sampling = interval > 1 ? interval : sampling;
   record.backward.setSilent();
   for (let at = start + HEADER_BYTES; at < last; at += RECORD_BYTES) {

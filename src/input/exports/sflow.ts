@@ -1,4 +1,5 @@
 import { ADDRESS_WORDS } from "../../core/address.ts";
+import { mix32 } from "../../core/random.ts";
 import { FrameSink } from "../packets/frame-sink.ts";
 import { DESTINATION, Fragment, type Packet, Protocol, SOURCE } from "../packets/packet.ts";
 import { UNKNOWN } from "../records/flow-record.ts";
@@ -62,18 +63,22 @@ export class SflowDecoder {
     outlet.record.oneWay = true;
     outlet.record.start = outlet.record.end = this.frames.packet.time = time;
     outlet.record.backward.setSilent();
+    // The end of the agent's address.
+    const agent = mix32(view.getInt32(samples - 20));
     const whole = forEachItem(view, samples, end, (tag, at, sampleEnd) => {
-      if (tag === Sample.flow) this.readSample(view, at + 8, at + 32, sampleEnd);
-      else if (tag === Sample.expandedFlow) this.readSample(view, at + 12, at + 44, sampleEnd);
+      if (tag === Sample.flow) this.readSample(view, agent, at + 8, at + 32, sampleEnd);
+      else if (tag === Sample.expandedFlow) this.readSample(view, agent, at + 12, at + 44, sampleEnd);
       else outlet.passOver();
     });
     if (!whole) outlet.reject();
   }
 
-  private readSample(view: DataView, rateAt: number, dataAt: number, end: number): void {
+  private readSample(view: DataView, agent: number, rateAt: number, dataAt: number, end: number): void {
     const { outlet } = this;
     if (dataAt > end) return void outlet.reject();
     outlet.record.sampling = view.getUint32(rateAt) || 1;
+    // The port that took the sample.
+    outlet.record.origin = agent ^ view.getInt32(rateAt - 4);
     this.filled = false;
     const whole = forEachItem(view, dataAt, end, (tag, at, dataEnd) => {
       if (tag === Data.header) this.readHeader(view, at, dataEnd);

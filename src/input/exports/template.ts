@@ -2,12 +2,22 @@
 export enum Field {
   bytes,
   packets,
-  /** Counts that stand in when the two above are absent. */
-  otherBytes,
-  otherPackets,
-  tcpFlags,
   reverseBytes,
   reversePackets,
+  /** Since the flow began, in the order of the four above. */
+  totalBytes,
+  totalPackets,
+  reverseTotalBytes,
+  reverseTotalPackets,
+  /** What left the exporter; to some makers, the other direction. */
+  postBytes,
+  postPackets,
+  frameBytes,
+  initiatorPayload,
+  responderPayload,
+  initiatorPackets,
+  responderPackets,
+  tcpFlags,
   reverseTcpFlags,
   protocol,
   sourcePort,
@@ -31,11 +41,22 @@ export enum Field {
   endAgo,
   durationMilliseconds,
   bootMilliseconds,
+  reverseFirstUptime,
+  reverseStartMilliseconds,
+  flowId,
+  firewallEvent,
+  natEvent,
+  biflowDirection,
+  /** 1 if the flow was observed on its way out. */
+  egress,
+  inputInterface,
+  outputInterface,
   sampler,
   samplingInterval,
   samplingTaken,
   samplingSkipped,
   samplingPopulation,
+  samplingProbability,
   count,
 }
 
@@ -43,11 +64,16 @@ export enum Field {
 const ELEMENTS: Partial<Record<keyof typeof Field, number[]>> = {
   bytes: [1],
   packets: [2],
-  otherBytes: [23, 85, 231, 352],
-  otherPackets: [24, 86, 298],
+  totalBytes: [85],
+  totalPackets: [86],
+  postBytes: [23],
+  postPackets: [24],
+  frameBytes: [352],
+  initiatorPayload: [231],
+  responderPayload: [232],
+  initiatorPackets: [298],
+  responderPackets: [299],
   tcpFlags: [6],
-  reverseBytes: [232],
-  reversePackets: [299],
   protocol: [4],
   sourcePort: [7, 180, 182],
   destinationPort: [11, 181, 183],
@@ -69,11 +95,20 @@ const ELEMENTS: Partial<Record<keyof typeof Field, number[]>> = {
   endAgo: [159],
   durationMilliseconds: [161],
   bootMilliseconds: [160],
+  flowId: [148],
+  // The second is the ASA's before version 8.4.5.
+  firewallEvent: [233, 40_005],
+  natEvent: [230],
+  biflowDirection: [239],
+  egress: [61],
+  inputInterface: [10],
+  outputInterface: [14],
   sampler: [48, 302],
   samplingInterval: [34, 50],
-  samplingTaken: [305, 309],
-  samplingSkipped: [306],
+  samplingTaken: [305, 307, 309],
+  samplingSkipped: [306, 308],
   samplingPopulation: [310],
+  samplingProbability: [311],
 };
 const FIELDS = new Map(
   Object.entries(ELEMENTS).flatMap(([name, elements]) =>
@@ -83,9 +118,13 @@ const FIELDS = new Map(
 /** RFC 5103 gives the reverse direction's elements this enterprise number. */
 const REVERSE_ENTERPRISE = 29_305;
 const REVERSE_FIELDS = new Map([
-  ...[1, 85].map((element) => [element, Field.reverseBytes] as const),
-  ...[2, 86].map((element) => [element, Field.reversePackets] as const),
+  [1, Field.reverseBytes],
+  [2, Field.reversePackets],
   [6, Field.reverseTcpFlags],
+  [22, Field.reverseFirstUptime],
+  [85, Field.reverseTotalBytes],
+  [86, Field.reverseTotalPackets],
+  [152, Field.reverseStartMilliseconds],
 ]);
 const VARIABLE_LENGTH = 0xffff;
 const IGNORED = -1;
@@ -94,6 +133,13 @@ const IPV6_BYTES = 16;
 export function fieldOf(element: number, enterprise: number): Field | undefined {
   if (enterprise === 0) return FIELDS.get(element);
   return enterprise === REVERSE_ENTERPRISE ? REVERSE_FIELDS.get(element) : undefined;
+}
+
+/** An absent field's value is NaN. */
+export const isGiven = (value: number): boolean => !Number.isNaN(value);
+
+function readFloat(view: DataView, at: number, length: number): number {
+  return length === 8 ? view.getFloat64(at) : length === 4 ? view.getFloat32(at) : Number.NaN;
 }
 
 function readUnsigned(view: DataView, at: number, length: number): number {
@@ -115,6 +161,10 @@ export class Template {
 
   /** Options records tell of the exporter, not of a flow. */
   constructor(readonly isOptions: boolean) {}
+
+  has(field: Field): boolean {
+    return this.taken.has(field);
+  }
 
   /** Of a repeated field, as a tunnel's inner header gives, the first is used. */
   add(field: Field | undefined, length: number): void {
@@ -143,7 +193,8 @@ export class Template {
         if (length === 256) length = at + 3 > end ? 3 : 3 + view.getUint16(at + 1);
       }
       if (at + length > end) return -1;
-      if (field !== IGNORED) values[field] = length === IPV6_BYTES ? at : readUnsigned(view, at, length);
+      if (field === Field.samplingProbability) values[field] = readFloat(view, at, length);
+      else if (field !== IGNORED) values[field] = length === IPV6_BYTES ? at : readUnsigned(view, at, length);
       at += length;
     }
     return at;

@@ -1,28 +1,20 @@
 import { ADDRESS_WORDS } from "../../core/address.ts";
 import { SECOND } from "../../core/time.ts";
 import { DESTINATION, SOURCE } from "../packets/packet.ts";
-import { type FlowRecord, UNKNOWN } from "../records/flow-record.ts";
+import type { FlowRecord } from "../records/flow-record.ts";
 import { setUptimes } from "./netflow5.ts";
-import { Field } from "./template.ts";
+import { Field, isGiven } from "./template.ts";
 
 const NTP_SECONDS_AT_1970 = 2_208_988_800;
 const NTP_SECOND = 2 ** 32;
+const Biflow = { initiator: 1, reverseInitiator: 2 } as const;
 
 /** The exporter's clocks when it sent a datagram. */
 export interface ExportClock {
   /** Microseconds since 1970. */
   time: number;
-  /** Milliseconds; NaN while an IPFIX exporter has not said when it started. */
+  /** Milliseconds; NaN while nothing tells when an IPFIX exporter started. */
   uptime: number;
-}
-
-const isGiven = (value: number): boolean => !Number.isNaN(value);
-
-/** The rate that a record states, in any of the three ways; NaN or 0 if it states none. */
-export function samplingIn(values: Float64Array): number {
-  const taken = values[Field.samplingTaken];
-  const population = values[Field.samplingPopulation] || taken + values[Field.samplingSkipped];
-  return values[Field.samplingInterval] || (taken > 0 && population / taken) || taken;
 }
 
 /** `side` is 0 for the start and 1 for the end. NaN if the record gives no such time. */
@@ -74,7 +66,7 @@ function icmpTypeIn(values: Float64Array): number {
   return ((values[Field.icmpTypeAndCode] || values[Field.destinationPort]) >> 8) & 255;
 }
 
-/** Fills all but the sampling rate. False if the values tell of no IP flow; absent ones are NaN. */
+/** Fills the key and the times. False if the values tell of no IP flow. */
 export function fillRecord(record: FlowRecord, values: Float64Array, view: DataView, clock: ExportClock): boolean {
   if (!isGiven(values[Field.protocol]) || !setAddresses(record, values, view)) return false;
   record.protocol = values[Field.protocol] | 0;
@@ -82,17 +74,19 @@ export function fillRecord(record: FlowRecord, values: Float64Array, view: DataV
   record.destinationPort = values[Field.destinationPort] | 0;
   record.icmpType = icmpTypeIn(values);
   setTimes(record, values, clock);
-  const packets = isGiven(values[Field.packets]) ? values[Field.packets] : values[Field.otherPackets];
-  const bytes = isGiven(values[Field.bytes]) ? values[Field.bytes] : values[Field.otherBytes];
-  // Firewalls may count only bytes, so a side that sent any counts as one packet.
-  const reversePackets = values[Field.reversePackets];
-  const returned = isGiven(reversePackets) ? reversePackets : Math.min(1, values[Field.reverseBytes]);
-  record.estimated = !isGiven(packets) || (!isGiven(reversePackets) && returned > 0);
-  // Exporters that do not track flags send 0.
-  record.forward.set(isGiven(packets) ? packets : 1, bytes, values[Field.tcpFlags] & 255 || UNKNOWN);
-  record.oneWay = !isGiven(returned);
-  if (!(returned > 0)) record.backward.setSilent();
-  else record.backward.set(returned, values[Field.reverseBytes], values[Field.reverseTcpFlags] & 255 || UNKNOWN);
-  if (packets === 0) record.reverse();
   return true;
+}
+
+/** Which end began a two-way record. RFC 5103 lets an exporter choose the source as it likes, and softflowd does. */
+export function orientRecord(record: FlowRecord, values: Float64Array): void {
+  const direction = values[Field.biflowDirection];
+  const lag =
+    values[Field.reverseStartMilliseconds] - values[Field.startMilliseconds] ||
+    (values[Field.reverseFirstUptime] - values[Field.firstUptime]) | 0;
+  const answered = record.backward.packets > 0;
+  const byRole = isGiven(values[Field.initiatorPayload] + values[Field.responderPayload]);
+  const isReversed =
+    answered && !byRole && (direction === Biflow.reverseInitiator || (direction !== Biflow.initiator && lag < 0));
+  record.eitherWay = answered && !byRole && !isReversed && direction !== Biflow.initiator && lag === 0;
+  if (isReversed || record.forward.packets === 0) record.reverse();
 }

@@ -1,8 +1,14 @@
 import { BoundedMap } from "../../core/bounded-map.ts";
 import { SECOND } from "../../core/time.ts";
+import { originOf } from "../records/flow-record.ts";
 import type { RecordOutlet } from "../records/record-outlet.ts";
-import { Field, fieldOf, Template } from "./template.ts";
-import { type ExportClock, fillRecord, samplingIn } from "./templated-record.ts";
+import { Domain } from "./domain.ts";
+import { isPadding } from "./netflow5.ts";
+import { RunningTotals } from "./running-totals.ts";
+import type { SamplingCheck } from "./sampling-check.ts";
+import { Field, fieldOf, isGiven, Template } from "./template.ts";
+import { fillCounts } from "./templated-counts.ts";
+import { type ExportClock, fillRecord, orientRecord } from "./templated-record.ts";
 
 export const NETFLOW_9 = 9;
 export const IPFIX = 10;
@@ -11,25 +17,19 @@ const ENTERPRISE_BIT = 0x8000;
 export const MOST_TEMPLATES = 16_384;
 const MOST_FIELDS = 512;
 const MOST_DOMAINS = 4096;
-const MOST_SAMPLERS = 256;
+/** The type of a NetFlow v9 scope that names an interface. */
+const INTERFACE_SCOPE = 2;
 
 const headerBytes = (version: number): number => (version === IPFIX ? 16 : 20);
 
-/** What options records have said of one observation domain of one exporter. */
-interface Domain {
-  sampling?: number;
-  readonly samplers: Map<number, number>;
-  bootMilliseconds: number;
-}
-
-/** Whether the datagram's sets fit it exactly, as far as it was captured. `length` is its size on the wire. */
-export function isTemplated(view: DataView, start: number, end: number, length: number): boolean {
+/** Whether the datagram's sets fit it, as far as it was captured. `length` is its size on the wire. */
+export function isTemplated(view: DataView, start: number, captured: number, length: number): boolean {
   const version = view.getUint16(start);
-  if (version === IPFIX && view.getUint16(start + 2) !== length) return false;
+  const stated = version === IPFIX ? view.getUint16(start + 2) : length;
   let at = start + headerBytes(version);
-  if (at + 4 > end) return false;
-  while (at + 4 <= end && view.getUint16(at + 2) >= 4) at += view.getUint16(at + 2);
-  return at <= start + length && at + 4 > end;
+  if (stated > length || at + 4 > captured || view.getUint16(at + 2) < 4) return false;
+  while (at + 4 <= captured && view.getUint16(at + 2) >= 4) at += view.getUint16(at + 2);
+  return at <= start + stated && (at + 4 > captured || isPadding(view, at, captured));
 }
 
 /** NetFlow v9 (RFC 3954) and IPFIX (RFC 7011), whose records follow templates sent earlier. */
@@ -39,16 +39,17 @@ export class TemplatedDecoder {
     () => this.outlet.counts.evictedTemplates++,
   );
   private readonly domains = new BoundedMap<string, Domain>(MOST_DOMAINS);
+  private readonly totals = new RunningTotals();
   private readonly values = new Float64Array(Field.count);
   private readonly clock: ExportClock = { time: Number.NaN, uptime: Number.NaN };
   /** Of the datagram in hand. */
   private version = IPFIX;
+  private exporter = "";
   private domainKey = "";
 
-  /** `sampling` applies to exporters that state no rate. */
   constructor(
     private readonly outlet: RecordOutlet,
-    private readonly sampling: number,
+    private readonly sampling: SamplingCheck,
   ) {}
 
   read(view: DataView, start: number, end: number, exporter: string, port: number): void {
@@ -57,6 +58,7 @@ export class TemplatedDecoder {
     let at = start + headerBytes(version);
     if (at > end) return void outlet.reject();
     this.version = version;
+    this.exporter = exporter;
     // IPFIX keeps templates by transport session; NetFlow by address alone.
     this.domainKey = `${exporter} ${version === IPFIX ? port : ""} ${view.getUint32(at - 4)}`;
     clock.time = view.getUint32(start + (version === IPFIX ? 4 : 8)) * SECOND;
@@ -100,7 +102,8 @@ export class TemplatedDecoder {
       if (next > end || field >= MOST_FIELDS) return -1;
       const element = view.getUint16(at) - (hasEnterprise ? ENTERPRISE_BIT : 0);
       const meaning = fieldOf(element, hasEnterprise ? view.getUint32(at + 4) : 0);
-      template.add(field < scopes ? undefined : meaning, view.getUint16(at + 2));
+      const scope = element === INTERFACE_SCOPE ? Field.inputInterface : undefined;
+      template.add(field < scopes ? scope : meaning, view.getUint16(at + 2));
       at = next;
     }
     if (id < FIRST_DATA_SET || template.leastBytes === 0) return -1;
@@ -115,36 +118,45 @@ export class TemplatedDecoder {
       outlet.counts.setsWithoutTemplate++;
       return true;
     }
-    const domain = this.domains.get(this.domainKey);
-    if (domain && this.version === IPFIX) clock.uptime = clock.time / 1000 - domain.bootMilliseconds;
+    const domain = this.domains.use(this.domainKey, () => new Domain(originOf(this.domainKey)));
     values.fill(Number.NaN);
+    if (this.version === IPFIX) {
+      const needsBootTime = template.has(Field.lastUptime) && !template.has(Field.bootMilliseconds);
+      if (needsBootTime && !domain.knowsBootTime) this.estimateUptime(view, start, end, template, domain);
+      clock.uptime = domain.uptimeAt(clock.time / 1000);
+    }
     for (let at = start; at + template.leastBytes <= end; ) {
       at = template.read(view, at, end, values);
       if (at < 0) return false;
-      if (template.isOptions) this.takeOptions();
-      else if (!fillRecord(outlet.record, values, view, clock)) outlet.passOver();
-      else {
-        outlet.record.sampling = samplingIn(values) || this.samplingOf(domain);
-        outlet.emit();
-      }
+      if (template.isOptions) domain.takeOptions(values);
+      else if (this.fill(view, domain)) outlet.emit();
+      else outlet.passOver();
     }
     return true;
   }
 
-  private samplingOf(domain: Domain | undefined): number {
-    return domain?.samplers.get(this.values[Field.sampler]) ?? domain?.sampling ?? this.sampling;
+  private estimateUptime(view: DataView, start: number, end: number, template: Template, domain: Domain): void {
+    let latest = Number.NaN;
+    for (let at = start; at + template.leastBytes <= end; ) {
+      at = template.read(view, at, end, this.values);
+      if (at < 0) break;
+      const last = this.values[Field.lastUptime];
+      if (last > 0 && ((last - latest) | 0) >= 0) latest = last;
+    }
+    if (isGiven(latest)) domain.noteLatestEnd(latest, this.clock.time / 1000);
   }
 
-  private takeOptions(): void {
-    const { values, domains, domainKey } = this;
-    const domain = domains.use(domainKey, () => ({
-      samplers: new BoundedMap(MOST_SAMPLERS),
-      bootMilliseconds: Number.NaN,
-    }));
-    if (values[Field.bootMilliseconds] >= 0) domain.bootMilliseconds = values[Field.bootMilliseconds];
-    const sampling = samplingIn(values);
-    if (!(sampling >= 1)) return;
-    domain.sampling = sampling;
-    if (values[Field.sampler] >= 0) domain.samplers.set(values[Field.sampler], sampling);
+  /** False if the values tell of no traffic. */
+  private fill(view: DataView, domain: Domain): boolean {
+    const { values } = this;
+    const { record } = this.outlet;
+    if (!fillRecord(record, values, view, this.clock)) return false;
+    // A router that watches both ways in and ways out reports each flow twice.
+    record.origin = domain.origin ^ Number(values[Field.egress] === 1);
+    const postIsReverse = this.version === NETFLOW_9 && domain.hasReverseInPostCounts(values);
+    if (!fillCounts(record, values, postIsReverse, this.totals)) return false;
+    orientRecord(record, values);
+    record.sampling = this.sampling.rateFor(domain.samplingOf(values), this.exporter);
+    return true;
   }
 }

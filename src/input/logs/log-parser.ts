@@ -2,6 +2,7 @@ import { InputError } from "../../core/errors.ts";
 import { countOf } from "../../core/format-count.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { SECOND } from "../../core/time.ts";
+import { originOf } from "../records/flow-record.ts";
 import type { RecordOutlet } from "../records/record-outlet.ts";
 import { LineReader } from "./line-reader.ts";
 import { LineSplitter } from "./line-splitter.ts";
@@ -19,6 +20,7 @@ export class LogParser {
   private readonly splitter = new LineSplitter((bytes, start, end) => this.readLine(bytes, start, end));
   private readonly reader: LineReader;
   private readonly recent = new Float64Array(RECENT_ENTRIES).fill(Number.NEGATIVE_INFINITY);
+  private readonly origin: number;
   private timed = 0;
   private understood = 0;
   private faults = 0;
@@ -29,6 +31,7 @@ export class LogParser {
     private readonly outlet: RecordOutlet,
     private readonly options: RunOptions = {},
   ) {
+    this.origin = originOf(name);
     this.reader = new LineReader(outlet, () => `${name}, line ${this.lines}`);
   }
 
@@ -83,6 +86,7 @@ export class LogParser {
     const { outlet, recent } = this;
     const { entries } = outlet;
     this.lines++;
+    outlet.record.origin = this.origin;
     const understood = this.reader.read(bytes, start, end);
     if (understood) this.understood++;
     else if (understood === false && this.faults++ === 0) this.firstFault = `line ${this.lines}; ${this.reader.advice}`;

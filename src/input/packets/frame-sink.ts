@@ -1,5 +1,6 @@
 import { IpDecoder } from "./decode/ip.ts";
-import { linkTypeName, skipReasonOf, underLink } from "./decode/link.ts";
+import { skipReasonOf } from "./decode/link.ts";
+import { linkTypeName, underLink } from "./decode/link-types.ts";
 import { MAX_RECORD_BYTES, Packet } from "./packet.ts";
 import type { CaptureSummary, SkipReason } from "./summary.ts";
 import { viewOf } from "./view-of.ts";

@@ -57,6 +57,8 @@ export class Packet {
   sourcePort = 0;
   destinationPort = 0;
   fragment: Fragment = Fragment.none;
+  /** The IP id and the fragment offset in one word, which tells apart packets that are otherwise alike. */
+  identification = 0;
 
   /** Lengths are those on the wire, whatever was captured. This one includes the IP header. */
   ipLength = 0;

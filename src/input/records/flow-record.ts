@@ -1,10 +1,26 @@
-import { ADDRESS_WORDS, IPV4_MARK } from "../../core/address.ts";
-import { DESTINATION, SOURCE } from "../packets/packet.ts";
+import { ADDRESS_WORDS, IPV4_MARK, isIpv4 } from "../../core/address.ts";
+import { mix32 } from "../../core/random.ts";
+import { DESTINATION, Protocol, SOURCE } from "../packets/packet.ts";
 
 /** Stands for TCP flags or an ICMP type that the source does not give. */
 export const UNKNOWN = -1;
 
 export type RecordFormat = "Zeek" | "Suricata" | "Argus" | "NetFlow v5" | "NetFlow v9" | "IPFIX" | "sFlow";
+
+/** Most TCP segments carry the 12-byte timestamp option. */
+const USUAL_TCP_HEADER_BYTES = 32;
+const DATAGRAM_HEADER_BYTES = 8;
+
+export function usualHeaderBytes({ addresses, protocol }: FlowRecord): number {
+  return (isIpv4(addresses) ? 20 : 40) + (protocol === Protocol.tcp ? USUAL_TCP_HEADER_BYTES : DATAGRAM_HEADER_BYTES);
+}
+
+/** A record's `origin`, from the name of an exporter or a log. */
+export function originOf(name: string): number {
+  let hash = 0;
+  for (let at = 0; at < name.length; at++) hash = mix32(hash ^ name.charCodeAt(at));
+  return hash;
+}
 
 /** What one end of a flow sent. Under sampling, these are the packets that the exporter looked at. */
 export class RecordSide {
@@ -44,6 +60,10 @@ export class FlowRecord {
   backward = new RecordSide();
   /** The other direction, if it was seen, has a record of its own. */
   oneWay = false;
+  /** It has both directions, and nothing says that its source began the conversation. */
+  eitherWay = false;
+  /** Differs between observers: exporters, their line cards and directions, and logs. */
+  origin = 0;
   /** The source does not count each side's packets, so those counts are estimates. */
   estimated = false;
   /** One packet in this many was looked at. */

@@ -22,6 +22,8 @@ export interface RecordCounts {
   bytes: number;
   /** Sound records that tell of no IP traffic: other event types, ARP, interface counters, empty flows. */
   otherRecords: number;
+  /** Records that tell of traffic but count no packet. Absent unless there were some. */
+  uncountedRecords?: number;
   /** Lines, records or datagrams that could not be understood. */
   malformedRecords: number;
   /** Sets of records that came before their template. */
@@ -86,7 +88,7 @@ export class RecordOutlet {
   begin(format: RecordFormat): void {
     if (format !== this.record.format || this.formats.size === 0) this.formats.add(format);
     this.record.format = format;
-    this.record.oneWay = this.record.estimated = false;
+    this.record.oneWay = this.record.eitherWay = this.record.estimated = false;
     this.record.sampling = 1;
   }
 
@@ -128,6 +130,11 @@ export class RecordOutlet {
 
   passOver(): true {
     this.counts.otherRecords++;
+    return true;
+  }
+
+  passOverUncounted(): true {
+    this.counts.uncountedRecords = (this.counts.uncountedRecords ?? 0) + 1;
     return true;
   }
 

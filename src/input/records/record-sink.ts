@@ -10,12 +10,14 @@ export interface RecordSink {
   advanceClock(now: number): void;
   /** Lets go of what is held, a part at each step, so that the caller can write output in between. */
   finishing(): Iterable<void>;
-  readonly counters: { conversations: number; lateRecords: number; droppedRecords: number };
+  readonly counters: { conversations: number; duplicateRecords: number; lateRecords: number; droppedRecords: number };
 }
 
 export interface RecordSinkOptions {
   /** How long a live record waits for those that come after it but tell of earlier traffic. */
   readonly delaySeconds?: number;
+  /** Keeps records that a second exporter repeats. */
+  readonly asCaptured?: boolean;
   /** How many records can be held; a power of two. */
   readonly capacity?: number;
 }

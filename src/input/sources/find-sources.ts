@@ -1,6 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { InputError } from "../../core/errors.ts";
 import { expandInputs } from "../../core/expand-inputs.ts";
+import { systemPath } from "../../core/file-name.ts";
 import { inputName, rereadableSize } from "../../core/input.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { isWanted, type SourceOptions } from "../read-options.ts";
@@ -32,7 +33,7 @@ function notePassedOver(what: string, files: readonly { path: string }[], { onNo
 async function distinctPaths(inputs: readonly string[]): Promise<string[]> {
   const byPlace = new Map<string, string>();
   for (const path of await expandInputs(inputs)) {
-    const place = (await rereadableSize(path)) === undefined ? path : await realpath(path);
+    const place = (await rereadableSize(path)) === undefined ? path : await realpath(systemPath(path), "latin1");
     if (!byPlace.has(place)) byPlace.set(place, path);
   }
   return [...byPlace.values()];

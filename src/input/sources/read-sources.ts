@@ -1,9 +1,11 @@
 import { InputError } from "../../core/errors.ts";
-import { formatCount } from "../../core/format-count.ts";
+import { countOf, formatCount } from "../../core/format-count.ts";
 import { inputName, openInput } from "../../core/input.ts";
 import { ExportDecoder, isExport } from "../exports/export-decoder.ts";
 import { CaptureReader } from "../packets/capture-reader.ts";
 import { FrameSink } from "../packets/frame-sink.ts";
+import { DuplicateFilter } from "../packets/mirror/duplicates.ts";
+import type { Packet } from "../packets/packet.ts";
 import { warnOfLoss } from "../packets/summary.ts";
 import { isWanted, type SourceOptions } from "../read-options.ts";
 import { RecordOutlet } from "../records/record-outlet.ts";
@@ -11,6 +13,8 @@ import type { SourceFile } from "./examine.ts";
 import { describeWanted, findSources } from "./find-sources.ts";
 import { Merge } from "./merge.ts";
 import { type ChunkReader, OpenFile } from "./open-file.ts";
+
+const WHOLE_DATAGRAM = 1 << 16;
 
 /** Where packets go, and where records and messages do. Each is asked for only if some file holds that. */
 export interface Takers {
@@ -21,13 +25,28 @@ export interface Takers {
 /** Reads the records in captured exports. Templates carry over from one capture to the next. */
 class CapturedExports {
   readonly frames: FrameSink;
-  others = 0;
+  /** Exports that are captured on a mirror come twice too. */
+  private readonly duplicates: DuplicateFilter;
+  private others = 0;
 
-  constructor(outlet: RecordOutlet, options: SourceOptions) {
+  constructor(
+    outlet: RecordOutlet,
+    private readonly options: SourceOptions,
+  ) {
     const decoder = new ExportDecoder(outlet, options);
-    this.frames = new FrameSink((packet) => (isExport(packet) ? decoder.read(packet) : this.others++));
+    const take = (packet: Packet): unknown => (isExport(packet) ? decoder.read(packet) : this.others++);
+    this.duplicates = new DuplicateFilter(take, WHOLE_DATAGRAM);
+    this.frames = new FrameSink(options.asCaptured ? take : (packet) => this.duplicates.add(packet));
     if (options.readAs) return;
     options.onNotice?.("Reading the flow records that the capture carries; --read-as packets judges its own packets.");
+  }
+
+  finish(): void {
+    const { duplicates, options } = this;
+    duplicates.flush();
+    if (duplicates.packets > 0) options.onNotice?.(`Removed ${countOf(duplicates.packets, "duplicate datagram")}.`);
+    if (this.others > 0)
+      options.onNotice?.(`${formatCount(this.others)} packets are no flow exports, and were skipped.`);
   }
 }
 
@@ -55,12 +74,11 @@ async function readSources(files: readonly SourceFile[], takers: Takers, options
   }));
   const total = files.reduce((sum, { size = Number.NaN }) => sum + size, 0) || undefined;
   const task = has("packets") ? "Reading packets" : "Reading records";
-  await new Merge(sources, options).run(async (done) => {
+  const afterChunk = async (done: number): Promise<void> => {
     await options.afterChunk?.();
     options.onProgress?.({ task, done, total });
-  });
-  if (exports?.others)
-    options.onNotice?.(`${formatCount(exports.others)} packets are no flow exports, and were skipped.`);
+  };
+  await new Merge(sources, options).run(afterChunk).finally(() => exports?.finish());
   if (has("packets")) warnOfLoss(takers.frames().summary, options);
   else checkLogs(files, takers.outlet(), options);
 }

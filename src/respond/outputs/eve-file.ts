@@ -4,6 +4,7 @@ import { explainSystemError, InputError } from "../../core/errors.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { toEveLine } from "../eve.ts";
 import type { IncidentReport, ReportSink } from "../report.ts";
+import { holdsTraffic, setAside } from "../set-aside.ts";
 import { Trouble } from "../trouble.ts";
 
 function characterAt(file: number, position: number): string {
@@ -12,13 +13,24 @@ function characterAt(file: number, position: number): string {
   return byte.toString("latin1");
 }
 
-function openLog(path: string): number {
+interface EveFileOptions extends RunOptions {
+  /** Detection must start, so a file that is not an EVE log is set aside where it would be refused. */
+  readonly live?: boolean;
+}
+
+function openLog(path: string, options: EveFileOptions): number {
   let file: number | undefined;
   try {
     file = openSync(path, "a+", 0o640);
     const { size } = fstatSync(file);
     if (size > 0 && characterAt(file, 0) !== "{") {
-      throw new InputError(`${path} exists and is not an EVE log; name another file for --eve`);
+      if (!options.live || holdsTraffic(path)) {
+        throw new InputError(`${path} exists and is not an EVE log; name another file for --eve`);
+      }
+      options.onNotice?.(`${path} is damaged or no EVE log, and is kept whole as ${setAside(path)}. A new one starts.`);
+      const fresh = openLog(path, {});
+      closeSync(file);
+      return fresh;
     }
     if (size > 0 && characterAt(file, size - 1) !== "\n") writeFileSync(file, "\n");
     return file;
@@ -36,11 +48,11 @@ export class EveFile implements ReportSink {
 
   constructor(
     private readonly path: string,
-    { onNotice }: RunOptions = {},
+    private readonly options: EveFileOptions = {},
   ) {
     this.isNew = !existsSync(path);
-    this.file = openLog(path);
-    this.trouble = new Trouble(`write ${path}`, onNotice);
+    this.file = openLog(path, options);
+    this.trouble = new Trouble(`write ${path}`, options.onNotice);
   }
 
   get counters(): Counters {
@@ -49,6 +61,7 @@ export class EveFile implements ReportSink {
 
   write(report: IncidentReport): void {
     this.trouble.attempt(() => {
+      if (fstatSync(this.file).nlink === 0 && !existsSync(this.path)) this.replaceDeleted();
       const before = fstatSync(this.file);
       try {
         writeFileSync(this.file, `${toEveLine(report)}\n`);
@@ -62,7 +75,7 @@ export class EveFile implements ReportSink {
 
   /** For use after the log has been rotated. On failure the old file stays in use. */
   reopen(): void {
-    const file = openLog(this.path);
+    const file = openLog(this.path, this.options);
     closeSync(this.file);
     this.file = file;
   }
@@ -74,5 +87,10 @@ export class EveFile implements ReportSink {
 
   close(): void {
     closeSync(this.file);
+  }
+
+  private replaceDeleted(): void {
+    this.reopen();
+    this.options.onNotice?.(`${this.path} was deleted, so a new one starts.`);
   }
 }

@@ -8,6 +8,7 @@ import { parseListenAddress } from "../../core/listen-address.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { ATTACK_KINDS } from "../../detectors/list.ts";
 import { COUNTERS } from "../counters.ts";
+import { judgedShare } from "../coverage.ts";
 import type { ReportSink } from "../report.ts";
 
 const MOST_CONNECTIONS = 32;
@@ -18,7 +19,12 @@ const REQUEST_MS = 10_000;
 /** A registry of the counters as they stand, and of incidents by kind. */
 function snapshot(counters: Counters, byKind: ReadonlyMap<string, number>): Registry {
   const registers = [new Registry()];
-  const { incidents: _, ...plain } = { ...counters, residentMemoryBytes: process.memoryUsage.rss() } as Counters;
+  const share = judgedShare(counters);
+  const { incidents: _, ...plain } = {
+    ...counters,
+    ...(share !== undefined && { judgedShare: share }),
+    residentMemoryBytes: process.memoryUsage.rss(),
+  } as Counters;
   for (const [key, value] of Object.entries(plain)) {
     const name = `weir_${key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)}`;
     const { words: help = key, gauge } = COUNTERS[key] ?? {};

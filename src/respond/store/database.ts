@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type Libsql from "libsql";
 import { explainSystemError, InputError, isInputError } from "../../core/errors.ts";
@@ -35,7 +35,14 @@ const MIGRATIONS = [
    DROP TABLE blocks;
    ALTER TABLE service_blocks RENAME TO blocks;
    CREATE INDEX blocks_by_expiry ON blocks (expires);`,
+  `ALTER TABLE traffic ADD COLUMN recorded INTEGER NOT NULL DEFAULT 0;
+   UPDATE traffic SET recorded = unixepoch() * 1000;
+   CREATE INDEX traffic_by_recorded ON traffic (recorded, second);`,
 ];
+
+const IN_MEMORY = "in memory";
+const PATIENCE_MS = 5000;
+export const SIDE_FILES = ["-wal", "-shm"];
 
 type Value = string | number | null;
 
@@ -48,10 +55,17 @@ export interface OpenStoreOptions {
 export class Database {
   private readonly statements = new Map<string, Libsql.Statement>();
 
+  private connection: Libsql.Database;
+  private inode?: number;
+  private patience = PATIENCE_MS;
+
   constructor(
     readonly path: string,
-    private readonly connection: Libsql.Database,
-  ) {}
+    private readonly connect: (other?: string) => Libsql.Database,
+  ) {
+    this.connection = connect();
+    this.inode = this.inodeNow();
+  }
 
   run(sql: string, ...values: Value[]): number {
     return this.use(sql, (statement) => statement.run(values).changes);
@@ -80,7 +94,42 @@ export class Database {
 
   /** How long to wait for another process's write. */
   setPatience(milliseconds: number): void {
+    this.patience = milliseconds;
     this.connection.exec(`PRAGMA busy_timeout = ${milliseconds}`);
+  }
+
+  /** Gives what `work` gives, without waiting for any other process. */
+  impatiently<Result>(work: () => Result): Result {
+    const { patience } = this;
+    this.setPatience(0);
+    try {
+      return work();
+    } finally {
+      this.setPatience(patience);
+    }
+  }
+
+  /**
+   * SQLite goes on writing to a file that has lost its name. This writes a deleted store out again, or moves to the one
+   * that has taken its place, and says which had happened.
+   */
+  followPath(): "deleted" | "replaced" | undefined {
+    const inode = this.inodeNow();
+    if (inode === this.inode) return undefined;
+    if (inode === undefined) this.writeOut();
+    const fresh = this.connect();
+    this.abandon();
+    this.connection = fresh;
+    this.inode = this.inodeNow();
+    this.setPatience(this.patience);
+    this.migrate();
+    return inode === undefined ? "deleted" : "replaced";
+  }
+
+  /** Reads every page. */
+  checkPages(): void {
+    const [verdict] = this.objects<string>("SELECT json_quote(quick_check) FROM pragma_quick_check LIMIT 1");
+    if (verdict !== "ok") throw explainStoreError(new Error("database disk image is malformed"), this.path);
   }
 
   migrate(): void {
@@ -103,8 +152,33 @@ export class Database {
     } catch {
       // The log keeps the data until there is room and the right to move it.
     }
+    this.abandon();
+  }
+
+  /** Closes without writing. */
+  abandon(): void {
     this.statements.clear();
     this.connection.close();
+  }
+
+  private inodeNow(): number | undefined {
+    return this.path === IN_MEMORY ? undefined : statSync(this.path, { throwIfNoEntry: false })?.ino;
+  }
+
+  private writeOut(): void {
+    const { path } = this;
+    const draft = `${resolve(path)}.${process.pid}.part`;
+    try {
+      prepareFile(draft, true);
+      this.run("VACUUM INTO ?", draft);
+      const copy = this.connect(draft);
+      copy.exec("PRAGMA journal_mode = WAL");
+      copy.close();
+      for (const suffix of SIDE_FILES) rmSync(path + suffix, { force: true });
+      renameSync(draft, path);
+    } finally {
+      rmSync(draft, { force: true });
+    }
   }
 
   private version(): number {
@@ -133,15 +207,22 @@ export class Database {
   }
 }
 
+/** The file is no sound SQLite database, or its records are not as Weir wrote them. */
+export class DamagedStoreError extends InputError {}
+
+const DAMAGE = /not a database|malformed|corrupt|no such (table|column)|unsupported file format|JSON/;
+
+function remedyFor(message: string): string {
+  if (/readonly|unable to open/i.test(message)) return "; you need write access to it and its folder";
+  if (/locked/.test(message)) return "; end the other program's transaction";
+  return DAMAGE.test(message) ? "; move it away or name another file" : "";
+}
+
 function explainStoreError(error: unknown, path: string): unknown {
   if (isInputError(error)) return error;
   const { message } = error as Error;
-  const closed = /readonly|unable to open/i.test(message);
-  const remedy = /not a database|malformed/.test(message) ? "; move it away or name another file" : "";
-  return new InputError(
-    `cannot use the store ${path}: ${message}${closed ? "; you need write access to it and its folder" : remedy}`,
-    { cause: error },
-  );
+  const Fault = DAMAGE.test(message) ? DamagedStoreError : InputError;
+  return new Fault(`cannot use the store ${path}: ${message}${remedyFor(message)}`, { cause: error });
 }
 
 function prepareFile(path: string, create: boolean): void {
@@ -160,23 +241,22 @@ function prepareFile(path: string, create: boolean): void {
 export async function openDatabase(path: string, { create = false }: OpenStoreOptions): Promise<Database> {
   prepareFile(path, create);
   const { default: Connection } = await import("libsql");
-  let connection: Libsql.Database | undefined;
+  let database: Database | undefined;
   try {
     // An absolute path, since the library would take a name like "http://…" for a server.
-    connection = new Connection(resolve(path));
-    const database = new Database(path, connection);
-    database.setPatience(5000);
+    database = new Database(path, (other = path) => new Connection(resolve(other)));
+    database.setPatience(PATIENCE_MS);
     database.migrate();
     return database;
   } catch (error) {
-    connection?.close();
+    database?.abandon();
     throw explainStoreError(error, path);
   }
 }
 
 export async function openMemoryDatabase(): Promise<Database> {
   const { default: Connection } = await import("libsql");
-  const database = new Database("in memory", new Connection(":memory:"));
+  const database = new Database(IN_MEMORY, () => new Connection(":memory:"));
   database.migrate();
   return database;
 }

@@ -9,6 +9,9 @@ const SAVE_MS = 2000;
 /** A save holds up capture, so a large history is written a part at a time. */
 const PAGES_AT_ONCE = 12;
 
+/** A wrong clock must not put all later traffic in the past, nor age what is stored. */
+const isFuture = (time: number): boolean => time > Date.now() * 1000 + 60e6;
+
 export interface KeeperOptions extends RunOptions {
   /** Each live input has a history of its own. Recordings share one, so that a day's files can be read one by one. */
   readonly liveInput?: string;
@@ -32,8 +35,7 @@ export class HistoryKeeper {
     this.input = options.liveInput ?? "";
     this.trouble = new Trouble("save the history", options.onNotice);
     const [time] = database.objects<number>("SELECT coalesce(max(time), 0) FROM history WHERE input = ?", this.input);
-    // A wrong clock must not put all later traffic in the past.
-    this.earlier = time <= Date.now() * 1000 + 60e6 ? time : 0;
+    this.earlier = isFuture(time) ? 0 : time;
     if (this.earlier > 0) history.continueFrom({ time, rereads: options.rereads, load: () => this.load() });
     if (options.liveInput !== undefined) this.timer = setInterval(() => this.save(PAGES_AT_ONCE), SAVE_MS).unref();
   }
@@ -59,7 +61,7 @@ export class HistoryKeeper {
   /** Goes round the changed pages, so that busy ones do not keep the others waiting. */
   private save(most: number): void {
     const { database, history, input } = this;
-    if (history.time <= this.earlier) return;
+    if (history.time <= this.earlier || isFuture(history.time)) return;
     const changed = Object.entries(history.tables).flatMap(([name, table]) =>
       [...table.changedPages.keys()].filter((page) => table.changedPages[page]).map((page) => ({ name, table, page })),
     );

@@ -9,6 +9,11 @@ const FLUSH_MS = 1000;
 const PRUNE_MS = 600_000;
 const MOST_UNSAVED_INCIDENTS = 2000;
 const TRAFFIC_BATCH = 3600;
+const MOST_UNSAVED_SECONDS = 86_400;
+const FATES = {
+  deleted: "deleted, so it has been written again with all that it held",
+  replaced: "replaced, so this run goes on in the new one",
+};
 const HEARTBEAT_LIMIT_MS = 15_000;
 
 export interface RecorderOptions extends RunOptions {
@@ -36,6 +41,7 @@ export class Recorder implements ReportSink {
   private readonly trouble: Trouble;
   private readonly timer = setInterval(() => this.flush(), FLUSH_MS).unref();
   private lost = 0;
+  private lostSeconds = 0;
   private prunedAt = 0;
 
   constructor(
@@ -46,7 +52,7 @@ export class Recorder implements ReportSink {
   }
 
   get counters(): Counters {
-    return { storeFailures: this.trouble.count, storeLosses: this.lost };
+    return { storeFailures: this.trouble.count, storeLosses: this.lost, storeTrafficLosses: this.lostSeconds };
   }
 
   write(report: IncidentReport): void {
@@ -58,26 +64,37 @@ export class Recorder implements ReportSink {
   }
 
   addTraffic(second: TrafficSecond): void {
-    if (this.traffic.push(second) >= TRAFFIC_BATCH && !this.flush()) this.traffic = [];
+    if (this.traffic.push(second) % TRAFFIC_BATCH !== 0 || this.flush() || this.traffic.length < MOST_UNSAVED_SECONDS)
+      return;
+    this.lostSeconds += this.traffic.splice(0).length;
   }
 
+  /** Once the store has failed, no try waits for it but the last, or a lock would hold up every report in turn. */
   flush(stopped = false): boolean {
-    const { store, options } = this;
-    return this.trouble.attempt(() => {
-      if (this.incidents.size > 0) store.saveIncidents(this.incidents.values());
-      this.incidents.clear();
-      if (this.traffic.length > 0) store.saveTraffic(options.input, this.traffic);
-      this.traffic = [];
-      const status = options.status?.();
-      if (status) store.saveStatus({ ...status, input: options.input, pid: process.pid, updated: Date.now(), stopped });
-      if (!stopped && Date.now() - this.prunedAt < PRUNE_MS) return;
-      store.prune(options.retentionSeconds);
-      this.prunedAt = Date.now();
-    });
+    const save = (): void => this.save(stopped);
+    const waits = stopped || !this.trouble.present;
+    return this.trouble.attempt(waits ? save : () => this.store.database.impatiently(save));
   }
 
   close(): void {
     clearInterval(this.timer);
-    if (!this.flush(true)) this.lost += this.incidents.size;
+    if (this.flush(true)) return;
+    this.lost += this.incidents.size;
+    this.lostSeconds += this.traffic.length;
+  }
+
+  private save(stopped: boolean): void {
+    const { store, options } = this;
+    const fate = store.database.followPath();
+    if (fate) options.onNotice?.(`The store ${store.database.path} was ${FATES[fate]}.`);
+    if (this.incidents.size > 0) store.saveIncidents(this.incidents.values());
+    this.incidents.clear();
+    if (this.traffic.length > 0) store.saveTraffic(options.input, this.traffic);
+    this.traffic = [];
+    const status = options.status?.();
+    if (status) store.saveStatus({ ...status, input: options.input, pid: process.pid, updated: Date.now(), stopped });
+    if (!stopped && Date.now() - this.prunedAt < PRUNE_MS) return;
+    store.prune(options.retentionSeconds);
+    this.prunedAt = Date.now();
   }
 }

@@ -1,14 +1,11 @@
-import { statfsSync } from "node:fs";
-import { dirname } from "node:path";
 import type { Counters } from "../../core/counters.ts";
-import type { RunOptions } from "../../core/run-options.ts";
 import { SECOND } from "../../core/time.ts";
 import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
 import type { Block } from "../blocking/block.ts";
 import type { NamedProtections } from "../blocking/protections.ts";
 import type { IncidentReport, ReportedIncident } from "../report.ts";
 import { BLOCK_COLUMNS, type BlockRow, blockOf, rowOf } from "./block-rows.ts";
-import { type Database, type OpenStoreOptions, openDatabase, openMemoryDatabase } from "./database.ts";
+import { type Database, type OpenStoreOptions, openDatabase } from "./database.ts";
 import { isIntactReport, isIntactStatus } from "./intact.ts";
 
 const MOST_INCIDENTS = 100_000;
@@ -18,10 +15,12 @@ const MOST_TRAFFIC_SECONDS = 7 * 86_400;
 const MOST_DETECTORS = 20_000;
 /** A detector that has been silent for this long has been retired, and is no longer worth a warning. */
 export const STATUS_LIFE_MS = 86_400_000;
-/** Less than SQLite needs for a new store and its side files. */
-const FULL_DISK_BYTES = 1 << 18;
 const END_OF_TIME = Number.MAX_SAFE_INTEGER;
 const IN_FORCE = "lifted IS NULL AND expires > ?1";
+
+function trafficRows(seconds: readonly TrafficSecond[]): string {
+  return JSON.stringify(seconds.map(({ time, packets, bytes }) => [Math.floor(time / SECOND), packets, bytes]));
+}
 
 /** What a `weir detect` that uses the store last said of itself. */
 export interface DetectorStatus extends NamedProtections {
@@ -78,7 +77,7 @@ export class Store {
     return this.database.objects(
       `SELECT json_object('id', id, 'start', start_time, 'end', end_time, 'kind', report ->> '$.incident.kind',
          'target', report ->> '$.incident.target', 'source', report ->> '$.incident.sources[0].address',
-         'state', report ->> '$.incident.state') FROM incidents`,
+         'state', report ->> '$.incident.state') FROM incidents WHERE json_valid(report)`,
     );
   }
 
@@ -157,9 +156,18 @@ export class Store {
     };
   }
 
-  /** Replaces the input's totals for these seconds, so reading a capture twice counts it once. */
+  /**
+   * Replaces the input's totals for these seconds, and the very same totals under any other name. So a capture that is
+   * read twice counts once, even if it has been copied, packed or piped.
+   */
   saveTraffic(input: string, seconds: readonly TrafficSecond[]): void {
-    this.writeTraffic(input, seconds, "packets = excluded.packets, bytes = excluded.bytes");
+    this.database.transaction(() => {
+      this.database.run(
+        `DELETE FROM traffic WHERE (second, packets, bytes) IN (SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?))`,
+        trafficRows(seconds),
+      );
+      this.writeTraffic(input, seconds, "packets = excluded.packets, bytes = excluded.bytes");
+    });
   }
 
   /** Adds to the input's totals, so that many sensors can share one input. */
@@ -203,10 +211,12 @@ export class Store {
       database.run(`DELETE FROM incidents WHERE recorded <= max(?, ${incident})`, oldest);
       const block = nthLatest("expires", "blocks WHERE expires < ?2", MOST_ENDED_BLOCKS);
       database.run(`DELETE FROM blocks WHERE expires <= max(?1, ${block}) OR lifted <= ?1`, oldest, now);
-      // Counted back from the latest second, since the traffic of an old capture is on its own clock.
-      const second = nthLatest("second", "traffic", MOST_TRAFFIC_SECONDS);
-      const aged = "(SELECT max(second) FROM traffic) - ?";
-      database.run(`DELETE FROM traffic WHERE second <= max(${aged}, ${second})`, retentionSeconds);
+      // By when it was stored, since a capture's own times may be years off either way.
+      database.run("DELETE FROM traffic WHERE recorded <= ?", oldest);
+      database.run(
+        `DELETE FROM traffic WHERE (recorded, second) <=
+           (SELECT recorded, second FROM traffic ORDER BY recorded DESC, second DESC LIMIT 1 OFFSET ${MOST_TRAFFIC_SECONDS})`,
+      );
       // The last one that blocked stays, since its allow list and table still hold for `weir blocks`.
       database.run(
         `DELETE FROM detectors WHERE updated <= max(?, ${nthLatest("updated", "detectors", MOST_DETECTORS)})
@@ -232,34 +242,15 @@ export class Store {
 
   private writeTraffic(input: string, seconds: readonly TrafficSecond[], update: string): void {
     this.database.run(
-      `INSERT INTO traffic SELECT value ->> 0, ?, value ->> 1, value ->> 2 FROM json_each(?) WHERE true
-       ON CONFLICT DO UPDATE SET ${update}`,
+      `INSERT INTO traffic SELECT value ->> 0, ?, value ->> 1, value ->> 2, ? FROM json_each(?) WHERE true
+       ON CONFLICT DO UPDATE SET ${update}, recorded = excluded.recorded`,
       input,
-      JSON.stringify(seconds.map(({ time, packets, bytes }) => [Math.floor(time / SECOND), packets, bytes])),
+      Date.now(),
+      trafficRows(seconds),
     );
   }
 }
 
 export async function openStore(path: string, options: OpenStoreOptions = {}): Promise<Store> {
   return new Store(await openDatabase(path, options));
-}
-
-function isDiskFull(path: string): boolean {
-  try {
-    const { bavail, bsize } = statfsSync(dirname(path));
-    return bavail * bsize < FULL_DISK_BYTES;
-  } catch {
-    return false;
-  }
-}
-
-/** For live detection, which must start even on a full disk. */
-export async function openStoreOrMemory(path: string, { onNotice }: RunOptions): Promise<Store> {
-  try {
-    return await openStore(path, { create: true });
-  } catch (error) {
-    if (!isDiskFull(path)) throw error;
-    onNotice?.(`The disk is too full to open ${path}, so this run keeps its records in memory; make room and restart.`);
-    return new Store(await openMemoryDatabase());
-  }
 }

@@ -126,7 +126,9 @@ export async function writeFlows(
   const [paths, link] = "interface" in from ? [[], from] : [from, {}];
   // Ctrl-C on a named pipe, as on a file, must not put a part of the rows in place of an existing output.
   const recorded = paths.join() !== STANDARD_INPUT;
-  const input = openTraffic(paths, { ...options, ...link, recorded, wanted: ["packets", ...wanted] });
+  // CICFlowMeter counts every copy.
+  const asCaptured = options.asCaptured || profile.startsWith("cic-");
+  const input = openTraffic(paths, { ...options, ...link, recorded, asCaptured, wanted: ["packets", ...wanted] });
   const helpers = input.live ? 0 : await countHelpers(paths, options);
   const summary = await writeRows(options, columns, async (writer) => {
     const source = open(writer, helpers);

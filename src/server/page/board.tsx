@@ -12,6 +12,11 @@ const UNITS = [
   ["Packets/s", "packetsPerSecond"],
   ["Bits/s", "bitsPerSecond"],
 ] as const;
+const NOTHING_FOUND = {
+  most: ["No incidents", "Nothing in the traffic that was judged looked like an attack."],
+  little: ["Much was not judged", "An attack could be among the traffic that Weir did not look at."],
+  none: ["Nothing was judged", "No traffic has come that Weir can look at."],
+};
 const WIDE = matchMedia("(min-width: 56rem)");
 
 function useWide(): boolean {
@@ -64,7 +69,7 @@ interface BoardProps {
 
 /** Traffic with its incidents marked, their list, and the chosen one: beside the list or, on a phone, within it. */
 export function Board({ timeline, chartTools, listTools, onUnblock, onLimit }: BoardProps) {
-  const { traffic, incidents, incidentCount } = timeline;
+  const { traffic, incidents, incidentCount, coverage } = timeline;
   const [unit, setUnit] = useState<Unit>("packetsPerSecond");
   const [chosen, setChosen] = useState<string>();
   const list = useRef<HTMLUListElement>(null);
@@ -97,7 +102,7 @@ export function Board({ timeline, chartTools, listTools, onUnblock, onLimit }: B
       )}
       <Card title="Incidents" note={formatCount(incidentCount)} tools={listTools}>
         {incidents.length === 0 ? (
-          <Empty title="No incidents">Nothing in this traffic looked like an attack.</Empty>
+          <Empty title={NOTHING_FOUND[coverage][0]}>{NOTHING_FOUND[coverage][1]}</Empty>
         ) : (
           <div class="split">
             <ul class="incidents" ref={list}>

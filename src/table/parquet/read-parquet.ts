@@ -6,6 +6,7 @@ import { parquetMetadataAsync, parquetSchema } from "hyparquet/src/metadata.js";
 import { getTreePath, isFlatColumn } from "hyparquet/src/schema.js";
 import { compressors } from "hyparquet-compressors";
 import { InputError, isInputError } from "../../core/errors.ts";
+import { systemPath } from "../../core/file-name.ts";
 import type { Input } from "../../core/input.ts";
 import { pacer } from "../../core/pacer.ts";
 import type { RunOptions } from "../../core/run-options.ts";
@@ -117,7 +118,7 @@ async function readRowGroups(file: Source, source: string, table: TableBuilder, 
 }
 
 export async function readParquet(input: Input, table: TableBuilder, { signal }: RunOptions): Promise<void> {
-  const handle = input.size === undefined || input.gzipped ? undefined : await open(input.path);
+  const handle = input.size === undefined || input.gzipped ? undefined : await open(systemPath(input.path));
   try {
     const file = handle ? fileSource(handle, input.size ?? 0) : await heldSource(input, signal);
     await readRowGroups(file, input.name, table, signal);

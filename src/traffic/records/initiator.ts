@@ -14,7 +14,7 @@ function opening(flags: number, sampled: boolean): number {
   return flags & ack ? Number(!sampled) : 2;
 }
 
-/** Whether the source of a one-way `record` began the conversation, given the other direction's flags and start. */
+/** Whether the source of `record` began the conversation, given the other direction's flags and start. */
 export function beganConversation(record: FlowRecord, otherFlags: number, otherStart: number): boolean {
   const { protocol, forward, start, sampling } = record;
   if (record.icmpType !== UNKNOWN) return isEchoRequest(record);

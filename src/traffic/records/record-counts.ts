@@ -1,6 +1,5 @@
-import { isIpv4 } from "../../core/address.ts";
 import { Protocol, TcpFlag } from "../../input/packets/packet.ts";
-import { type FlowRecord, type RecordSide, UNKNOWN } from "../../input/records/flow-record.ts";
+import { type FlowRecord, type RecordSide, UNKNOWN, usualHeaderBytes } from "../../input/records/flow-record.ts";
 import type { EndedConversation } from "../conversations/ended-conversation.ts";
 import { isEchoRequest, isIcmpError } from "../conversations/icmp.ts";
 import { Count } from "../windows/activity.ts";
@@ -8,9 +7,6 @@ import { hasFlag } from "./initiator.ts";
 import type { HeldRecord } from "./record-table.ts";
 
 const { syn, ack, psh, fin, rst } = TcpFlag;
-/** Most TCP segments carry the 12-byte timestamp option. */
-const USUAL_TCP_HEADER_BYTES = 32;
-const DATAGRAM_HEADER_BYTES = 8;
 
 /** Only packets show these. */
 const UNSEEN = Int32Array.of(
@@ -30,16 +26,12 @@ const BY_FLAGS = [Count.openedBySyn, Count.openedBySynAck, Count.established, Co
 const BY_EVERY_PACKET = [...BY_FLAGS, Count.opened, Count.answered];
 
 /** Where the source counts only whole packets, what is left after the usual headers. */
-function payloadOf(
-  { addresses, protocol }: FlowRecord,
-  { packets, bytes, payloadBytes, tcpFlags }: RecordSide,
-): number {
+function payloadOf(record: FlowRecord, { packets, bytes, payloadBytes, tcpFlags }: RecordSide): number {
   if (!Number.isNaN(payloadBytes)) return payloadBytes;
-  const isTcp = protocol === Protocol.tcp;
+  const isTcp = record.protocol === Protocol.tcp;
   // The longer options of a SYN are not payload.
   if (isTcp && hasFlag(tcpFlags, syn) && !(tcpFlags & psh) && bytes < 100 * packets) return 0;
-  const headers = (isIpv4(addresses) ? 20 : 40) + (isTcp ? USUAL_TCP_HEADER_BYTES : DATAGRAM_HEADER_BYTES);
-  return Math.max(0, bytes - headers * packets);
+  return Math.max(0, bytes - usualHeaderBytes(record) * packets);
 }
 
 /** Whether all that the initiator sent was a server's half of a handshake, as in a reflection. */

@@ -8,6 +8,9 @@ import { beganConversation, hasFlag } from "./initiator.ts";
 /** Records of opposite directions are one conversation's if their times come this near. */
 const PAIRING_GAP = 5 * SECOND;
 
+/** Two observers of one flow agree on its times this well. */
+const CLOCK_SLACK = 2 * SECOND;
+
 /** A slot's doubles. Each side has packets, bytes and payload bytes; the first side is the sender of the slot's key. */
 enum Value {
   start = 0,
@@ -17,14 +20,16 @@ enum Value {
   cursor = 4,
   sampling = 5,
   sides = 6,
-  count = 14,
+  count = 15,
 }
 /** Its last words. */
 enum Word {
   state = 24,
   icmpType = 25,
   flags = 26,
-  count = 28,
+  /** Who reported each side. */
+  origins = 28,
+  count = 30,
 }
 enum State {
   indexed = 1,
@@ -36,6 +41,8 @@ enum State {
   estimated = 32,
   /** This record or an earlier one of its conversation had a SYN from the initiator. */
   sawSyn = 64,
+  /** Its observer tells of one direction at a time. */
+  oneWay = 128,
 }
 
 /** A record with both directions and the initiator as its source, and its place in its conversation. */
@@ -56,23 +63,32 @@ export class HeldRecord extends FlowRecord {
 export class RecordTable {
   held = 0;
   opened = 0;
+  duplicates = 0;
   private readonly index: FlowIndex;
   private readonly values: Float64Array;
   private readonly words: Int32Array;
   private readonly loaded = new HeldRecord();
   private hand = -1;
 
-  constructor(readonly capacity: number) {
+  constructor(
+    readonly capacity: number,
+    private readonly keepsDuplicates = false,
+  ) {
     this.index = new FlowIndex(capacity);
     this.values = new Float64Array(capacity * Value.count);
     this.words = new Int32Array(this.values.buffer);
   }
 
-  /** The slot that now holds the record, or -1 if it joined its other direction. There must be a slot to spare. */
+  /** The slot that now holds the record, or -1 if it joined its other direction or is a duplicate. There must be a slot to spare. */
   add(record: FlowRecord, cursor: number): number {
     const { index, values, words } = this;
+    if (record.eitherWay && !beganConversation(record, record.backward.tcpFlags, record.start)) record.reverse();
     const previous = index.find(record);
     const { reversed } = index;
+    if (previous >= 0 && !this.keepsDuplicates && this.repeats(previous, record, reversed)) {
+      this.duplicates++;
+      return -1;
+    }
     if (previous >= 0 && reversed && this.pair(previous, record)) return -1;
     const continues = previous >= 0 && this.continues(previous, record, reversed);
     const inherited = continues ? this.inheritedState(previous, record, reversed) : State.opens;
@@ -95,11 +111,13 @@ export class RecordTable {
     this.storeSide(slot, 0, record.forward);
     this.storeSide(slot, 1, record.backward);
     words[slot * Word.count + Word.icmpType] = record.icmpType;
+    words[slot * Word.count + Word.origins] = words[slot * Word.count + Word.origins + 1] = record.origin;
     words[slot * Word.count + Word.state] =
       State.indexed |
       State.held |
       inherited |
-      (record.oneWay ? State.unpaired : 0) |
+      (record.backward.packets === 0 ? State.unpaired : 0) |
+      (record.oneWay ? State.oneWay : 0) |
       (record.estimated ? State.estimated : 0) |
       (hasFlag(record.forward.tcpFlags, TcpFlag.syn) ? State.sawSyn : 0);
     return slot;
@@ -170,12 +188,26 @@ export class RecordTable {
     return Math.max(start - this.values[at + Value.end], this.values[at + Value.start] - end);
   }
 
+  /** Whether another observer has reported this direction of the conversation for this time. The first is believed. */
+  private repeats(previous: number, record: FlowRecord, reversed: boolean): boolean {
+    const { values } = this;
+    const at = previous * Value.count;
+    const side = Number(reversed);
+    if (record.origin === this.words[previous * Word.count + Word.origins + side]) return false;
+    if (values[at + Value.sides + 3 * side] === 0 || record.sampling < values[at + Value.sampling]) return false;
+    const covered = Math.max(values[at + Value.start] + CLOCK_SLACK, values[at + Value.end] - CLOCK_SLACK);
+    return record.start < covered && record.end > values[at + Value.began] - CLOCK_SLACK;
+  }
+
   private pair(slot: number, record: FlowRecord): boolean {
     const { values, words } = this;
     const at = slot * Value.count;
     const word = slot * Word.count;
     const state = words[word + Word.state];
-    if (!(record.oneWay && state & State.unpaired && record.sampling === values[at + Value.sampling])) return false;
+    if (!(state & State.unpaired && record.sampling === values[at + Value.sampling])) return false;
+    // A log has one direction in each record only where another log has the other.
+    const isHalf = record.backward.packets === 0 && record.origin !== words[word + Word.origins];
+    if (!(isHalf || (record.oneWay && state & State.oneWay))) return false;
     if (this.gap(slot, record) > PAIRING_GAP) return false;
     const start = values[at + Value.start];
     const flips = state & State.opens && beganConversation(record, words[word + Word.flags], start);
@@ -185,6 +217,7 @@ export class RecordTable {
     values[at + Value.start] = Math.min(start, record.start);
     values[at + Value.end] = Math.max(values[at + Value.end], record.end);
     values[at + Value.began] = Math.min(values[at + Value.began], record.start);
+    words[word + Word.origins + 1] = record.origin;
     this.storeSide(slot, 1, record.forward);
     return true;
   }

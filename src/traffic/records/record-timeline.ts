@@ -56,14 +56,15 @@ export class RecordTimeline implements RecordSink {
 
   constructor(
     private readonly taker: TimelineTaker,
-    { capacity = DEFAULT_CAPACITY, delaySeconds }: RecordSinkOptions = {},
+    { capacity = DEFAULT_CAPACITY, delaySeconds, asCaptured }: RecordSinkOptions = {},
   ) {
-    this.table = new RecordTable(capacity);
+    this.table = new RecordTable(capacity, asCaptured);
     this.horizon = new LiveHorizon(delaySeconds);
   }
 
   get counters(): RecordSink["counters"] {
-    return { conversations: this.table.opened, lateRecords: this.lateRecords, droppedRecords: this.droppedRecords };
+    const { table, lateRecords, droppedRecords } = this;
+    return { conversations: table.opened, duplicateRecords: table.duplicates, lateRecords, droppedRecords };
   }
 
   addRecord(record: FlowRecord): void {

@@ -70,6 +70,36 @@ export const OTHER_TIMES = ipfix(
   set(300, KEY, uint(4, T0, 2500)),
   set(301, KEY, uint(4, 2_000_000, 1_000_000)),
 );
+export const netflow9 = (...sets) => join(uint(2, 9, 1), uint(4, 100_000, T0 + 100, 0, 7), ...sets);
+
+/** A template, as pairs of a field and its length, and a set of its records. */
+export function table(version, fields, ...rows) {
+  const values = rows.map((row) => join(KEY, ...row.map((value, at) => uint(fields[2 * at + 1], value))));
+  const template = uint(2, 300, 5 + fields.length / 2, ...KEY_FIELDS, ...fields);
+  return [set(version === 9 ? 0 : 2, template), set(300, ...values)];
+}
+
+/** Rows of flow id, event, seconds after `T0`, and the payload bytes of each side. */
+export function asaEvents(...rows) {
+  const timed = rows.map(([id, event, time, ...bytes]) => [id, event, T0 * 1000, (T0 + time) * 1000, ...bytes]);
+  return netflow9(...table(9, [148, 4, 233, 1, 152, 8, 323, 8, 231, 4, 232, 4], ...timed));
+}
+export const ASA = asaEvents([1, 5, 60, 100, 2000], [1, 5, 90, 10, 500], [1, 2, 90, 110, 2500]);
+
+export const POST_COUNTS = [1, 4, 2, 4, 23, 4, 24, 4];
+export const MERAKI = netflow9(...table(9, POST_COUNTS, [500, 5, 9000, 8], [60, 1, 0, 0]));
+
+/** Interface 1 samples one packet in 100, and interface 2 with a probability of 0.002. */
+export const BY_INTERFACE = ipfix(
+  set(3, uint(2, 400, 2, 1, 10, 4, 34, 4), uint(2, 401, 2, 1, 10, 4, 311, 8)),
+  set(400, uint(4, 1, 100)),
+  set(401, uint(4, 2), Buffer.from(Float64Array.of(0.002).buffer).swap64()),
+  ...table(10, [2, 4, 10, 4, 14, 4, 61, 1], [1, 1, 2, 0], [1, 2, 1, 0], [1, 2, 1, 1], [1, 3, 1, 0]),
+);
+export const NO_BOOT_TIME = ipfix(
+  ...table(10, [2, 4, 22, 4, 21, 4], [1, 1000, 2000], [1, 5000, 9000], [1, 4000, 4000]),
+);
+
 export const SFLOW_IPV6 = join(
   ...[uint(4, 5, 2), uint(16, 1), uint(4, 0, 1, 1000, 1)],
   item(1, uint(4, 1, 1, 512, 512, 0, 1, 2, 1), item(4, uint(4, 1500, 17), uint(16, 1, 2), uint(4, 40000, 53, 0, 0))),

@@ -24,7 +24,27 @@ export const WRAPPINGS = [
   ["IP in IP", 1, outer(4, inner)],
   ["VXLAN", 1, outer(17, udp(5, 4789, bytes("0800000000000100", ethernet(inner))))],
   ["Geneve", 1, outer(17, udp(5, 6081, bytes("010065580000010000000000", ethernet(inner))))],
+  ["VXLAN on Linux's port", 1, outer(17, udp(5, 8472, bytes("0800000000000100", ethernet(inner))))],
+  ["TZSP", 1, outer(17, udp(5, 37008, bytes("01000001", "00", "29020100", "01", ethernet(inner))))],
+  ["GTP-U", 1, outer(17, udp(2152, 2152, bytes("30ff009800000001", inner)))],
+  ["GTP-U with an extension", 1, outer(17, udp(5, 2152, bytes("34ff00a000000001", "00000085", "01100900", inner)))],
+  ["VN-Tag", 1, ethernet(bytes("000100028100000b0800", inner), 0x8926)],
+  ["MPLS over PPP", 9, bytes("ff03028100002140", inner)],
+  ["MPLS over PPPoE", 1, ethernet(bytes("1100000100000281", "00002140", inner), 0x8864)],
+  ["NFLOG", 239, bytes("02000001", "0800010008000100", "05000a0000000000", "9c000900", inner)],
+  ["big-endian NFLOG", 239, bytes("02000001", "0008000108000100", "0005000a00000000", "009c0009", inner)],
+  ["FreeBSD's PFLOG", 117, bytes("3d02", Buffer.alloc(62), inner)],
+  ["OpenBSD's PFLOG", 117, bytes("6402", Buffer.alloc(98), inner)],
+  ["PKTAP", 258, bytes("6c0000000100000001000000", Buffer.alloc(96), ethernet(inner))],
+  ["PPI", 192, bytes("0000080001000000", ethernet(inner))],
+  ["802.11 in PPI", 192, bytes("0000080069000000", "8801", Buffer.alloc(24), "aaaa030000000800", inner)],
+  ["padded 802.11 with radiotap", 127, bytes("0000080000000000", "8801", Buffer.alloc(26), "aaaa030000000800", inner)],
 ];
+
+const tunnelled = udp(5, 4789, bytes("0800000000000100", ethernet(inner)));
+const piece = (fragment, payload) => ethernet(ip("203.0.113.1", "203.0.113.2", 17, payload, { fragment }));
+/** `inner` in a tunnel packet that was cut in two. */
+export const TUNNEL_FRAGMENTS = [piece(0x2000, tunnelled.subarray(0, 120)), piece(15, tunnelled.subarray(120))];
 
 const fragment6 = (offset, payload) => ip(A6, B6, 0, bytes("2c00000000000000", "1100", be16(offset, 0, 7), payload));
 const says = (port, text) => ip(B, A, 6, bytes(tcp(port, 1234, "PA"), Buffer.from(text)));

@@ -27,8 +27,21 @@ import { exported } from "../../support/records.ts";
 import { textbook, traffic } from "../../support/traffic.ts";
 import { binary, inPlace, jsonLine, oneOf, sometimesGzipped, text } from "../mutations.ts";
 import { checkScores, checkShown } from "../oracle.ts";
-import { BIFLOW, OTHER_TIMES, SAMPLED, SFLOW, SFLOW_IPV6, V5, V9, V9_OPTIONS } from "../seeds/datagrams.ts";
-import { OTHER_FRAMES, WRAPPINGS } from "../seeds/frames.ts";
+import {
+  ASA,
+  BIFLOW,
+  BY_INTERFACE,
+  MERAKI,
+  NO_BOOT_TIME,
+  OTHER_TIMES,
+  SAMPLED,
+  SFLOW,
+  SFLOW_IPV6,
+  V5,
+  V9,
+  V9_OPTIONS,
+} from "../seeds/datagrams.ts";
+import { OTHER_FRAMES, TUNNEL_FRAGMENTS, WRAPPINGS } from "../seeds/frames.ts";
 import { ARGUS, LOGS, zeek } from "../seeds/logs.ts";
 import { MESSAGE_LOGS } from "../seeds/message-logs.ts";
 
@@ -157,11 +170,30 @@ function captureSeeds() {
 
 function packetSeeds() {
   const wrapped = WRAPPINGS.map(([, linkType, frame]) => pcap(timed(Array(20).fill(frame)), { linkType }));
-  return [...wrapped, pcap(timed([...OTHER_FRAMES, ...OTHER_FRAMES])), toCapture(scan, { wholePayloads: true })];
+  const fragments = pcap(timed(Array(10).fill(TUNNEL_FRAGMENTS).flat()));
+  return [
+    ...wrapped,
+    fragments,
+    pcap(timed([...OTHER_FRAMES, ...OTHER_FRAMES])),
+    toCapture(scan, { wholePayloads: true }),
+  ];
 }
 
 function exportSeeds() {
-  const kinds = [V5, V9, V9_OPTIONS, BIFLOW, SAMPLED, OTHER_TIMES, SFLOW, SFLOW_IPV6];
+  const kinds = [
+    V5,
+    V9,
+    V9_OPTIONS,
+    BIFLOW,
+    SAMPLED,
+    OTHER_TIMES,
+    SFLOW,
+    SFLOW_IPV6,
+    ASA,
+    MERAKI,
+    BY_INTERFACE,
+    NO_BOOT_TIME,
+  ];
   const repeats = kinds.map((datagram) => Array(8).fill(datagram));
   const scans = [5, 9].map((version) => netflowDatagrams(exported(scan, "one-way"), version));
   return [...repeats, ...scans].map((datagrams) => datagramCapture(datagrams));

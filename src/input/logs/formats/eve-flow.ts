@@ -28,6 +28,7 @@ export function readEveFlow(event: Members, outlet: RecordOutlet): boolean {
   record.end = Math.max(record.start, parseTime(textOf(flow.end)));
   setSide(record.forward, flow.pkts_toserver, flow.bytes_toserver, tcp.tcp_flags_ts);
   setSide(record.backward, flow.pkts_toclient, flow.bytes_toclient, tcp.tcp_flags_tc);
+  if (flow.pkts_toserver === undefined && record.start > 0) return outlet.passOverUncounted();
   if (record.forward.packets === 0) record.reverse();
   return outlet.emit();
 }

@@ -16,7 +16,10 @@ const readHistory = remembering((history) => ({
   sent: history === "" ? UNKNOWN : flagsOf(history, ORIGINATOR),
   returned: history === "" ? UNKNOWN : flagsOf(history, RESPONDER),
   // Zeek takes whoever uses a well-known port for the responder, even if it was never asked, as in a reflection.
-  unasked: /^\^?[a-z][^SD]*$/.test(history),
+  unasked: /^\^?[a-z][^SDC]*$/.test(history),
+  // Zeek does not count a packet with a bad checksum, and offloading gives one to all that its own host sends.
+  sentUncounted: history.includes("C"),
+  returnedUncounted: history.includes("c"),
 }));
 
 /** Zeek takes TCP's payload from sequence numbers, which can be far out, and leaves it unset for a lone packet. */
@@ -49,7 +52,7 @@ export const ZEEK_CONN: TableFormat<(typeof COLUMNS)[number]> = {
     record.destinationPort = cells.number(at["id.resp_p"]);
     record.start = timeIn(cells, at.ts);
     record.end = record.start + Math.round((cells.number(at.duration) || 0) * SECOND);
-    const { sent, returned, unasked } = readHistory(cells.text(at.history));
+    const { sent, returned, unasked, sentUncounted, returnedUncounted } = readHistory(cells.text(at.history));
     const { forward, backward } = record;
     setSide(forward, cells.number(at.orig_pkts), cells.number(at.orig_ip_bytes), sent, cells.number(at.orig_bytes));
     setSide(
@@ -59,6 +62,12 @@ export const ZEEK_CONN: TableFormat<(typeof COLUMNS)[number]> = {
       returned,
       cells.number(at.resp_bytes),
     );
+    const packets = forward.packets + backward.packets;
+    if (packets === 0 || (Number.isNaN(packets) && cells.text(at.orig_pkts) === "")) return outlet.passOverUncounted();
+    if ((sentUncounted && forward.packets === 0) || (returnedUncounted && backward.packets === 0)) {
+      (forward.packets === 0 ? forward : backward).set(1, Number.NaN, UNKNOWN);
+      record.estimated = true;
+    }
     if (unasked || forward.packets === 0) record.reverse();
     return outlet.emit();
   },

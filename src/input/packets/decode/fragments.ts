@@ -8,7 +8,9 @@ const ID = KEY_WORDS;
 const PROTOCOL = ID + 1;
 const PORTS = ID + 2;
 const ICMP = ID + 3;
-const STRIDE = ID + 4;
+/** How much of a tunnelled packet that has been counted is still to come. */
+const AWAITED = ID + 4;
+const STRIDE = ID + 5;
 /** Receivers give up on reassembly after a minute, and the id may then be used again. */
 const LIFETIME_MICROSECONDS = 60e6;
 
@@ -16,10 +18,15 @@ const LIFETIME_MICROSECONDS = 60e6;
 export class FragmentMemory {
   private readonly entries = new Int32Array(SLOTS * STRIDE);
   private readonly times = new Float64Array(SLOTS).fill(Number.NEGATIVE_INFINITY);
+  /** Of the fragment that was last remembered. */
+  slot = 0;
 
   remember(packet: Packet, id: number): void {
     const slot = slotOf(packet, id);
     const at = slot * STRIDE;
+    // A mirror may show the first fragment twice, and then the rest too.
+    if (!this.holds(slot, packet, id)) this.entries[at + AWAITED] = 0;
+    this.slot = slot;
     this.entries.set(packet.addresses, at);
     this.entries[at + ID] = id;
     this.entries[at + PROTOCOL] = packet.protocol;
@@ -28,18 +35,35 @@ export class FragmentMemory {
     this.times[slot] = packet.time;
   }
 
-  /** Gives a later fragment the fields of its first, if that is remembered. */
-  complete(packet: Packet, id: number): void {
+  /** Notes that `bytes` more of the datagram in `slot` belong to a packet that has been counted. */
+  expect(slot: number, bytes: number): void {
+    this.entries[slot * STRIDE + AWAITED] += bytes;
+  }
+
+  /** Gives a later fragment the fields of its first, if that is remembered. False if it has been counted already. */
+  complete(packet: Packet, id: number): boolean {
     const { entries } = this;
     const slot = slotOf(packet, id);
     const at = slot * STRIDE;
-    if (entries[at + ID] !== id || Math.abs(packet.time - this.times[slot]) > LIFETIME_MICROSECONDS) return;
-    for (let word = 0; word < KEY_WORDS; word++) if (entries[at + word] !== packet.addresses[word]) return;
+    if (!this.holds(slot, packet, id)) return true;
+    if (entries[at + AWAITED] > 0) {
+      entries[at + AWAITED] = Math.max(0, entries[at + AWAITED] - Math.max(8, packet.payloadLength));
+      return false;
+    }
     packet.protocol = entries[at + PROTOCOL];
     packet.sourcePort = entries[at + PORTS] >>> 16;
     packet.destinationPort = entries[at + PORTS] & 0xffff;
     packet.icmpType = entries[at + ICMP] >> 8;
     packet.icmpCode = entries[at + ICMP] & 255;
+    return true;
+  }
+
+  private holds(slot: number, packet: Packet, id: number): boolean {
+    const { entries } = this;
+    const at = slot * STRIDE;
+    if (entries[at + ID] !== id || Math.abs(packet.time - this.times[slot]) > LIFETIME_MICROSECONDS) return false;
+    for (let word = 0; word < KEY_WORDS; word++) if (entries[at + word] !== packet.addresses[word]) return false;
+    return true;
   }
 }
 

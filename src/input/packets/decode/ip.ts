@@ -2,6 +2,7 @@ import { ADDRESS_WORDS, IPV4_MARK } from "../../../core/address.ts";
 import { DESTINATION, Fragment, type Packet, SOURCE } from "../packet.ts";
 import type { SkipReason } from "../summary.ts";
 import { FragmentMemory } from "./fragments.ts";
+import { ARP } from "./link.ts";
 import { decodeTransport } from "./transport.ts";
 import { mayBeTunnel, underTunnel } from "./tunnel.ts";
 
@@ -23,28 +24,32 @@ export class IpDecoder {
   /** The frame was captured up to `end`, and on the wire went on to `wireEnd`. */
   decode(view: DataView, at: number, end: number, wireEnd: number): SkipReason | undefined {
     const skipped = this.decodeLayer(view, at, end, wireEnd);
-    if (skipped === undefined && mayBeTunnel(this.packet)) this.enterTunnels(view, at, end, wireEnd);
-    return skipped;
+    return skipped === undefined && mayBeTunnel(this.packet) ? this.enterTunnels(view, at, end, wireEnd) : skipped;
   }
 
   /** A tunnel packet with no readable IP packet inside stays as it is, so that a flood of them is still seen. */
-  private enterTunnels(view: DataView, start: number, end: number, wireEnd: number): void {
-    const { packet } = this;
+  private enterTunnels(view: DataView, start: number, end: number, wireEnd: number): SkipReason | undefined {
+    const { packet, fragments } = this;
     let outer = start;
-    for (let depth = 0; depth < MAX_TUNNEL_DEPTH && packet.fragment === Fragment.none && mayBeTunnel(packet); depth++) {
+    for (
+      let depth = 0;
+      depth < MAX_TUNNEL_DEPTH && packet.fragment !== Fragment.later && mayBeTunnel(packet);
+      depth++
+    ) {
       const inner = underTunnel(view, packet);
-      if (inner < 0) return;
-      const { payloadOffset, payloadCaptured, payloadLength } = packet;
+      if (inner < 0) return inner === ARP ? "arp" : undefined;
+      const { payloadOffset, payloadCaptured, payloadLength, fragment } = packet;
+      const { slot } = fragments;
       const innerEnd = payloadOffset + payloadLength;
-      if (
-        this.decodeLayer(view, inner, payloadOffset + payloadCaptured, innerEnd) ||
-        inner + packet.ipLength > innerEnd
-      ) {
-        this.decodeLayer(view, outer, end, wireEnd);
-        return;
-      }
+      const skipped = this.decodeLayer(view, inner, payloadOffset + payloadCaptured, innerEnd);
+      if (skipped === "tunnel-fragment") return skipped;
+      const absent = inner + packet.ipLength - innerEnd;
+      if (skipped || (absent > 0 && fragment === Fragment.none)) return this.decodeLayer(view, outer, end, wireEnd);
+      // The first fragment holds the inner headers, which give the whole length.
+      if (fragment === Fragment.first) fragments.expect(slot, Math.max(1, absent));
       outer = inner;
     }
+    return undefined;
   }
 
   private decodeLayer(view: DataView, at: number, end: number, wireEnd: number): SkipReason | undefined {
@@ -57,7 +62,8 @@ export class IpDecoder {
     if (packet.ipLength < header) return "malformed";
     if (!decodeTransport(packet, view, at + header, packet.ipLength - header, end)) return "truncated";
     if (packet.fragment === Fragment.first) this.fragments.remember(packet, this.fragmentId);
-    else if (packet.fragment === Fragment.later) this.fragments.complete(packet, this.fragmentId);
+    else if (packet.fragment === Fragment.later && !this.fragments.complete(packet, this.fragmentId))
+      return "tunnel-fragment";
     return undefined;
   }
 
@@ -72,7 +78,8 @@ export class IpDecoder {
     addresses[SOURCE + 2] = addresses[DESTINATION + 2] = IPV4_MARK;
     addresses[SOURCE + 3] = view.getInt32(at + 12);
     addresses[DESTINATION + 3] = view.getInt32(at + 16);
-    const fragment = view.getUint16(at + 6);
+    packet.identification = view.getInt32(at + 4);
+    const fragment = packet.identification & 0xffff;
     packet.fragment = fragmentKind(fragment & FRAGMENT_OFFSET, fragment & MORE_FRAGMENTS);
     if (packet.fragment !== Fragment.none) this.fragmentId = (packet.protocol << 16) | view.getUint16(at + 4);
     return packet.ipHeaderLength < IPV4_HEADER_BYTES ? "malformed" : undefined;
@@ -85,6 +92,7 @@ export class IpDecoder {
     for (let word = 0; word < 2 * ADDRESS_WORDS; word++) packet.addresses[word] = view.getInt32(start + 8 + 4 * word);
     const payloadLength = view.getUint16(start + 4);
     packet.ipLength = payloadLength === 0 ? wireEnd - start : IPV6_HEADER_BYTES + payloadLength;
+    packet.identification = 0;
     let next = view.getUint8(start + 6);
     let fragment: Fragment = Fragment.none;
     let at = start + IPV6_HEADER_BYTES;
@@ -94,6 +102,7 @@ export class IpDecoder {
       if (next === Extension.fragment) {
         fragment = fragmentKind(view.getUint16(at + 2) >> 3, view.getUint8(at + 3) & 1);
         this.fragmentId = view.getInt32(at + 4);
+        packet.identification = this.fragmentId ^ (view.getUint16(at + 2) << 16);
       }
       const length = next === Extension.fragment ? 8 : 8 + size * (next === Extension.authentication ? 4 : 8);
       next = view.getUint8(at);

@@ -1,24 +1,25 @@
 import type { SkipReason } from "../summary.ts";
 
 /** Each function here returns the offset of the IP header that lies under a header, or one of these. */
-const TRUNCATED = -1;
-const NOT_IP = -2;
-const ARP = -3;
-const UNKNOWN_LINK_TYPE = -4;
-const REASONS: readonly SkipReason[] = ["truncated", "not-ip", "arp", "unknown-link-type"];
+export const TRUNCATED = -1;
+export const NOT_IP = -2;
+export const ARP = -3;
+export const UNKNOWN_LINK_TYPE = -4;
+export const ENCRYPTED = -5;
+const REASONS: readonly SkipReason[] = ["truncated", "not-ip", "arp", "unknown-link-type", "encrypted"];
 
 export function skipReasonOf(offset: number): SkipReason {
   return REASONS[-1 - offset];
 }
 
-const ETHERNET = 1;
-const EtherType = {
+export const EtherType = {
   ipv4: 0x0800,
   arp: 0x0806,
   ipv6: 0x86dd,
   vlan: 0x8100,
   providerVlan: 0x88a8,
   oldProviderVlan: 0x9100,
+  vnTag: 0x8926,
   mpls: 0x8847,
   mplsMulticast: 0x8848,
   pppoeSession: 0x8864,
@@ -26,13 +27,9 @@ const EtherType = {
   bridgedEthernet: 0x6558,
 } as const;
 const MAX_8023_LENGTH = 1500;
-const SNAP_PREFIX = 0xaaaa0300;
-const PPP_IPV4 = 0x21;
-const PPP_IPV6 = 0x57;
-/** AF_INET, then AF_INET6 as Linux, Windows, NetBSD, FreeBSD and macOS number it. */
-const IP_FAMILIES = [2, 10, 23, 24, 28, 30];
-
-type LinkDecoder = (view: DataView, at: number, end: number) => number;
+export const SNAP_PREFIX = 0xaaaa0300;
+const Ppp = { ipv4: 0x21, ipv6: 0x57, mpls: 0x281, mplsMulticast: 0x283 } as const;
+const NO_TYPE = 0xffff;
 
 export function underEthernet(view: DataView, at: number, end: number): number {
   if (at + 14 > end) return TRUNCATED;
@@ -51,9 +48,20 @@ export function underEtherType(view: DataView, firstType: number, start: number,
       case EtherType.arp:
         return ARP;
       case EtherType.pppoeSession:
-        return underPpp(view, at + 6, end);
-      case EtherType.ppp:
-        return underPpp(view, at, end);
+        at += 6;
+        type = EtherType.ppp;
+        continue;
+      case EtherType.ppp: {
+        if (at + 4 > end) return TRUNCATED;
+        if (view.getUint16(at) === 0xff03) at += 2;
+        const compressed = view.getUint8(at) & 1;
+        type = pppContent(compressed ? view.getUint8(at) : view.getUint16(at));
+        at += 2 - compressed;
+        continue;
+      }
+      case EtherType.vnTag:
+        at += 6;
+        break;
       case EtherType.vlan:
       case EtherType.providerVlan:
       case EtherType.oldProviderVlan:
@@ -87,55 +95,14 @@ function afterLabels(view: DataView, start: number, end: number): number {
   return end;
 }
 
-function underPpp(view: DataView, start: number, end: number): number {
-  if (start + 4 > end) return TRUNCATED;
-  const at = view.getUint16(start) === 0xff03 ? start + 2 : start;
-  const compressed = view.getUint8(at) & 1;
-  const protocol = compressed ? view.getUint8(at) : view.getUint16(at);
-  return protocol === PPP_IPV4 || protocol === PPP_IPV6 ? at + 2 - compressed : NOT_IP;
+/** As an EtherType; `NO_TYPE` for any protocol that carries no IP. */
+function pppContent(protocol: number): number {
+  if (protocol === Ppp.ipv4 || protocol === Ppp.ipv6) return EtherType.ipv4;
+  return protocol === Ppp.mpls || protocol === Ppp.mplsMulticast ? EtherType.mpls : NO_TYPE;
 }
 
-function underRaw(view: DataView, at: number, end: number): number {
+export function underRaw(view: DataView, at: number, end: number): number {
   if (at >= end) return TRUNCATED;
   const version = view.getUint8(at) >> 4;
   return version === 4 || version === 6 ? at : NOT_IP;
-}
-
-function underLoopback(view: DataView, at: number, end: number): number {
-  if (at + 4 > end) return TRUNCATED;
-  // The family is in the byte order of the machine that captured it.
-  return IP_FAMILIES.includes(view.getUint8(at) | view.getUint8(at + 3)) ? at + 4 : NOT_IP;
-}
-
-function typedHeader(length: number, typeAt: number): LinkDecoder {
-  return (view, at, end) =>
-    at + length > end ? TRUNCATED : underEtherType(view, view.getUint16(at + typeAt), at + length, end);
-}
-
-const RAW = { name: "raw IP", decode: underRaw };
-const LOOPBACK = { name: "loopback", decode: underLoopback };
-const PPP = { name: "PPP", decode: underPpp };
-const LINK_TYPES = new Map<number, { name: string; decode: LinkDecoder }>([
-  [0, LOOPBACK],
-  [ETHERNET, { name: "Ethernet", decode: underEthernet }],
-  [9, PPP],
-  [12, RAW],
-  [14, RAW],
-  [50, PPP],
-  [101, RAW],
-  [104, { name: "Cisco HDLC", decode: typedHeader(4, 2) }],
-  [108, LOOPBACK],
-  [113, { name: "Linux cooked", decode: typedHeader(16, 14) }],
-  [228, RAW],
-  [229, RAW],
-  [276, { name: "Linux cooked v2", decode: typedHeader(20, 0) }],
-]);
-
-export function linkTypeName(linkType: number): string {
-  return LINK_TYPES.get(linkType)?.name ?? `link type ${linkType}`;
-}
-
-export function underLink(view: DataView, linkType: number, at: number, end: number): number {
-  if (linkType === ETHERNET) return underEthernet(view, at, end);
-  return LINK_TYPES.get(linkType)?.decode(view, at, end) ?? UNKNOWN_LINK_TYPE;
 }

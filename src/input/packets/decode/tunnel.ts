@@ -1,10 +1,12 @@
 import { type Packet, Protocol } from "../packet.ts";
-import { underEthernet, underEtherType } from "./link.ts";
+import { underEthernet, underEtherType, underRaw } from "./link.ts";
 
 const Tunnel = { ipv4: 4, ipv6: 41, gre: 47 } as const;
-const VXLAN_PORT = 4789;
+/** Linux and flannel use the second port of VXLAN. */
+const Port = { gtp: 2152, vxlan: 4789, geneve: 6081, linuxVxlan: 8472, tzsp: 37_008 } as const;
 const VXLAN_VALID_ID = 0x08;
-const GENEVE_PORT = 6081;
+const Gtp = { versionBits: 0xf0, version1: 0x30, extended: 0x04, optionalFields: 0x07, userData: 255 } as const;
+const Tzsp = { version: 1, ethernet: 1, padding: 0, end: 1 } as const;
 const Gre = { checksum: 0x8000, routing: 0x4000, key: 0x2000, sequence: 0x1000, acknowledgement: 0x80 } as const;
 const ERSPAN_2 = 0x88be;
 const ERSPAN_3 = 0x22eb;
@@ -26,9 +28,53 @@ function underGre(view: DataView, start: number, end: number): number {
   return underEthernet(view, at + 12 + subheader, end);
 }
 
+function underVxlan(view: DataView, at: number, end: number): number {
+  return view.getUint8(at) & VXLAN_VALID_ID ? underEthernet(view, at + 8, end) : NONE;
+}
+
+function underGeneve(view: DataView, at: number, end: number): number {
+  const first = view.getUint8(at);
+  return first >> 6 === 0 ? underEtherType(view, view.getUint16(at + 2), at + 8 + 4 * first, end) : NONE;
+}
+
+function underGtp(view: DataView, start: number, end: number): number {
+  const flags = view.getUint8(start);
+  if ((flags & Gtp.versionBits) !== Gtp.version1 || view.getUint8(start + 1) !== Gtp.userData) return NONE;
+  let at = start + (flags & Gtp.optionalFields ? 12 : 8);
+  // Each extension starts with its length in words, and ends with the type of the next.
+  while (flags & Gtp.extended && at < end && view.getUint8(at - 1) !== 0) at += 4 * (view.getUint8(at) || 1);
+  return underRaw(view, at, end);
+}
+
+function underTzsp(view: DataView, start: number, end: number): number {
+  if (view.getUint8(start) !== Tzsp.version || view.getUint16(start + 2) !== Tzsp.ethernet) return NONE;
+  for (let at = start + 4; at + 2 <= end; ) {
+    const tag = view.getUint8(at);
+    if (tag === Tzsp.end) return underEthernet(view, at + 1, end);
+    at += tag === Tzsp.padding ? 1 : 2 + view.getUint8(at + 1);
+  }
+  return NONE;
+}
+
+function udpTunnelOn(port: number): typeof underVxlan | undefined {
+  switch (port) {
+    case Port.vxlan:
+    case Port.linuxVxlan:
+      return underVxlan;
+    case Port.geneve:
+      return underGeneve;
+    case Port.gtp:
+      return underGtp;
+    case Port.tzsp:
+      return underTzsp;
+    default:
+      return undefined;
+  }
+}
+
 /** A quick test that rules out nearly all traffic before `underTunnel`. */
 export function mayBeTunnel({ protocol, destinationPort }: Packet): boolean {
-  if (protocol === Protocol.udp) return destinationPort === VXLAN_PORT || destinationPort === GENEVE_PORT;
+  if (protocol === Protocol.udp) return udpTunnelOn(destinationPort) !== undefined;
   return protocol === Tunnel.gre || protocol === Tunnel.ipv4 || protocol === Tunnel.ipv6;
 }
 
@@ -39,7 +85,5 @@ export function underTunnel(view: DataView, packet: Packet): number {
   if (at + 8 > end) return NONE;
   if (packet.protocol === Tunnel.gre) return underGre(view, at, end);
   if (packet.protocol !== Protocol.udp) return at;
-  const first = view.getUint8(at);
-  if (packet.destinationPort === VXLAN_PORT) return first & VXLAN_VALID_ID ? underEthernet(view, at + 8, end) : NONE;
-  return first >> 6 === 0 ? underEtherType(view, view.getUint16(at + 2), at + 8 + 4 * first, end) : NONE;
+  return udpTunnelOn(packet.destinationPort)?.(view, at, end) ?? NONE;
 }

@@ -1,0 +1,42 @@
+import type { Counters } from "../core/counters.ts";
+import { formatCount } from "../core/format-count.ts";
+import { COUNTERS } from "./counters.ts";
+
+/** How much of what was read the detectors looked at. */
+export type Coverage = "none" | "little" | "most";
+
+const PASSED_BY = ["unjudgedMulticast", "unjudgedProtocols"];
+const UNREAD = [
+  "unreadFrames",
+  "uncountedRecords",
+  "malformedRecords",
+  "setsWithoutTemplate",
+  "refusedDatagrams",
+  "droppedRecords",
+];
+const MESSAGES = ["lookups", "hellos", "requests", "logins"];
+
+const sumOf = (counters: Counters, names: readonly string[]): number =>
+  names.reduce((sum, name) => sum + (counters[name] ?? 0), 0);
+
+/** Of the packets or records that came. Undefined for a process that reads no traffic, such as a fleet's collector. */
+export function judgedShare(counters: Counters): number | undefined {
+  const traffic = counters.records ?? counters.packets;
+  if (traffic === undefined) return undefined;
+  const judged =
+    traffic + sumOf(counters, MESSAGES) - sumOf(counters, [...PASSED_BY, "droppedRecords", "duplicateRecords"]);
+  return judged > 0 ? judged / (judged + sumOf(counters, [...PASSED_BY, ...UNREAD])) : 0;
+}
+
+export function coverageOf(...watchers: readonly Counters[]): Coverage {
+  const shares = watchers.flatMap((counters) => judgedShare(counters) ?? []);
+  if (shares.every((share) => share >= 0.5)) return "most";
+  return shares.some((share) => share > 0) ? "little" : "none";
+}
+
+/** A phrase for each kind of traffic that was read and that no detector looks at. Every network has some. */
+export function describePassedBy(counters: Counters): string[] {
+  return PASSED_BY.filter((name) => counters[name] > 0).map(
+    (name) => `${formatCount(counters[name])} ${COUNTERS[name]?.words}`,
+  );
+}
