@@ -1,18 +1,14 @@
 import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import type { Plan } from "./rig/plan.ts";
 import type { Program, Scenario } from "./scenario.ts";
 
-export interface PlannedRun {
+export interface PlannedRun extends Plan {
   /** `PROGRAM.SCENARIO.NUMBER`, which also names its folder. */
   readonly name: string;
-  readonly program: string;
   readonly scenario: Scenario;
   readonly number: number;
-  readonly seed: number;
-  /** A scenario's runs take turns on a plain and a delayed path. */
-  readonly delayed: boolean;
-  readonly seconds: readonly [number, number];
   readonly packages: readonly string[];
 }
 

@@ -1,5 +1,5 @@
-import type { Truth } from "./recordings.ts";
 import type { Daemon } from "./rig/host.ts";
+import type { ScenarioOptions } from "./rig/plan.ts";
 import type { Run } from "./rig/run.ts";
 
 /** A server program in one configuration. */
@@ -26,21 +26,6 @@ export interface LoginService extends Service {
   /** The everyday client's command with another password. */
   login(password: string): string;
   changePassword(password: string): Promise<unknown>;
-}
-
-export interface ScenarioOptions {
-  readonly truth?: Truth;
-  readonly runs?: number;
-  /** The range that a run's length is drawn from. */
-  readonly seconds?: readonly [number, number];
-  /** Further runs, of 10 to 20 minutes. */
-  readonly longRuns?: number;
-  /** Keeps the cores busy, so only one such run goes at a time. */
-  readonly heavy?: boolean;
-  readonly ipv4Only?: boolean;
-  /** For a program that cannot be told a port. */
-  readonly usualPorts?: boolean;
-  readonly snapLength?: number;
 }
 
 export interface Scenario extends ScenarioOptions {

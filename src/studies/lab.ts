@@ -14,6 +14,7 @@ import {
   PROTOCOL_NAMES,
   type StudyClaim,
   type StudyExperiment,
+  type StudyOutline,
   type StudyProtocol,
   type StudyResult,
   type StudySize,
@@ -32,6 +33,11 @@ export class Notebook {
   readonly experiments: StudyExperiment[] = [];
   readonly selections: StudyResult["selections"][number][] = [];
   readonly sections: ReportSection[] = [];
+}
+
+export interface Study extends StudyOutline {
+  /** Called for each protocol on each data set that is present. */
+  run(lab: Lab): Promise<void>;
 }
 
 export interface LabSetup {

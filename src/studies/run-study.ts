@@ -4,6 +4,7 @@ import { expandInputs } from "../core/expand-inputs.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { noticingOnce } from "../learn/fit-series.ts";
 import { DEFAULT_SEED } from "../learn/pipeline.ts";
+import type { Study } from "./lab.ts";
 import { Lab, type LabSetup, Notebook } from "./lab.ts";
 import { capsule } from "./papers/capsule.ts";
 import { fisherFcbf } from "./papers/fisher-fcbf.ts";
@@ -11,7 +12,7 @@ import { focalLoss } from "./papers/focal-loss.ts";
 import { fusedForest } from "./papers/fused-forest.ts";
 import { stacking } from "./papers/stacking.ts";
 import { findSource, readSource, readSourceFiles, type Source, type SourceFiles } from "./sources.ts";
-import { PROTOCOL_NAMES, STUDY_SIZES, type Study, type StudyData, type StudyResult, type StudySize } from "./study.ts";
+import { PROTOCOL_NAMES, STUDY_SIZES, type StudyData, type StudyResult, type StudySize } from "./study.ts";
 import { describeMissing, studyReport } from "./study-report.ts";
 
 const STUDIES = new Map<string, Study>([

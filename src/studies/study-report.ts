@@ -3,7 +3,7 @@ import type { FigureName } from "../evaluate/figures.ts";
 import { comparisonTable, describeSplits, omissionRemarks } from "../evaluate/report/comparison-report.ts";
 import type { Report, ReportPart, ReportSection, TablePart, TextPart } from "../evaluate/report/report.ts";
 import type { Source } from "./sources.ts";
-import type { Study, StudyClaim, StudyData, StudyExperiment, StudyResult } from "./study.ts";
+import type { StudyClaim, StudyData, StudyExperiment, StudyOutline, StudyResult } from "./study.ts";
 
 export const say = (text: string): TextPart => ({ type: "text", text });
 const warn = (text: string): TextPart => ({ type: "caution", text });
@@ -48,7 +48,7 @@ function claimsTable(claims: readonly StudyClaim[]): TablePart {
 }
 
 export function studyReport(
-  { title, paper, method }: Study,
+  { title, paper, method }: StudyOutline,
   { size, data, missing, cuts, claims }: Omit<StudyResult, "report">,
   findings: readonly ReportSection[],
 ): Report {

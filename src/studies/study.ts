@@ -1,7 +1,6 @@
 import type { Comparison } from "../evaluate/comparison.ts";
 import type { Report } from "../evaluate/report/report.ts";
 import type { ColumnSelection } from "../learn/selection/select-columns.ts";
-import type { Lab } from "./lab.ts";
 import type { Source } from "./sources.ts";
 
 /** `quick` only shows that a study runs, `default` cuts it to minutes, and `full` cuts nothing. */
@@ -11,15 +10,13 @@ export type StudySize = (typeof STUDY_SIZES)[number];
 export const PROTOCOL_NAMES = { paper: "the paper's protocol", strict: "the strict protocol" } as const;
 export type StudyProtocol = keyof typeof PROTOCOL_NAMES;
 
-/** One paper's experiment. */
-export interface Study {
+/** What a report says of one paper's experiment. */
+export interface StudyOutline {
   readonly title: string;
   readonly paper: string;
   readonly sources: readonly Source[];
   /** What the two protocols are, and what had to be reconstructed. */
   readonly method: readonly string[];
-  /** Called for each protocol on each data set that is present. */
-  run(lab: Lab): Promise<void>;
 }
 
 interface Setting {

@@ -4,12 +4,12 @@ import { join, relative } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { deriveSeed } from "weir-ids";
 import { Dice } from "../../../generator/dice.ts";
-import type { PlannedRun } from "../catalogue.ts";
 import type { Client, Log, Login, Port, RunFacts, Span } from "../recordings.ts";
 import { Capture } from "./capture.ts";
 import { FAIL2BAN_LOG, readBans, startFail2ban } from "./fail2ban.ts";
 import type { Host } from "./host.ts";
 import { Network } from "./network.ts";
+import type { Plan } from "./plan.ts";
 import { OUTPUT } from "./sandbox.ts";
 
 export type LoginFrom = Login & { readonly address: string };
@@ -44,7 +44,7 @@ export class Run extends Dice {
   private start = 0;
   private attackEnd = Infinity;
 
-  constructor(private readonly plan: PlannedRun) {
+  constructor(private readonly plan: Plan) {
     super(plan.seed);
     this.network = new Network(deriveSeed(plan.seed, 1), plan.delayed, plan.scenario.ipv4Only);
     this.server = this.network.server;

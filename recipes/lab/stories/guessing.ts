@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import type { Host } from "../rig/host.ts";
+import type { ScenarioOptions } from "../rig/plan.ts";
 import { type Run, sleep } from "../rig/run.ts";
 import { put } from "../rig/sandbox.ts";
-import { type LoginService, type Scenario, type ScenarioOptions, type Server, scenario } from "../scenario.ts";
+import { type LoginService, type Scenario, type Server, scenario } from "../scenario.ts";
 import { newPassword } from "../servers/accounts.ts";
 import { attack } from "./attack.ts";
 

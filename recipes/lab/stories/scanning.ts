@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import type { Host } from "../rig/host.ts";
+import type { ScenarioOptions } from "../rig/plan.ts";
 import type { Run } from "../rig/run.ts";
-import { type Scenario, type ScenarioOptions, scenario } from "../scenario.ts";
+import { type Scenario, scenario } from "../scenario.ts";
 import { busyHost } from "../servers/plain.ts";
 import { attack } from "./attack.ts";
 

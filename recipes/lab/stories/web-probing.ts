@@ -1,5 +1,6 @@
+import type { ScenarioOptions } from "../rig/plan.ts";
 import type { Run } from "../rig/run.ts";
-import { type Scenario, type ScenarioOptions, scenario } from "../scenario.ts";
+import { type Scenario, scenario } from "../scenario.ts";
 import { expectRequests, type Web, web } from "../servers/web.ts";
 import { attack } from "./attack.ts";
 

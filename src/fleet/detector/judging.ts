@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import type { DetectorSet, DetectorSetOptions } from "../../detectors/detector-set.ts";
 import { VIEW_ORDER } from "../../detectors/windows/window-detector.ts";
 import { MOST_NAME_LENGTH } from "../../incidents/fields.ts";
@@ -12,15 +13,19 @@ import { decodeObservations, holdsObservations } from "../wire/observations.ts";
 import type { Refusals } from "../wire/refusals.ts";
 import type { FindingReport } from "../wire/reports.ts";
 import type { Release, Tick } from "./gate.ts";
+import { HistoryCopy, StoredHistory } from "./history-copy.ts";
 import { WindowMerger } from "./merge-windows.ts";
 import { laneKey, type StageWork } from "./stage.ts";
 
 /** A sensor that reads files may be slow to start, or share a busy machine. */
 const REPLAY_PATIENCE_MS = 60_000;
 
+const StoredJudging = v.optional(v.record(v.string(), StoredHistory), {});
+
 /** One lane's detectors, and the findings that they have made since these were last taken. */
 interface Judge {
   readonly detectors: DetectorSet;
+  readonly history: HistoryCopy;
   readonly found: [Finding, WindowSummary?][];
 }
 
@@ -66,6 +71,15 @@ export class Judging implements StageWork {
     return messages;
   }
 
+  store(): v.InferOutput<typeof StoredJudging> {
+    return Object.fromEntries([...this.judges].map(([key, { history }]) => [key, history.store()]));
+  }
+
+  restore(state: unknown): void {
+    for (const [key, history] of Object.entries(v.parse(StoredJudging, state)))
+      this.judgeFor(key).history.restore(history);
+  }
+
   private *judgeTick({ detectors, found }: Judge, tick: Tick): Generator<FindingReport> {
     for (const { from, bytes } of tick.parts.filter(({ bytes }) => holdsObservations(bytes))) {
       for (const observation of this.refusals.attempt(() => decodeObservations(bytes)) ?? [])
@@ -80,8 +94,11 @@ export class Judging implements StageWork {
   }
 
   private judgeFor(key: string): Judge {
+    const known = this.judges.get(key);
+    if (known) return known;
     const found: Judge["found"] = [];
-    const judge = this.judges.get(key) ?? { found, detectors: this.detectorsFor((...both) => found.push(both)) };
+    const detectors = this.detectorsFor((...both) => found.push(both));
+    const judge = { detectors, found, history: new HistoryCopy(detectors.history) };
     this.judges.set(key, judge);
     return judge;
   }

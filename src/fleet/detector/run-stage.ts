@@ -98,10 +98,7 @@ export class StageRunner {
     }
   }
 
-  /**
-   * Saves the checkpoint taken one interval ago. A detector that resumes thus reads some traffic again, from which it
-   * relearns who ordinarily uses each service, and so which sources are proxies.
-   */
+  /** Saves the checkpoint taken one interval ago, so that a detector which resumes sees again how long a flood has lasted. */
   private async save(): Promise<void> {
     const { link, stage, unsaved } = this;
     if (stage.heldBytes > MOST_SAVED_BYTES) return;

@@ -1,7 +1,6 @@
 import type { RunOptions } from "../../core/run-options.ts";
 import type { History } from "../../traffic/history/history.ts";
-import { PAGE_SLOTS } from "../../traffic/history/history-table.ts";
-import { decodePage, encodePage, type HistoryPage } from "../../traffic/history/pages.ts";
+import { decodePage, encodePage, type HistoryPage, pageCount } from "../../traffic/history/pages.ts";
 import { Trouble } from "../trouble.ts";
 import type { Database } from "./database.ts";
 
@@ -74,9 +73,9 @@ export class HistoryKeeper {
         const stored = JSON.stringify(encodePage(table, page));
         database.run("INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?, ?)", input, name, page, time, stored);
       }
-      for (const [name, { size }] of Object.entries(history.tables)) {
+      for (const [name, table] of Object.entries(history.tables)) {
         const sql = "DELETE FROM history WHERE input = ? AND name = ? AND number >= ?";
-        database.run(sql, input, name, Math.ceil(size / PAGE_SLOTS));
+        database.run(sql, input, name, pageCount(table));
       }
     };
     if (due.length > 0 && this.trouble.attempt(() => database.transaction(write))) {

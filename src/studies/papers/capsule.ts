@@ -3,9 +3,9 @@ import type { Comparison } from "../../evaluate/comparison.ts";
 import { sweepPlot } from "../../evaluate/report/comparison-report.ts";
 import { classTable, decimal, historyPlots } from "../../evaluate/report/parts.ts";
 import type { GivenSettings } from "../../learn/settings.ts";
+import type { Study } from "../lab.ts";
 import { EVERY_ROW, type Experiment, type Lab, REFERENCE } from "../lab.ts";
 import { NSL_KDD, type Rows, UNSW_NB15 } from "../sources.ts";
-import type { Study } from "../study.ts";
 import { beats, entryOf, reaches } from "../verdicts.ts";
 
 const [CAPSULE, RESCALED, PLAIN] = ["capsule network", "capsule network, Weir's scaling", "plain capsule net"];

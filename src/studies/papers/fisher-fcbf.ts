@@ -5,10 +5,10 @@ import { percent } from "../../evaluate/report/parts.ts";
 import type { ReportPart } from "../../evaluate/report/report.ts";
 import type { ColumnSelection } from "../../learn/selection/select-columns.ts";
 import type { Table } from "../../table/table.ts";
+import type { Study } from "../lab.ts";
 import { EVERY_ROW, type Lab, REFERENCE } from "../lab.ts";
 import { ratePlot } from "../rate-plot.ts";
 import { KDD_CUP_99 } from "../sources.ts";
-import type { Study } from "../study.ts";
 import { say } from "../study-report.ts";
 import { meanOf, timeRatio } from "../verdicts.ts";
 

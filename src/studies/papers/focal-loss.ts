@@ -2,9 +2,9 @@ import type { ComparedCandidate } from "../../evaluate/compare.ts";
 import { spreadPlot } from "../../evaluate/report/comparison-report.ts";
 import { classTable } from "../../evaluate/report/parts.ts";
 import type { GivenSettings } from "../../learn/settings.ts";
+import type { Study } from "../lab.ts";
 import { EVERY_ROW, type Lab, REFERENCE } from "../lab.ts";
 import { BOT_IOT, NSL_KDD, type Source, UNSW_NB15, WUSTL_EHMS, WUSTL_IIOT } from "../sources.ts";
-import type { Study } from "../study.ts";
 import { beats, entryOf } from "../verdicts.ts";
 
 const MOST_EPOCHS = 100;

@@ -4,9 +4,9 @@ import { prepareTable } from "../../learn/prepare.ts";
 import { sampleClasses } from "../../metrics/sample.ts";
 import { tableRows } from "../../table/columns.ts";
 import type { Column, Table } from "../../table/table.ts";
+import type { Study } from "../lab.ts";
 import { EVERY_ROW, type Lab, REFERENCE } from "../lab.ts";
 import { CICIDS2017 } from "../sources.ts";
-import type { Study } from "../study.ts";
 import { beats, timeRatio } from "../verdicts.ts";
 
 const NORMALS_PER_ATTACK = 40;

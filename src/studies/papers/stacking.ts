@@ -8,10 +8,10 @@ import type { ColumnSelection } from "../../learn/selection/select-columns.ts";
 import type { GivenSettings } from "../../learn/settings.ts";
 import { withUsualGrid } from "../../learn/stacking/usual-grid.ts";
 import type { Table } from "../../table/table.ts";
+import type { Study } from "../lab.ts";
 import { EVERY_ROW, type Lab, REFERENCE } from "../lab.ts";
 import { ratePlot } from "../rate-plot.ts";
 import { UCI_PHISHING } from "../sources.ts";
-import type { Study } from "../study.ts";
 import { say } from "../study-report.ts";
 import { beats, reaches } from "../verdicts.ts";
 

@@ -34,6 +34,12 @@ export class Novelty {
     return Number(isNew);
   }
 
+  /** A view of the sets of `count` records. */
+  wordsOf(slot: number, count = 1): Int32Array {
+    const size = this.sets * WORDS;
+    return this.words.subarray(slot * size, (slot + count) * size);
+  }
+
   clear(slot: number): void {
     const size = this.sets * WORDS;
     for (let at = slot * size; at < (slot + 1) * size; at++) this.words[at] = 0;

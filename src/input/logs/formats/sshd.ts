@@ -22,7 +22,7 @@ const GAVE_UP = new RegExp(
 const RAN_OUT = new RegExp(
   String.raw`^error: maximum authentication attempts exceeded for ${USER} from ${PEER} ssh2 \[preauth\]$`,
 );
-const NO_SUCH_USER = new RegExp(String.raw`^Invalid user (?<user>[^]*) from ${PEER}$`);
+const NO_SUCH_USER = new RegExp(`^Invalid user (?<user>[^]*) from ${PEER}$`);
 /** The name is a real account's, so the first address is sshd's. */
 const ACCEPTED = new RegExp(String.raw`^Accepted (?<how>\S+) for (?<user>[^]*?) from ${PEER}`);
 const CONNECTED = new RegExp(String.raw`^Connection from ${PEER} on (?<server>[\da-fA-F.:]+) port (?<serverPort>\d+)`);
