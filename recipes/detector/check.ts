@@ -1,6 +1,7 @@
 import { EXPORT_STYLES, type ExportStyle } from "../../generator/exporter.ts";
 import { allRecordings } from "./all-recordings.ts";
 import { fitModels } from "./fit.ts";
+import { type Fold, fitFolds } from "./folds.ts";
 import { generatedRecordings } from "./generated.ts";
 import { labExamples } from "./lab-runs.ts";
 import { checkRealExporters } from "./real-exporters.ts";
@@ -17,9 +18,12 @@ async function inEachStyle(check: (style: ExportStyle) => Promise<void>): Promis
   }
 }
 
+let fitted: Promise<Fold[]> | undefined;
+const folds = (): Promise<Fold[]> => (fitted ??= allRecordings().then(fitFolds));
+
 const CHECKS: Record<string, () => Promise<void>> = {
-  lab: async () => checkUnseenPrograms(await allRecordings()),
-  publishers: async () => checkUnseenPublishers(await allRecordings()),
+  lab: async () => checkUnseenPrograms(await folds()),
+  publishers: async () => checkUnseenPublishers(await folds()),
   programs: checkPrograms,
   ordinary: checkOrdinaryTraffic,
   server: checkPublicServer,

@@ -1,8 +1,7 @@
 import type { Model } from "weir-ids";
 import { type LabRecording, labRecordings } from "../lab/recordings.ts";
 import { isWindowKind } from "./evidence.ts";
-import type { Recording } from "./examples.ts";
-import { fitModels } from "./fit.ts";
+import type { Fold } from "./folds.ts";
 import { fileFeed } from "./incidents.ts";
 import { isAttacker, serverLogs } from "./lab-runs.ts";
 import { blockTime, names, type Outcome, outcomeOf, summaryOf, withoutRules } from "./outcome.ts";
@@ -140,15 +139,11 @@ export function printRuns(results: readonly JudgedRun[], list = true): void {
 }
 
 /** Runs each lab program's recordings through models, and a threshold, that were made without that program. */
-export async function checkUnseenPrograms(recordings: readonly Recording[]): Promise<void> {
+export async function checkUnseenPrograms(folds: readonly Fold[]): Promise<void> {
   const runs = labRecordings();
   const [on, off]: JudgedRun[][] = [[], []];
-  for (const program of new Set(runs.map((run) => run.program))) {
-    const models = await fitModels(
-      recordings.filter(({ origin }) => origin !== program),
-      { records: false },
-    );
-    for (const run of runs.filter((candidate) => candidate.program === program)) {
+  for (const { leftOut, models } of folds) {
+    for (const run of runs.filter(({ program }) => leftOut.includes(program))) {
       on.push(await judgeRun(run, models));
       off.push(await judgeRun(run, withoutRules(models)));
     }

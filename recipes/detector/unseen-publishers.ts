@@ -1,6 +1,5 @@
 import type { Model } from "weir-ids";
-import type { Recording } from "./examples.ts";
-import { fitModels } from "./fit.ts";
+import type { Fold } from "./folds.ts";
 import { captureFeed } from "./incidents.ts";
 import { outcomeOf, summaryOf, withoutRules } from "./outcome.ts";
 import { isFoundUnderCover } from "./overlay.ts";
@@ -34,15 +33,11 @@ export function printCaptures(results: readonly Awaited<ReturnType<typeof judgeC
 }
 
 /** Runs each publisher's captures through models, and a threshold, that were made without them. */
-export async function checkUnseenPublishers(recordings: readonly Recording[]): Promise<void> {
+export async function checkUnseenPublishers(folds: readonly Fold[]): Promise<void> {
   const captures = publicCaptures();
   const [on, off] = [[], []] as Parameters<typeof printCaptures>[0][number][][];
-  for (const publisher of new Set(captures.map((capture) => capture.publisher))) {
-    const models = await fitModels(
-      recordings.filter(({ origin }) => origin !== publisher),
-      { records: false },
-    );
-    for (const capture of captures.filter((candidate) => candidate.publisher === publisher)) {
+  for (const { leftOut, models } of folds) {
+    for (const capture of captures.filter(({ publisher }) => leftOut.includes(publisher))) {
       on.push(await judgeCapture(capture, models));
       off.push(await judgeCapture(capture, withoutRules(models)));
     }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { formatAddress, readRecords } from "weir-ids";
 import { shared } from "../../bench/support/inputs.ts";
+import { isScan } from "./evidence.ts";
 import { fileFeed } from "./incidents.ts";
 import { names, outcomeOf, summaryOf } from "./outcome.ts";
 
@@ -8,6 +9,11 @@ import { names, outcomeOf, summaryOf } from "./outcome.ts";
 
 const DAY = 86_400e6;
 const LEAST_SSH_CONNECTIONS = 15;
+/** These clean hosts have public addresses, and their publisher labels all that strangers start as an attack. */
+const FACING_THE_INTERNET: Record<string, string> = {
+  "ctu-normal-40": "147.32.81.167",
+  "ctu-normal-42": "147.32.83.234",
+};
 
 export async function checkPrograms(): Promise<void> {
   const results = [];
@@ -27,10 +33,12 @@ export async function checkOrdinaryTraffic(): Promise<void> {
   const results = [];
   for (const name of readdirSync(folder)) {
     const { incidents, judged } = await outcomeOf(fileFeed([`${folder}/${name}`]));
-    const said = incidents.map(
+    const unjustified = incidents.filter(({ kind, target }) => !(isScan(kind) && target === FACING_THE_INTERNET[name]));
+    const said = unjustified.map(
       ({ kind, sources, target, targetPort }) => `${kind} ${sources[0].address} > ${target} ${targetPort ?? ""}`,
     );
-    results.push({ name, judged, incidents: incidents.length, said: said.slice(0, 3).join("; ") });
+    const inboundScans = incidents.length - unjustified.length;
+    results.push({ name, judged, inboundScans, false: unjustified.length, said: said.slice(0, 3).join("; ") });
   }
   console.table(results);
 }

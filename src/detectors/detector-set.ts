@@ -31,11 +31,12 @@ export class DetectorSet {
     const { models, onRow, margin } = options;
     const history = new History(options.sizes);
     const report: DetectorContext["report"] = (found, window) => {
+      if (!window && this.excuses.leavesToWindows(found)) return;
       const finding = this.excuses.apply({ ...found, family: kindOf(found.kind)?.family });
       if (finding) options.onFinding(finding, window);
     };
     this.history = history;
-    this.excuses = new Excuses(detectorSettings(model).excuses);
+    this.excuses = new Excuses(detectorSettings(model));
     this.detectors = classes.map((Class) => new Class({ model, history, report, models, onRow, margin }));
     for (const type of new Set(this.detectors.flatMap(({ needs }) => needs))) {
       this.byNeed.set(
@@ -66,7 +67,7 @@ export class DetectorSet {
   }
 
   useModel(model: Model): void {
-    const excuses = new Excuses(detectorSettings(model).excuses);
+    const excuses = new Excuses(detectorSettings(model));
     for (const detector of this.detectors) detector.useModel?.(model);
     this.excuses = excuses;
   }

@@ -2,7 +2,7 @@ import { Network } from "../core/address.ts";
 import { SECOND } from "../core/time.ts";
 import { isThisServer } from "../incidents/direction.ts";
 import { type Finding, type FoundSource, weightOf } from "../incidents/finding.ts";
-import type { Excuse } from "./detector-settings.ts";
+import type { DetectorSettings } from "./detector-settings.ts";
 
 /** Rates are taken over no less, so that a few packets at one moment are not a great one. */
 const SHORTEST = SECOND / 2;
@@ -18,8 +18,8 @@ export function rateOf(finding: Finding, weight: number): number | undefined {
 export class Excuses {
   private readonly bySource = new Map<string, { target: Network; mostPerSecond?: number }[]>();
 
-  constructor(excuses: readonly Excuse[]) {
-    for (const { family, source = "", target, mostPerSecond } of excuses) {
+  constructor(private readonly settings: DetectorSettings) {
+    for (const { family, source = "", target, mostPerSecond } of settings.excuses) {
       const key = `${family} ${source}`;
       this.bySource.set(key, [...(this.bySource.get(key) ?? []), { target: Network.parse(target), mostPerSecond }]);
     }
@@ -35,6 +35,15 @@ export class Excuses {
     const rest = total - excused.reduce((sum, { weight }) => sum + weight, 0);
     if ((excused.length > 0 && rest <= total / 2) || this.covers(finding, "", rest)) return undefined;
     return { ...finding, sources: finding.sources.map((source): FoundSource => ({ ...source, takesPart: false })) };
+  }
+
+  /** The first release calibrated by kind and host, up to a size that only a window can measure. */
+  leavesToWindows({ kind, score, target, sources }: Finding): boolean {
+    const { thresholds, allowances } = this.settings;
+    if (Object.hasOwn(thresholds, kind) && score < thresholds[kind]) return true;
+    return allowances.some(
+      (allowed) => allowed.kind === kind && allowed.host === (kind === "host-sweep" ? sources[0].address : `${target}`),
+    );
   }
 
   private covers(finding: Finding, source: string, weight: number): boolean {

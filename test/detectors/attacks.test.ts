@@ -1,6 +1,15 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ATTACK_KINDS, createDetector, Network } from "weir-ids";
+import {
+  ATTACK_KINDS,
+  createDetector,
+  detectIncidents,
+  detectorSettings,
+  loadBundledDetector,
+  Network,
+  saveModel,
+  withDetectorSettings,
+} from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
 import { Connection } from "../../generator/connection.ts";
 import { transfer } from "../../generator/ordinary/bulk.ts";
@@ -148,4 +157,16 @@ test("calibration quiets a site's own scanner and still finds another on the sam
     new Set(jsonLines(weir(["detect", "--json", nextDay, ...flags]).stdout).map((record) => record.src_ip));
   expect(sources()).toEqual(new Set(["192.0.2.200", ATTACKER]));
   expect(sources("--model", scratch("site.weir"))).toEqual(new Set([ATTACKER]));
+});
+
+test("what the first release's calibration allowed at a host stays quiet there, and nowhere else", async () => {
+  const bundled = await loadBundledDetector();
+  const allowances = [{ kind: "port-scan", host: SERVER, packets: [100, 1000, 10_000] }];
+  const model = scratch("first-release.weir");
+  await saveModel(withDetectorSettings(bundled, { ...detectorSettings(bundled), allowances }), model);
+  const scans = [SERVER, "192.0.2.99"].map((host, at) =>
+    traffic(textbook["port-scan"](`203.0.113.${at + 1}`, 20), host, { seconds: 50 }),
+  );
+  const { reports } = await detectIncidents([writeCapture(scratch("two-scans.pcap"), ...scans)], { model });
+  expect(reports.map(({ incident }) => incident.target)).toEqual(["192.0.2.99"]);
 });
