@@ -2,6 +2,7 @@ import type { Model } from "../model/model.ts";
 import { History } from "../traffic/history/history.ts";
 import type { Observation, ObservationType } from "../traffic/observation.ts";
 import type { TableSizes } from "../traffic/table-sizes.ts";
+import { HOST_WINDOWS_PROFILE } from "../traffic/windows/window-features.ts";
 import type { Detector, DetectorContext } from "./detector.ts";
 import { detectorSettings } from "./detector-settings.ts";
 import { Excuses } from "./excuses.ts";
@@ -12,7 +13,8 @@ export type DetectorClass = new (context: DetectorContext) => Detector;
 
 /** The code of the detectors that run beside `model`. */
 export function loadDetectors(model: Model): Promise<DetectorClass[]> {
-  return Promise.all(DETECTORS.filter(({ runsWith }) => runsWith?.(model) ?? true).map(({ load }) => load()));
+  const running = DETECTORS.filter(({ runsWith }) => runsWith?.(model) ?? model.profile === HOST_WINDOWS_PROFILE);
+  return Promise.all(running.map(({ load }) => load()));
 }
 
 export interface DetectorSetOptions extends RowModelOptions {

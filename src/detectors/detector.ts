@@ -39,7 +39,7 @@ export interface Detector {
 export interface DetectorDefinition {
   readonly name: string;
   readonly kinds: Readonly<Record<string, Kind>>;
-  /** By default, it runs beside any model. */
+  /** By default, it runs beside any model of host windows. A model of flows runs alone. */
   runsWith?(model: Model): boolean;
   load(): Promise<new (context: DetectorContext) => Detector>;
 }

@@ -1,6 +1,6 @@
 import { TcpFlag } from "weir-ids";
 import { Connection } from "../../generator/connection.ts";
-import { ssh } from "../../generator/logins.ts";
+import { plainLogin } from "../../generator/logins.ts";
 import { webServer } from "../../generator/ordinary/web.ts";
 import { hostOf } from "../../generator/scenario.ts";
 import { neighbour } from "../../generator/scene.ts";
@@ -9,11 +9,11 @@ import { textbook, traffic } from "../support/traffic.ts";
 const { syn, ack, rst } = TcpFlag;
 export const THIN_TARGET = "192.0.2.77";
 
-/** Sixteen logins a minute: four for each of four sensors, where judging needs six. */
+/** Sixteen logins a minute, which four sensors see in turn. */
 const thinGuessing = (scene, host) => {
-  const login = ssh(scene);
+  const login = plainLogin(scene, 21);
   for (let guess = 0; guess < 32; guess++) {
-    const connection = new Connection(scene, hostOf("203.0.113.9"), { host, port: 22 }, 0.2 + guess * 3.75, {
+    const connection = new Connection(scene, hostOf("203.0.113.9"), { host, port: 21 }, 0.2 + guess * 3.75, {
       roundTrip: 0.001,
     });
     login.greet(connection);

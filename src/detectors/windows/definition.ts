@@ -1,4 +1,3 @@
-import { HOST_WINDOWS_PROFILE } from "../../traffic/windows/window-features.ts";
 import type { DetectorDefinition } from "../detector.ts";
 import { WINDOW_KINDS } from "./kinds.ts";
 
@@ -6,6 +5,5 @@ import { WINDOW_KINDS } from "./kinds.ts";
 export const WINDOWS = {
   name: "windows",
   kinds: WINDOW_KINDS,
-  runsWith: ({ profile }) => profile === HOST_WINDOWS_PROFILE,
   load: async () => (await import("./window-detector.ts")).WindowDetector,
 } satisfies DetectorDefinition;
