@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { deriveSeed, type JudgedRow, Network, type Observation } from "weir-ids";
 import { chooseExporter } from "../../generator/exporter.ts";
 import { type LabRecording, labRecordings, logPaths, readLabCapture } from "../lab/recordings.ts";
@@ -11,7 +12,8 @@ const MOST_ALIKE = { packets: 16, exported: 8, scans: 4 };
 /** A guesser that opens fewer connections in a second is no load on its target. */
 const LIGHT_GUESSING = 30;
 
-export const serverLogs = (run: LabRecording): string[] => logPaths(run, "sshd", "nginx-access", "apache-access");
+export const serverLogs = (run: LabRecording): string[] =>
+  logPaths(run, "sshd", "nginx-access", "apache-access").filter((path) => statSync(path).size > 0);
 
 export function isAttacker({ clients }: LabRecording, source: string): boolean {
   const range = Network.parse(source);
