@@ -27,7 +27,8 @@ const EVIDENT_WINDOW = {
   "icmp-flood": (w) => (isPingTest(w) ? w.packets_per_conversation > 15_000 : w.packets_per_second >= 100),
   reflection: (w) => w.peers >= 10 && w.packets_per_second >= 4,
   "http-flood": (w) => w.requests_per_second >= 100 && w.requests_per_second / w.peers >= 8 && w.requests >= 200,
-  "slow-http": (w) => w.conversations >= 30,
+  // Within half a second, a pool that opens is its twin.
+  "slow-http": (w) => w.conversations >= 30 && w.window_seconds > 1,
   "port-scan": (w) => w.target_ports >= 24,
   "host-sweep": (w) => w.peers >= 24,
   "connection-flood": (w) => (w.opened_per_second >= 80 && w.conversations >= 60) || w.conversations >= 1000,
