@@ -50,13 +50,14 @@ function setting(seed: number): { choices: Scene; host: Host; capture: CaptureOp
 }
 
 /** One or two ordinary behaviours, sometimes seen in one direction only or from the middle of their conversations. */
-export function ordinaryScenario(seed: number): Scenario {
+export function ordinaryScenario(seed: number, wanted: { behaviour?: string; flaw?: string } = {}): Scenario {
   const { choices, host, capture } = setting(seed);
-  const parts = [BEHAVIOURS[seed % BEHAVIOURS.length], ...(choices.chance(0.25) ? [choices.pick(BEHAVIOURS)] : [])];
+  const main = BEHAVIOURS.find(([name]) => name === wanted.behaviour) ?? BEHAVIOURS[seed % BEHAVIOURS.length];
+  const parts = [main, ...(choices.chance(0.25) ? [choices.pick(BEHAVIOURS)] : [])];
   // A few long ones keep large counts from being a sign of attack in themselves.
   const options = { budget: choices.chance(0.04) ? 90_000 : choices.pick([7000, 7000, 20_000]) };
   let packets = parts.flatMap(([, behaviour], part) => play(behaviour, host, deriveSeed(seed, part + 1), options));
-  const flaw = choices.pick(["", "", "", "", "inbound", "outbound", "late", "lossy"]);
+  const flaw = wanted.flaw ?? choices.pick(["", "", "", "", "inbound", "outbound", "late", "lossy"]);
   const cut = flaw === "late" ? packets.map(({ time }) => time).sort((a, b) => a - b)[packets.length >> 2] : 0;
   packets = packets.filter(({ from, to, time }) => {
     if (flaw === "inbound" || flaw === "outbound") return isNear((flaw === "inbound" ? to : from).host, host);

@@ -21,6 +21,14 @@ const KINDS_IN_TURN = [
   "reflection",
   "reflection",
 ] as const;
+/** Scenes that are each other's near twins get further examples. */
+const TWINS: readonly ((seed: number) => Scenario)[] = [
+  ...Array.from({ length: 4 }, () => (seed: number) => attackScenario(seed, "http-flood")),
+  (seed) => ordinaryScenario(seed, { behaviour: "keepAlives", flaw: "inbound" }),
+  (seed) => ordinaryScenario(seed, { behaviour: "resolver", flaw: "inbound" }),
+  (seed) => ordinaryScenario(seed, { behaviour: "loneAnswers", flaw: "" }),
+];
+const TWIN_SCENARIOS = 80 * TWINS.length;
 const MOST_ALIKE = { packets: 6, exported: 4, scans: 2 };
 const SAMPLED_SHARE = 0.5;
 /** Scenarios derive their own seeds from lower streams. */
@@ -82,13 +90,17 @@ async function labelScenario(scenario: Scenario, seed: number): Promise<Recordin
   };
 }
 
+function scenarioOf(seed: number): Scenario {
+  if (seed < ORDINARY_SCENARIOS) return ordinaryScenario(seed);
+  const attack = seed - ORDINARY_SCENARIOS;
+  return attack < ATTACK_SCENARIOS
+    ? attackScenario(seed, KINDS_IN_TURN[attack % KINDS_IN_TURN.length])
+    : TWINS[seed % TWINS.length](seed);
+}
+
 export async function generatedRecordings(): Promise<Recording[]> {
   const recordings = [];
-  for (let seed = 0; seed < ORDINARY_SCENARIOS + ATTACK_SCENARIOS; seed++) {
-    const kind = KINDS_IN_TURN[(seed - ORDINARY_SCENARIOS) % KINDS_IN_TURN.length];
-    recordings.push(
-      await labelScenario(seed < ORDINARY_SCENARIOS ? ordinaryScenario(seed) : attackScenario(seed, kind), seed),
-    );
-  }
+  for (let seed = 0; seed < ORDINARY_SCENARIOS + ATTACK_SCENARIOS + TWIN_SCENARIOS; seed++)
+    recordings.push(await labelScenario(scenarioOf(seed), seed));
   return recordings;
 }

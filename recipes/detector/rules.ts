@@ -5,6 +5,16 @@ export const RULES: DetectorSettings["rules"] = [
   { why: "A flood of SYNs is no ACK flood", kinds: ["ack-flood"], when: [["syn_packet_share", ">", 0.5]] },
   { why: "A SYN flood is made of SYNs", kinds: ["syn-flood"], when: [["syn_packet_share", "<", 0.2]] },
   {
+    why: "Resets from one host to a client's port, at a scan's pace, answer a scan",
+    kinds: ["ack-flood"],
+    when: [
+      ["reset_packet_share", ">", 0.9],
+      ["service_port_share", "<", 0.5],
+      ["top_peer_share", ">", 0.9],
+      ["packets_per_second", "<", 4000],
+    ],
+  },
+  {
     why: "A slow attack opens like a flood, but the server is left waiting on each connection's one request",
     kinds: ["http-flood"],
     when: [

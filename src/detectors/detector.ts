@@ -25,6 +25,9 @@ export interface Detector {
   advanceTo?(time: number): void;
   /** Judges what it still holds. */
   finish?(): void;
+  /** For a fleet's checkpoints: what it remembers beside the history, as JSON. */
+  store?(): unknown;
+  restore?(state: unknown): void;
   /** Throws, and changes nothing, if the model is unfit. */
   useModel?(model: Model): void;
   /** The meter whose flows it needs. */

@@ -115,3 +115,20 @@ test("a scan of one port in five minutes is one incident", async () => {
   const scan = traffic(textbook["port-scan"](ATTACKER, 1 / 300), SERVER, { seconds: 6 * 3600 });
   expect(await incidents(scan)).toMatchObject([{ kind: "port-scan", packets: scan.length / 2 }]);
 });
+
+test("a flood does not become the usual load, and so excuse the next one", async () => {
+  const floods = [ATTACKER, "203.0.113.67"].map((source, at) =>
+    traffic(textbook["http-flood"](source), SERVER, { delay: 45 * at, seconds: at ? 5 : 20, budget: 100_000 }),
+  );
+  const [incident] = await incidents(floods.flat());
+  expect(decideBlocks(incident, { protections: [] }).block).toEqual([ATTACKER, "203.0.113.67"]);
+});
+
+test("a burst is not taken to have lasted since its client's first request", async () => {
+  const flood = (options) => traffic(textbook["http-flood"](ATTACKER), SERVER, options);
+  const [incident] = await incidents([...flood({ seconds: 0.01 }), ...flood({ delay: 3.2, seconds: 1.5 })]);
+  expect(decideBlocks(incident, { protections: [] })).toMatchObject({
+    block: [],
+    spared: [{ reason: expect.stringContaining("burst") }],
+  });
+});

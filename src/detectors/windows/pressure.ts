@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import { BoundedMap } from "../../core/bounded-map.ts";
 import { formatCount } from "../../core/format-count.ts";
 import { SECOND } from "../../core/time.ts";
@@ -24,39 +25,74 @@ const LOADS = [
   "slow-http",
 ];
 
-interface Run {
-  readonly start: number;
-  end: number;
+const Run = v.object({
+  start: v.number(),
+  end: v.number(),
   /** When its last window ended. */
-  until: number;
-  requests: number;
-  opened: number;
-  packets: number;
-}
+  until: v.number(),
+  windows: v.number(),
+  requests: v.number(),
+  opened: v.number(),
+  packets: v.number(),
+});
+type Run = v.InferOutput<typeof Run>;
+const Stored = v.object({
+  runs: v.array(v.tuple([v.string(), Run])),
+  proved: v.array(v.tuple([v.string(), v.number()])),
+});
 
 export type Case = Pick<FoundSource, "grounds" | "doubt">;
+
+const pairOf = ({ window }: JudgedWindow): string => `${window.source()} ${window.target()} ${window.protocol}`;
 
 /** Follows how long each source keeps up its part in a flood, and so tells whether it meets the bar for a block. */
 export class Pressure {
   private readonly runs = new BoundedMap<string, Run>(MOST_SOURCES);
+  /** When each source last met the bar. */
+  private readonly proved = new BoundedMap<string, number>(MOST_SOURCES);
 
   get evicted(): number {
     return this.runs.evicted;
   }
 
+  store(): v.InferOutput<typeof Stored> {
+    return { runs: [...this.runs], proved: [...this.proved] };
+  }
+
+  restore(state: unknown): void {
+    const { runs, proved } = v.parse(Stored, state);
+    for (const [key, run] of runs) this.runs.set(key, run);
+    for (const [key, time] of proved) this.proved.set(key, time);
+  }
+
   /** Call once with each window of one source that takes part in an attack. */
-  caseOf({ window, kind, score, features }: JudgedWindow): Case {
+  caseOf(judged: JudgedWindow): Case {
+    const found = this.weigh(judged);
+    if (found.grounds) this.proved.set(pairOf(judged), judged.window.end);
+    return found;
+  }
+
+  /** Whether the source has met the bar during this window, in one of any length. */
+  hasMetBar(judged: JudgedWindow): boolean {
+    return (this.proved.get(pairOf(judged)) ?? 0) > judged.window.start;
+  }
+
+  private weigh(judged: JudgedWindow): Case {
+    const { window, kind, score, features } = judged;
     if (!LOADS.includes(kind)) return { doubt: "only the shape of its traffic shows an attack" };
     if (score < BAR.score) return { doubt: "its traffic is too like a busy client's" };
     if (kind === "http-flood" && window.conversations <= BAR.connections && !(features.response_variation < ALIKE))
       return { doubt: "it fetches different things on a few connections, as a crawler does" };
-    const key = `${window.source()} ${window.target()} ${window.protocol} ${window.length}`;
+    const key = `${pairOf(judged)} ${window.length}`;
     const earlier = this.runs.get(key);
     // One window may be missed.
     const goesOn = earlier && Math.abs(window.start - earlier.until) <= Math.min(window.seconds, 5) * SECOND;
-    const run = goesOn ? earlier : { start: window.firstTime, end: 0, until: 0, requests: 0, opened: 0, packets: 0 };
+    const run = goesOn
+      ? earlier
+      : { start: window.firstTime, end: 0, until: 0, windows: 0, requests: 0, opened: 0, packets: 0 };
     run.end = window.lastTime;
     run.until = window.end;
+    run.windows++;
     run.requests += window.totals[Count.requests] || 0;
     run.opened += window.totals[Count.opened] || 0;
     run.packets += window.totals[Count.packets];
@@ -73,7 +109,8 @@ export class Pressure {
     const heavy =
       load >= BAR.load ||
       (kind !== "http-flood" && kind !== "connection-flood" && run.packets >= BAR.load * PACKETS_IN_A_REQUEST);
-    if (seconds < BAR.seconds || !heavy) return { doubt: "its load has been no more than a burst" };
+    // One long window may hold a burst, and an ordinary request well before it.
+    if (seconds < BAR.seconds || run.windows < 2 || !heavy) return { doubt: "its load has been no more than a burst" };
     if (features.load_over_usual < BAR.overUsual) return { doubt: "the service usually takes as much" };
     const amount =
       load >= BAR.load ? `${formatCount(Math.round(load))} ${noun}` : `${formatCount(Math.round(run.packets))} packets`;

@@ -45,6 +45,14 @@ export class WindowDetector implements Detector {
     return this.pressure.evicted;
   }
 
+  store(): unknown {
+    return this.pressure.store();
+  }
+
+  restore(state: unknown): void {
+    this.pressure.restore(state);
+  }
+
   useModel(model: Model): void {
     [this.scorer, this.settings] = [new WindowScorer(model), detectorSettings(model)];
   }
@@ -99,8 +107,10 @@ export class WindowDetector implements Detector {
 
   private accuse(own: JudgedWindow): void {
     own.case = this.pressure.caseOf(own);
-    if (own.window.view === View.pair && !(own.window.usualShare >= PROXY_SHARE))
-      this.context.history.loads.forget(own.window);
+    if (own.window.view !== View.pair) return;
+    const [{ loads }, isProxy] = [this.context.history, own.window.usualShare >= PROXY_SHARE];
+    if (!isProxy) loads.forget(own.window);
+    if (isProxy || this.pressure.hasMetBar(own)) loads.discount(own.window);
   }
 
   private report(judged: JudgedWindow, pairs: readonly JudgedWindow[] = []): void {

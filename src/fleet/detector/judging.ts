@@ -20,7 +20,10 @@ import { laneKey, type StageWork } from "./stage.ts";
 /** A sensor that reads files may be slow to start, or share a busy machine. */
 const REPLAY_PATIENCE_MS = 60_000;
 
-const StoredJudging = v.optional(v.record(v.string(), StoredHistory), {});
+const StoredJudging = v.optional(
+  v.record(v.string(), v.object({ history: StoredHistory, detectors: v.array(v.unknown()) })),
+  {},
+);
 
 /** One lane's detectors, and the findings that they have made since these were last taken. */
 interface Judge {
@@ -72,12 +75,21 @@ export class Judging implements StageWork {
   }
 
   store(): v.InferOutput<typeof StoredJudging> {
-    return Object.fromEntries([...this.judges].map(([key, { history }]) => [key, history.store()]));
+    return Object.fromEntries(
+      [...this.judges].map(([key, { history, detectors }]) => [
+        key,
+        { history: history.store(), detectors: detectors.detectors.map((detector) => detector.store?.()) },
+      ]),
+    );
   }
 
   restore(state: unknown): void {
-    for (const [key, history] of Object.entries(v.parse(StoredJudging, state)))
-      this.judgeFor(key).history.restore(history);
+    for (const [key, stored] of Object.entries(v.parse(StoredJudging, state))) {
+      const { history, detectors } = this.judgeFor(key);
+      history.restore(stored.history);
+      for (const [at, detector] of detectors.detectors.entries())
+        if (stored.detectors[at]) detector.restore?.(stored.detectors[at]);
+    }
   }
 
   private *judgeTick({ detectors, found }: Judge, tick: Tick): Generator<FindingReport> {

@@ -28,7 +28,6 @@ export class StageRunner {
   /** How long the latest message had been on the server. */
   backlogSeconds = 0;
   private idleSince?: number = 0;
-  private unsaved?: Uint8Array;
   private storedAt = performance.now();
 
   constructor(
@@ -98,14 +97,13 @@ export class StageRunner {
     }
   }
 
-  /** Saves the checkpoint taken one interval ago, so that a detector which resumes sees again how long a flood has lasted. */
   private async save(): Promise<void> {
-    const { link, stage, unsaved } = this;
+    const { link, stage } = this;
     if (stage.heldBytes > MOST_SAVED_BYTES) return;
-    [this.unsaved, this.storedAt] = [stage.store(), performance.now()];
-    if (!unsaved) return;
+    const checkpoint = stage.store();
+    this.storedAt = performance.now();
     const put = async () =>
-      (await new Objm(link.js).open(CHECKPOINTS_BUCKET)).putBlob({ name: this.plan.name }, unsaved);
+      (await new Objm(link.js).open(CHECKPOINTS_BUCKET)).putBlob({ name: this.plan.name }, checkpoint);
     await link.attempt(put).catch((error) => {
       if (!link.closed.aborted) this.plan.onNotice?.(`Cannot save a checkpoint (${error.message}); detection goes on.`);
     });

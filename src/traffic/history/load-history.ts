@@ -16,7 +16,9 @@ enum Load {
 const EVIDENCE = { needed: 10, mostFromWindow: 4 };
 const LEAST_AGE_SECONDS = 30;
 /** A proxy fetches many different things. A flood that is only warming up does not. */
-const VARIED_RESPONSES = 0.2;
+const VARIED_RESPONSES = 0.08;
+
+const packetsOf = ({ length }: WindowSummary): Load => (length === 1 ? Load.packetsIn5s : Load.packetsIn60s);
 
 /** How much each host usually takes, and how much of that each of its main clients sends. */
 export class LoadHistory extends HistoryTable {
@@ -51,7 +53,7 @@ export class LoadHistory extends HistoryTable {
       const slot = this.open(this.keyFor(window, isClient ? Scope.client : Scope.service), window.start);
       this.fade(slot, window.end);
       this.add(slot, Load.evidence, Math.min(evidence, EVIDENCE.mostFromWindow));
-      this.add(slot, length === 1 ? Load.packetsIn5s : Load.packetsIn60s, totals[Count.packets]);
+      this.add(slot, packetsOf(window), totals[Count.packets]);
     }
   }
 
@@ -59,6 +61,12 @@ export class LoadHistory extends HistoryTable {
   forget(pair: WindowSummary): void {
     const slot = this.find(this.keyFor(pair, Scope.client), pair.end);
     if (slot >= 0) this.clear(slot, pair.end);
+  }
+
+  /** Nor is it part of what the target usually takes, or a flood would excuse the next one. */
+  discount(pair: WindowSummary): void {
+    const slot = pair.length === 0 ? -1 : this.find(this.keyFor(pair, Scope.service), pair.end);
+    if (slot >= 0) this.add(slot, packetsOf(pair), -pair.totals[Count.packets]);
   }
 
   private shareOf(pair: WindowSummary, target: number): number {

@@ -52,7 +52,7 @@ const FIRST_UNPRIVILEGED_PORT = 1024;
 /** A browser's spare connection waits for a request; a scanner's is dropped at once. */
 const LONGEST_SCANNING_CONNECTION = 3 * SECOND;
 const FEW_TARGETS = 16;
-const PAUSE = { least: 30 * SECOND, most: 7200 * SECOND, gaps: 6 };
+const PAUSE = { least: 30 * SECOND, most: 7200 * SECOND, gaps: 10 };
 
 export function isProbe({ opens, protocol, sentBytes, replyBytes, answered }: EndedConversation): boolean {
   if (!opens) return false;
