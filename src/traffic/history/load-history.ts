@@ -12,7 +12,7 @@ enum Load {
   packetsIn60s,
 }
 
-/** One visit to an idle host is no habit: it takes three windows of a busy one, or ten minutes of six connections each. */
+/** One visit to an idle host is no habit: it takes three minutes of a busy client, or ten minutes of six connections each. */
 const EVIDENCE = { needed: 10, mostFromWindow: 4 };
 const LEAST_AGE_SECONDS = 30;
 /** A proxy fetches many different things. A flood that is only warming up does not. */
@@ -48,11 +48,14 @@ export class LoadHistory extends HistoryTable {
     this.annotate(windows);
     for (const window of windows) {
       const { view, length, totals, evidence } = window;
-      const isClient = view === View.pair && sizeVariation(totals, Count.responseSizes) > VARIED_RESPONSES;
-      if (length === 0 || evidence < 1 || !(isClient || view === View.target)) continue;
-      const slot = this.open(this.keyFor(window, isClient ? Scope.client : Scope.service), window.start);
+      if (length === 0 || evidence < 1 || !(view === View.pair || view === View.target)) continue;
+      const key = this.keyFor(window, view === View.pair ? Scope.client : Scope.service);
+      const isVaried = sizeVariation(totals, Count.responseSizes) > VARIED_RESPONSES;
+      const slot = isVaried || view === View.target ? this.open(key, window.start) : this.find(key, window.start);
+      if (slot < 0) continue;
       this.fade(slot, window.end);
-      this.add(slot, Load.evidence, Math.min(evidence, EVIDENCE.mostFromWindow));
+      if (length === 2 && (isVaried || view === View.target))
+        this.add(slot, Load.evidence, Math.min(evidence, EVIDENCE.mostFromWindow));
       this.add(slot, packetsOf(window), totals[Count.packets]);
     }
   }
