@@ -11,6 +11,7 @@ const JOBS = {
   folds: { flags: () => ["compare", "--learners", "forest", "--split", "random"], tables: ["phishing", "cicids2017"] },
   stack: { flags: tested("stacking(refit=true split=random)"), tables: ["phishing"] },
   knn: { flags: tested("knn"), tables: ["unsw", "nsl-kdd", "many-class", "wide"] },
+  logistic: { flags: tested("logistic"), tables: ["unsw", "cicids2017", "nsl-kdd"] },
   fisher: { flags: chosen("fisher"), tables: ["nsl-kdd", "wide"] },
   importance: { flags: chosen("forest"), tables: ["many-class", "wide"] },
 };

@@ -4,7 +4,7 @@ import time
 
 import pandas as pd
 from lightgbm import LGBMClassifier
-from sklearn import ensemble, feature_selection, metrics, model_selection, neighbors, pipeline, preprocessing
+from sklearn import ensemble, feature_selection, linear_model, metrics, model_selection, neighbors, pipeline, preprocessing
 from xgboost import XGBClassifier
 
 task, split = sys.argv[1:]
@@ -41,6 +41,10 @@ def knn():
     return tested(pipeline.make_pipeline(preprocessing.StandardScaler(), neighbors.KNeighborsClassifier(n_jobs=-1)))
 
 
+def logistic():
+    return tested(pipeline.make_pipeline(preprocessing.StandardScaler(), linear_model.LogisticRegression(max_iter=1000)))
+
+
 def fisher():
     feature_selection.SelectKBest(k=20).fit(*read("train")[0])
 
@@ -50,5 +54,5 @@ def importance():
 
 
 start = time.perf_counter()
-mcc = {"folds": folds, "stack": stack, "knn": knn, "fisher": fisher, "importance": importance}[task]()
+mcc = {"folds": folds, "stack": stack, "knn": knn, "logistic": logistic, "fisher": fisher, "importance": importance}[task]()
 print(time.perf_counter() - start, "" if mcc is None else mcc)

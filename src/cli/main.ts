@@ -19,6 +19,7 @@ const SUMMARIES = {
   train: "fit a model to labelled rows",
   predict: "label a table's rows with a model",
   evaluate: "score a model on labelled rows",
+  explain: "show what each column adds to each row's prediction",
   compare: "cross-validate and tune learners",
   export: "write a model as ONNX",
   study: "rerun one of the five papers",

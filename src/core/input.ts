@@ -77,10 +77,11 @@ export class Input {
   private readonly stopped = new AbortController();
   private readonly content: PeekableChunks;
 
-  /** `size` is absent for a pipe, which cannot be read a second time. */
+  /** `size` is absent for a pipe, which cannot be read a second time. `stream` stands in for one, as from an archive. */
   constructor(
     readonly path: string,
     readonly size: number | undefined,
+    private readonly stream?: AsyncIterable<Buffer>,
   ) {
     this.name = inputName(path);
     this.content = new PeekableChunks(this.decompressed());
@@ -134,6 +135,7 @@ export class Input {
   }
 
   private pipe(): AsyncIterable<Buffer> {
+    if (this.stream) return this.stream;
     const stream = this.path === STANDARD_INPUT ? process.stdin : createReadStream(systemPath(this.path));
     return addAbortSignal(this.stopped.signal, stream);
   }

@@ -45,7 +45,9 @@ const DetectorSettings = v.object({
 export type DetectorSettings = v.InferOutput<typeof DetectorSettings>;
 
 export function detectorSettings(model: Model): DetectorSettings {
-  const stored = model.attachments.detector ?? { name: model.provenance.learner, threshold: 0.5 };
+  // A model flags the scores above its threshold, and a detector those from its own on.
+  const threshold = model.threshold ? Math.min(1, model.threshold.attackScore + 1e-6) : 0.5;
+  const stored = model.attachments.detector ?? { name: model.provenance.learner, threshold };
   const parsed = v.safeParse(DetectorSettings, stored);
   if (!parsed.success) throw new InputError(`the model's detector settings are damaged: ${parsed.issues[0].message}`);
   return parsed.output;

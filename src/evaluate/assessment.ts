@@ -1,3 +1,4 @@
+import { rowsToShow } from "../metrics/intervals.ts";
 import { attackRanking, classRanking, type OperatingPoint, type Ranking } from "../metrics/ranking.ts";
 import { type ClassScores, type Scores, scoreLabels, type Truth } from "../metrics/scores.ts";
 import { spreadOf } from "../metrics/spread.ts";
@@ -5,6 +6,7 @@ import { ATTACK, type Outcome } from "./outcome.ts";
 
 const FALSE_ALARM_RATES = [0.001, 0.01];
 const CURVE_RESOLUTION = 0.004;
+const NO_POINT: OperatingPoint = { threshold: NaN, recall: NaN, falseAlarmRate: NaN, precision: NaN };
 
 export interface ClassAssessment extends ClassScores {
   readonly name: string;
@@ -18,8 +20,12 @@ export interface ClassAssessment extends ClassScores {
 /** How well the scores put the rows of `positive` above the rest. */
 export interface CurveAssessment {
   readonly positive: string;
+  /** How many rows are of the rest. */
+  readonly negatives: number;
   readonly rocArea: number;
+  readonly rocAreaError: number;
   readonly averagePrecision: number;
+  /** A point is NaN where there are too few `negatives` to show so low a rate. */
   readonly atFalseAlarmRates: readonly (OperatingPoint & { readonly limit: number })[];
   /** Thinned for plotting; the areas come from every point. */
   readonly points: readonly OperatingPoint[];
@@ -37,9 +43,13 @@ export interface Assessment extends Scores {
 
 function assessCurve(positive: string, ranking: Ranking, rates: readonly number[]): CurveAssessment[] {
   if (ranking.positives === 0 || ranking.negatives === 0) return [];
-  const { rocArea, averagePrecision } = ranking;
-  const atFalseAlarmRates = rates.map((limit) => ({ limit, ...ranking.atFalseAlarmRate(limit) }));
-  return [{ positive, rocArea, averagePrecision, atFalseAlarmRates, points: ranking.curve(CURVE_RESOLUTION) }];
+  const { negatives, rocArea, rocAreaError, averagePrecision } = ranking;
+  const atFalseAlarmRates = rates.map((limit) => ({
+    limit,
+    ...(negatives >= rowsToShow(limit) ? ranking.atFalseAlarmRate(limit) : NO_POINT),
+  }));
+  const points = ranking.curve(CURVE_RESOLUTION);
+  return [{ positive, negatives, rocArea, rocAreaError, averagePrecision, atFalseAlarmRates, points }];
 }
 
 export function assess(outcome: Outcome, rates: readonly number[] = FALSE_ALARM_RATES): Assessment {

@@ -1,25 +1,28 @@
 import { InputError, isInputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
+import { withNormalLabels } from "../learn/anomaly/anomaly-class.ts";
 import { type Candidate, type GridPoint, gridPoints, parseCandidates } from "../learn/candidates.ts";
 import { innerFolds, searchGrid } from "../learn/cross-fit.ts";
 import { FitSeries } from "../learn/fit-series.ts";
 import type { FitContext, TrainingSet } from "../learn/learner.ts";
 import { chosenLearner } from "../learn/pipeline.ts";
-import { type PreparedTable, type PrepareOptions, prepareTable } from "../learn/prepare.ts";
+import { type PreparedTable, type PrepareOptions, prepareRows } from "../learn/prepare.ts";
 import { fitModel } from "../learn/train.ts";
 import { trainingColumns, trainingRows } from "../learn/training-set.ts";
 import type { Criterion } from "../metrics/scores.ts";
 import { spreadOf } from "../metrics/spread.ts";
 import type { Model } from "../model/model.ts";
 import { listNames, nameFinder } from "../table/column-names.ts";
+import { kindsColumn } from "../table/labels.ts";
 import type { Table } from "../table/table.ts";
 import { assess } from "./assessment.ts";
 import { type Comparison, type ComparisonEntry, CRITERION_FIGURES } from "./comparison.ts";
+import { areUnequal, type Evidence, estimateFigures, pairedTests, weighFolds } from "./estimates.ts";
 import { historyOf, rankImportances } from "./evaluate-model.ts";
-import { assessedFigures, spreadFigures } from "./figures.ts";
+import { assessedFigures, mapFigures } from "./figures.ts";
 import { MAJORITY_BASELINE } from "./majority.ts";
-import { poolOutcomes } from "./outcome.ts";
-import type { Protocol } from "./protocol.ts";
+import { attackOrNormal } from "./outcome.ts";
+import { isShuffled, type Protocol } from "./protocol.ts";
 import { planTrials, type Trial } from "./trials.ts";
 
 /** Picks features, by index, from the training rows of one split. */
@@ -43,6 +46,8 @@ export interface CompareOptions extends PrepareOptions, Protocol {
   /** Run everything this many times, each with a seed of its own. */
   repeats?: number;
   seed?: number;
+  /** Each learner's threshold is fitted for this rate, inside each training part. */
+  falseAlarmRate?: number;
   /** Search each grid inside every training part, and report the search as one entry. */
   nested?: boolean;
   /** The folds of that search; 3 by default. */
@@ -89,11 +94,14 @@ function columnShares({ columns }: PreparedTable, model: Model): number[] | unde
 }
 
 class Comparer {
+  /** For each entry so far, what each repeat showed. */
+  readonly evidence = new Map<string, readonly Evidence[]>();
   private readonly choices = new Map<FeatureChooser, Map<Trial, readonly number[]>>();
 
   constructor(
     private readonly prepared: PreparedTable,
     private readonly trials: readonly Trial[],
+    private readonly scoring: Pick<Comparison, "pooled" | "binary">,
     private readonly series: FitSeries,
     private readonly options: CompareOptions,
   ) {}
@@ -117,8 +125,16 @@ class Comparer {
 
   async entry(contender: Contender): Promise<ComparisonEntry> {
     const { name, candidate, points } = contender;
+    const { trials, scoring } = this;
     const runs: Awaited<ReturnType<Comparer["run"]>>[] = [];
-    for (const trial of this.trials) runs.push(await this.run(contender, trial));
+    for (const trial of trials) runs.push(await this.run(contender, trial));
+    const repeats = [...new Set(trials.map(({ repeat }) => repeat))].map((repeat) =>
+      weighFolds(
+        runs.filter((_, at) => trials[at].repeat === repeat),
+        scoring.pooled,
+      ),
+    );
+    this.evidence.set(name, repeats);
     const shares = runs.flatMap(({ importances }) => (importances ? [importances] : []));
     const meanShares = shares[0]?.map((_, at) => spreadOf(shares.map((fold) => fold[at])).mean);
     return {
@@ -126,8 +142,9 @@ class Comparer {
       candidate,
       point: points.length === 1 ? points[0].values : {},
       chosen: points.length > 1 ? runs.map(({ chosen }) => chosen) : undefined,
-      figures: spreadFigures(runs.map(({ figures }) => figures)),
-      pooled: assess(poolOutcomes(runs.filter((_, at) => this.trials[at].repeat === 1).map((run) => run.outcome))),
+      figures: mapFigures((figure) => spreadOf(runs.map(({ figures }) => figures[figure]))),
+      estimates: estimateFigures(repeats, trials),
+      pooled: repeats[0].pooled,
       importances: rankImportances(this.prepared.columns, meanShares),
       history: runs[0].history,
     };
@@ -165,12 +182,17 @@ class Comparer {
     const start = performance.now();
     const { candidate, label } = await this.choose(contender, data, seed, run);
     const onNotice = (notice: string) => run.onNotice?.(`${contender.name}: ${notice}`);
-    const model = await fitModel({ ...prepared, data }, { ...candidate, ...run, onNotice, seed, rememberRows: false });
+    const falseAlarmRate = candidate.learner === MAJORITY_BASELINE.learner ? undefined : this.options.falseAlarmRate;
+    const fitting = { ...candidate, ...run, onNotice, seed, falseAlarmRate, rememberRows: false };
+    const model = await fitModel({ ...prepared, data }, fitting);
     const fitSeconds = (performance.now() - start) / 1000;
-    const { outcome, predictSeconds } = await trial.test(model, run);
-    const figures = { ...assessedFigures(assess(outcome)), features: model.columns.length, fitSeconds, predictSeconds };
+    const { outcome: named, predictSeconds } = await trial.test(model, run);
+    const outcome = this.scoring.binary ? attackOrNormal(named) : named;
+    const assessment = assess(outcome);
+    const figures = { ...assessedFigures(assessment), features: model.columns.length, fitSeconds, predictSeconds };
     return {
       outcome,
+      assessment,
       figures,
       chosen: label,
       history: historyOf(model),
@@ -189,21 +211,42 @@ export async function compareLearners(table: Table, options: CompareOptions): Pr
   const twice = names.find((name, at) => names.indexOf(name) < at);
   if (twice) throw new InputError(`"${twice}" is listed twice; remove one, or give each a name of its own`);
 
-  const prepared = prepareTable(table, options);
-  const trials = planTrials(table, prepared, options);
-  const comparer = new Comparer(prepared, trials, new FitSeries((names.length + 1) * trials.length, options), options);
+  const anomalies = (await Promise.all(candidates.map(chosenLearner))).map((learner) => learner.anomalies);
+  const normalOnly = options.test !== undefined && anomalies.every((kind) => kind === "only");
+  const label = options.label ?? (split === "family" && !options.labelFrom ? kindsColumn(table) : undefined);
+  const prepared = prepareRows(
+    normalOnly ? withNormalLabels(table, options) : table,
+    { ...options, label },
+    normalOnly,
+  );
+  const trials = planTrials(prepared, options);
+  const scoring = {
+    pooled: trials.some((trial, at) => at > 0 && trial.repeat === 1) && (!isShuffled(split) || areUnequal(trials)),
+    // No model can name a family that it never saw, so there too the question is only whether a row is flagged.
+    binary:
+      split === "family" ||
+      (prepared.normalClass !== undefined &&
+        anomalies.some((kind) => kind === "only" || (kind && prepared.classes.length === 2))),
+  };
+  const series = new FitSeries((names.length + 1) * trials.length, options);
+  const comparer = new Comparer(prepared, trials, scoring, series, options);
   // The baseline is quickest, so a test table that does not fit is refused before any long fit.
   const baseline = await comparer.entry((await contendersOf(MAJORITY_BASELINE))[0]);
   const { entries, failures } = await comparer.entries(contenders);
-  const merit = ({ figures }: ComparisonEntry): number => figures[CRITERION_FIGURES[criterion]].mean;
+  const figure = CRITERION_FIGURES[criterion];
+  const merit = ({ estimates }: ComparisonEntry): number => estimates[figure].value;
+  const best = entries.reduce((leader, entry) => (merit(entry) > merit(leader) ? entry : leader)).name;
+  const others = new Map([...comparer.evidence].filter(([name]) => name !== best && name !== baseline.name));
   return {
     source: table.source,
     dataSet: prepared.dataSet,
-    rows: table.rows,
+    rows: prepared.table.rows,
     split: options.test ? "test-table" : split,
     splits: trials.map(({ train, test, seed, ...summary }) => summary),
+    ...scoring,
     criterion,
-    best: entries.reduce((best, entry) => (merit(entry) > merit(best) ? entry : best)).name,
+    best,
+    pairedTests: pairedTests(others, comparer.evidence.get(best) ?? [], figure, trials),
     entries,
     baseline,
     failures,

@@ -2,6 +2,7 @@ import type { GivenSettings } from "../learn/settings.ts";
 import type { Criterion } from "../metrics/scores.ts";
 import type { Spread } from "../metrics/spread.ts";
 import type { Assessment } from "./assessment.ts";
+import type { Estimate, PairedTest } from "./estimates.ts";
 import type { FeatureImportance, TrainingHistory } from "./evaluate-model.ts";
 import type { Figures } from "./figures.ts";
 import type { Protocol } from "./protocol.ts";
@@ -17,6 +18,8 @@ export interface ComparisonEntry {
   readonly chosen?: readonly string[];
   /** Each spread's `values` follow the comparison's `splits`. */
   readonly figures: Figures<Spread>;
+  /** The figures as reported: the means of `figures` or, if the comparison is `pooled`, over all test rows together. */
+  readonly estimates: Figures<Estimate>;
   /** All test rows of the first repeat, scored together. */
   readonly pooled: Assessment;
   readonly importances: readonly FeatureImportance[];
@@ -30,9 +33,15 @@ export interface Comparison {
   readonly rows: number;
   readonly split: NonNullable<Protocol["split"]> | "test-table";
   readonly splits: readonly TrialSummary[];
+  /** Whether the folds are too unlike for a mean over them. */
+  readonly pooled: boolean;
+  /** Whether every entry is scored as attack against normal, whatever its classes. */
+  readonly binary: boolean;
   readonly criterion: Criterion;
-  /** The name of the entry with the highest mean by `criterion`. */
+  /** The name of the entry with the highest estimate by `criterion`. */
   readonly best: string;
+  /** Each other entry against that one. */
+  readonly pairedTests: readonly PairedTest[];
   readonly entries: readonly ComparisonEntry[];
   readonly baseline: ComparisonEntry;
   /** The entries that could not be fitted in some split, such as a network that diverged. */

@@ -3,27 +3,30 @@ import { InputError } from "../core/errors.ts";
 import { pacer } from "../core/pacer.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { tableForModel } from "../learn/apply.ts";
-import { encodeTable } from "../model/encoding.ts";
-import type { Model, Provenance } from "../model/model.ts";
+import type { Interval } from "../metrics/intervals.ts";
+import type { Model, Provenance, Threshold } from "../model/model.ts";
+import { featuresFor } from "../model/predict.ts";
 import { predictInSteps } from "../model/predict-in-steps.ts";
 import type { Features } from "../model/predictor.ts";
 import { countSeenRows } from "../model/seen-rows.ts";
+import type { TableOrigin } from "../model/table-fit.ts";
 import { trueClasses } from "../model/truth.ts";
 import { textColumn } from "../table/columns.ts";
 import { DATA_SETS, type DataSet } from "../table/data-sets.ts";
-import { labelFamilies, NORMAL, tableDataSet } from "../table/labels.ts";
+import type { LabelChoice } from "../table/label-rules.ts";
+import { labelFamilies, tableDataSet } from "../table/labels.ts";
 import { MAX_CLASSES } from "../table/limits.ts";
+import { NORMAL } from "../table/normal-labels.ts";
 import type { Table, TextColumn } from "../table/table.ts";
 import { type Assessment, assess } from "./assessment.ts";
+import { type Figures, rowIntervals } from "./figures.ts";
 import { ATTACK, attackOrNormal, type Outcome, outcomeOf, regroup } from "./outcome.ts";
 
 /** Test rows may have classes that the model never saw. */
 const MAX_TESTED_CLASSES = 4 * MAX_CLASSES;
 
-export interface EvaluateOptions extends RunOptions {
-  /** The test table's label column and normal label, where they cannot be found by name. */
-  label?: string;
-  normal?: string;
+/** The rules for labels add to those that the model was trained with. */
+export interface EvaluateOptions extends LabelChoice, TableOrigin {
   /** Score attack against normal, or by attack family, whatever classes the model has. */
   binary?: boolean;
   families?: boolean;
@@ -43,6 +46,10 @@ export interface Evaluation extends Assessment {
   readonly source: string;
   readonly dataSet?: string;
   readonly model: Provenance;
+  /** The model's own, by which each row got its class. */
+  readonly threshold?: Threshold;
+  /** At 95% confidence. */
+  readonly intervals: Partial<Figures<Interval>>;
   /** What a class is in these scores. */
   readonly scoredBy: "classes" | "families" | "binary";
   /** Test rows whose features occurred in training; absent when the model cannot tell. */
@@ -97,7 +104,8 @@ interface Grouping extends Pick<Evaluation, "scoredBy"> {
 }
 
 function chooseGrouping(model: Model, table: Table, outcome: Outcome, options: EvaluateOptions): Grouping {
-  if (options.binary) {
+  // A hybrid of two classes has a third for anomalies, which no label can match.
+  if (options.binary || (model.labelling?.grouping === "binary" && model.classes.length > 2 && model.normalClass)) {
     if (model.normalClass === undefined) {
       throw new InputError("--binary needs a model with a normal class; train it with --normal LABEL");
     }
@@ -117,9 +125,8 @@ function chooseGrouping(model: Model, table: Table, outcome: Outcome, options: E
 /** Predicts a labelled table and puts both sides into the classes that are to be scored. */
 export async function testOnTable(model: Model, given: Table, options: EvaluateOptions) {
   if (given.rows === 0) throw new InputError(`${given.source} has no rows`);
-  const table = await tableForModel(model, given, options);
-  const features = encodeTable(model.columns, table, options);
-  const truth = trueClasses(model, table, options).classes;
+  const { table, classes: truth } = trueClasses(model, given, options);
+  const features = featuresFor(model, await tableForModel(model, table, options), options);
   if (truth.levels.length > MAX_TESTED_CLASSES) {
     const found = `column "${truth.name}" has ${truth.levels.length} values`;
     throw new InputError(`${table.source}: ${found}, and the most is ${MAX_TESTED_CLASSES} classes; check --label`);
@@ -146,6 +153,8 @@ export async function evaluateModel(model: Model, table: Table, options: Evaluat
     model: model.provenance,
     ...test,
     ...assessment,
+    threshold: model.threshold,
+    intervals: rowIntervals(assessment),
     importances: rankImportances(model.columns, model.predictor.importances),
     history: historyOf(model),
   };

@@ -1,4 +1,5 @@
-import { type Spread, spreadOf } from "../metrics/spread.ts";
+import { areaInterval, bootstrapIntervals, type Interval, NO_INTERVAL, shareInterval } from "../metrics/intervals.ts";
+import type { Scores } from "../metrics/scores.ts";
 import type { Assessment } from "./assessment.ts";
 
 /** The figures that each fold of a comparison gives, with their headings. */
@@ -24,7 +25,9 @@ export const FIGURE_NAMES = {
 export type FigureName = keyof typeof FIGURE_NAMES;
 export type Figures<Value = number> = { readonly [Name in FigureName]: Value };
 
-export function assessedFigures(assessment: Assessment): Omit<Figures, "features" | "fitSeconds" | "predictSeconds"> {
+export function assessedFigures(
+  assessment: Scores & Pick<Assessment, "rocArea" | "averagePrecision">,
+): Omit<Figures, "features" | "fitSeconds" | "predictSeconds"> {
   const { accuracy, macroPrecision, macroRecall, macroF1, mcc, detection, rocArea, averagePrecision } = assessment;
   return {
     accuracy,
@@ -43,7 +46,20 @@ export function assessedFigures(assessment: Assessment): Omit<Figures, "features
   };
 }
 
-export function spreadFigures(folds: readonly Figures[]): Figures<Spread> {
+export function mapFigures<Value>(valueFor: (name: FigureName) => Value): Figures<Value> {
   const names = Object.keys(FIGURE_NAMES) as FigureName[];
-  return Object.fromEntries(names.map((name) => [name, spreadOf(folds.map((fold) => fold[name]))])) as Figures<Spread>;
+  return Object.fromEntries(names.map((name) => [name, valueFor(name)])) as Figures<Value>;
+}
+
+export const INTERVAL_FIGURES = ["accuracy", "macroF1", "mcc", "detectionRate", "falseAlarmRate", "rocArea"] as const;
+
+/** What chance in the draw of the test rows does to a fitted model's figures, if those rows are independent. */
+export function rowIntervals({ rows, accuracy, confusion, detection, curves }: Assessment): Partial<Figures<Interval>> {
+  return {
+    accuracy: shareInterval(accuracy, rows),
+    ...bootstrapIntervals(confusion),
+    detectionRate: detection ? shareInterval(detection.detectionRate, detection.attacks) : NO_INTERVAL,
+    falseAlarmRate: detection ? shareInterval(detection.falseAlarmRate, detection.normals) : NO_INTERVAL,
+    rocArea: curves.length === 1 ? areaInterval(curves[0].rocArea, curves[0].rocAreaError) : NO_INTERVAL,
+  };
 }

@@ -1,7 +1,7 @@
-import { likeliestClasses } from "../model/predict.ts";
+import { type Decider, decideClasses } from "../model/predict.ts";
 import { joined } from "../table/arrays.ts";
 import { Levels } from "../table/columns.ts";
-import { NORMAL } from "../table/labels.ts";
+import { NORMAL } from "../table/normal-labels.ts";
 import type { TextColumn } from "../table/table.ts";
 
 export const ATTACK = "attack";
@@ -30,7 +30,7 @@ function moveProbabilities(probabilities: Float32Array, targets: readonly number
 
 /** True classes that the model lacks come after its own, with no probability, so that their rows count as errors. */
 export function outcomeOf(
-  model: Pick<Outcome, "classes" | "normalClass">,
+  model: Decider,
   probabilities: Float32Array,
   truth: Pick<TextColumn, "codes" | "levels">,
 ): Outcome {
@@ -40,7 +40,7 @@ export function outcomeOf(
     classes: classes.values,
     normalClass: model.normalClass,
     labels: truth.codes.map((code) => codes[code]),
-    predicted: likeliestClasses(probabilities, model.classes.length),
+    predicted: decideClasses(model, probabilities),
     probabilities: moveProbabilities(probabilities, [...model.classes.keys()], classes.values.length),
   };
 }

@@ -1,3 +1,4 @@
+import { basename, dirname, join } from "node:path";
 import { InputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import type { PreparedTable } from "../learn/prepare.ts";
@@ -10,18 +11,21 @@ import {
   type Split,
   type SplitOptions,
 } from "../metrics/splits.ts";
-import { rowIndices } from "../table/arrays.ts";
+import { gather, rowIndices } from "../table/arrays.ts";
 import { asText, requireColumn } from "../table/columns.ts";
 import { identifierKind } from "../table/identifiers.ts";
-import type { Table } from "../table/table.ts";
+import type { Column, Table } from "../table/table.ts";
+import { fileTimes } from "./file-times.ts";
 import { rowTimes } from "./row-times.ts";
 
-export const PROTOCOL_SPLITS = [...SPLIT_MODES, "family"] as const;
+export const PROTOCOL_SPLITS = [...SPLIT_MODES, "order", "file", "family"] as const;
 export const DEFAULT_FOLDS = 5;
+/** Up to this many files are a fold each, and up to this many are named in a fold's name. */
+const [MOST_FILE_FOLDS, NAMED_FILES] = [20, 2];
 
 /** How a table is parted into training and test rows. */
 export interface Protocol {
-  /** A `SplitMode`, or `family` to leave out one attack family at a time. */
+  /** A `SplitMode`; `order`, which takes the rows' order for time; or `file` or `family`, to leave out one at a time. */
   split?: (typeof PROTOCOL_SPLITS)[number];
   /** The column that holds each row's time or group. */
   by?: string;
@@ -31,26 +35,70 @@ export interface Protocol {
 }
 
 export interface NamedSplit extends Split {
-  /** The fold's number, or the family that is left out. */
+  /** The fold's number, or the family or file that is left out. */
   readonly name: string;
   readonly familyRows?: number;
 }
 
+/** Whether a split deals out rows at random, so that its folds are alike unless copies get in the way. */
+export const isShuffled = (split: Protocol["split"]): boolean => split === "stratified" || split === "random";
+
+type Keys = SplitOptions["keys"];
+
+function timeKeys(
+  { table, dataSet, leftOut = [] }: PreparedTable,
+  named: Column | undefined,
+  { onNotice }: RunOptions,
+) {
+  const isTime = (name: string) => leftOut.some((column) => column.name === name && column.reason === "times");
+  const column =
+    named ??
+    table.columns.find(({ name }) => identifierKind(name) === "times") ??
+    table.columns.find(({ name }) => isTime(name));
+  const times = column ? rowTimes(column, table.source, dataSet) : fileTimes(table);
+  if (!times) {
+    throw new InputError(
+      `${table.source} has no column of times, and no dates in its files' names; name a column with --by, or use ` +
+        "--split order if the rows are in order of time",
+    );
+  }
+  if (!named)
+    onNotice?.(`Time is taken from ${column ? `"${column.name}"` : "the files' names"}; --by names a column.`);
+  return times;
+}
+
 /** Each row's time or group, for the splits that need one. */
-export function splitKeys(table: Table, { dataSet }: PreparedTable, options: Protocol & RunOptions) {
-  const { split, by, onNotice } = options;
+export function splitKeys(prepared: PreparedTable, options: Protocol & RunOptions): Keys {
+  const [{ split, by }, { table }] = [options, prepared];
   const named = by === undefined ? undefined : requireColumn(table, by);
+  if (split === "time") return timeKeys(prepared, named, options);
   if (split === "grouped") {
     if (!named) throw new InputError("a grouped split needs --by COLUMN, such as the source address");
     return asText(named).codes;
   }
-  if (split !== "time") {
-    if (named) throw new InputError("--by goes with --split time or --split grouped");
-    return undefined;
-  }
-  const column = named ?? table.columns.find(({ name }) => identifierKind(name) === "times");
-  if (!named) onNotice?.(`Time is taken from ${column ? `"${column.name}"` : "the rows' order"}; --by names a column.`);
-  return column && rowTimes(column, table.source, dataSet);
+  if (named) throw new InputError("--by goes with --split time or --split grouped");
+  if (split !== "file") return undefined;
+  if (!table.files || new Set(table.files.codes).size < 2) throw new InputError("--split file needs two or more files");
+  return table.files.codes;
+}
+
+/** The names of the files that some rows came from, without the folders that all files share. */
+function filesOf({ files }: Table, rows: Int32Array): string[] {
+  const paths = files?.levels ?? [];
+  const short = paths.map((path) => basename(path));
+  const names =
+    new Set(short).size === paths.length ? short : paths.map((path) => join(basename(dirname(path)), basename(path)));
+  return files ? [...new Set(gather(files.codes, rows))].map((file) => names[file]) : [];
+}
+
+/** Each split tests the rows of one file that repeat no row of another. */
+function fileSplits({ data, table }: PreparedTable, files: ArrayLike<number>): NamedSplit[] {
+  const [all, copies] = [rowIndices(files.length), repeatGroups(data)];
+  return [...new Set(Array.from(files))].map((file) => {
+    const [own, train] = [true, false].map((inside) => all.filter((row) => (files[row] === file) === inside));
+    const test = rowsUnlike(own, train, copies);
+    return { name: filesOf(table, own)[0], train, test, repeatsLeftOut: own.length - test.length };
+  });
 }
 
 /** Each split tests all rows of one family beside a share of the normal rows, and trains on rows unlike those. */
@@ -78,26 +126,40 @@ function familySplits({ data, families, source }: PreparedTable, seed: number): 
   });
 }
 
-function plainSplits({ data }: PreparedTable, protocol: Protocol, options: SplitOptions): NamedSplit[] {
+const isEmpty = ({ train, test }: Split): boolean => train.length === 0 || test.length === 0;
+
+function plainSplits({ data, table }: PreparedTable, protocol: Protocol, options: SplitOptions): NamedSplit[] {
   const { folds = DEFAULT_FOLDS, testShare } = protocol;
   const splits = testShare === undefined ? foldSplits(data, folds, options) : [holdoutSplit(data, testShare, options)];
-  return splits.map((split, at) => ({ name: `fold ${at + 1}`, ...split }));
+  // Times that are only days give as many folds as they can, unless a number was asked for.
+  const lenient = protocol.split === "time" && protocol.folds === undefined && !splits.every(isEmpty);
+  const namesFiles = (options.mode === "time" || protocol.split === "file") && (table.files?.levels.length ?? 0) > 1;
+  return (lenient ? splits.filter((split) => !isEmpty(split)) : splits).map((split, at) => {
+    const files = namesFiles ? filesOf(table, split.test) : [];
+    const listed = files.length > 0 && files.length <= NAMED_FILES ? `: ${files.join(", ")}` : "";
+    return { name: `fold ${at + 1}${listed}`, ...split };
+  });
 }
 
-export function protocolSplits(
-  prepared: PreparedTable,
-  protocol: Protocol,
-  keys: SplitOptions["keys"],
-  seed: number,
-): NamedSplit[] {
-  const { split: mode, folds, testShare } = protocol;
-  if (mode === "family" && (folds ?? testShare) !== undefined) {
+function chooseSplits(prepared: PreparedTable, protocol: Protocol, keys: Keys, seed: number): NamedSplit[] {
+  const { split, folds, testShare } = protocol;
+  const counted = (folds ?? testShare) !== undefined;
+  if (split === "family") {
+    if (!counted) return familySplits(prepared, seed);
     throw new InputError("--split family makes one split for each family; leave out --folds and --test-share");
   }
-  const splits =
-    mode === "family" ? familySplits(prepared, seed) : plainSplits(prepared, protocol, { mode, keys, seed });
-  const empty = splits.find(({ train, test }) => train.length === 0 || test.length === 0);
+  const fewFiles = (prepared.table.files?.levels.length ?? 0) <= MOST_FILE_FOLDS;
+  if (split === "file" && keys && fewFiles && !counted) return fileSplits(prepared, keys);
+  const mode = split === "file" ? "grouped" : split === "order" ? "time" : split;
+  return plainSplits(prepared, protocol, { mode, keys, seed });
+}
+
+export function protocolSplits(prepared: PreparedTable, protocol: Protocol, keys: Keys, seed: number): NamedSplit[] {
+  const splits = chooseSplits(prepared, protocol, keys, seed);
+  const empty = splits.find(isEmpty);
   if (!empty) return splits;
-  const units = mode === "time" ? "rows or times" : mode === "grouped" ? "rows or groups" : "rows";
-  throw new InputError(`${prepared.source} has too few distinct ${units} to fill ${empty.name}; use fewer folds`);
+  const keyNames: { [split: string]: string } = { time: "times", grouped: "groups", file: "files" };
+  const units = keys ? `rows or ${keyNames[`${protocol.split}`]}` : "rows";
+  const remedy = protocol.split === undefined ? "use fewer folds, or --split random" : "use fewer folds";
+  throw new InputError(`${prepared.source} has too few distinct ${units} to fill ${empty.name}; ${remedy}`);
 }

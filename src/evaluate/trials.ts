@@ -7,12 +7,12 @@ import { repeatGroups, rowsAbsentFrom, rowsUnlike } from "../metrics/splits.ts";
 import { encodeTable } from "../model/encoding.ts";
 import { featureColumns, featureRows } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
+import { trueClasses } from "../model/truth.ts";
 import { countCodes, gather } from "../table/arrays.ts";
 import { listNames } from "../table/column-names.ts";
 import { tableRows } from "../table/columns.ts";
 import type { Table } from "../table/table.ts";
 import { runTest, type TestRun, testOnTable } from "./evaluate-model.ts";
-import { attackOrNormal } from "./outcome.ts";
 import { type NamedSplit, type Protocol, protocolSplits, splitKeys } from "./protocol.ts";
 
 export interface TrialSummary {
@@ -22,6 +22,8 @@ export interface TrialSummary {
   readonly repeat: number;
   readonly trainRows: number;
   readonly testRows: number;
+  /** How many of those are attacks, where there is a normal class and the table is split. */
+  readonly testAttacks?: number;
   /** When a family is left out: how many of the test rows are its own. */
   readonly familyRows?: number;
   /** Test rows whose features also occur among the training rows. */
@@ -63,31 +65,33 @@ function noteDominantRows({ data, classes }: PreparedTable, copies: Int32Array, 
   );
 }
 
-function splitPlan(table: Table, prepared: PreparedTable, options: TrialOptions): Plan {
+function splitPlan(prepared: PreparedTable, options: TrialOptions): Plan {
   const { data, classes, columns } = prepared;
-  const keys = splitKeys(table, prepared, options);
+  const keys = splitKeys(prepared, options);
   const copies = repeatGroups(data);
   if ((options.split ?? "stratified") === "stratified") noteDominantRows(prepared, copies, options);
   const trialOf = ({ test: rows, ...split }: NamedSplit) => ({
     ...split,
     trainRows: split.train.length,
     testRows: rows.length,
+    testAttacks:
+      data.normalClass === undefined ? undefined : rows.filter((row) => data.labels[row] !== data.normalClass).length,
     seenInTraining: rows.length - rowsUnlike(rows, split.train, copies).length,
     async test(model: Model, testing: RunOptions) {
       const used = model.columns.map((column) => columns.indexOf(column));
       const features = featureRows(featureColumns(data.features, used), rows);
-      const run = await runTest(model, features, { codes: gather(data.labels, rows), levels: classes }, testing);
-      // No model can name a family that it never saw, so the question is only whether it is flagged.
-      return options.split === "family" ? { ...run, outcome: attackOrNormal(run.outcome) } : run;
+      return runTest(model, features, { codes: gather(data.labels, rows), levels: classes }, testing);
     },
   });
   return (seed) => protocolSplits(prepared, options, keys, seed).map(trialOf);
 }
 
-function testTablePlan(given: Table, { data, columns }: PreparedTable, options: TrialOptions): Plan {
+function testTablePlan(whole: Table, prepared: PreparedTable, options: TrialOptions): Plan {
+  const { data, columns } = prepared;
   if ((options.split ?? options.by ?? options.folds ?? options.testShare) !== undefined) {
     throw new InputError("--test takes the place of a split; leave out --split, --by, --folds and --test-share");
   }
+  const { table: given } = trueClasses(prepared, whole);
   const fresh = rowsAbsentFrom(encodeTable(columns, given), data.features);
   if (options.dropRepeats && fresh.length === 0) {
     throw new InputError(`every row of ${given.source} repeats a training row; test on another table`);
@@ -100,16 +104,16 @@ function testTablePlan(given: Table, { data, columns }: PreparedTable, options: 
       testRows: test.rows,
       seenInTraining: test.rows - fresh.length,
       repeatsLeftOut: given.rows - test.rows,
-      test: (model, run) => testOnTable(model, test, run),
+      test: (model, run) => testOnTable(model, test, { ...run, profile: options.profile }),
     },
   ];
 }
 
-export function planTrials(table: Table, prepared: PreparedTable, options: TrialOptions): Trial[] {
+export function planTrials(prepared: PreparedTable, options: TrialOptions): Trial[] {
   const { test, repeats = 1, seed = DEFAULT_SEED } = options;
   if (!Number.isInteger(repeats) || repeats < 1) throw new InputError("repeats must be a whole number from 1");
   if (options.dropRepeats && !test) throw new InputError("--drop-repeats goes with --test");
-  const plan = test ? testTablePlan(test, prepared, options) : splitPlan(table, prepared, options);
+  const plan = test ? testTablePlan(test, prepared, options) : splitPlan(prepared, options);
   return Array.from({ length: repeats }, (_, at) => (at === 0 ? seed : deriveSeed(seed, at))).flatMap((own, at) =>
     plan(own).map((trial) => ({ ...trial, repeat: at + 1, seed: own })),
   );

@@ -1,5 +1,12 @@
 export type { KernelPca } from "../model/kernel/kernel-pca.ts";
-export { predictFiles, predictionTable, readTableFor, tableForModel } from "./apply.ts";
+export {
+  type ApplyOptions,
+  type FilePredictions,
+  predictFiles,
+  predictionTable,
+  readTableFor,
+  tableForModel,
+} from "./apply.ts";
 export { fitKernelPca, type KernelPcaOptions } from "./kernel/fit-kernel-pca.ts";
 export type { FitContext, Learner, Parameter, ParameterSchema, Settings, TrainingSet } from "./learner.ts";
 export { defineLearner } from "./learner.ts";

@@ -8,6 +8,8 @@ export interface TrainingSet {
   readonly classCount: number;
   /** The index of the class that means "no attack", where there is one. */
   readonly normalClass?: number;
+  /** For a learner that flags anomalies, the class to give them. */
+  readonly anomalyClass?: number;
   /** Absent when all rows count the same. */
   readonly weights?: Float32Array;
   /** Rows that share a number stay on one side when a learner holds rows out. */
@@ -50,6 +52,8 @@ export interface FitContext extends RunOptions {
 export interface Learner<Schema extends ParameterSchema = ParameterSchema> {
   readonly name: string;
   readonly summary: string;
+  /** It needs a normal class, and flags rows that are unlike it: `only` that, or `also`, beside naming attacks. */
+  readonly anomalies?: "only" | "also";
   readonly parameters: Schema;
   /** `data` and `settings` arrive validated and complete. */
   fit(data: TrainingSet, settings: Settings<Schema>, context: FitContext): Promise<Predictor>;

@@ -5,27 +5,24 @@ import type { Labelling, ModelColumn } from "../model/model.ts";
 import { listNames, nameFinder } from "../table/column-names.ts";
 import { requireColumn } from "../table/columns.ts";
 import { findProfile, hasCicColumns } from "../table/flow-profile.ts";
+import { findGiveaways } from "../table/giveaways.ts";
+import { type LabelChoice, type LabelledTable, labelTable, rulesOf } from "../table/label-rules.ts";
+import { binaryLabels, kindsColumn, labelFamilies, tableDataSet } from "../table/labels.ts";
 import {
-  binaryLabels,
-  findLabelColumn,
-  findNormalLabel,
-  isNegativeLabel,
-  labelFamilies,
-  NORMAL,
-  readLabels,
-  tableDataSet,
-} from "../table/labels.ts";
-import { type ColumnChoice, type LeftOut, leftOutColumns, skipIdentifiers } from "../table/left-out.ts";
+  type ColumnChoice,
+  type LeftOut,
+  leftOutColumns,
+  MIN_TELLING_ROWS,
+  skipIdentifiers,
+} from "../table/left-out.ts";
 import { MAX_CLASSES } from "../table/limits.ts";
+import { NORMAL } from "../table/normal-labels.ts";
 import { readTable } from "../table/read-table.ts";
 import type { Column, Table, TextColumn } from "../table/table.ts";
+import { findUnits, type Units } from "../table/units.ts";
 import type { TrainingSet } from "./learner.ts";
 
-export interface LabelOptions extends RunOptions {
-  /** The column that holds the class; found by name when absent. */
-  label?: string;
-  /** The label that means "no attack"; found by name when absent. */
-  normal?: string;
+export interface LabelOptions extends LabelChoice {
   /** Two classes: normal and attack. */
   binary?: boolean;
   /** One class for each attack family of a known data set. */
@@ -34,8 +31,10 @@ export interface LabelOptions extends RunOptions {
 
 export interface PrepareOptions extends LabelOptions, ColumnChoice {}
 
-/** A labelled table, ready for any learner. Row `i` of `data` is row `i` of the table. */
+/** A labelled table, ready for any learner. Row `i` of `data` is row `i` of `table`. */
 export interface PreparedTable {
+  /** The table that was given, less any rows whose labels are left out. */
+  readonly table: Table;
   readonly data: TrainingSet;
   readonly columns: readonly ModelColumn[];
   readonly classes: readonly string[];
@@ -45,13 +44,12 @@ export interface PreparedTable {
   readonly labelling: Labelling;
   readonly leftOut?: readonly LeftOut[];
   readonly profile?: string;
+  readonly units?: Units;
   readonly dataSet?: string;
   readonly source: string;
 }
 
-function groupLabels(table: Table, column: Column, options: LabelOptions) {
-  const labels = readLabels(table, column);
-  const normal = findNormalLabel(labels.levels, options.normal);
+function groupLabels({ table, labels, normal }: LabelledTable, options: LabelOptions) {
   const dataSet = tableDataSet(table);
   if (options.binary && normal === undefined) {
     throw new InputError(
@@ -61,20 +59,19 @@ function groupLabels(table: Table, column: Column, options: LabelOptions) {
   if (options.families && !dataSet) {
     throw new InputError(`${table.source} is not a data set whose attack families Weir knows; leave out --families`);
   }
-  if (options.normal === undefined && normal !== undefined && isNegativeLabel(normal)) {
-    options.onNotice?.(`Taking "${normal}" in column "${column.name}" to mean no attack; --normal changes that.`);
-  }
   const families = labelFamilies(labels, dataSet);
   const grouping = options.binary ? "binary" : options.families ? "families" : "labels";
   const classes = grouping === "binary" ? binaryLabels(labels, normal) : { families, labels }[grouping];
-  const labelling: Labelling = { column: column.name, grouping, normal };
+  const labelling: Labelling = { column: labels.name, grouping, normal, rules: rulesOf(options) };
   return { classes, families, labelling, normalClass: options.binary ? NORMAL : normal };
 }
 
-function checkClasses({ name, levels }: TextColumn, source: string): void {
+function checkClasses({ name, levels }: TextColumn, source: string, oneClass: boolean): void {
   const place = `${source}: column "${name}"`;
-  if (levels.length < 2) {
-    throw new InputError(`${place} gives every row the class ${listNames(levels)}; add rows of another class`);
+  if (levels.length < 2 && !oneClass) {
+    throw new InputError(
+      `${place} gives every row the class ${listNames(levels)}; add rows of another class, or learn from normal rows alone with --learner anomaly`,
+    );
   }
   if (levels.length > MAX_CLASSES) {
     throw new InputError(`${place} has ${levels.length} values, and the most is ${MAX_CLASSES} classes; check --label`);
@@ -89,37 +86,58 @@ function reportLeftOut(leftOut: readonly LeftOut[], { onNotice }: RunOptions): v
   if (lines.length > 0) onNotice?.(`Left out, unless named with --keep: ${lines.join("; ")}.`);
 }
 
-/** Finds the label, leaves out the columns that would give it away, and encodes the rest. Nothing is learned here. */
-export function prepareTable(table: Table, options: PrepareOptions = {}): PreparedTable {
-  const { source } = table;
-  if (table.rows === 0) throw new InputError(`${source} has no rows`);
-  const findSkipped = nameFinder(table.skipped ?? []);
+function reportGiveaways(columns: readonly Column[], classes: TextColumn, normal: string | undefined, run: RunOptions) {
+  if (!run.onNotice || classes.codes.length < MIN_TELLING_ROWS) return;
+  const names = findGiveaways(columns, classes, normal).map(({ name }) => name);
+  if (names.length === 0) return;
+  run.onNotice(
+    `Used, although each alone gives the label away: ${listNames(names)}. ` +
+      "Such a column is a leak or a very good feature; compare a run with --drop.",
+  );
+}
+
+/** With `oneClass`, a table of normal rows alone will do. */
+export function prepareRows(whole: Table, options: PrepareOptions, oneClass: boolean): PreparedTable {
+  const { source } = whole;
+  if (whole.rows === 0) throw new InputError(`${source} has no rows`);
+  const findSkipped = nameFinder(whole.skipped ?? []);
   for (const name of [...(options.keep ?? []), ...(options.drop ?? [])])
-    if (findSkipped(name) < 0) requireColumn(table, name);
-  const label = findLabelColumn(table, options.label);
-  const { classes, ...labelled } = groupLabels(table, label, options);
-  checkClasses(classes, source);
-  const leftOut = leftOutColumns(table, label, options);
+    if (findSkipped(name) < 0) requireColumn(whole, name);
+  const label = options.label ?? (options.families && !options.labelFrom ? kindsColumn(whole) : undefined);
+  const labelled = labelTable(whole, { ...options, label });
+  const { table } = labelled;
+  const { classes, ...grouped } = groupLabels(labelled, options);
+  checkClasses(classes, source, oneClass);
+  const leftOut = leftOutColumns(table, labelled, options);
   reportLeftOut(
     leftOut.filter(({ reason }) => reason !== "dropped as asked"),
     options,
   );
-  const unused = new Set([label.name, ...leftOut.map(({ name }) => name)]);
-  const columns = table.columns.filter(({ name }) => !unused.has(name)).map((column) => modelColumn(column, source));
-  if (columns.length === 0) throw new InputError(`${source} has no column to learn from besides "${label.name}"`);
+  const unused = new Set(leftOut.map(({ name }) => name));
+  const used = table.columns.filter((column) => column !== labelled.column && !unused.has(column.name));
+  if (used.length === 0) throw new InputError(`${source} has no column to learn from besides "${classes.name}"`);
+  reportGiveaways(used, classes, grouped.normalClass, options);
+  const columns = used.map((column) => modelColumn(column, source));
   const data = {
     features: encodeTable(columns, table, options),
     labels: classes.codes,
     classCount: classes.levels.length,
-    normalClass: labelled.normalClass === undefined ? undefined : classes.levels.indexOf(labelled.normalClass),
+    normalClass: grouped.normalClass === undefined ? undefined : classes.levels.indexOf(grouped.normalClass),
+    weights: table.weights,
   };
-  const known = { profile: findProfile(table, options.profile), dataSet: tableDataSet(table)?.name };
-  if (known.profile === undefined && hasCicColumns(table)) {
+  const profile = findProfile(table, options.profile);
+  if (profile === undefined && hasCicColumns(table)) {
     options.onNotice?.(
       "These are CICFlowMeter's columns, but no flow profile gives such values, so weir detect will refuse the model.",
     );
   }
-  return { data, columns, classes: classes.levels, ...labelled, leftOut, ...known, source };
+  const known = { profile, units: profile ? undefined : findUnits(table), dataSet: tableDataSet(table)?.name };
+  return { table, data, columns, classes: classes.levels, ...grouped, leftOut, ...known, source };
+}
+
+/** Finds the label, leaves out the columns that would give it away, and encodes the rest. Nothing is learned here. */
+export function prepareTable(table: Table, options: PrepareOptions = {}): PreparedTable {
+  return prepareRows(table, options, false);
 }
 
 /** Reads tables as one, without the identifiers that `prepareTable` would leave out. `by` names one more to keep. */

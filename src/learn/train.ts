@@ -1,3 +1,4 @@
+import { type FlowTimeouts, timeoutsOf } from "../core/flow-timeouts.ts";
 import { fileNames } from "../model/describe-model.ts";
 import { featureColumns } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
@@ -5,25 +6,43 @@ import { rememberRows } from "../model/seen-rows.ts";
 import { SelectedPredictor } from "../model/selected.predictor.ts";
 import { findUrlColumn } from "../phish/url-column.ts";
 import { nameFinder } from "../table/column-names.ts";
+import { labelTable, rulesOf } from "../table/label-rules.ts";
 import type { Table } from "../table/table.ts";
+import { normalRowsOf, withAnomalyClass, withNormalLabels } from "./anomaly/anomaly-class.ts";
 import { rareClassAdvice } from "./balance.ts";
+import type { Learner } from "./learner.ts";
 import { DEFAULT_LEARNER } from "./learners.ts";
 import { chosenLearner, DEFAULT_SEED, type FitOptions, fitPipeline } from "./pipeline.ts";
-import { type PreparedTable, type PrepareOptions, prepareTable, readTrainingTable } from "./prepare.ts";
+import { type PreparedTable, type PrepareOptions, prepareRows, readTrainingTable } from "./prepare.ts";
 import { resolveSettings } from "./settings.ts";
+import { fitThreshold, holdOutNormalRows } from "./threshold.ts";
 
-export interface ModelOptions extends FitOptions {
+/** Timeouts are only recorded: they are those that the rows were metered with. */
+export interface ModelOptions extends FitOptions, FlowTimeouts {
   /** Whether the model keeps fingerprints of its training rows, so `evaluate` can count repeats. True by default. */
   rememberRows?: boolean;
+  /** Holds some normal rows out of training, and stores the threshold that flags this share of them. */
+  falseAlarmRate?: number;
 }
 
 export interface TrainOptions extends PrepareOptions, ModelOptions {}
 
+/** The rows that the learner gets, and those on which its threshold is fitted. */
+function chooseRows(prepared: PreparedTable, { anomalies }: Learner, options: ModelOptions) {
+  const { falseAlarmRate, seed = DEFAULT_SEED, select } = options;
+  const data = anomalies === "only" && select === undefined ? normalRowsOf(prepared) : prepared.data;
+  return falseAlarmRate === undefined ? { training: data } : holdOutNormalRows(data, falseAlarmRate, seed);
+}
+
 /** A model fitted with a selection step asks only for the selected columns. */
-export async function fitModel(prepared: PreparedTable, options: ModelOptions = {}): Promise<Model> {
-  const { data, classes, normalClass, profile, labelling, dataSet, source } = prepared;
-  const { select, kernelPca, balance } = options;
+export async function fitModel(given: PreparedTable, options: ModelOptions = {}): Promise<Model> {
+  const { select, kernelPca, balance, falseAlarmRate } = options;
   const learner = await chosenLearner(options);
+  const prepared = withAnomalyClass(given, learner);
+  const { classes, normalClass, profile, units, labelling, dataSet, source } = prepared;
+  const timeouts = timeoutsOf(options);
+  const rows = chooseRows(prepared, learner, options);
+  const data = rows.training;
   const provenance = {
     learner: learner.name,
     settings: resolveSettings(learner, options.settings),
@@ -45,16 +64,27 @@ export async function fitModel(prepared: PreparedTable, options: ModelOptions = 
   const columns = selected.map((index) => prepared.columns[index]);
   const seenRows = options.rememberRows === false ? undefined : rememberRows(featureColumns(data.features, selected));
   const attachments: Model["attachments"] = Object.keys(history).length > 0 ? { history } : {};
-  return { columns, classes, normalClass, profile, labelling, seenRows, predictor, provenance, attachments };
+  const threshold =
+    "validation" in rows && falseAlarmRate ? await fitThreshold(fitted, rows, falseAlarmRate, options) : undefined;
+  const described = { columns, classes, normalClass, profile, units, labelling };
+  return { ...described, timeouts, threshold, seenRows, predictor, provenance, attachments };
 }
 
-/** Fits a model on every row of a labelled table. A table of URLs gives a phishing model. */
+/** The phishing trainer reads a label column as it stands. */
+async function trainOnUrls(whole: Table, options: TrainOptions): Promise<Model> {
+  const { table, column, labels, normal } = labelTable(whole, options);
+  const columns = [...table.columns.filter((other) => other !== column), labels];
+  const { trainPhishModel } = await import("./phish/train.ts");
+  const model = await trainPhishModel({ ...table, columns }, { ...options, label: labels.name, normal });
+  return { ...model, labelling: model.labelling && { ...model.labelling, rules: rulesOf(options) } };
+}
+
+/** Fits a model on the rows of a labelled table. A table of URLs gives a phishing model. */
 export async function trainModel(table: Table, options: TrainOptions = {}): Promise<Model> {
   const urls = findUrlColumn(table);
-  if (urls && nameFinder(options.drop ?? [])(urls.name) < 0) {
-    return (await import("./phish/train.ts")).trainPhishModel(table, options);
-  }
-  const prepared = prepareTable(table, options);
+  if (urls && nameFinder(options.drop ?? [])(urls.name) < 0) return trainOnUrls(table, options);
+  const normalOnly = (await chosenLearner(options)).anomalies === "only";
+  const prepared = prepareRows(normalOnly ? withNormalLabels(table, options) : table, options, normalOnly);
   const isPlain = options.balance === undefined && (options.learner ?? DEFAULT_LEARNER) === DEFAULT_LEARNER;
   const advice = isPlain && rareClassAdvice(prepared.data, prepared.classes);
   if (advice) options.onNotice?.(advice);

@@ -1,3 +1,4 @@
+export type { Interval } from "./intervals.ts";
 export { attackRanking, classRanking, type OperatingPoint, Ranking } from "./ranking.ts";
 export { sampleClasses, sampleRows } from "./sample.ts";
 export {

@@ -76,6 +76,20 @@ export class Ranking {
     return area / (this.positives * this.negatives);
   }
 
+  /** DeLong's standard error of `rocArea`. */
+  get rocAreaError(): number {
+    const { hits, falseAlarms } = this.steps;
+    const { positives, negatives, rocArea } = this;
+    let [ofPositives, ofNegatives] = [0, 0];
+    for (let step = 1; step < hits.length; step++) {
+      const negativesBelow = 1 - (falseAlarms[step] + falseAlarms[step - 1]) / 2 / negatives;
+      const positivesAbove = (hits[step] + hits[step - 1]) / 2 / positives;
+      ofPositives += (hits[step] - hits[step - 1]) * (negativesBelow - rocArea) ** 2;
+      ofNegatives += (falseAlarms[step] - falseAlarms[step - 1]) * (positivesAbove - rocArea) ** 2;
+    }
+    return Math.sqrt(ofPositives / (positives - 1) / positives + ofNegatives / (negatives - 1) / negatives);
+  }
+
   /** The area under the precision-recall curve, summed in steps, since straight lines between its points flatter. */
   get averagePrecision(): number {
     const { hits, falseAlarms } = this.steps;

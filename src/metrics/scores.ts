@@ -50,10 +50,17 @@ function confusionMatrix(truth: ArrayLike<number>, predicted: ArrayLike<number>,
   return matrix;
 }
 
-function classScores(confusion: ConfusionMatrix, index: number): ClassScores {
-  const right = confusion[index][index];
-  const rows = total(confusion[index]);
+/** A class's rows, the rows that were given to it, and those that are both. */
+interface ClassCounts extends Pick<ClassScores, "rows" | "predicted"> {
+  readonly right: number;
+}
+
+function classCounts(confusion: ConfusionMatrix, index: number): ClassCounts {
   const predicted = total(confusion.map((counts) => counts[index]));
+  return { rows: total(confusion[index]), predicted, right: confusion[index][index] };
+}
+
+function classScores({ rows, predicted, right }: ClassCounts): ClassScores {
   return {
     rows,
     predicted,
@@ -72,7 +79,7 @@ function matthewsCorrelation(perClass: readonly ClassScores[], rows: number, rig
 }
 
 function detectionScores(confusion: ConfusionMatrix, normalClass: number): DetectionScores {
-  const { rows: normals, predicted: passed } = classScores(confusion, normalClass);
+  const { rows: normals, predicted: passed } = classCounts(confusion, normalClass);
   const attacks = total(confusion.map(total)) - normals;
   const rightlyPassed = confusion[normalClass][normalClass];
   const falseAlarms = normals - rightlyPassed;
@@ -94,13 +101,12 @@ function detectionScores(confusion: ConfusionMatrix, normalClass: number): Detec
   };
 }
 
-export function scoreConfusion(confusion: ConfusionMatrix, normalClass?: number): Scores {
-  const perClass = confusion.map((_, index) => classScores(confusion, index));
+export function scoreCounts(counts: readonly ClassCounts[]): Omit<Scores, "confusion" | "detection"> {
+  const perClass = counts.map(classScores);
   const occurring = perClass.filter((scores) => scores.rows + scores.predicted > 0);
   const macro = (name: keyof ClassScores): number =>
     shareOrZero(total(occurring.map((scores) => scores[name])), occurring.length);
-  const rows = total(confusion.map(total));
-  const right = total(confusion.map((counts, index) => counts[index]));
+  const [rows, right] = [total(counts.map((own) => own.rows)), total(counts.map((own) => own.right))];
   return {
     rows,
     accuracy: shareOrZero(right, rows),
@@ -109,6 +115,12 @@ export function scoreConfusion(confusion: ConfusionMatrix, normalClass?: number)
     macroF1: macro("f1"),
     mcc: matthewsCorrelation(perClass, rows, right),
     perClass,
+  };
+}
+
+export function scoreConfusion(confusion: ConfusionMatrix, normalClass?: number): Scores {
+  return {
+    ...scoreCounts(confusion.map((_, index) => classCounts(confusion, index))),
     confusion,
     detection: normalClass === undefined ? undefined : detectionScores(confusion, normalClass),
   };

@@ -4,7 +4,7 @@ import type { Stored, StoredArray } from "./predictor.ts";
 
 /** The layout is described in docs/model-file.md. */
 const MODEL_MAGIC = Buffer.from("\x89WEIR\r\n\x1a", "latin1");
-const FORMAT_VERSION = 1;
+const NEWEST_VERSION = 2;
 const [VERSION_AT, CHECKSUM_AT, JSON_BYTES_AT, ARRAY_BYTES_AT, JSON_AT] = [8, 12, 16, 20, 24];
 const ALIGNMENT = 8;
 const MAX_BYTES = 2 ** 31 - 1;
@@ -24,7 +24,7 @@ export function startsLikeModel(bytes: Uint8Array): boolean {
 }
 
 /** JSON followed by the typed arrays that it refers to. Equal values give equal bytes. */
-export function pack(value: Stored): Uint8Array {
+export function pack(value: Stored, version = 1): Uint8Array {
   const arrays: { offset: number; array: StoredArray }[] = [];
   let arrayBytes = 0;
   // `this[key]` is the value before any toJSON, which would turn a Buffer into a list of numbers.
@@ -44,7 +44,7 @@ export function pack(value: Stored): Uint8Array {
   if (arraysAt + arrayBytes > MAX_BYTES) throw new InputError("the model is over 2 GiB; train a smaller one");
   const bytes = Buffer.alloc(arraysAt + arrayBytes);
   MODEL_MAGIC.copy(bytes);
-  bytes.writeUInt32LE(FORMAT_VERSION, VERSION_AT);
+  bytes.writeUInt32LE(version, VERSION_AT);
   bytes.writeUInt32LE(jsonBytes, JSON_BYTES_AT);
   bytes.writeUInt32LE(arrayBytes, ARRAY_BYTES_AT);
   bytes.write(json, JSON_AT);
@@ -71,8 +71,8 @@ export function statedBytes(head: Uint8Array): number {
   if (head.length < JSON_AT) throw new InputError("it is cut short; copy it again");
   const header = Buffer.from(head.subarray(0, JSON_AT));
   const version = header.readUInt32LE(VERSION_AT);
-  if (version !== FORMAT_VERSION) {
-    throw new InputError(`it has format version ${version} and this Weir reads version ${FORMAT_VERSION}; update Weir`);
+  if (version < 1 || version > NEWEST_VERSION) {
+    throw new InputError(`it has format version ${version} and this Weir reads up to ${NEWEST_VERSION}; update Weir`);
   }
   const bytes = aligned(JSON_AT + header.readUInt32LE(JSON_BYTES_AT)) + header.readUInt32LE(ARRAY_BYTES_AT);
   if (bytes > MAX_BYTES) throw new InputError("it claims to be over 2 GiB, which no model is; copy it again");

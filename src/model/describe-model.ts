@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { formatCount } from "../core/format-count.ts";
-import type { Labelling, Model, Provenance } from "./model.ts";
+import { formatNumber } from "../table/cells.ts";
+import type { Labelling, Model, Provenance, Threshold } from "./model.ts";
 
 export interface ModelDescription extends Provenance {
   type: "model";
@@ -8,6 +9,8 @@ export interface ModelDescription extends Provenance {
   normalClass?: string;
   profile?: string;
   labelling?: Labelling;
+  threshold?: Threshold;
+  timeouts?: Model["timeouts"];
   /** In the model's order. `importance` is a share of 1, where the learner gives one. */
   columns: { name: string; categories?: readonly string[]; importance?: number }[];
 }
@@ -18,10 +21,12 @@ export function describeModel({
   normalClass,
   profile,
   labelling,
+  threshold,
+  timeouts,
   ...model
 }: Model): ModelDescription {
   const columns = model.columns.map((column, at) => ({ ...column, importance: model.predictor.importances?.[at] }));
-  return { type: "model", ...provenance, classes, normalClass, profile, labelling, columns };
+  return { type: "model", ...provenance, classes, normalClass, profile, labelling, threshold, timeouts, columns };
 }
 
 /** The files of a table's `source` without their folders, whose names can be private when results are passed around. */
@@ -29,12 +34,17 @@ export function fileNames(source: string): string[] {
   return source.split(", ").map((path) => basename(path));
 }
 
-function assignments(values: object = {}): string {
+export function assignments(values: object = {}): string {
   return Object.entries(values)
     .flatMap(([name, value]) =>
       value === undefined ? [] : `${name}=${typeof value === "object" ? JSON.stringify(value) : value}`,
     )
     .join(" ");
+}
+
+export function describeThreshold({ attackScore, falseAlarmRate, validationRows }: Threshold): string {
+  const rate = `${Number((100 * falseAlarmRate).toPrecision(6))}% false alarms`;
+  return `attack scores above ${formatNumber(attackScore)}, for ${rate} on ${formatCount(validationRows)} held-out normal rows`;
 }
 
 /** How a model was trained, as labels with their texts. A text may be empty. */

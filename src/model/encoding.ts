@@ -1,7 +1,7 @@
 import { InputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { countCodes, sharedArray } from "../table/arrays.ts";
-import { categoryKey, parseNumber } from "../table/cells.ts";
+import { categoryKey, flagAsDigit, parseNumber, spellingKey } from "../table/cells.ts";
 import { listNames, nameFinder } from "../table/column-names.ts";
 import { asText, columnNames } from "../table/columns.ts";
 import type { Column, Table, TextColumn } from "../table/table.ts";
@@ -13,11 +13,6 @@ import type { Features } from "./predictor.ts";
 const QUANTITY_SHARE = 0.9;
 /** Among numbers these stand for no value, as `-` does in Zeek's logs. Among words they are categories like any other. */
 const PLACEHOLDER = /^([-–—.]+|none|nil|unknown|missing|undefined|\(empty\)|#[\w/]+[!?])$/i;
-
-/** Tools save one column of flags as either. */
-const AS_DIGIT = new Map(Object.entries({ false: "0", true: "1" }));
-
-const flagAsDigit = (text: string): string => AS_DIGIT.get(text.toLowerCase()) ?? text;
 
 /** How many rows of a text column hold numbers, placeholders and other words. */
 function countKinds({ codes, levels }: TextColumn) {
@@ -40,7 +35,9 @@ export function modelColumn(column: Column, source: string): ModelColumn {
   const counts = countCodes(column.codes, column.levels.length);
   const present = column.levels.filter((_, code) => counts[code] > 0).sort();
   refuseUnreadable(present, source, name);
-  const byKey = new Map(present.map((level) => [categoryKey(level), level]));
+  const keyOf = spellingKey(present);
+  const spellings = new Map(present.map((level) => [keyOf(level), level]));
+  const byKey = new Map([...spellings.values()].map((level) => [categoryKey(level), level]));
   return { name, categories: [...byKey.keys()].sort().map((key) => byKey.get(key) ?? key) };
 }
 
@@ -82,13 +79,14 @@ function encodeCategories(
   { onNotice }: RunOptions,
 ): Float32Array {
   const codesBy = (key: (text: string) => string) => new Map(categories.map((category, code) => [key(category), code]));
-  const flagKey = (text: string): string => categoryKey(flagAsDigit(text));
+  const flagKey = spellingKey(categories);
   const [codeOf, flagCodeOf] = [codesBy(categoryKey), codesBy(flagKey)];
   const values = Float32Array.from(
     column.levels,
     (level) => codeOf.get(categoryKey(level)) ?? flagCodeOf.get(flagKey(level)) ?? Number.NaN,
   );
-  const unseen = column.levels.filter((_, code) => Number.isNaN(values[code]));
+  const counts = values.some(Number.isNaN) ? countCodes(column.codes, values.length) : [];
+  const unseen = column.levels.filter((_, code) => Number.isNaN(values[code]) && counts[code] > 0);
   // Beside categories that are all ASCII, such a value is unseen whatever it lost.
   if (categories.some((category) => /\P{ASCII}/u.test(category))) refuseUnreadable(unseen, source, column.name);
   if (unseen.length > 0) {

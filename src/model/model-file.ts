@@ -1,8 +1,10 @@
 import * as v from "valibot";
 import { InputError, isInputError, isOutOfMemory } from "../core/errors.ts";
+import { MOST_TIMEOUT_SECONDS } from "../core/flow-timeouts.ts";
 import { inputName, peekInput, readInput } from "../core/input.ts";
 import { explainOutOfMemory } from "../core/memory-limit.ts";
 import { MAX_CLASSES, MAX_COLUMNS } from "../table/limits.ts";
+import { UNITS } from "../table/units.ts";
 import { pack, statedBytes, unpack } from "./container.ts";
 import type { Model } from "./model.ts";
 import type { Predictor, RestorePredictor, Stored } from "./predictor.ts";
@@ -15,6 +17,18 @@ const StoredValues = v.record(
   v.string(),
   v.custom<Stored>(() => true),
 );
+const Share = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
+const Timeout = v.optional(v.pipe(v.number(), v.minValue(1), v.maxValue(MOST_TIMEOUT_SECONDS)));
+const StoredRules = v.partial(
+  v.object({
+    labelFrom: v.picklist(["file", "folder"]),
+    normal: Names,
+    attack: Names,
+    merge: v.record(v.string(), Names),
+    dropLabel: Names,
+    skipUnlabelled: v.boolean(),
+  }),
+);
 const StoredModel = v.object({
   columns: v.pipe(
     v.array(v.object({ name: v.string(), categories: v.optional(Names) })),
@@ -24,13 +38,17 @@ const StoredModel = v.object({
   classes: v.pipe(Names, v.nonEmpty(), v.maxLength(MAX_CLASSES)),
   normalClass: v.optional(v.string()),
   profile: v.optional(v.string()),
+  timeouts: v.optional(v.object({ flowTimeout: Timeout, idleTimeout: Timeout, activityTimeout: Timeout })),
+  units: v.optional(v.picklist(UNITS)),
   labelling: v.optional(
     v.object({
       column: v.string(),
       grouping: v.picklist(["labels", "families", "binary"]),
       normal: v.optional(v.string()),
+      rules: v.optional(StoredRules),
     }),
   ),
+  threshold: v.optional(v.object({ attackScore: Share, falseAlarmRate: Share, validationRows: v.number() })),
   seenRows: v.optional(v.object({ hashes: v.instance(Uint32Array), ceiling: v.number() })),
   provenance: v.object({
     learner: v.string(),
@@ -48,7 +66,9 @@ const StoredModel = v.object({
 /** The bytes of a model file. One model always gives the same bytes. */
 export function encodeModel(model: Model): Uint8Array {
   // Parsing fixes the order of the keys, and stops a model that could not be loaded from being written.
-  return pack(v.parse(StoredModel, { ...model, predictor: storePredictor(model.predictor) }) as Stored);
+  const stored = v.parse(StoredModel, { ...model, predictor: storePredictor(model.predictor) });
+  // A reader of version 1 would pass over these, and give other answers without a word.
+  return pack(stored as Stored, model.threshold || model.timeouts ? 2 : 1);
 }
 
 function describeFault(error: unknown): string {
@@ -66,6 +86,9 @@ function parseModel(bytes: Uint8Array) {
   const stored = v.parse(StoredModel, unpack(bytes));
   if (stored.normalClass !== undefined && !stored.classes.includes(stored.normalClass)) {
     throw new InputError("its normal class is not one of its classes");
+  }
+  if (stored.threshold && (stored.normalClass === undefined || stored.classes.length < 2)) {
+    throw new InputError("it has a threshold without a normal class and another");
   }
   return { stored, shape: { featureCount: stored.columns.length, classCount: stored.classes.length } };
 }

@@ -1,4 +1,10 @@
+import type { FlowTimeouts } from "../core/flow-timeouts.ts";
+import type { LabelRules } from "../table/label-rules.ts";
+import type { Units } from "../table/units.ts";
 import type { Predictor, Stored } from "./predictor.ts";
+
+/** The class of the rows that a model finds unlike its normal ones, without knowing them for an attack. */
+export const ANOMALY_CLASS = "anomaly";
 
 /** One input of a model. Tables bind to it by name. */
 export interface ModelColumn {
@@ -25,6 +31,16 @@ export interface Labelling {
   readonly grouping: "labels" | "families" | "binary";
   /** The label that was named or found to mean "no attack". */
   readonly normal?: string;
+  readonly rules?: LabelRules;
+}
+
+/** Where a model calls a row an attack, in place of taking the likeliest class. */
+export interface Threshold {
+  /** A row is an attack if one minus its probability of the normal class is above this. */
+  readonly attackScore: number;
+  /** The rate that it was fitted for, and on how many normal rows that training did not see. */
+  readonly falseAlarmRate: number;
+  readonly validationRows: number;
 }
 
 /** Fingerprints of training rows, from which `evaluate` tells how many test rows the model has seen. */
@@ -43,7 +59,12 @@ export interface Model {
   readonly normalClass?: string;
   /** Which extractor gives the columns their meaning, such as `cic-v4` or `host-windows`. */
   readonly profile?: string;
+  /** Those that the profile metered the training rows with, if not its usual ones. */
+  readonly timeouts?: FlowTimeouts;
+  /** The units of CICFlowMeter's columns, where no profile says. */
+  readonly units?: Units;
   readonly labelling?: Labelling;
+  readonly threshold?: Threshold;
   readonly seenRows?: SeenRows;
   readonly predictor: Predictor;
   readonly provenance: Provenance;

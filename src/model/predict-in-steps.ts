@@ -3,7 +3,8 @@ import type { RunOptions } from "../core/run-options.ts";
 import { runInWorker, threadCount } from "../core/workers.ts";
 import { sharedArray } from "../table/arrays.ts";
 import { featureRange } from "./features.ts";
-import type { Features, Predictor } from "./predictor.ts";
+import type { Explainer, Features, Predictor } from "./predictor.ts";
+import { sampledShapley } from "./sampled-shapley.ts";
 import { storePredictor } from "./stored-predictor.ts";
 
 /** Steps grow until they take about this long: trees are quickest on many rows at once. */
@@ -14,24 +15,43 @@ const MOST_STEP_ROWS = 2 ** 18;
 /** With less than this left to do, a helper would hardly have restored the model by the end. */
 const SHARED_FROM_MS = 400;
 
-/** Rows that several threads predict together. */
+/** Asks for one class's contributions in place of the probabilities. */
+export interface Explaining {
+  readonly classIndex: number;
+  readonly orders: number;
+}
+
+/** Rows that several threads predict, or explain, together. */
 export interface PredictionJob {
   readonly features: Features;
   readonly classCount: number;
-  readonly probabilities: Float32Array;
+  readonly explaining?: Explaining;
+  /** Row after row. */
+  readonly results: Float32Array;
   /** The number of rows that have been claimed, and that are done. */
   readonly claimed: Int32Array;
   readonly done: Int32Array;
 }
 
+export function explainerOf(predictor: Predictor, classCount: number, orders: number): Explainer {
+  const own = predictor.explainer?.((part) => explainerOf(part, classCount, orders));
+  return own ?? sampledShapley(predictor, classCount, orders);
+}
+
+const firstStepRows = ({ explaining }: PredictionJob): number => (explaining ? 1 : FIRST_STEP_ROWS);
+
 /** Claims and predicts rows until none is left. After each step it yields the milliseconds that a row took. */
 export function* predictSteps(predictor: Predictor, job: PredictionJob): Generator<number> {
-  const { features, classCount, probabilities, claimed, done } = job;
-  for (let size = FIRST_STEP_ROWS; ; ) {
+  const { features, classCount, explaining, results, claimed, done } = job;
+  const compute = (part: Features): Float32Array =>
+    explaining
+      ? explainerOf(predictor, classCount, explaining.orders).explain(part, explaining.classIndex)
+      : predictor.predict(part);
+  for (let size = firstStepRows(job); ; ) {
     const first = Atomics.add(claimed, 0, size);
     if (first >= features.rows) return;
     const [part, start] = [featureRange(features, first, first + size), performance.now()];
-    probabilities.set(predictor.predict(part), first * classCount);
+    results.set(compute(part), first * (results.length / features.rows));
     Atomics.add(done, 0, part.rows);
     const rowMs = (performance.now() - start) / part.rows;
     size = Math.ceil(Math.min(STEP_MS / rowMs, size * MOST_GROWTH, MOST_STEP_ROWS));
@@ -46,25 +66,25 @@ function hireHelpers(predictor: Predictor, job: PredictionJob, options: RunOptio
   return Array.from({ length: threadCount(options) - 1 }, help);
 }
 
-/** What `predictor.predict` gives, with progress, a chance to stop and, if it is slow, other threads. */
-export async function predictInSteps(
+async function runInSteps(
   predictor: Predictor,
-  features: Features,
-  classCount: number,
+  work: Pick<PredictionJob, "features" | "classCount" | "explaining">,
   options: RunOptions,
 ): Promise<Float32Array> {
+  const { features, classCount, explaining } = work;
   const total = features.rows;
-  const probabilities = sharedArray(Float32Array, total * classCount);
+  const results = sharedArray(Float32Array, total * (explaining ? features.columns.length + 1 : classCount));
   const [claimed, done] = [sharedArray(Int32Array, 1), sharedArray(Int32Array, 1)];
-  const job = { features, classCount, probabilities, claimed, done };
+  const job = { ...work, results, claimed, done };
+  const task = explaining ? "Explaining" : "Predicting";
   const pace = pacer(options.signal);
   let helpers: Promise<unknown>[] | undefined;
   try {
     for (const rowMs of predictSteps(predictor, job)) {
       // The first step also loads the model, so its pace says little.
-      const warm = done[0] > FIRST_STEP_ROWS || rowMs * FIRST_STEP_ROWS > SHARED_FROM_MS;
+      const warm = done[0] > firstStepRows(job) || rowMs * firstStepRows(job) > SHARED_FROM_MS;
       if (warm && rowMs * (total - done[0]) > SHARED_FROM_MS) helpers ??= hireHelpers(predictor, job, options);
-      if (helpers) options.onProgress?.({ task: "Predicting", done: done[0], total });
+      if (helpers) options.onProgress?.({ task, done: done[0], total });
       await pace();
     }
   } finally {
@@ -72,5 +92,21 @@ export async function predictInSteps(
   }
   const failures = Atomics.load(done, 0) < total ? await Promise.all(helpers ?? []) : [];
   if (Atomics.load(done, 0) < total) throw failures.find(Boolean);
-  return probabilities;
+  return results;
+}
+
+/** What `predictor.predict` gives, with progress, a chance to stop and, if it is slow, other threads. */
+export function predictInSteps(predictor: Predictor, features: Features, classCount: number, options: RunOptions) {
+  return runInSteps(predictor, { features, classCount }, options);
+}
+
+/** Likewise for what its explainer gives. */
+export function explainInSteps(
+  predictor: Predictor,
+  features: Features,
+  classCount: number,
+  explaining: Explaining,
+  options: RunOptions,
+): Promise<Float32Array> {
+  return runInSteps(predictor, { features, classCount, explaining }, options);
 }

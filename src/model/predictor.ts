@@ -13,6 +13,16 @@ export type StoredArray = Uint8Array | Uint16Array | Int32Array | Uint32Array | 
 export type Stored =
   null | boolean | number | string | StoredArray | readonly Stored[] | { readonly [key: string]: Stored | undefined };
 
+/** Parts a predictor's output for a class among the features. */
+export interface Explainer {
+  /** How, in words that can follow "by". */
+  readonly method: string;
+  /** What the parts add up to. */
+  readonly unit: "probability" | "log-odds" | "raw score" | "score in the part of the model that gives it";
+  /** Row after row: one contribution for each feature, and then the base that they start from. */
+  explain(features: Features, classIndex: number): Float32Array;
+}
+
 /** The fitted, immutable part of a model: encoded rows in, class probabilities out. */
 export interface Predictor {
   /** The file `KIND.predictor.ts` under this folder restores it. */
@@ -21,6 +31,8 @@ export interface Predictor {
   predict(features: Features): Float32Array;
   /** How far each feature moved one row's score for one class, where the model can say. */
   contributions?(features: Features, row: number, classIndex: number): Float32Array;
+  /** Where the model can do better than an estimate from its predictions. `explainerOf` is for those that it holds. */
+  explainer?(explainerOf: (part: Predictor) => Explainer): Explainer;
   /** Each feature's share of what was learned, summing to 1, where the model can say. */
   readonly importances?: Float32Array;
   store(): Stored;

@@ -7,7 +7,7 @@ import { restorePredictor, storePredictor } from "./stored-predictor.ts";
 export const MAX_STACKED_MODELS = 1000;
 
 /** With two classes, one probability says it all. */
-const columnsPerBase = (classCount: number): number => (classCount === 2 ? 1 : classCount);
+export const columnsPerBase = (classCount: number): number => (classCount === 2 ? 1 : classCount);
 
 /** The second level's features: each base learner's probability for each class. */
 export function secondLevelFeatures(outputs: readonly Float32Array[], classCount: number): Features {
@@ -44,7 +44,7 @@ export class StackPredictor implements Predictor {
   constructor(
     readonly bases: readonly (readonly Predictor[])[],
     readonly final: Predictor,
-    private readonly shape: PredictorShape,
+    readonly shape: PredictorShape,
   ) {
     const models = bases.flat();
     if (models.every((model) => model.importances)) this.importances = this.blend((model) => model.importances);

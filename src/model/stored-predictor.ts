@@ -20,3 +20,7 @@ export async function restorePredictor(stored: unknown, shape: PredictorShape): 
 export function featureIndex({ featureCount }: PredictorShape) {
   return v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(featureCount - 1));
 }
+
+export function classIndex({ classCount }: PredictorShape) {
+  return v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(classCount - 1));
+}

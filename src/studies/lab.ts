@@ -106,9 +106,10 @@ export class Lab {
     const limit = this.sized({ ...limits, full: EVERY_ROW });
     const thin = (whole: Table, kind: string): Table => {
       if (whole.rows <= limit) return whole;
-      const rows = sampleRows(prepareTable(whole, this.source.classes).data, limit, this.seed);
+      const prepared = prepareTable(whole, this.source.classes);
+      const rows = sampleRows(prepared.data, limit, this.seed);
       this.notebook.cuts.add(`${user}: a sample of about ${formatCount(limit)} ${kind} of ${this.source.name}.`);
-      return tableRows(whole, rows);
+      return tableRows(prepared.table, rows);
     };
     return { table: thin(table, "rows"), test: test && this.setup.size === "quick" ? thin(test, "test rows") : test };
   }

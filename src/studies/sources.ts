@@ -72,6 +72,15 @@ export const BOT_IOT: Source = {
   testFiles: [/_Final_10_best_Testing\.csv$/i],
 };
 
+export const NF_BOT_IOT: Source = {
+  name: "NF-BoT-IoT-v2",
+  wanted: "NF-BoT-IoT-v2.csv",
+  address: "https://staff.itee.uq.edu.au/marius/NIDS_datasets/",
+  publishedRows: 37_763_497,
+  files: [/\/NF-BoT-IoT-v2\.csv$/i, /\/nf-bot-iot-v2\/[^/]+\.csv$/i],
+  classes: { families: true },
+};
+
 export const WUSTL_IIOT: Source = {
   name: "WUSTL-IIoT-2021",
   wanted: "wustl_iiot_2021.csv",

@@ -1,7 +1,7 @@
 import { InputError } from "../core/errors.ts";
 import type { Comparison, ComparisonEntry } from "../evaluate/comparison.ts";
 import type { FigureName } from "../evaluate/figures.ts";
-import { formatFigure } from "../evaluate/report/comparison-report.ts";
+import { formatFigure } from "../evaluate/report/parts.ts";
 import type { Verdict } from "./study.ts";
 
 export function entryOf({ entries, failures }: Comparison, name: string): ComparisonEntry {

@@ -19,6 +19,8 @@ export interface ColumnRules {
 export class TableBuilder {
   rows = 0;
   readonly skipped = new Set<string>();
+  /** By row, for the rows that do not weigh 1. */
+  readonly weights = new Map<number, number>();
   private capacity = 0;
   private share = 0;
   private readonly byKey = new Map<string, GrowingColumn>();

@@ -30,6 +30,21 @@ export function categoryKey(text: string): string {
   return DECIMAL.test(text) ? `${Number(text)}` : text.normalize("NFKC").toLowerCase();
 }
 
+const FLAG_DIGITS = new Map(Object.entries({ false: "0", no: "0", true: "1", yes: "1" }));
+const LETTER_DIGITS = new Map(Object.entries({ f: "0", n: "0", off: "0", t: "1", y: "1", on: "1" }));
+
+/** Tools save one column of flags as words or as digits. */
+export function flagAsDigit(text: string): string {
+  return FLAG_DIGITS.get(text.toLowerCase()) ?? text;
+}
+
+/** Gives one key to all spellings of a value among `levels`. A letter is a flag only where every level is one. */
+export function spellingKey(levels: readonly string[]): (text: string) => string {
+  const key = (text: string): string => categoryKey(flagAsDigit(text));
+  const flagKey = (text: string): string => LETTER_DIGITS.get(key(text)) ?? key(text);
+  return levels.every((level) => ["0", "1"].includes(flagKey(level))) ? flagKey : key;
+}
+
 /** NaN marks a missing value. */
 export type Cell = number | string;
 

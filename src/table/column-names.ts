@@ -1,3 +1,5 @@
+import { MAX_COLUMNS } from "./limits.ts";
+
 /** Words that the CIC data sets spell in several ways. */
 const WORDS = new Map(
   Object.entries({
@@ -43,11 +45,18 @@ const REORDERED = new Map([
   ]),
 ]);
 
+/** Every look-up of a column needs the keys of all of a table's names. */
+const knownKeys = new Map<string, string>();
+
 /** Equal for two spellings of one column: letter case, spacing, punctuation and the CIC variants do not count. */
 export function columnKey(name: string): string {
+  const known = knownKeys.get(name);
+  if (known !== undefined) return known;
   const joined = name.toLowerCase().replace(/[\s_./-]+/g, "");
   const key = joined.replace(WORD, (word) => WORDS.get(word) ?? word);
-  return REORDERED.get(key) ?? key;
+  const result = REORDERED.get(key) ?? key;
+  if (name.length < 100 && knownKeys.size < MAX_COLUMNS) knownKeys.set(name, result);
+  return result;
 }
 
 /** Returns a function that finds a name among `names`: as spelt if possible, else by `columnKey`, else -1. */

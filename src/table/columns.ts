@@ -1,8 +1,11 @@
 import { InputError } from "../core/errors.ts";
 import { gather, sharedArray } from "./arrays.ts";
-import { formatNumber } from "./cells.ts";
+import { formatNumber, spellingKey } from "./cells.ts";
 import { listNames, nameFinder } from "./column-names.ts";
 import type { Column, Table, TextColumn } from "./table.ts";
+
+/** A column with more is an identifier or free text, which training leaves out. */
+const MOST_RESPELT_LEVELS = 10_000;
 
 export function columnNames(table: Table): string[] {
   return table.columns.map((column) => column.name);
@@ -13,20 +16,34 @@ export function findColumn(table: Table, name: string): Column | undefined {
   return table.columns[nameFinder(columnNames(table))(name)];
 }
 
+/** Reads numbers from up to `count` rows spread over the table. An absent column reads as undefined. */
+export function sampleNumbers(table: Table, count: number): (name: string) => number[] | undefined {
+  const length = Math.min(table.rows, count);
+  return (name) => {
+    const column = findColumn(table, name);
+    if (column?.type !== "number") return undefined;
+    return Array.from({ length }, (_, at) => column.values[Math.floor((at * table.rows) / length)]);
+  };
+}
+
 export function requireColumn(table: Table, name: string): Column {
   const column = findColumn(table, name);
   if (column) return column;
   throw new InputError(`${table.source} has no column "${name}"; it has ${listNames(columnNames(table), 100)}`);
 }
 
+/** The given rows of a text column, with all of its levels. */
+export function textRows(column: TextColumn, rows: ArrayLike<number>): TextColumn {
+  return { ...column, codes: gather(column.codes, rows) };
+}
+
 /** The given rows of a table, in that order. */
 export function tableRows(table: Table, rows: ArrayLike<number>): Table {
   const columns = table.columns.map((column) =>
-    column.type === "number"
-      ? { ...column, values: gather(column.values, rows) }
-      : { ...column, codes: gather(column.codes, rows) },
+    column.type === "number" ? { ...column, values: gather(column.values, rows) } : textRows(column, rows),
   );
-  return { ...table, rows: rows.length, columns };
+  const [files, weights] = [table.files && textRows(table.files, rows), table.weights && gather(table.weights, rows)];
+  return { ...table, rows: rows.length, columns, files, weights };
 }
 
 export function tableColumns(table: Table, names: readonly string[]): Table {
@@ -78,7 +95,7 @@ export function asText(column: Column): TextColumn {
 }
 
 /** Gives each level a new name. Levels that get one name merge, and the result's levels are sorted. */
-export function renameLevels(column: TextColumn, rename: (level: string) => string): TextColumn {
+export function renameLevels(column: TextColumn, rename: (level: string, code: number) => string): TextColumn {
   const renamed = column.levels.map(rename);
   const levels = [...new Set(renamed)].sort();
   const codeOf = new Map(levels.map((level, code) => [level, code]));
@@ -86,4 +103,11 @@ export function renameLevels(column: TextColumn, rename: (level: string) => stri
   const codes = sharedArray(Int32Array, column.codes.length);
   for (let row = 0; row < codes.length; row++) codes[row] = column.codes[row] < 0 ? -1 : newCodes[column.codes[row]];
   return { ...column, codes, levels };
+}
+
+/** A column as a learner sees it, with one level for all spellings of a value. */
+export function mergeSpellings(column: Column): Column {
+  if (column.type === "number" || column.levels.length > MOST_RESPELT_LEVELS) return column;
+  const keyOf = spellingKey(column.levels);
+  return new Set(column.levels.map(keyOf)).size < column.levels.length ? renameLevels(column, keyOf) : column;
 }

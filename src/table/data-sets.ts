@@ -7,14 +7,26 @@ export interface DataSet {
   readonly signature: readonly string[];
   /** Whether the signature must be spelt the same, case and punctuation aside, as only spelling tells the CIC sets apart. */
   readonly spelt?: boolean;
+  /** Whether it must be spelt the same to the letter. */
+  readonly exact?: boolean;
   /** Columns that hold a label, in order of preference. One is used, and the others are left out. */
   readonly labels: readonly string[];
-  /** What an empty cell means in the first of those columns. */
-  readonly emptyLabel?: string;
+  /** The one of those that names the kind of attack, where the first only says whether there is one. */
+  readonly kinds?: string;
+  /** What an empty cell means in some of those columns. */
+  readonly emptyLabels?: readonly (readonly [column: string, label: string])[];
+  /** Without a label column, a file is named for its label, with a number if it is one of several. */
+  readonly labelsInFileNames?: boolean;
+  /** A pattern for the `labelKey` of labels that mean "no attack" under names of its own. */
+  readonly normal?: RegExp;
+  /** Likewise for those that mean "not labelled". Such a set has unlabelled rows by design, and they are left out. */
+  readonly unlabelled?: RegExp;
   /** Names for labels that are codes. */
   readonly classNames?: { readonly [code: string]: string };
   /** For each attack family, a pattern for the `labelKey` of its members. */
   readonly families?: { readonly [family: string]: RegExp };
+  /** It was recorded in one week, so the weekdays in its files' names give their order. */
+  readonly spansOneWeek?: boolean;
   /** The flow profile that reproduces its columns. */
   readonly profile?: string;
   /** Columns that describe the collection and not the traffic, beyond those that `identifierKind` finds. */
@@ -67,6 +79,16 @@ const CIC = {
   },
 };
 
+/** Zeek logs with the labels of Stratosphere Laboratory's tool. */
+const LABELLED_ZEEK = { normal: /^(frombenign.*)?$/, unlabelled: /^(unknown|\(empty\))$/ };
+const ZEEK_CONN = ["id.orig_h", "conn_state", "orig_ip_bytes", "label"];
+
+const TON_IOT = { name: "ToN-IoT", labels: ["label", "type"], kinds: "type" };
+/** One column of each device's telemetry. */
+const TON_DEVICES = words(
+  "door_state fridge_temperature latitude FC3_Read_Holding_Register motion_status thermostat_status humidity",
+);
+
 export const DATA_SETS: readonly DataSet[] = [
   { ...KDD, name: "NSL-KDD", signature: ["dst_host_srv_rerror_rate", "protocol_type", "difficulty"] },
   { ...KDD, name: "NSL-KDD", signature: ["dst_host_srv_rerror_rate", "protocol_type", "class"] },
@@ -75,7 +97,7 @@ export const DATA_SETS: readonly DataSet[] = [
     name: "UNSW-NB15",
     signature: ["ct_state_ttl", "sttl", "is_sm_ips_ports"],
     labels: ["attack_cat", "label"],
-    emptyLabel: "Normal",
+    emptyLabels: [["attack_cat", "Normal"]],
   },
   {
     name: "Weir flows",
@@ -107,6 +129,7 @@ export const DATA_SETS: readonly DataSet[] = [
   {
     ...CIC,
     name: "CICIDS2017, corrected",
+    spansOneWeek: true,
     signature: ["Fwd RST Flags", "ICMP Type", "Total TCP Flow Time"],
     spelt: true,
     profile: "cic-corrected",
@@ -120,6 +143,7 @@ export const DATA_SETS: readonly DataSet[] = [
   {
     ...CIC,
     name: "CICIDS2017",
+    spansOneWeek: true,
     signature: ["Total Backward Packets", "Init_Win_bytes_forward", "Flow IAT Mean"],
     spelt: true,
     profile: "cic-2017",
@@ -145,6 +169,70 @@ export const DATA_SETS: readonly DataSet[] = [
     notFeatures: ["sIpId", "dIpId"],
   },
   {
+    name: "CICIoT2023",
+    signature: ["Header_Length", "Protocol Type", "fin_flag_number", "Tot sum"],
+    labels: ["label"],
+    labelsInFileNames: true,
+    families: {
+      DDoS: /^ddos/,
+      DoS: /^dos/,
+      Mirai: /^mirai/,
+      Recon: /^recon|^vulnerabilityscan/,
+      Spoofing: /spoofing/,
+      Web: anyOf("backdoormalware browserhijacking commandinjection sqlinjection uploadingattack xss"),
+      BruteForce: /bruteforce/,
+    },
+  },
+  { ...TON_IOT, signature: ["src_ip_bytes", "conn_state", "dns_qclass"] },
+  ...TON_DEVICES.map((column) => ({ ...TON_IOT, signature: [column, "date", "time", "label", "type"] })),
+  {
+    name: "Edge-IIoTset",
+    signature: ["mqtt.conack.flags", "mbtcp.unit_id", "tcp.connection.synack"],
+    labels: ["Attack_type", "Attack_label"],
+    families: {
+      DDoS: /^ddos/,
+      Scanning: /portscanning|fingerprinting|vulnerabilityscanner/,
+      Injection: anyOf("xss sqlinjection uploading"),
+      Malware: anyOf("backdoor password ransomware"),
+    },
+    notFeatures: words(`
+      arp.src.proto_ipv4 arp.dst.proto_ipv4 icmp.checksum icmp.seq_le icmp.transmit_timestamp http.file_data
+      http.request.uri.query http.request.full_uri tcp.ack_raw tcp.checksum tcp.options tcp.payload udp.port udp.stream
+      mqtt.msg mbtcp.trans_id`),
+  },
+  {
+    name: "RT-IoT2022",
+    signature: ["fwd_pkts_tot", "flow_pkts_payload.avg", "Attack_type"],
+    labels: ["Attack_type"],
+    normal: /^(thingspeak|mqttpublish|wiprobulb|amazonalexa)/,
+    families: { DoS: /^d?dos/, Scan: /^nmap/, "Brute Force": /bruteforce/, Spoofing: /^arp/ },
+  },
+  {
+    ...LABELLED_ZEEK,
+    name: "IoT-23",
+    signature: [...ZEEK_CONN, "detailed-label"],
+    exact: true,
+    labels: ["label", "detailed-label"],
+    kinds: "detailed-label",
+    emptyLabels: [["detailed-label", "Benign"]],
+    families: { "C&C": /^c&c/, Okiru: /^okiru/, PortScan: /^partofahorizontalportscan/ },
+  },
+  { ...LABELLED_ZEEK, name: "Labelled Zeek log", signature: ZEEK_CONN, labels: ["label"] },
+  {
+    name: "Labelled Argus flows",
+    signature: ["SrcAddr", "Dir", "State", "sTos", "TotPkts", "Label"],
+    labels: ["Label"],
+    unlabelled: /^flow=$/,
+    families: { Botnet: /botnet/, Malware: /malware/ },
+  },
+  {
+    name: "NetFlow sets",
+    signature: ["L4_DST_PORT", "L7_PROTO", "IN_BYTES", "OUT_PKTS"],
+    labels: ["Label", "Attack"],
+    kinds: "Attack",
+    notFeatures: ["DNS_QUERY_ID"],
+  },
+  {
     name: "UCI Phishing Websites",
     signature: ["having_IP_Address", "SSLfinal_State", "Statistical_report"],
     labels: ["Result", "label", "class"],
@@ -161,8 +249,10 @@ export const DATA_SETS: readonly DataSet[] = [
 export function recogniseDataSet(names: readonly string[]): DataSet | undefined {
   const letters = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, "");
   const [keys, spellings] = [new Set(names.map(columnKey)), new Set(names.map(letters))];
-  return DATA_SETS.find(({ signature, spelt }) =>
-    signature.every((name) => (spelt ? spellings.has(letters(name)) : keys.has(columnKey(name)))),
+  return DATA_SETS.find(({ signature, spelt, exact }) =>
+    signature.every((name) =>
+      exact ? names.includes(name) : spelt ? spellings.has(letters(name)) : keys.has(columnKey(name)),
+    ),
   );
 }
 

@@ -1,19 +1,13 @@
 import { countCodes } from "./arrays.ts";
-import { asText } from "./columns.ts";
+import { asText, mergeSpellings } from "./columns.ts";
 import { findProfile } from "./flow-profile.ts";
-import {
-  findLabelColumn,
-  findNormalLabel,
-  labelFamilies,
-  readLabels,
-  tableDataSet,
-  usualLabelColumn,
-} from "./labels.ts";
-import { LeakTest, type Predictability } from "./leaks.ts";
+import { findGiveaways, type Giveaway } from "./giveaways.ts";
+import { type LabelChoice, labelTable, usualLabels } from "./label-rules.ts";
+import { labelFamilies, tableDataSet } from "./labels.ts";
 import { type LeftOutReason, leftOutColumns } from "./left-out.ts";
-import { MAX_CLASSES } from "./limits.ts";
 import { rowGroups } from "./repeats.ts";
 import type { Column, Table, TextColumn } from "./table.ts";
+import { findUnits, type Units } from "./units.ts";
 
 export interface ColumnDescription {
   name: string;
@@ -30,17 +24,14 @@ export interface ColumnDescription {
   leftOut?: LeftOutReason;
 }
 
-interface Giveaway extends Predictability {
-  name: string;
-  target: "label" | "attack";
-}
-
 export interface TableDescription {
   type: "table";
   source: string;
   rows: number;
   dataSet?: string;
   profile?: string;
+  /** Of a table with CICFlowMeter's columns. */
+  units?: Units;
   label?: string;
   normalClass?: string;
   /** Largest first. */
@@ -53,9 +44,6 @@ export interface TableDescription {
   giveaways: Giveaway[];
   columns: ColumnDescription[];
 }
-
-/** A column gives the label away if it alone removes this share of the errors of always guessing the largest class. */
-const GIVEAWAY_GAIN = 0.9;
 
 function describeColumn(column: Column, rows: number): ColumnDescription {
   const { name, type } = column;
@@ -98,19 +86,6 @@ function countRepeats(features: readonly Column[], rows: number, labels?: TextCo
   return { repeatedRows: rows - count, conflictingRows: groups.filter((group) => labelOf[group] === MIXED).length };
 }
 
-function findGiveaways(columns: readonly Column[], labels: TextColumn, normal?: string): Giveaway[] {
-  const normalCode = labels.levels.indexOf(normal ?? "");
-  const attacks = normalCode < 0 ? [] : [labels.codes.map((code) => (code === normalCode ? 0 : 1))];
-  const test = new LeakTest([labels.codes, ...attacks], Math.max(2, labels.levels.length));
-  const givesAway = ({ accuracy, baseline }: Predictability): boolean =>
-    baseline < 1 && accuracy - baseline >= GIVEAWAY_GAIN * (1 - baseline);
-  return columns.flatMap((column) => {
-    const results = test.score(column);
-    const at = results.findIndex(givesAway);
-    return at < 0 ? [] : { name: column.name, target: at === 0 ? "label" : "attack", ...results[at] };
-  });
-}
-
 function describeClasses(table: Table, labels: TextColumn): TableDescription["classes"] {
   const counts = countCodes(labels.codes, labels.levels.length);
   const families = labelFamilies({ ...labels, codes: counts.map((_, code) => code) }, tableDataSet(table));
@@ -120,13 +95,13 @@ function describeClasses(table: Table, labels: TextColumn): TableDescription["cl
 }
 
 /** What to know about a table before trusting a score on it. */
-export function describeTable(table: Table, options: { label?: string; normal?: string } = {}): TableDescription {
+export function describeTable(whole: Table, options: LabelChoice = {}): TableDescription {
+  const hasLabels = (options.label ?? options.labelFrom ?? usualLabels(whole)) !== undefined;
+  const labelled = hasLabels ? labelTable(whole, options, { keepUnlabelled: true }) : undefined;
+  const { table = whole, column: label, labels, normal: normalClass } = labelled ?? {};
   const { source, rows } = table;
-  const label = options.label === undefined ? usualLabelColumn(table) : findLabelColumn(table, options.label);
-  const labels = label && readLabels(table, label, "(no label)");
-  const normalClass = labels && findNormalLabel(labels.levels, options.normal);
-  const reasons = new Map(leftOutColumns(table, label, {}).map(({ name, reason }) => [name, reason]));
-  const others = table.columns.filter((column) => column !== label);
+  const reasons = new Map(leftOutColumns(table, labelled, {}).map(({ name, reason }) => [name, reason]));
+  const others = table.columns.filter((column) => column !== label).map(mergeSpellings);
   const features = others.filter(({ name }) => !reasons.has(name));
   return {
     type: "table",
@@ -134,11 +109,15 @@ export function describeTable(table: Table, options: { label?: string; normal?: 
     rows,
     dataSet: tableDataSet(table)?.name,
     profile: findProfile(table),
+    units: findUnits(table),
     label: label?.name,
     normalClass,
     classes: labels ? describeClasses(table, labels) : [],
     ...countRepeats(features.length > 0 ? features : others.map(asText), rows, labels),
-    giveaways: labels && labels.levels.length <= MAX_CLASSES ? findGiveaways(others, labels, normalClass) : [],
-    columns: table.columns.map((column) => ({ ...describeColumn(column, rows), leftOut: reasons.get(column.name) })),
+    giveaways: labels ? findGiveaways(others, labels, normalClass) : [],
+    columns: table.columns.map((column) => ({
+      ...describeColumn(mergeSpellings(column), rows),
+      leftOut: reasons.get(column.name),
+    })),
   };
 }

@@ -1,23 +1,19 @@
 import { InputError } from "../core/errors.ts";
-import { findColumn } from "./columns.ts";
+import { findColumn, sampleNumbers } from "./columns.ts";
 import { tableDataSet } from "./labels.ts";
 import type { Table } from "./table.ts";
+import { findUnits, METER_UNITS } from "./units.ts";
 
 const TABLE_PROFILES = ["weir", "cic-2017", "cic-v4", "cic-corrected", "host-windows"];
 
 const SAMPLE_ROWS = 5000;
+/** In fewer rows, two columns may agree throughout by chance. */
+const TELLING_ROWS = 20;
+const FEWEST_CIC_COLUMNS = 70;
 const UDP_HEADER_BYTES = 8;
 const HEADER_LENGTHS = ["Fwd Header Length", "Bwd Header Length", "Fwd Header Length.1", "Fwd Seg Size Min"];
 
-/** Reads numbers from rows spread over the table. An absent column reads as undefined. */
-function sampler(table: Table): (name: string) => number[] | undefined {
-  const length = Math.min(table.rows, SAMPLE_ROWS);
-  return (name) => {
-    const column = findColumn(table, name);
-    if (column?.type !== "number") return undefined;
-    return Array.from({ length }, (_, at) => column.values[Math.floor((at * table.rows) / length)]);
-  };
-}
+const sampler = (table: Table) => sampleNumbers(table, SAMPLE_ROWS);
 
 /** Whether two columns agree in every sampled row; undefined if either is absent. */
 function areEqual(table: Table, first: string, second: string): boolean | undefined {
@@ -47,10 +43,26 @@ export function findProfile(table: Table, name?: string): string | undefined {
     if (TABLE_PROFILES.includes(name)) return name;
     throw new InputError(`there is no flow profile "${name}"; choose from ${TABLE_PROFILES.join(", ")}`);
   }
+  if ((findUnits(table) ?? METER_UNITS) !== METER_UNITS) return undefined;
   const { profile: listed, spelt } = tableDataSet(table) ?? {};
   // The builds of May 2018 to January 2020 kept the short spellings but count differently, and have no profile.
   if (spelt && listed === "cic-2017" && swapsFlags(table) === false) return undefined;
   return listed ?? (hasCicColumns(table) ? cicProfile(table) : undefined);
+}
+
+/** Whether the table shows that `profile` did not write it. A few rows, or a few columns, may show nothing. */
+export function contradictsProfile(table: Table, profile: string): boolean {
+  if (!profile.startsWith("cic-") && profile !== "weir") return false;
+  if (tableDataSet(table)?.profile === "weir") return profile !== "weir";
+  const copiedSubflows = copiesSubflows(table);
+  const isLaterBuild = findColumn(table, "Fwd RST Flags") !== undefined;
+  if (profile === "cic-2017") return isLaterBuild || copiedSubflows === false || swapsFlags(table) === false;
+  if (profile === "cic-v4" && isLaterBuild) return true;
+  if (table.rows < TELLING_ROWS) return false;
+  const found = findProfile(table);
+  if (profile !== "weir") return !!found && found !== profile;
+  // Weir's own rows pass for a CICFlowMeter build's once they lose columns, so only a whole table of one counts.
+  return !!found && table.columns.length >= FEWEST_CIC_COLUMNS && !findColumn(table, "Fwd IP Bytes");
 }
 
 /** The 2017 build gave UDP packets the header length of some earlier TCP packet; later builds and Weir write 8. */

@@ -1,10 +1,11 @@
 import { InputError } from "../core/errors.ts";
-import { categoryKey, parseNumber } from "./cells.ts";
 import { columnKey, listNames, nameFinder } from "./column-names.ts";
-import { asText, columnNames, renameLevels, requireColumn } from "./columns.ts";
+import { asText, columnNames, findColumn, renameLevels, requireColumn } from "./columns.ts";
 import { type DataSet, recogniseDataSet } from "./data-sets.ts";
-import { MAX_CLASSES } from "./limits.ts";
+import { BROKEN_DASH, labelKey, matchesLabel } from "./label-key.ts";
+import { findNegativeLabel, isUsualNormal, NORMAL } from "./normal-labels.ts";
 import type { Column, Table, TextColumn } from "./table.ts";
+import { findUnits, METER_UNITS } from "./units.ts";
 import { refuseUnreadable } from "./unreadable.ts";
 
 /** In order of preference. */
@@ -18,31 +19,12 @@ const SECOND_LABEL = /label|^attack|^(class|subcategory|prediction)$/;
 /** Names that a label may have, and so may a feature. Matched against `columnKey`. */
 const LABEL_LIKE =
   /threat|anomal|malicious|malware|intrusion|tactic|technique|family|scenario|truth|^(is)?(normal|benign)$|^(traffic|sub|alert|event)(type|category|class)$|^(target|class|category|type)(encoded|code|num|id|name)$/;
-const NORMAL_KEYS = [
-  "normal",
-  "benign",
-  "legitimate",
-  "legit",
-  "normaltraffic",
-  "benigntraffic",
-  "good",
-  "clean",
-  "safe",
-];
-/** What "no attack" is called in a column of two values. */
-const NEGATIVE_KEYS = new Map(Object.entries({ "0": "1", false: "true", no: "yes" }));
-const ANY_ATTACK_KEYS = [...NEGATIVE_KEYS.values(), "attack", "anomaly", "abnormal", "malicious"];
-/** The dash in CICIDS2017's web attacks, in each of the ways that it has been mangled. */
-const BROKEN_DASH = /\s(\uFFFD|ï¿½|\u0096|–)\s/g;
 
+/** A table that borrows a data set's names but counts time in another unit is not that data set. */
 export function tableDataSet(table: Table): DataSet | undefined {
-  return recogniseDataSet([...columnNames(table), ...(table.skipped ?? [])]);
-}
-
-/** Equal for two spellings of one label: `BENIGN` and `Benign`, `normal.` and `normal`. */
-export function labelKey(label: string): string {
-  if (parseNumber(label) !== undefined) return categoryKey(label);
-  return categoryKey(label.replace(BROKEN_DASH, "")).replace(/[\s_-]+|\.$/g, "");
+  const dataSet = recogniseDataSet([...columnNames(table), ...(table.skipped ?? [])]);
+  const units = dataSet?.profile === undefined ? undefined : findUnits(table);
+  return units === undefined || units === METER_UNITS || units === "rescaled" ? dataSet : undefined;
 }
 
 /** The data set's label column, or one with a usual name. */
@@ -51,12 +33,18 @@ export function usualLabelColumn(table: Table): Column | undefined {
   return table.columns[candidates.map(nameFinder(columnNames(table))).find((found) => found >= 0) ?? -1];
 }
 
+/** The column that names the kind of attack, in a data set whose usual label only says whether there is one. */
+export function kindsColumn(table: Table): string | undefined {
+  const name = tableDataSet(table)?.kinds;
+  return name && findColumn(table, name)?.name;
+}
+
 /** The column that holds the class: the one named, or the usual one. */
 export function findLabelColumn(table: Table, name?: string): Column {
   const column = name === undefined ? usualLabelColumn(table) : requireColumn(table, name);
   if (column) return column;
   throw new InputError(
-    `${table.source} has no label column; name one with --label. It has ${listNames(columnNames(table), 100)}`,
+    `${table.source} has no label column; name one with --label, or use --label-from file. It has ${listNames(columnNames(table), 100)}`,
   );
 }
 
@@ -68,29 +56,10 @@ export function isSecondLabel(name: string, dataSet?: DataSet): boolean {
   );
 }
 
-/** Whether each value of `first` always comes with the same value of `second`, which varies. */
-function determines(first: TextColumn, second: TextColumn): boolean {
-  const partners = new Map<number, number>();
-  const consistent = first.codes.every((code, row) => {
-    if (!partners.has(code)) partners.set(code, second.codes[row]);
-    return partners.get(code) === second.codes[row];
-  });
-  return consistent && second.levels.length > 1 && partners.size * 2 <= first.codes.length;
-}
-
-/** By a name such as `type` or `threat`, or by a value such as `benign`. */
-function couldBeLabel(column: Column): boolean {
-  const key = columnKey(column.name);
-  if (WEAK_LABEL_NAMES.includes(key) || LABEL_LIKE.test(key)) return true;
-  if (column.type === "number" || column.levels.length > MAX_CLASSES) return false;
-  return column.levels.some((level) => NORMAL_KEYS.includes(labelKey(level)));
-}
-
-/** Whether a column that could be a label is a finer or coarser form of this one. */
-export function restatesLabel(column: Column, label: Column): boolean {
-  if (!couldBeLabel(column)) return false;
-  const [values, labels] = [asText(column), asText(label)];
-  return determines(values, labels) || determines(labels, values);
+/** Whether a name, such as `type` or `threat`, could be that of a label. */
+export function isLabelLike(name: string): boolean {
+  const key = columnKey(name).replace(/[=:]$/, "");
+  return WEAK_LABEL_NAMES.includes(key) || LABEL_LIKE.test(key) || isSecondLabel(key);
 }
 
 /** Each row's label, with its spellings merged. Levels are sorted. An empty one is refused, or called `unlabelled`. */
@@ -107,7 +76,7 @@ export function readLabels(table: Table, column: Column, unlabelled?: string): T
   const labels = renameLevels(text, (level) => spellingOf.get(labelKey(level)) ?? level);
   const first = labels.codes.indexOf(-1);
   if (first < 0) return labels;
-  const filler = (columnKey(column.name) === columnKey(dataSet?.labels[0] ?? "") && dataSet?.emptyLabel) || unlabelled;
+  const filler = dataSet?.emptyLabels?.find(([name]) => columnKey(name) === columnKey(column.name))?.[1] ?? unlabelled;
   if (filler) {
     const codes = labels.codes.map((code) => (code < 0 ? labels.levels.length : code));
     return renameLevels({ ...labels, codes, levels: [...labels.levels, filler] }, (level) => level);
@@ -118,26 +87,13 @@ export function readLabels(table: Table, column: Column, unlabelled?: string): T
   );
 }
 
-export function isNegativeLabel(label: string): boolean {
-  return NEGATIVE_KEYS.has(labelKey(label));
-}
-
-/** Whether a label says that a row is an attack without saying which. */
-export function isAnyAttackLabel(label: string): boolean {
-  return ANY_ATTACK_KEYS.includes(labelKey(label));
-}
-
-/** The label that means "no attack": the one named, or one with a usual name. */
-export function findNormalLabel(labels: readonly string[], name?: string): string | undefined {
-  const keys = labels.map(labelKey);
-  if (name !== undefined) {
-    if (keys.includes(labelKey(name))) return labels[keys.indexOf(labelKey(name))];
-    throw new InputError(`no row has the label "${name}"; --normal takes one of ${listNames(labels, 40)}`);
-  }
-  const isNegative = (key: string): boolean =>
-    NEGATIVE_KEYS.has(key) && keys.every((other) => other === key || other === NEGATIVE_KEYS.get(key));
-  const key = NORMAL_KEYS.find((candidate) => keys.includes(candidate)) ?? keys.find(isNegative);
-  return key === undefined ? undefined : labels[keys.indexOf(key)];
+/** One label that means "no attack": the first one named, or one with a usual name. */
+export function findNormalLabel(labels: readonly string[], named?: string | readonly string[]): string | undefined {
+  const [name] = [named ?? []].flat();
+  if (name === undefined) return labels.find(isUsualNormal) ?? findNegativeLabel(labels);
+  const found = labels.find((label) => matchesLabel(name, label));
+  if (found !== undefined) return found;
+  throw new InputError(`no row has the label "${name}"; --normal takes one of ${listNames(labels, 40)}`);
 }
 
 /** Each row's attack family. A label that belongs to no known family stands for itself. */
@@ -145,8 +101,6 @@ export function labelFamilies(labels: TextColumn, dataSet?: DataSet): TextColumn
   const families = Object.entries(dataSet?.families ?? {});
   return renameLevels(labels, (label) => families.find(([, members]) => members.test(labelKey(label)))?.[0] ?? label);
 }
-
-export const NORMAL = "normal";
 
 export function binaryLabels(
   labels: TextColumn,

@@ -2,7 +2,6 @@ import { Random } from "../core/random.ts";
 import { gather } from "./arrays.ts";
 import type { Column } from "./table.ts";
 
-const SAMPLE_ROWS = 20_000;
 const SEED = 1;
 
 export interface Predictability {
@@ -58,14 +57,13 @@ export class LeakTest {
   private readonly votes: Int32Array;
   private readonly targets: readonly Target[];
 
-  /** Each of `labellings` gives every row a class below `classCount`. */
+  /** Each of `labellings` gives every row a class below `classCount`. The sample's `rows` are shuffled in place. */
   constructor(
     labellings: readonly Int32Array[],
     private readonly classCount: number,
+    rows: Int32Array,
   ) {
-    const rows = labellings[0].length;
-    const step = Math.max(1, rows / SAMPLE_ROWS);
-    const sample = new Random(SEED).shuffle(new Int32Array(Math.min(rows, SAMPLE_ROWS)).map((_, at) => at * step));
+    const sample = new Random(SEED).shuffle(rows);
     this.known = sample.subarray(0, sample.length >> 1);
     this.held = sample.subarray(sample.length >> 1);
     this.votes = new Int32Array(this.known.length * classCount);

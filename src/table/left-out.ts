@@ -1,14 +1,20 @@
+import { countCodes } from "./arrays.ts";
 import { columnKey, uniqueNames } from "./column-names.ts";
 import type { DataSet } from "./data-sets.ts";
 import { unreproducibleColumns } from "./flow-profile.ts";
+import { findGiveaways } from "./giveaways.ts";
 import { type IdentifierKind, identifierKind } from "./identifiers.ts";
-import { isSecondLabel, restatesLabel, tableDataSet } from "./labels.ts";
+import { oneHotCopies, restatesLabel } from "./label-copies.ts";
+import type { LabelledTable } from "./label-rules.ts";
+import { isSecondLabel, tableDataSet } from "./labels.ts";
 import type { Column, NumberColumn, Table, TextColumn } from "./table.ts";
 
 export type LeftOutReason =
   | IdentifierKind
   | "source ports"
   | "second labels"
+  | "one-hot copies of the label"
+  | "counters"
   | "not features of the traffic"
   | "not reproducible by Weir's flow meter"
   | "free text"
@@ -28,11 +34,16 @@ export interface ColumnChoice {
   profile?: string;
 }
 
+type Labelled = Omit<LabelledTable, "table">;
+
 const SAMPLE_LEVELS = 50;
 /** A table this short can count upwards or never repeat a word by chance. */
-const MIN_TELLING_ROWS = 50;
+export const MIN_TELLING_ROWS = 50;
 /** A measured quantity all but surely repeats within this many rows, if it stays within this many times their count. */
 const [MIN_SHUFFLED_ROWS, SHUFFLED_REACH] = [300, 5];
+/** The share of its steps in which a counter may go back, and the share of errors that it must remove to be a leak. */
+const [COUNTER_TURNS, COUNTER_GAIN] = [0.02, 0.3];
+const COUNTER_ROWS = 1024;
 const VALUE_PATTERNS: [IdentifierKind, RegExp][] = [
   ["times", /^\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}([ T]\d.*)?$|^\d{1,2}:\d\d:\d\d(\.\d+)?$/],
   ["addresses", /^\d{1,3}(\.\d{1,3}){3}(:\d+)?$|^[\da-f]{0,4}(:[\da-f]{0,4}){2,7}$|^[\da-f]{2}(-[\da-f]{2}){5}$/i],
@@ -48,7 +59,8 @@ function textReason({ levels, codes }: TextColumn): LeftOutReason | undefined {
   const sample = levels.slice(0, SAMPLE_LEVELS);
   const mostly = (pattern: RegExp): boolean => sample.filter((level) => pattern.test(level)).length * 2 > sample.length;
   const kind = VALUE_PATTERNS.find(([, pattern]) => mostly(pattern))?.[0];
-  const unrepeated = codes.length >= MIN_TELLING_ROWS && levels.length * 2 > codes.length;
+  const isMany = (count: number): boolean => codes.length >= MIN_TELLING_ROWS && count * 2 > codes.length;
+  const unrepeated = isMany(levels.length) && isMany(countCodes(codes, levels.length).filter(Boolean).length);
   return kind ?? (unrepeated && !mostly(/^[\d.e+-]+$/) ? "free text" : undefined);
 }
 
@@ -67,6 +79,27 @@ function numberReason({ values }: NumberColumn): LeftOutReason | undefined {
   const isClock = (unit: number): boolean =>
     values.every((value) => value >= EARLIEST * unit && value <= LATEST * unit);
   return [1, 1e3, 1e6, 1e9].some(isClock) ? "times" : undefined;
+}
+
+/** Whether a quantity all but only rises, or only falls, over rows `step` apart. It may start again with each file. */
+function runsOneWay({ values }: NumberColumn, step: number): boolean {
+  let [rises, falls] = [0, 0];
+  for (let row = step; row < Math.min(values.length, step * COUNTER_ROWS); row += step) {
+    if (values[row] > values[row - step]) rises++;
+    else if (values[row] < values[row - step]) falls++;
+  }
+  return rises + falls >= MIN_TELLING_ROWS && Math.min(rises, falls) <= (rises + falls) * COUNTER_TURNS;
+}
+
+/** It shows in the first rows or, if it counts slowly, in rows spread over the table. */
+function isCounter(column: Column): boolean {
+  if (column.type === "text") return false;
+  return runsOneWay(column, 1) || runsOneWay(column, Math.ceil(column.values.length / COUNTER_ROWS));
+}
+
+/** A counter tells a row's place in the file, which is a leak where the classes lie in stretches. */
+function leakingCounters(columns: readonly Column[], { labels, normal }: Labelled): Set<string> {
+  return new Set(findGiveaways(columns.filter(isCounter), labels, normal, COUNTER_GAIN).map(({ name }) => name));
 }
 
 /** pandas and R write their row index first, as the one column that has no name. */
@@ -90,27 +123,31 @@ function reasonByName(name: string, unreproducible: readonly string[], dataSet?:
 /** The columns, other than the label, that would let a learner score well without learning about attacks. */
 export function leftOutColumns(
   table: Table,
-  label: Column | undefined,
+  labelled: Labelled | undefined,
   { keep = [], drop = [], profile }: ColumnChoice,
 ): LeftOut[] {
   const [dataSet, unreproducible] = [tableDataSet(table), unreproducibleColumns(table, profile)];
   const [kept, dropped] = [new Set(keep.map(columnKey)), new Set(drop.map(columnKey))];
   const unnamedIndex = findUnnamedIndex(table);
+  const label = labelled?.column;
+  const others = table.columns.filter((column) => column !== label);
+  const copies = labelled && oneHotCopies(others, labelled.labels);
+  const counters = labelled && leakingCounters(others, labelled);
   const reasonFor = (name: string, column?: Column): LeftOutReason | undefined => {
     if (dropped.has(columnKey(name))) return "dropped as asked";
     if (kept.has(columnKey(name))) return undefined;
     if (name === unnamedIndex) return "row ids";
+    if (copies?.has(name) && !isSecondLabel(name, dataSet)) return "one-hot copies of the label";
     if (column && label && restatesLabel(column, label)) return "second labels";
     return (
       reasonByName(name, unreproducible, dataSet) ??
-      (column && (column.type === "text" ? textReason(column) : numberReason(column)))
+      (column && (column.type === "text" ? textReason(column) : numberReason(column))) ??
+      (counters?.has(name) ? "counters" : undefined)
     );
   };
   return [
     ...(table.skipped ?? []).map((name) => ({ name, reason: reasonFor(name) })),
-    ...table.columns.flatMap((column) =>
-      column === label ? [] : { name: column.name, reason: reasonFor(column.name, column) },
-    ),
+    ...others.map((column) => ({ name: column.name, reason: reasonFor(column.name, column) })),
   ].filter((entry): entry is LeftOut => entry.reason !== undefined);
 }
 

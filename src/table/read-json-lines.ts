@@ -5,12 +5,11 @@ import type { TableBuilder } from "./builder.ts";
 import { cellOf } from "./cells.ts";
 import { type Body, batches } from "./csv/blocks.ts";
 import type { Head } from "./csv/layout.ts";
+import { isTooSparse } from "./limits.ts";
 
 /** Deeper objects stay as text. */
 const FLATTENED_DEPTH = 8;
 const BATCH_BYTES = 1 << 20;
-/** Every row has a cell for every key, so past this many cells, keys must recur about this often. */
-const [FREE_CELLS, CELLS_PER_VALUE] = [2 ** 24, 256];
 const NON_FINITE = /NaN|Infinity/;
 
 const isObject = (value: unknown): value is object => typeof value === "object" && !!value && !Array.isArray(value);
@@ -65,7 +64,7 @@ class RowReader {
       throw error instanceof RangeError ? this.fault(line, "is nested too deeply; flatten it") : error;
     }
     table.acceptRows(table.rows, 1);
-    if (++this.rows * table.width > Math.max(FREE_CELLS, CELLS_PER_VALUE * this.values)) {
+    if (isTooSparse(++this.rows * table.width, this.values)) {
       throw this.fault(line, `brings the keys to ${table.width}, and few recur; give every row the same keys`);
     }
   }

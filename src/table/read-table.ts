@@ -1,24 +1,21 @@
 import { InputError } from "../core/errors.ts";
-import { expandInputs } from "../core/expand-inputs.ts";
-import { type Input, inputName, openInput, rereadableSize } from "../core/input.ts";
+import { type Input, inputName } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
+import { readArff, startsLikeArff } from "./arff/read-arff.ts";
+import { sharedArray } from "./arrays.ts";
 import { type ColumnRules, TableBuilder } from "./builder.ts";
 import { listNames } from "./column-names.ts";
 import { Head } from "./csv/layout.ts";
 import { startHelpers } from "./csv/read-body.ts";
 import { readCsv } from "./csv/read-csv.ts";
 import type { GrowingColumn } from "./growing-column.ts";
-import { readArff, startsLikeArff } from "./read-arff.ts";
 import { readJsonLines } from "./read-json-lines.ts";
-import type { Table } from "./table.ts";
+import { readZeek, startsLikeZeek } from "./read-zeek.ts";
+import type { Table, TextColumn } from "./table.ts";
+import { type TableFile, tableFiles } from "./table-files.ts";
 
 export interface ReadOptions extends RunOptions, ColumnRules {}
 
-/** What a folder of tables often holds besides them. */
-const OTHER_FILES =
-  /(\.(md|pdf|html?|docx?|xlsx?|png|jpe?g|md5|sha\d*|zip|weir|py|ipynb|names|pcap(ng)?)|[/\\](readme|licen[cs]e|_success)[^/\\]*)(\.gz)?$/i;
-/** Spark and pandas can move a column out of the files, into folder names like `label=scan`. */
-const PARTITION = /([^/\\=]+)=[^/\\]*[/\\][^/\\]+$/;
 const PARQUET_MAGIC = "PAR1";
 
 async function readFile(input: Input, table: TableBuilder, options: RunOptions): Promise<void> {
@@ -31,17 +28,7 @@ async function readFile(input: Input, table: TableBuilder, options: RunOptions):
   if (/^\[\s*[{"[]/.test(start)) {
     throw new InputError(`${input.name} is one JSON array; write one object on each line, as \`jq -c '.[]'\` does`);
   }
-  return (startsLikeArff(head) ? readArff : readCsv)(input, head, table, options);
-}
-
-async function tableFiles(inputs: readonly string[], { onNotice }: RunOptions): Promise<string[]> {
-  const paths = await expandInputs(inputs);
-  const others = paths.filter((path) => !inputs.includes(path) && OTHER_FILES.test(path));
-  if (others.length === paths.length) throw new InputError(`${inputs.join(", ")} holds no tables`);
-  if (others.length > 0) onNotice?.(`Passed over files that are not tables: ${listNames(others, 5)}.`);
-  const partitions = new Set(paths.flatMap((path) => (inputs.includes(path) ? [] : (PARTITION.exec(path)?.[1] ?? []))));
-  if (partitions.size > 0) onNotice?.(`Values in folder names are not read as columns: ${listNames([...partitions])}.`);
-  return paths.filter((path) => !others.includes(path));
+  return (startsLikeZeek(head) ? readZeek : startsLikeArff(head) ? readArff : readCsv)(input, head, table, options);
 }
 
 /** A column that only some files have would tell a learner which file a row came from, so it is left out. */
@@ -55,11 +42,22 @@ function commonColumns(before: GrowingColumn[], found: Set<GrowingColumn>, name:
   );
 }
 
-/** Reads CSV, TSV, ARFF, JSON Lines or Parquet, gzipped or not. Several files or a folder become one table. */
-export async function readTable(inputs: string | readonly string[], options: ReadOptions = {}): Promise<Table> {
-  const given = typeof inputs === "string" ? [inputs] : inputs;
-  const paths = await tableFiles(given, options);
-  const sizes = await Promise.all(paths.map(async (path) => (await rereadableSize(path)) ?? 0));
+function rowWeights({ weights, rows }: TableBuilder): Float32Array | undefined {
+  if (weights.size === 0) return undefined;
+  const all = sharedArray(Float32Array, rows).fill(1);
+  for (const [row, weight] of weights) all[row] = weight;
+  return all;
+}
+
+/** `ends` holds the number of rows after each file. */
+function fileColumn(files: readonly TableFile[], ends: readonly number[]): TextColumn {
+  const codes = sharedArray(Int32Array, ends[ends.length - 1]);
+  for (let at = 1; at < ends.length; at++) codes.fill(at, ends[at - 1], ends[at]);
+  return { type: "text", name: "file name", codes, levels: files.map(({ name }) => name) };
+}
+
+async function readFiles(files: readonly TableFile[], options: ReadOptions): Promise<Omit<Table, "source">> {
+  const sizes = files.map(({ size = 0 }) => size);
   const total = sizes.includes(0) ? undefined : sizes.reduce((sum, size) => sum + size);
   startHelpers(total ?? 0, options);
   let bytesBefore = 0;
@@ -68,14 +66,36 @@ export async function readTable(inputs: string | readonly string[], options: Rea
     return total ? (bytesBefore + position) / total : 0;
   });
   let common: GrowingColumn[] | undefined;
-  for (const [at, path] of paths.entries()) {
-    const input = await openInput(path);
+  const ends: number[] = [];
+  for (const [at, file] of files.entries()) {
+    const input = await file.open();
     const found = await table.readFile(input.name, () => readFile(input, table, options)).finally(() => input.close());
     common = common ? commonColumns(common, found, input.name) : [...found];
     bytesBefore += sizes[at];
+    ends.push(table.rows);
   }
   const partial = table.columns.filter((column) => !common?.includes(column)).map((column) => column.name);
   if (partial.length > 0) options.onNotice?.(`Left out columns that not every file has: ${listNames(partial)}.`);
-  const columns = (common ?? []).map((column) => column.finish(table.rows));
-  return { source: given.map(inputName).join(", "), rows: table.rows, columns, skipped: [...table.skipped] };
+  return {
+    rows: table.rows,
+    columns: (common ?? []).map((column) => column.finish(table.rows)),
+    skipped: [...table.skipped],
+    files: fileColumn(files, ends),
+    weights: rowWeights(table),
+  };
+}
+
+/**
+ * Reads CSV, TSV, ARFF, Zeek logs, JSON Lines or Parquet, plain, gzipped or zipped. Several files or a folder become one
+ * table.
+ */
+export async function readTable(inputs: string | readonly string[], options: ReadOptions = {}): Promise<Table> {
+  const given = typeof inputs === "string" ? [inputs] : inputs;
+  const archives: { close(): void }[] = [];
+  try {
+    const table = await readFiles(await tableFiles(given, archives, options), options);
+    return { source: given.map(inputName).join(", "), ...table };
+  } finally {
+    for (const archive of archives) archive.close();
+  }
 }

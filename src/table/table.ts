@@ -22,4 +22,8 @@ export interface Table {
   readonly columns: readonly Column[];
   /** Columns of the files that the reader was told to pass over. */
   readonly skipped?: readonly string[];
+  /** The file that each row came from. */
+  readonly files?: TextColumn;
+  /** How much each row counts in training, where the file says so, as ARFF can. */
+  readonly weights?: Float32Array;
 }

@@ -84,6 +84,31 @@ test("a lone doubtful flow is no incident, but three are one, and so is a certai
   expect(detect(flagging(0.95), flows(1))).toMatchObject([{ conversations: 1 }]);
 });
 
+test("a stored threshold decides which flows are flagged", () => {
+  const incidentsAt = (score, attackScore) =>
+    detect({ ...flagging(score), threshold: { attackScore } }, captureOf(attack(0))).length;
+  expect([incidentsAt(0.2, 0.1), incidentsAt(0.95, 0.99)]).toEqual([1, 0]);
+});
+
+test("an anomaly model of unlabelled traffic flags an attack that it never saw", async () => {
+  const output = scratch("quiet.csv");
+  const quiet = (first) =>
+    times(600, (at) =>
+      connection(at * 1e5, `192.0.2.${at % 200}`, SERVER, 2000 + at, { payload: 300 + ((first + 7 * at) % 600) }),
+    );
+  await writeFlows([store(captureOf(quiet(0)))], { output });
+  const unlabelled = await trainModel(await readTable(output), { learner: "anomaly" });
+  const incidents = detect(unlabelled, captureOf(ordinary, attack(7e6)));
+  expect(incidents).toMatchObject([{ kind: "anomaly", target: SERVER, sources: [{ address: ATTACKER }] }]);
+  expect(incidents[0].reasons[0]).toMatch(/ is \d/);
+});
+
+test("flows are metered with the model's time-outs", () => {
+  const talk = pcap(times(10, (at) => [[at * 10e6, datagram(ATTACKER, SERVER)]]));
+  const flowsWith = (timeouts) => detect({ ...flagging(1), timeouts }, talk)[0].conversations;
+  expect([flowsWith(undefined), flowsWith({ idleTimeout: 5 })]).toEqual([1, 10]);
+});
+
 test.each([86_400e6, -86_400e6])("one packet stamped %d µs off does not split an attack", (error) => {
   const frames = attack(0);
   frames.splice(502, 0, [error, datagram("10.0.0.1", "10.0.0.2")]);

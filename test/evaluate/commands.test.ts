@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { parseHTML } from "linkedom";
 import { beforeAll, expect, test } from "vitest";
 import { Random } from "weir-ids";
-import { scratchFolder, WEIR, weir } from "../support/weir.ts";
+import { jsonLines, scratchFolder, WEIR, weir } from "../support/weir.ts";
 
 const path = scratchFolder();
 const HOSTILE = "<img src=x onerror=a()></svg>";
@@ -67,6 +67,41 @@ test.each([
   expect(html).not.toMatch(/NaN|undefined/);
 });
 
+test("--export writes each table as CSV and LaTeX and each plot as SVG, with the data's text as text", () => {
+  const flags = ["--learners", "forest(trees=5),logistic", "--folds", "2", "--export", path("paper")];
+  const { entries } = json("compare", path("train.csv"), ...flags);
+  const files = readdirSync(path("paper"));
+  const read = (ending) =>
+    files.filter((name) => name.endsWith(ending)).map((name) => readFileSync(path("paper", name), "utf8"));
+  expect(read(".tex")).toHaveLength(read(".csv").length);
+  const [head, first] = readFileSync(path("paper/results.csv"), "utf8")
+    .split("\n", 2)
+    .map((line) => line.split(","));
+  expect(Number(first[head.indexOf("MCC")])).toBeCloseTo(entries[0].estimates.mcc.value, 3);
+  expect(read(".tex").join()).toContain("\\textless{}img src=x");
+  expect(read(".svg").length).toBeGreaterThan(3);
+  for (const svg of read(".svg")) {
+    expect(svg).toMatch(/^<svg [^>]*xmlns=/);
+    expect(svg).not.toMatch(/<img|NaN|var\(--/);
+  }
+});
+
+test.each(["forest", "mlp"])("explain gives parts that add up to the probability that %s gives", (learner) => {
+  const flags = ["--class", "flood", "--rows", "9", "--keep", "label", "--json", "--report", path("why.html")];
+  const { stdout, stderr } = weir(["explain", path(`${learner}.weir`), path("test.csv"), ...flags]);
+  const predictions = jsonLines(
+    weir(["predict", path(`${learner}.weir`), path("test.csv"), "--probabilities", "--json"]).stdout,
+  );
+  expect(stderr).toContain(learner === "forest" ? "exact SHAP" : "estimated from 16 orders");
+  expect(jsonLines(stdout)).toHaveLength(9);
+  for (const row of jsonLines(stdout)) {
+    expect(row).toMatchObject({ class: "flood", label: expect.any(String) });
+    expect(row.base + row.rate + row[HOSTILE]).toBeCloseTo(predictions[row.row - 1].p_flood, 3);
+  }
+  const { document } = parseHTML(readFileSync(path("why.html"), "utf8"));
+  expect([document.querySelectorAll("figure svg").length, document.querySelector("img")]).toEqual([2, null]);
+});
+
 test("compare gives each learner the settings that it has, a row for each grid point, and a baseline", () => {
   const flags = [
     "--learners",
@@ -99,8 +134,11 @@ test.each([
 });
 
 test("Ctrl-C ends a comparison quietly and leaves no report", async () => {
-  const flags = ["--split", "time", "--repeats", "100", "--set", "rounds=5000", "--report", path("stopped.html")];
-  const child = spawn(process.execPath, [WEIR, "compare", path("train.csv"), ...flags]);
+  const flags = ["--repeats", "100", "--set", "rounds=5000", "--report", path("stopped.html")];
+  // The notice about the address shows that the work has begun.
+  const rows = rowsOf(["normal", "flood"], 150, 1).map((row) => `10.0.0.1,${row}`);
+  writeFileSync(path("hosts.csv"), ["src_ip,rate,size,label", ...rows].join("\n"));
+  const child = spawn(process.execPath, [WEIR, "compare", path("hosts.csv"), ...flags]);
   await once(child.stderr, "data");
   child.kill("SIGINT");
   expect(await once(child, "close")).toEqual([130, null]);

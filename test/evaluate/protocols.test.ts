@@ -2,15 +2,7 @@ import { expect, test } from "vitest";
 import { compareLearners, evaluateModel, Random, textColumn, trainModel } from "weir-ids";
 import { rowTimes } from "../../src/evaluate/row-times.ts";
 import { DATA_SETS } from "../../src/table/data-sets.ts";
-
-function tableOf(columns) {
-  const typed = Object.entries(columns).map(([name, values]) =>
-    typeof values[0] === "string"
-      ? textColumn(name, values)
-      : { type: "number", name, values: Float32Array.from(values) },
-  );
-  return { source: "rows.csv", rows: Object.values(columns)[0].length, columns: typed };
-}
+import { tableOf } from "../support/tables.ts";
 
 const random = new Random(1);
 const column = (rows, valueAt) => Array.from({ length: rows }, (_, row) => valueAt(row));
@@ -54,6 +46,29 @@ test("a time-ordered split follows the time column, not the file's order", async
     label: column(200, (row) => (day(row) > 8 ? "flood" : "normal")),
   });
   expect(await accuracy(table, { split: "time", testShare: 0.2 })).toBe(0);
+});
+
+const inFiles = (names, label = (row) => (row % 2 ? "flood" : "normal")) => ({
+  ...tableOf({ x: column(20 * names.length, () => random.normal()), label: column(20 * names.length, label) }),
+  files: textColumn(
+    "file",
+    column(20 * names.length, (row) => names[Math.floor(row / 20)]),
+  ),
+});
+const splitNames = async (table, options) =>
+  (await compareLearners(table, { learners, ...options })).splits.map(({ name }) => name);
+
+test("a time-ordered split follows the dates in files' names, and is refused where nothing tells the time", async () => {
+  const dated = inFiles(["a-2026-03-01.csv", "b-2026-01-31.csv", "c-2026-02-01.csv"]);
+  expect(await splitNames(dated, { split: "time", testShare: 0.33 })).toEqual(["fold 1: a-2026-03-01.csv"]);
+  const undated = inFiles(["Friday.csv", "Monday.csv"]);
+  await expect(splitNames(undated, { split: "time" })).rejects.toThrow("--split order");
+  expect(await splitNames(undated, { split: "order", testShare: 0.5 })).toEqual(["fold 1: Monday.csv"]);
+});
+
+test("a split by file tests each file in turn", async () => {
+  expect(await splitNames(inFiles(["a/x.csv", "b/x.csv"]), { split: "file" })).toEqual(["a/x.csv", "b/x.csv"]);
+  await expect(splitNames(inFiles(["x.csv"]), { split: "file" })).rejects.toThrow("two or more files");
 });
 
 test("leaving out a family shows which attacks resemble the others", async () => {

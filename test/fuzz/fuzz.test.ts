@@ -6,7 +6,14 @@ import { Fuzzer } from "./fuzzer.ts";
 const SEED = 1;
 const CASES = 120;
 /** Fewer where a case is slow, and more where there are many seeds. */
-const CASES_BY_TARGET = { csv: 80, arff: 40, "traffic-models": 60, "phishing-models": 60, "table-models": 1500 };
+const CASES_BY_TARGET = {
+  csv: 80,
+  arff: 40,
+  "zeek-tables": 40,
+  "traffic-models": 60,
+  "phishing-models": 60,
+  "table-models": 1500,
+};
 /** Inputs that once gave a fault. Each name starts with its target's. */
 const FINDINGS = join(import.meta.dirname, "fixtures");
 

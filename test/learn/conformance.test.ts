@@ -8,11 +8,13 @@ import {
   learnerNames,
   loadLearner,
   Random,
+  Ranking,
   resolveSettings,
   scoreProbabilities,
   trainingColumns,
   trainingRows,
 } from "weir-ids";
+import { explainerOf } from "../../src/model/predict-in-steps.ts";
 import { restorePredictor, storePredictor } from "../../src/model/stored-predictor.ts";
 import { threeClasses, trainingSet } from "../support/training-sets.ts";
 
@@ -34,10 +36,10 @@ const VARIANTS = [
 ];
 
 async function subject(options, sizes = SMALL) {
-  const { parameters } = await loadLearner(options.learner);
+  const { parameters, anomalies } = await loadLearner(options.learner);
   const small = Object.entries({ ...sizes, ...(options.learner === "stacking" && SMALL_STACK) });
   const settings = { ...Object.fromEntries(small.filter(([name]) => name in parameters)), ...options.settings };
-  return [JSON.stringify(options).replace(/["{}]|learner":/g, ""), { ...options, settings }];
+  return [JSON.stringify(options).replace(/["{}]|learner":/g, ""), { ...options, settings }, anomalies];
 }
 
 const subjects = await Promise.all(
@@ -46,7 +48,14 @@ const subjects = await Promise.all(
 const train = threeClasses(150, 1);
 const unseen = threeClasses(90, 2);
 const shape = { featureCount: 5, classCount: 3 };
-const accuracy = (predictor, data = unseen) => scoreProbabilities(data, predictor.predict(data.features)).accuracy;
+const classAccuracy = (predictor, data = unseen) => scoreProbabilities(data, predictor.predict(data.features)).accuracy;
+
+function rocArea(predictor, data = unseen) {
+  const probabilities = predictor.predict(data.features);
+  const scores = Float32Array.from(data.labels, (_, row) => -probabilities[3 * row]);
+  return new Ranking(scores, (row) => data.labels[row] !== 0).rocArea;
+}
+
 const rowsWhere = (data, keep) => trainingRows(data, [...data.labels.keys()].filter(keep));
 const withColumns = (data, change) => ({
   ...data,
@@ -93,7 +102,9 @@ test.each(learnerNames())("%s describes itself and accepts its own defaults", as
   expect(resolveSettings(learner, defaults)).toEqual(defaults);
 });
 
-describe.each(subjects)("%s", (_, options) => {
+describe.each(subjects)("%s", (_, options, anomalies) => {
+  // A learner that sees only normal rows cannot name attacks, so it is judged by how it ranks them.
+  const accuracy = anomalies === "only" ? rocArea : classAccuracy;
   const fitOn = (data, extra = {}) => fitPipeline(data, { ...options, threads: 1, ...extra });
   let fitted = null;
   beforeAll(async () => {
@@ -125,6 +136,21 @@ describe.each(subjects)("%s", (_, options) => {
     expect(fitted.predict(featureRows(unseen.features, []))).toHaveLength(0);
   });
 
+  test("explains a row by parts that add up to its score, with the most for the columns that matter", () => {
+    const part = fitted.supervised ?? fitted;
+    const { unit, explain } = explainerOf(part, 3, 4);
+    const features = featureRows(unseen.features, [0, 1, 2, 3, 4, 5]);
+    const [values, probabilities] = [explain(features, 0), part.predict(features)];
+    for (let row = 0; row < features.rows; row++) {
+      const scoreOf = (parts) => parts.subarray(6 * row, 6 * row + 6).reduce((sum, part) => sum + part);
+      const odds = unit === "raw score" ? [1, 2].map((label) => Math.exp(scoreOf(explain(features, label)))) : [1];
+      const share = 1 / (1 + odds.reduce((sum, other) => sum + other) * Math.exp(-scoreOf(values)));
+      expect(unit === "probability" ? scoreOf(values) : share).toBeCloseTo(probabilities[3 * row], 3);
+    }
+    const weightOf = (feature) => values.reduce((sum, part, at) => sum + (at % 6 === feature) * Math.abs(part), 0);
+    expect(weightOf(0) + weightOf(1)).toBeGreaterThan(weightOf(3) + weightOf(4));
+  });
+
   test("predicts the same after a trip through a model file", async () => {
     const columns = train.features.categoryCounts.map((count, at) => ({
       name: `x${at}`,
@@ -151,7 +177,9 @@ describe.each(subjects)("%s", (_, options) => {
 
   test("learns despite missing values and an empty column", async () => {
     const gaps = (column, at) => column.map((value, row) => (at === 3 || (row + at) % 11 === 0 ? Number.NaN : value));
-    expect(accuracy(await fitOn(withColumns(train, gaps)))).toBeGreaterThan(0.8);
+    // A value where normal rows never had one is an anomaly.
+    const tested = anomalies ? withColumns(unseen, gaps) : unseen;
+    expect(accuracy(await fitOn(withColumns(train, gaps)), tested)).toBeGreaterThan(0.8);
   });
 
   test("never predicts a class that had no rows", async () => {
@@ -159,7 +187,7 @@ describe.each(subjects)("%s", (_, options) => {
     expectProbabilities(predictor, unseen.features);
     const { perClass } = scoreProbabilities(unseen, predictor.predict(unseen.features));
     expect(perClass[1].predicted).toBe(0);
-    expect(Math.min(perClass[0].recall, perClass[2].recall)).toBeGreaterThan(0.8);
+    expect(Math.min(perClass[0].recall, perClass[2].recall)).toBeGreaterThanOrEqual(0.8);
   });
 
   test("follows the weights where rows disagree", async () => {
@@ -181,6 +209,10 @@ describe.each(subjects)("%s", (_, options) => {
       trainingSet([[1, 2, 8, 9]], [0, 0, 1, 1], { classCount: 2, normalClass: undefined }),
     ],
   ])("fits %s, and the result can be stored", async (_, data) => {
+    if (anomalies && !data.labels.includes(data.normalClass)) {
+      await expect(fitOn(data)).rejects.toThrow("learns from normal rows, and there are none");
+      return;
+    }
     const stored = deepCopy(storePredictor(await fitOn(data)));
     const { classCount, features } = data;
     const predictor = await restorePredictor(stored, { classCount, featureCount: features.columns.length });

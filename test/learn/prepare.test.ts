@@ -90,7 +90,7 @@ test("bytes that are not UTF-8 are let be where they change nothing", async () =
 
 test.each([
   ["no label column", "a,b\n1,2\n", {}, /--label/],
-  ["an empty label", "a,label\n1,x\n2,\n3,y\n", {}, /no label in 1 rows, first in row 2/],
+  ["an empty label", "a,label\n1,x\n2,\n3,y\n", {}, /no label in 1 row, first in row 2.*--skip-unlabelled/],
   ["one class", "a,label\n1,x\n2,x\n", {}, /another class/],
   ["no rows", "a,label\n", {}, /no rows/],
   ["no features", "id,label\n1,x\n2,y\n", {}, /no column to learn from/],

@@ -40,7 +40,7 @@ test.each([
   ["another kind of file", Buffer.from("a,b\n1,2\n"), /not a Weir model/],
   ["a cut-off file", bytes.subarray(0, -8), /copy it again/],
   ["a changed byte", Buffer.from(bytes).fill(0x5a, 100, 101), /checksum/],
-  ["a later format", Buffer.from(bytes).fill(2, 8, 9), /version 2.*update Weir/],
+  ["a later format", Buffer.from(bytes).fill(3, 8, 9), /version 3.*update Weir/],
   ["an array past the end", pack({ a: { $array: "f64", offset: 0, length: 2 ** 40 } }), /past its end/],
   ["an unknown predictor", pack({ ...unpack(bytes), predictor: { kind: "../x", state: 0 } }), /does not know/],
   ["a missing part", pack({ ...unpack(bytes), classes: undefined }), /malformed at classes/],

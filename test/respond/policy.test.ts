@@ -30,6 +30,11 @@ test.each([
   });
 });
 
+test("traffic that is only unusual is never blocked", () => {
+  const unusual = incident({ kind: "anomaly", sources: [source("203.0.113.5")] });
+  expect(decideBlocks(unusual, { protections: [], blockUnproven: true }).block).toEqual([]);
+});
+
 test("an ordinary customer who turns attacker is blocked", () => {
   expect(decide([source("203.0.113.5", { ordinaryShare: 0.2 })]).block).toEqual(["203.0.113.5"]);
 });

@@ -46,7 +46,8 @@ test("the strict protocol tests on the official rows that training did not hold"
   const { selectedColumns, curve, alone } = result.selections[0].selection;
   expect(["src_bytes", "dst_bytes", "land"]).toEqual(expect.arrayContaining(selectedColumns));
   expect([curve.length, alone.length]).toEqual([41, 41]);
-  expect(result.claims.filter(({ claim }) => claim.includes("half")).map(({ held }) => held)).toEqual([true, true]);
+  const halved = result.claims.filter(({ claim }) => claim.includes("half"));
+  expect(halved.map(({ held }) => held)).toEqual([true, true, true, true]);
 });
 
 test("copies of a row cross the paper's split and not the strict one, and verdicts follow the figures", () => {
@@ -66,7 +67,7 @@ test("focal loss runs on the data sets that are present, and says where to get t
   writeLines(file("iot/UNSW_2018_IoT_Botnet_Final_10_best_Training.csv"), botIot(120, 1));
   writeLines(file("iot/UNSW_2018_IoT_Botnet_Final_10_best_Testing.csv"), botIot(30, 2));
   const result = study("focal-loss", "iot");
-  expect(result.missing.map(({ name }) => name)).toEqual(["WUSTL-EHMS-2020", "NSL-KDD", "UNSW-NB15"]);
+  expect(result.missing.map(({ name }) => name)).toEqual(["NF-BoT-IoT-v2", "WUSTL-EHMS-2020", "NSL-KDD", "UNSW-NB15"]);
   for (const { address } of result.missing) expect(address).toMatch(/^https:/);
   expect(comparisonOf(result, "paper", "WUSTL-IIoT-2021")).toMatchObject({ split: "time", splits: [{ testRows: 30 }] });
   expect(comparisonOf(result, "paper", "Bot-IoT")).toMatchObject({ split: "random", rows: 150 });

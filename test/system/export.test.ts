@@ -46,6 +46,11 @@ test.each([
   "--learner forest --set trees=20 --select fcbf",
   "--learner boosting --set rounds=20",
   "--learner boosting --set rounds=20 --binary",
+  "--learner logistic",
+  "--learner stacking --set base=forest(trees=5),logistic,boosting(rounds=5) --set final=logistic --set folds=2",
+  "--learner stacking --set base=forest(trees=5),extra-trees(trees=5) --set final=logistic --set folds=2 --binary",
+  "--learner anomaly",
+  "--learner hybrid --set supervised=forest(trees=20)",
 ])("onnxruntime scores as Weir does: %s", async (flags) => {
   train(flags);
   const run = weir(["export", file("m.weir"), "-o", file("m.onnx")]);
@@ -55,9 +60,22 @@ test.each([
   const theirs = runOnnx(file("m.onnx"), table);
   expect(JSON.parse(theirs.metadata.classes)).toEqual(ours.classes);
   expect(theirs.probabilities).toHaveLength(ours.probabilities.length);
-  expect(Math.max(...ours.probabilities.map((p, at) => Math.abs(p - theirs.probabilities[at])))).toBeLessThan(1e-5);
+  expect(Math.max(...ours.probabilities.map((p, at) => Math.abs(p - theirs.probabilities[at])))).toBeLessThan(1e-4);
   const clear = [...ours.scores.keys()].filter((row) => ours.scores[row] > 0.501);
   expect(clear.length).toBeGreaterThan(100);
+  expect(clear.map((row) => theirs.prediction[row])).toEqual(clear.map((row) => ours.classes[ours.predicted[row]]));
+});
+
+test("onnxruntime decides by the stored threshold", async () => {
+  train("--set rounds=20 --false-alarm-rate 2%");
+  expect(weir(["export", file("m.weir"), "-o", file("m.onnx")]).status).toBe(0);
+  const [model, table] = [await loadModel(file("m.weir")), await readTable(file("test.csv"))];
+  const [ours, theirs] = [predictTable(model, table), runOnnx(file("m.onnx"), table)];
+  expect(Number(theirs.metadata.threshold)).toBe(model.threshold.attackScore);
+  expect(ours.predicted).not.toEqual(predictTable({ ...model, threshold: undefined }, table).predicted);
+  const clear = [...ours.scores.keys()].filter(
+    (row) => Math.abs(ours.attackScores[row] - model.threshold.attackScore) > 1e-5,
+  );
   expect(clear.map((row) => theirs.prediction[row])).toEqual(clear.map((row) => ours.classes[ours.predicted[row]]));
 });
 

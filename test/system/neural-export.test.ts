@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { loadModel, predictTable, readTable } from "../../src/index.ts";
 import { trafficCsv } from "../learn/neural/traffic.ts";
@@ -23,6 +23,10 @@ test.each([
   "--learner mlp",
   "--learner mlp --binary --set scaling=mixed --set hidden=50",
   "--learner cnn",
+  "--learner cnn-lstm",
+  "--learner cnn-lstm --binary --set units=5 --set hidden=7",
+  "--learner capsule",
+  "--learner capsule --set fusion=concatenate --set iterations=1",
   "--learner cnn --set one-hot=0 --set hidden=9,5 --set scaling=min-max",
 ])("onnxruntime scores as Weir does: %s", async (flags) => {
   const run = trainAndExport(flags, file("m.onnx"));
@@ -33,11 +37,4 @@ test.each([
   expect(theirs).toHaveLength(ours.length);
   expect(new Set(theirs).size).toBeGreaterThan(100);
   expect(Math.max(...ours.map((p, at) => Math.abs(p - theirs[at])))).toBeLessThan(1e-5);
-});
-
-test.each(["capsule", "cnn-lstm"])("%s is refused, and no file is left", (learner) => {
-  const run = trainAndExport(`--learner ${learner}`, file("refused.onnx"));
-  expect(run.status).toBe(2);
-  expect(run.stderr).toMatch(/only mlp and cnn/);
-  expect(existsSync(file("refused.onnx"))).toBe(false);
 });

@@ -7,7 +7,11 @@ const file = scratchFolder();
 test.each([
   ["fused-forest", ["CICIDS2017"], ["Attack F1 against trees", "Fit (s) against trees"]],
   ["fisher-fcbf", ["KDD Cup 99"], ["The Fisher prefix curve", "Errors against δ", "Each feature alone"]],
-  ["focal-loss", ["WUSTL-EHMS-2020", "NSL-KDD", "UNSW-NB15"], ["MCC in each split", "Bot-IoT is missing"]],
+  [
+    "focal-loss",
+    ["NF-BoT-IoT-v2", "WUSTL-EHMS-2020", "NSL-KDD", "UNSW-NB15"],
+    ["MCC in each split", "Bot-IoT is missing"],
+  ],
   ["stacking", ["UCI Phishing Websites"], ["importance threshold", "Feature importance", "ROC curve"]],
   ["capsule", ["NSL-KDD", "UNSW-NB15"], ["against iterations", "fusion rate", "for that sample only"]],
 ])("%s runs on the published tables", (name, dataSets, contents) => {

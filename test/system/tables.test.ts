@@ -25,6 +25,8 @@ test.each([
   ["uci-phishing", "UCI Phishing Websites", 11_055, 2, "legitimate", 30],
   ["wustl-ehms-2020", "WUSTL-EHMS-2020", 16_318, 3, "normal", 37],
   ["bot-iot/bot_iot_sample.csv.gz", "Bot-IoT", 999, 3, undefined, 11],
+  ["nf-bot-iot-v2", "NetFlow sets", 278_781, 2, "0", 39],
+  ["rt-iot2022/RT_IOT2022.zip", "RT-IoT2022", 123_117, 10, "normal", 82],
   ["bot-iot/Data_exfiltration.csv.gz", "Bot-IoT", 142, 2, "Normal", 20],
 ])("%s needs no flags", async (path, dataSet, rows, classes, normalClass, columns, profile?) => {
   const prepared = prepareTable(await open(path));

@@ -92,6 +92,7 @@ test.each([
   ["text after a quote", `${CLEAN}1,"t"cp,1,dos\n`, /line 5: text follows a closing quote/],
   ["an ambiguous comma", "a;b\n1,234;x\n", /line 2: the comma in "1,234"/],
   ["UTF-16", Buffer.from(CLEAN, "utf16le"), /not UTF-8/],
+  ["a header further down", `${"1,2,3\n".repeat(100)}a,b,label\n1,2,3\n`, /line 101/],
   ["a zip archive", "PK\x03\x04\0\0", /zip archive/],
   ["an empty file", "", /is empty/],
   ["cut-off gzip", gzipSync(CLEAN).subarray(0, 60), /cut off/],

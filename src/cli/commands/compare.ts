@@ -8,13 +8,13 @@ import { readTrainingTable } from "../../learn/prepare.ts";
 import { parseAssignments } from "../../learn/settings.ts";
 import { CRITERION_NAMES } from "../../metrics/scores.ts";
 import { readTable } from "../../table/read-table.ts";
-import { checkOutput } from "../check-output.ts";
-import { addReportFlags, present, type ReportFlags, share } from "../report-flags.ts";
+import { addReportFlags, checkReportOutputs, present, type ReportFlags } from "../report-flags.ts";
 import { interruptibleOptions } from "../terminal.ts";
 import {
   addFitFlags,
   addTableFlags,
   repeated,
+  share,
   type TrainingFlags,
   trainingOptions,
   wholeNumber,
@@ -45,7 +45,7 @@ function candidatesOf({ learners = [DEFAULT_LEARNER], set = [], grid = [], ...fl
 }
 
 async function compare(tables: string[], flags: Flags): Promise<void> {
-  if (flags.report !== undefined) await checkOutput(flags.report, [...tables, ...(flags.test ?? [])]);
+  await checkReportOutputs(flags, [...tables, ...(flags.test ?? [])]);
   const learners = await candidatesOf(flags);
   const options = { ...flags, ...trainingOptions(flags), ...interruptibleOptions(), learners };
   // A split by time finds its column among those that training would skip.
@@ -58,7 +58,7 @@ async function compare(tables: string[], flags: Flags): Promise<void> {
 
 export default function define(command: Command): void {
   const splitHelp =
-    "stratified (default) keeps copies of a row together, random does not, family leaves out one at a time";
+    "stratified (default) keeps copies of a row together, and random does not; file and family leave out one at a time";
   command
     .argument("<table...>", "labelled tables or folders of them, read as one")
     .option("--learners <list>", `like "forest(trees=50),boosting"; from ${learnerNames().join(", ")}`, repeated)

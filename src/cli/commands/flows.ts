@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { Network } from "../../core/address.ts";
+import { type FlowTimeouts, timeoutsOf } from "../../core/flow-timeouts.ts";
 import { countOf, formatCount } from "../../core/format-count.ts";
 import { jsonLine } from "../../core/json-line.ts";
 import type { InputSettings } from "../../input/input-settings.ts";
@@ -12,9 +13,10 @@ import { checkOutput } from "../check-output.ts";
 import { collectRanges } from "../detect-settings.ts";
 import { addRecordFlags, withFollowed } from "../record-flags.ts";
 import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
+import { addTimeoutFlags } from "../timeout-flags.ts";
 import { describeRead, formatLosses } from "../views/incidents.ts";
 
-interface Flags extends Pick<WriteFlowsOptions, "profile" | "labels" | "maxFlows">, InputSettings {
+interface Flags extends Pick<WriteFlowsOptions, "profile" | "labels" | "maxFlows">, FlowTimeouts, InputSettings {
   output?: string;
   home?: string[];
   proxies?: string[];
@@ -44,7 +46,8 @@ function describe(summary: FlowsSummary): string {
 
 async function run(named: string[], given: Flags): Promise<void> {
   const [inputs, { home, proxies, json, output, profile, labels, maxFlows, ...settings }] = withFollowed(named, given);
-  const flags = { output, profile, labels, maxFlows, ...inputOptions(settings) };
+  const timeouts = timeoutsOf(given);
+  const flags = { output, profile, labels, maxFlows, ...timeouts, ...inputOptions(settings) };
   const toFile = flags.output !== undefined && flags.output !== "-";
   if (flags.output && toFile)
     await checkOutput(flags.output, [...inputs, flags.follow ?? [], flags.labels ?? []].flat());
@@ -57,6 +60,8 @@ async function run(named: string[], given: Flags): Promise<void> {
   });
   if (json && toFile) printResult(jsonLine(summary));
   else printNotice(describe(summary));
+  if (timeouts)
+    printNotice("Give weir train the same timeouts, so that weir detect meters as these rows were metered.");
 }
 
 export default function define(command: Command): void {
@@ -71,5 +76,5 @@ export default function define(command: Command): void {
     .option("--proxies <cidr>", "with http and logins, believe these proxies' forwarded-for addresses", collectRanges)
     .option("--max-flows <count>", `flows held at once (default: ${DEFAULT_MAX_FLOWS})`, Number)
     .option("--json", "rows as JSON Lines; with -o, the summary as JSON");
-  addRecordFlags(command).action(run);
+  addRecordFlags(addTimeoutFlags(command)).action(run);
 }

@@ -4,12 +4,12 @@ import { peekInput } from "../../core/input.ts";
 import { jsonLine } from "../../core/json-line.ts";
 import { isCapture } from "../../input/packets/formats/recognise.ts";
 import { startsLikeModel } from "../../model/container.ts";
+import type { LabelChoice } from "../../table/label-rules.ts";
 import { printResult, terminalOptions } from "../terminal.ts";
+import { addLabelFlags } from "../training-flags.ts";
 
-interface Flags {
+interface Flags extends LabelChoice {
   json?: boolean;
-  label?: string;
-  normal?: string;
 }
 
 type Inspection = Promise<[description: object, text: string]>;
@@ -30,7 +30,7 @@ async function inspectModel(path: string): Inspection {
 async function inspectTable(inputs: string[], flags: Flags): Inspection {
   const { readTable } = await import("../../table/read-table.ts");
   const { describeTable } = await import("../../table/describe-table.ts");
-  const description = describeTable(await readTable(inputs, terminalOptions()), flags);
+  const description = describeTable(await readTable(inputs, terminalOptions()), { ...flags, ...terminalOptions() });
   return [description, (await import("../views/table.ts")).formatTable(description)];
 }
 
@@ -45,10 +45,8 @@ async function inspect(inputs: string[], flags: Flags): Inspection {
 }
 
 export default function define(command: Command): void {
-  command
-    .argument("<file...>", "a model, or captures or tables (or folders of them) to describe as one")
-    .option("--label <column>", "a table's class column (default: found by its name)")
-    .option("--normal <label>", 'the label that means "no attack" (default: found by its name)')
+  command.argument("<file...>", "a model, or captures or tables (or folders of them) to describe as one");
+  addLabelFlags(command)
     .option("--json", "print JSON")
     .action(async (inputs: string[], flags: Flags) => {
       const [description, text] = await inspect(inputs, flags);

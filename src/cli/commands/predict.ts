@@ -1,14 +1,26 @@
 import type { Command } from "commander";
-import { predictFiles, predictionTable } from "../../learn/apply.ts";
+import { type ApplyOptions, predictFiles, predictionTable } from "../../learn/apply.ts";
 import { loadModel } from "../../model/model-file.ts";
 import { writeTable } from "../../table/write/write-table.ts";
 import { checkOutput } from "../check-output.ts";
 import { terminalOptions } from "../terminal.ts";
+import { addOriginFlag, listed } from "../training-flags.ts";
 
-interface Flags {
+interface Flags extends ApplyOptions {
   output?: string;
   probabilities?: boolean;
+  attackScore?: boolean;
   json?: boolean;
+}
+
+async function predict(modelPath: string, tables: string[], flags: Flags): Promise<void> {
+  const { output, probabilities, attackScore, json } = flags;
+  if (output !== undefined && output !== "-") await checkOutput(output, [modelPath, ...tables]);
+  const predictions = await predictFiles(await loadModel(modelPath), tables, { ...flags, ...terminalOptions() });
+  await writeTable(predictionTable(predictions, probabilities, attackScore), {
+    output,
+    format: json ? "jsonl" : undefined,
+  });
 }
 
 export default function define(command: Command): void {
@@ -17,10 +29,7 @@ export default function define(command: Command): void {
     .argument("<table...>", "tables or folders of them, read as one")
     .option("-o, --output <file>", "CSV, JSON Lines or Parquet, by its ending (default: CSV on standard output)")
     .option("--probabilities", "add a column for each class")
-    .option("--json", "print JSON Lines")
-    .action(async (modelPath: string, tables: string[], { output, probabilities, json }: Flags) => {
-      if (output !== undefined && output !== "-") await checkOutput(output, [modelPath, ...tables]);
-      const predictions = await predictFiles(await loadModel(modelPath), tables, terminalOptions());
-      await writeTable(predictionTable(predictions, probabilities), { output, format: json ? "jsonl" : undefined });
-    });
+    .option("--attack-score", "add the column attack_score, higher for likelier attacks")
+    .option("--keep <columns>", "copy these columns of the table into the output", listed);
+  addOriginFlag(command).option("--json", "print JSON Lines").action(predict);
 }

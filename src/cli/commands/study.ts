@@ -1,7 +1,6 @@
 import { Argument, type Command, Option } from "commander";
 import { runStudy, STUDY_NAMES, type StudyOptions } from "../../studies/run-study.ts";
-import { checkOutput } from "../check-output.ts";
-import { addReportFlags, present, type ReportFlags } from "../report-flags.ts";
+import { addReportFlags, checkReportOutputs, present, type ReportFlags } from "../report-flags.ts";
 import { interruptibleOptions } from "../terminal.ts";
 import { addSeedFlags } from "../training-flags.ts";
 
@@ -11,7 +10,7 @@ interface Flags extends ReportFlags, Pick<StudyOptions, "data" | "seed" | "threa
 }
 
 async function study(name: string, flags: Flags): Promise<void> {
-  if (flags.report !== undefined) await checkOutput(flags.report, [flags.data]);
+  await checkReportOutputs(flags, [flags.data]);
   const size = flags.quick ? "quick" : flags.full ? "full" : "default";
   const { report, ...result } = await runStudy(name, { ...flags, ...interruptibleOptions(), size });
   await present(result, report, flags);

@@ -4,10 +4,11 @@ import { jsonLine } from "../../core/json-line.ts";
 import { printable } from "../../core/printable.ts";
 import { DEFAULT_LEARNER, learnerNames, loadLearner } from "../../learn/learners.ts";
 import { trainFiles } from "../../learn/train.ts";
-import { describeModel } from "../../model/describe-model.ts";
+import { describeModel, describeThreshold } from "../../model/describe-model.ts";
 import { saveModel } from "../../model/model-file.ts";
 import { checkOutput } from "../check-output.ts";
 import { interruptibleOptions, printResult } from "../terminal.ts";
+import { addTimeoutFlags } from "../timeout-flags.ts";
 import { addFitFlags, addTableFlags, type TrainingFlags, trainingOptions } from "../training-flags.ts";
 
 interface Flags extends TrainingFlags {
@@ -22,10 +23,11 @@ async function train(tables: string[], flags: Flags): Promise<void> {
   const { learner, rows } = model.provenance;
   const size = `${formatCount(rows)} rows, ${model.columns.length} columns and ${model.classes.length} classes`;
   const label = model.labelling ? ` of "${model.labelling.column}"` : "";
+  const threshold = model.threshold ? ` It flags ${describeThreshold(model.threshold)}.` : "";
   printResult(
     flags.json
       ? jsonLine({ output: flags.output, ...describeModel(model) })
-      : printable(`Wrote ${flags.output}: ${learner} on ${size}${label}.`),
+      : printable(`Wrote ${flags.output}: ${learner} on ${size}${label}.${threshold}`),
   );
 }
 
@@ -42,5 +44,8 @@ export default async function define(command: Command): Promise<void> {
     .argument("<table...>", "labelled tables or folders of them, read as one")
     .requiredOption("-o, --output <model>", "the model file to write")
     .option("--learner <name>", `${learnerNames().join(", ")} (default: ${DEFAULT_LEARNER})`);
-  addFitFlags(addTableFlags(command)).option("--json", "print JSON").addHelpText("after", helpText).action(train);
+  addTimeoutFlags(addFitFlags(addTableFlags(command)), ", as given to weir flows")
+    .option("--json", "print JSON")
+    .addHelpText("after", helpText)
+    .action(train);
 }

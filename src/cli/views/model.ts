@@ -1,4 +1,4 @@
-import { type ModelDescription, trainingFacts } from "../../model/describe-model.ts";
+import { assignments, describeThreshold, type ModelDescription, trainingFacts } from "../../model/describe-model.ts";
 import { formatColumns } from "./columns.ts";
 
 /** The least importance that does not print as 0.0%. */
@@ -10,8 +10,10 @@ export function formatModel(model: ModelDescription): string {
     ...trainingFacts(model),
     ["Data set", model.dataSet ?? ""],
     ["Profile", model.profile ?? ""],
+    ["Timeouts (s)", assignments(model.timeouts)],
     ["Classes", model.classes.join(", ")],
     ["Normal class", model.normalClass ?? ""],
+    ["Threshold", model.threshold ? describeThreshold(model.threshold) : ""],
   ];
   const shown = model.columns.filter(({ importance = 1 }) => importance >= LEAST_SHOWN);
   const hidden = model.columns.length - shown.length;

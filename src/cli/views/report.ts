@@ -6,6 +6,7 @@ import { formatColumns } from "./columns.ts";
 const MAX_MATRIX_CLASSES = 10;
 
 function formatPart(part: ReportPart): string | undefined {
+  if ("pageOnly" in part && part.pageOnly) return undefined;
   switch (part.type) {
     case "text":
     case "caution":
@@ -13,9 +14,9 @@ function formatPart(part: ReportPart): string | undefined {
     case "figures":
       return formatColumns([part.figures.map(([label]) => label), part.figures.map(([, value]) => value)]);
     case "table":
-      return part.pageOnly ? undefined : formatColumns([part.head, ...part.rows]);
+      return formatColumns([part.head, ...part.rows]);
     case "matrix": {
-      if (part.pageOnly || part.classes.length > MAX_MATRIX_CLASSES) return undefined;
+      if (part.classes.length > MAX_MATRIX_CLASSES) return undefined;
       const rows = part.counts.map((counts, at) => [part.classes[at], ...counts.map(String)]);
       return formatColumns([["True \\ predicted", ...part.classes], ...rows]);
     }

@@ -13,6 +13,7 @@ function facts(table: TableDescription): string[][] {
     ["Size", `${formatCount(table.rows)} rows, ${table.columns.length} columns`],
     ["Data set", table.dataSet ?? ""],
     ["Flow profile", table.profile ?? ""],
+    ["Units", table.units ?? ""],
     ["Label", table.label ?? "none found; name one with --label"],
     ["Normal class", table.normalClass ?? ""],
     ["Repeated rows", ofRows(table.repeatedRows)],

@@ -2,7 +2,7 @@ import { SECOND } from "../../core/time.ts";
 import type { RecordFormat } from "../../input/records/flow-record.ts";
 import type { Model } from "../../model/model.ts";
 import { MeteredFlows } from "../../traffic/meter/metered-flows.ts";
-import { copyRecord, FLOW_FIELDS, FLOW_TIMEOUT, FlowRecords } from "../../traffic/meter/record.ts";
+import { copyRecord, FLOW_FIELDS, FlowRecords } from "../../traffic/meter/record.ts";
 import type { MeteredFlow } from "../../traffic/observation.ts";
 import { fullestFlow } from "../../traffic/records/record-flows.ts";
 import type { Detector, DetectorContext } from "../detector.ts";
@@ -11,7 +11,7 @@ import { FlowScorer } from "./flow-scorer.ts";
 
 const BATCH_FLOWS = 4096;
 /** A flow is judged up to a timeout after its last packet, so an incident waits that long and a minute more. */
-const QUIET = FLOW_TIMEOUT + 60 * SECOND;
+const quietOf = ({ profile }: FlowScorer): number => profile.flowTimeout + 60 * SECOND;
 
 /** Runs a model trained on any flow profile: meters with that profile, and groups flagged flows into findings. */
 export class FlowModelDetector implements Detector {
@@ -19,7 +19,7 @@ export class FlowModelDetector implements Detector {
   readonly flows: MeteredFlows;
   judged = 0;
   private scorer: FlowScorer;
-  private readonly findings = new FlowFindings(QUIET);
+  private readonly findings: FlowFindings;
   private readonly batch = FlowRecords.ofSize(BATCH_FLOWS);
   /** The kinds of flow record that have come. */
   private readonly formats = new Set<RecordFormat>();
@@ -29,6 +29,7 @@ export class FlowModelDetector implements Detector {
 
   constructor(private readonly context: DetectorContext) {
     this.scorer = new FlowScorer(context.model);
+    this.findings = new FlowFindings(quietOf(this.scorer));
     const onFormat = (format: RecordFormat): void => {
       if (!this.formats.has(format)) this.scorer.requireValues(fullestFlow(format), format);
       this.formats.add(format);
@@ -65,6 +66,6 @@ export class FlowModelDetector implements Detector {
     const findings = this.findings.find(this.scorer, this.batch, this.waiting, this.now);
     this.judged += this.waiting;
     this.waiting = 0;
-    for (const finding of findings) this.context.report({ ...finding, quiet: QUIET });
+    for (const finding of findings) this.context.report({ ...finding, quiet: quietOf(this.scorer) });
   }
 }

@@ -3,7 +3,7 @@ import { featureRow } from "../../incidents/finding.ts";
 import type { FeatureRow } from "../../incidents/incident.ts";
 import { bindColumns } from "../../model/encoding.ts";
 import type { Model } from "../../model/model.ts";
-import { likeliestClasses } from "../../model/predict.ts";
+import { decideClasses } from "../../model/predict.ts";
 import type { Features } from "../../model/predictor.ts";
 import { categoryKey } from "../../table/cells.ts";
 import { listNames } from "../../table/column-names.ts";
@@ -53,7 +53,7 @@ export class FlowScorer {
   private encoded = new Float32Array();
 
   constructor(private readonly model: Model) {
-    const profile = findFlowProfile(model.profile);
+    const profile = findFlowProfile(model.profile, model.timeouts);
     this.places = Int32Array.from(bindFeatures(model, profile));
     if (!profile) {
       const choices = FLOW_PROFILES.join(", ");
@@ -102,7 +102,7 @@ export class FlowScorer {
     const { classes, predictor } = this.model;
     const probabilities = predictor.predict(this.encode(fields, count));
     const flagged: FlaggedFlow[] = [];
-    likeliestClasses(probabilities, classes.length).forEach((predicted, row) => {
+    decideClasses(this.model, probabilities).forEach((predicted, row) => {
       if (predicted === this.normal) return;
       const score = 1 - probabilities[row * classes.length + this.normal];
       flagged.push({ at: row * FLOW_FIELDS, kind: classes[predicted], score });

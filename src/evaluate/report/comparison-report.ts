@@ -1,5 +1,4 @@
 import { formatCount } from "../../core/format-count.ts";
-import type { Spread } from "../../metrics/spread.ts";
 import { fileNames } from "../../model/describe-model.ts";
 import { type Comparison, type ComparisonEntry, CRITERION_FIGURES } from "../comparison.ts";
 import { FIGURE_NAMES, type FigureName } from "../figures.ts";
@@ -7,12 +6,13 @@ import {
   classTable,
   confusionPlot,
   curvePlots,
-  decimal,
+  formatFigure,
   historyPlots,
   importancePlots,
   type NamedCurve,
   percent,
 } from "./parts.ts";
+import { foldTable, intervalParts, splitFigure, unsupportedRates } from "./precision-parts.ts";
 import type { LinePlot, Report, ReportPart, ReportSection, SpreadPlot, TablePart, TextPart } from "./report.ts";
 
 const USUAL_FIGURES: FigureName[] = ["accuracy", "macroF1", "mcc", "detectionRate", "falseAlarmRate", "fitSeconds"];
@@ -29,35 +29,33 @@ const SPLIT_WORDS = {
   stratified: "stratified, with copies of a row kept together",
   random: "stratified at random",
   time: "each tested on rows later than its training rows",
+  order: "each tested on rows that follow its training rows in the files",
+  file: "each tested on files that it was not trained on",
   grouped: "with each group kept together",
   family: "each leaving out one attack family, scored as attack against normal",
   "test-table": "tested on a separate table",
 };
 
-export function formatFigure(figure: FigureName, value: number): string {
-  if (figure === "features") return `${Number(value.toFixed(1))}`;
-  if (figure.endsWith("Seconds")) return decimal(value, figure === "fitSeconds" ? 2 : 3);
-  return /accuracy|rate/i.test(figure) ? percent(value) : decimal(value);
-}
-
-function formatSpread(figure: FigureName, { mean, deviation, values }: Spread): string {
+/** A mean has its deviation beside it. A pooled figure has none. */
+function formatCell(figure: FigureName, { figures, estimates }: ComparisonEntry, pooled: boolean): string {
+  const [{ value }, { deviation, values }] = [estimates[figure], figures[figure]];
   const isScore = figure !== "features" && !figure.endsWith("Seconds");
-  const shown = isScore && values.length > 1 && !Number.isNaN(mean) ? [mean, deviation] : [mean];
-  return shown.map((value) => formatFigure(figure, value)).join(" ± ");
+  const shown = isScore && !pooled && values.length > 1 && !Number.isNaN(value) ? [value, deviation] : [value];
+  return shown.map((part) => formatFigure(figure, part)).join(" ± ");
 }
 
 export function describeSplits({ rows, splits, split }: Comparison): string {
   return `${formatCount(rows)} rows; ${splits.length} split${splits.length > 1 ? "s" : ""}, ${SPLIT_WORDS[split]}`;
 }
 
-/** Each entry's mean and standard deviation over the splits, with the majority baseline last. */
+/** Each entry's figures, as means over the splits or pooled, with the majority baseline last. */
 export function comparisonTable(comparison: Comparison, wanted: readonly FigureName[] = USUAL_FIGURES): TablePart {
   const entries = [...comparison.entries, comparison.baseline];
   const shown = wanted.filter((figure) => entries.some(({ figures }) => !Number.isNaN(figures[figure].mean)));
   return {
     type: "table",
     head: ["Learner", ...shown.map((figure) => FIGURE_NAMES[figure])],
-    rows: entries.map(({ name, figures }) => [name, ...shown.map((figure) => formatSpread(figure, figures[figure]))]),
+    rows: entries.map((entry) => [entry.name, ...shown.map((figure) => formatCell(figure, entry, comparison.pooled))]),
     highlight: entries.findIndex(({ name }) => name === comparison.best),
   };
 }
@@ -117,10 +115,13 @@ export function omissionRemarks({ splits, split, failures }: Comparison): TextPa
   return parts;
 }
 
-function remarks({ splits, entries, best, criterion }: Comparison): TextPart[] {
+function remarks({ split, splits, pooled, binary, entries, best, criterion }: Comparison): TextPart[] {
   const parts: TextPart[] = [];
   const say = (type: TextPart["type"], text: string) => parts.push({ type, text });
-  if (splits.length > 1) say("text", "Cells are the mean and standard deviation over the splits.");
+  if (pooled) say("text", "The folds are unequal in size or in kind, so cells are pooled over all test rows.");
+  else if (splits.length > 1) say("text", "Cells are the mean and standard deviation over the splits.");
+  if (binary && split !== "family")
+    say("text", "An anomaly is no named attack, so all are scored as attack against normal.");
   if (entries.length > 1) say("text", `Best by ${FIGURE_NAMES[CRITERION_FIGURES[criterion]]}: ${best}.`);
   if (entries.some(({ point }) => Object.keys(point).length > 0)) {
     say("caution", "The best of a grid is chosen on these test rows, which flatters it; --nested tunes without them.");
@@ -136,7 +137,7 @@ function familyParts({ splits, entries }: Comparison): ReportPart[] {
       name,
       formatCount(split.familyRows ?? 0),
       percent(figures.detectionRate.values[at]),
-      percent(figures.falseAlarmRate.values[at]),
+      splitFigure("falseAlarmRate", figures.falseAlarmRate.values[at], split),
     ]),
   );
   return [{ type: "table", head: ["Family left out", "Learner", "Its rows", "Detection", "False alarms"], rows }];
@@ -147,11 +148,12 @@ export function entryCurves(entries: readonly ComparisonEntry[]): NamedCurve[] {
   return entries.flatMap(({ name, pooled }) => (pooled.curves.length === 1 ? [[name, pooled.curves[0]] as const] : []));
 }
 
-function recallTables(curves: readonly NamedCurve[]): TablePart[] {
+function recallTables(curves: readonly NamedCurve[]): ReportPart[] {
   if (curves.length === 0) return [];
   const limits = curves[0][1].atFalseAlarmRates.map(({ limit }) => `Recall at ${percent(limit)} false alarms`);
+  const notes = unsupportedRates(curves[0][1]).map((note) => ({ ...note, pageOnly: true }));
   const rows = curves.map(([name, curve]) => [name, ...curve.atFalseAlarmRates.map(({ recall }) => percent(recall))]);
-  return [{ type: "table", head: ["Learner", ...limits], rows, pageOnly: true }];
+  return [{ type: "table", title: "Recall", head: ["Learner", ...limits], rows, pageOnly: true }, ...notes];
 }
 
 function bestSection({ name, pooled, importances }: ComparisonEntry): ReportSection {
@@ -162,10 +164,11 @@ function bestSection({ name, pooled, importances }: ComparisonEntry): ReportSect
 export function comparisonReport(comparison: Comparison): Report {
   const { source, split, splits, entries, criterion } = comparison;
   const figure = CRITERION_FIGURES[criterion];
-  const ranked = entries.toSorted((a, b) => b.figures[figure].mean - a.figures[figure].mean);
+  const ranked = entries.toSorted((a, b) => b.estimates[figure].value - a.estimates[figure].value);
   const leaders = ranked.slice(0, MAX_CURVES);
   const curves = entryCurves(leaders);
-  const further = { ...comparisonTable(comparison, FURTHER_FIGURES), pageOnly: true };
+  const showsFolds = split !== "family" && (comparison.pooled || ["time", "order", "file"].includes(split));
+  const further = { ...comparisonTable(comparison, FURTHER_FIGURES), title: "Further results", pageOnly: true };
   const spreads = [figure, figure === "macroF1" ? "mcc" : "macroF1"] as const;
   const sweeps = numericSettings(comparison).flatMap((setting) =>
     [figure, "fitSeconds" as const].map((shown) => sweepPlot(comparison, setting, shown)),
@@ -175,6 +178,8 @@ export function comparisonReport(comparison: Comparison): Report {
     subtitle: describeSplits(comparison),
     sections: [
       { parts: [comparisonTable(comparison), ...remarks(comparison), ...omissionRemarks(comparison), further] },
+      { heading: "Each split", parts: showsFolds ? [foldTable(comparison)] : [] },
+      { heading: "95% confidence intervals", parts: intervalParts(comparison) },
       { heading: "Families that the model never saw", parts: split === "family" ? familyParts(comparison) : [] },
       { heading: "Spread", parts: splits.length > 1 ? spreads.map((shown) => spreadPlot(comparison, shown)) : [] },
       { heading: "Settings", parts: sweeps },

@@ -1,9 +1,21 @@
 import { formatCount } from "../../core/format-count.ts";
-import { fileNames, trainingFacts } from "../../model/describe-model.ts";
+import { NO_INTERVAL } from "../../metrics/intervals.ts";
+import { describeThreshold, fileNames, trainingFacts } from "../../model/describe-model.ts";
 import { listNames } from "../../table/column-names.ts";
 import type { Evaluation } from "../evaluate-model.ts";
-import { classTable, confusionPlot, curvePlots, decimal, historyPlots, importancePlots, percent } from "./parts.ts";
-import type { FiguresPart, Report, TablePart, TextPart } from "./report.ts";
+import { assessedFigures, FIGURE_NAMES, INTERVAL_FIGURES } from "../figures.ts";
+import {
+  classTable,
+  confusionPlot,
+  curvePlots,
+  decimal,
+  formatFigure,
+  historyPlots,
+  importancePlots,
+  percent,
+} from "./parts.ts";
+import { formatInterval, unsupportedRates } from "./precision-parts.ts";
+import type { FiguresPart, Report, ReportPart, TablePart, TextPart } from "./report.ts";
 
 function overlap({ seenInTraining: seen, rows }: Evaluation): TextPart {
   if (!seen) return { type: "text", text: "The model cannot tell which of these rows it was trained on." };
@@ -14,8 +26,9 @@ function overlap({ seenInTraining: seen, rows }: Evaluation): TextPart {
 }
 
 function remarks(evaluation: Evaluation): TextPart[] {
-  const { unseenClasses, perClass, scoredBy, model, dataSet, detection } = evaluation;
+  const { unseenClasses, perClass, scoredBy, model, dataSet, detection, threshold } = evaluation;
   const parts = [overlap(evaluation)];
+  if (threshold) parts.push({ type: "text", text: `The model flags ${describeThreshold(threshold)}.` });
   if (scoredBy === "families") {
     const across = model.dataSet === dataSet ? "" : `Trained on ${model.dataSet} and tested on ${dataSet}. `;
     parts.push({ type: "text", text: `${across}Classes are scored by attack family.` });
@@ -58,25 +71,33 @@ function detectionFigures({ detection, curves, rocArea, averagePrecision }: Eval
   return figures.length > 0 ? [{ type: "figures", figures }] : [];
 }
 
-function thresholdTables({ curves }: Evaluation): TablePart[] {
+function thresholdTables({ curves }: Evaluation): ReportPart[] {
   if (curves.length !== 1) return [];
-  const rows = curves[0].atFalseAlarmRates.map(({ limit, recall, precision, threshold }) => [
-    percent(limit),
-    percent(recall),
-    ...(recall > 0 ? [decimal(precision), decimal(threshold, 6)] : ["-", "-"]),
+  const rows = curves[0].atFalseAlarmRates
+    .filter(({ recall }) => !Number.isNaN(recall))
+    .map(({ limit, recall, precision, threshold }) => [
+      percent(limit),
+      percent(recall),
+      ...(recall > 0 ? [decimal(precision), decimal(threshold, 6)] : ["-", "-"]),
+    ]);
+  const head = ["False alarms at most", "Recall", "Precision", `Probability of ${curves[0].positive} from`];
+  const tables: TablePart[] = rows.length > 0 ? [{ type: "table", title: "Recall", head, rows }] : [];
+  return [...tables, ...unsupportedRates(curves[0])];
+}
+
+function intervalTable(evaluation: Evaluation): TablePart {
+  const values = assessedFigures(evaluation);
+  const rows = INTERVAL_FIGURES.filter((figure) => !Number.isNaN(values[figure])).map((figure) => [
+    FIGURE_NAMES[figure],
+    formatFigure(figure, values[figure]),
+    formatInterval(figure, evaluation.intervals[figure] ?? NO_INTERVAL),
   ]);
-  return [
-    {
-      type: "table",
-      head: ["False alarms at most", "Recall", "Precision", `Probability of ${curves[0].positive} from`],
-      rows,
-    },
-  ];
+  return { type: "table", head: ["Figure", "Value", "Interval"], rows };
 }
 
 function modelTable({ model }: Evaluation): TablePart {
   const rows = trainingFacts(model).filter(([, text]) => text !== "");
-  return { type: "table", head: ["Learner", model.learner], rows, pageOnly: true };
+  return { type: "table", title: "Settings", head: ["Learner", model.learner], rows, pageOnly: true };
 }
 
 export function evaluationReport(evaluation: Evaluation): Report {
@@ -91,6 +112,7 @@ export function evaluationReport(evaluation: Evaluation): Report {
         heading: detection ? "Attack against normal" : "Each class against the rest",
         parts: [...detectionFigures(evaluation), ...plots, ...thresholdTables(evaluation)],
       },
+      { heading: "95% confidence intervals", parts: [intervalTable(evaluation)] },
       { heading: "Classes", parts: [classTable(evaluation, unseenClasses), confusionPlot(evaluation)] },
       {
         heading: "The model",

@@ -1,14 +1,21 @@
 import { formatCount } from "../../core/format-count.ts";
 import type { Assessment, CurveAssessment } from "../assessment.ts";
 import type { FeatureImportance, TrainingHistory } from "../evaluate-model.ts";
+import type { FigureName } from "../figures.ts";
 import type { BarPlot, LinePlot, LineSeries, MatrixPlot, TablePart } from "./report.ts";
 
 const SHOWN_FEATURES = 20;
 /** The end of the ROC curve that decides whether a detector is usable is too thin to see on a plain axis. */
-const LOW_RATES = [1e-4, 1] as const;
+const LOWEST_RATE = 1e-4;
 
 export const decimal = (value: number, digits = 4): string => (Number.isNaN(value) ? "-" : value.toFixed(digits));
 export const percent = (share = NaN): string => (Number.isNaN(share) ? "-" : `${(100 * share).toFixed(2)}%`);
+
+export function formatFigure(figure: FigureName, value: number): string {
+  if (figure === "features") return `${Number(value.toFixed(1))}`;
+  if (figure.endsWith("Seconds")) return decimal(value, figure === "fitSeconds" ? 2 : 3);
+  return /accuracy|rate/i.test(figure) ? percent(value) : decimal(value);
+}
 
 export type NamedCurve = readonly [name: string, curve: CurveAssessment];
 
@@ -23,7 +30,7 @@ export function classTable({ perClass, detection }: Assessment, unseen: readonly
       ...(detection ? [percent(flagged)] : []),
     ]);
   const head = ["Class", "Rows", "Precision", "Recall", "F1", "ROC area", ...(detection ? ["Flagged"] : [])];
-  return { type: "table", head, rows };
+  return { type: "table", title: "Scores", head, rows };
 }
 
 export function confusionPlot({ perClass, confusion }: Assessment, title = "Confusion matrix"): MatrixPlot {
@@ -43,7 +50,8 @@ export function curvePlots(curves: readonly NamedCurve[]): LinePlot[] {
   }));
   const chance: LineSeries = { name: "chance", dashed: true, points: [0, 1].map((x) => ({ x, y: x })) };
   const unit = (label: string) => ({ label, domain: [0, 1] as const });
-  const low = { label: "False-alarm rate", domain: LOW_RATES, log: true };
+  const lowest = Math.min(0.1, Math.max(LOWEST_RATE, 1 / curves[0][1].negatives));
+  const low = { label: "False-alarm rate", domain: [lowest, 1] as const, log: true };
   const [type, y] = ["lines", unit("Recall")] as const;
   return [
     { type, title: "ROC curve", x: unit("False-alarm rate"), y, series: [...roc, chance] },

@@ -11,12 +11,13 @@ export interface ReportSection {
 }
 
 export type ReportPart = TextPart | FiguresPart | TablePart | PlotPart;
-export type PlotPart = LinePlot | BarPlot | SpreadPlot | MatrixPlot;
+export type PlotPart = LinePlot | BarPlot | SpreadPlot | SwarmPlot | MatrixPlot;
 
 export interface TextPart {
   /** A caution is something that changes how the figures should be read. */
   readonly type: "text" | "caution";
   readonly text: string;
+  readonly pageOnly?: boolean;
 }
 
 /** A row of headline figures. */
@@ -27,6 +28,8 @@ export interface FiguresPart {
 
 export interface TablePart {
   readonly type: "table";
+  /** Names its files when it is exported. */
+  readonly title?: string;
   readonly head: readonly string[];
   readonly rows: readonly (readonly string[])[];
   /** The index of a row to emphasise. */
@@ -72,6 +75,17 @@ export interface SpreadPlot {
   readonly title: string;
   readonly label: string;
   readonly rows: readonly { readonly name: string; readonly values: readonly number[] }[];
+}
+
+/** A dot for each value of a row, piled up where they crowd, and coloured by a `rank` from 0 to 1 if it has one. */
+export interface SwarmPlot {
+  readonly type: "swarm";
+  readonly title: string;
+  readonly label: string;
+  readonly rows: readonly {
+    readonly name: string;
+    readonly dots: readonly { readonly value: number; readonly rank?: number }[];
+  }[];
 }
 
 /** Counts by true and predicted class, shaded by each cell's share of its row. */

@@ -2,13 +2,16 @@ import type { LineSeries } from "./report.ts";
 
 const PALETTE = ["#2f7ed8", "#e8833a", "#2aa876", "#d1477a", "#8a63d2", "#c9a400", "#22a7bd", "#9c6b4e", "#7f9a1e"];
 
+/** Plots use these as they are, so that they also stand alone. Both suit a light page and a dark one. */
+export const [ACCENT, WRONG, NEUTRAL] = [PALETTE[0], "#dd4f43", "#8b95a1"];
+
 export function seriesColour(series: readonly LineSeries[], at: number): string {
-  return series[at].dashed ? "#8b95a1" : PALETTE[at % PALETTE.length];
+  return series[at].dashed ? NEUTRAL : PALETTE[at % PALETTE.length];
 }
 
 export const STYLE = `
 :root { color-scheme: light dark; --page: #f5f6f8; --card: #fff; --ink: #18212c; --soft: #5b6675; --line: #e1e5ea;
-  --accent: #2f7ed8; --wrong: #dd4f43; --caution: #fff5dd }
+  --accent: ${ACCENT}; --caution: #fff5dd }
 @media (prefers-color-scheme: dark) {
   :root { --page: #11161c; --card: #1a212a; --ink: #e5eaf0; --soft: #98a4b3; --line: #2b3541; --caution: #372e16 }
 }
@@ -37,16 +40,21 @@ th, td { padding: 6px 10px; text-align: left; unicode-bidi: isolate }
 thead th { color: var(--soft); font-size: 13px; font-weight: 600; vertical-align: bottom }
 tbody tr { border-top: 1px solid var(--line) }
 .number { text-align: right }
-td.number { white-space: nowrap }
+td:not(.number), thead th:first-child { overflow-wrap: anywhere; min-width: 7em }
 .highlight { background: color-mix(in srgb, var(--accent) 10%, transparent); font-weight: 600 }
-.matrix { width: auto; margin: auto; font-size: 13px }
-.matrix tbody th { text-align: right; font-weight: 500; white-space: nowrap }
-.matrix thead th, .matrix td { padding: 6px; text-align: center }
-.matrix td { min-width: 44px; border: 1px solid var(--line) }
-.matrix tbody tr { border: 0 }
-.matrix.many thead th + th span { writing-mode: vertical-rl; rotate: 180deg; white-space: nowrap }
 .plot { display: block; width: 100%; height: auto; font: 12px system-ui, Helvetica, Arial, sans-serif }
 .plot text { white-space: pre }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 16px; margin: 6px 0 0; padding: 0; list-style: none; font-size: 13px }
 .legend i { display: inline-block; width: 14px; height: 3px; margin-right: 6px; vertical-align: middle }
+@media print {
+  body { padding: 0; background: none; font-size: 11px }
+  section > .half { grid-column: auto }
+  figure:has(table) { break-inside: auto; grid-column: 1 / -1; overflow: visible }
+  table, thead th, .legend, dt { font-size: 9px }
+  th, td { padding: 2px 4px }
+  dl { grid-template-columns: repeat(auto-fit, minmax(90px, 1fr)) }
+  dd { font-size: 16px }
+  h2 { break-after: avoid }
+  .plot { max-height: 220mm }
+}
 `;

@@ -27,6 +27,6 @@ export default defineLearner({
       units: settings.units,
       hidden: checkedHidden(settings.hidden),
     } as const;
-    return fitNetwork(data, architecture, chosenLoss(settings, data.classCount), settings, context);
+    return fitNetwork(data, architecture, chosenLoss(settings, data), settings, context);
   },
 });

@@ -15,6 +15,6 @@ export default defineLearner({
   parameters: { filters: FILTERS_PARAMETER, hidden: hiddenParameter([32]), ...LOSS_PARAMETERS, ...TRAINING_PARAMETERS },
   async fit(data, settings, context) {
     const architecture = { type: "cnn", filters: settings.filters, hidden: checkedHidden(settings.hidden) } as const;
-    return fitNetwork(data, architecture, chosenLoss(settings, data.classCount), settings, context);
+    return fitNetwork(data, architecture, chosenLoss(settings, data), settings, context);
   },
 });

@@ -8,6 +8,6 @@ export default defineLearner({
   parameters: { hidden: hiddenParameter([50, 30, 20]), ...LOSS_PARAMETERS, ...TRAINING_PARAMETERS },
   async fit(data, settings, context) {
     const architecture = { type: "mlp", hidden: checkedHidden(settings.hidden) } as const;
-    return fitNetwork(data, architecture, chosenLoss(settings, data.classCount), settings, context);
+    return fitNetwork(data, architecture, chosenLoss(settings, data), settings, context);
   },
 });

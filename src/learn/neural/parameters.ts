@@ -1,7 +1,8 @@
 import { InputError } from "../../core/errors.ts";
 import { LIMITS } from "../../model/neural/architecture.ts";
 import { SCALING_PARAMETER } from "../../model/scaler.ts";
-import type { ParameterSchema, Settings } from "../learner.ts";
+import type { ParameterSchema, Settings, TrainingSet } from "../learner.ts";
+import { classWeights } from "../training-set.ts";
 import { NETWORK_SCALINGS } from "./inputs.ts";
 import type { LossChoice } from "./losses.ts";
 
@@ -49,6 +50,13 @@ export const LOSS_PARAMETERS = {
   loss: { type: "choice", default: "focal", choices: ["cross-entropy", "focal", "dice"], help: "what training lowers" },
   gamma: { type: "number", default: 2, min: 0, max: 20, help: "focal loss: how far easy rows are discounted" },
   alpha: { type: "numbers", default: [1], min: 0, max: 1e6, help: "focal loss: one weight, or one for each class" },
+  "alpha-power": {
+    type: "number",
+    default: 0,
+    min: 0,
+    max: 2,
+    help: "focal loss: divides each class's alpha by its share of the rows to this power",
+  },
 } as const satisfies ParameterSchema;
 
 export const FILTERS_PARAMETER = {
@@ -68,11 +76,26 @@ export function checkedHidden(hidden: readonly number[]): readonly number[] {
   throw new InputError(`the setting hidden must list up to ${LIMITS.layers} whole numbers, like 50,30,20`);
 }
 
-export function chosenLoss({ loss, gamma, alpha }: Settings<typeof LOSS_PARAMETERS>, classCount: number): LossChoice {
+/** Each class's share of the rows to the power of minus `power`, scaled so that the mean over the rows is 1. */
+function rarities(data: TrainingSet, power: number): Float64Array {
+  const totals = classWeights(data);
+  const sumOf = (exponent: number): number => totals.reduce((sum, total) => sum + (total && total ** exponent), 0);
+  return totals.map((total) => (power > 0 && total > 0 ? (total ** -power * sumOf(1)) / sumOf(1 - power) : 1));
+}
+
+export function chosenLoss(settings: Settings<typeof LOSS_PARAMETERS>, data: TrainingSet): LossChoice {
+  const [{ loss, gamma, alpha }, { classCount }] = [settings, data];
   if (loss !== "focal") return { type: loss };
   if (alpha.length !== 1 && alpha.length !== classCount) {
     throw new InputError(`the setting alpha has ${alpha.length} numbers; give 1, or ${classCount}: one for each class`);
   }
   if (!alpha.some((weight) => weight > 0)) throw new InputError("the setting alpha must have a number above 0");
-  return { type: loss, gamma, alphas: Array.from({ length: classCount }, (_, label) => alpha[label % alpha.length]) };
+  return {
+    type: loss,
+    gamma,
+    alphas: Array.from(
+      rarities(data, settings["alpha-power"]),
+      (rarity, label) => rarity * alpha[label % alpha.length],
+    ),
+  };
 }

@@ -22,29 +22,40 @@ export interface FcbfResult {
   readonly redundant: readonly Redundancy[];
 }
 
-/** Yu and Liu's fast correlation-based filter, before its threshold is applied. */
-export function fcbf(data: TrainingSet, candidates: ReadonlySet<number>): FcbfResult {
+/**
+ * Yu and Liu's fast correlation-based filter, before its threshold is applied. Gives its result at any `tolerance` for
+ * redundancy: at 0, their rule, a feature is covered by one that says as much about it as it says about the class, and
+ * at 1 only by one that says everything about it.
+ */
+export function fcbf(data: TrainingSet, candidates: ReadonlySet<number>): (tolerance: number) => FcbfResult {
   const { bins, columns, labels, classCount, counts } = binTrainingSet(data);
   const classes = { codes: labels, size: classCount };
   const variables = columns.map((codes, feature) =>
     bins[feature].categories ? { codes, size: MISSING_BIN + 1 } : discretise(codes, classes, counts),
   );
   const relevance = variables.map((variable) => symmetricUncertainty(variable, classes, counts));
-  const predominant: number[] = [];
-  const redundant: Redundancy[] = [];
+  const ranked = rankByScore(relevance).filter((feature) => candidates.has(feature));
+  const known = relevance.map(() => new Map<number, number>());
 
-  function findCover(feature: number): Redundancy | undefined {
+  function findCover(feature: number, predominant: readonly number[], tolerance: number): Redundancy | undefined {
+    const bar = relevance[feature] + tolerance * (1 - relevance[feature]) - ROUNDING;
     for (const coveredBy of predominant) {
-      const uncertainty = symmetricUncertainty(variables[feature], variables[coveredBy], counts);
-      if (uncertainty >= relevance[feature] - ROUNDING) return { feature, coveredBy, uncertainty };
+      const uncertainty =
+        known[feature].get(coveredBy) ?? symmetricUncertainty(variables[feature], variables[coveredBy], counts);
+      known[feature].set(coveredBy, uncertainty);
+      if (uncertainty >= bar) return { feature, coveredBy, uncertainty };
     }
     return undefined;
   }
 
-  for (const feature of rankByScore(relevance).filter((feature) => candidates.has(feature))) {
-    const cover = findCover(feature);
-    if (cover) redundant.push(cover);
-    else predominant.push(feature);
-  }
-  return { relevance, predominant, redundant };
+  return (tolerance) => {
+    const predominant: number[] = [];
+    const redundant: Redundancy[] = [];
+    for (const feature of ranked) {
+      const cover = findCover(feature, predominant, tolerance);
+      if (cover) redundant.push(cover);
+      else predominant.push(feature);
+    }
+    return { relevance, predominant, redundant };
+  };
 }

@@ -29,6 +29,20 @@ export const FISHER_PARAMETERS = {
 
 export const FCBF_PARAMETERS = {
   delta: { type: "number", default: 0.01, min: 0, max: 1, help: "least symmetric uncertainty with the class" },
+  redundancy: {
+    type: "number",
+    default: 0,
+    min: 0,
+    max: 1,
+    help: "redundancy to tolerate: 0 is the papers' rule, and 1 drops only exact copies",
+  },
+  keep: {
+    type: "number",
+    default: 1,
+    min: 0,
+    max: 1,
+    help: "tolerate less until at most this share of the features stays",
+  },
   rows: SVM_ROWS,
   curves: FISHER_PARAMETERS.curves,
 } as const satisfies ParameterSchema;
@@ -36,7 +50,12 @@ export const FCBF_PARAMETERS = {
 export const SELECTION_PARAMETERS = {
   fisher: FISHER_PARAMETERS,
   fcbf: FCBF_PARAMETERS,
-  "fisher-fcbf": { ...FISHER_PARAMETERS, ...FCBF_PARAMETERS },
+  "fisher-fcbf": {
+    ...FISHER_PARAMETERS,
+    ...FCBF_PARAMETERS,
+    redundancy: { ...FCBF_PARAMETERS.redundancy, default: 0.9 },
+    keep: { ...FCBF_PARAMETERS.keep, default: 0.5 },
+  },
   forest: SEARCH_PARAMETERS,
   boosting: SEARCH_PARAMETERS,
 } as const satisfies Record<SelectionMethod, ParameterSchema>;

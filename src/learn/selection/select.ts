@@ -1,6 +1,6 @@
 import type { FitContext, Settings, TrainingSet } from "../learner.ts";
 import { type GivenSettings, resolveSettings } from "../settings.ts";
-import { fcbf, type Redundancy } from "./fcbf.ts";
+import { type FcbfResult, fcbf, type Redundancy } from "./fcbf.ts";
 import { fisherScores } from "./fisher.ts";
 import {
   type FCBF_PARAMETERS,
@@ -13,6 +13,7 @@ import {
 import { type CurvePoint, rankByScore, searchPrefixes } from "./search.ts";
 import { fitQuietly, type SubsetScores, Trials } from "./trials.ts";
 
+const TOLERANCE_STEPS = 18;
 const SWEPT_DELTAS = [0, 0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5];
 
 /** Features are named by their index. */
@@ -32,6 +33,8 @@ export interface FeatureSelection {
   readonly alone?: readonly (SubsetScores & { readonly feature: number })[];
   /** FCBF: each feature's symmetric uncertainty with the class. */
   readonly relevance?: readonly number[];
+  /** FCBF: the tolerance for redundancy that it ended with. */
+  readonly redundancy?: number;
   /** FCBF: the relevant features that a kept one made needless. */
   readonly redundant?: readonly Redundancy[];
   /** FCBF: how many features each delta keeps, and with `curves` how the SVM does on them. */
@@ -52,11 +55,18 @@ async function byFisher(data: TrainingSet, settings: Settings<typeof FISHER_PARA
 async function byFcbf(
   data: TrainingSet,
   candidates: Iterable<number>,
-  { delta, curves, rows }: Settings<typeof FCBF_PARAMETERS>,
+  { delta, redundancy, keep, curves, rows }: Settings<typeof FCBF_PARAMETERS>,
   context: FitContext,
 ) {
-  const { relevance, predominant, redundant } = fcbf(data, new Set(candidates));
-  const keptAt = (least: number) => predominant.filter((feature, at) => at === 0 || relevance[feature] >= least);
+  const filter = fcbf(data, new Set(candidates));
+  const reaching = ({ predominant, relevance }: FcbfResult, least: number) =>
+    predominant.filter((feature, at) => at === 0 || relevance[feature] >= least);
+  const keepsFewEnough = (tolerance: number) =>
+    reaching(filter(tolerance), delta).length <= keep * data.features.columns.length;
+  const tolerances = Array.from({ length: TOLERANCE_STEPS }, (_, step) => redundancy * (1 - step / TOLERANCE_STEPS));
+  const tolerance = tolerances.find(keepsFewEnough) ?? 0;
+  const { relevance, predominant, redundant } = filter(tolerance);
+  const keptAt = (least: number) => reaching({ relevance, predominant, redundant }, least);
   if (relevance[predominant[0]] < delta) {
     context.onNotice?.(`No feature's symmetric uncertainty with the class reaches ${delta}, so only the best is kept.`);
   }
@@ -65,6 +75,7 @@ async function byFcbf(
   return {
     selected: keptAt(delta),
     relevance,
+    redundancy: tolerance,
     redundant: redundant.filter(({ feature }) => relevance[feature] >= delta),
     deltas: subsets.map((subset, at) => ({ delta: SWEPT_DELTAS[at], features: subset.length, ...results[at] })),
   };

@@ -4,7 +4,7 @@ import { squareConvolution } from "./layers.ts";
 import { add, broadcast, concatenate, gather, linear, reshape, shares, softmax, squash } from "./operations.ts";
 import type { Tape, Tensor, Weights } from "./tape.ts";
 
-const SQUASH_KNEES = { changed: 0.5, usual: 1 };
+export const SQUASH_KNEES = { changed: 0.5, usual: 1 };
 const FIRST_FUSION_RATE = 0.5;
 
 function learnedSquare(tape: Tape, side: number): Tensor {

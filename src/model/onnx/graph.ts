@@ -1,3 +1,4 @@
+import { InputError } from "../../core/errors.ts";
 import {
   arrayField,
   type Field,
@@ -10,6 +11,8 @@ import {
 
 // Field numbers and enumerations are those of onnx.proto.
 const IR_VERSION = 8;
+/** A file ends at 2 GiB. */
+const MAX_BYTES = 2e9;
 const ML_DOMAIN = "ai.onnx.ml";
 const OPSETS = { "": 17, [ML_DOMAIN]: 3 };
 const ML_OPERATORS = new Set(["LabelEncoder", "TreeEnsembleRegressor"]);
@@ -43,6 +46,7 @@ function valueInfo(field: number, name: string, type: keyof typeof ElementType, 
 export class OnnxGraph {
   private readonly fields: Field[] = [];
   private readonly names = new Set<string>();
+  private bytes = 0;
 
   /** Declare inputs first, so that they get the names that they ask for. */
   input(wanted: string, type: keyof typeof ElementType, widths: readonly number[]): string {
@@ -70,6 +74,11 @@ export class OnnxGraph {
     return this.addNode(operator, inputs, attributes, this.claim(`${operator}_${this.names.size}`));
   }
 
+  /** Gives each row of a tensor a new shape. */
+  reshape(tensor: string, shape: readonly number[]): string {
+    return this.node("Reshape", [tensor, this.integers([-1, ...shape])]);
+  }
+
   encode(metadata: Record<string, string>): Uint8Array {
     return Buffer.concat([
       integerField(1, IR_VERSION),
@@ -91,6 +100,7 @@ export class OnnxGraph {
 
   private constant(type: keyof typeof ElementType, dimensions: readonly number[], data: Field): string {
     const name = this.claim(`constant_${this.names.size}`);
+    this.bytes += data.length;
     const shape = dimensions.map((size) => integerField(1, size));
     this.fields.push(messageField(5, shape, integerField(2, ElementType[type]), textField(8, name), data));
     return name;
@@ -101,6 +111,8 @@ export class OnnxGraph {
       const [type, field] = attributeValue(value);
       return messageField(5, textField(1, key), field, integerField(20, type));
     });
+    this.bytes += attributeFields.reduce((sum, field) => sum + field.length, 0);
+    if (this.bytes > MAX_BYTES) throw new InputError("it is too large for one ONNX file");
     const domain = textField(7, ML_OPERATORS.has(operator) ? ML_DOMAIN : "");
     const naming = [textField(1, inputs), textField(2, name), textField(3, name), textField(4, operator)];
     this.fields.push(messageField(1, naming, attributeFields, domain));

@@ -1,11 +1,12 @@
 import { rowIndices } from "../../table/arrays.ts";
 import type { DistinctRows } from "../../table/repeats.ts";
 import { featureRange } from "../features.ts";
-import type { Features, Predictor, Stored } from "../predictor.ts";
+import type { Explainer, Features, Predictor, Stored } from "../predictor.ts";
 import { binFeatures, type FeatureBins, MISSING_BIN } from "./bins.ts";
 import { distinctRows } from "./distinct-rows.ts";
 import { featureOf, goesLeft, kindOf, NodeKind, type TreeLinks, type Trees } from "./nodes.ts";
 import { scoreRows } from "./scorer.ts";
+import { TreeShap } from "./shap.ts";
 import { linksOf, mountTrees } from "./tree-kernel.ts";
 
 export type EnsembleParts = {
@@ -65,6 +66,7 @@ export class TreeEnsemble implements Predictor {
   readonly kind = "trees";
   readonly parts: EnsembleParts;
   readonly importances: Float32Array;
+  private shap?: TreeShap;
   private readonly sortFeatures: readonly number[];
   private readonly expectations: Float32Array[] = [];
 
@@ -102,6 +104,18 @@ export class TreeEnsemble implements Predictor {
     const link = this.parts.link === "softmax" ? softmax : normalise;
     for (let at = 0; at < rows.length; at++) link(into, rows[at] * classCount, (rows[at] + 1) * classCount);
     if (distinct) copyToRepeats(into, classCount, distinct);
+  }
+
+  explainer(): Explainer {
+    const { link, base } = this.parts;
+    return {
+      method: "exact SHAP values",
+      unit: link === "none" ? "probability" : base.length === 2 ? "log-odds" : "raw score",
+      explain: (features, classIndex) => {
+        this.shap ??= new TreeShap(this.parts);
+        return this.shap.explain(features, classIndex);
+      },
+    };
   }
 
   /**

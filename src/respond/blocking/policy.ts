@@ -1,6 +1,7 @@
 import { isIpv4, Network } from "../../core/address.ts";
 import { kindOf } from "../../detectors/list.ts";
 import type { Incident, IncidentSource } from "../../incidents/incident.ts";
+import { ANOMALY_CLASS } from "../../model/model.ts";
 import type { BlockDecision, PlacedBlock } from "../report.ts";
 import { type Protection, protectionFinder } from "./protections.ts";
 import { type BlockRules, blocksKind } from "./rules.ts";
@@ -44,8 +45,9 @@ export function rangeToBlock(source: Network): string {
 }
 
 /** Why the evidence against a source is not enough for a new block. */
-function doubtAbout(source: IncidentSource, policy: BlockPolicy): string | undefined {
+function doubtAbout(source: IncidentSource, incident: Incident, policy: BlockPolicy): string | undefined {
   if (source.doubt !== undefined && (source.provedHandshake || policy.blockUnproven)) return source.doubt;
+  if (incident.kind === ANOMALY_CLASS) return "only unusual, which innocent clients can be too";
   if ((source.ordinaryShare ?? 0) >= PROXY_SHARE) return "carries nearly all ordinary traffic, like a proxy";
   if (source.provedHandshake || policy.blockUnproven) return undefined;
   return "no proven handshake, so possibly forged";
@@ -63,7 +65,7 @@ export function judgeSources(incident: Incident, sources: readonly IncidentSourc
     }
     const standing = policy.standing?.(range, incident.id, source);
     if (standing === "lifted") return { spared: "its block was removed by an operator" };
-    const doubt = doubtAbout(source, policy);
+    const doubt = doubtAbout(source, incident, policy);
     if (!blocksKind(policy, incident.kind)) return { spared: doubt ?? `blocking is off for ${incident.kind}` };
     // A blocked source can complete no more handshakes; it proved its address when it was blocked.
     return doubt !== undefined && standing === "blocked" ? { onlyExtends: true } : { spared: doubt };

@@ -3,7 +3,7 @@ import type { Packet } from "../../input/packets/packet.ts";
 import type { RecordSink, RecordSinkOptions } from "../../input/records/record-sink.ts";
 import type { RowWriter } from "../../table/write/write-rows.ts";
 import { FlowMeter } from "../../traffic/meter/flow-meter.ts";
-import type { FlowProfile } from "../../traffic/meter/profiles.ts";
+import { type FlowProfile, flowProfile } from "../../traffic/meter/profiles.ts";
 import type { FlowRecords } from "../../traffic/meter/record.ts";
 import { recordFlows } from "../../traffic/records/record-flows.ts";
 import { FlowIdentity } from "./identity.ts";
@@ -36,6 +36,8 @@ export class FlowSource implements RowSource {
     const { name } = this.profile;
     if (name !== "weir")
       throw new InputError(`the ${name} profile needs packets; use weir or host-windows for flow records`);
+    if (this.profile !== flowProfile(name))
+      throw new InputError("timeouts need packets; flow records have ended already");
     return recordFlows((flows) => this.addFlow(flows, 0), options);
   }
 

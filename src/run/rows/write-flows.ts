@@ -1,6 +1,7 @@
 import type { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { expandInputs } from "../../core/expand-inputs.ts";
+import { type FlowTimeouts, timeoutsOf } from "../../core/flow-timeouts.ts";
 import { rereadableSize, STANDARD_INPUT } from "../../core/input.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { threadCount } from "../../core/workers.ts";
@@ -26,7 +27,10 @@ const BYTES_WORTH_A_THREAD = 1 << 21;
 /** They keep up with a flood, where each packet is a row. */
 const MOST_HELPERS = 3;
 
-export interface WriteFlowsOptions extends Omit<InputOptions, "wanted" | "recorded" | "mostBytes">, RowOutput {
+export interface WriteFlowsOptions
+  extends Omit<InputOptions, "wanted" | "recorded" | "mostBytes">,
+    RowOutput,
+    FlowTimeouts {
   /** `weir` by default. */
   profile?: (typeof ROW_PROFILES)[number];
   /** The path of a CSV file of label rules. */
@@ -62,12 +66,14 @@ async function chooseRows(options: WriteFlowsOptions, labeller: Labeller | undef
     throw new InputError(`"${name}" is not a profile; choose from ${ROW_PROFILES.join(", ")}`);
   if (home?.length && name !== "host-windows")
     throw new InputError("--home applies only to --profile host-windows; leave it out");
-  const profile = findFlowProfile(name);
+  const timeouts = timeoutsOf(options);
+  const profile = findFlowProfile(name, timeouts);
   if (profile) {
     const open: RowKind["open"] = (writer, helpers) => new FlowSource(profile, writer, { labeller, maxFlows, helpers });
     return { columns: flowColumns(profile.name), wanted: ["flows"], open };
   }
   if (maxFlows !== undefined) throw new InputError(`--max-flows does not apply to the ${name} profile; leave it out`);
+  if (timeouts) throw new InputError(`timeouts do not apply to the ${name} profile; leave them out`);
   if (name === "host-windows") {
     const { WINDOW_COLUMNS, windowSource } = await import("./window-source.ts");
     return { columns: WINDOW_COLUMNS, wanted: ["flows"], open: (writer) => windowSource(writer, labeller, home) };

@@ -12,8 +12,8 @@ import { KDD_CUP_99 } from "../sources.ts";
 import { say } from "../study-report.ts";
 import { meanOf, timeRatio } from "../verdicts.ts";
 
-const [ALL, BOTH] = ["all features", "Fisher-FCBF"];
-const METHODS = { Fisher: "fisher", FCBF: "fcbf", [BOTH]: "fisher-fcbf" };
+const [ALL, BOTH, TOLERANT] = ["all features", "Fisher-FCBF", "Fisher-FCBF, tolerating redundancy"];
+const METHODS = { Fisher: "fisher", FCBF: "fcbf", [BOTH]: "fisher-fcbf(redundancy=0)", [TOLERANT]: "fisher-fcbf" };
 const ERRORS = [
   ["missRate", "miss rate"],
   ["falseAlarmRate", "false alarms"],
@@ -72,22 +72,22 @@ async function machines(lab: Lab, table: Table): Promise<ComparedCandidate[]> {
   return candidates;
 }
 
-function judge(lab: Lab, comparison: Comparison): void {
-  const pair = (figure: FigureName) => [BOTH, ALL].map((name) => meanOf(comparison, name, figure));
+function judge(lab: Lab, comparison: Comparison, method: string, how: string): void {
+  const pair = (figure: FigureName) => [method, ALL].map((name) => meanOf(comparison, name, figure));
   const against = (shares: number[]): string => shares.map((share) => percent(share)).join(" against ");
   const [kept, all] = pair("features");
-  lab.claim("It keeps at most half of the features", {
+  lab.claim(`It keeps at most half of the features${how}`, {
     ours: `${Number(kept.toFixed(1))} of ${all}`,
     held: kept <= all / 2,
   });
   const accuracies = pair("accuracy");
   const near = accuracies[0] >= accuracies[1] - 0.01;
-  lab.claim("It loses at most a point of accuracy", { ours: against(accuracies), held: near }, "slightly lower");
-  const saved = 1 - timeRatio(comparison, "predictSeconds", BOTH, ALL);
+  lab.claim(`It loses at most a point of accuracy${how}`, { ours: against(accuracies), held: near }, "slightly lower");
+  const saved = 1 - timeRatio(comparison, "predictSeconds", method, ALL);
   const change = `${Math.abs(Math.round(100 * saved))}% ${saved < 0 ? "more" : "less"}`;
-  lab.claim("It predicts in at least 21% less time", { ours: change, held: saved >= 0.21 }, "11-21% less");
+  lab.claim(`It predicts in at least 21% less time${how}`, { ours: change, held: saved >= 0.21 }, "11-21% less");
   const alarms = pair("falseAlarmRate");
-  lab.claim("It raises fewer false alarms", { ours: against(alarms), held: alarms[0] < alarms[1] }, "fewer");
+  lab.claim(`It raises fewer false alarms${how}`, { ours: against(alarms), held: alarms[0] < alarms[1] }, "fewer");
 }
 
 export const fisherFcbf: Study = {
@@ -98,6 +98,7 @@ export const fisherFcbf: Study = {
     "Both protocols: a radial SVM, attack against normal.",
     "The paper's: features are selected on the whole 10% training file, which is then cut into five random folds.",
     "Strict: features are selected on the training file, and tested on those rows of the official test set that repeat none of it. The selection that is shown is the first seed's.",
+    "Fisher-FCBF follows the paper's rule. Tolerating redundancy is Weir's default, which the paper does not have.",
     "Reconstructed: a prefix's value is its detection rate less its false-alarm rate on validation rows; FCBF discretises by Fayyad and Irani's rule; the SVM's settings and scaling are Weir's defaults.",
   ],
   async run(lab) {
@@ -112,6 +113,7 @@ export const fisherFcbf: Study = {
       figures: ["features", "accuracy", "missRate", "falseAlarmRate", "predictSeconds"],
       reported: { Fisher: "27 features", [BOTH]: "11-21% less time" },
     });
-    judge(lab, comparison);
+    judge(lab, comparison, BOTH, "");
+    judge(lab, comparison, TOLERANT, ", tolerating redundancy");
   },
 };

@@ -4,11 +4,13 @@ import { classTable } from "../../evaluate/report/parts.ts";
 import type { GivenSettings } from "../../learn/settings.ts";
 import type { Study } from "../lab.ts";
 import { EVERY_ROW, type Lab, REFERENCE } from "../lab.ts";
-import { BOT_IOT, NSL_KDD, type Source, UNSW_NB15, WUSTL_EHMS, WUSTL_IIOT } from "../sources.ts";
+import { BOT_IOT, NF_BOT_IOT, NSL_KDD, type Source, UNSW_NB15, WUSTL_EHMS, WUSTL_IIOT } from "../sources.ts";
 import { beats, entryOf } from "../verdicts.ts";
 
 const MOST_EPOCHS = 100;
-const [FOCAL, PLAIN] = ["focal loss", "cross-entropy"];
+const [FOCAL, WEIGHTED, PLAIN] = ["focal loss", "focal loss with an α for each class", "cross-entropy"];
+/** Chosen on validation rows, by bench/focal-alpha.bench.ts. */
+const ALPHA_POWER = 0.25;
 
 /** `visits` is how many rows a net may see over all of its epochs, before oversampling. */
 const NETS = {
@@ -17,12 +19,15 @@ const NETS = {
 };
 type Net = keyof typeof NETS;
 
+const ON_BOT_IOT = {
+  mlp: { settings: { gamma: 2, alpha: 1 }, gain: "10%" },
+  cnn: { settings: { gamma: 5, alpha: 5 }, gain: "29%" },
+};
+
 /** The paper's settings, and the rise in MCC over cross-entropy that it reports. */
 const PAPER = new Map<Source, Record<Net, { settings: GivenSettings; gain: string }>>([
-  [
-    BOT_IOT,
-    { mlp: { settings: { gamma: 2, alpha: 1 }, gain: "10%" }, cnn: { settings: { gamma: 5, alpha: 5 }, gain: "29%" } },
-  ],
+  [BOT_IOT, ON_BOT_IOT],
+  [NF_BOT_IOT, ON_BOT_IOT],
   [
     WUSTL_IIOT,
     {
@@ -46,6 +51,7 @@ function losses(learner: Net, settings: GivenSettings): ComparedCandidate[] {
     { name: "cross-entropy, oversampled", ...under("cross-entropy"), balance: "oversample" },
     { name: "Dice loss", ...under("dice") },
     { name: FOCAL, ...under("focal") },
+    { name: WEIGHTED, learner, settings: { ...settings, loss: "focal", "alpha-power": ALPHA_POWER } },
   ];
 }
 
@@ -74,18 +80,22 @@ async function compareLosses(lab: Lab, net: Net): Promise<void> {
       { ...classTable(entryOf(result, FOCAL).pooled), pageOnly: true },
     ],
   });
-  lab.claim(`${title}: focal loss raises MCC`, beats(comparison, FOCAL, "mcc", PLAIN), gain);
-  lab.claim(`${title}: focal loss raises macro F1`, beats(comparison, FOCAL, "macroF1", PLAIN));
+  for (const name of [FOCAL, WEIGHTED]) {
+    lab.claim(`${title}: ${name} raises MCC`, beats(comparison, name, "mcc", PLAIN), gain);
+    lab.claim(`${title}: ${name} raises macro F1`, beats(comparison, name, "macroF1", PLAIN));
+  }
 }
 
 export const focalLoss: Study = {
   title: "Focal loss for IoT traffic",
   paper: "Chen, Du and Jing",
-  sources: [BOT_IOT, WUSTL_IIOT, WUSTL_EHMS, NSL_KDD, UNSW_NB15],
+  sources: [BOT_IOT, NF_BOT_IOT, WUSTL_IIOT, WUSTL_EHMS, NSL_KDD, UNSW_NB15],
   method: [
     "Both protocols: 80/20, with addresses, ids and times left out and only training rows oversampled. WUSTL-IIoT-2021 is split by time in both. Claims are against cross-entropy, and the table of classes is for focal loss.",
     "The paper's: the published parts are pooled and split at random.",
     "Strict: the official test set where there is one, less the rows that repeat a training row; otherwise copies of a row stay on one side.",
+    "NF-BoT-IoT-v2 is Bot-IoT's traffic under NetFlow's features, and gets the paper's settings for Bot-IoT.",
+    `The paper's α is one number. The α for each class is its share of the rows to the power of −${ALPHA_POWER}.`,
     "NSL-KDD and UNSW-NB15 are not in the paper. They are added for their rare classes, with its γ = 2 and α = 1 for Bot-IoT.",
     "Reconstructed: the form of Dice loss, the dense layers after the convolution, the scaling, the learning rate and Bot-IoT's split.",
   ],

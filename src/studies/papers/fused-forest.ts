@@ -20,8 +20,8 @@ function withZeros(column: Column): Column {
 }
 
 /** The table as the paper has it: one attack in about 40 rows, and 0 for what is missing or infinite. */
-function papersTable(table: Table, seed: number): Table {
-  const { data } = prepareTable(table, { binary: true });
+function papersTable(whole: Table, seed: number): Table {
+  const { data, table } = prepareTable(whole, { binary: true });
   const normals = data.labels.filter((label) => label === data.normalClass).length;
   const quotas = [0, 1].map((label) => (label === data.normalClass ? normals : normals / NORMALS_PER_ATTACK));
   const thinned = tableRows(table, sampleClasses(data, quotas, seed));

@@ -1,3 +1,4 @@
+import { parseNumber } from "../cells.ts";
 import { Levels } from "../columns.ts";
 import type { Block, Body } from "./blocks.ts";
 import { type DecimalMark, groupedNumber, isAmbiguous, localNumber, plainNumber } from "./numbers.ts";
@@ -9,6 +10,7 @@ type Target = Int32Array | Float32Array | Float64Array;
 export interface FillJob {
   readonly body: Body;
   readonly header?: readonly string[];
+  readonly numeric?: readonly number[];
   readonly mark: DecimalMark;
   readonly bytes: Uint8Array;
   readonly blocks: readonly Block[];
@@ -42,6 +44,8 @@ export interface Filled {
 /** Looking for equal lines pays while at most this share are distinct; when it does not, it rests for some blocks. */
 const WORTHWHILE_SHARE = 0.8;
 const RETRY_BLOCKS = 12;
+
+const NAME = /^\s*\p{L}/u;
 
 const emptyBlock = (index: number): FilledBlock => ({ index, rows: 0, repeatedHeaders: 0, textual: new Set() });
 
@@ -147,9 +151,12 @@ export class Filler {
   }
 
   private isRow(record: string[]): boolean {
-    const { header } = this.job;
+    const { header, numeric } = this.job;
     const first = record[0].trim();
     if (first === "" && isBlank(record)) return false;
+    if (numeric?.every((column) => NAME.test(record[column]) && parseNumber(record[column]) === undefined)) {
+      this.block.fault = "this looks like the header, but rows stand above it; move it to the top of the file";
+    }
     if (first !== header?.[0] || !isHeader(record, header)) return true;
     this.block.repeatedHeaders++;
     return false;

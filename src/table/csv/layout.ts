@@ -17,7 +17,9 @@ export interface Layout extends Body {
 const DELIMITERS = ["\t", ";", ",", "|"];
 const HEAD_BYTES = 1 << 20;
 const GUESS_LINES = 40;
-const SAMPLE_LINES = 50;
+export const SAMPLE_LINES = 50;
+/** Weka writes CSV with values in single quotes, and backslashes inside them. */
+const SINGLE_QUOTED = /(?:^|[,;\t|])'[^'\r\n]+'(?=[,;\t|\r]|$)/m;
 const BYTE_ORDER_MARK = Buffer.from("\uFEFF");
 
 /** The start of a text file, and where each of its lines begins. */
@@ -66,7 +68,8 @@ export class Head {
 
 function guessDialect(head: Head): { dialect: Dialect; width: number } {
   const text = head.text(0, GUESS_LINES);
-  let best = { dialect: { delimiter: ",", quote: '"', newline: head.newline }, width: 1, agreeing: 0 };
+  const quoting = !text.includes('"') && SINGLE_QUOTED.test(text) ? { quote: "'", backslashes: true } : { quote: '"' };
+  let best = { dialect: { delimiter: ",", ...quoting, newline: head.newline }, width: 1, agreeing: 0 };
   for (const delimiter of DELIMITERS.filter((candidate) => text.includes(candidate))) {
     const dialect = { ...best.dialect, delimiter };
     const widths = splitRecords(text, dialect).records.flatMap((record) => (isBlank(record) ? [] : [record.length]));

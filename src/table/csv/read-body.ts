@@ -15,6 +15,8 @@ export interface DescribedBody extends Body {
   readonly names: readonly string[];
   /** The header as written, so that it is known when it recurs. */
   readonly header?: readonly string[];
+  /** In a file that starts without a header: the columns that hold numbers, by which one further down is known. */
+  readonly numeric?: readonly number[];
   readonly sample: readonly string[][];
 }
 
@@ -68,7 +70,7 @@ class BodyReader {
 
   /** Sets the other threads to work on a batch. */
   start(batch: Batch): Started {
-    const { name, dialect, offset, firstLine, header } = this.body;
+    const { name, dialect, offset, firstLine, header, numeric } = this.body;
     const firstRows = [this.table.rows];
     for (const { start, end, lines } of batch.blocks) {
       // Empty lines need no room, and a row takes at least a byte for each column.
@@ -80,6 +82,7 @@ class BodyReader {
       ...batch,
       body: { name, dialect, offset, firstLine },
       header,
+      numeric,
       mark: this.mark,
       firstRows,
       targets: this.columns.map((column) => column?.cells),
@@ -135,7 +138,7 @@ class BodyReader {
 
 /** Adds the rows of a delimited file to a table. */
 export async function readBody(
-  input: Input,
+  input: Pick<Input, "chunks" | "position">,
   body: DescribedBody,
   table: TableBuilder,
   options: RunOptions,

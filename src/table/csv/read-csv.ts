@@ -29,9 +29,12 @@ export async function readCsv(input: Input, head: Head, table: TableBuilder, opt
   noteTitles(layout, options);
   if (!startsWithHeader(layout.sample)) {
     const known = headerlessNames(first);
+    const names = known ?? uniqueNames(first.map(() => ""));
+    const numbers = [...first.keys()].filter((at) => isNumber(first[at]));
+    await readBody(input, { ...layout, names, numeric: numbers.length > 1 ? numbers : undefined }, table, options);
     if (!known)
       options.onNotice?.(`${input.name} has no header, so its columns are "column 1" to "column ${first.length}".`);
-    return readBody(input, { ...layout, names: known ?? uniqueNames(first.map(() => "")) }, table, options);
+    return;
   }
   const firstLine = layout.firstLine + 1 + countLines(first.join(""), "\n");
   // Spreadsheets can leave empty cells after the last name.

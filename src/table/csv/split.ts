@@ -9,8 +9,6 @@ export interface Dialect {
   /** Empty where a line end always ends a record. */
   readonly quote: string;
   readonly newline: "\n" | "\r";
-  /** Lines that start with this count as empty. */
-  readonly comment?: string;
   /** Whether a backslash inside quotes protects the next character. */
   readonly backslashes?: boolean;
 }
@@ -42,12 +40,11 @@ function withoutBackslashes(text: string, quote: string): string {
   );
 }
 
-/** Whole lines, each ended by a line feed, with comments emptied. */
-function normalise(lines: string, { newline, comment, backslashes, quote }: Dialect): string {
+/** Whole lines, each ended by a line feed. */
+function normalise(lines: string, { newline, backslashes, quote }: Dialect): string {
   const ended = lines.endsWith(newline) ? lines : lines + newline;
   const text = ended.includes("\r") ? ended.replaceAll(newline === "\r" ? "\r" : "\r\n", "\n") : ended;
-  const rows = comment && text.includes(comment) ? text.replace(new RegExp(`^${comment}.*`, "gm"), "") : text;
-  return backslashes && rows.includes("\\") ? withoutBackslashes(rows, quote) : rows;
+  return backslashes && text.includes("\\") ? withoutBackslashes(text, quote) : text;
 }
 
 /**

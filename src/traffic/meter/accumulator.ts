@@ -6,8 +6,6 @@ import { SeenSegments } from "./seen-segments.ts";
 
 /** A longer gap starts a new subflow, and breaks a bulk run. */
 const PAUSE = SECOND;
-/** A longer gap is idle time. */
-const ACTIVITY_TIMEOUT = 5 * SECOND;
 const BULK_PACKETS = 4;
 const { fin, syn, rst, psh, ack, urg, ece, cwr } = TcpFlag;
 
@@ -82,7 +80,7 @@ export class Accumulator {
   private addPause(at: number, { time, tcpFlags }: Packet, last: number, gap: number): void {
     const { fields, profile } = this;
     fields[at + Flow.pauses]++;
-    if (time - last <= ACTIVITY_TIMEOUT || (profile.closingPacketSkipsIdle && tcpFlags & fin)) return;
+    if (time - last <= profile.activityTimeout || (profile.closingPacketSkipsIdle && tcpFlags & fin)) return;
     addBurst(fields, at, last);
     addValue(fields, at + Flow.idle, gap);
     fields[at + Flow.burstStart] = time;

@@ -22,6 +22,8 @@ export type EndingRule = (
   packet: Packet,
   backward: boolean,
   expired: boolean,
+  /** After a longer one, an expired flow without TCP's handshake to go by starts afresh. */
+  longestSilence: number,
 ) => Step;
 
 /** How long a closed connection waits for its last acknowledgements and repeats. */
@@ -47,18 +49,18 @@ function otherSideSentFin(fields: Float64Array, at: number, backward: boolean): 
   return fields[at + (backward ? Flow.forward : Flow.backward) + Side.fin] > 0;
 }
 
-export const endAtNextSyn: EndingRule = (fields, at, packet, backward, expired) => {
+export const endAtNextSyn: EndingRule = (fields, at, packet, backward, expired, longestSilence) => {
   const event = (packet.tcpFlags & (fin | syn | rst)) | (fields[at + Flow.state] & State.bothFins);
   const plain = packet.protocol !== Protocol.icmp && !event && !expired;
-  return plain ? Step.add : stepTowardsNextSyn(fields, at, packet, backward, expired);
+  return plain ? Step.add : stepTowardsNextSyn(fields, at, packet, backward, expired, longestSilence);
 };
 
-const stepTowardsNextSyn: EndingRule = (fields, at, packet, backward, expired) => {
+const stepTowardsNextSyn: EndingRule = (fields, at, packet, backward, expired, longestSilence) => {
   const { protocol, tcpFlags } = packet;
   const state = fields[at + Flow.state];
   if (state & State.closed && tcpFlags & syn) return Step.restart;
   if (expired) {
-    const talking = protocol === Protocol.udp && packet.time - fields[at + Flow.last] <= FLOW_TIMEOUT;
+    const talking = protocol === Protocol.udp && packet.time - fields[at + Flow.last] <= longestSilence;
     return talking || protocol === Protocol.tcp ? Step.continue : Step.restart;
   }
   if (tcpFlags & fin) {
@@ -73,14 +75,14 @@ const stepTowardsNextSyn: EndingRule = (fields, at, packet, backward, expired) =
   return Step.add;
 };
 
-export const endAfterClose: EndingRule = (fields, at, packet, backward, expired) => {
+export const endAfterClose: EndingRule = (fields, at, packet, backward, expired, longestSilence) => {
   const event = (packet.tcpFlags & (fin | syn | rst)) | (fields[at + Flow.state] & State.closed);
   // Joined recordings step back in time, and must not give one flow that lasts years.
   if (packet.time - fields[at + Flow.last] < -FLOW_TIMEOUT) return Step.restart;
-  return event || expired ? stepAroundClose(fields, at, packet, backward, expired) : Step.add;
+  return event || expired ? stepAroundClose(fields, at, packet, backward, expired, longestSilence) : Step.add;
 };
 
-const stepAroundClose: EndingRule = (fields, at, packet, backward, expired) => {
+const stepAroundClose: EndingRule = (fields, at, packet, backward, expired, longestSilence) => {
   const { time, tcpFlags } = packet;
   const silence = time - fields[at + Flow.last];
   const opening = (tcpFlags & (syn | ack)) === syn;
@@ -88,7 +90,7 @@ const stepAroundClose: EndingRule = (fields, at, packet, backward, expired) => {
     return opening || expired || time - fields[at + Flow.closed] > LINGER ? Step.restart : Step.add;
   }
   if (expired)
-    return opening || (packet.protocol !== Protocol.tcp && silence > FLOW_TIMEOUT) ? Step.restart : Step.continue;
+    return opening || (packet.protocol !== Protocol.tcp && silence > longestSilence) ? Step.restart : Step.continue;
   if (opening && fields[at + Flow.forward + Side.fin] + fields[at + Flow.backward + Side.fin] > 0) return Step.restart;
   return tcpFlags & rst || (tcpFlags & fin && otherSideSentFin(fields, at, backward)) ? Step.addAndClose : Step.add;
 };

@@ -54,6 +54,7 @@ export class FlowMeter {
   private readonly accumulator: Accumulator;
   /** When each slot's timer fires, on `clock`. */
   private readonly due: Float64Array;
+  private readonly longestSilence: number;
   private readonly freeSlots: number[] = [];
   private usedSlots = 0;
   private connections = 0;
@@ -75,6 +76,7 @@ export class FlowMeter {
     this.queues = new SlotQueues(capacity, Object.keys(Queue).length);
     this.view = new PacketView(profile);
     this.accumulator = new Accumulator(this.fields, profile);
+    this.longestSilence = Math.min(profile.flowTimeout, profile.idleTimeout);
     this.due = new Float64Array(capacity);
   }
 
@@ -92,8 +94,8 @@ export class FlowMeter {
     const at = slot * FLOW_FIELDS;
     const state = fields[at + Flow.state];
     const backward = index.reversed !== ((state & State.flipped) !== 0) && !(state & State.oneSided);
-    const expired = (state & State.reported) !== 0 || packet.time - fields[at + Flow.start] > FLOW_TIMEOUT;
-    const step = this.profile.ending(fields, at, packet, backward, expired);
+    const expired = (state & State.reported) !== 0 || this.isOverdue(at, packet.time);
+    const step = this.profile.ending(fields, at, packet, backward, expired, this.longestSilence);
     if (step === Step.add) this.accumulator.add(at, packet, backward, false);
     else this.takeStep(step, slot, packet, backward, expired);
   }
@@ -110,7 +112,7 @@ export class FlowMeter {
   *finishing(): Generator<void> {
     for (const queue of TIMED_QUEUES) {
       for (let slot = this.queues.oldest(queue); slot >= 0; slot = this.queues.oldest(queue)) {
-        const overdue = this.latest - this.fields[slot * FLOW_FIELDS + Flow.start] > FLOW_TIMEOUT;
+        const overdue = this.isOverdue(slot * FLOW_FIELDS, this.latest);
         this.report(slot, overdue ? EndReason.timeout : EndReason.endOfInput);
         this.queues.move(slot, Queue.reported);
         if (this.counters.flows % FLOWS_BETWEEN_YIELDS === 0) yield;
@@ -128,6 +130,11 @@ export class FlowMeter {
     this.latest = time;
     this.clock += step > GRACE ? GRACE : step < 0 ? -GRACE : step;
     if (this.clock >= this.nextTimerCheck) this.fireTimers();
+  }
+
+  private isOverdue(at: number, time: number): boolean {
+    const { fields, profile } = this;
+    return time - fields[at + Flow.start] > profile.flowTimeout || time - fields[at + Flow.last] > profile.idleTimeout;
   }
 
   private fireTimers(): void {
@@ -201,7 +208,7 @@ export class FlowMeter {
     fields[at + Flow.state] = (flipped ? State.flipped : 0) | (oneSided ? State.oneSided : 0);
     fields[at + Flow.connection] = connection;
     fields[at + Flow.earlierTime] = earlierTime;
-    this.due[slot] = this.clock + FLOW_TIMEOUT + GRACE;
+    this.due[slot] = this.clock + profile.flowTimeout + GRACE;
     this.queues.push(Queue.open, slot);
     this.accumulator.add(at, packet, reversed !== flipped && !oneSided && !profile.continuesForward, true);
   }

@@ -1,4 +1,7 @@
+import type { FlowTimeouts } from "../../core/flow-timeouts.ts";
+import { SECOND } from "../../core/time.ts";
 import { type EndingRule, endAfterClose, endAtBackwardFin, endAtFirstFin, endAtNextSyn } from "./endings.ts";
+import { FLOW_TIMEOUT } from "./record.ts";
 
 export const FLOW_PROFILES = ["weir", "cic-2017", "cic-v4", "cic-corrected"] as const;
 export type FlowProfileName = (typeof FLOW_PROFILES)[number];
@@ -7,6 +10,10 @@ export type FlowProfileName = (typeof FLOW_PROFILES)[number];
 export interface FlowProfile {
   readonly name: FlowProfileName;
   readonly ending: EndingRule;
+  /** In microseconds: a flow's longest life, its longest silence, and the longest gap that is not idle time. */
+  readonly flowTimeout: number;
+  readonly idleTimeout: number;
+  readonly activityTimeout: number;
   /** What shows that a flow's first packet came from the responder. */
   readonly reversedBy: "nothing" | "syn-ack" | "syn-ack-or-port";
   /** The IP protocols that are told apart; the others merge as protocol 0. All are, when absent. */
@@ -43,6 +50,9 @@ export interface FlowProfile {
 const WEIR: FlowProfile = {
   name: "weir",
   ending: endAfterClose,
+  flowTimeout: FLOW_TIMEOUT,
+  idleTimeout: Number.POSITIVE_INFINITY,
+  activityTimeout: 5 * SECOND,
   reversedBy: "syn-ack-or-port",
   protocols: undefined,
   loopback: "by-port",
@@ -121,6 +131,10 @@ export function flowProfile(name: FlowProfileName): FlowProfile {
   return PROFILES[name];
 }
 
-export function findFlowProfile(name: string | undefined): FlowProfile | undefined {
-  return Object.values(PROFILES).find((profile) => profile.name === name);
+export function findFlowProfile(name: string | undefined, timeouts?: FlowTimeouts): FlowProfile | undefined {
+  const profile = Object.values(PROFILES).find((known) => known.name === name);
+  if (!profile || !timeouts) return profile;
+  const changed = (key: keyof FlowTimeouts): number => (timeouts[key] ?? profile[key] / SECOND) * SECOND;
+  const [flowTimeout, idleTimeout] = [changed("flowTimeout"), changed("idleTimeout")];
+  return { ...profile, flowTimeout, idleTimeout, activityTimeout: changed("activityTimeout") };
 }

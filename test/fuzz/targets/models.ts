@@ -1,12 +1,22 @@
 import { ok } from "node:assert";
 import { writeFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { describeModel, encodeOnnx, encodeTable, loadModel, openPhishJudge, predictTable, readTable } from "weir-ids";
+import {
+  describeModel,
+  encodeOnnx,
+  encodeTable,
+  explainModel,
+  loadModel,
+  openPhishJudge,
+  predictTable,
+  readTable,
+} from "weir-ids";
 import { toCapture } from "../../../generator/capture-file.ts";
 import { formatModel } from "../../../src/cli/views/model.ts";
 import { isInputError } from "../../../src/core/errors.ts";
 import { pack, unpack } from "../../../src/model/container.ts";
-import { STORED_MODELS, storedFile, storedModel } from "../../model/stored/format-1.ts";
+import { storedFile } from "../../model/stored/format-1.ts";
+import { STORED_MODELS, storedModel } from "../../model/stored/format-2.ts";
 import { textbook, traffic } from "../../support/traffic.ts";
 import { binary, changeTree, inPlace, oneOf, repeated } from "../mutations.ts";
 import { checkScores, checkShown } from "../oracle.ts";
@@ -29,6 +39,8 @@ async function predictAndExport(model) {
   checkScores(predictTable(model, table).probabilities);
   const contributions = model.predictor.contributions?.(encodeTable(model.columns, table), 0, 0) ?? [];
   ok(!contributions.some(Number.isNaN), "a contribution is NaN");
+  const explanation = await explainModel(model, table, { rows: 2, orders: 1, threads: 1 });
+  ok(!explanation.contributions.some(({ values }) => values.some(Number.isNaN)), "an explanation holds NaN");
   // Not every model has an ONNX form.
   await encodeOnnx(model).catch((error) => isInputError(error) || Promise.reject(error));
 }

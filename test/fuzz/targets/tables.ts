@@ -5,6 +5,7 @@ import { decodeModel, describeTable, predictFiles, prepareTable, readTable } fro
 import { formatTable } from "../../../src/cli/views/table.ts";
 import { parseCandidates } from "../../../src/learn/candidates.ts";
 import { storedFile, storedModel } from "../../model/stored/format-1.ts";
+import { zipFile } from "../../table/zip-file.ts";
 import { binary, inPlace, jsonLine, oneOf, repeated, sometimesGzipped, text } from "../mutations.ts";
 import { checkScores, checkShown } from "../oracle.ts";
 
@@ -42,6 +43,10 @@ function csvSeeds() {
     delimited([NAMES, ...Array(6).fill(ROWS).flat(), NAMES, ...ROWS], ","),
     `\ufeffFlows of Monday\r\n\r\n${delimited(european, ";", "\r\n")}`,
     delimited(quoted, "\t"),
+    delimited(
+      eachCell([NAMES, ...ROWS], (cell) => (/[a-z]/.test(cell) ? `'${cell.replace("icmp", "a, \\'b")}'` : cell)),
+      ",",
+    ),
     delimited([["Source IP", "Timestamp", ...NAMES], ...identified], "|", "\r"),
   ];
 }
@@ -49,7 +54,28 @@ function csvSeeds() {
 function arffSeeds() {
   const attributes = NAMES.map((name, at) => `@attribute '${name}' ${at < 4 ? "numeric" : "{a,b}"}\n`).join("");
   const rows = eachCell(ROWS, (cell) => cell.replace("icmp", "'a \\' b'") || "?");
-  return [",", "\t"].map((mark) => `% Made up\n@relation flows\n${attributes}\n@data\n${delimited(rows, mark)}% End\n`);
+  const sparse = rows.map((row, at) => [
+    `{${row.map((cell, column) => `${column} ${cell}`).slice(at % 2)}}`,
+    `{${at}}`,
+  ]);
+  const bodies = [
+    delimited(rows, ","),
+    delimited(rows, "\t"),
+    delimited(rows, " ", " % row\n"),
+    delimited(sparse, ","),
+  ];
+  return bodies.map((body) => `% Made up\n@relation flows\n${attributes}\n@data\n${body}% End\n`);
+}
+
+function zeekSeeds() {
+  const body = delimited([["#fields", ...NAMES], ...eachCell(ROWS, (cell) => cell || "-")], "\t");
+  const log = `#separator \\x09\n#path\tconn\n${body}#close\t2026-01-01-00-00-00\n`;
+  return [log + log, log.replace(/\t(?=\w+$)/gm, "   ")];
+}
+
+function zipSeeds() {
+  const rows = delimited([NAMES, ...ROWS], ",");
+  return [zipFile({ "rows.csv": rows }), zipFile({ "a/": "", "a/README": "Rows", "a/2.arff": arffSeeds()[0] })];
 }
 
 function jsonSeeds() {
@@ -65,11 +91,30 @@ function parquetSeeds() {
   return ["UNCOMPRESSED", "SNAPPY"].map((codec) => parquetWriteBuffer({ columnData, codec, rowGroupSize: 8 }));
 }
 
-const words = text(["label", "Infinity", "1,5", "1.000,5", "N/A", "@data", "@attribute", "sep=;"]);
+const words = text([
+  "label",
+  "Infinity",
+  "1,5",
+  "1.000,5",
+  "N/A",
+  "@data",
+  "@attribute",
+  "sep=;",
+  "#fields\t",
+  "{0 1}",
+  "{2}",
+]);
 
 export const TABLE_TARGETS = {
   csv: { seeds: csvSeeds, samples: /\.(csv|tsv|txt)(\.gz)?$/, mutate: sometimesGzipped(words), read: readAndPredict },
   arff: { seeds: arffSeeds, samples: /\.arff(\.gz)?$/, mutate: words, read: readAndPredict },
+  "zeek-tables": {
+    seeds: zeekSeeds,
+    samples: /\.labeled(\.gz)?$/,
+    mutate: sometimesGzipped(words),
+    read: readAndPredict,
+  },
+  zip: { seeds: zipSeeds, samples: /\.zip$/, mutate: oneOf(inPlace, inPlace, binary), read: readAndPredict },
   "json-lines": {
     seeds: jsonSeeds,
     samples: /\.jsonl/,

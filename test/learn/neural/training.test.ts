@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { beforeAll, expect, it } from "vitest";
 import { fitPipeline, prepareTable, Random, readTable, scoreProbabilities } from "../../../src/index.ts";
 import { oversample } from "../../../src/learn/balance.ts";
+import { chosenLoss } from "../../../src/learn/neural/parameters.ts";
 import { cutValidation } from "../../../src/learn/neural/validation.ts";
 import { trainingRows } from "../../../src/learn/training-set.ts";
 import { scratchFolder, weir } from "../../support/weir.ts";
@@ -78,6 +79,13 @@ it("favours a class with a larger alpha", async () => {
   const predicted = async (alpha) =>
     (await learn(sets.noisy, "mlp", { epochs: 10, alpha })).scores.perClass[1].predicted;
   expect(await predicted([1, 20, 1])).toBeGreaterThan(1.5 * (await predicted([1, 0.2, 1])));
+});
+
+it("alpha-power weighs each class by its rarity, and leaves the mean weight at 1", () => {
+  const data = { labels: Int32Array.from({ length: 17 }, (_, row) => Number(row === 0)), classCount: 3 };
+  const alphasAt = (power) => chosenLoss({ loss: "focal", gamma: 2, alpha: [1], "alpha-power": power }, data).alphas;
+  expect(alphasAt(0)).toEqual([1, 1, 1]);
+  expect(alphasAt(0.5)).toEqual([17 / 20, 17 / 5, 1].map((alpha) => expect.closeTo(alpha, 9)));
 });
 
 it.each([

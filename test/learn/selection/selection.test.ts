@@ -53,6 +53,23 @@ test("the MDL rule keeps a cut only when it pays for itself", () => {
   expect(cut(bands)).toEqual([0, 1, 2].flatMap((code) => new Array(30).fill(code)));
 });
 
+test("a tolerance for redundancy keeps a feature that mostly repeats another, within the share allowed", async () => {
+  // Feature 1 tells the classes that feature 0 confuses, and otherwise repeats it. Feature 2 is an exact copy.
+  const data = randomSet(
+    2000,
+    1,
+    (random) => {
+      const [kind, rare] = [random.below(8), random.float() < 0.05];
+      return [kind, rare ? 8 + (kind % 2) : kind, kind, rare ? 2 : kind % 2];
+    },
+    [8, 10, 8],
+  );
+  const kept = async (settings) => (await selectFeatures(data, `fcbf(${settings})`, CONTEXT)).selected.length;
+  expect([await kept("redundancy=0"), await kept("redundancy=1"), await kept("redundancy=1 keep=0.4")]).toEqual([
+    1, 2, 1,
+  ]);
+});
+
 test.each(SELECTION_METHODS)("%s keeps both signals and no noise", async (method) => {
   const { selected, ranking, scores } = await selectFeatures(ATTACKS, method, CONTEXT);
   expect(selected.filter((feature) => feature !== 1 && feature !== 4)).toEqual([3]);

@@ -1,0 +1,88 @@
+import { Mixture, triangleSize } from "../../model/anomaly/mixture.ts";
+import { MixtureKernel } from "../../model/anomaly/mixture-kernel.ts";
+import type { Features } from "../../model/predictor.ts";
+import type { Scaler } from "../../model/scaler.ts";
+import { countCodes, joined, rowIndices } from "../../table/arrays.ts";
+
+/** Rounds of k-means on the first rows, before one on all. More did no better on validation rows. */
+const [ROUNDS, ROUND_ROWS] = [3, 4096];
+/** A cluster needs about this many rows for its covariance to mean something. */
+const CLUSTER_ROWS = 128;
+
+export interface MixtureSettings {
+  readonly clusters: number;
+  readonly partitions: number;
+  readonly "variance-floor": number;
+}
+
+/** Moves each centre to the mean of its rows, and drops those that have none. Returns how many rows the rest have. */
+function moveCentres(kernel: MixtureKernel, nearest: Int32Array, clusters: number): Int32Array {
+  const [{ centres, size }, sums] = [kernel, kernel.sumClusters(nearest.length, clusters)];
+  const counts = countCodes(nearest, clusters);
+  const occupied = rowIndices(clusters).filter((cluster) => counts[cluster] > 0);
+  occupied.forEach((cluster, place) => {
+    for (let at = 0; at < size; at++) centres[place * size + at] = sums[cluster * size + at] / counts[cluster];
+  });
+  return occupied.map((cluster) => counts[cluster]);
+}
+
+/** The rows in order of their clusters. */
+function sortByCluster(nearest: Int32Array, clusters: number): Int32Array {
+  const next = countCodes(nearest, clusters);
+  for (let cluster = 0, start = 0; cluster < clusters; cluster++)
+    [next[cluster], start] = [start, start + next[cluster]];
+  const sorted = new Int32Array(nearest.length);
+  for (let row = 0; row < nearest.length; row++) sorted[next[nearest[row]]++] = row;
+  return sorted;
+}
+
+/** Parts the kernel's rows by k-means from the centres that it holds, and describes each cluster. */
+function fitPartition(kernel: MixtureKernel, rows: number, width: number, most: number, floor: number) {
+  let clusters = most;
+  for (let round = 0; round < ROUNDS; round++) {
+    clusters = moveCentres(kernel, kernel.assign(Math.min(rows, ROUND_ROWS), clusters), clusters).length;
+  }
+  const nearest = kernel.assign(rows, clusters);
+  const [sizes, members] = [moveCentres(kernel, nearest, clusters), sortByCluster(nearest, clusters)];
+  const centres = new Float32Array(sizes.length * width);
+  const whitenings = new Float32Array(sizes.length * triangleSize(width));
+  const surprises = new Float32Array(sizes.length);
+  for (let cluster = 0, first = 0, written = 0; cluster < sizes.length; first += sizes[cluster++]) {
+    kernel.describe(cluster, members.subarray(first, first + sizes[cluster]), floor);
+    centres.set(kernel.centres.subarray(cluster * kernel.size, cluster * kernel.size + width), cluster * width);
+    let surprise = Math.log(rows / sizes[cluster]);
+    for (let line = 0; line < width; written += width - line++) {
+      whitenings.set(kernel.whiteningLine(cluster, line, width), written);
+      surprise -= Math.log(whitenings[written]);
+    }
+    surprises[cluster] = surprise;
+  }
+  return { centres, whitenings, surprises };
+}
+
+/** `features` holds the scaler's columns alone, with rows in random order. */
+export function fitMixture(
+  features: Features,
+  scaler: Scaler,
+  firstFeature: number,
+  settings: MixtureSettings,
+): Mixture {
+  const [{ rows }, { width }] = [features, scaler];
+  const clusters = Math.min(settings.clusters, Math.ceil(rows / CLUSTER_ROWS));
+  const kernel = new MixtureKernel(width, clusters, rows);
+  scaler.transform(features, { into: kernel.rows, stride: kernel.size });
+  const fits = Array.from({ length: Math.min(settings.partitions, rows) }, (_, partition) => {
+    kernel.centres.set(
+      kernel.rows.subarray(partition * kernel.centres.length, (partition + 1) * kernel.centres.length),
+    );
+    return fitPartition(kernel, rows, width, clusters, settings["variance-floor"]);
+  });
+  const all = (part: keyof (typeof fits)[number]) =>
+    joined(
+      Float32Array,
+      fits.map((fit) => fit[part]),
+    );
+  const partitions = Int32Array.from(fits, ({ surprises }) => surprises.length);
+  const parts = { centres: all("centres"), whitenings: all("whitenings"), surprises: all("surprises") };
+  return new Mixture({ firstFeature, scaler, partitions, ...parts });
+}

@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { FLOW_PROFILES } from "../../../src/traffic/meter/profiles.ts";
+import { pcap } from "../../input/frames.ts";
+import { jsonLines, scratchFolder, weir } from "../../support/weir.ts";
+import { CLIENT, datagram, meterIn, SERVER } from "./support.ts";
+
+const { meter, store } = meterIn(scratchFolder());
+const TALK = [0, 2, 4, 6, 16, 18].map((second) => [second * 1e6, datagram(CLIENT, SERVER)]);
+const seconds = (rows, name) => rows.map((row) => row[name] / 1e6);
+
+test.each(FLOW_PROFILES)("each time-out changes the rows of %s", async (profile) => {
+  const durations = async (timeouts) => seconds(await meter(TALK, { profile, ...timeouts }), "Flow Duration");
+  expect(await durations({})).toEqual([18]);
+  expect(await durations({ idleTimeout: 9 })).toEqual([6, 2]);
+  expect(await durations({ flowTimeout: 3 })).toEqual([2, 2, 2]);
+  const longestIdle = async (timeouts) => seconds(await meter(TALK, { profile, ...timeouts }), "Idle Max");
+  expect([await longestIdle({}), await longestIdle({ activityTimeout: 11 })]).toEqual([[10], [0]]);
+});
+
+test("weir flows takes time-outs as durations, and refuses those that cannot apply", () => {
+  const flows = (...flags) => weir(["flows", store(pcap(TALK)), "--json", ...flags]);
+  expect(seconds(jsonLines(flows("--idle-timeout", "9s").stdout), "Flow Duration")).toEqual([6, 2]);
+  expect(flows("--flow-timeout", "2d")).toMatchObject({ status: 2, stdout: "" });
+  expect(flows("--flow-timeout", "9s", "--profile", "host-windows").stderr).toContain("do not apply");
+});
