@@ -1,6 +1,4 @@
 import { join } from "node:path";
-import { loadModel } from "weir-ids";
-import type { TreeEnsemble } from "../src/model/trees/ensemble.ts";
 import { benchmarkSplit } from "./support/inputs.ts";
 import { libraryCommand, measure, measureInTurn, PEER_PYTHON, threeDigits, weirCommand } from "./support/measure.ts";
 import { scratchFile } from "./support/tables.ts";
@@ -13,7 +11,8 @@ const EXPLAIN = `
   const table = weir.tableRows(whole, Int32Array.from({ length: ${ROWS} }, (_, row) => row));
   const start = performance.now();
   await weir.explainModel(model, table);
-  console.log(JSON.stringify({ seconds: (performance.now() - start) / 1000 }));`;
+  const seconds = (performance.now() - start) / 1000;
+  console.log(JSON.stringify({ seconds, leaves: model.predictor.store().trees.covers.length }));`;
 
 const model = scratchFile("explained.weir");
 const races = [];
@@ -29,7 +28,7 @@ for (const table of ["nsl-kdd", "cicids2017", "unsw"]) {
   const [ours, theirs] = runs.sort(([a, b], [c, d]) => b.seconds / a.seconds - d.seconds / c.seconds)[1];
   races.push({
     table,
-    leaves: ((await loadModel(model)).predictor as TreeEnsemble).parts.trees.covers.length,
+    leaves: ours.leaves,
     "peer's leaves": theirs.leaves,
     "rows a second": threeDigits(ROWS / ours.seconds),
     "times as fast": threeDigits(theirs.seconds / ours.seconds),

@@ -12,7 +12,8 @@ import type { GrowingColumn } from "./growing-column.ts";
 import { readJsonLines } from "./read-json-lines.ts";
 import { readZeek, startsLikeZeek } from "./read-zeek.ts";
 import type { Table, TextColumn } from "./table.ts";
-import { type TableFile, tableFiles } from "./table-files.ts";
+import type { TableFile } from "./table-file.ts";
+import { tableFiles } from "./table-files.ts";
 
 export interface ReadOptions extends RunOptions, ColumnRules {}
 

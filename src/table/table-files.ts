@@ -1,16 +1,9 @@
 import { InputError } from "../core/errors.ts";
 import { expandInputs } from "../core/expand-inputs.ts";
-import { type Input, inputName, openInput, peekInput, rereadableSize } from "../core/input.ts";
+import { inputName, openInput, peekInput, rereadableSize } from "../core/input.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { listNames } from "./column-names.ts";
-
-/** A file, a pipe or a member of an archive. */
-export interface TableFile {
-  readonly name: string;
-  /** Absent for a pipe. */
-  readonly size?: number;
-  open(): Input | Promise<Input>;
-}
+import type { TableFile } from "./table-file.ts";
 
 /** What a folder of tables often holds besides them. */
 const OTHER_FILES =

@@ -2,7 +2,7 @@ import { crc32 } from "node:zlib";
 import { type Entry, openPromise, type ZipFile } from "yauzl";
 import { InputError } from "../core/errors.ts";
 import { Input } from "../core/input.ts";
-import type { TableFile } from "./table-files.ts";
+import type { TableFile } from "./table-file.ts";
 
 const MAX_MEMBERS = 10_000;
 const BEST_DEFLATE_RATIO = 1032;

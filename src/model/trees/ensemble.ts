@@ -2,23 +2,13 @@ import { rowIndices } from "../../table/arrays.ts";
 import type { DistinctRows } from "../../table/repeats.ts";
 import { featureRange } from "../features.ts";
 import type { Explainer, Features, Predictor, Stored } from "../predictor.ts";
-import { binFeatures, type FeatureBins, MISSING_BIN } from "./bins.ts";
+import { binFeatures, MISSING_BIN } from "./bins.ts";
 import { distinctRows } from "./distinct-rows.ts";
-import { featureOf, goesLeft, kindOf, NodeKind, type TreeLinks, type Trees } from "./nodes.ts";
+import type { EnsembleParts } from "./ensemble-parts.ts";
+import { featureOf, goesLeft, kindOf, NodeKind, type TreeLinks } from "./nodes.ts";
 import { scoreRows } from "./scorer.ts";
 import { TreeShap } from "./shap.ts";
 import { linksOf, mountTrees } from "./tree-kernel.ts";
-
-export type EnsembleParts = {
-  readonly bins: readonly FeatureBins[];
-  readonly trees: Trees;
-  /** Each class's score before any tree. */
-  readonly base: Float32Array;
-  /** With `none` the scores are the probabilities. Softmax over a score of 0 and another is the sigmoid. */
-  readonly link: "none" | "softmax";
-  /** How much the splits on each feature gained, on any scale. */
-  readonly gains: Float32Array;
-};
 
 /** Rows are binned this many at a time, which bounds the memory used. */
 const CHUNK_ROWS = 2 ** 18;

@@ -5,7 +5,7 @@ import { loadKernel } from "../../wasm/load.ts";
 import { featureRange } from "../features.ts";
 import type { Features } from "../predictor.ts";
 import { binFeatures } from "./bins.ts";
-import type { EnsembleParts } from "./ensemble.ts";
+import type { EnsembleParts } from "./ensemble-parts.ts";
 import { featureOf, kindOf, NodeKind, type TreeLinks, termCountOf } from "./nodes.ts";
 import { gaussRule } from "./quadrature.ts";
 import { linksOf } from "./tree-kernel.ts";

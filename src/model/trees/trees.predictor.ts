@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import type { RestorePredictor } from "../predictor.ts";
 import { MISSING_BIN } from "./bins.ts";
-import { type EnsembleParts, TreeEnsemble } from "./ensemble.ts";
+import { TreeEnsemble } from "./ensemble.ts";
+import type { EnsembleParts } from "./ensemble-parts.ts";
 import { mountTrees } from "./tree-kernel.ts";
 
 /** Far above any score that training gives, and low enough that no sum of them overflows. */
