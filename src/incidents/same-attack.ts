@@ -1,4 +1,5 @@
 import { isIpv4, Network } from "../core/address.ts";
+import { ANOMALY_CLASS } from "../model/model.ts";
 import { coveringNetwork } from "../traffic/windows/sketches.ts";
 import { TICK } from "../traffic/windows/window-lengths.ts";
 import { isThisServer } from "./direction.ts";
@@ -122,6 +123,8 @@ export function continues(incident: OpenIncident, finding: Finding): boolean {
   if (lead.kind === "host-sweep") return continuesSweep(incident, finding);
   if (finding.kind === "host-sweep" || !sameTarget(incident, finding) || !sameSource(incident, finding)) return false;
   if (family === "compromise" || lead.family === "compromise") return lead.kind === finding.kind;
+  // In one incident, the merely unusual would be blocked with the attacker, or else the attacker spared with them.
+  if (finding.kind === ANOMALY_CLASS || lead.kind === ANOMALY_CLASS) return lead.kind === finding.kind;
   if (isAlike(lead, finding) || incident.isAftermath(finding)) return true;
   // Detectors can disagree on the kind of one source's traffic, but what it does after a pause, or elsewhere, is a new attack.
   const byOutcome = Number(lead.events !== undefined) + Number(finding.events !== undefined);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { FlowDetector } from "weir-ids";
+import { decideBlocks, FlowDetector } from "weir-ids";
 import { Network } from "../../src/core/address.ts";
 import { CaptureParser } from "../../src/input/packets/capture-parser.ts";
 import { trainModel } from "../../src/learn/train.ts";
@@ -101,6 +101,19 @@ test("an anomaly model of unlabelled traffic flags an attack that it never saw",
   const incidents = detect(unlabelled, captureOf(ordinary, attack(7e6)));
   expect(incidents).toMatchObject([{ kind: "anomaly", target: SERVER, sources: [{ address: ATTACKER }] }]);
   expect(incidents[0].reasons[0]).toMatch(/ is \d/);
+});
+
+test("anomalies stay out of an attack's incident, so the attacker is blocked and the merely unusual are not", () => {
+  const bytes = model.columns.findIndex(({ name }) => name === "Total Length of Fwd Packet");
+  const predict = ({ columns }) => Float32Array.from([...columns[bytes]].flatMap((n) => [0, n === 5, n !== 5]));
+  const hybrid = { ...model, classes: [model.normalClass, "Probe", "anomaly"], predictor: { predict } };
+  const odd = (from, count) => times(count, (at) => connection(at * 5e4, from, SERVER, 5000 + at, { payload: 7 }));
+  const incidents = detect(hybrid, captureOf(attack(0), odd(ATTACKER, 400), odd("198.51.100.7", 100)));
+  const blocks = incidents.map((incident) => [incident.kind, decideBlocks(incident, { protections: [] }).block]);
+  expect(blocks.sort()).toEqual([
+    ["Probe", [ATTACKER]],
+    ["anomaly", []],
+  ]);
 });
 
 test("flows are metered with the model's time-outs", () => {

@@ -33,6 +33,7 @@ test.each([
 test("traffic that is only unusual is never blocked", () => {
   const unusual = incident({ kind: "anomaly", sources: [source("203.0.113.5")] });
   expect(decideBlocks(unusual, { protections: [], blockUnproven: true }).block).toEqual([]);
+  expect(decideBlocks(unusual, { protections: [], standing: () => "blocked" }).block).toEqual([]);
 });
 
 test("an ordinary customer who turns attacker is blocked", () => {

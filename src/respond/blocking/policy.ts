@@ -45,9 +45,8 @@ export function rangeToBlock(source: Network): string {
 }
 
 /** Why the evidence against a source is not enough for a new block. */
-function doubtAbout(source: IncidentSource, incident: Incident, policy: BlockPolicy): string | undefined {
+function doubtAbout(source: IncidentSource, policy: BlockPolicy): string | undefined {
   if (source.doubt !== undefined && (source.provedHandshake || policy.blockUnproven)) return source.doubt;
-  if (incident.kind === ANOMALY_CLASS) return "only unusual, which innocent clients can be too";
   if ((source.ordinaryShare ?? 0) >= PROXY_SHARE) return "carries nearly all ordinary traffic, like a proxy";
   if (source.provedHandshake || policy.blockUnproven) return undefined;
   return "no proven handshake, so possibly forged";
@@ -63,9 +62,11 @@ export function judgeSources(incident: Incident, sources: readonly IncidentSourc
     if (network.prefixBits < 128 && NAT64.contains(network.words)) {
       return { spared: "stands for every IPv4 client of a NAT64" };
     }
+    // Nor does it extend a block: a blocked client's retries are unusual, and would keep it out for good.
+    if (incident.kind === ANOMALY_CLASS) return { spared: "only unusual, which innocent clients can be too" };
     const standing = policy.standing?.(range, incident.id, source);
     if (standing === "lifted") return { spared: "its block was removed by an operator" };
-    const doubt = doubtAbout(source, incident, policy);
+    const doubt = doubtAbout(source, policy);
     if (!blocksKind(policy, incident.kind)) return { spared: doubt ?? `blocking is off for ${incident.kind}` };
     // A blocked source can complete no more handshakes; it proved its address when it was blocked.
     return doubt !== undefined && standing === "blocked" ? { onlyExtends: true } : { spared: doubt };

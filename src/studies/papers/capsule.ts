@@ -18,12 +18,12 @@ const ABLATIONS = {
 };
 const FIGURES = ["binaryAccuracy", "attackPrecision", "detectionRate", "attackF1", "accuracy", "macroF1"] as const;
 
-/** The paper's results, and the epochs of the default run's baselines: oversampling multiplies UNSW-NB15 the more. */
+/** The paper's results, and the epochs that fit the default run: oversampling multiplies UNSW-NB15 the more. */
 const PAPER = new Map([
-  [NSL_KDD, { accuracy: "99.49%", plain: "97.29%", gain: "2.20 points", shallow: "99.29%", fusion: "fell", epochs: 4 }],
+  [NSL_KDD, { accuracy: "99.49%", plain: "97.29%", gain: "2.20 points", shallow: "99.29%", fusion: "fell", epochs: 6 }],
   [
     UNSW_NB15,
-    { accuracy: "98.60%", plain: "97.47%", gain: "1.13 points", shallow: "97.99%", fusion: "rose", epochs: 2 },
+    { accuracy: "98.60%", plain: "97.47%", gain: "1.13 points", shallow: "97.99%", fusion: "rose", epochs: 1 },
   ],
 ]);
 type Paper = NonNullable<ReturnType<typeof PAPER.get>>;
@@ -42,13 +42,9 @@ function training(lab: Lab, epochs: number, user: string): GivenSettings {
 }
 
 /** Five folds are five 80/20 splits; a cut run makes one for each seed. */
-function design(
-  lab: Lab,
-  seeds: number,
-  user: string,
-): Pick<Experiment, "folds" | "testShare" | "repeats" | "figures"> {
+function design(lab: Lab): Pick<Experiment, "folds" | "testShare" | "repeats" | "figures"> {
   const folds = lab.sized({ quick: 1, default: 1, full: 5 }, () => "One fold of five for each seed.");
-  const repeats = lab.seeds({ quick: 1, default: seeds, full: 3 }, user);
+  const repeats = lab.seeds({ quick: 1, default: 2, full: 3 }, "Everything");
   return { ...(folds > 1 ? { folds } : { testShare: 0.2 }), repeats, figures: FIGURES };
 }
 
@@ -63,9 +59,9 @@ function judgeFusion(lab: Lab, comparison: Comparison, paper: Paper): void {
 }
 
 async function headline(lab: Lab, whole: Rows, paper: Paper): Promise<void> {
-  const settings = training(lab, FULL_EPOCHS, "The capsule network");
+  const settings = training(lab, paper.epochs, "The capsule network");
   const comparison = await lab.compare({
-    ...design(lab, 1, "The capsule network"),
+    ...design(lab),
     title: "The capsule network",
     rows: lab.sample(whole, { quick: 1500, default: EVERY_ROW }, "The capsule network"),
     learners: [
@@ -96,7 +92,7 @@ async function headline(lab: Lab, whole: Rows, paper: Paper): Promise<void> {
 async function rivals(lab: Lab, whole: Rows, paper: Paper): Promise<void> {
   const user = "Baselines, ablations and routing";
   const rows = lab.sample(whole, { quick: 300, default: 5000 }, user);
-  const settings = training(lab, paper.epochs, user);
+  const settings = training(lab, Math.min(4, 2 * paper.epochs), user);
   const shallow: ComparedCandidate[] = [
     { name: "kernel PCA and SVM", learner: "svm", kernelPca: 20, balance: "oversample" },
     { name: "kernel PCA and k-NN", learner: "knn", kernelPca: 20, balance: "oversample" },
@@ -107,7 +103,7 @@ async function rivals(lab: Lab, whole: Rows, paper: Paper): Promise<void> {
     network("CNN+LSTM", "cnn-lstm", { ...settings, loss: "cross-entropy" }),
   ];
   const comparison = await lab.compare({
-    ...design(lab, 2, user),
+    ...design(lab),
     title: "Baselines and ablations",
     rows,
     learners: [
@@ -132,7 +128,7 @@ async function rivals(lab: Lab, whole: Rows, paper: Paper): Promise<void> {
   for (const ablation of Object.keys(ABLATIONS)) lab.claim(`It does worse with ${ablation}`, over(ablation));
 
   const routing = await lab.compare({
-    ...design(lab, 2, user),
+    ...design(lab),
     title: "Routing iterations",
     rows,
     learners: [{ ...network(CAPSULE, "capsule", settings), grid: { iterations: ITERATIONS } }],
