@@ -27,14 +27,14 @@ export interface FcbfResult {
  * redundancy: at 0, their rule, a feature is covered by one that says as much about it as it says about the class, and
  * at 1 only by one that says everything about it.
  */
-export function fcbf(data: TrainingSet, candidates: ReadonlySet<number>): (tolerance: number) => FcbfResult {
+export function fcbf(data: TrainingSet): (candidates: readonly number[], tolerance: number) => FcbfResult {
   const { bins, columns, labels, classCount, counts } = binTrainingSet(data);
   const classes = { codes: labels, size: classCount };
   const variables = columns.map((codes, feature) =>
     bins[feature].categories ? { codes, size: MISSING_BIN + 1 } : discretise(codes, classes, counts),
   );
   const relevance = variables.map((variable) => symmetricUncertainty(variable, classes, counts));
-  const ranked = rankByScore(relevance).filter((feature) => candidates.has(feature));
+  const ranked = rankByScore(relevance);
   const known = relevance.map(() => new Map<number, number>());
 
   function findCover(feature: number, predominant: readonly number[], tolerance: number): Redundancy | undefined {
@@ -48,10 +48,11 @@ export function fcbf(data: TrainingSet, candidates: ReadonlySet<number>): (toler
     return undefined;
   }
 
-  return (tolerance) => {
+  return (candidates, tolerance) => {
+    const offered = new Set(candidates);
     const predominant: number[] = [];
     const redundant: Redundancy[] = [];
-    for (const feature of ranked) {
+    for (const feature of ranked.filter((one) => offered.has(one))) {
       const cover = findCover(feature, predominant, tolerance);
       if (cover) redundant.push(cover);
       else predominant.push(feature);

@@ -52,20 +52,24 @@ async function byFisher(data: TrainingSet, settings: Settings<typeof FISHER_PARA
   return { ...search, alone: results.map((result, at) => ({ feature: search.ranking[at], ...result })) };
 }
 
+/** Filters the first `count` features of `ranking`. */
 async function byFcbf(
   data: TrainingSet,
-  candidates: Iterable<number>,
+  { ranking, count }: { ranking: readonly number[]; count: number },
   { delta, redundancy, keep, curves, rows }: Settings<typeof FCBF_PARAMETERS>,
   context: FitContext,
 ) {
-  const filter = fcbf(data, new Set(candidates));
+  const filter = fcbf(data);
   const reaching = ({ predominant, relevance }: FcbfResult, least: number) =>
     predominant.filter((feature, at) => at === 0 || relevance[feature] >= least);
-  const keepsFewEnough = (tolerance: number) =>
-    reaching(filter(tolerance), delta).length <= keep * data.features.columns.length;
+  const keepsFewEnough = (offered: number, tolerance: number) =>
+    reaching(filter(ranking.slice(0, offered), tolerance), delta).length <= keep * data.features.columns.length;
+  // A search on a few thousand rows often stops short, so the room that is left goes to the features next in line.
+  let offered = count;
+  while (redundancy > 0 && offered < ranking.length && keepsFewEnough(offered + 1, redundancy)) offered++;
   const tolerances = Array.from({ length: TOLERANCE_STEPS }, (_, step) => redundancy * (1 - step / TOLERANCE_STEPS));
-  const tolerance = tolerances.find(keepsFewEnough) ?? 0;
-  const { relevance, predominant, redundant } = filter(tolerance);
+  const tolerance = tolerances.find((tried) => keepsFewEnough(offered, tried)) ?? 0;
+  const { relevance, predominant, redundant } = filter(ranking.slice(0, offered), tolerance);
   const keptAt = (least: number) => reaching({ relevance, predominant, redundant }, least);
   if (relevance[predominant[0]] < delta) {
     context.onNotice?.(`No feature's symmetric uncertainty with the class reaches ${delta}, so only the best is kept.`);
@@ -105,14 +109,17 @@ async function run(method: SelectionMethod, data: TrainingSet, given: GivenSetti
       return byFisher(data, settingsOf(method), context);
     case "fcbf": {
       const settings = settingsOf(method);
-      const filtered = await byFcbf(data, data.features.columns.keys(), settings, context);
+      const all = [...data.features.columns.keys()];
+      const filtered = await byFcbf(data, { ranking: all, count: all.length }, settings, context);
       const scores = filtered.relevance;
       return { ...filtered, scores, ranking: rankByScore(scores), threshold: settings.delta, curve: [] };
     }
     case "fisher-fcbf": {
       const settings = settingsOf(method);
       const fisher = await byFisher(data, settings, context);
-      return { ...fisher, ...(await byFcbf(data, fisher.selected, settings, context)) };
+      // A prefix that the user asked to have short stays so.
+      const ranking = settings.count > 0 || settings.tolerance > 0 ? fisher.selected : fisher.ranking;
+      return { ...fisher, ...(await byFcbf(data, { ranking, count: fisher.selected.length }, settings, context)) };
     }
     default:
       return byImportance(method, data, settingsOf(method), context);

@@ -94,6 +94,15 @@ test("Fisher-FCBF drops a repeated feature and gives the paper's curves", async 
   expect(result.deltas.at(-1).features).toBe(1);
 });
 
+test("room that Fisher's prefix leaves goes to the relevant features after it, but not under the paper's rule", async () => {
+  const data = randomSet(600, 1, (random) => {
+    const label = random.below(2);
+    return [9 * label + random.float(), ...[1, 0, 0].map((shift) => shift * label + random.normal()), label];
+  });
+  const kept = async (method) => (await selectFeatures(data, method, CONTEXT)).selected;
+  expect([await kept("fisher-fcbf"), await kept("fisher-fcbf(redundancy=0)")]).toEqual([[0, 1], [0]]);
+});
+
 test("the prefix search scores detection less false alarms, and tolerance trades it for fewer features", async () => {
   const { curve, selected } = await selectFeatures(ATTACKS, "fisher", CONTEXT, { tolerance: 0.7 });
   expect(curve.map((point) => point.features)).toEqual([1, 2, 3, 4, 5]);
