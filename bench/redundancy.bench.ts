@@ -6,8 +6,6 @@ const learners = [
   { name: "svm, all", learner: "svm" },
   { name: "svm, the paper's rule", learner: "svm", select: "fisher-fcbf(redundancy=0)" },
   { name: "svm, default", learner: "svm", select: "fisher-fcbf" },
-  { name: "boosting, all", learner: "boosting" },
-  { name: "boosting, default", learner: "boosting", select: "fisher-fcbf" },
 ];
 
 const rows = [];

@@ -10,7 +10,7 @@ import { beats, entryOf } from "../verdicts.ts";
 const MOST_EPOCHS = 100;
 const [FOCAL, WEIGHTED, PLAIN] = ["focal loss", "focal loss with an α for each class", "cross-entropy"];
 /** Chosen on validation rows, by bench/focal-alpha.bench.ts. */
-const ALPHA_POWER = 0.25;
+const ALPHA_POWER = 0.5;
 
 /** `visits` is how many rows a net may see over all of its epochs, before oversampling. */
 const NETS = {
