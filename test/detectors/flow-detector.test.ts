@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { FlowDetector } from "weir-ids";
+import { decideBlocks, FlowDetector } from "weir-ids";
 import { Network } from "../../src/core/address.ts";
 import { CaptureParser } from "../../src/input/packets/capture-parser.ts";
 import { trainModel } from "../../src/learn/train.ts";
@@ -82,6 +82,44 @@ test("a lone doubtful flow is no incident, but three are one, and so is a certai
   expect(detect(flagging(0.7), flows(2))).toEqual([]);
   expect(detect(flagging(0.7), flows(3))).toMatchObject([{ conversations: 3 }]);
   expect(detect(flagging(0.95), flows(1))).toMatchObject([{ conversations: 1 }]);
+});
+
+test("a stored threshold decides which flows are flagged", () => {
+  const incidentsAt = (score, attackScore) =>
+    detect({ ...flagging(score), threshold: { attackScore } }, captureOf(attack(0))).length;
+  expect([incidentsAt(0.2, 0.1), incidentsAt(0.95, 0.99)]).toEqual([1, 0]);
+});
+
+test("an anomaly model of unlabelled traffic flags an attack that it never saw", async () => {
+  const output = scratch("quiet.csv");
+  const quiet = (first) =>
+    times(600, (at) =>
+      connection(at * 1e5, `192.0.2.${at % 200}`, SERVER, 2000 + at, { payload: 300 + ((first + 7 * at) % 600) }),
+    );
+  await writeFlows([store(captureOf(quiet(0)))], { output });
+  const unlabelled = await trainModel(await readTable(output), { learner: "anomaly" });
+  const incidents = detect(unlabelled, captureOf(ordinary, attack(7e6)));
+  expect(incidents).toMatchObject([{ kind: "anomaly", target: SERVER, sources: [{ address: ATTACKER }] }]);
+  expect(incidents[0].reasons[0]).toMatch(/ is \d/);
+});
+
+test("anomalies stay out of an attack's incident, so the attacker is blocked and the merely unusual are not", () => {
+  const bytes = model.columns.findIndex(({ name }) => name === "Total Length of Fwd Packet");
+  const predict = ({ columns }) => Float32Array.from([...columns[bytes]].flatMap((n) => [0, n === 5, n !== 5]));
+  const hybrid = { ...model, classes: [model.normalClass, "Probe", "anomaly"], predictor: { predict } };
+  const odd = (from, count) => times(count, (at) => connection(at * 5e4, from, SERVER, 5000 + at, { payload: 7 }));
+  const incidents = detect(hybrid, captureOf(attack(0), odd(ATTACKER, 400), odd("198.51.100.7", 100)));
+  const blocks = incidents.map((incident) => [incident.kind, decideBlocks(incident, { protections: [] }).block]);
+  expect(blocks.sort()).toEqual([
+    ["Probe", [ATTACKER]],
+    ["anomaly", []],
+  ]);
+});
+
+test("flows are metered with the model's time-outs", () => {
+  const talk = pcap(times(10, (at) => [[at * 10e6, datagram(ATTACKER, SERVER)]]));
+  const flowsWith = (timeouts) => detect({ ...flagging(1), timeouts }, talk)[0].conversations;
+  expect([flowsWith(undefined), flowsWith({ idleTimeout: 5 })]).toEqual([1, 10]);
 });
 
 test.each([86_400e6, -86_400e6])("one packet stamped %d µs off does not split an attack", (error) => {

@@ -1,6 +1,7 @@
 import { isIpv4, Network } from "../../core/address.ts";
 import { kindOf } from "../../detectors/list.ts";
 import type { Incident, IncidentSource } from "../../incidents/incident.ts";
+import { ANOMALY_CLASS } from "../../model/model.ts";
 import type { BlockDecision, PlacedBlock } from "../report.ts";
 import { type Protection, protectionFinder } from "./protections.ts";
 import { type BlockRules, blocksKind } from "./rules.ts";
@@ -61,6 +62,8 @@ export function judgeSources(incident: Incident, sources: readonly IncidentSourc
     if (network.prefixBits < 128 && NAT64.contains(network.words)) {
       return { spared: "stands for every IPv4 client of a NAT64" };
     }
+    // Nor does it extend a block: a blocked client's retries are unusual, and would keep it out for good.
+    if (incident.kind === ANOMALY_CLASS) return { spared: "only unusual, which innocent clients can be too" };
     const standing = policy.standing?.(range, incident.id, source);
     if (standing === "lifted") return { spared: "its block was removed by an operator" };
     const doubt = doubtAbout(source, policy);

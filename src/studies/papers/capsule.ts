@@ -32,11 +32,13 @@ function network(name: string, learner: string, settings: GivenSettings): Compar
   return { name, learner, balance: "oversample", settings: { scaling: "mixed", "one-hot": 0, ...settings } };
 }
 
-/** A cut run is too short to stop early. */
+/**
+ * The rate falls to 0 over the epochs. Early stopping would end training before then, since the few distinct rows of the
+ * oversampled classes decide the validation loss.
+ */
 function training(lab: Lab, epochs: number, user: string): GivenSettings {
   const cut = (count: number) => `${user}: ${count} of ${FULL_EPOCHS} epochs on ${lab.source.name}.`;
-  const count = lab.sized({ quick: 1, default: epochs, full: FULL_EPOCHS }, cut);
-  return count < FULL_EPOCHS ? { epochs: count, patience: 0 } : { epochs: count };
+  return { epochs: lab.sized({ quick: 1, default: epochs, full: FULL_EPOCHS }, cut), patience: 0 };
 }
 
 /** Five folds are five 80/20 splits; a cut run makes one for each seed. */

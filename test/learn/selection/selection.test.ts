@@ -53,6 +53,23 @@ test("the MDL rule keeps a cut only when it pays for itself", () => {
   expect(cut(bands)).toEqual([0, 1, 2].flatMap((code) => new Array(30).fill(code)));
 });
 
+test("a tolerance for redundancy keeps a feature that mostly repeats another, within the share allowed", async () => {
+  // Feature 1 tells the classes that feature 0 confuses, and otherwise repeats it. Feature 2 is an exact copy.
+  const data = randomSet(
+    2000,
+    1,
+    (random) => {
+      const [kind, rare] = [random.below(8), random.float() < 0.05];
+      return [kind, rare ? 8 + (kind % 2) : kind, kind, rare ? 2 : kind % 2];
+    },
+    [8, 10, 8],
+  );
+  const kept = async (settings) => (await selectFeatures(data, `fcbf(${settings})`, CONTEXT)).selected.length;
+  expect([await kept("redundancy=0"), await kept("redundancy=1"), await kept("redundancy=1 keep=0.4")]).toEqual([
+    1, 2, 1,
+  ]);
+});
+
 test.each(SELECTION_METHODS)("%s keeps both signals and no noise", async (method) => {
   const { selected, ranking, scores } = await selectFeatures(ATTACKS, method, CONTEXT);
   expect(selected.filter((feature) => feature !== 1 && feature !== 4)).toEqual([3]);
@@ -75,6 +92,15 @@ test("Fisher-FCBF drops a repeated feature and gives the paper's curves", async 
   expect(result.alone[0].missRate).toBeCloseTo(0.5, 0.5);
   expect(result.deltas.at(0)).toMatchObject({ delta: 0, features: 2, accuracy: 1 });
   expect(result.deltas.at(-1).features).toBe(1);
+});
+
+test("room that Fisher's prefix leaves goes to the relevant features after it, but not under the paper's rule", async () => {
+  const data = randomSet(600, 1, (random) => {
+    const label = random.below(2);
+    return [9 * label + random.float(), ...[1, 0, 0].map((shift) => shift * label + random.normal()), label];
+  });
+  const kept = async (method) => (await selectFeatures(data, method, CONTEXT)).selected;
+  expect([await kept("fisher-fcbf"), await kept("fisher-fcbf(redundancy=0)")]).toEqual([[0, 1], [0]]);
 });
 
 test("the prefix search scores detection less false alarms, and tolerance trades it for fewer features", async () => {
