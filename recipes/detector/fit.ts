@@ -20,8 +20,8 @@ import { tableOf } from "./table.ts";
 const NAME = "weir-hosts-2";
 const SEED = 1;
 const FOREST = { trees: 54, keep: 0.85, "min-leaf": 2 };
-/** The share of unseen ordinary recordings, public and generated alike, that may reach the threshold. */
-const FALSE_ALARM_SHARE = 0.005;
+/** The shares of unseen ordinary recordings that may reach the threshold. A few real programs are an attack's twins. */
+const FALSE_ALARMS = { real: 0.01, generated: 0.005 };
 const THRESHOLD_RANGE = [0.5, 0.95];
 
 /** One of the model's two forests. `versionsOf` gives a recording's windows as each source of that sort saw them. */
@@ -78,13 +78,13 @@ function quietThreshold(ordinary: readonly HeldOutScore[], share: number): numbe
   return Math.floor(100 * (scores[Math.floor(share * scores.length)] ?? 0) + 1) / 100;
 }
 
-function chooseThreshold(scores: readonly HeldOutScore[], share = FALSE_ALARM_SHARE): number {
+function chooseThreshold(scores: readonly HeldOutScore[], part = 1): number {
   // One-way traffic can be an attack's twin: a resolver whose questions are out of sight is a reflection's victim.
   const ordinary = scores.filter(({ recording }) => !recording.oneWay);
-  const thresholds = [true, false].map((isPublic) =>
+  const thresholds = [true, false].map((isReal) =>
     quietThreshold(
-      ordinary.filter(({ recording }) => Boolean(recording.origin) === isPublic),
-      share,
+      ordinary.filter(({ recording }) => Boolean(recording.origin) === isReal),
+      part * FALSE_ALARMS[isReal ? "real" : "generated"],
     ),
   );
   return Math.min(THRESHOLD_RANGE[1], Math.max(THRESHOLD_RANGE[0], ...thresholds));
@@ -101,7 +101,7 @@ function chooseRecordThresholds(scores: readonly HeldOutScore[]): Record<string,
       ...held,
       score: highest(held.verdicts.filter(({ kind }) => isWeb(kind) === wanted)),
     }));
-    return chooseThreshold(ofGroup, FALSE_ALARM_SHARE / 2);
+    return chooseThreshold(ofGroup, 0.5);
   });
   return Object.fromEntries(WINDOW_KINDS.map((kind) => [kind, isWeb(kind) ? web : rest]));
 }

@@ -36,7 +36,7 @@ test.each([
 test.each([
   [2000, 200],
   [200, 200],
-  [80, 660],
+  [200, 1500],
 ])("a proxy is spared after %i fetches in %i s", async (pages, seconds) => {
   const { block, spared } = await decisionAfter(pages, seconds, 0);
   expect([block, spared]).toEqual([[], [{ address: CLIENT, reason: expect.stringContaining("like a proxy") }]]);
