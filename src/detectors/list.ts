@@ -1,11 +1,14 @@
 import type { Kind } from "../incidents/kind.ts";
+import { BEACON } from "./beacon/definition.ts";
 import type { DetectorDefinition } from "./detector.ts";
+import { DNS_TUNNEL } from "./dns-tunnel/definition.ts";
 import { FLOWS } from "./flows/definition.ts";
+import { GENERATED_DOMAINS } from "./generated-domains/definition.ts";
 import { GUESSING } from "./guessing/definition.ts";
 import { SCANS } from "./scans/definition.ts";
 import { WINDOWS } from "./windows/definition.ts";
 
-const LIST = [WINDOWS, FLOWS, GUESSING, SCANS] as const;
+const LIST = [WINDOWS, FLOWS, GUESSING, SCANS, DNS_TUNNEL, GENERATED_DOMAINS, BEACON] as const;
 
 type KindsOf<Definition> = Definition extends DetectorDefinition ? keyof Definition["kinds"] : never;
 export type AttackKind = KindsOf<(typeof LIST)[number]>;

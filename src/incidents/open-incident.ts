@@ -86,7 +86,9 @@ export class OpenIncident {
 
   constructor(first: Finding) {
     this.ordinaryShares = new Map(first.ordinaryShares as [string, number][] | undefined);
-    const identity = [first.kind, first.target, first.sources[0].address, first.protocol, first.start].join(" ");
+    const identity = [first.kind, first.target, first.sources[0].address, first.protocol, first.start]
+      .concat(first.subject ?? [])
+      .join(" ");
     this.id = createHash("sha256").update(identity).digest("hex").slice(0, 16);
     this.lead = first;
     this.target = first.target;
@@ -172,6 +174,8 @@ export class OpenIncident {
     this.addSize(finding);
     for (const source of finding.sources) this.addSource(source, finding, Math.min(MAX_SOURCES, roomForSources));
     this.vote(finding);
+    // A domain's servers and a host's resolvers lie anywhere, so no range stands for them.
+    if (finding.subject !== undefined) this.target = this.lead.target;
   }
 
   report(state: Incident["state"]): Incident {

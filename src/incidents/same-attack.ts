@@ -112,6 +112,8 @@ function sameService(lead: Finding, { target, targetPort, service }: Finding): b
 export function continues(incident: OpenIncident, finding: Finding): boolean {
   const { lead } = incident;
   const { family } = finding;
+  if (finding.subject !== undefined || lead.subject !== undefined)
+    return lead.kind === finding.kind && lead.subject === finding.subject && sameSource(incident, finding);
   const pause = finding.start - incident.end;
   if (
     family === "probe" &&

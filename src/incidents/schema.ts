@@ -110,6 +110,8 @@ export const StoredFinding = v.object({
   opened: v.optional(Amount),
   /** None of its conversations got anywhere, as when a source that has been blocked keeps trying. */
   stalled: v.optional(v.boolean()),
+  /** What it is about, where that is not its target. One source's findings of one kind and subject are one attack. */
+  subject: v.optional(Name),
   /** Its source acts together with many others. */
   concerted: v.optional(v.boolean()),
   /** How long its incident waits for more evidence. It must exceed the wait for the next finding. */

@@ -20,6 +20,11 @@ export function tableSizes(megabytes = DEFAULT_MEMORY_MB) {
     useHistory: sized(1 << 17),
     probeHistory: sized(1 << 17),
     loadHistory: sized(1 << 15),
+    tunnelHistory: sized(1 << 14),
+    domainHistory: sized(1 << 13),
+    beaconHistory: sized(1 << 16),
+    seenNames: sized(1 << 20),
+    namedServers: sized(1 << 17),
   };
 }
 

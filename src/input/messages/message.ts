@@ -41,6 +41,14 @@ export interface DnsLookup {
   readonly answers: readonly string[];
 }
 
+export const LONGEST_NAME = 255;
+export const JUDGED_ANSWERS = { count: 16, length: 255 };
+
+/** As much of a look-up's answers as any detector reads, and so as much as a fleet's sensors send. */
+export function judgedAnswers({ answers }: DnsLookup): string[] {
+  return answers.slice(0, JUDGED_ANSWERS.count).map((answer) => answer.slice(0, JUDGED_ANSWERS.length));
+}
+
 export interface TlsHello {
   readonly type: "tls";
   readonly time: number;

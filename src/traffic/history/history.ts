@@ -22,14 +22,14 @@ export class History {
   readonly use: UseHistory;
   readonly probes: ProbeHistory;
   readonly loads: LoadHistory;
-  readonly tables: Readonly<Record<string, HistoryTable>>;
+  readonly tables: Record<string, HistoryTable>;
   /** Of the latest observation. */
   time = 0;
   private earlier?: EarlierHistory;
   /** All up to this time is in the tables already. */
   private knownUntil = Number.NEGATIVE_INFINITY;
 
-  constructor(sizes = tableSizes()) {
+  constructor(readonly sizes = tableSizes()) {
     this.use = new UseHistory(sizes.useHistory);
     this.probes = new ProbeHistory(sizes.probeHistory);
     this.loads = new LoadHistory(sizes.loadHistory);
@@ -37,7 +37,13 @@ export class History {
   }
 
   get evicted(): number {
-    return this.use.evicted + this.probes.evicted + this.loads.evicted;
+    return Object.values(this.tables).reduce((sum, { evicted }) => sum + evicted, 0);
+  }
+
+  /** Takes a detector's own table, which is then stored and counted with the rest. */
+  keep<Table extends HistoryTable>(name: string, table: Table): Table {
+    this.tables[name] = table;
+    return table;
   }
 
   /** It is taken up if the traffic goes on from it. Traffic from before its time must not be judged by its own future. */
@@ -45,12 +51,12 @@ export class History {
     this.earlier = earlier;
   }
 
-  /** False for a conversation or a login that an earlier run has counted, and judged. */
+  /** False for a conversation or a message that an earlier run has counted, and judged. */
   observe(observation: Observation): boolean {
     if (observation.type === "flow") return true;
     const time = observation.type === "conversation" ? observation.end : observation.time;
     if (this.earlier) this.begin(this.earlier, time);
-    if (time <= this.knownUntil) return observation.type !== "conversation" && observation.type !== "login";
+    if (time <= this.knownUntil) return observation.type === "windows";
     this.time = time;
     if (observation.type === "conversation") {
       this.probes.addConversation(observation);

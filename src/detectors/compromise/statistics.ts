@@ -1,0 +1,24 @@
+// Each gives NaN for no values.
+
+export const mean = (values: readonly number[]): number =>
+  values.reduce((sum, value) => sum + value, 0) / values.length;
+
+export function deviation(values: readonly number[]): number {
+  const middle = mean(values);
+  return Math.sqrt(mean(values.map((value) => (value - middle) ** 2)));
+}
+
+export function quantile(values: readonly number[], share: number): number {
+  return Float64Array.from(values).sort()[Math.floor(share * values.length)] ?? Number.NaN;
+}
+
+export const shareOf = (values: readonly number[], holds: (value: number) => boolean): number =>
+  values.filter(holds).length / values.length;
+
+export const distinctShare = (values: readonly number[]): number => new Set(values).size / values.length;
+
+/** The share of a text's characters that a global pattern matches. */
+export const characterShare = (text: string, pattern: RegExp): number =>
+  1 - text.replace(pattern, "").length / (text.length || 1);
+
+export const percent = (share: number): string => `${Math.round(100 * share)}%`;
