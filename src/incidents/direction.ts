@@ -1,9 +1,13 @@
 import { Network } from "../core/address.ts";
 import type { Message } from "../input/messages/message.ts";
 import { THIS_SERVER } from "../input/messages/message.ts";
-import { DESTINATION } from "../input/packets/packet.ts";
+import { DESTINATION, SOURCE } from "../input/packets/packet.ts";
 import type { EndedConversation } from "../traffic/conversations/ended-conversation.ts";
 import type { Incident } from "./incident.ts";
+
+/** Which ends of a conversation are at home. */
+export const HOME_SIDES = ["both", "server", "client"] as const;
+export type HomeSide = (typeof HOME_SIDES)[number];
 
 /** The networks that Weir protects. They label and filter what is reported, and all traffic is judged whatever they are. */
 export class Home {
@@ -15,10 +19,15 @@ export class Home {
     return networks.length === 0 || networks.some((network) => network.overlaps(host)) || isThisServer(host);
   }
 
-  holdsServerOf(observation: EndedConversation | Message): boolean {
-    if (this.networks.length === 0) return true;
-    if (observation.type !== "conversation") return this.holds(Network.parse(observation.ends.server));
-    return this.holds(new Network(observation.addresses.subarray(DESTINATION), 128));
+  /** Undefined if neither end is at home. */
+  sideOf(observation: EndedConversation | Message): HomeSide | undefined {
+    if (this.networks.length === 0) return "both";
+    const [client, server] = (
+      observation.type === "conversation"
+        ? [SOURCE, DESTINATION].map((at) => new Network(observation.addresses.subarray(at), 128))
+        : [observation.ends.client, observation.ends.server].map(Network.parse)
+    ).map((host) => this.holds(host));
+    return client ? (server ? "both" : "client") : server ? "server" : undefined;
   }
 
   label(incident: Incident): Incident {

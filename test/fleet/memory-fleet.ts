@@ -21,12 +21,12 @@ export const LIVE = { id: "", live: true, senders: 1 };
 export const replayOf = (senders) => ({ id: "group", live: false, senders });
 
 /** A sensor that hands `send` a message for each partition at each tick. */
-export function sensorOf(name, lane, partitions, send, { eachTick = true } = {}) {
+export function sensorOf(name, lane, partitions, send, { eachTick = true, home = undefined } = {}) {
   const leastEvidence = DEFAULT_LEAST_EVIDENCE;
   const outbox = { isIdle: () => true, add: (partition, { message }) => send(partition, message) };
-  const sender = new WindowSender(outbox, { lane, sender: { id: name, name } }, partitions, leastEvidence);
+  const sender = new WindowSender(outbox, { lane, sender: { id: name, name } }, partitions, leastEvidence, home);
   const meter = new Traffic({
-    needs: ["windows", "conversation", "login", "http"],
+    needs: ["windows", "conversation", "login", "http", "dns", "tls"],
     leastEvidence,
     sizes: tableSizes(128),
     onObservation(observation) {

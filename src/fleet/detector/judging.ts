@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { DetectorSet, DetectorSetOptions } from "../../detectors/detector-set.ts";
+import { kindOf } from "../../detectors/list.ts";
 import { VIEW_ORDER } from "../../detectors/windows/window-detector.ts";
 import { MOST_NAME_LENGTH } from "../../incidents/fields.ts";
 import type { Finding } from "../../incidents/finding.ts";
@@ -94,10 +95,13 @@ export class Judging implements StageWork {
 
   private *judgeTick({ detectors, found }: Judge, tick: Tick): Generator<FindingReport> {
     for (const { from, bytes } of tick.parts.filter(({ bytes }) => holdsObservations(bytes))) {
-      for (const observation of this.refusals.attempt(() => decodeObservations(bytes)) ?? [])
-        detectors.observe(observation);
+      const [side, observations = []] = this.refusals.attempt(() => decodeObservations(bytes)) ?? [];
+      for (const observation of observations) detectors.observe(observation);
       detectors.advanceTo(tick.time);
-      for (const [finding] of found.splice(0)) yield reportOf(finding, undefined, [from]);
+      for (const [finding] of found.splice(0)) {
+        const harmed = kindOf(finding.kind)?.affectsSource ? "client" : "server";
+        if (side === "both" || side === harmed) yield reportOf(finding, undefined, [from]);
+      }
     }
     const seenBy = this.merger.merge(tick);
     detectors.observe({ type: "windows", time: tick.time, windows: [...seenBy.keys()] });

@@ -1,22 +1,18 @@
 import { hashAddress, Network } from "../../core/address.ts";
+import type { HomeSide } from "../../incidents/direction.ts";
 import { DESTINATION } from "../../input/packets/packet.ts";
 import { isProbe } from "../../traffic/history/probe-history.ts";
 import { isUse } from "../../traffic/history/use-history.ts";
-import {
-  encodeObservation,
-  OBSERVATIONS_PER_PART,
-  observationPart,
-  type SentObservation,
-} from "../wire/observations.ts";
+import { encodeObservation, observationParts, type SentObservation } from "../wire/observations.ts";
 import { partitionOfClient } from "./partition.ts";
 
 /** In one tick, of each sort, so that no sort crowds out another. */
-const MOST = { login: 2000, use: 2000, probe: 2000, other: 500 };
+const MOST = { login: 2000, use: 2000, probe: 2000, dns: 4000, tls: 2000, other: 500 };
 /** Enough to show any scan. The rest of a flood is in the windows. */
 const MOST_PROBES_OF_A_HOST = 200;
 
 function sortOf(observation: SentObservation): keyof typeof MOST {
-  if (observation.type !== "conversation") return observation.type === "login" ? "login" : "other";
+  if (observation.type !== "conversation") return observation.type === "http" ? "other" : observation.type;
   return isProbe(observation) ? "probe" : isUse(observation) ? "use" : "other";
 }
 
@@ -24,13 +20,17 @@ function sortOf(observation: SentObservation): keyof typeof MOST {
 export class ObservationQueue {
   private readonly held = new Map<number, string[]>();
   private readonly probed = new Map<number, number>();
-  private taken = { login: 0, use: 0, probe: 0, other: 0 };
+  private readonly taken = new Map<keyof typeof MOST, number>();
 
-  constructor(private readonly partitions: number) {}
+  constructor(
+    private readonly partitions: number,
+    private readonly side: HomeSide,
+  ) {}
 
   add(observation: SentObservation): void {
     const sort = sortOf(observation);
-    if (this.taken[sort] >= MOST[sort]) return;
+    const taken = this.taken.get(sort) ?? 0;
+    if (taken >= MOST[sort]) return;
     const isConversation = observation.type === "conversation";
     if (isConversation && sort === "probe") {
       const host = hashAddress(observation.addresses, DESTINATION, 0);
@@ -38,7 +38,7 @@ export class ObservationQueue {
       if (count >= MOST_PROBES_OF_A_HOST) return;
       this.probed.set(host, count + 1);
     }
-    this.taken[sort]++;
+    this.taken.set(sort, taken + 1);
     const client = isConversation ? observation.addresses : Network.parse(observation.ends.client).words;
     const partition = partitionOfClient(client, this.partitions);
     const held = this.held.get(partition) ?? [];
@@ -48,11 +48,10 @@ export class ObservationQueue {
 
   drain(onPart: (partition: number, part: Uint8Array) => void): void {
     for (const [partition, held] of this.held) {
-      for (let at = 0; at < held.length; at += OBSERVATIONS_PER_PART)
-        onPart(partition, observationPart(held.slice(at, at + OBSERVATIONS_PER_PART)));
+      for (const part of observationParts(this.side, held)) onPart(partition, part);
     }
     this.held.clear();
     this.probed.clear();
-    this.taken = { login: 0, use: 0, probe: 0, other: 0 };
+    this.taken.clear();
   }
 }

@@ -4,6 +4,7 @@ import type { Counters } from "../../core/counters.ts";
 import { InputError } from "../../core/errors.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { Home } from "../../incidents/direction.ts";
+import { MESSAGE_TYPES } from "../../input/messages/message.ts";
 import type { TrafficInput } from "../../input/open-traffic.ts";
 import { checkSettings } from "../../run/settings.ts";
 import { tableSizes } from "../../traffic/table-sizes.ts";
@@ -43,6 +44,7 @@ class Sensor {
   private readonly name: string;
   private readonly lane: Lane;
   private readonly id = randomBytes(8).toString("hex");
+  private readonly home: Home;
   private readonly leastEvidence: number;
   private readonly bufferBytes: number;
   private readonly outdated = new AbortController();
@@ -59,6 +61,7 @@ class Sensor {
     checkSettings(settings);
     this.name = checkName("--name", settings.name);
     this.lane = laneOf(input, settings, this.id);
+    this.home = new Home(settings.home?.map(Network.parse));
     this.leastEvidence = checkNumber(
       "--least-evidence",
       settings.leastEvidence ?? DEFAULT_LEAST_EVIDENCE,
@@ -79,7 +82,7 @@ class Sensor {
     await withPresence(link, member, counters, { ...options, metrics: this.settings.metrics }, async (status) => {
       const outbox = new Outbox(link, partitions);
       const origin = { lane, sender: { id: this.id, name: this.name } };
-      const sender = new WindowSender(outbox, origin, partitions, this.leastEvidence);
+      const sender = new WindowSender(outbox, origin, partitions, this.leastEvidence, this.home);
       this.outbox = outbox;
       try {
         await this.feed(sender, outbox, status);
@@ -92,7 +95,7 @@ class Sensor {
   }
 
   private async feed(sender: WindowSender, outbox: Outbox, status: StatusSender): Promise<void> {
-    const { input, lane, leastEvidence, bufferBytes, options } = this;
+    const { input, lane, home, leastEvidence, bufferBytes, options } = this;
     let flushedAt = 0;
     const flush = (afterMs: number): void => {
       if (performance.now() - flushedAt < afterMs) return;
@@ -100,15 +103,14 @@ class Sensor {
       sender.flush();
       if (lane.live) outbox.trimTo(bufferBytes);
     };
-    const home = new Home(this.settings.home?.map(Network.parse));
     const traffic = new Traffic({
-      needs: ["windows", "conversation", "login", "http"],
+      needs: ["windows", "conversation", ...MESSAGE_TYPES],
       sizes: tableSizes(this.settings.memory),
       proxies: this.settings.proxies?.map(Network.parse),
       leastEvidence,
       onTraffic: (second) => status.addTraffic(second),
       onObservation: (observation) => {
-        if (isSent(observation) && home.holdsServerOf(observation)) sender.observations.add(observation);
+        if (isSent(observation)) sender.observations.add(observation);
         if (observation.type !== "windows") return;
         sender.add(
           observation.windows.filter((window) => home.holds(window.target())),

@@ -1,12 +1,13 @@
+import { Home } from "../../incidents/direction.ts";
 import { INITIATOR, RESPONDER } from "../../traffic/windows/activity.ts";
 import { View } from "../../traffic/windows/window-key.ts";
 import { TICK } from "../../traffic/windows/window-lengths.ts";
 import type { WindowSummary } from "../../traffic/windows/window-summary.ts";
 import { type Batch, Batcher, encodeBatch } from "../wire/batch.ts";
 import { encodeWindows } from "../wire/windows.ts";
-import { ObservationQueue } from "./observation-queue.ts";
 import type { Outbox } from "./outbox.ts";
 import { partitionOfHost } from "./partition.ts";
+import { SidedQueue } from "./sided-queue.ts";
 
 /** A window takes under 2,200 bytes, so a part stays well within a message. */
 const WINDOWS_PER_PART = 200;
@@ -22,7 +23,7 @@ const isSendable = (time: number): boolean => time >= 0 && time <= LATEST_TIME;
 
 /** Deals closed windows, and the observations of their tick, into batches by partition. */
 export class WindowSender {
-  readonly observations: ObservationQueue;
+  readonly observations: SidedQueue;
   private readonly batchers: Batcher[];
   private readonly unsealed: number[];
   private serial = 0;
@@ -33,8 +34,9 @@ export class WindowSender {
     origin: Pick<Batch, "lane" | "sender">,
     partitions: number,
     private readonly leastEvidence: number,
+    home = new Home(),
   ) {
-    this.observations = new ObservationQueue(partitions);
+    this.observations = new SidedQueue(partitions, home);
     this.unsealed = new Array(partitions).fill(0);
     this.batchers = this.unsealed.map((_, partition) => new Batcher(origin, (batch) => this.post(partition, batch)));
   }

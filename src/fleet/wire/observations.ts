@@ -1,19 +1,29 @@
 import * as v from "valibot";
+import { HOME_SIDES, type HomeSide } from "../../incidents/direction.ts";
 import { Amount, listOf, Name, Port, Range, Sentence, Time, Whole } from "../../incidents/fields.ts";
-import { HttpRequest, type Login } from "../../input/messages/message.ts";
+import {
+  HttpRequest,
+  JUDGED_ANSWERS,
+  judgedAnswers,
+  LONGEST_NAME,
+  type Message,
+} from "../../input/messages/message.ts";
 import { EndedConversation } from "../../traffic/conversations/ended-conversation.ts";
 import { pageOf } from "../../traffic/history/use-history.ts";
+import { isForProxy, siteIn } from "../../traffic/messages/site.ts";
 import type { Observation } from "../../traffic/observation.ts";
 import { parseJson } from "./envelope.ts";
 
 /** What sensors send besides windows. */
-export type SentObservation = EndedConversation | Login | HttpRequest;
+export type SentObservation = EndedConversation | Message;
 
 export function isSent(observation: Observation): observation is SentObservation {
-  return observation.type === "conversation" || observation.type === "login" || observation.type === "http";
+  return observation.type !== "windows" && observation.type !== "flow";
 }
 
-export const OBSERVATIONS_PER_PART = 400;
+const OBSERVATIONS_PER_PART = 400;
+/** A part ends with the observation that takes it past this many characters. */
+const FULL_PART = 200_000;
 /** A part of windows starts with their number of totals. */
 const FIRST_BYTE = "[".charCodeAt(0);
 
@@ -60,24 +70,60 @@ const SentLogin = v.object({
   fingerprint: v.pipe(v.number(), v.integer()),
 });
 
+/** One character more than any real name, so that a longer one is still seen to be too long. */
+const HostName = v.pipe(v.string(), v.maxLength(LONGEST_NAME + 1));
+const cutName = (name: string): string => name.slice(0, LONGEST_NAME + 1);
+
+const Lookup = v.object({
+  type: v.literal("dns"),
+  time: Time,
+  ends: Ends,
+  query: HostName,
+  queryType: Port,
+  result: v.pipe(v.number(), v.finite()),
+  answers: listOf(v.pipe(v.string(), v.maxLength(JUDGED_ANSWERS.length)), JUDGED_ANSWERS.count),
+});
+
+const Hello = v.object({ type: v.literal("tls"), time: Time, ends: Ends, serverName: HostName });
+
+/** Any request for a proxy is sent as a CONNECT. */
+const Site = { host: HostName, method: v.picklist(["", "CONNECT"]) };
+const siteOf = (request: HttpRequest) => ({
+  host: cutName(siteIn(request)),
+  method: isForProxy(request) ? "CONNECT" : "",
+});
+
 const Request = v.pipe(
-  v.object({ type: v.literal("http"), time: Time, ends: Ends, uri: Sentence, status: Whole }),
+  v.object({ type: v.literal("http"), time: Time, ends: Ends, ...Site, uri: Sentence, status: Whole }),
   v.transform(({ time, ends, ...rest }) => Object.assign(new HttpRequest(time, ends), rest)),
 );
 
-const Part = listOf(v.variant("type", [Conversation, SentLogin, Request]), OBSERVATIONS_PER_PART);
+const Part = v.tuple([
+  v.picklist(HOME_SIDES),
+  listOf(v.variant("type", [Conversation, SentLogin, Request, Lookup, Hello]), OBSERVATIONS_PER_PART),
+]);
 
-/** Of a request, only its status and a hash of its path leave the sensor. */
+/** Of a request, only its site, its status and a hash of its path leave the sensor. */
 export function encodeObservation(observation: SentObservation): string {
   const { type } = observation;
   if (type === "http") {
     const { time, ends, status } = observation;
-    return JSON.stringify({ type, time, ends, status, uri: `${pageOf(observation)}` });
+    return JSON.stringify({ type, time, ends, ...siteOf(observation), status, uri: `${pageOf(observation)}` });
   }
+  if (type === "dns")
+    return JSON.stringify({ ...observation, query: cutName(observation.query), answers: judgedAnswers(observation) });
+  if (type === "tls") return JSON.stringify({ ...observation, serverName: cutName(observation.serverName) });
   if (type === "login") return JSON.stringify({ ...observation, user: observation.user.slice(0, 64) });
   return JSON.stringify({ ...observation, addresses: [...observation.addresses] });
 }
 
-export const observationPart = (encoded: readonly string[]): Uint8Array => Buffer.from(`[${encoded}]`);
+export function* observationParts(side: HomeSide, encoded: readonly string[]): Generator<Uint8Array> {
+  for (let start = 0, end = 0; start < encoded.length; start = end) {
+    const last = Math.min(encoded.length, start + OBSERVATIONS_PER_PART);
+    for (let length = 0; end < last && length < FULL_PART; end++) length += encoded[end].length;
+    yield Buffer.from(`["${side}",[${encoded.slice(start, end)}]]`);
+  }
+}
+
 export const holdsObservations = (part: Uint8Array): boolean => part[0] === FIRST_BYTE;
-export const decodeObservations = (part: Uint8Array): SentObservation[] => parseJson(Part, part);
+export const decodeObservations = (part: Uint8Array): [HomeSide, SentObservation[]] => parseJson(Part, part);
