@@ -79,6 +79,7 @@ describe("a DNS tunnel", () => {
         logs.connection({ ...ask, port: 53 }, 190, 240);
       },
     ],
+    ["addresses that were taken for names", (logs, { ask }) => logs.lookup(ask, `${text(20)}.10.100.3`)],
     [
       "an unknown block list",
       (logs, { ask, number }) => logs.lookup(ask, `${number}.${dice.whole(1, 250)}.51.198.bl.qz-lists.example`),

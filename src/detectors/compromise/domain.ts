@@ -23,7 +23,8 @@ export interface Domain {
   readonly hasKnownEnding: boolean;
 }
 
-const LOCAL_ENDING = /\.(?:arpa|local|localdomain|localhost|lan|home|corp|internal|intranet|invalid|consul)$/;
+/** A name that ends in a number is a mangled address. */
+const LOCAL_ENDING = /\.(?:arpa|local|localdomain|localhost|lan|home|corp|internal|intranet|invalid|consul|\d+)$/;
 const HOST_ONLY = { allowPrivateDomains: true, extractHostname: false, validateHostname: false, mixedInputs: false };
 const MOST_REMEMBERED = 1 << 14;
 
