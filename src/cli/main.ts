@@ -25,6 +25,8 @@ const SUMMARIES = {
   study: "rerun one of the five papers",
   phish: "judge whether URLs are phishing",
   calibrate: "fit the detector to a site's ordinary traffic",
+  incidents: "search, show and mark stored incidents",
+  ignore: "silence incidents by source, target and kind",
   blocks: "list, add and remove blocks",
   fleet: "detect and block across many machines, over NATS",
   serve: "run the web console",

@@ -61,13 +61,16 @@ export class Network {
   }
 
   static parse(text: string): Network {
+    const network = Network.tryParse(text);
+    if (network) return network;
+    throw new InputError(`"${text}" is not an address or range; write it like 192.0.2.0/24 or 2001:db8::/32`);
+  }
+
+  static tryParse(text: string): Network | undefined {
     const [, host = "", length] = /^([^/]+)(?:\/(\d{1,3}))?$/.exec(text.trim()) ?? [];
     const address = parseAddress(host);
     const bits = length === undefined ? 128 : Number(length) + (host.includes(":") ? 0 : IPV4_PREFIX_BITS);
-    if (!address || bits > 128) {
-      throw new InputError(`"${text}" is not an address or range; write it like 192.0.2.0/24 or 2001:db8::/32`);
-    }
-    return new Network(address, bits);
+    return address && bits <= 128 ? new Network(address, bits) : undefined;
   }
 
   contains(words: Int32Array, at = 0): boolean {
@@ -76,6 +79,17 @@ export class Network {
     }
     // ::/0 spans the mapped block numerically, but users mean IPv6 alone by it.
     return this.prefixBits >= IPV4_PREFIX_BITS || !isIpv4(words, at);
+  }
+
+  /** Whether all of `other` lies within it. */
+  covers(other: Network): boolean {
+    return this.prefixBits <= other.prefixBits && this.contains(other.words);
+  }
+
+  /** Every range of its family that covers it, from itself to the widest. */
+  supernets(): Network[] {
+    const length = this.prefixBits + 1 - (isIpv4(this.words) ? IPV4_PREFIX_BITS : 0);
+    return Array.from({ length }, (_, shorter) => new Network(this.words, this.prefixBits - shorter));
   }
 
   overlaps(other: Network): boolean {

@@ -44,8 +44,10 @@ export const COUNTERS: Readonly<Record<string, Meaning | undefined>> = {
   repeatedIncidents: {
     words: "incidents of a followed log that an earlier run had reported",
   },
+  ignoredIncidents: { words: "incidents that an ignore rule hid" },
   openIncidents: { words: "incidents still open", gauge: true },
   backlogSeconds: { words: "seconds behind the link", gauge: true },
+  delaySeconds: { words: "seconds by which the judging of live records trails the clock", gauge: true },
   residentMemoryBytes: { words: "bytes of memory in use", gauge: true },
   activeBlocks: { words: "blocks in force", gauge: true },
   webhookDeliveries: { words: "records posted to the webhook" },

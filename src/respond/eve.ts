@@ -46,7 +46,7 @@ export interface EveRecord {
     category: string;
     severity: number;
     metadata: Record<MetadataKey, readonly string[]> &
-      Partial<Record<"names" | "events" | "direction" | "grounds" | "blocked_from", readonly string[]>>;
+      Partial<Record<"names" | "events" | "direction" | "grounds" | "blocked_from" | "mark", readonly string[]>>;
   };
   flow: { pkts_toserver: number; bytes_toserver: number; start: string };
 }
@@ -102,6 +102,7 @@ function metadataOf(report: IncidentReport): EveRecord["alert"]["metadata"] {
     ...(incident.names && { names: incident.names }),
     ...(incident.events !== undefined && { events: [`${Math.round(incident.events)}`] }),
     ...(incident.direction && { direction: [incident.direction] }),
+    ...(report.mark && { mark: [report.mark] }),
   };
 }
 

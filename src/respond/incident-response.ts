@@ -18,6 +18,7 @@ import type { EveFile } from "./outputs/eve-file.ts";
 import type { IncidentReport, ReportSink } from "./report.ts";
 import { type IncidentOrigin, ReportQueue } from "./report-queue.ts";
 import { DEFAULT_RETENTION, DEFAULT_STORE, parseTableName, type ResponseSettings } from "./settings.ts";
+import type { Silencer } from "./silence/silencer.ts";
 import type { HistoryKeeper } from "./store/history-keeper.ts";
 import type { Recorder } from "./store/recorder.ts";
 import type { Store } from "./store/store.ts";
@@ -32,6 +33,8 @@ export interface ResponseOptions extends RunOptions {
   readonly onReport?: (report: IncidentReport) => void;
   /** The input's and the detector's counters, to be shown with those of the response. */
   readonly counters?: () => Counters;
+  /** Its incidents are found and closed by other processes. */
+  readonly relays?: boolean;
   /** Takes the blocks in place of this host's firewall. */
   readonly sharedFirewall?: Firewall;
 }
@@ -52,6 +55,7 @@ export class IncidentResponse {
   private recorder?: Recorder;
   private eve?: EveFile;
   private earlier?: EarlierReports;
+  private silencer?: Silencer;
 
   private constructor(
     private settings: ResponseSettings,
@@ -72,13 +76,17 @@ export class IncidentResponse {
   }
 
   get counters(): Counters {
-    const parts = [this.queue, this.earlier, this.enforcer, ...this.sinks];
+    const parts = [this.queue, this.earlier, this.silencer, this.enforcer, ...this.sinks];
     return Object.assign({}, this.options.counters?.(), ...parts.map((part) => part?.counters));
   }
 
   take(incident: Incident, origin?: IncidentOrigin): void {
     this.enforceIfPresent(incident.end);
-    for (const news of this.earlier?.news(incident) ?? [incident]) this.queue?.take(news, origin);
+    for (const news of this.earlier?.news(incident) ?? [incident]) {
+      for (const { incident: passed, spare } of this.silencer?.pass(news) ?? [{ incident: news }]) {
+        this.queue?.take(passed, { ...origin, spare });
+      }
+    }
   }
 
   /** Enforces blocks that were decided elsewhere, in place of the earlier ones of `origin`, but not on `except`. */
@@ -135,6 +143,7 @@ export class IncidentResponse {
   async close({ failed = false } = {}): Promise<void> {
     await this.settled().catch(() => {});
     await this.enforcer?.stop();
+    this.silencer?.close();
     if (failed) this.eve?.discardIfEmpty();
     await Promise.all(this.sinks.map((sink) => sink.close()));
     this.store?.close();
@@ -165,6 +174,7 @@ export class IncidentResponse {
         : await (await import("./store/store.ts")).openStore(path, { create: true });
       if (this.blocking) await this.startEnforcer(this.store);
       await this.startRecorder(this.store);
+      this.silencer = new (await import("./silence/silencer.ts")).Silencer(this.store, options);
     }
     if (options.input.rereads) this.earlier = await this.recallReports();
     this.queue = new ReportQueue({
@@ -233,7 +243,8 @@ export class IncidentResponse {
     const table = this.options.sharedFirewall ? SHARED_TABLE : parseTableName(this.settings.table);
     const status = () => {
       const { allow, proxies } = this.settings;
-      const firewall = this.enforcing && this.enforcer && { table, revision: this.enforcer.revision };
+      const firewall = this.enforcing &&
+        this.enforcer && { table, revision: this.enforcer.revision, fault: this.enforcer.fault };
       return { allow, proxies, firewall, counters: this.counters };
     };
     const { Recorder } = await import("./store/recorder.ts");
@@ -241,6 +252,7 @@ export class IncidentResponse {
       input: input.name,
       retentionSeconds: parseDuration(this.settings.retention ?? DEFAULT_RETENTION),
       status: input.live ? status : undefined,
+      relays: this.options.relays,
       onNotice,
     });
     // First, so that nothing is told to anyone before it is kept.

@@ -5,5 +5,18 @@ export { namedProtections, type Protection } from "./blocking/protections.ts";
 export { describeIncident, type IncidentDescription } from "./describe.ts";
 export { type EveRecord, toEveRecord } from "./eve.ts";
 export { suggestFilter } from "./filters/suggest-filter.ts";
-export type { BlockDecision, IncidentReport, SparedSource, SuggestedFilter } from "./report.ts";
+export type { BlockDecision, IncidentReport, Mark, SparedSource, SuggestedFilter } from "./report.ts";
+export { type AddressRecord, lookUpAddress } from "./search/address-record.ts";
+export { type ExportFormat, exportIncidents } from "./search/export-incidents.ts";
+export { type FoundIncident, findIncidents, getIncident } from "./search/find-incidents.ts";
+export type { IncidentSearch, IncidentState } from "./search/query.ts";
+export {
+  addIgnoreRule,
+  type IgnoreRule,
+  ignoreRules,
+  type NewRule,
+  removeIgnoreRules,
+} from "./silence/ignore-rules.ts";
+export { type Marking, markIncident } from "./silence/mark-incident.ts";
+export type { RuleScope } from "./silence/rule-scope.ts";
 export { type DetectorStatus, openStore, type Store } from "./store/store.ts";

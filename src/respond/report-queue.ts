@@ -19,6 +19,8 @@ const MOST_LEDGERS = 2000;
 export interface IncidentOrigin extends Pick<IncidentReport, "seenBy"> {
   /** It was found in a file, so it leads to no block whatever its time. */
   readonly recorded?: boolean;
+  /** An operator's reason for blocking none of its sources. */
+  readonly spare?: string;
 }
 
 export interface ReportQueueOptions extends RunOptions {
@@ -87,12 +89,13 @@ export class ReportQueue {
   }
 
   private async respond(incident: Incident, origin: IncidentOrigin): Promise<IncidentReport[]> {
-    const { recorded = this.options.recorded, seenBy } = origin;
+    const { recorded = this.options.recorded, seenBy, spare } = origin;
     const ledger = this.ledgers.use(incident.id, () => new SourceLedger());
     const blocker = recorded ? undefined : this.blockerFor(incident, ledger);
     // A recording gives the same result on any machine, whatever that machine's own gateway is.
     const concernsHost = blocker !== undefined || (!recorded && isSinceStart(incident.end));
-    const verdicts = await this.judge(incident, ledger, concernsHost, blocker);
+    const judged = await this.judge(incident, ledger, concernsHost, blocker);
+    const verdicts = spare ? judged.map((verdict) => ({ ...verdict, spared: verdict.spared ?? spare })) : judged;
     const { outcomes = verdicts, taken = false } = (await blocker?.block(incident, verdicts)) ?? {};
     const filter = suggestFilter(incident);
     return ledger

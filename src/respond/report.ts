@@ -34,6 +34,10 @@ export interface SuggestedFilter {
   readonly bpf: string;
 }
 
+export const MARKS = ["false-alarm", "attack"] as const;
+/** An operator's verdict on an incident. */
+export type Mark = (typeof MARKS)[number];
+
 /** An incident together with what was done about it. Every output is a view of this. */
 export interface IncidentReport extends BlockDecision {
   /** With some of its sources. `block`, `spared` and `placed` speak of those alone. */
@@ -48,6 +52,8 @@ export interface IncidentReport extends BlockDecision {
   readonly filter?: SuggestedFilter;
   /** The sensors whose traffic showed it. In a store, that may be an interface or a file too. */
   readonly seenBy?: readonly string[];
+  /** Present only in what a search of the store gives. */
+  readonly mark?: Mark;
 }
 
 /** Enough of a report to know its incident again. */

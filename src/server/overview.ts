@@ -1,10 +1,11 @@
 import { SECOND } from "../core/time.ts";
 import { coverageOf } from "../respond/coverage.ts";
+import { findIncidents } from "../respond/search/find-incidents.ts";
 import { isDetectorRunning } from "../respond/store/recorder.ts";
 import type { Store } from "../respond/store/store.ts";
 import type { OverviewQuery, StoreSummary, Timeline, TrafficSeries } from "./api.ts";
 import { viewDetectors } from "./detector-view.ts";
-import { LONGEST_QUIET_MS, viewIncident } from "./incident-view.ts";
+import { viewIncident } from "./incident-view.ts";
 import { periodOf, toSeries } from "./traffic-series.ts";
 
 const SHOWN_DETECTORS = 48;
@@ -52,7 +53,7 @@ export function readOverview(store: Store, query: OverviewQuery): StoreSummary &
     coverage: coverageOf(...statuses.filter(isDetectorRunning).map(({ counters }) => counters)),
     current: live?.current,
     latest: latest * 1000,
-    openCount: live ? store.countOpenIncidents((Date.now() - LONGEST_QUIET_MS) * 1000) : 0,
+    openCount: live ? findIncidents(store, { state: "open", limit: 0 }).count : 0,
     traffic: trafficOf(store, from, to, query),
     incidents: incidents.sort((a, b) => b.start - a.start),
     incidentCount: store.countIncidents(period),

@@ -1,19 +1,18 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import { InputError, isInputError } from "../../core/errors.ts";
+import { InputError } from "../../core/errors.ts";
 import { jsonLine } from "../../core/json-line.ts";
-import { formatDuration } from "../../core/time.ts";
-import { type Block, isActive } from "../../respond/blocking/block.ts";
-import { addBlocks, enforceBlocks, parseBlocks, removeBlocks } from "../../respond/blocking/manage-blocks.ts";
+import type { Block } from "../../respond/blocking/block.ts";
+import { addBlocks, parseBlocks, removeBlocks } from "../../respond/blocking/manage-blocks.ts";
 import { DEFAULT_BLOCK_TIME } from "../../respond/blocking/rules.ts";
-import { describeService } from "../../respond/blocking/service.ts";
 import { DEFAULT_STORE } from "../../respond/settings.ts";
-import { openStore, type Store } from "../../respond/store/store.ts";
+import type { Store } from "../../respond/store/store.ts";
 import type { DetectSettings } from "../../run/settings.ts";
 import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
-import { printNotice, printResult, terminalOptions } from "../terminal.ts";
-import { formatColumns } from "../views/columns.ts";
+import { printNotice, printResult } from "../terminal.ts";
+import { enforceChange, useStore } from "../use-store.ts";
+import { blockAsJson, formatBlocks } from "../views/blocks.ts";
 
 interface Flags extends SettingFlags {
   readonly all?: boolean;
@@ -22,69 +21,29 @@ interface Flags extends SettingFlags {
   readonly target?: string;
 }
 
-const HEADING = ["ADDRESS", "SINCE (UTC)", "LEFT", "ORIGIN", "REASON"];
-
-/** Other programs write to the store too, and a time of theirs that is no date must not hide every block. */
-const isoTime = (time: number): string => new Date(time).toJSON() ?? "unknown";
-
-function asJson({ address, service, origin, reason, incidentId, offences, created, expires, lifted }: Block): string {
-  return jsonLine({
-    address,
-    service,
-    origin,
-    reason,
-    incidentId,
-    offences,
-    created: isoTime(created),
-    expires: isoTime(expires),
-    lifted: lifted && isoTime(lifted),
-  });
-}
-
-function asRow(block: Block): string[] {
-  const ended = block.lifted === undefined ? "expired" : "removed";
-  const left = isActive(block) ? formatDuration((block.expires - Date.now()) / 1000) : ended;
-  const since = isoTime(block.created).slice(0, 19).replace("T", " ");
-  return [block.address, since, left, block.origin, block.reason];
-}
-
-function asTable(blocks: readonly Block[]): string {
-  const rows = [HEADING, ...blocks.map(asRow)];
-  if (!blocks.some(({ service }) => service)) return formatColumns(rows);
-  const services = ["KEPT FROM", ...blocks.map(({ service }) => describeService(service))];
-  return formatColumns(rows.map((row, at) => row.toSpliced(-1, 0, services[at])));
-}
-
 function printBlocks(blocks: readonly Block[], { json }: Flags): void {
   if (blocks.length === 0) printNotice("No blocks.");
-  else printResult(json ? blocks.map(asJson).join("\n") : asTable(blocks));
+  else printResult(json ? blocks.map((block) => jsonLine(blockAsJson(block))).join("\n") : formatBlocks(blocks));
 }
 
 async function list(flags: Flags): Promise<void> {
   const { store: path } = await settingsFrom(flags);
   // Nothing has ever been blocked on this host.
   if (path === undefined && !existsSync(dirname(DEFAULT_STORE))) return printBlocks([], flags);
-  const store = await openStore(path ?? DEFAULT_STORE);
-  printBlocks(store.blocks({ endedSince: flags.all ? 0 : undefined }), flags);
-  store.close();
+  printBlocks(await useStore(flags, (store) => store.blocks({ endedSince: flags.all ? 0 : undefined })), flags);
 }
 
-async function change(
+function change(
   flags: Flags,
   create: boolean,
   edit: (store: Store, settings: DetectSettings) => Block[] | Promise<Block[]>,
 ): Promise<void> {
-  const settings = await settingsFrom(flags);
-  const store = await openStore(settings.store ?? DEFAULT_STORE, { create });
-  try {
+  const work = async (store: Store, settings: DetectSettings): Promise<void> => {
     const blocks = await edit(store, settings);
-    await enforceBlocks(store, settings, terminalOptions()).catch((error) => {
-      throw isInputError(error) ? new InputError(`recorded, but not yet in force: ${error.message}`) : error;
-    });
+    await enforceChange(store, settings, blocks);
     printBlocks(blocks, flags);
-  } finally {
-    store.close();
-  }
+  };
+  return useStore(flags, work, { create });
 }
 
 function add(ranges: string[], flags: Flags): Promise<void> {

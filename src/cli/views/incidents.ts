@@ -3,7 +3,7 @@ import { countOf, formatCount } from "../../core/format-count.ts";
 import { printable } from "../../core/printable.ts";
 import { COUNTERS } from "../../respond/counters.ts";
 import { coverageOf, describePassedBy } from "../../respond/coverage.ts";
-import { describeIncident } from "../../respond/describe.ts";
+import { describeIncident, type IncidentDescription } from "../../respond/describe.ts";
 import type { IncidentReport } from "../../respond/report.ts";
 import { BlockLines } from "./block-lines.ts";
 
@@ -38,10 +38,17 @@ function wrap(text: string, width: number): string[] {
   return lines;
 }
 
-/** An incident's row and, under it, its details wrapped to `width`. */
-export function formatIncident(report: IncidentReport, width: number, status?: string): string {
+export const formatHeading = (): string => formatRow(HEADING);
+export const widthFor = (columns = WIDTH.least): number => Math.min(Math.max(columns, WIDTH.least), WIDTH.most);
+
+/** An incident's row and, under it, `facts` and its details wrapped to `width`. */
+export function formatIncident(
+  report: IncidentReport,
+  width: number,
+  facts: IncidentDescription["details"] = [],
+): string {
   const { when, kind, target, sources, rate, score, details } = describeIncident(report);
-  const lines = [...(status ? [["Status", [status]] as const] : []), ...details].flatMap(([label, texts]) =>
+  const lines = [...facts, ...details].flatMap(([label, texts]) =>
     texts
       // A filter is there to be copied, and a line break would split it into two commands.
       .flatMap((text) => (label.endsWith("filter") ? printable(text) : wrap(text, width - LABEL_WIDTH)))
@@ -60,9 +67,9 @@ export class IncidentTable {
 
   constructor(
     private readonly print: (text: string) => void,
-    columns = WIDTH.least,
+    columns?: number,
   ) {
-    this.width = Math.min(Math.max(columns, WIDTH.least), WIDTH.most);
+    this.width = widthFor(columns);
   }
 
   add(report: IncidentReport, happening: boolean): void {
@@ -87,7 +94,8 @@ export class IncidentTable {
   }
 
   private show(report: IncidentReport, status?: string): void {
-    this.print(`${this.started ? "" : formatRow(HEADING)}\n${formatIncident(report, this.width, status)}`);
+    const described = formatIncident(report, this.width, status ? [["Status", [status]]] : []);
+    this.print(`${this.started ? "" : formatHeading()}\n${described}`);
     this.started = true;
   }
 }
@@ -132,8 +140,12 @@ const NOTHING_FOUND = {
 
 /** One line on what was read, then one for each kind of loss. */
 export function formatDetectionSummary(counters: Counters): string {
-  const { incidents = 0, conversations = 0, records } = counters;
-  const found = incidents === 0 ? NOTHING_FOUND[coverageOf(counters)] : `${countOf(incidents, "incident")} in`;
+  const { incidents = 0, ignoredIncidents = 0, conversations = 0, records } = counters;
+  const ignored = ignoredIncidents > 0 ? ` reported and ${formatCount(ignoredIncidents)} ignored` : "";
+  const found =
+    incidents + ignoredIncidents === 0
+      ? NOTHING_FOUND[coverageOf(counters)]
+      : `${countOf(incidents, "incident")}${ignored} in`;
   const read = [...readParts(counters), ...(records === 0 ? [] : [countOf(conversations, "conversation")])];
   return [
     `${found} ${joined(read)}.`,

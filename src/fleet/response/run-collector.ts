@@ -81,6 +81,7 @@ export async function runCollector(settings: FleetMemberSettings, options: Fleet
       {
         ...options,
         input: INPUT,
+        relays: true,
         sharedFirewall: new FleetFirewall(link, refusals),
         counters: () => ({ refusedMessages: refusals.count }),
       },

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Network } from "../../core/address.ts";
 import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
-import type { Store } from "../store/store.ts";
+import type { FirewallFault, Store } from "../store/store.ts";
 import { Trouble } from "../trouble.ts";
 import { type Block, isActive, keyOf } from "./block.ts";
 import { BlockList } from "./block-list.ts";
@@ -30,6 +30,10 @@ export interface EnforcerOptions extends RunOptions {
 export class Enforcer {
   /** The store's block revision that the firewall holds. */
   revision = -1;
+  /** Present while the firewall refuses changes. */
+  fault?: FirewallFault;
+  /** When the store was read for the last update that worked. */
+  private syncedAt = 0;
   private readonly list: BlockList;
   private readonly trouble: Trouble;
   private readonly stopping = new AbortController();
@@ -147,8 +151,10 @@ export class Enforcer {
       await this.reconcile();
     } catch (error) {
       this.trouble.failed(error);
+      this.fault = { message: (error as Error).message, since: this.syncedAt };
       return false;
     }
+    this.fault = undefined;
     this.trouble.succeeded();
     return true;
   }
@@ -156,6 +162,7 @@ export class Enforcer {
   private async update(): Promise<void> {
     const protections = await this.options.protections.current(PROTECTION_AGE_MS);
     const spared = protections.map(({ network }) => network);
+    const readAt = Date.now();
     const changedElsewhere = this.list.sync();
     const { revision } = this.list;
     if (changedElsewhere || this.outdated || `${spared}` !== this.spared) {
@@ -171,6 +178,7 @@ export class Enforcer {
       this.applied = blocked;
     }
     this.revision = revision;
+    this.syncedAt = readAt;
   }
 
   /** Listing sockets can be slow, so it runs beside later updates, and takes together the blocks that wait for it. */

@@ -112,6 +112,19 @@ export function removeBlocks(store: Store, ranges: readonly string[] | "all"): B
   return removed;
 }
 
+/** The ranges of lifted blocks that a block in force still covers, each with that block's range. */
+export function stillBlocked(store: Store, changed: readonly Block[]): { address: string; by: string }[] {
+  const lifted = new Set(changed.flatMap(({ address, lifted }) => (lifted === undefined ? [] : address)));
+  const inForce = new Set(lifted.size > 0 ? store.blocks().map(({ address }) => address) : []);
+  return [...(inForce.size > 0 ? lifted : [])].flatMap((address) => {
+    const by = Network.tryParse(address)
+      ?.supernets()
+      .map(String)
+      .find((range) => inForce.has(range));
+    return by ? { address, by } : [];
+  });
+}
+
 /** Resolves once the firewall holds the store's blocks: through the running detector, or else by changing it here. */
 export async function enforceBlocks(store: Store, settings: BlockSettings = {}, run: RunOptions = {}): Promise<void> {
   const wanted = store.blockRevision;

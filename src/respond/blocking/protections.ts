@@ -47,8 +47,7 @@ export function protectionFinder(protections: readonly Protection[]): (range: Ne
     files.get(key)?.push(protection);
   }
   return (range) => {
-    const covers = ({ network }: Protection): boolean =>
-      network.prefixBits <= range.prefixBits && network.contains(range.words);
+    const covers = ({ network }: Protection): boolean => network.covers(range);
     return files.get(fileOf(range))?.find(covers) ?? wide.find(covers);
   };
 }

@@ -38,13 +38,31 @@ const MIGRATIONS = [
   `ALTER TABLE traffic ADD COLUMN recorded INTEGER NOT NULL DEFAULT 0;
    UPDATE traffic SET recorded = unixepoch() * 1000;
    CREATE INDEX traffic_by_recorded ON traffic (recorded, second);`,
+  `CREATE TABLE incident_index (
+     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, start_time INTEGER NOT NULL, end_time INTEGER NOT NULL,
+     kind TEXT NOT NULL, closed INTEGER NOT NULL, run TEXT, mark TEXT);
+   CREATE INDEX index_by_start ON incident_index (start_time, end_time, kind);
+   CREATE INDEX index_of_marked ON incident_index (mark, id) WHERE mark NOT NULL;
+   CREATE INDEX index_of_unclosed ON incident_index (run) WHERE NOT closed;
+   CREATE TABLE incident_terms (
+     incident INTEGER NOT NULL, term TEXT NOT NULL, culprit INTEGER NOT NULL, PRIMARY KEY (incident, term)) WITHOUT ROWID;
+   CREATE INDEX terms_by_text ON incident_terms (term);
+   CREATE TRIGGER forget_incident AFTER DELETE ON incidents BEGIN
+     DELETE FROM incident_terms WHERE incident = (SELECT number FROM incident_index WHERE id = old.id);
+     DELETE FROM incident_index WHERE id = old.id;
+   END;
+   CREATE TABLE unindexed AS SELECT id FROM incidents;
+   CREATE INDEX blocks_by_incident ON blocks (incident_id);
+   CREATE TABLE ignore_rules (
+     id INTEGER PRIMARY KEY AUTOINCREMENT, scope TEXT NOT NULL, reason TEXT NOT NULL, created INTEGER NOT NULL,
+     expires INTEGER, hidden INTEGER NOT NULL DEFAULT 0, last_hidden INTEGER);`,
 ];
 
 const IN_MEMORY = "in memory";
 const PATIENCE_MS = 5000;
 export const SIDE_FILES = ["-wal", "-shm"];
 
-type Value = string | number | null;
+export type Value = string | number | null;
 
 export interface OpenStoreOptions {
   /** Make the file and its folder if they are missing. */

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
@@ -21,6 +22,8 @@ export interface RecorderOptions extends RunOptions {
   readonly retentionSeconds: number;
   /** Given for live traffic, so that other processes can tell that it is being watched. */
   readonly status?: () => Omit<DetectorStatus, "input" | "pid" | "updated" | "stopped">;
+  /** Other processes find and close its incidents, so they do not end with this run. */
+  readonly relays?: boolean;
 }
 
 /** Whether the process that wrote `status` is still at work. */
@@ -40,6 +43,8 @@ export class Recorder implements ReportSink {
   private traffic: TrafficSecond[] = [];
   private readonly trouble: Trouble;
   private readonly timer = setInterval(() => this.flush(), FLUSH_MS).unref();
+  private readonly run = randomUUID();
+  private readonly followsDeath?: number;
   private lost = 0;
   private lostSeconds = 0;
   private prunedAt = 0;
@@ -49,6 +54,8 @@ export class Recorder implements ReportSink {
     private readonly options: RecorderOptions,
   ) {
     this.trouble = new Trouble("record incidents", options.onNotice);
+    const before = options.status && store.statuses().find(({ input, machine }) => input === options.input && !machine);
+    if (before && !before.stopped && !isDetectorRunning(before)) this.followsDeath = before.updated;
   }
 
   get counters(): Counters {
@@ -84,15 +91,24 @@ export class Recorder implements ReportSink {
   }
 
   private save(stopped: boolean): void {
-    const { store, options } = this;
+    const { store, options, run, followsDeath } = this;
     const fate = store.database.followPath();
     if (fate) options.onNotice?.(`The store ${store.database.path} was ${FATES[fate]}.`);
-    if (this.incidents.size > 0) store.saveIncidents(this.incidents.values());
+    if (this.incidents.size > 0) store.saveIncidents(this.incidents.values(), options.relays ? undefined : run);
     this.incidents.clear();
     if (this.traffic.length > 0) store.saveTraffic(options.input, this.traffic);
     this.traffic = [];
     const status = options.status?.();
-    if (status) store.saveStatus({ ...status, input: options.input, pid: process.pid, updated: Date.now(), stopped });
+    if (status)
+      store.saveStatus({
+        ...status,
+        run,
+        followsDeath,
+        input: options.input,
+        pid: process.pid,
+        updated: Date.now(),
+        stopped,
+      });
     if (!stopped && Date.now() - this.prunedAt < PRUNE_MS) return;
     store.prune(options.retentionSeconds);
     this.prunedAt = Date.now();

@@ -1,3 +1,4 @@
+import { isIpv4, Network } from "../../core/address.ts";
 import type { Counters } from "../../core/counters.ts";
 import { SECOND } from "../../core/time.ts";
 import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
@@ -6,6 +7,7 @@ import type { NamedProtections } from "../blocking/protections.ts";
 import type { IncidentReport, ReportedIncident } from "../report.ts";
 import { BLOCK_COLUMNS, type BlockRow, blockOf, rowOf } from "./block-rows.ts";
 import { type Database, type OpenStoreOptions, openDatabase } from "./database.ts";
+import { IncidentIndex } from "./incident-index.ts";
 import { isIntactReport, isIntactStatus } from "./intact.ts";
 
 const MOST_INCIDENTS = 100_000;
@@ -22,6 +24,12 @@ function trafficRows(seconds: readonly TrafficSecond[]): string {
   return JSON.stringify(seconds.map(({ time, packets, bytes }) => [Math.floor(time / SECOND), packets, bytes]));
 }
 
+/** Why the firewall lacks every change to the blocks since a time, in milliseconds. */
+export interface FirewallFault {
+  readonly message: string;
+  readonly since: number;
+}
+
 /** What a `weir detect` that uses the store last said of itself. */
 export interface DetectorStatus extends NamedProtections {
   readonly input: string;
@@ -29,11 +37,15 @@ export interface DetectorStatus extends NamedProtections {
   readonly machine?: string;
   readonly role?: "sensor" | "detector" | "enforcer";
   readonly pid: number;
+  /** Tells this run from an earlier one on the same input. Absent if the status came through a fleet. */
+  readonly run?: string;
   /** Milliseconds since 1970; renewed every second while it runs. */
   readonly updated: number;
   readonly stopped: boolean;
   /** Present if it blocks: its table, and the block revision that the firewall holds. */
-  readonly firewall?: { readonly table: string; readonly revision: number };
+  readonly firewall?: { readonly table: string; readonly revision: number; readonly fault?: FirewallFault };
+  /** The last sign of life of the run before it on this input, if that one died. */
+  readonly followsDeath?: number;
   readonly counters: Counters;
 }
 
@@ -45,15 +57,20 @@ export interface TimeSpan {
 
 /** Incidents, blocks and traffic totals. Any number of processes may read and write one store at once. */
 export class Store {
-  constructor(readonly database: Database) {}
+  readonly index: IncidentIndex;
 
-  /** Keeps each incident's latest report. */
-  saveIncidents(reports: Iterable<IncidentReport>): void {
+  constructor(readonly database: Database) {
+    this.index = new IncidentIndex(database);
+  }
+
+  /** Keeps each incident's latest report. `run` is that of the detector that will close them. */
+  saveIncidents(reports: Iterable<IncidentReport>, run?: string): void {
     this.database.transaction(() => {
       for (const report of reports) {
         const { id, start, end } = report.incident;
         const sql = "INSERT OR REPLACE INTO incidents VALUES (?, ?, ?, ?, ?)";
         this.database.run(sql, id, Math.floor(start), Math.floor(end), Date.now(), JSON.stringify(report));
+        this.index.add(report.incident, run);
       }
     });
   }
@@ -87,12 +104,6 @@ export class Store {
     return this.database.objects<number>(sql, from, to)[0];
   }
 
-  /** Those not yet closed that have evidence from `from` on. */
-  countOpenIncidents(from: number): number {
-    const sql = "SELECT count(*) FROM incidents WHERE end_time >= ? AND report ->> '$.incident.state' != 'closed'";
-    return this.database.objects<number>(sql, from)[0];
-  }
-
   /** From the earliest to the latest traffic or incident; undefined if there is neither. */
   extent(): Required<TimeSpan> | undefined {
     const [[from, to]] = this.database.objects<(number | null)[]>(
@@ -121,8 +132,15 @@ export class Store {
          WHERE blocks.lifted IS NULL OR excluded.created >= blocks.lifted`,
         JSON.stringify(blocks.map(rowOf)),
       );
-      this.database.run("UPDATE block_revision SET revision = revision + 1");
-      return this.blockRevision;
+      return this.nextBlockRevision();
+    });
+  }
+
+  /** Takes back a removal, and leaves all else of its blocks as it was. Gives the new revision. */
+  restoreBlocks(address: string, lifted: number): number {
+    return this.database.transaction(() => {
+      this.database.run("UPDATE blocks SET lifted = NULL WHERE address = ? AND lifted = ?", address, lifted);
+      return this.nextBlockRevision();
     });
   }
 
@@ -141,18 +159,36 @@ export class Store {
     return this.selectBlocks("address IN (SELECT value FROM json_each(?))", JSON.stringify(addresses));
   }
 
+  /** The records of the blocks that an incident has led to, ended ones too. */
+  blocksFrom(incidentId: string): Block[] {
+    return this.selectBlocks("incident_id = ?", incidentId);
+  }
+
+  /** The records of the blocks that cover any part of a range, ended ones too; newest first. */
+  blocksOver(range: Network): Block[] {
+    return this.blocksOn(this.rangesOverlapping(range)).sort((a, b) => b.created - a.created);
+  }
+
   /** How many are in force. */
   countBlocks(): number {
     return this.database.objects<number>(`SELECT count(*) FROM blocks WHERE ${IN_FORCE}`, Date.now())[0];
   }
 
-  /** The newest blocks in force whose address, origin or reason holds `text`, and how many there are in all. */
-  findBlocks(text: string, limit: number): { blocks: Block[]; count: number } {
-    const matching = `${IN_FORCE} AND (?2 = '' OR instr(lower(address || ' ' || origin || ' ' || reason), lower(?2)))`;
-    const now = Date.now();
+  /**
+   * The newest blocks in force that match, and how many there are in all. An address or range matches the blocks that
+   * overlap it; other text, those whose address, origin or reason holds it. Those lifted since `liftedSince` count too.
+   */
+  findBlocks(text: string, limit: number, liftedSince = END_OF_TIME): { blocks: Block[]; count: number } {
+    const range = Network.tryParse(text);
+    const match = range
+      ? "address IN (SELECT value FROM json_each(?3))"
+      : "(?3 = '' OR instr(lower(address || ' ' || origin || ' ' || reason), lower(?3)))";
+    const matching = `expires > ?1 AND (lifted IS NULL OR lifted >= ?2) AND ${match}`;
+    const wanted = range ? JSON.stringify(this.rangesOverlapping(range)) : text;
+    const values = [Date.now(), liftedSince, wanted];
     return {
-      blocks: this.selectBlocks(`${matching} ORDER BY created DESC, address, port LIMIT ?3`, now, text, limit),
-      count: this.database.objects<number>(`SELECT count(*) FROM blocks WHERE ${matching}`, now, text)[0],
+      blocks: this.selectBlocks(`${matching} ORDER BY created DESC, address, port LIMIT ?4`, ...values, limit),
+      count: this.database.objects<number>(`SELECT count(*) FROM blocks WHERE ${matching}`, ...values)[0],
     };
   }
 
@@ -208,7 +244,10 @@ export class Store {
     const { database } = this;
     database.transaction(() => {
       const incident = nthLatest("recorded", "incidents", MOST_INCIDENTS);
-      database.run(`DELETE FROM incidents WHERE recorded <= max(?, ${incident})`, oldest);
+      // A marked incident is what calibration learns from, so it stays.
+      const marked = "SELECT id FROM incident_index WHERE mark NOT NULL";
+      database.run(`DELETE FROM incidents WHERE recorded <= max(?, ${incident}) AND id NOT IN (${marked})`, oldest);
+      database.run("DELETE FROM ignore_rules WHERE expires <= ?", oldest);
       const block = nthLatest("expires", "blocks WHERE expires < ?2", MOST_ENDED_BLOCKS);
       database.run(`DELETE FROM blocks WHERE expires <= max(?1, ${block}) OR lifted <= ?1`, oldest, now);
       // By when it was stored, since a capture's own times may be years off either way.
@@ -228,6 +267,22 @@ export class Store {
 
   close(): void {
     this.database.close();
+  }
+
+  private nextBlockRevision(): number {
+    this.database.run("UPDATE block_revision SET revision = revision + 1");
+    return this.blockRevision;
+  }
+
+  /** The ranges on which a block could overlap this one. */
+  private rangesOverlapping(range: Network): string[] {
+    const wider = range.supernets().map(String);
+    if (range.prefixBits === 128) return wider;
+    // The leading parts that all of its addresses share narrow the reading down.
+    const start = isIpv4(range.words) ? `${range}`.split(".", (range.prefixBits - 96) >> 3).join(".") : "";
+    const sql = "SELECT json_group_array(DISTINCT address) FROM blocks WHERE address BETWEEN ?1 AND ?1 || '~'";
+    const [near] = this.database.objects<string[]>(sql, start);
+    return [...wider, ...near.filter((address) => Network.tryParse(address)?.overlaps(range))];
   }
 
   /** As one JSON value, since the library takes longer over each row than SQLite does. */

@@ -1,12 +1,12 @@
 import { Network, parseAddress } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
+import { hasAmbiguousDate, timeSpan } from "../../core/read-time.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { Protocol } from "../../input/packets/packet.ts";
 import { columnKey } from "../../table/column-names.ts";
 import { csvRecords } from "../../table/csv/records.ts";
 import { compareAddresses } from "./identity.ts";
 import type { LabelRule, Span } from "./label-rules.ts";
-import { hasAmbiguousDate, timeSpan } from "./read-time.ts";
 
 const MAX_RULES = 10_000;
 const COLUMNS = ["label", "src_ip", "dst_ip", "src_port", "dst_port", "protocol", "start", "end", "direction"] as const;

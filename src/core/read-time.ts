@@ -1,5 +1,6 @@
-import { SECOND } from "../../core/time.ts";
-import type { Span } from "./label-rules.ts";
+import { SECOND } from "./time.ts";
+
+type Span = readonly [first: number, last: number];
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const YEAR_FIRST = /^(\d{4})[-/](\d\d?)[-/](\d\d?)/;
@@ -20,7 +21,7 @@ function withYearFirst(text: string): string {
   });
 }
 
-function calendarSpan(text: string): Span<number> | undefined {
+function calendarSpan(text: string): Span | undefined {
   const date = YEAR_FIRST.exec(text);
   const clock = date && CLOCK.exec(text.slice(date[0].length));
   if (!date || !clock) return undefined;
@@ -36,7 +37,7 @@ function calendarSpan(text: string): Span<number> | undefined {
 }
 
 /** All the microseconds that a time names: `15:04` is a whole minute. A time with no offset is UTC. */
-export function timeSpan(text: string): Span<number> | undefined {
+export function timeSpan(text: string): Span | undefined {
   if (/^\d{9,10}(\.\d+)?$/.test(text)) {
     const time = Math.round(Number(text) * SECOND);
     return [time, text.includes(".") ? time : time + SECOND - 1];

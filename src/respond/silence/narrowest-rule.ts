@@ -1,0 +1,31 @@
+import { isIpv4, Network } from "../../core/address.ts";
+import type { Incident } from "../../incidents/incident.ts";
+import { coveringNetwork } from "../../traffic/windows/sketches.ts";
+import type { Store } from "../store/store.ts";
+import { plainName } from "../store/terms.ts";
+import { isAllOf, type RuleScope, ScopeMatcher } from "./rule-scope.ts";
+
+const MOST_LISTED = 20;
+/** Any other name would not read back as itself. */
+const PLAIN_NAME = /^[\w-]+(\.[\w-]+)*$/;
+
+/** A few sources one by one; many as their range, if it is within an IPv4 /16 or an IPv6 /48. */
+function sourcesOf(culprits: readonly string[]): readonly string[] | undefined {
+  if (culprits.length <= MOST_LISTED) return culprits;
+  const range = culprits.map(Network.parse).reduce(coveringNetwork);
+  return range.prefixBits >= (isIpv4(range.words) ? 112 : 48) ? [`${range}`] : undefined;
+}
+
+/** The rule that would have hidden every report of an incident, and the least else. */
+export function narrowestRule({ index }: Store, incident: Incident): RuleScope {
+  const [culprits, kinds] = [index.culpritsOf(incident.id), index.kindsOf(incident.id)];
+  const [name, ...otherNames] = (incident.names ?? []).map(plainName);
+  const anySource: RuleScope = {
+    target: [incident.target],
+    kind: kinds.sort(),
+    ...(name && otherNames.length === 0 && PLAIN_NAME.test(name) && { name: [name] }),
+  };
+  const source = sourcesOf(culprits.length > 0 ? culprits : [incident.sources[0].address]);
+  const scope = { source, ...anySource };
+  return source && isAllOf(incident, new Set(new ScopeMatcher(scope).silenced(incident))) ? scope : anySource;
+}
