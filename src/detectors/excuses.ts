@@ -1,18 +1,11 @@
 import { Network } from "../core/address.ts";
-import { SECOND } from "../core/time.ts";
 import { isThisServer } from "../incidents/direction.ts";
-import { type Finding, type FoundSource, weightOf } from "../incidents/finding.ts";
+import { type Finding, type FoundSource, rateOf, weightOf } from "../incidents/finding.ts";
 import type { DetectorSettings } from "./detector-settings.ts";
-
-/** Rates are taken over no less, so that a few packets at one moment are not a great one. */
-const SHORTEST = SECOND / 2;
 
 export const familyOf = ({ family, kind }: Pick<Finding, "family" | "kind">): string => family ?? kind;
 
-/** Of packets; undefined for a finding that counts something else. */
-export function rateOf(finding: Finding, weight: number): number | undefined {
-  return finding.events === undefined ? (weight * SECOND) / Math.max(SHORTEST, finding.end - finding.start) : undefined;
-}
+export const mayBeOneHost = (a: Network, b: Network): boolean => a.overlaps(b) || isThisServer(a) || isThisServer(b);
 
 /** What calibration has shown to be ordinary. It excuses the source that was recorded, and nobody else. */
 export class Excuses {
@@ -49,9 +42,7 @@ export class Excuses {
   private covers(finding: Finding, source: string, weight: number): boolean {
     const rate = rateOf(finding, weight) ?? 0;
     return (this.bySource.get(`${familyOf(finding)} ${source}`) ?? []).some(
-      ({ target, mostPerSecond = rate }) =>
-        (target.overlaps(finding.target) || isThisServer(target) || isThisServer(finding.target)) &&
-        rate <= mostPerSecond,
+      ({ target, mostPerSecond = rate }) => mayBeOneHost(target, finding.target) && rate <= mostPerSecond,
     );
   }
 }

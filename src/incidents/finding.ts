@@ -1,4 +1,5 @@
 import { Network } from "../core/address.ts";
+import { SECOND } from "../core/time.ts";
 import type { FeatureRow, Shape } from "./incident.ts";
 import type * as schema from "./schema.ts";
 
@@ -17,6 +18,25 @@ export interface Finding extends Omit<StoredFinding, "target" | keyof Explanatio
 /** What its sources' weights add up to. */
 export function weightOf({ events, packets }: Pick<Finding, "events" | "packets">): number {
   return events ?? packets;
+}
+
+/** Rates are taken over no less, so that a few packets at one moment are not a great one. */
+const SHORTEST = SECOND / 2;
+
+/** Of packets; undefined for a finding that counts something else. */
+export function rateOf(finding: Finding, weight: number): number | undefined {
+  return finding.events === undefined ? (weight * SECOND) / Math.max(SHORTEST, finding.end - finding.start) : undefined;
+}
+
+/** Who made the finding, and at what rate: each source that takes part, and with no source a crowd that outweighs them. */
+export function partsOf(finding: Finding): { source?: string; perSecond?: number }[] {
+  const culprits = finding.sources.filter(({ takesPart }) => takesPart);
+  const rest = culprits.reduce((sum, { weight }) => sum - weight, weightOf(finding));
+  const crowd = culprits.length === 0 || rest > weightOf(finding) / 2 ? [{ address: undefined, weight: rest }] : [];
+  return [...culprits, ...crowd].map(({ address, weight }) => ({
+    source: address,
+    perSecond: rateOf(finding, weight),
+  }));
 }
 
 export function storeFinding({ target, explain, ...rest }: Finding): StoredFinding {

@@ -6,6 +6,7 @@ import { isThisServer } from "./direction.ts";
 import type { Finding, FoundSource } from "./finding.ts";
 import { restoreFinding, storeFinding, weightOf } from "./finding.ts";
 import type { Incident, IncidentSource, Shape } from "./incident.ts";
+import { type Peak, withPeaksOf } from "./peaks.ts";
 import type * as schema from "./schema.ts";
 import { MAX_SOURCES, MOST_ATTACKED, MOST_NAMES } from "./schema.ts";
 
@@ -76,6 +77,7 @@ export class OpenIncident {
   readonly start: number;
   private score = 0;
   private sourceCount = 0;
+  private peaks: readonly Peak[] = [];
   private readonly sizes: Size[] = [];
   private readonly votes = new Map<string, KindVote>();
   private readonly sources = new Map<string, KnownSource>();
@@ -135,6 +137,7 @@ export class OpenIncident {
       votes: [...this.votes.values()].map(({ weight, strongest }) => ({ weight, strongest: storeFinding(strongest) })),
       sources: [...this.sources].map(([address, source]) => ({ address, ...source })),
       ordinaryShares: [...this.ordinaryShares],
+      peaks: this.peaks,
     };
   }
 
@@ -155,6 +158,7 @@ export class OpenIncident {
 
   add(finding: Finding, roomForSources: number): void {
     this.end = Math.max(this.end, finding.end);
+    this.peaks = withPeaksOf(finding, this.peaks);
     if (this.isAftermath(finding)) {
       this.noteRetries(finding);
       return;
@@ -196,6 +200,7 @@ export class OpenIncident {
       score: this.score,
       model,
       ...(this.names.size > 0 && { names: [...this.names] }),
+      peaks: this.peaks,
       ...this.lead.explain(),
     };
   }

@@ -6,6 +6,7 @@ import { Amount, Finite, listOf, Name, Port, Range, Score, Sentence, Time, Whole
 export const MAX_SOURCES = 20_000;
 export const MOST_NAMES = 20;
 export const MOST_ATTACKED = 8;
+export const MOST_PEAKS = 32;
 
 /** The values that a model judged, by feature. Missing ones are left out. */
 const FeatureRow = v.object({ profile: Name, features: v.record(v.string(), Finite) });
@@ -70,6 +71,10 @@ const Attack = {
   evidence: v.optional(FeatureRow),
 };
 
+/** The most packets a second that one source, or a crowd, sent in findings of a kind. Findings of events have no rate. */
+const Peak = v.object({ kind: Sentence, crowd: v.boolean(), perSecond: v.optional(Amount) });
+const Peaks = v.optional(listOf(Peak, MOST_PEAKS));
+
 export const IncidentSource = v.object({
   ...Source,
   ...Trail,
@@ -88,6 +93,8 @@ export const Incident = v.object({
   packetsPerSecond: Amount,
   /** From its sources to its target, given the home networks. */
   direction: v.optional(v.picklist(["inbound", "outbound", "internal", "external"])),
+  /** What calibration needs to excuse it, once its traffic is gone. */
+  peaks: Peaks,
 });
 
 export const Series = v.pipe(Whole, v.maxValue(100));
@@ -135,6 +142,7 @@ export const StoredIncident = v.object({
   votes: v.array(v.object({ weight: Amount, strongest: StoredFinding })),
   sources: v.array(v.object({ ...Source, ...Trail, weightBySeries: v.array(v.nullable(Finite)) })),
   ordinaryShares: Shares,
+  peaks: Peaks,
 });
 
 export const StoredTrackerEntry = v.object({

@@ -1,12 +1,13 @@
 import { InputError } from "../core/errors.ts";
 import { loadDetectors } from "../detectors/detector-set.ts";
 import { detectorSettings, type Excuse, withDetectorSettings } from "../detectors/detector-settings.ts";
-import { familyOf, rateOf } from "../detectors/excuses.ts";
+import { familyOf } from "../detectors/excuses.ts";
 import { loadBundledDetector } from "../detectors/windows/bundled-model.ts";
-import { type Finding, weightOf } from "../incidents/finding.ts";
+import { type Finding, partsOf } from "../incidents/finding.ts";
 import { openTraffic } from "../input/open-traffic.ts";
 import type { InputOptions } from "../input/read-options.ts";
 import type { Model } from "../model/model.ts";
+import type { Doing } from "./marked.ts";
 import { type DetectorOptions, Pipeline } from "./pipeline.ts";
 
 /** Tomorrow's traffic will differ a little from the recording, so near misses count and limits get headroom. */
@@ -28,36 +29,38 @@ export interface Calibration {
   readonly packets: number;
   /** The rows that the models scored. */
   readonly windows: number;
+  /** With a store: its marked incidents, and the excuses that were left out because they would hide a marked attack. */
+  readonly marked?: { readonly falseAlarms: number; readonly attacks: number; readonly withheld: number };
   readonly changes: readonly CalibrationChange[];
+}
+
+export interface CalibrationOptions extends InputOptions, Pick<DetectorOptions, "model" | "home" | "proxies"> {
+  /** The path of a store whose marks are to be learnt from. */
+  readonly store?: string;
 }
 
 type Alarm = Excuse & Pick<Finding, "kind" | "score">;
 
 /** Keeps the most that each source, or each crowd, was found to do. */
 class Alarms extends Map<string, Alarm> {
-  add(finding: Finding): void {
-    const { kind, score } = finding;
-    const culprits = finding.sources.filter(({ takesPart }) => takesPart);
-    const parts = culprits.length > 0 ? culprits : [{ address: undefined, weight: weightOf(finding) }];
-    for (const { address: source, weight } of parts) {
-      const [family, target, rate] = [familyOf(finding), `${finding.target}`, rateOf(finding, weight)];
-      const key = `${family} ${source} ${target}`;
-      const earlier = this.get(key);
-      // A scan is the same at any pace.
-      const unlimited = rate === undefined || family === "probe" || (earlier && earlier.mostPerSecond === undefined);
-      const mostPerSecond = unlimited
-        ? undefined
-        : Math.max(earlier?.mostPerSecond ?? 0, Math.ceil(VOLUME_MARGIN * rate));
-      this.set(key, {
-        kind: earlier?.kind ?? kind,
-        score: Math.max(score, earlier?.score ?? 0),
-        family,
-        source,
-        target,
-        mostPerSecond,
-      });
-      if (this.size > MOST_EXCUSES)
-        throw new InputError(`over ${MOST_EXCUSES} sources show ${kind}; use a capture without attacks, or --home`);
+  add({ kind, score, family, source, target, perSecond }: Doing): void {
+    const key = `${family} ${source} ${target}`;
+    const earlier = this.get(key);
+    // A scan is the same at any pace.
+    const unlimited = perSecond === undefined || family === "probe" || (earlier && earlier.mostPerSecond === undefined);
+    const mostPerSecond = unlimited
+      ? undefined
+      : Math.max(earlier?.mostPerSecond ?? 0, Math.ceil(VOLUME_MARGIN * perSecond));
+    this.set(key, {
+      kind: earlier?.kind ?? kind,
+      score: Math.max(score, earlier?.score ?? 0),
+      family,
+      source,
+      target,
+      mostPerSecond,
+    });
+    if (this.size > MOST_EXCUSES) {
+      throw new InputError(`over ${MOST_EXCUSES} sources show ${kind}; use traffic without attacks, or --home`);
     }
   }
 }
@@ -74,18 +77,17 @@ function changesOf(alarms: readonly Alarm[]): CalibrationChange[] {
   });
 }
 
-/** Makes a detector that is quiet on a site's ordinary traffic. An attack in the recording is taken as ordinary too. */
-export async function calibrateDetector(
-  inputs: readonly string[],
-  options: InputOptions & Pick<DetectorOptions, "model" | "home" | "proxies"> = {},
-): Promise<Calibration> {
-  const base = options.model ?? (await loadBundledDetector());
-  const alarms = new Alarms();
+async function judgeRecording(inputs: readonly string[], base: Model, alarms: Alarms, options: CalibrationOptions) {
+  const onFinding = (finding: Finding): void => {
+    const { kind, score, target } = finding;
+    for (const part of partsOf(finding))
+      alarms.add({ ...part, kind, score, family: familyOf(finding), target: `${target}` });
+  };
   const pipeline = new Pipeline(
     await loadDetectors(base),
     base,
     { ...options, margin: SCORE_MARGIN, onIncident() {} },
-    (finding) => alarms.add(finding),
+    onFinding,
   );
   const input = openTraffic(inputs, { ...options, recorded: true });
   const { packets } = await input.feed(pipeline, {});
@@ -94,9 +96,34 @@ export async function calibrateDetector(
   if (!(packets || lookups || hellos || requests || logins)) {
     throw new InputError(`${inputs.join(", ")} holds no IP packets; capture some ordinary traffic`);
   }
+  return { packets, windows: pipeline.counters.judged };
+}
+
+/**
+ * Makes a detector that is quiet on a site's ordinary traffic: a recording, the false alarms that are marked in a store,
+ * or both. An attack in the recording is taken as ordinary too, unless the store has it marked as one.
+ */
+export async function calibrateDetector(
+  inputs: readonly string[],
+  options: CalibrationOptions = {},
+): Promise<Calibration> {
+  const { store, home } = options;
+  const recorded = inputs.length > 0;
+  if (!recorded && store === undefined) throw new InputError("name a recording of ordinary traffic, or give --store");
+  const marked = store === undefined ? undefined : await (await import("./marked.ts")).readMarked(store, home);
+  if (!recorded && marked?.counts.falseAlarms === 0 && marked.counts.attacks === 0) {
+    throw new InputError(`${store} holds no marked incident to learn from; use weir incidents mark ID false-alarm`);
+  }
+  const base = options.model ?? (await loadBundledDetector());
+  const alarms = new Alarms();
+  for (const doing of marked?.ordinary ?? []) alarms.add(doing);
+  const read = recorded ? await judgeRecording(inputs, base, alarms, options) : { packets: 0, windows: 0 };
+  const isSafe = (excuse: Excuse): boolean => !marked?.hidesAttack(excuse);
   const settings = detectorSettings(base);
-  const excuses = [...settings.excuses, ...[...alarms.values()].map(({ kind: _, score: __, ...excuse }) => excuse)];
+  const learnt = [...alarms.values()].filter(isSafe);
+  const excuses = [...settings.excuses.filter(isSafe), ...learnt.map(({ kind: _, score: __, ...excuse }) => excuse)];
   const name = settings.name.endsWith(SUFFIX) ? settings.name : settings.name + SUFFIX;
   const model = withDetectorSettings(base, { ...settings, name, excuses });
-  return { model, packets, windows: pipeline.counters.judged, changes: changesOf([...alarms.values()]) };
+  const withheld = settings.excuses.length + alarms.size - excuses.length;
+  return { model, ...read, ...(marked && { marked: { ...marked.counts, withheld } }), changes: changesOf(learnt) };
 }

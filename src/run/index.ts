@@ -1,4 +1,4 @@
-export { type Calibration, type CalibrationChange, calibrateDetector } from "./calibrate.ts";
+export { type Calibration, type CalibrationChange, type CalibrationOptions, calibrateDetector } from "./calibrate.ts";
 export { readConfiguration } from "./configuration.ts";
 export { Detection, type DetectionOptions, detectIncidents } from "./detection.ts";
 export { FlowDetector } from "./flow-detector.ts";

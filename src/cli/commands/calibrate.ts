@@ -15,6 +15,7 @@ import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
 interface Flags extends InputSettings {
   output: string;
   model?: string;
+  store?: string;
   home?: string[];
   proxies?: string[];
   json?: boolean;
@@ -28,33 +29,46 @@ function describeChange({ kind, score, allowed }: CalibrationChange): string[] {
   return [`${kind}: the site's traffic scored up to ${score.toFixed(2)}.`, ...lines];
 }
 
-function describe({ packets, windows, changes }: Calibration): string {
-  const read = `Judged ${countOf(windows, "row")}${packets > 0 ? ` of ${countOf(packets, "packet")}` : ""}.`;
-  if (changes.length === 0) return `${read} The detector was already quiet, so no sensitivity was lost.`;
-  const caution =
-    "Nothing else is excused. Check that each of these is ordinary traffic, and not an attack that the capture caught.";
-  return [read, ...changes.flatMap(describeChange), caution].map(printable).join("\n");
+function describeMarks({ falseAlarms, attacks, withheld }: NonNullable<Calibration["marked"]>): string {
+  const read = `Learnt from ${countOf(falseAlarms, "false alarm")} and ${countOf(attacks, "marked attack")}.`;
+  return withheld > 0 ? `${read} Left out ${countOf(withheld, "excuse")} that would hide a marked attack.` : read;
+}
+
+function describe({ packets, windows, marked, changes }: Calibration, recorded: boolean): string {
+  const judged = `Judged ${countOf(windows, "row")}${packets > 0 ? ` of ${countOf(packets, "packet")}` : ""}.`;
+  const read = [recorded && judged, marked && describeMarks(marked)].filter(Boolean).join(" ");
+  if (changes.length === 0) {
+    return `${read} ${marked ? "Nothing new is excused" : "The detector was already quiet"}, so no sensitivity was lost.`;
+  }
+  const check = " Check that each of these is ordinary traffic, and not an attack that the capture caught.";
+  return [read, ...changes.flatMap(describeChange), `Nothing else is excused.${recorded ? check : ""}`]
+    .map(printable)
+    .join("\n");
 }
 
 async function calibrate(inputs: string[], flags: Flags): Promise<void> {
-  await checkOutput(flags.output, inputs);
+  await checkOutput(flags.output, flags.store === undefined ? inputs : [...inputs, flags.store]);
   const model = flags.model === undefined ? undefined : await loadModel(flags.model);
   const calibration = await calibrateDetector(inputs, {
     ...interruptibleOptions(),
     ...inputOptions(flags),
     model,
+    store: flags.store,
     proxies: flags.proxies?.map(Network.parse),
     home: flags.home?.map(Network.parse),
   });
   await saveModel(calibration.model, flags.output);
   printNotice(`Wrote ${flags.output}; use it with weir detect --model.`);
-  printResult(flags.json ? jsonLine({ ...calibration, model: flags.output }) : describe(calibration));
+  printResult(
+    flags.json ? jsonLine({ ...calibration, model: flags.output }) : describe(calibration, inputs.length > 0),
+  );
 }
 
 export default function define(command: Command): void {
   addRecordFileFlags(command)
-    .argument("<inputs...>", "captures or logs of the site's ordinary traffic, with no attacks in it")
+    .argument("[inputs...]", "captures or logs of the site's ordinary traffic, with no attacks in it")
     .requiredOption("-o, --output <model>", "the model file to write, for weir detect --model")
+    .option("--store <file>", "learn from the incidents that are marked in this store")
     .option("--model <file>", "start from this model in place of the bundled one")
     .option("--home <cidr>", "consider only traffic to these networks", collectRanges)
     .option("--proxies <cidr>", "believe these proxies about their clients", collectRanges)
