@@ -3,7 +3,7 @@ import type { Counters } from "../core/counters.ts";
 import { InputError } from "../core/errors.ts";
 import { inputName, STANDARD_INPUT } from "../core/input.ts";
 import type { InputOptions, ReadOptions } from "./read-options.ts";
-import { type InputSummary, TrafficFeed } from "./traffic-feed.ts";
+import { type InputSummary, TrafficFeed, type TrafficSpan } from "./traffic-feed.ts";
 import type { TrafficSink } from "./traffic-sink.ts";
 
 /** Where traffic comes from. */
@@ -22,6 +22,7 @@ export interface TrafficInput {
 
 export interface OpenedTraffic extends TrafficInput {
   feed(sink: TrafficSink, options: ReadOptions): Promise<InputSummary>;
+  readonly span?: TrafficSpan;
 }
 
 function isPipe(path: string): boolean {
@@ -76,6 +77,9 @@ export function openTraffic(paths: readonly string[], choice: InputOptions = {})
       });
       await (piped ? feed.readPipe(paths[0]) : live ? feed.watch() : feed.readFiles(paths));
       return feed.summary;
+    },
+    get span() {
+      return feed?.span;
     },
     get counters() {
       return feed?.counters ?? {};

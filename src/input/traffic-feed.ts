@@ -18,6 +18,12 @@ const PIPE_DELAY_MS = 1500;
 /** One of flow records or logs has `records`, and one of packets has `frames`. */
 export type InputSummary = CaptureSummary | LiveSummary | LoggedSummary;
 
+/** The earliest and latest traffic that was read from files, in microseconds since 1970. */
+export interface TrafficSpan {
+  readonly start: number;
+  readonly end: number;
+}
+
 /** One run of an input into a sink. */
 export class TrafficFeed {
   private frames?: FrameSink;
@@ -35,6 +41,11 @@ export class TrafficFeed {
     const packets = (this.capture ?? this.frames)?.summary;
     if (!packets) return this.logged?.summary ?? new FrameSink(() => {}).summary;
     return { ...this.logged?.outlet.messageCounts, ...(this.mirror?.amend(packets) ?? packets) };
+  }
+
+  get span(): TrafficSpan | undefined {
+    const { start, end } = this.frames?.summary ?? this.logged?.outlet.span ?? {};
+    return start !== undefined && end !== undefined && start <= end ? { start, end } : undefined;
   }
 
   get counters(): Counters {

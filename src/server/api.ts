@@ -2,6 +2,10 @@
 
 import type { Block } from "../respond/blocking/block.ts";
 import type { Coverage } from "../respond/coverage.ts";
+import type { Mark } from "../respond/report.ts";
+import type { IncidentState } from "../respond/search/query.ts";
+import type { IgnoreRule } from "../respond/silence/ignore-rules.ts";
+import type { RuleScope } from "../respond/silence/rule-scope.ts";
 
 export const LIMITS = {
   urlBytes: 4 * 2 ** 20,
@@ -32,24 +36,34 @@ export interface SourceView {
 
 export interface IncidentView {
   readonly id: string;
-  /** `unfinished` was never closed, since its detector went away. */
-  readonly state: "open" | "closed" | "unfinished";
+  readonly state: IncidentState;
+  readonly mark?: Mark;
   readonly start: number;
   readonly end: number;
   readonly kind: string;
+  /** In words, and as a range unless it is this server. */
   readonly target: string;
+  readonly targetRange?: string;
+  readonly names: readonly string[];
   readonly rate: string;
   readonly score: string;
   readonly size: string;
   readonly reasons: readonly string[];
   readonly sources: readonly SourceView[];
   readonly sourceCount: number;
-  /** How many ranges the policy chose, and whether the firewall took them. */
-  readonly blockCount: number;
-  readonly enforced: boolean;
+  /** Where its sources stand now, and that in numbers. */
+  readonly blocking?: "blocked" | "partly" | "would";
+  readonly blockNote?: string;
+  /** For a false alarm: the narrowest rule that would hide it, unless one in force does. */
+  readonly offer?: RuleScope;
   readonly filter?: { readonly nftables: string; readonly bpf: string };
   readonly seenBy: readonly string[];
   readonly model: string;
+}
+
+/** Incidents that are on the chart but not in the list, and that start close together. `id` and `kind` are of one. */
+export interface ChartMark extends Pick<IncidentView, "id" | "kind" | "start" | "end"> {
+  readonly count: number;
 }
 
 export interface Timeline {
@@ -58,6 +72,9 @@ export interface Timeline {
   readonly incidents: readonly IncidentView[];
   /** Of which `incidents` may be only a part. */
   readonly incidentCount: number;
+  readonly marks?: readonly ChartMark[];
+  /** The incident that was asked for, wherever it lies. */
+  readonly selected?: IncidentView;
 }
 
 export interface DetectorView {
@@ -65,13 +82,21 @@ export interface DetectorView {
   readonly role: string;
   readonly state: "running" | "stopped" | "silent";
   readonly updated: number;
+  /** The last sign of life of the run before it, if that died lately. */
+  readonly followsDeath?: number;
   readonly packets?: number;
   readonly warnings: readonly string[];
 }
 
 export interface StoreSummary {
-  /** Of the latest second; absent while no detector runs. */
+  /** As of `delaySeconds` ago. Absent while no detector runs, or none that counts packets. */
   readonly current?: { readonly packetsPerSecond: number; readonly bitsPerSecond: number };
+  readonly delaySeconds: number;
+  /** The length of the period that was listed, in seconds; absent for all time. */
+  readonly span?: number;
+  /** Present while a detector blocks: the revision of the blocks that its firewall holds, and why that may be stuck. */
+  readonly firewall?: { readonly revision: number; readonly fault?: string };
+  readonly ruleCount: number;
   /** Where the latest period ends. */
   readonly latest: number;
   readonly openCount: number;
@@ -85,8 +110,11 @@ export interface StoreSummary {
 }
 
 export interface OverviewQuery {
-  /** In seconds; everything if absent. */
-  readonly span?: number;
+  /** In seconds; everything if absent. `auto` is a period that shows the latest incident. */
+  readonly span?: number | "auto";
+  /** One to give whatever the period; with `focus`, the chart moves to it. */
+  readonly incident?: string;
+  readonly focus?: boolean;
   /** The end of the period. If absent, now while a detector runs, and otherwise the latest record. */
   readonly until?: number;
   readonly limit: number;
@@ -100,20 +128,65 @@ export interface Overview {
   readonly data?: StoreSummary & Timeline;
 }
 
+export interface BlockView extends Block {
+  /** The service in words. */
+  readonly scope: string;
+  /** In words, such as "9 min left". */
+  readonly standing: string;
+  readonly active: boolean;
+}
+
 export interface BlockPage {
-  readonly now: number;
-  /** `scope` is the service in words. */
-  readonly blocks: readonly (Block & { readonly scope: string })[];
+  readonly blocks: readonly BlockView[];
   readonly count: number;
 }
 
 export interface BlockChange {
-  readonly block: Block;
-  /** Whether a running detector or enforcer will carry the change to a firewall. */
+  /** Absent if no block was concerned. */
+  readonly block?: Block;
+  /** The store's, with the change. */
+  readonly revision: number;
+  /** Whether a running detector will carry the change to a firewall. */
   readonly followed: boolean;
+  /** A range whose block still covers the address. */
+  readonly coveredBy?: string;
+  /** What carries a removal to the firewall if no detector does. */
+  readonly command?: string;
+}
+
+export interface IncidentList {
+  readonly incidents: readonly IncidentView[];
+  readonly count: number;
+}
+
+/** Each kind's name and title. */
+export type Kinds = readonly (readonly [name: string, title: string])[];
+
+export interface SearchPage extends IncidentList {
+  readonly kinds: Kinds;
+}
+
+export interface IncidentPage extends BlockPage {
+  readonly incident: IncidentView;
+  readonly traffic: TrafficSeries;
+  readonly marks: readonly ChartMark[];
+}
+
+export interface AddressPage extends BlockPage {
+  readonly address: string;
+  readonly asSource: IncidentList;
+  readonly asTarget: IncidentList;
+  readonly rules: readonly IgnoreRule[];
+}
+
+export interface RulesPage {
+  readonly rules: readonly IgnoreRule[];
+  readonly kinds: Kinds;
 }
 
 export interface CaptureResult extends Timeline {
+  /** Of its earliest and latest traffic; absent if there is none. */
+  readonly span?: { readonly start: number; readonly end: number };
   readonly packets: number;
   readonly conversations: number;
   readonly notices: readonly string[];

@@ -35,11 +35,14 @@ async function judge({ name, settings, mostBytes }: CaptureJob): Promise<Capture
   try {
     const counters = await detection.run();
     const { packets = 0, conversations = 0, incidents: incidentCount = 0 } = counters;
-    const incidents = reports.sort((a, b) => a.incident.start - b.incident.start).map((report) => viewIncident(report));
+    const incidents = reports
+      .sort((a, b) => a.incident.start - b.incident.start)
+      .map((report) => viewIncident({ ...report, state: "closed" }));
     notices.push(...warningsOf(counters));
     const coverage = coverageOf(counters);
+    const span = input.span && { start: input.span.start / 1000, end: input.span.end / 1000 };
     return {
-      result: { coverage, traffic: traffic.series(), incidents, incidentCount, packets, conversations, notices },
+      result: { span, coverage, traffic: traffic.series(), incidents, incidentCount, packets, conversations, notices },
     };
   } catch (error) {
     if (!isInputError(error)) throw error;

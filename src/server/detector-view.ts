@@ -7,6 +7,8 @@ import { type DetectorStatus, STATUS_LIFE_MS } from "../respond/store/store.ts";
 import type { DetectorView } from "./api.ts";
 
 const WORRYING_BACKLOG_SECONDS = 2;
+/** For how long a restart after a crash is worth a warning. */
+const DEATH_NEWS_MS = 3_600_000;
 const FLEET_ROLES = { sensor: "Sensor", detector: "Detector", enforcer: "Enforcer" };
 
 /** A phrase for each counter that means that something was missed, or is late. */
@@ -20,19 +22,20 @@ export function warningsOf(counters: Counters): string[] {
 }
 
 function viewDetector(status: DetectorStatus): DetectorView {
-  const { machine, input, role, firewall, stopped, updated, counters } = status;
+  const { machine, input, role, firewall, stopped, updated, counters, followsDeath = 0 } = status;
   return {
     name: machine === undefined || machine === input ? input : `${input} on ${machine}`,
     role: role ? FLEET_ROLES[role] : firewall ? "Detects and blocks" : "Detects only",
     state: isDetectorRunning(status) ? "running" : stopped ? "stopped" : "silent",
     updated,
+    ...(Date.now() - followsDeath < DEATH_NEWS_MS && { followsDeath }),
     packets: counters.packets,
     warnings: warningsOf(counters),
   };
 }
 
-function urgency({ state, warnings }: DetectorView): number {
-  return { silent: 3, running: warnings.length > 0 ? 2 : 1, stopped: 0 }[state];
+function urgency({ state, warnings, followsDeath }: DetectorView): number {
+  return { silent: 3, running: warnings.length > 0 || followsDeath ? 2 : 1, stopped: 0 }[state];
 }
 
 /** Leaves out what has been retired, or has started again with or without blocking. `statuses` are latest first. */

@@ -1,75 +1,104 @@
 import { Network } from "../core/address.ts";
+import { formatCount } from "../core/format-count.ts";
 import type { IncidentSource } from "../incidents/incident.ts";
+import { THIS_SERVER } from "../input/messages/message.ts";
 import { isActive } from "../respond/blocking/block.ts";
 import { rangeToBlock } from "../respond/blocking/policy.ts";
+import { PROTECTED_AS } from "../respond/blocking/protections.ts";
 import { describeService } from "../respond/blocking/service.ts";
 import { describeIncident } from "../respond/describe.ts";
 import type { IncidentReport } from "../respond/report.ts";
-import type { Store } from "../respond/store/store.ts";
+import type { FoundIncident } from "../respond/search/find-incidents.ts";
+import { ignoreRules } from "../respond/silence/ignore-rules.ts";
+import { narrowestRule } from "../respond/silence/narrowest-rule.ts";
+import { isAllOf, ScopeMatcher } from "../respond/silence/rule-scope.ts";
 import type { IncidentView, SourceView } from "./api.ts";
+import type { Present } from "./present.ts";
 
 const SHOWN_SOURCES = 6;
-/** Longer than any detector keeps an incident open without new evidence. */
-export const LONGEST_QUIET_MS = 300_000;
+const REFUSES = "the firewall refuses changes";
 
-/** What is known of the present. An uploaded capture has none. */
-interface Present {
-  readonly store: Store;
-  readonly watched: boolean;
-}
-
-function viewSource(source: IncidentSource, report: IncidentReport, store?: Store): SourceView {
+/** An uploaded capture has no `present`. */
+function viewSource(source: IncidentSource, report: IncidentReport, present?: Present): SourceView & { held: boolean } {
   const { address, share, takesPart } = source;
-  const range = rangeToBlock(Network.parse(address));
+  const network = Network.parse(address);
+  const range = rangeToBlock(network);
   const spared = report.spared.find((other) => other.address === address);
   const chosen = !spared && report.block.includes(range);
-  // A block on some other service is no outcome of this incident.
-  const blocks = (store?.blocksOn([range]) ?? []).filter(({ service }) => chosen || !service);
-  const inForce = blocks.filter((block) => isActive(block));
-  const view = (outcome: string): SourceView => ({
+  const view = (outcome: string, held = false) => ({
     address,
     share,
     outcome,
+    held,
     grounds: chosen ? source.grounds : undefined,
   });
   // A protected address passes even inside a blocked range.
-  const mayPass = spared && range !== address;
-  if (inForce.length > 0 && !mayPass) {
-    const services = inForce.map(({ service }) => service && describeService(service));
-    return {
-      ...view(services.includes(undefined) ? "Blocked" : `Blocked from ${services.join(", ")}`),
-      blockedAs: range,
-    };
+  const passes = (): boolean =>
+    Object.values(PROTECTED_AS).includes(spared?.reason ?? "") || present?.lets(address) === true;
+  // A block on some other service is no outcome of this incident.
+  const blocks = (present?.store.blocksOn(network.supernets().map(String)) ?? [])
+    .filter((block) => (chosen || !block.service) && (block.address === address || !passes()))
+    .sort((a, b) => Network.parse(b.address).prefixBits - Network.parse(a.address).prefixBits);
+  const held = blocks.filter((block) => present?.holds(block));
+  const blockedAs = blocks.find((block) => isActive(block))?.address;
+  if (held.length > 0 && !blockedAs) return view(`Still blocked: ${REFUSES}`, true);
+  if (held.length > 0) {
+    const services = new Set(held.map(({ service }) => service && describeService(service)));
+    const scope = services.has(undefined) ? "" : ` from ${[...services].join(", ")}`;
+    return { ...view(`Blocked${scope}${blockedAs === range ? "" : ` as part of ${blockedAs}`}`, true), blockedAs };
   }
+  if (blockedAs) return { ...view(`Not yet blocked: ${REFUSES}`), blockedAs };
   if (spared) return view(`Not blocked: ${spared.reason}`);
   if (!chosen) return view(takesPart ? "Not blocked" : "Not blocked: no sign of attack on its own");
   if (blocks.some(({ lifted }) => lifted !== undefined)) return view("Block removed");
   return view(report.enforced ? "Block expired" : "Would block");
 }
 
-function stateOf({ incident }: IncidentReport, present?: Present): IncidentView["state"] {
-  if (incident.state === "closed") return "closed";
-  return present?.watched && Date.now() - incident.end / 1000 < LONGEST_QUIET_MS ? "open" : "unfinished";
+/** By the blocks of now, whatever the report said at its time. `culprits` says of those shown whether each is blocked. */
+function blockingOf(
+  found: FoundIncident,
+  culprits: boolean[],
+  present?: Present,
+): Pick<IncidentView, "blocking" | "blockNote"> {
+  const own = present?.store.countBlockedBy(found.incident.id, present.fault?.since) ?? 0;
+  const chosen = found.blockCount ?? found.block.length;
+  if (own > 0) return { blocking: "blocked", blockNote: `${formatCount(own)} blocked now` };
+  if (culprits.includes(true)) return { blocking: culprits.includes(false) ? "partly" : "blocked" };
+  if (found.enforced || chosen === 0 || found.mark === "false-alarm") return {};
+  return { blocking: "would", blockNote: `${formatCount(chosen)} to block` };
 }
 
-export function viewIncident(report: IncidentReport, present?: Present): IncidentView {
-  const { incident, block, enforced, filter, seenBy = [] } = report;
-  const { kind, target, rate, score, details } = describeIncident(report);
+function offerFor({ incident, mark }: FoundIncident, { store }: Present): IncidentView["offer"] {
+  if (mark !== "false-alarm") return undefined;
+  const silenced = ignoreRules(store).flatMap((rule) => new ScopeMatcher(rule).silenced(incident));
+  return isAllOf(incident, new Set(silenced)) ? undefined : narrowestRule(store, incident);
+}
+
+export function viewIncident(found: FoundIncident, present?: Present, { allSources = false } = {}): IncidentView {
+  const { incident, state, mark, filter, seenBy = [] } = found;
+  const { kind, target, rate, score, details } = describeIncident(found);
+  const sources = incident.sources
+    .slice(0, allSources ? undefined : SHOWN_SOURCES)
+    .map((source) => viewSource(source, found, present));
+  const culprits = sources.filter((_, at) => incident.sources[at].takesPart).map(({ held }) => held);
   return {
     id: incident.id,
-    state: stateOf(report, present),
+    state,
+    mark,
     start: incident.start / 1000,
     end: incident.end / 1000,
     kind,
     target,
+    targetRange: incident.target === THIS_SERVER ? undefined : incident.target,
+    names: incident.names ?? [],
     rate,
     score,
     size: new Map(details).get("Size")?.[0] ?? "",
     reasons: incident.reasons,
-    sources: incident.sources.slice(0, SHOWN_SOURCES).map((source) => viewSource(source, report, present?.store)),
+    sources: sources.map(({ held: _, ...source }) => source),
     sourceCount: Math.max(Math.round(incident.sourceCount), incident.sources.length),
-    blockCount: report.blockCount ?? block.length,
-    enforced,
+    ...blockingOf(found, culprits, present),
+    offer: present && offerFor(found, present),
     filter,
     seenBy,
     model: incident.model,

@@ -1,65 +1,67 @@
 import { SECOND } from "../core/time.ts";
+import type { Incident } from "../incidents/incident.ts";
 import { coverageOf } from "../respond/coverage.ts";
-import { findIncidents } from "../respond/search/find-incidents.ts";
-import { isDetectorRunning } from "../respond/store/recorder.ts";
+import { findIncidents, incidentsWithIds } from "../respond/search/find-incidents.ts";
+import { ignoreRules } from "../respond/silence/ignore-rules.ts";
 import type { Store } from "../respond/store/store.ts";
-import type { OverviewQuery, StoreSummary, Timeline, TrafficSeries } from "./api.ts";
+import type { OverviewQuery, StoreSummary, Timeline } from "./api.ts";
+import { chartOf, periodAround, type Stretch } from "./chart-data.ts";
 import { viewDetectors } from "./detector-view.ts";
 import { viewIncident } from "./incident-view.ts";
-import { periodOf, toSeries } from "./traffic-series.ts";
+import { Present } from "./present.ts";
 
 const SHOWN_DETECTORS = 48;
-/** Totals reach the store a little late. Only a longer wait means that the link is silent. */
-const LATENESS_SECONDS = 10;
-/** Summing days of traffic is slow, so asking again and again gets no more than this share of the time. */
-const SUMMING_SHARE = 0.05;
+const AUTO_SPANS = [900, 3600, 86_400];
+/** A chart that is so many times longer than an incident's own shows it as a sliver. */
+const SLIVER = 4;
 
-const lastSeries = new WeakMap<Store, { key: string; freshUntil: number; series: TrafficSeries }>();
-
-function trafficOf(store: Store, from: number, to: number, { span, until }: OverviewQuery): TrafficSeries {
-  const [key, started, last] = [`${span} ${until}`, performance.now(), lastSeries.get(store)];
-  if (last?.key === key && started < last.freshUntil) return last.series;
-  const period = periodOf(from, to);
-  const series = toSeries(period, store.traffic({ ...period, from: period.from * SECOND, to: (to - 1) * SECOND }));
-  lastSeries.set(store, { key, series, freshUntil: started + (performance.now() - started) / SUMMING_SHARE });
-  return series;
+/** Stored records are shown whole, unless a short period holds them. A live store goes back a day at most for an incident. */
+function autoSpan(store: Store, latest: number, live: boolean): number | undefined {
+  const [shortest] = AUTO_SPANS;
+  if (!live) return (store.extent()?.from ?? latest * SECOND) < (latest - shortest) * SECOND ? undefined : shortest;
+  return AUTO_SPANS.find((span) => store.countIncidents({ from: (latest - span) * SECOND }) > 0) ?? shortest;
 }
 
-/** The end of the latest second that is known, and its rates. */
-function liveEdge(store: Store): { end: number; current: StoreSummary["current"] } {
-  const now = Math.floor(Date.now() / 1000);
-  const oldest = now - LATENESS_SECONDS;
-  const latest = store.traffic({ from: oldest * SECOND, to: now * SECOND }).at(-1);
-  const { time = (oldest - 1) * SECOND, packets = 0, bytes = 0 } = latest ?? {};
-  return { end: time / SECOND + 1, current: { packetsPerSecond: packets, bitsPerSecond: 8 * bytes } };
+/** The listed period if it shows the incident well, and otherwise the incident's own. */
+function showing(incident: Incident, listed: Stretch, latest: number): Stretch {
+  const own = periodAround(incident, latest);
+  const within = incident.start / SECOND >= listed.from && (incident.start / SECOND < listed.to || listed.to >= latest);
+  return within && listed.to - listed.from <= SLIVER * (own.to - own.from) ? listed : own;
 }
 
-/** Incidents are in order of start, latest first, since an order of last evidence would shuffle every second. */
+/** The list has those with the latest evidence, in order of start, since an order of evidence would shuffle every second. */
 export function readOverview(store: Store, query: OverviewQuery): StoreSummary & Timeline {
-  const { span, until, limit } = query;
-  const statuses = store.statuses();
-  const detectors = viewDetectors(statuses);
-  const runningCount = detectors.filter(({ state }) => state === "running").length;
-  const live = runningCount > 0 ? liveEdge(store) : undefined;
-  const extent = store.extent() ?? { from: Date.now() * 1000, to: Date.now() * 1000 };
-  const latest = live?.end ?? Math.ceil(extent.to / SECOND);
+  const { until, limit, incident, focus } = query;
+  const present = new Present(store);
+  const { running, firewall } = present;
+  const detectors = viewDetectors(present.statuses);
+  const { end: latest, ...rate } = present.edge();
+  const span = query.span === "auto" ? autoSpan(store, latest, running.length > 0) : query.span;
   const to = until === undefined ? latest : Math.ceil(until / 1000);
-  const from = span === undefined ? Math.min(Math.floor(extent.from / SECOND), to - 60) : to - span;
+  const from =
+    span === undefined ? Math.min(Math.floor((store.extent()?.from ?? to * SECOND) / SECOND), to - 60) : to - span;
   // An incident is stored before the traffic that showed it, so the present has no end.
   const period = { from: from * SECOND, to: until === undefined ? undefined : to * SECOND };
-  const present = { store, watched: runningCount > 0 };
-  const incidents = store.incidents({ ...period, limit }).map((report) => viewIncident(report, present));
+  const ids = store.incidentIds({ ...period, limit });
+  const [selected] = incidentsWithIds(store, incident === undefined ? [] : [incident]);
+  const charted = selected && focus ? showing(selected.incident, { from, to }, latest) : { from, to };
   return {
-    coverage: coverageOf(...statuses.filter(isDetectorRunning).map(({ counters }) => counters)),
-    current: live?.current,
+    ...rate,
+    ...chartOf(store, charted, selected ? [...ids, selected.incident.id] : ids),
+    span,
+    coverage: coverageOf(...running.map(({ counters }) => counters)),
     latest: latest * 1000,
-    openCount: live ? findIncidents(store, { state: "open", limit: 0 }).count : 0,
-    traffic: trafficOf(store, from, to, query),
-    incidents: incidents.sort((a, b) => b.start - a.start),
+    openCount: running.length > 0 ? findIncidents(store, { state: "open", limit: 0 }).count : 0,
+    incidents: incidentsWithIds(store, ids)
+      .map((found) => viewIncident(found, present))
+      .sort((a, b) => b.start - a.start),
+    selected: selected && viewIncident(selected, present),
     incidentCount: store.countIncidents(period),
     storedCount: store.countIncidents(),
     blockCount: store.countBlocks(),
-    runningCount,
+    ruleCount: ignoreRules(store).length,
+    firewall: firewall && { revision: firewall.revision, fault: firewall.fault?.message },
+    runningCount: detectors.filter(({ state }) => state === "running").length,
     detectorCount: detectors.length,
     detectors: detectors.slice(0, SHOWN_DETECTORS),
   };

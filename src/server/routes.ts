@@ -1,59 +1,20 @@
 import type { IncomingMessage } from "node:http";
-import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FastifyInstance } from "fastify";
 import * as v from "valibot";
-import { InputError } from "../core/errors.ts";
-import { describeService } from "../respond/blocking/service.ts";
-import type { Store } from "../respond/store/store.ts";
-import { type BlockPage, LIMITS, type Overview } from "./api.ts";
-import { removeBlock, restoreBlock } from "./block-changes.ts";
+import { LIMITS } from "./api.ts";
 import { checkCapture } from "./capture-check.ts";
 import type { VerdictSettings } from "./options.ts";
-import { readOverview } from "./overview.ts";
+import { parseQuery, shortText } from "./query.ts";
 import { Refusal } from "./refusal.ts";
-import type { StoreLink } from "./store-link.ts";
 import { limitedUpload, tooLarge } from "./upload.ts";
 import { checkUrls } from "./url-check.ts";
 
 /** Real captures shrink far less than this; a file that is made to exhaust its reader shrinks far more. */
 const MOST_EXPANSION = 8;
 const HANDOVER_MS = 500;
-const LAST_DATE = Date.UTC(9999, 0);
 
-const whole = (most: number) => v.pipe(v.string(), v.digits(), v.toNumber(), v.minValue(1), v.maxValue(most));
-const shortText = v.pipe(v.string(), v.maxLength(255), v.trim());
-const limit = v.optional(whole(LIMITS.rows), "50");
-const OVERVIEW = v.object({ span: v.optional(whole(366 * 86_400)), until: v.optional(whole(LAST_DATE)), limit });
-const BLOCKS = v.object({ search: v.optional(shortText, ""), limit });
-const ADDRESS = v.object({ address: shortText });
-const CAPTURE = v.object({ name: v.optional(shortText, "the capture") });
-
-function parse<Schema extends v.GenericSchema>(schema: Schema, query: unknown): v.InferOutput<Schema> {
-  const { success, output, issues } = v.safeParse(schema, query);
-  if (!success) throw new InputError(`${v.getDotPath(issues[0])}: ${issues[0].message}`);
-  return output;
-}
-
-export function addStoreRoutes(api: FastifyInstance, link: StoreLink, uploadBytes: number): void {
-  const requireStore = async (): Promise<Store> => {
-    const store = await link.current();
-    if (!store) throw new Refusal(404, `there is no store at ${link.path}`);
-    return store;
-  };
-  api.get("/overview", async ({ query }): Promise<Overview> => {
-    const [asked, store] = [parse(OVERVIEW, query), await link.current()];
-    return { storePath: resolve(link.path), uploadBytes, data: store && readOverview(store, asked) };
-  });
-  api.get("/blocks", async ({ query }): Promise<BlockPage> => {
-    const [{ search, limit }, store] = [parse(BLOCKS, query), await link.current()];
-    const { blocks = [], count = 0 } = store?.findBlocks(search, limit) ?? {};
-    const described = blocks.map((block) => ({ ...block, scope: describeService(block.service) }));
-    return { now: Date.now(), blocks: described, count };
-  });
-  api.post("/blocks/remove", async ({ query }) => removeBlock(await requireStore(), parse(ADDRESS, query).address));
-  api.post("/blocks/restore", async ({ query }) => restoreBlock(await requireStore(), parse(ADDRESS, query).address));
-}
+const CAPTURE = v.object({ name: v.optional(shortText, "the capture"), tab: v.optional(shortText) });
 
 /** Takes the body as text whatever its declared type, since curl calls everything a form. */
 export function addUrlRoute(api: FastifyInstance): void {
@@ -73,27 +34,32 @@ function discardRest(body: IncomingMessage, mostBytes: number): void {
 }
 
 export function addCaptureRoute(api: FastifyInstance, settings: VerdictSettings, uploadBytes: number): void {
-  let busy = false;
+  let running: { tab?: string; stop: AbortController } | undefined;
   api.removeAllContentTypeParsers();
   api.addContentTypeParser("*", (_, __, done) => done(null));
   api.post("/capture", async ({ query, headers, raw }, reply) => {
-    const { name } = parse(CAPTURE, query);
+    const { name, tab } = parseQuery(CAPTURE, query);
     if (Number(headers["content-length"]) > uploadBytes) {
       reply.header("connection", "close");
       throw tooLarge(name, uploadBytes);
     }
+    // A tab sends one at a time, so its last has been cancelled, though what that had sent may still be unread.
+    const isBusy = (): boolean => running !== undefined && (tab === undefined || running.tab !== tab);
     // One that was just cancelled may still be winding down.
-    if (busy) await sleep(HANDOVER_MS);
-    if (busy) throw new Refusal(429, "another capture is being judged; try again when it is done");
-    busy = true;
+    if (isBusy()) await sleep(HANDOVER_MS);
+    if (isBusy()) throw new Refusal(429, "another capture is being judged; try again when it is done");
+    running?.stop.abort();
     const left = new AbortController();
+    running = { tab, stop: left };
     reply.raw.once("close", () => left.abort());
     const body = raw.iterator({ destroyOnReturn: false });
     const content = limitedUpload(body, name, uploadBytes);
     try {
       return await checkCapture(content, { name, settings, mostBytes: MOST_EXPANSION * uploadBytes }, left.signal);
+    } catch (error) {
+      throw left.signal.aborted ? new Refusal(409, `${name} was cancelled`) : error;
     } finally {
-      busy = false;
+      if (running?.stop === left) running = undefined;
       discardRest(raw, uploadBytes);
     }
   });

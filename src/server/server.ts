@@ -10,8 +10,9 @@ import { checkSettings } from "../run/settings.ts";
 import { LIMITS } from "./api.ts";
 import { Guard, SECURITY_HEADERS } from "./guard.ts";
 import { CONSOLE_DEFAULTS, type ConsoleOptions, type RunningConsole } from "./options.ts";
-import { addCaptureRoute, addStoreRoutes, addUrlRoute } from "./routes.ts";
+import { addCaptureRoute, addUrlRoute } from "./routes.ts";
 import { StoreLink } from "./store-link.ts";
+import { addStoreRoutes } from "./store-routes.ts";
 
 const HOST = "127.0.0.1";
 const PAGE_FILES = [

@@ -44,10 +44,13 @@ export function toSeries({ from, to, stepSeconds }: Period, totals: Iterable<Tra
 export class TrafficHistogram {
   private steps = new Map<number, TrafficSecond>();
   private stepSeconds = 1;
+  /** Steps are counted from the first second that came, so that the chart starts with the traffic. */
+  private origin?: number;
   private first = Number.POSITIVE_INFINITY;
   private last = Number.NEGATIVE_INFINITY;
 
   add(second: TrafficSecond): void {
+    this.origin ??= Math.floor(second.time / SECOND);
     this.first = Math.min(this.first, Math.floor(second.time / SECOND));
     this.last = Math.max(this.last, Math.floor(second.time / SECOND));
     while ((this.last - this.first) / this.stepSeconds > MOST_STEPS) {
@@ -60,13 +63,14 @@ export class TrafficHistogram {
   }
 
   series(): TrafficSeries {
-    const { first, last, stepSeconds, steps } = this;
+    const { first, last, stepSeconds, steps, origin = 0 } = this;
     if (steps.size === 0) return toSeries({ from: 0, to: 0, stepSeconds }, []);
-    return toSeries({ from: first - (first % stepSeconds), to: last + 1, stepSeconds }, steps.values());
+    const from = origin + Math.floor((first - origin) / stepSeconds) * stepSeconds;
+    return toSeries({ from, to: last + 1, stepSeconds }, steps.values());
   }
 
   private count({ time, packets, bytes }: TrafficSecond): void {
-    const index = Math.floor(time / SECOND / this.stepSeconds);
+    const index = Math.floor((time / SECOND - (this.origin ?? 0)) / this.stepSeconds);
     const sum = this.steps.get(index);
     this.steps.set(index, { time, packets: packets + (sum?.packets ?? 0), bytes: bytes + (sum?.bytes ?? 0) });
   }

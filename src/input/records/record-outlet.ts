@@ -62,6 +62,8 @@ export class RecordOutlet {
   /** How many records and messages have been passed on, and when the last began. */
   entries = 0;
   lastTime = Number.NaN;
+  /** From the earliest start to the latest end of those. */
+  readonly span = { start: Number.POSITIVE_INFINITY, end: Number.NEGATIVE_INFINITY };
 
   constructor(
     private readonly onRecord: (record: FlowRecord) => void,
@@ -101,8 +103,7 @@ export class RecordOutlet {
     if (protocol !== Protocol.tcp) forward.tcpFlags = backward.tcpFlags = 0;
     if (protocol === Protocol.icmp || protocol === Protocol.icmpv6) record.sourcePort = record.destinationPort = 0;
     else record.icmpType = UNKNOWN;
-    this.entries++;
-    this.lastTime = record.start;
+    this.note(record.start, record.end);
     counts.records++;
     counts.packets += (forward.packets + backward.packets) * record.sampling;
     counts.bytes += (forward.bytes + backward.bytes || 0) * record.sampling;
@@ -117,8 +118,7 @@ export class RecordOutlet {
     if (!this.wants(type)) return this.passOver();
     const counter = MESSAGE_COUNTERS[type];
     this.messageCounts[counter] = (this.messageCounts[counter] ?? 0) + 1;
-    this.entries++;
-    this.lastTime = time;
+    this.note(time, time);
     this.onMessage(message);
     return true;
   }
@@ -136,6 +136,14 @@ export class RecordOutlet {
   passOverUncounted(): true {
     this.counts.uncountedRecords = (this.counts.uncountedRecords ?? 0) + 1;
     return true;
+  }
+
+  private note(start: number, end: number): void {
+    const { span } = this;
+    this.entries++;
+    this.lastTime = start;
+    if (start < span.start) span.start = start;
+    if (end > span.end) span.end = end;
   }
 
   private isSound(): boolean {

@@ -10,7 +10,14 @@ export interface RecordSink {
   advanceClock(now: number): void;
   /** Lets go of what is held, a part at each step, so that the caller can write output in between. */
   finishing(): Iterable<void>;
-  readonly counters: { conversations: number; duplicateRecords: number; lateRecords: number; droppedRecords: number };
+  readonly counters: {
+    conversations: number;
+    duplicateRecords: number;
+    lateRecords: number;
+    droppedRecords: number;
+    /** While records arrive live: how far what has been passed on trails the clock. */
+    delaySeconds?: number;
+  };
 }
 
 export interface RecordSinkOptions {

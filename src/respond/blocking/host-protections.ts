@@ -3,7 +3,7 @@ import { networkInterfaces } from "node:os";
 import { parseAddress } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { loginPeers } from "./login-peers.ts";
-import { type Protection, protect } from "./protections.ts";
+import { PROTECTED_AS, type Protection, protect } from "./protections.ts";
 import { captures, runProgram } from "./run-program.ts";
 
 /** Behind a local stub resolver, the real ones are named in the later files. */
@@ -13,7 +13,6 @@ const RESOLVER_FILES = [
   "/run/NetworkManager/no-stub-resolv.conf",
   "/run/dnsmasq/resolv.conf",
 ];
-const OWN = "this host's own address";
 
 function protectAddresses(candidates: readonly string[], reason: string): Protection[] {
   return protect([...new Set(candidates.map((address) => address.split("%")[0]))].filter(parseAddress), reason);
@@ -46,11 +45,11 @@ export async function hostProtections(strict: boolean): Promise<Protection[]> {
   ]);
   const own = Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address));
   return [
-    ...protectAddresses(own, OWN),
+    ...protectAddresses(own, PROTECTED_AS.own),
     // A local route may give the host a whole range. Only a transparent proxy's is "default".
-    ...protect(captures(table, /^local ([\da-f]*[.:]\S+)/gm), OWN),
-    ...protectAddresses(captures(table, /\bvia (?:inet6? )?(\S+)/g), "a gateway of this host"),
-    ...protectAddresses(nameServers, "a resolver of this host"),
-    ...protectAddresses(peers, "logged in over SSH"),
+    ...protect(captures(table, /^local ([\da-f]*[.:]\S+)/gm), PROTECTED_AS.own),
+    ...protectAddresses(captures(table, /\bvia (?:inet6? )?(\S+)/g), PROTECTED_AS.gateway),
+    ...protectAddresses(nameServers, PROTECTED_AS.resolver),
+    ...protectAddresses(peers, PROTECTED_AS.loggedIn),
   ];
 }

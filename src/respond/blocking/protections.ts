@@ -16,15 +16,26 @@ export interface NamedProtections {
 /** Neighbour discovery, DHCP and local programs use these. */
 const LOCAL_RANGES = ["0.0.0.0", "127.0.0.0/8", "169.254.0.0/16", "::", "::1", "fe80::/10"];
 
+/** Why an address is protected. The firewall lets such an address pass even inside a blocked range. */
+export const PROTECTED_AS = {
+  allowed: "on the allow list",
+  proxy: "a configured proxy",
+  local: "a loopback or link-local address",
+  own: "this host's own address",
+  gateway: "a gateway of this host",
+  resolver: "a resolver of this host",
+  loggedIn: "logged in over SSH",
+};
+
 export function protect(ranges: readonly string[], reason: string): Protection[] {
   return ranges.map((range) => ({ network: Network.parse(range), reason }));
 }
 
 export function namedProtections({ allow = [], proxies = [] }: NamedProtections): Protection[] {
   return [
-    ...protect(allow, "on the allow list"),
-    ...protect(proxies, "a configured proxy"),
-    ...protect(LOCAL_RANGES, "a loopback or link-local address"),
+    ...protect(allow, PROTECTED_AS.allowed),
+    ...protect(proxies, PROTECTED_AS.proxy),
+    ...protect(LOCAL_RANGES, PROTECTED_AS.local),
   ];
 }
 

@@ -53,6 +53,13 @@ export function findIncidents(
   return { incidents: [...incidents], count };
 }
 
+/** Those of these ids that the store holds. */
+export function incidentsWithIds(store: Store, ids: readonly string[]): FoundIncident[] {
+  store.index.catchUp();
+  const sql = "SELECT number FROM incident_index WHERE id IN (SELECT value FROM json_each(?))";
+  return [...read(store, store.database.objects<number>(sql, JSON.stringify(ids)))];
+}
+
 /** Takes an id, or as much of its start as tells it from the others. */
 export function getIncident(store: Store, id: string): FoundIncident {
   store.index.catchUp();

@@ -7,6 +7,8 @@ import { ROLES, rangeOfTerm, termsOf } from "./terms.ts";
 /** Few enough that a running detector gets its turn at the store in between. */
 const INDEXED_AT_ONCE = 500;
 
+type Gathered = Pick<Incident, "id" | "kind" | "start" | "end"> & { readonly count: number };
+
 /**
  * What searches read in place of the reports: a short row for each incident, and its terms. The terms gather over all
  * of an incident's reports, so a crowd is found by any of its sources, though one report names only a hundred.
@@ -70,6 +72,19 @@ export class IncidentIndex {
     return this.database.objects<string>(
       `WITH RECURSIVE kinds(kind) AS (SELECT ${next(`'${ROLES.kind}'`)} UNION SELECT ${next("kind")} FROM kinds WHERE ${ofKind})
        SELECT json_quote(substr(kind, 2)) FROM kinds WHERE ${ofKind}`,
+    );
+  }
+
+  /** The incidents of a span but for `except`, gathered by the step in which they start. `id` and `kind` are of one of them. */
+  gather(from: number, to: number, step: number, except: readonly string[]): Gathered[] {
+    return this.database.objects(
+      `SELECT json_object('id', id, 'kind', kind, 'start', first, 'end', last, 'count', count) FROM (
+         SELECT max(number) AS one, min(start_time) AS first, max(end_time) AS last, count(*) AS count FROM incident_index
+         WHERE end_time >= ?1 AND start_time <= ?2
+           AND number NOT IN (SELECT number FROM incident_index WHERE id IN (SELECT value FROM json_each(?4)))
+         GROUP BY CAST(max(start_time, ?1) / ?3 AS INTEGER))
+       JOIN incident_index ON number = one`,
+      ...[from, to, step, JSON.stringify(except)],
     );
   }
 

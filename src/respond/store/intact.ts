@@ -17,6 +17,7 @@ const Status = v.object({
   input: Text,
   updated: v.number(),
   role: v.optional(v.picklist(["sensor", "detector", "enforcer"])),
+  firewall: v.optional(v.object({ fault: v.optional(v.object({ message: Text, since: v.number() })) })),
   counters: v.record(Text, Amount),
 });
 

@@ -86,6 +86,13 @@ export class Store {
     return reports.filter(isIntactReport);
   }
 
+  /** The ids of those that overlap the span, latest first. */
+  incidentIds({ from = 0, to = END_OF_TIME, limit }: TimeSpan & { limit: number }): string[] {
+    const sql =
+      "SELECT json_quote(id) FROM incidents WHERE end_time >= ? AND start_time <= ? ORDER BY end_time DESC LIMIT ?";
+    return this.database.objects(sql, from, to, limit);
+  }
+
   incident(id: string): IncidentReport | undefined {
     return this.database.objects<IncidentReport>("SELECT report FROM incidents WHERE id = ?", id).find(isIntactReport);
   }
@@ -174,6 +181,13 @@ export class Store {
     return this.database.objects<number>(`SELECT count(*) FROM blocks WHERE ${IN_FORCE}`, Date.now())[0];
   }
 
+  /** How many ranges an incident's blocks cover now; with `asOf`, by the changes made until then. */
+  countBlockedBy(incidentId: string, asOf = END_OF_TIME): number {
+    const sql = `SELECT count(DISTINCT address) FROM blocks
+      WHERE incident_id = ?1 AND +expires > ?2 AND created <= ?3 AND (lifted IS NULL OR lifted > ?3)`;
+    return this.database.objects<number>(sql, incidentId, Date.now(), asOf)[0];
+  }
+
   /**
    * The newest blocks in force that match, and how many there are in all. An address or range matches the blocks that
    * overlap it; other text, those whose address, origin or reason holds it. Those lifted since `liftedSince` count too.
@@ -183,7 +197,7 @@ export class Store {
     const match = range
       ? "address IN (SELECT value FROM json_each(?3))"
       : "(?3 = '' OR instr(lower(address || ' ' || origin || ' ' || reason), lower(?3)))";
-    const matching = `expires > ?1 AND (lifted IS NULL OR lifted >= ?2) AND ${match}`;
+    const matching = `expires > ?1 AND (lifted IS NULL OR lifted > ?2) AND ${match}`;
     const wanted = range ? JSON.stringify(this.rangesOverlapping(range)) : text;
     const values = [Date.now(), liftedSince, wanted];
     return {

@@ -1,15 +1,31 @@
 import { useEffect, useState } from "preact/hooks";
 import { countOf, formatCount } from "../../core/format-count.ts";
-import type { Overview, OverviewQuery } from "../api.ts";
-import { BlockToast, useBlockChanges } from "./block-toast.tsx";
+import type { Overview } from "../api.ts";
+import { AddressView } from "./address-view.tsx";
 import { BlocksView } from "./blocks-view.tsx";
 import { CaptureView } from "./capture-view.tsx";
+import { Changes, useChanges } from "./changes.ts";
 import { type Polled, usePolled } from "./client.ts";
-import { OverviewView } from "./overview-view.tsx";
+import { IncidentPageView } from "./incident-view.tsx";
+import { OverviewView, overviewQuery } from "./overview-view.tsx";
 import { Badge, Fault } from "./parts.tsx";
+import type { Place } from "./place.ts";
+import { RulesView } from "./rules-view.tsx";
+import { SearchView } from "./search-view.tsx";
+import { Toast } from "./toast.tsx";
 import { UrlsView } from "./urls-view.tsx";
+import { Warnings } from "./warnings.tsx";
 
-const VIEWS = { overview: "Overview", blocks: "Blocks", capture: "Capture", urls: "URLs" };
+const TABS = {
+  overview: "Overview",
+  incidents: "Incidents",
+  blocks: "Blocks",
+  rules: "Rules",
+  capture: "Capture",
+  urls: "URLs",
+};
+/** The views that are reached by a link, each with the tab that it belongs to. */
+const SUBJECTS = { incident: "incidents", address: "incidents" };
 
 function Liveness({ answer, fault }: Polled<Overview>) {
   if (fault) return <Badge tone="danger">Not updating</Badge>;
@@ -17,14 +33,20 @@ function Liveness({ answer, fault }: Polled<Overview>) {
   return answer.data?.runningCount ? <Badge tone="good">Live</Badge> : <Badge>No detector</Badge>;
 }
 
-export function App({ hash }: { hash: string }) {
-  const view = Object.hasOwn(VIEWS, hash) ? hash : "overview";
-  const [query, setQuery] = useState<OverviewQuery>({ span: 900, limit: 50 });
-  const polled = usePolled<Overview>("overview", { ...query });
-  const changes = useBlockChanges();
-  const unblock = (address: string): unknown => changes.change("remove", address);
+export function App({ place }: { place: Place }) {
+  const view = Object.hasOwn({ ...TABS, ...SUBJECTS }, place.view) ? place.view : "overview";
+  const tab = SUBJECTS[view as keyof typeof SUBJECTS] ?? view;
+  const [shown, setShown] = useState<string>();
+  const polled = usePolled<Overview>(
+    "overview",
+    view === "overview" ? overviewQuery(place, shown) : { span: 60, limit: 1 },
+  );
+  const changes = useChanges();
   const { answer: overview, fault } = polled;
-  const { openCount = 0, blockCount = 0 } = overview?.data ?? {};
+  const { openCount = 0, blockCount = 0, firewall } = overview?.data ?? {};
+  // The other views ask for little, and that answer must not flash up as the overview.
+  const [answered, setAnswered] = useState(view);
+  useEffect(() => void (polled.stale || setAnswered(view)), [polled.stale, view]);
   useEffect(polled.refresh, [changes.outcome]);
   useEffect(() => {
     document.title = openCount > 0 ? `(${openCount}) Weir` : "Weir";
@@ -37,8 +59,8 @@ export function App({ hash }: { hash: string }) {
           <img src="/icon.svg" alt="" /> Weir
         </h1>
         <nav aria-label="Views">
-          {Object.entries(VIEWS).map(([name, title]) => (
-            <a key={name} href={`#${name}`} aria-current={name === view ? "page" : undefined}>
+          {Object.entries(TABS).map(([name, title]) => (
+            <a key={name} href={`#${name}`} aria-current={name === tab ? "page" : undefined}>
               {title} {name === "blocks" && blockCount > 0 && <small>{formatCount(blockCount)}</small>}
             </a>
           ))}
@@ -50,10 +72,17 @@ export function App({ hash }: { hash: string }) {
       </header>
       <main tabIndex={-1}>
         <Fault lead="No live data" fault={fault} />
-        {view === "overview" && overview && (
-          <OverviewView overview={overview} query={query} onQuery={setQuery} onUnblock={unblock} />
-        )}
-        {view === "blocks" && <BlocksView onUnblock={unblock} lastChange={changes.outcome} />}
+        {overview?.data && <Warnings summary={overview.data} />}
+        <Changes.Provider value={changes}>
+          {view === "overview" && answered === view && overview && (
+            <OverviewView overview={overview} place={place} onShown={setShown} />
+          )}
+          {view === "incidents" && <SearchView {...place} />}
+          {view === "incident" && <IncidentPageView key={place.query.id} {...place} />}
+          {view === "address" && <AddressView key={place.query.address} {...place} />}
+          {view === "blocks" && <BlocksView {...place} />}
+          {view === "rules" && <RulesView />}
+        </Changes.Provider>
         {/* Hidden but kept, so that an upload goes on and results stay. */}
         <div class="view" hidden={view !== "capture"}>
           <CaptureView mostBytes={overview?.uploadBytes ?? Number.POSITIVE_INFINITY} />
@@ -62,7 +91,7 @@ export function App({ hash }: { hash: string }) {
           <UrlsView />
         </div>
       </main>
-      <BlockToast {...changes} />
+      {changes.outcome && <Toast outcome={changes.outcome} firewall={firewall} onDismiss={changes.dismiss} />}
     </>
   );
 }

@@ -1,20 +1,54 @@
-import { useEffect, useState } from "preact/hooks";
+import { useContext } from "preact/hooks";
 import { formatCount } from "../../core/format-count.ts";
-import { formatDuration } from "../../core/time.ts";
-import type { BlockPage } from "../api.ts";
-import { usePolled } from "./client.ts";
+import type { BlockPage, BlockView } from "../api.ts";
+import { Changes, useStored } from "./changes.ts";
 import { momentOf } from "./format.ts";
-import { type Unblock, UnblockButton } from "./incident.tsx";
-import { Card, Empty, More } from "./parts.tsx";
+import { Address, incidentLink } from "./links.tsx";
+import { Card, Empty, Fault, More } from "./parts.tsx";
+import { goTo, type Place } from "./place.ts";
+import { usePointed, useSteadyRows } from "./steady.ts";
+import { UnblockButton } from "./unblock-button.tsx";
 
-/** `lastChange` is anything that differs after a block was removed or restored. */
-export function BlocksView({ onUnblock, lastChange }: { onUnblock: Unblock; lastChange: unknown }) {
-  const [search, setSearch] = useState("");
-  const [limit, setLimit] = useState(50);
-  const { answer, refresh } = usePolled<BlockPage>("blocks", { search, limit });
-  useEffect(refresh, [lastChange]);
-  if (!answer) return null;
-  const { blocks, count, now } = answer;
+/** No row moves while the pointer is on the list, unless the operator has just removed its block. */
+export function BlockList({ blocks }: { blocks: readonly BlockView[] }) {
+  const [pointed, pointing] = usePointed();
+  const rows = useSteadyRows(blocks, ({ address, scope }) => `${address} ${scope}`, pointed);
+  const removed = useContext(Changes)?.outcome?.change?.block?.address;
+  return (
+    <ul class="blocks" {...pointing}>
+      {rows.map(
+        ({
+          key,
+          gone,
+          row: { address, scope, reason, origin, offences = 1, created, incidentId, standing, active },
+        }) => (
+          <li key={key} hidden={gone && address === removed} class={gone ? "muted" : undefined}>
+            <Address range={address} />
+            <span class="reason">
+              {incidentId ? (
+                <a href={incidentLink(incidentId)}>{reason || "Its incident"}</a>
+              ) : (
+                reason || "No reason given"
+              )}
+              <small>
+                Covers {scope}. <time>Since {momentOf(created)} UTC,</time> from {origin}
+                {offences > 1 && `, offence ${offences}`}
+              </small>
+            </span>
+            <span class="left">{gone ? "No longer listed" : standing}</span>
+            {active && !gone && <UnblockButton address={address} />}
+          </li>
+        ),
+      )}
+    </ul>
+  );
+}
+
+export function BlocksView({ query }: Place) {
+  const { search = "" } = query;
+  const { answer, fault, stale } = useStored<BlockPage>("blocks", query);
+  if (!answer) return <Fault lead="No blocks" fault={fault} />;
+  const { blocks, count } = answer;
   return (
     <Card
       title="Blocks in force"
@@ -23,10 +57,12 @@ export function BlocksView({ onUnblock, lastChange }: { onUnblock: Unblock; last
         <input
           type="search"
           aria-label="Search blocks"
-          placeholder="Search address or reason"
+          placeholder="Address, range or reason"
           maxLength={255}
           value={search}
-          onInput={({ currentTarget }) => setSearch(currentTarget.value)}
+          onInput={({ currentTarget: { value } }) =>
+            goTo("blocks", { search: value || undefined }, { replace: search !== "" })
+          }
         />
       }
     >
@@ -39,23 +75,12 @@ export function BlocksView({ onUnblock, lastChange }: { onUnblock: Unblock; last
           )}
         </Empty>
       )}
-      <ul class="blocks">
-        {blocks.map(({ address, scope, reason, origin, offences = 1, created, expires }) => (
-          <li key={`${address} ${scope}`}>
-            <code>{address}</code>
-            <span class="reason">
-              {reason || "No reason given"}
-              <small>
-                Covers {scope}. <time>Since {momentOf(created)} UTC,</time> from {origin}
-                {offences > 1 && `, offence ${offences}`}
-              </small>
-            </span>
-            <span class="left">{formatDuration(Math.max(1, Math.round((expires - now) / 1000)))} left</span>
-            <UnblockButton address={address} onUnblock={onUnblock} />
-          </li>
-        ))}
-      </ul>
-      <More shown={blocks.length} count={count} onLimit={setLimit} />
+      {count > 0 && <BlockList key={stale} blocks={blocks} />}
+      <More
+        shown={blocks.length}
+        count={count}
+        onLimit={(limit) => goTo("blocks", { ...query, limit }, { replace: true })}
+      />
     </Card>
   );
 }

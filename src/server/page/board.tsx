@@ -1,17 +1,13 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { countOf, formatCount } from "../../core/format-count.ts";
-import { formatDuration } from "../../core/time.ts";
-import type { IncidentView, Timeline } from "../api.ts";
-import { Chart, type Unit } from "./chart.tsx";
-import { clockOf, dateOf } from "./format.ts";
-import { IncidentBadges, IncidentDetail, type Unblock } from "./incident.tsx";
-import { Card, Choice, Empty, More } from "./parts.tsx";
+import { formatCount } from "../../core/format-count.ts";
+import type { Timeline } from "../api.ts";
+import { dateOf } from "./format.ts";
+import { IncidentDetail } from "./incident.tsx";
+import { IncidentRow } from "./incident-list.tsx";
+import { Card, Empty, More } from "./parts.tsx";
+import { TrafficCard } from "./traffic-card.tsx";
 
-const UNITS = [
-  ["Packets/s", "packetsPerSecond"],
-  ["Bits/s", "bitsPerSecond"],
-] as const;
 const NOTHING_FOUND = {
   most: ["No incidents", "Nothing in the traffic that was judged looked like an attack."],
   little: ["Much was not judged", "An attack could be among the traffic that Weir did not look at."],
@@ -29,26 +25,6 @@ function useWide(): boolean {
   return wide;
 }
 
-function Row({ incident, day }: { incident: IncidentView; day: string }) {
-  const { kind, target, start, end, sourceCount, seenBy } = incident;
-  const where = seenBy.length > 1 ? countOf(seenBy.length, "sensor") : seenBy[0];
-  return (
-    <>
-      <strong>{kind}</strong>
-      <IncidentBadges incident={incident} />
-      <time>
-        {dateOf(start) !== day && `${dateOf(start)} `}
-        {clockOf(start)}
-      </time>
-      <span class="muted">
-        {[target, countOf(sourceCount, "source"), formatDuration((end - start) / 1000), where]
-          .filter(Boolean)
-          .join(" · ")}
-      </span>
-    </>
-  );
-}
-
 function moveAlongRows(event: KeyboardEvent): void {
   const row = (event.currentTarget as HTMLElement).closest("li");
   const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];
@@ -61,48 +37,50 @@ function moveAlongRows(event: KeyboardEvent): void {
 
 interface BoardProps {
   readonly timeline: Timeline;
+  /** The incident that the operator chose. */
+  readonly chosen?: string;
+  readonly onChoose: (id?: string) => void;
+  /** Told which incident is shown, chosen or not. */
+  readonly onShown?: (id?: string) => void;
+  /** Says why an empty list does not mean that nothing was found. */
+  readonly unlisted?: string;
   readonly chartTools?: ComponentChildren;
   readonly listTools?: ComponentChildren;
-  readonly onUnblock?: Unblock;
   readonly onLimit?: (limit: number) => void;
 }
 
 /** Traffic with its incidents marked, their list, and the chosen one: beside the list or, on a phone, within it. */
-export function Board({ timeline, chartTools, listTools, onUnblock, onLimit }: BoardProps) {
-  const { traffic, incidents, incidentCount, coverage } = timeline;
-  const [unit, setUnit] = useState<Unit>("packetsPerSecond");
-  const [chosen, setChosen] = useState<string>();
+export function Board({ timeline, chosen, onChoose, onShown, unlisted, chartTools, listTools, onLimit }: BoardProps) {
+  const { traffic, incidents: listed, incidentCount, coverage, marks = [], selected: kept } = timeline;
   const list = useRef<HTMLUListElement>(null);
   const wide = useWide();
-  const selected = incidents.find(({ id }) => id === chosen) ?? (wide ? incidents[0] : undefined);
   // A new incident must not take the place of the one being read, nor move an Unblock button under the pointer.
-  useEffect(() => setChosen(selected?.id), [selected?.id]);
+  const read = useRef<string | undefined>(undefined);
+  const wanted = chosen ?? (wide ? read.current : undefined);
+  const isKept = kept !== undefined && kept.id === wanted && !listed.some(({ id }) => id === wanted);
+  const incidents = isKept && (chosen !== undefined || listed.length < incidentCount) ? [...listed, kept] : listed;
+  const selected =
+    incidents.find(({ id }) => id === wanted) ?? (wide && chosen === undefined ? incidents[0] : undefined);
+  read.current = selected?.id;
+  useEffect(() => onShown?.(selected?.id), [selected?.id]);
+  useEffect(() => {
+    if (chosen !== undefined) list.current?.querySelector("[aria-expanded=true]")?.scrollIntoView({ block: "nearest" });
+  }, [chosen, selected?.id]);
 
-  const [firstDay, day] = [dateOf(traffic.from), dateOf(traffic.to - 1)];
-  const detail = selected && <IncidentDetail key={selected.id} incident={selected} onUnblock={onUnblock} />;
-  const reveal = (id: string): void => {
-    setChosen(id);
-    list.current?.children[incidents.findIndex((incident) => incident.id === id)].scrollIntoView({ block: "nearest" });
-  };
+  const detail = selected && <IncidentDetail key={selected.id} incident={selected} />;
+  const [title, explanation] = unlisted ? ["No incidents in this period", unlisted] : NOTHING_FOUND[coverage];
   return (
     <>
-      {traffic.to > traffic.from && (
-        <Card
-          title="Traffic"
-          note={`${firstDay === day ? day : `${firstDay} to ${day}`} UTC · ${formatDuration(traffic.stepSeconds)} averages`}
-          tools={
-            <>
-              <Choice<Unit> label="Unit" options={UNITS} value={unit} onChoose={setUnit} />
-              {chartTools}
-            </>
-          }
-        >
-          <Chart traffic={traffic} unit={unit} incidents={incidents} selected={selected?.id} onSelect={reveal} />
-        </Card>
-      )}
+      <TrafficCard
+        traffic={traffic}
+        marks={[...incidents, ...marks]}
+        selected={selected?.id}
+        onSelect={onChoose}
+        tools={chartTools}
+      />
       <Card title="Incidents" note={formatCount(incidentCount)} tools={listTools}>
         {incidents.length === 0 ? (
-          <Empty title={NOTHING_FOUND[coverage][0]}>{NOTHING_FOUND[coverage][1]}</Empty>
+          <Empty title={title}>{explanation}</Empty>
         ) : (
           <div class="split">
             <ul class="incidents" ref={list}>
@@ -111,11 +89,11 @@ export function Board({ timeline, chartTools, listTools, onUnblock, onLimit }: B
                   <button
                     type="button"
                     aria-expanded={incident === selected}
-                    tabIndex={wide && incident !== selected ? -1 : 0}
-                    onClick={() => setChosen(wide || incident !== selected ? incident.id : undefined)}
+                    tabIndex={wide && selected && incident !== selected ? -1 : 0}
+                    onClick={() => onChoose(wide || incident !== selected ? incident.id : undefined)}
                     onKeyDown={moveAlongRows}
                   >
-                    <Row incident={incident} day={day} />
+                    <IncidentRow incident={incident} day={dateOf(traffic.to - 1)} />
                   </button>
                   {!wide && incident === selected && detail}
                 </li>
@@ -124,7 +102,7 @@ export function Board({ timeline, chartTools, listTools, onUnblock, onLimit }: B
             {wide && detail}
           </div>
         )}
-        <More shown={incidents.length} count={incidentCount} onLimit={onLimit} />
+        <More shown={listed.length} count={incidentCount} onLimit={onLimit} />
       </Card>
     </>
   );

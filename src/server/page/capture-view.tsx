@@ -15,6 +15,18 @@ interface Upload {
   readonly fault?: string;
 }
 
+/** Lets the server tell that a new upload takes the place of one that this tab has cancelled. */
+const TAB = `${Math.random()}`;
+
+/** A browser would fail to send it, and the server would get the blame. */
+async function checkReadable(file: File): Promise<void> {
+  const reader = file.stream().getReader();
+  await reader.read().catch(() => {
+    throw new Error(`${file.name} is a folder or cannot be read; drop one file, or run weir detect on the folder`);
+  });
+  reader.cancel();
+}
+
 function useUpload(mostBytes: number) {
   const [upload, setUpload] = useState<Upload>({});
   const running = useRef<AbortController | undefined>(undefined);
@@ -34,11 +46,18 @@ function useUpload(mostBytes: number) {
     const { signal } = running.current;
     const update = (state: Upload): unknown => signal.aborted || setUpload({ file, ...state });
     update({ sent: 0 });
-    const options = { query: { name: file.name }, body: file, signal, onSent: (sent: number) => update({ sent }) };
-    await call<CaptureResult>("POST", "capture", options).then(
-      (result) => update({ result }),
-      ({ message }: Error) => update({ fault: message }),
-    );
+    const options = {
+      query: { name: file.name, tab: TAB },
+      body: file,
+      signal,
+      onSent: (sent: number) => update({ sent }),
+    };
+    await checkReadable(file)
+      .then(() => call<CaptureResult>("POST", "capture", options))
+      .then(
+        (result) => update({ result }),
+        ({ message }: Error) => update({ fault: message }),
+      );
   };
   return { ...upload, start, cancel };
 }
@@ -63,8 +82,8 @@ function useDrop(onFiles: (files?: FileList) => void): boolean {
 }
 
 function Result({ file, result }: { file: File; result: CaptureResult }) {
-  const { traffic, incidentCount, packets, conversations, notices } = result;
-  const started = traffic.to > 0 ? `From ${momentOf(traffic.from)}` : "No traffic";
+  const { span, incidentCount, packets, conversations, notices } = result;
+  const [chosen, setChosen] = useState<string>();
   return (
     <>
       {notices.map((notice) => (
@@ -77,10 +96,12 @@ function Result({ file, result }: { file: File; result: CaptureResult }) {
           ["Capture", metric(file.size, "B"), file.name],
           ["Incidents", formatCount(incidentCount), "Nothing was blocked", incidentCount > 0 ? "danger" : "plain"],
           ["Packets", formatCount(packets), `${formatCount(conversations)} conversations`],
-          ["Length", formatDuration((traffic.to - traffic.from) / 1000), started],
+          span
+            ? ["Length", formatDuration((span.end - span.start) / 1000), `From ${momentOf(span.start)}`]
+            : ["Length", "–", "No traffic"],
         ]}
       />
-      <Board timeline={result} />
+      <Board timeline={result} chosen={chosen} onChoose={setChosen} />
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
-import type { IncidentView, TrafficSeries } from "../api.ts";
+import { countOf } from "../../core/format-count.ts";
+import type { ChartMark, TrafficSeries } from "../api.ts";
 import { clockOf, dateOf, metric, momentOf } from "./format.ts";
 
 export type Unit = "packetsPerSecond" | "bitsPerSecond";
@@ -43,16 +44,16 @@ function ticksFor({ from, to }: TrafficSeries): { time: number; label: string; m
   });
 }
 
-interface ChartProps {
+export interface ChartProps {
   readonly traffic: TrafficSeries;
   readonly unit: Unit;
-  readonly incidents: readonly IncidentView[];
+  readonly marks: readonly (Omit<ChartMark, "count"> & { readonly count?: number })[];
   readonly selected?: string;
   readonly onSelect: (id: string) => void;
 }
 
 /** The drawing stretches to any size; its labels are laid over it as text, so that they do not. */
-export function Chart({ traffic, unit, incidents, selected, onSelect }: ChartProps) {
+export function Chart({ traffic, unit, marks, selected, onSelect }: ChartProps) {
   const [pointed, setPointed] = useState<number>();
   const { from, to, stepSeconds, [unit]: values } = traffic;
   const last = values.length - 1;
@@ -68,6 +69,10 @@ export function Chart({ traffic, unit, incidents, selected, onSelect }: ChartPro
   const index = Math.min(pointed ?? last, last);
   const reading = `${metric(traffic.packetsPerSecond[index])} packets/s · ${metric(traffic.bitsPerSecond[index], "bit/s")}`;
 
+  // An incident is stored before the traffic that showed it, so one that starts just past the end is shown too.
+  const incidents = marks.filter(({ start, end }) => end >= from && start < to + (to - from) * NAME_WIDTH);
+  const nameOf = ({ kind, count = 1 }: (typeof marks)[number]): string =>
+    count > 1 ? countOf(count, "incident") : kind;
   const centres = incidents.map(({ start, end }) => (across(start) + across(end)) / 2);
   const isAlone = (at: number): boolean =>
     centres.every((x, other) => other === at || Math.abs(x - centres[at]) > NAME_WIDTH);
@@ -100,21 +105,21 @@ export function Chart({ traffic, unit, incidents, selected, onSelect }: ChartPro
           {label}
         </span>
       ))}
-      {incidents.map(({ id, kind, target, start, end }, at) => (
+      {incidents.map(({ id, start, end }, at) => (
         <div
           key={id}
           class={id === selected ? "band selected" : "band"}
           style={{ left: percent(across(start)), width: percent(across(end) - across(start)) }}
         >
           {(id === selected || isAlone(at)) && (
-            <b class={centres[at] > 1 - NAME_WIDTH / 2 ? "late" : undefined}>{kind}</b>
+            <b class={centres[at] > 1 - NAME_WIDTH / 2 ? "late" : undefined}>{nameOf(incidents[at])}</b>
           )}
           {/* The list of incidents is the way in by keyboard. */}
           <button
             type="button"
             tabIndex={-1}
-            aria-label={`${kind} against ${target}`}
-            title={kind}
+            aria-label={`${nameOf(incidents[at])} at ${momentOf(start)}`}
+            title={nameOf(incidents[at])}
             onClick={() => onSelect(id)}
           />
         </div>

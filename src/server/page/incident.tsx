@@ -1,54 +1,64 @@
-import { countOf, formatCount } from "../../core/format-count.ts";
+import { useContext } from "preact/hooks";
+import { countOf } from "../../core/format-count.ts";
 import type { IncidentView, SourceView } from "../api.ts";
+import { Changes } from "./changes.ts";
 import { momentOf, percentOf } from "./format.ts";
+import { Address, incidentLink } from "./links.tsx";
 import { Badge, Meter, Reasons, Snippet } from "./parts.tsx";
+import { useHeld, usePointed, useSteadyRows } from "./steady.ts";
+import { UnblockButton } from "./unblock-button.tsx";
+import { Verdict } from "./verdict.tsx";
 
-export type Unblock = (address: string) => void;
-
-export function IncidentBadges({ incident: { state, enforced, blockCount } }: { incident: IncidentView }) {
+export function IncidentBadges({ incident: { state, blocking, mark } }: { incident: IncidentView }) {
   return (
     <span class="badges">
       {state === "open" && <Badge tone="danger">Open</Badge>}
       {state === "unfinished" && <Badge tone="warning">Unfinished</Badge>}
-      {enforced ? <Badge tone="good">Blocked</Badge> : blockCount > 0 && <Badge>Would block</Badge>}
+      {blocking === "blocked" && <Badge tone="good">Blocked</Badge>}
+      {blocking === "partly" && <Badge tone="good">Partly blocked</Badge>}
+      {blocking === "would" && <Badge>Would block</Badge>}
+      {mark && <Badge>{mark === "attack" ? "Confirmed" : "False alarm"}</Badge>}
     </span>
   );
 }
 
-/** The second half of a double click is ignored, since another block's button may have moved under it. */
-export function UnblockButton({ address, onUnblock }: { address: string; onUnblock: Unblock }) {
-  return (
-    <button type="button" aria-label={`Unblock ${address}`} onClick={({ detail }) => detail < 2 && onUnblock(address)}>
-      Unblock
-    </button>
-  );
-}
-
-function Source({ source, onUnblock }: { source: SourceView; onUnblock?: Unblock }) {
-  const { address, share, outcome, grounds, blockedAs } = source;
+function Source({ source: { address, share, outcome, grounds, blockedAs } }: { source: SourceView }) {
   return (
     <li>
-      <code>{address}</code>
+      <Address range={address} />
       <span class="share">
         <Meter share={share} /> {percentOf(share)}
       </span>
       <span class="outcome">
         {grounds ? `${outcome}: ${grounds}` : outcome}
-        {blockedAs && onUnblock && <UnblockButton address={blockedAs} onUnblock={onUnblock} />}
+        {blockedAs && <UnblockButton address={blockedAs} named={blockedAs !== address} />}
       </span>
     </li>
   );
 }
 
-export function IncidentDetail({ incident, onUnblock }: { incident: IncidentView; onUnblock?: Unblock }) {
-  const { kind, target, start, rate, score, size, reasons, sources, sourceCount, filter, seenBy, model } = incident;
-  const blocks =
-    incident.blockCount > 0 && `, ${formatCount(incident.blockCount)} ${incident.enforced ? "blocked" : "to block"}`;
+/** `alone` is for the incident's own page. While the pointer is on the sources, nothing above or among them moves. */
+export function IncidentDetail({ incident, alone = false }: { incident: IncidentView; alone?: boolean }) {
+  const [pointed, pointing] = usePointed();
+  const { id, kind, target, targetRange, names, start, rate, score, size, reasons, filter, seenBy, model } = useHeld(
+    incident,
+    pointed,
+  );
+  const sources = useSteadyRows(incident.sources, ({ address }) => address, pointed);
+  const stored = useContext(Changes) !== undefined;
   return (
     <article class="detail" aria-label={`${kind} against ${target}`}>
-      <h3>
-        {kind} <span>against</span> <code>{target}</code>
-      </h3>
+      <header>
+        <h3>
+          {kind} <span>against</span> <Address range={targetRange} text={target} />
+        </h3>
+        {alone && <IncidentBadges incident={incident} />}
+        {stored && !alone && (
+          <a class="button" href={incidentLink(id)}>
+            Its page
+          </a>
+        )}
+      </header>
       <p class="muted">{size}</p>
       <dl class="facts">
         {[
@@ -56,6 +66,8 @@ export function IncidentDetail({ incident, onUnblock }: { incident: IncidentView
           ["Packets/s", rate],
           ["Score", score],
           seenBy.length > 0 ? ["Seen by", seenBy.join(", ")] : ["Model", model],
+          ...(alone ? [["Id", id]] : []),
+          ...(names.length > 0 ? [["Names", names.join(", ")]] : []),
         ].map(([label, value]) => (
           <div key={label}>
             <dt>{label}</dt>
@@ -63,6 +75,7 @@ export function IncidentDetail({ incident, onUnblock }: { incident: IncidentView
           </div>
         ))}
       </dl>
+      <Verdict incident={incident} />
       <h4>Why</h4>
       <Reasons reasons={reasons} />
       {filter && (
@@ -76,14 +89,16 @@ export function IncidentDetail({ incident, onUnblock }: { incident: IncidentView
       )}
       <h4>
         Top sources{" "}
-        <small>
-          {countOf(sourceCount, "source")}
-          {blocks}
-        </small>
+        <small>{[countOf(incident.sourceCount, "source"), incident.blockNote].filter(Boolean).join(", ")}</small>
       </h4>
-      <ul class="sources">
-        {sources.map((source) => (
-          <Source key={source.address} source={source} onUnblock={onUnblock} />
+      <ul class="sources" {...pointing}>
+        {sources.map(({ key, row, gone }) => (
+          <Source
+            key={key}
+            source={
+              gone ? { ...row, outcome: "No longer among the busiest", grounds: undefined, blockedAs: undefined } : row
+            }
+          />
         ))}
       </ul>
     </article>

@@ -1,9 +1,11 @@
 import { countOf, formatCount } from "../../core/format-count.ts";
-import type { DetectorView, Overview, OverviewQuery, StoreSummary } from "../api.ts";
+import { shellWord } from "../../core/shell-word.ts";
+import { formatDuration } from "../../core/time.ts";
+import type { DetectorView, Overview, StoreSummary } from "../api.ts";
 import { Board } from "./board.tsx";
 import { metric, momentOf } from "./format.ts";
-import type { Unblock } from "./incident.tsx";
 import { Badge, Card, Choice, Figures, More, Snippet } from "./parts.tsx";
+import { goTo, type Place, type Query } from "./place.ts";
 
 const SPANS = [
   ["5m", 300],
@@ -20,7 +22,6 @@ const STATES = {
 } as const;
 
 function Welcome({ storePath }: { storePath: string }) {
-  const quoted = /^[\w./-]+$/.test(storePath) ? storePath : `'${storePath.replaceAll("'", "'\\''")}'`;
   return (
     <section class="card welcome">
       <h2>No live data yet</h2>
@@ -28,7 +29,7 @@ function Welcome({ storePath }: { storePath: string }) {
         The console shows what a detector writes to <code>{storePath}</code>. Start one, and this page fills in by
         itself:
       </p>
-      <Snippet label="Shell" text={`sudo weir detect -i any --store ${quoted}`} />
+      <Snippet label="Shell" text={`sudo weir detect -i any --store ${shellWord(storePath)}`} />
       <p>
         Run the console as the same user, or as one who may write to that file and its folder. For a store elsewhere,
         give it <code>--store</code> or <code>--config</code>.
@@ -61,15 +62,20 @@ function Detector({ detector: { name, role, state, updated, packets, warnings } 
 }
 
 function Summary({ summary }: { summary: StoreSummary }) {
-  const { current, openCount, storedCount, blockCount, runningCount, detectors } = summary;
+  const { current, delaySeconds, openCount, storedCount, blockCount, runningCount, detectors } = summary;
   const troubled = detectors.some(({ state, warnings }) => state === "silent" || (state === "running" && warnings[0]));
   const health = troubled ? "Some need attention" : runningCount > 0 ? "Keeping up" : "Showing stored records";
+  const age = delaySeconds > 2 ? `, as of ${formatDuration(delaySeconds)} ago` : "";
   return (
     <Figures
       figures={[
         current
-          ? ["Traffic now", metric(current.bitsPerSecond, "bit/s"), `${metric(current.packetsPerSecond)} packets/s`]
-          : ["Traffic now", "–", "Nothing is being watched"],
+          ? [
+              "Traffic now",
+              metric(current.bitsPerSecond, "bit/s"),
+              `${metric(current.packetsPerSecond)} packets/s${age}`,
+            ]
+          : ["Traffic now", "–", runningCount > 0 ? "These logs count no packets" : "Nothing is being watched"],
         [
           "Open incidents",
           formatCount(openCount),
@@ -83,19 +89,31 @@ function Summary({ summary }: { summary: StoreSummary }) {
   );
 }
 
-interface OverviewProps {
-  readonly overview: Overview;
-  readonly query: OverviewQuery;
-  readonly onQuery: (query: OverviewQuery) => void;
-  readonly onUnblock: Unblock;
+/** What to ask the server for. The incident that is `shown` is kept too, but only a chosen one moves the chart. */
+export function overviewQuery({ query: { span = "auto", until, limit, incident } }: Place, shown?: string): Query {
+  return { span: span === "all" ? undefined : span, until, limit, incident: incident ?? shown, focus: incident && 1 };
 }
 
-export function OverviewView({ overview: { storePath, data }, query, onQuery, onUnblock }: OverviewProps) {
+function explainEmpty({ storedCount, ruleCount }: StoreSummary): string | undefined {
+  if (storedCount > 0) return `The store holds ${countOf(storedCount, "incident")} from other times.`;
+  return ruleCount > 0 ? "Ignore rules may have hidden some; see Rules." : undefined;
+}
+
+interface OverviewProps {
+  readonly overview: Overview;
+  readonly place: Place;
+  readonly onShown: (id?: string) => void;
+}
+
+export function OverviewView({ overview: { storePath, data }, place: { query }, onShown }: OverviewProps) {
   if (!data) return <Welcome storePath={storePath} />;
-  const { span, until, limit } = query;
+  const [{ until, limit, incident }, { span, traffic }] = [query, data];
+  const show = (span?: number, until?: number): void => goTo("overview", { span: span ?? "all", until, limit });
+  const isLatest = traffic.to >= data.latest;
   const move = (spans: number): void => {
-    const end = Math.max(1, (until ?? data.traffic.to) + spans * (span ?? 0) * 1000);
-    onQuery({ span, limit, until: end < data.latest ? end : undefined });
+    if (span === undefined) return;
+    const end = Math.max(1, (incident || !until ? traffic.to : Number(until)) + spans * span * 1000);
+    show(span, end < data.latest ? end : undefined);
   };
   const elsewhere = data.storedCount - data.incidentCount;
   return (
@@ -103,21 +121,24 @@ export function OverviewView({ overview: { storePath, data }, query, onQuery, on
       <Summary summary={data} />
       <Board
         timeline={data}
-        onUnblock={onUnblock}
-        onLimit={(limit) => onQuery({ ...query, limit })}
+        chosen={incident}
+        onChoose={(id) => id === incident || goTo("overview", { ...query, incident: id })}
+        onShown={onShown}
+        unlisted={explainEmpty(data)}
+        onLimit={(limit) => goTo("overview", { ...query, limit }, { replace: true })}
         chartTools={
           <>
-            <Choice<number | undefined>
-              label="Period"
-              options={SPANS}
-              value={span}
-              onChoose={(span) => onQuery({ span, limit })}
-            />
+            <Choice<number | undefined> label="Period" options={SPANS} value={span} onChoose={show} />
             <fieldset class="choice" aria-label="Move in time">
               <button type="button" aria-label="Earlier" aria-disabled={!span} onClick={() => move(-1)}>
                 ‹
               </button>
-              <button type="button" aria-label="Later" aria-disabled={!until} onClick={() => until && move(1)}>
+              <button
+                type="button"
+                aria-label="Later"
+                aria-disabled={!span || isLatest}
+                onClick={() => isLatest || move(1)}
+              >
                 ›
               </button>
             </fieldset>
@@ -125,7 +146,7 @@ export function OverviewView({ overview: { storePath, data }, query, onQuery, on
         }
         listTools={
           elsewhere > 0 && (
-            <button type="button" onClick={() => onQuery({ limit })}>
+            <button type="button" onClick={() => show()}>
               Show {countOf(elsewhere, "other")}
             </button>
           )

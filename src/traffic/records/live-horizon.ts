@@ -14,7 +14,7 @@ export class LiveHorizon {
   private lead = Number.NEGATIVE_INFINITY;
   private readings: { now: number; reached: number }[] = [];
 
-  constructor(private readonly delaySeconds = DEFAULT_DELAY_SECONDS) {}
+  constructor(readonly delaySeconds = DEFAULT_DELAY_SECONDS) {}
 
   hear(time: number): void {
     if (time > this.latest) this.latest = time;

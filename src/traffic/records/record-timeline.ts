@@ -63,8 +63,10 @@ export class RecordTimeline implements RecordSink {
   }
 
   get counters(): RecordSink["counters"] {
-    const { table, lateRecords, droppedRecords } = this;
-    return { conversations: table.opened, duplicateRecords: table.duplicates, lateRecords, droppedRecords };
+    const { table, horizon, passed, lateRecords, droppedRecords } = this;
+    const delaySeconds = Number.isFinite(passed) ? Math.max(0, horizon.now - passed) / SECOND : horizon.delaySeconds;
+    const live = Number.isFinite(horizon.now) && { delaySeconds };
+    return { conversations: table.opened, duplicateRecords: table.duplicates, lateRecords, droppedRecords, ...live };
   }
 
   addRecord(record: FlowRecord): void {
