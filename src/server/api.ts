@@ -51,6 +51,8 @@ export interface IncidentView {
   readonly reasons: readonly string[];
   readonly sources: readonly SourceView[];
   readonly sourceCount: number;
+  /** Whether the firewall took its blocks at the time. */
+  readonly enforced: boolean;
   /** Where its sources stand now, and that in numbers. */
   readonly blocking?: "blocked" | "partly" | "would";
   readonly blockNote?: string;

@@ -97,6 +97,7 @@ export function viewIncident(found: FoundIncident, present?: Present, { allSourc
     reasons: incident.reasons,
     sources: sources.map(({ held: _, ...source }) => source),
     sourceCount: Math.max(Math.round(incident.sourceCount), incident.sources.length),
+    enforced: found.enforced,
     ...blockingOf(found, culprits, present),
     offer: present && offerFor(found, present),
     filter,

@@ -24,7 +24,12 @@ const OVERVIEW = v.object({
   span: v.optional(v.lazy((text) => (text === "auto" ? v.literal("auto") : whole(366 * 86_400)))),
   until: v.optional(whole(LAST_DATE)),
   incident: v.optional(shortText),
-  focus: v.optional(v.pipe(v.literal("1"), v.transform(() => true))),
+  focus: v.optional(
+    v.pipe(
+      v.literal("1"),
+      v.transform(() => true),
+    ),
+  ),
   limit,
 });
 const BLOCKS = v.object({ search: v.optional(shortText, ""), limit });

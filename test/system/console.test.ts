@@ -2,37 +2,15 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { openStore } from "weir-ids";
-import { launchChromium } from "../../scripts/chromium.ts";
 import { block, report } from "../respond/support.ts";
-import { serve, status } from "../support/console.ts";
-import { ROOT, scratchFolder, WEIR } from "../support/weir.ts";
+import { status } from "../support/console.ts";
+import { ROOT, WEIR } from "../support/weir.ts";
+import { drop, open, scratch } from "./console-page.ts";
 
-const scratch = scratchFolder();
 const SAMPLE = join(ROOT, "samples/office.pcap.gz");
 const MARKUP = '<img src="/injected"><a href="/injected">x</a>';
-const browser = await launchChromium();
-afterAll(() => browser.close());
-
-/** A new console and a page on it. Whatever the page throws, is refused by its policy or asks of others fails the test. */
-async function open(name, options = {}) {
-  const server = await serve(["--store", scratch(name)]);
-  const page = await browser.newPage(options);
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => /Content Security|Trusted/i.test(message.text()) && faults.push(message.text()));
-  page.on("request", (request) => {
-    if (!request.url().startsWith(server.address) || request.url().endsWith("/injected")) faults.push(request.url());
-  });
-  onTestFinished(async () => {
-    await page.close();
-    server.child.kill();
-    expect(faults).toEqual([]);
-  });
-  await page.goto(server.link);
-  return { page, server };
-}
 
 const focused = (page) => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
 async function tabTo(page, name) {
@@ -121,11 +99,13 @@ test("on a phone, text from traffic, files and URLs stays text and stays on the 
   const { page } = await open("text.db", { viewport: { width: 360, height: 740 }, hasTouch: true });
   const check = async (selector) => {
     await page.locator(selector, { hasText: MARKUP }).first().waitFor();
-    expect(await page.locator("main :is(a, img)").count()).toBe(0);
+    expect(await page.locator("main :is(a:not([href^='#']), img)").count()).toBe(0);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   };
   await page.locator(".incidents button").tap();
   await check(".detail li");
+  await page.getByRole("link", { name: "Incidents" }).tap();
+  await check(".found li");
   await page.getByRole("link", { name: "Blocks" }).tap();
   await check(".blocks li");
   await page.getByRole("link", { name: "Capture" }).tap();
@@ -146,11 +126,7 @@ test("a wrong file is explained, and a capture dropped anywhere is judged, in li
   await page.locator("[type=file]").setInputFiles(scratch("large.zip"));
   await page.getByText("it is a zip archive").waitFor();
   await page.getByRole("link", { name: "Overview" }).click();
-  const session = await page.context().newCDPSession(page);
-  const data = { items: [], files: [SAMPLE], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"]) {
-    await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
-  }
+  await drop(page, SAMPLE);
   await page.getByRole("button", { name: /^FTP guessing Would block/ }).click();
   expect(await page.getByRole("article").innerText()).toMatch(/logins refused.*198\.51\.100\.23/s);
   const redness = async (colorScheme) => {
