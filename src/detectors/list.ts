@@ -3,9 +3,11 @@ import type { DetectorDefinition } from "./detector.ts";
 import { FLOWS } from "./flows/definition.ts";
 import { GUESSING } from "./guessing/definition.ts";
 import { SCANS } from "./scans/definition.ts";
+import { WEB_ATTACK } from "./web-attack/definition.ts";
+import { WEB_SCAN } from "./web-scan/definition.ts";
 import { WINDOWS } from "./windows/definition.ts";
 
-const LIST = [WINDOWS, FLOWS, GUESSING, SCANS] as const;
+const LIST = [WINDOWS, FLOWS, GUESSING, SCANS, WEB_ATTACK, WEB_SCAN] as const;
 
 type KindsOf<Definition> = Definition extends DetectorDefinition ? keyof Definition["kinds"] : never;
 export type AttackKind = KindsOf<(typeof LIST)[number]>;

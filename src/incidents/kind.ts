@@ -6,6 +6,7 @@ export const CATEGORIES = {
   denial: { category: "Attempted Denial of Service", severity: 2 },
   scan: { category: "Detection of a Network Scan", severity: 3 },
   login: { category: "Attempted User Privilege Gain", severity: 1 },
+  web: { category: "Web Application Attack", severity: 1 },
   other: { category: "Misc Attack", severity: 2 },
 } as const;
 

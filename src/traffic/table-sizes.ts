@@ -19,6 +19,7 @@ export function tableSizes(megabytes = DEFAULT_MEMORY_MB) {
     records: sized(1 << 19),
     useHistory: sized(1 << 17),
     probeHistory: sized(1 << 17),
+    webHistory: sized(1 << 16),
     loadHistory: sized(1 << 15),
   };
 }

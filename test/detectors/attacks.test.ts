@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
-  ATTACK_KINDS,
   createDetector,
   detectIncidents,
   detectorSettings,
@@ -38,7 +37,7 @@ const client = (address, rate) => (scene, host) => {
 };
 
 describe.each([SERVER, "2001:db8:5::10"])("against %s", (victim) => {
-  test.each(ATTACK_KINDS)("%s over the victim's ordinary traffic is one incident", async (kind) => {
+  test.each(Object.keys(textbook))("%s over the victim's ordinary traffic is one incident", async (kind) => {
     const found = await incidents(
       traffic(serving, victim, { seconds: 30, seed: 1 }),
       traffic(textbook[kind](), victim, { delay: 10 }),

@@ -4,6 +4,7 @@ import { HttpRequest, type Login } from "../../input/messages/message.ts";
 import { EndedConversation } from "../../traffic/conversations/ended-conversation.ts";
 import { pageOf } from "../../traffic/history/use-history.ts";
 import type { Observation } from "../../traffic/observation.ts";
+import { Digest } from "./digest.ts";
 import { parseJson } from "./envelope.ts";
 
 /** What sensors send besides windows. */
@@ -61,18 +62,18 @@ const SentLogin = v.object({
 });
 
 const Request = v.pipe(
-  v.object({ type: v.literal("http"), time: Time, ends: Ends, uri: Sentence, status: Whole }),
+  v.object({ type: v.literal("http"), time: Time, ends: Ends, uri: Sentence, status: Whole, digest: Digest }),
   v.transform(({ time, ends, ...rest }) => Object.assign(new HttpRequest(time, ends), rest)),
 );
 
 const Part = listOf(v.variant("type", [Conversation, SentLogin, Request]), OBSERVATIONS_PER_PART);
 
-/** Of a request, only its status and a hash of its path leave the sensor. */
+/** Of a request, only its status, its digest and a hash of its path leave the sensor. */
 export function encodeObservation(observation: SentObservation): string {
   const { type } = observation;
   if (type === "http") {
-    const { time, ends, status } = observation;
-    return JSON.stringify({ type, time, ends, status, uri: `${pageOf(observation)}` });
+    const { time, ends, status, digest } = observation;
+    return JSON.stringify({ type, time, ends, status, digest, uri: `${pageOf(observation)}` });
   }
   if (type === "login") return JSON.stringify({ ...observation, user: observation.user.slice(0, 64) });
   return JSON.stringify({ ...observation, addresses: [...observation.addresses] });

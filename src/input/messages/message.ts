@@ -1,3 +1,5 @@
+import type { RequestDigest } from "./request-digest.ts";
+
 /**
  * What clients ask of servers, the same whether it was read from packets, Zeek, EVE or a server's log. Times are
  * microseconds since 1970. Text holds one character for each byte on the wire, and is empty where it is unknown.
@@ -77,6 +79,8 @@ export class HttpRequest {
   user = "";
   /** The values that were masked. An attack can hide in them, so a detector may score them, but nothing keeps them. */
   concealed: readonly string[] = [];
+  /** In a fleet, it stands for the text, which stays at the sensor. */
+  digest?: RequestDigest;
 
   constructor(
     readonly time: number,

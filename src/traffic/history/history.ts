@@ -5,6 +5,7 @@ import type { HistoryTable } from "./history-table.ts";
 import { LoadHistory } from "./load-history.ts";
 import { ProbeHistory } from "./probe-history.ts";
 import { UseHistory } from "./use-history.ts";
+import { WebHistory } from "./web-history.ts";
 
 /** Rotated logs and captures overlap a little. */
 const OVERLAP = 60 * SECOND;
@@ -22,6 +23,7 @@ export class History {
   readonly use: UseHistory;
   readonly probes: ProbeHistory;
   readonly loads: LoadHistory;
+  readonly web: WebHistory;
   readonly tables: Readonly<Record<string, HistoryTable>>;
   /** Of the latest observation. */
   time = 0;
@@ -33,11 +35,12 @@ export class History {
     this.use = new UseHistory(sizes.useHistory);
     this.probes = new ProbeHistory(sizes.probeHistory);
     this.loads = new LoadHistory(sizes.loadHistory);
-    this.tables = { use: this.use, probes: this.probes, loads: this.loads };
+    this.web = new WebHistory(sizes.webHistory);
+    this.tables = { use: this.use, probes: this.probes, loads: this.loads, web: this.web };
   }
 
   get evicted(): number {
-    return this.use.evicted + this.probes.evicted + this.loads.evicted;
+    return Object.values(this.tables).reduce((sum, { evicted }) => sum + evicted, 0);
   }
 
   /** It is taken up if the traffic goes on from it. Traffic from before its time must not be judged by its own future. */
@@ -45,19 +48,21 @@ export class History {
     this.earlier = earlier;
   }
 
-  /** False for a conversation or a login that an earlier run has counted, and judged. */
+  /** False for a conversation, login or request that an earlier run has counted, and judged. */
   observe(observation: Observation): boolean {
     if (observation.type === "flow") return true;
     const time = observation.type === "conversation" ? observation.end : observation.time;
     if (this.earlier) this.begin(this.earlier, time);
-    if (time <= this.knownUntil) return observation.type !== "conversation" && observation.type !== "login";
+    if (time <= this.knownUntil) return !["conversation", "login", "http"].includes(observation.type);
     this.time = time;
     if (observation.type === "conversation") {
       this.probes.addConversation(observation);
       this.use.addConversation(observation);
     } else if (observation.type === "login") this.use.addLogin(observation);
-    else if (observation.type === "http") this.use.addRequest(observation);
-    else if (observation.type === "windows") this.loads.addWindows(observation.windows);
+    else if (observation.type === "http") {
+      this.use.addRequest(observation);
+      this.web.addRequest(observation);
+    } else if (observation.type === "windows") this.loads.addWindows(observation.windows);
     return true;
   }
 

@@ -110,6 +110,9 @@ class Masking {
   }
 }
 
+/** For text that has been decoded since its request was masked, and so may show secrets that were not to be seen then. */
+export const maskText = (text: string): string => new Masking().inText(text);
+
 /** Replaces passwords, cookies and tokens with `MASK`, and moves them to `concealed`. Returns the credentials among them. */
 export function maskRequest(request: HttpRequest): Offered {
   const masking = new Masking();
@@ -123,6 +126,6 @@ export function maskRequest(request: HttpRequest): Offered {
   if (request.user !== "" && isToken(request.user)) request.user = masking.conceal(request.user);
   request.concealed = masking.concealed ?? NONE;
   // The server wrote this one, so no attack hides in it.
-  if (request.location !== "") request.location = new Masking().inText(request.location);
+  if (request.location !== "") request.location = maskText(request.location);
   return offered;
 }

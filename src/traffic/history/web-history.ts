@@ -1,0 +1,180 @@
+import { ADDRESS_WORDS, hashAddress } from "../../core/address.ts";
+import { readAddressText } from "../../core/read-address.ts";
+import { SECOND } from "../../core/time.ts";
+import type { HttpRequest } from "../../input/messages/message.ts";
+import type { Visit } from "../../input/messages/request-digest.ts";
+import { DESTINATION, Protocol, SOURCE } from "../../input/packets/packet.ts";
+import { Trait, visitOf } from "../messages/visit.ts";
+import { Admission } from "./admission.ts";
+import { HistoryKey, Scope } from "./history-key.ts";
+import { HistoryTable, namesOf, Span } from "./history-table.ts";
+
+export enum Web {
+  /** What the record is worth when room is short. Misses and attacks count most. */
+  worth,
+  served,
+  /** Of those, the ones that a page of the site led to. */
+  followed,
+  /** Different browsers, or clients of a proxy, that were served at this address. */
+  visitors,
+  robots,
+  misses,
+  /** Different missing paths. The next ten tallies are of those. */
+  newMisses,
+  newPatterns,
+  linked,
+  assets,
+  customary,
+  sensitive,
+  programs,
+  numbered,
+  depths,
+  lengths,
+  /** Sensitive paths that no page led to. */
+  unprompted,
+  /** For the detector of attacks: requests that held one, those answered with success, and different ones that could be grounds. */
+  attacks,
+  attacksServed,
+  newAttacks,
+}
+
+export enum WebMark {
+  /** For a server: the site that most of its referrers name, and its lead in the vote. */
+  site,
+  siteLead,
+  /** The run of misses. */
+  firstMiss,
+  lastMiss,
+  unreportedMisses,
+  firstUnreported,
+  /** For the detector of attacks: a bit for each technique that the client has tried, and when it last did. */
+  techniques,
+  lastAttack,
+}
+
+export enum Seen {
+  paths,
+  patterns,
+  visitors,
+  attacks,
+  count,
+}
+
+export const SUSPECT_WORTH = 16;
+/** Two clients of a proxy say as much as three browsers. */
+const FORWARDED_WEIGHT = 1.5;
+/** It ends a run of misses. */
+export const LONGEST_PAUSE = 6 * 3600 * SECOND;
+const MOST_LEAD = 1000;
+/** In a key, keeps what may be forged apart from what the same address is proved to have done. */
+const UNPROVED = 255;
+const TRAIT_TALLIES = [
+  [Trait.asset, Web.assets],
+  [Trait.customary, Web.customary],
+  [Trait.program, Web.programs],
+  [Trait.numbered, Web.numbered],
+] as const;
+
+export const isSuccess = (status: number): boolean => status >= 200 && status < 300;
+
+/** What each client has asked of each web server, and what came of it. */
+export class WebHistory extends HistoryTable {
+  /** These are of the request last added. The slot is -1 if its client was given no record. */
+  slot = -1;
+  visit!: Visit;
+  isNewMiss = false;
+  /** A page of another site made the client ask, so the client may be its victim. */
+  isLed = false;
+  readonly addresses = new Int32Array(2 * ADDRESS_WORDS);
+  private readonly key = new HistoryKey();
+  private readonly admission = new Admission();
+
+  constructor(capacity: number) {
+    super({ tallies: namesOf(Web), marks: namesOf(WebMark), novelties: Seen.count }, capacity);
+  }
+
+  addRequest(request: HttpRequest): void {
+    const { status, time } = request;
+    const visit = request.digest?.visit ?? visitOf(request);
+    const isServed = isSuccess(status) || status === 304;
+    const key = this.keyOfEnds(request);
+    const site = visit.site || (visit.referrer && this.usualSite(time, isServed ? visit.referrer : 0));
+    const isFollowed = visit.referrer !== 0 && visit.referrer === site;
+    this.visit = visit;
+    this.isLed = (visit.traits & Trait.crossSite) !== 0 || (visit.referrer !== 0 && !isFollowed);
+    this.isNewMiss = false;
+    this.slot = this.find(key.of(Scope.client), time);
+    if (this.slot < 0 && (request.ends.proved || this.admission.admits(hashAddress(key.given, DESTINATION, 0), time)))
+      this.slot = this.open(key.of(Scope.client), time);
+    if (this.slot < 0) return;
+    this.noteSource(this.slot, this.addresses);
+    this.add(this.slot, Web.worth);
+    if (visit.traits & Trait.robots) this.add(this.slot, Web.robots);
+    if (isServed) this.addServed(isFollowed);
+    else if (visit.missed !== "") this.addMiss(time);
+  }
+
+  /** Whether the client has asked for robots.txt within about two days. */
+  get hasReadRobots(): boolean {
+    return this.tally(this.slot, Web.robots, Span.day) > 0.1;
+  }
+
+  get saysCrawler(): boolean {
+    return (this.visit.traits & Trait.crawler) !== 0;
+  }
+
+  private addServed(isFollowed: boolean): void {
+    const { slot, visit } = this;
+    const weight = visit.traits & Trait.forwarded ? FORWARDED_WEIGHT : Number(isFollowed);
+    this.add(slot, Web.served);
+    if (isFollowed) this.add(slot, Web.followed);
+    if (weight > 0) this.add(slot, Web.visitors, weight * this.novelty.add(slot, Seen.visitors, visit.visitor));
+  }
+
+  private addMiss(time: number): void {
+    const { slot, visit } = this;
+    const novelty = this.novelty.add(slot, Seen.paths, visit.path);
+    this.add(slot, Web.misses);
+    if (time - this.mark(slot, WebMark.lastMiss) > LONGEST_PAUSE) {
+      for (const mark of [WebMark.firstMiss, WebMark.lastMiss]) this.setMark(slot, mark, time);
+      this.setMark(slot, WebMark.unreportedMisses, 0);
+    }
+    if (this.mark(slot, WebMark.unreportedMisses) === 0) this.setMark(slot, WebMark.firstUnreported, time);
+    this.addToMark(slot, WebMark.unreportedMisses);
+    if (novelty === 0) return;
+    const newPattern = this.novelty.add(slot, Seen.patterns, visit.pattern);
+    // Logs or backups that differ only in their numbers are one sensitive path.
+    const sensitive = visit.traits & Trait.sensitive ? newPattern : 0;
+    this.isNewMiss = true;
+    this.setMark(slot, WebMark.lastMiss, time);
+    this.add(slot, Web.worth, SUSPECT_WORTH);
+    this.add(slot, Web.newMisses, novelty);
+    this.add(slot, Web.newPatterns, newPattern);
+    this.add(slot, Web.depths, novelty * visit.depth);
+    this.add(slot, Web.lengths, novelty * visit.length);
+    for (const [trait, tally] of TRAIT_TALLIES) if (visit.traits & trait) this.add(slot, tally, novelty);
+    if (visit.referrer !== 0 || this.isLed) this.add(slot, Web.linked, novelty);
+    else this.add(slot, Web.unprompted, sensitive);
+    this.add(slot, Web.sensitive, sensitive);
+  }
+
+  /** A log seldom names its site, but most referrers do. This is a majority vote in constant space. */
+  private usualSite(time: number, vote: number): number {
+    const server = this.open(this.key.of(Scope.service), time);
+    const lead = this.mark(server, WebMark.siteLead);
+    this.add(server, Web.worth, SUSPECT_WORTH);
+    if (vote !== 0) {
+      if (lead === 0) this.setMark(server, WebMark.site, vote);
+      const agrees = vote === this.mark(server, WebMark.site);
+      this.setMark(server, WebMark.siteLead, Math.min(MOST_LEAD, lead + (agrees ? 1 : -1)));
+    }
+    return this.mark(server, WebMark.site);
+  }
+
+  /** A log has records of its own, or a request that the packets show too would count twice. */
+  private keyOfEnds({ ends }: HttpRequest): HistoryKey {
+    readAddressText(ends.client, this.addresses, SOURCE);
+    readAddressText(ends.server, this.addresses, DESTINATION);
+    return this.key.set(this.addresses, ends.logged ? 0 : ends.proved ? Protocol.tcp : UNPROVED, ends.serverPort);
+  }
+}

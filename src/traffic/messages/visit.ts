@@ -1,0 +1,108 @@
+import { defangText } from "../../core/defang.ts";
+import type { HttpRequest } from "../../input/messages/message.ts";
+import type { Visit } from "../../input/messages/request-digest.ts";
+import { pathOf } from "./offered.ts";
+
+export enum Trait {
+  /** A picture, font, style, script or the like, which pages load. */
+  asset = 1,
+  /** What browsers and crawlers ask of every site, such as an icon. */
+  customary = 2,
+  /** A hidden file, a backup or an administrator's tool, to which no page links. */
+  sensitive = 4,
+  /** A program on the server, such as a PHP file. */
+  program = 8,
+  numbered = 16,
+  robots = 32,
+  /** What the user agent says that it is. */
+  crawler = 64,
+  packageManager = 128,
+  forwarded = 256,
+  /** A browser says that a page of another site made it ask. */
+  crossSite = 512,
+}
+
+const MOST_SHOWN = 80;
+const ORIGIN = /^[a-z]{2,8}:\/\/(?:www\.)?([^/?#:]*)[^/?#]*/i;
+const IDENTIFIER = /[\da-f-]{16,}|\d+/g;
+const ASSET =
+  /\.(?:png|jpe?g|gif|svg|webp|avif|ico|bmp|css|m?js|map|woff2?|ttf|eot|otf|mp[34]|m4[as]|m3u8|ts|webm|ogg|vtt|pdf)$/;
+const CUSTOMARY =
+  /(?:favicon|apple-touch-icon|android-chrome|mstile|browserconfig|sitemap|autodiscover)[\w.-]*(?:\.(?:ico|png|svg|xml|gz|txt|json))$|^\/\.well-known\/(?!.*\.php)|^\/(?:robots|ads|app-ads|humans|security|llms)\.txt$|^\/(?:manifest\.json|site\.webmanifest|sellers\.json|apple-app-site-association|wpad\.dat|crossdomain\.xml)$/;
+const HIDDEN_FILE =
+  /\/\.(?!well-known|\.|_|\/|$)|(?:\.(?:bak|old|orig|save|swp|sql|sqlite3?|mdb|env|ini|inc|conf|config|cfg|pem|key|log|properties)|~)$|\/(?:id_[dr]sa|passwd|credentials|web-inf|_vti_\w+)\b/;
+const ADMIN_TOOL =
+  /\/[\w.]{0,12}-?admin\w{0,10}(?:\.\w+|\/(?:[\w/-]+\.(?:php|aspx?|jsp))?)?$|\/(?:cgi-bin|cgi-sys|actuator|server-(?:status|info)|wp-(?:login|config|includes\/wlw)|xmlrpc|phpinfo|phpunit|pma|myadmin|manager\/|jmx-console|solr\/|hnap1|fckeditor|webdav|cpanel|telescope|_profiler|_ignition|(?:config|setup|install|shell|cmd|backup|dump|db|debug|console|test|info)\w{0,12}(?:\.(?:php|aspx?|jsp|json|ya?ml|xml|zip|tar|t?gz|rar)|\/?$))|^\/[^/]+\.(?:zip|rar|7z|tgz|tar\.gz)$|\/(?:plugins|themes)\/[^/]+\/(?:readme|changelog)\.(?:txt|md)$/;
+const PROGRAM = /\.(?:php\d?|phtml|as[ph]x?|asmx|axd|jspx?|do|action|cgi|pl|cfm|nsf|dll|exe|sh)$/;
+const CRAWLER = /bot\b|bot[/_-]|crawl|spider|slurp|archiver|link.?check|httrack|^wget|lychee|feed|externalhit/i;
+const PACKAGE_MANAGER =
+  /^(?:pip|uv|poetry|npm|pnpm|yarn|bun|debian apt|apt-|libdnf|urlgrabber|pacman|apache-maven|gradle|apache ivy|coursier|nuget|composer|cargo|bundler|rubygems|conda|git|docker|containerd|helm|homebrew|ccache|bazel|aws-|boto|rclone|artifactory|nexus|verdaccio)|\bnix\//i;
+const CROSS_SITE = /^sec-fetch-site: ?cross-site/im;
+/** Scanners name these in the hope of being taken for the server itself. */
+const ONLY_LOOPBACK = /^(?:127\.[\d.]+|localhost|::1)$/;
+/** Other methods are WebDAV's and APIs', whose clients look for files as a matter of course. */
+const LOOKING = ["GET", "HEAD", "POST"];
+/** A path that climbs or holds markup is an attack's or a mangled link's, and is judged as such. */
+const NOT_A_GUESS = /\.\.|%2e%2e|[<>"]|%3[ce]|%22/;
+const NOT_FOUND = 404;
+/** Many sites refuse or redirect what they would otherwise have to call missing. */
+const TURNED_AWAY = [301, 302, 303, 307, 308, 400, 403, 405, 406, 410, 444];
+
+/** The same on every machine, and never 0. */
+export function hashText(text: string, hash = 0x811c9dc5): number {
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return hash || 1;
+}
+
+/** The site that a URL, or a host with its port, belongs to; 0 for none. */
+export function siteOf(url: string): number {
+  const name = url === "" ? "" : (ORIGIN.exec(url) ?? ORIGIN.exec(`http://${url}`))?.[1];
+  return name ? hashText(name.toLowerCase()) : 0;
+}
+
+function pathTraits(path: string): number {
+  if (CUSTOMARY.test(path)) return Trait.customary;
+  if (ASSET.test(path)) return Trait.asset;
+  return (
+    (HIDDEN_FILE.test(path) || ADMIN_TOOL.test(path) ? Trait.sensitive : 0) | (PROGRAM.test(path) ? Trait.program : 0)
+  );
+}
+
+function isMiss({ status, method }: HttpRequest, path: string): boolean {
+  const isAbsent = status === NOT_FOUND || (TURNED_AWAY.includes(status) && HIDDEN_FILE.test(path));
+  return isAbsent && LOOKING.includes(method) && !NOT_A_GUESS.test(path);
+}
+
+function missTraits({ agent }: HttpRequest, path: string, pattern: string): number {
+  return (
+    pathTraits(path) |
+    (pattern === path ? 0 : Trait.numbered) |
+    (PACKAGE_MANAGER.test(agent) ? Trait.packageManager : 0)
+  );
+}
+
+/** Of a masked request. Most are served, and of those little is worked out. */
+export function visitOf(request: HttpRequest): Visit {
+  const { uri, agent, forwardedFor, ends } = request;
+  const written = pathOf(uri[0] === "/" ? uri : uri.replace(ORIGIN, ""));
+  const path = written.slice(0, 256).toLowerCase();
+  const missed = isMiss(request, path);
+  const pattern = missed ? path.replace(IDENTIFIER, "0") : "";
+  const isForwarded = forwardedFor !== "" && ends.proxy === undefined && !ONLY_LOOPBACK.test(forwardedFor);
+  return {
+    path: missed ? hashText(path) : 0,
+    pattern: missed ? hashText(pattern) : 0,
+    depth: missed ? path.split("/").filter(Boolean).length : 0,
+    length: missed ? path.length : 0,
+    traits:
+      (missed ? missTraits(request, path, pattern) : 0) |
+      (path === "/robots.txt" ? Trait.robots : 0) |
+      (CRAWLER.test(agent) ? Trait.crawler : 0) |
+      (isForwarded ? Trait.forwarded : 0) |
+      (CROSS_SITE.test(request.headers) ? Trait.crossSite : 0),
+    visitor: hashText(agent, isForwarded ? hashText(forwardedFor) : undefined),
+    site: siteOf(request.host),
+    referrer: request.referrer.includes("://") ? siteOf(request.referrer) : 0,
+    missed: missed ? defangText(written.slice(0, MOST_SHOWN)) || "/" : "",
+  };
+}

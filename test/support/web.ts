@@ -1,0 +1,34 @@
+import { decideBlocks } from "weir-ids";
+import { incidentsFrom } from "../../recipes/detector/incidents.ts";
+import { requestFeed } from "../../recipes/web/requests.ts";
+
+export const CLIENT = "198.51.100.7";
+export const SITE = "http://shop.example";
+
+export const webIncidents = (requests, seconds = 1) =>
+  incidentsFrom(Object.assign(requestFeed(requests, seconds * 1e6), { memory: 16 }));
+export const blocksOf = (found) => [
+  ...new Set(found.flatMap((incident) => decideBlocks(incident, { protections: [] }).block)),
+];
+export const query = (value, more = {}) => ({ uri: `/item?id=${encodeURIComponent(value)}`, ...more });
+
+export const INJECTIONS = [
+  "1' OR '1'='1",
+  "1 UNION SELECT name,password FROM users--",
+  "1' AND SLEEP(5)-- -",
+  "<script>alert(1)</script>",
+  "../../../../etc/passwd",
+  ";cat /etc/shadow",
+  '"><img src=x onerror=alert(2)>',
+  "1'; DROP TABLE orders--",
+];
+
+const SOUGHT = [".env", ".git/config", "backup.sql", "phpmyadmin/", "config.php.bak", "wp-login.php"];
+const FOLDERS = ["", "old/", "app/", "dev/", "site/", "new/", "web/"];
+export const PROBES = FOLDERS.flatMap((folder) => SOUGHT.map((file) => ({ uri: `/${folder}${file}`, status: 404 })));
+
+/** A browser's first page, with what that page loads. */
+export const pageLoad = (more = {}) => [
+  { uri: "/", ...more },
+  ...["/a.css", "/a.js", "/a.png", "/b.png"].map((uri) => ({ uri, referrer: `${SITE}/`, ...more })),
+];
