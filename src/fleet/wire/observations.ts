@@ -12,6 +12,7 @@ import { EndedConversation } from "../../traffic/conversations/ended-conversatio
 import { pageOf } from "../../traffic/history/use-history.ts";
 import { isForProxy, siteIn } from "../../traffic/messages/site.ts";
 import type { Observation } from "../../traffic/observation.ts";
+import { Digest } from "./digest.ts";
 import { parseJson } from "./envelope.ts";
 
 /** What sensors send besides windows. */
@@ -94,7 +95,7 @@ const siteOf = (request: HttpRequest) => ({
 });
 
 const Request = v.pipe(
-  v.object({ type: v.literal("http"), time: Time, ends: Ends, ...Site, uri: Sentence, status: Whole }),
+  v.object({ type: v.literal("http"), time: Time, ends: Ends, ...Site, uri: Sentence, status: Whole, digest: Digest }),
   v.transform(({ time, ends, ...rest }) => Object.assign(new HttpRequest(time, ends), rest)),
 );
 
@@ -103,12 +104,12 @@ const Part = v.tuple([
   listOf(v.variant("type", [Conversation, SentLogin, Request, Lookup, Hello]), OBSERVATIONS_PER_PART),
 ]);
 
-/** Of a request, only its site, its status and a hash of its path leave the sensor. */
+/** Of a request, only its site, its status, its digest and a hash of its path leave the sensor. */
 export function encodeObservation(observation: SentObservation): string {
   const { type } = observation;
   if (type === "http") {
-    const { time, ends, status } = observation;
-    return JSON.stringify({ type, time, ends, ...siteOf(observation), status, uri: `${pageOf(observation)}` });
+    const { time, ends, status, digest } = observation;
+    return JSON.stringify({ type, time, ends, ...siteOf(observation), status, digest, uri: `${pageOf(observation)}` });
   }
   if (type === "dns")
     return JSON.stringify({ ...observation, query: cutName(observation.query), answers: judgedAnswers(observation) });

@@ -5,6 +5,7 @@ import type { HistoryTable } from "./history-table.ts";
 import { LoadHistory } from "./load-history.ts";
 import { ProbeHistory } from "./probe-history.ts";
 import { UseHistory } from "./use-history.ts";
+import { WebHistory } from "./web-history.ts";
 
 /** Rotated logs and captures overlap a little. */
 const OVERLAP = 60 * SECOND;
@@ -22,6 +23,7 @@ export class History {
   readonly use: UseHistory;
   readonly probes: ProbeHistory;
   readonly loads: LoadHistory;
+  readonly web: WebHistory;
   readonly tables: Record<string, HistoryTable>;
   /** Of the latest observation. */
   time = 0;
@@ -33,7 +35,8 @@ export class History {
     this.use = new UseHistory(sizes.useHistory);
     this.probes = new ProbeHistory(sizes.probeHistory);
     this.loads = new LoadHistory(sizes.loadHistory);
-    this.tables = { use: this.use, probes: this.probes, loads: this.loads };
+    this.web = new WebHistory(sizes.webHistory);
+    this.tables = { use: this.use, probes: this.probes, loads: this.loads, web: this.web };
   }
 
   get evicted(): number {
@@ -62,8 +65,10 @@ export class History {
       this.probes.addConversation(observation);
       this.use.addConversation(observation);
     } else if (observation.type === "login") this.use.addLogin(observation);
-    else if (observation.type === "http") this.use.addRequest(observation);
-    else if (observation.type === "windows") this.loads.addWindows(observation.windows);
+    else if (observation.type === "http") {
+      this.use.addRequest(observation);
+      this.web.addRequest(observation);
+    } else if (observation.type === "windows") this.loads.addWindows(observation.windows);
     return true;
   }
 
