@@ -6,7 +6,7 @@ import { DEFAULT_RETENTION, DEFAULT_TABLE } from "../respond/settings.ts";
 import type { DetectSettings } from "../run/settings.ts";
 import { chooseTrafficInput, mergeSettings } from "../run/settings.ts";
 import { DEFAULT_MEMORY_MB } from "../traffic/table-sizes.ts";
-import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "./detect-settings.ts";
+import { addStoreFlags, collectEach, collectRanges, type SettingFlags, settingsFrom } from "./detect-settings.ts";
 import { addRecordFlags, withFollowed } from "./record-flags.ts";
 
 // The flags of `weir detect`, in the groups that the members of a fleet divide among them.
@@ -48,7 +48,14 @@ export function addResponseFlags(command: Command): Command {
   return command
     .option("--json", "print EVE records, one per line")
     .option("--eve <file>", "append EVE records to a file")
-    .option("--webhook <url>", "post each EVE record here")
+    .option("--webhook <url>", "post incidents to Slack, Discord or Teams, or EVE records elsewhere", collectEach)
+    .option("--webhook-format <format>", "eve, slack, discord or teams (default: by the URL)")
+    .option("--webhook-header <header>", 'send this too, like "Authorization: Bearer TOKEN"', collectEach)
+    .option("--syslog <server>", "log incidents to udp://HOST:PORT, tcp://HOST:PORT or tls://HOST:PORT")
+    .option("--syslog-format <format>", "text for a line an incident, or eve for each record (default: text)")
+    .option("--syslog-facility <name>", "such as local5 (default: daemon)")
+    .option("--notify-kinds <kinds>", "tell webhooks and syslog only of these kinds", collectRanges)
+    .option("--notify-severity <least>", "and only from this severity up: low, medium or high")
     .option("--block", "block attackers in live traffic")
     .option("--no-block", "only report, whatever the configuration file says")
     .option("--block-time <duration>", `how long a block outlasts the attack (default: ${DEFAULT_BLOCK_TIME})`)

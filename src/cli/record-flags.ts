@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { InputSettings } from "../input/input-settings.ts";
 import { DEFAULT_DELAY_SECONDS } from "../traffic/records/live-horizon.ts";
-import { collectRanges } from "./detect-settings.ts";
+import { collectEach, collectRanges } from "./detect-settings.ts";
 
 const DEFAULT_PORT = "2055";
 /** What a bare `--follow` collects: it applies to the inputs. */
@@ -20,13 +20,12 @@ export function addRecordFileFlags(command: Command): Command {
 }
 
 export function addRecordFlags(command: Command): Command {
-  const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
   const follow = command.createOption("--follow [log]", "read a log as it grows and rotates");
   const listen = command.createOption(
     "--listen [[host:]port]",
     "collect NetFlow, IPFIX and sFlow over UDP, on loopback unless a host is given",
   );
-  command.addOption(follow.preset(THE_INPUTS).argParser(collect));
+  command.addOption(follow.preset(THE_INPUTS).argParser(collectEach));
   command.addOption(listen.preset(DEFAULT_PORT).argParser(collectRanges));
   return addRecordFileFlags(command).option(
     "--delay <duration>",

@@ -50,7 +50,8 @@ export const COUNTERS: Readonly<Record<string, Meaning | undefined>> = {
   delaySeconds: { words: "seconds by which the judging of live records trails the clock", gauge: true },
   residentMemoryBytes: { words: "bytes of memory in use", gauge: true },
   activeBlocks: { words: "blocks in force", gauge: true },
-  webhookDeliveries: { words: "records posted to the webhook" },
+  webhookDeliveries: { words: "messages posted to webhooks" },
+  syslogDeliveries: { words: "messages sent to syslog" },
   firewallRestores: { words: "restores of the firewall table" },
   activityOverflows: { words: "times that a full activity table was summed up early" },
   storeFailures: { words: "failed writes to the store" },
@@ -90,4 +91,5 @@ export const COUNTERS: Readonly<Record<string, Meaning | undefined>> = {
   storeTrafficLosses: { words: "seconds of traffic totals that did not reach the store", loss: true },
   eveLosses: { words: "records that did not reach the EVE file", loss: true },
   webhookLosses: { words: "records that did not reach the webhook", loss: true },
+  syslogLosses: { words: "messages that did not reach syslog", loss: true },
 };

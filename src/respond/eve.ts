@@ -74,6 +74,9 @@ function signatureOf({ kind }: Incident): Pick<Kind, "signature" | "category" | 
   );
 }
 
+/** 1 is the highest, and 3 the lowest. */
+export const severityOf = (incident: Incident): number => signatureOf(incident).severity;
+
 function appProtocolOf({ service = "failed" }: Incident): string {
   return APP_PROTOCOLS.get(service) ?? service;
 }

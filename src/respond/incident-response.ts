@@ -14,6 +14,7 @@ import { type ProtectionWatch, watchProtections } from "./blocking/protection-wa
 import { protect } from "./blocking/protections.ts";
 import { checkKindNames } from "./blocking/rules.ts";
 import type { EarlierReports } from "./earlier-reports.ts";
+import { openNotifiers } from "./notify/notifiers.ts";
 import type { EveFile } from "./outputs/eve-file.ts";
 import type { IncidentReport, ReportSink } from "./report.ts";
 import { type IncidentOrigin, ReportQueue } from "./report-queue.ts";
@@ -77,7 +78,11 @@ export class IncidentResponse {
 
   get counters(): Counters {
     const parts = [this.queue, this.earlier, this.silencer, this.enforcer, ...this.sinks];
-    return Object.assign({}, this.options.counters?.(), ...parts.map((part) => part?.counters));
+    const totals: Record<string, number> = {};
+    // Several webhooks share their counters.
+    for (const [name, count] of parts.flatMap((part) => Object.entries(part?.counters ?? {})))
+      totals[name] = (totals[name] ?? 0) + count;
+    return { ...this.options.counters?.(), ...totals };
   }
 
   take(incident: Incident, origin?: IncidentOrigin): void {
@@ -162,7 +167,7 @@ export class IncidentResponse {
 
   private async openParts(): Promise<void> {
     const { settings, options, protections } = this;
-    checkKindNames(settings, options);
+    checkKindNames(Object.keys(settings.kind ?? {}), settings.model, options);
     if (settings.block && !this.blocking) {
       options.onNotice?.("Reading a file never changes the firewall; the output shows what would be blocked.");
     }
@@ -191,8 +196,8 @@ export class IncidentResponse {
   }
 
   private async recallReports(): Promise<EarlierReports> {
-    const { eve, webhook } = this.settings;
-    if (webhook !== undefined && eve === undefined && !this.store) {
+    const { eve, webhook, syslog } = this.settings;
+    if ((webhook ?? syslog) !== undefined && eve === undefined && !this.store) {
       this.options.onNotice?.("Without --store or --eve, a restart posts the followed log's incidents again.");
     }
     const logged = eve === undefined ? [] : await (await import("./outputs/read-eve.ts")).reportedInEve(eve);
@@ -204,12 +209,12 @@ export class IncidentResponse {
 
   private async openOutputs(): Promise<void> {
     const { options, sinks } = this;
-    const { eve, webhook, metrics } = this.settings;
+    const { eve, metrics } = this.settings;
     if (eve !== undefined) {
       this.eve = new (await import("./outputs/eve-file.ts")).EveFile(eve, { ...options, live: options.input.live });
       sinks.push(this.eve);
     }
-    if (webhook !== undefined) sinks.push(new (await import("./outputs/webhook.ts")).Webhook(webhook, options));
+    sinks.push(...(await openNotifiers(this.settings, options)));
     if (metrics !== undefined) {
       sinks.push(await (await import("./outputs/metrics.ts")).serveMetrics(metrics, () => this.counters, options));
     }

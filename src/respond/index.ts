@@ -5,6 +5,7 @@ export { namedProtections, type Protection } from "./blocking/protections.ts";
 export { describeIncident, type IncidentDescription } from "./describe.ts";
 export { type EveRecord, toEveRecord } from "./eve.ts";
 export { suggestFilter } from "./filters/suggest-filter.ts";
+export type { WebhookSettings } from "./notify/settings.ts";
 export type { BlockDecision, IncidentReport, Mark, SparedSource, SuggestedFilter } from "./report.ts";
 export { type AddressRecord, lookUpAddress } from "./search/address-record.ts";
 export { type ExportFormat, exportIncidents } from "./search/export-incidents.ts";

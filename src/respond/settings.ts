@@ -2,13 +2,16 @@ import { InputError } from "../core/errors.ts";
 import type { InputSettings } from "../input/input-settings.ts";
 import type { NamedProtections } from "./blocking/protections.ts";
 import type { BlockRules } from "./blocking/rules.ts";
+import type { NotifySettings } from "./notify/settings.ts";
 
 export const DEFAULT_STORE = "/var/lib/weir/weir.db";
 export const DEFAULT_TABLE = "weir";
 export const DEFAULT_RETENTION = "30d";
 
 /** What is done with incidents. Durations are like `10m`. */
-export interface ResponseSettings extends NamedProtections, BlockRules, Pick<InputSettings, "follow"> {
+export interface ResponseSettings extends NamedProtections, BlockRules, NotifySettings, Pick<InputSettings, "follow"> {
+  /** The path of a model file; the bundled model by default. */
+  readonly model?: string;
   readonly block?: boolean;
   readonly blockUnproven?: boolean;
   /** The nftables table that Weir owns. */
@@ -16,16 +19,8 @@ export interface ResponseSettings extends NamedProtections, BlockRules, Pick<Inp
   readonly eve?: string;
   readonly store?: string;
   readonly retention?: string;
-  readonly webhook?: string;
   /** `PORT` on loopback, or `HOST:PORT`. */
   readonly metrics?: string;
-}
-
-export function parseWebhookUrl(text: string): URL {
-  const url = URL.parse(text);
-  // The text is not repeated, since such URLs often hold a secret.
-  if (!url || !/^https?:$/.test(url.protocol)) throw new InputError("give a URL that starts with https:// or http://");
-  return url;
 }
 
 /** The prefix keeps a slip from replacing a table that belongs to something else. */

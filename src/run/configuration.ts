@@ -47,6 +47,18 @@ async function settingsSchema(folder: string) {
     ),
     v.transform(({ block, "block-time": blockTime, "block-scope": blockScope }) => ({ block, blockTime, blockScope })),
   );
+  const severity = textOrNumber('must be "low", "medium" or "high"');
+  const webhookTable = v.strictObject(
+    {
+      url: text,
+      format: v.optional(text),
+      headers: v.optional(oneOrMore(text)),
+      kinds: v.optional(oneOrMore(text)),
+      severity: v.optional(severity),
+    },
+    "must be given as a url, with any of format, headers, kinds and severity",
+  );
+  const webhook = v.lazy((given) => (typeof given === "object" ? webhookTable : text));
   const entries = {
     interface: text,
     filter: text,
@@ -65,7 +77,14 @@ async function settingsSchema(folder: string) {
     eve: path,
     store: path,
     retention: duration,
-    webhook: text,
+    webhook: v.lazy((given) => (Array.isArray(given) ? v.array(webhook) : webhook)),
+    webhookFormat: text,
+    webhookHeader: oneOrMore(text),
+    notifyKinds: oneOrMore(text),
+    notifySeverity: severity,
+    syslog: text,
+    syslogFormat: text,
+    syslogFacility: text,
     metrics: place,
     listen: oneOrMore(place),
     follow: oneOrMore(path),

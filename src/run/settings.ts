@@ -7,14 +7,13 @@ import { inputOptions, parseCaptureReading, parseSampling } from "../input/input
 import type { TrafficInput } from "../input/open-traffic.ts";
 import { openTraffic } from "../input/open-traffic.ts";
 import { parseBlockScope, parseBlockTime } from "../respond/blocking/rules.ts";
+import { NOTIFY_CHECKS, webhooksOf } from "../respond/notify/settings.ts";
 import type { ResponseSettings } from "../respond/settings.ts";
-import { parseTableName, parseWebhookUrl } from "../respond/settings.ts";
+import { parseTableName } from "../respond/settings.ts";
 import { tableSizes } from "../traffic/table-sizes.ts";
 
 /** The flags of `weir detect`, which are also the keys of its configuration file. */
 export interface DetectSettings extends InputSettings, ResponseSettings {
-  /** The path of a model file; the bundled model by default. */
-  readonly model?: string;
   readonly home?: readonly string[];
   /** The megabytes that the tables are sized for. */
   readonly memory?: number;
@@ -40,7 +39,7 @@ const CHECKS: { [Name in keyof DetectSettings]?: (text: string) => unknown } = {
   blockScope: parseBlockScope,
   retention: parseDuration,
   table: parseTableName,
-  webhook: parseWebhookUrl,
+  ...NOTIFY_CHECKS,
   metrics: parseListenAddress,
   follow: requireText,
   listen: parseListenAddress,
@@ -56,13 +55,17 @@ export function settingKey(name: string): string {
 
 /** Refuses the first unusable value. `place` starts the message, before the setting's name. */
 export function checkSettings(settings: DetectSettings, place = "--"): void {
-  for (const [name, check] of Object.entries(CHECKS)) {
+  const checkAs = (name: string, check: () => unknown): void => {
     try {
-      for (const value of [settings[name as keyof DetectSettings] ?? []].flat()) check(`${value}`);
+      check();
     } catch (error) {
       throw new InputError(`${place}${settingKey(name)}: ${(error as Error).message}`);
     }
+  };
+  for (const [name, check] of Object.entries(CHECKS)) {
+    for (const value of [settings[name as keyof DetectSettings] ?? []].flat()) checkAs(name, () => check(`${value}`));
   }
+  checkAs("webhook", () => webhooksOf(settings));
   for (const [kind, rules] of Object.entries(settings.kind ?? {})) checkSettings(rules, `${place}kind.${kind}.`);
 }
 
@@ -72,7 +75,9 @@ export function mergeSettings(earlier: DetectSettings, later: DetectSettings): D
   const lists = LIST_SETTINGS.map((name) => [name, [...(earlier[name] ?? []), ...(later[name] ?? [])]]);
   const kinds = Object.entries(later.kind ?? {}).map(([name, rules]) => [name, { ...earlier.kind?.[name], ...rules }]);
   const kind = later.kind && { kind: { ...earlier.kind, ...Object.fromEntries(kinds) } };
-  return { ...earlier, ...Object.fromEntries([...given, ...lists]), ...kind };
+  // The headers were meant for the webhook that is being replaced, and may hold its secret.
+  const replaced = earlier.webhook && later.webhook && { webhookHeader: undefined, webhookFormat: undefined };
+  return { ...earlier, ...replaced, ...Object.fromEntries([...given, ...lists]), ...kind };
 }
 
 /** The input that `weir detect` would read, given these files, folders or `-`, and these settings. */

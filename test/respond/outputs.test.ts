@@ -5,9 +5,9 @@ import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { ATTACK_KINDS } from "weir-ids";
 import { toEveLine } from "../../src/respond/eve.ts";
+import { Webhook } from "../../src/respond/notify/webhook.ts";
 import { EveFile } from "../../src/respond/outputs/eve-file.ts";
 import { serveMetrics } from "../../src/respond/outputs/metrics.ts";
-import { Webhook } from "../../src/respond/outputs/webhook.ts";
 import { jsonLines, scratchFolder } from "../support/weir.ts";
 import { report } from "./support.ts";
 
@@ -28,7 +28,7 @@ async function receiver(statuses) {
 
 async function post(url, ids, limits) {
   const notices = [];
-  const webhook = new Webhook(url, { onNotice: (notice) => notices.push(notice) }, { firstRetryMs: 1, ...limits });
+  const webhook = new Webhook({ url }, { onNotice: (notice) => notices.push(notice) }, { firstRetryMs: 1, ...limits });
   for (const id of ids) webhook.write(report({ id }));
   await webhook.close();
   return { ...webhook.counters, notices };

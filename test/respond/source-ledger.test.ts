@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { afterEach, expect, test, vi } from "vitest";
 import { toEveRecord } from "weir-ids";
 import { IncidentTable } from "../../src/cli/views/incidents.ts";
-import { Webhook } from "../../src/respond/outputs/webhook.ts";
+import { Webhook } from "../../src/respond/notify/webhook.ts";
 import { responders } from "./responder.ts";
 import { source } from "./support.ts";
 
@@ -61,7 +61,11 @@ test("a webhook that is behind drops no update that names a new source", async (
     response.end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const webhook = new Webhook(`http://127.0.0.1:${server.address().port}`, {}, { requestMs: 60_000, closeMs: 60_000 });
+  const webhook = new Webhook(
+    { url: `http://127.0.0.1:${server.address().port}` },
+    {},
+    { requestMs: 60_000, closeMs: 60_000 },
+  );
   for (const report of reports) webhook.write(report);
   await webhook.close();
   server.close();

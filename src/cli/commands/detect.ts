@@ -20,8 +20,8 @@ async function detect(inputs: string[], given: SettingFlags): Promise<void> {
   const { input, settings, flags } = await inputFrom(inputs, given);
   const { onReport, flush } = reportPrinter(flags.json, input);
   const detection = new Detection(input, settings, { ...interruptibleOptions(), onReport });
-  const { store, eve, webhook, metrics, block } = settings;
-  if (store || eve || webhook || metrics || block) outliveStandardOutput();
+  const { store, eve, webhook, syslog, metrics, block } = settings;
+  if (store || eve || webhook || syslog || metrics || block) outliveStandardOutput();
   if (input.live) {
     runAsService("Reloaded the model and the allow list, and reopened the logs.", () =>
       detection.reload(() => settingsFrom(flags)),

@@ -40,8 +40,8 @@ export function parseBlockScope(text = "service"): "service" | "host" {
 }
 
 /** Only a user's model has kinds of its own, so without one an unknown name is a slip. */
-export function checkKindNames({ kind = {}, model }: BlockRules & { model?: string }, run: RunOptions): void {
-  for (const name of Object.keys(kind).filter((name) => !kindOf(name))) {
+export function checkKindNames(names: readonly string[], model: string | undefined, run: RunOptions): void {
+  for (const name of names.filter((name) => !kindOf(name))) {
     const fault = `"${name}" is not one of Weir's kinds`;
     if (model === undefined) throw new InputError(`${fault}; choose from ${ATTACK_KINDS.join(", ")}`);
     run.onNotice?.(`${fault}, so its settings hold only if ${model} has such a class.`);
