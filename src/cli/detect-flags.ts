@@ -24,6 +24,14 @@ export function addModelFlag(command: Command): Command {
   return command.option("--model <file>", "use this model in place of the bundled one");
 }
 
+export function addIntelFlag(command: Command): Command {
+  return command.option(
+    "--intel <file>",
+    "report traffic with the addresses, ranges and names of this list",
+    collectEach,
+  );
+}
+
 function collectKindRules(text: string, earlier: DetectSettings["kind"]): DetectSettings["kind"] {
   const [, name, key, value] = /^(.+)\.(block|block-time|block-scope) *=(.*)$/.exec(text.trim()) ?? [];
   const given = value?.trim().replace(/^"(.*)"$/, "$1");
@@ -48,6 +56,7 @@ export function addResponseFlags(command: Command): Command {
   return command
     .option("--json", "print EVE records, one per line")
     .option("--eve <file>", "append EVE records to a file")
+    .option("--geoip <file>", "name each network's owner and country from this MaxMind DB file", collectEach)
     .option("--webhook <url>", "post incidents to Slack, Discord or Teams, or EVE records elsewhere", collectEach)
     .option("--webhook-format <format>", "eve, slack, discord or teams (default: by the URL)")
     .option("--webhook-header <header>", 'send this too, like "Authorization: Bearer TOKEN"', collectEach)

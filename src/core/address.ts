@@ -44,7 +44,7 @@ export function parseAddress(text: string): Int32Array | undefined {
   return !DOUBTFUL.test(text) && readAddress(bytes, 0, bytes.length, words, 0) ? words : undefined;
 }
 
-function maskOf(prefixBits: number, word: number): number {
+export function maskOf(prefixBits: number, word: number): number {
   const bits = Math.min(32, prefixBits - 32 * word);
   return bits <= 0 ? 0 : -1 << (32 - bits);
 }

@@ -3,7 +3,7 @@ import { History } from "../traffic/history/history.ts";
 import type { Observation, ObservationType } from "../traffic/observation.ts";
 import type { TableSizes } from "../traffic/table-sizes.ts";
 import { HOST_WINDOWS_PROFILE } from "../traffic/windows/window-features.ts";
-import type { Detector, DetectorContext } from "./detector.ts";
+import type { Detector, DetectorContext, Knowledge } from "./detector.ts";
 import { detectorSettings } from "./detector-settings.ts";
 import { Excuses } from "./excuses.ts";
 import { DETECTORS, kindOf } from "./list.ts";
@@ -12,12 +12,12 @@ import type { RowModelOptions } from "./row-model.ts";
 export type DetectorClass = new (context: DetectorContext) => Detector;
 
 /** The code of the detectors that run beside `model`. */
-export function loadDetectors(model: Model): Promise<DetectorClass[]> {
-  const running = DETECTORS.filter(({ runsWith }) => runsWith?.(model) ?? model.profile === HOST_WINDOWS_PROFILE);
+export function loadDetectors(model: Model, knowledge: Knowledge = {}): Promise<DetectorClass[]> {
+  const running = DETECTORS.filter(({ runsWith }) => runsWith?.(model, knowledge) ?? model.profile === HOST_WINDOWS_PROFILE);
   return Promise.all(running.map(({ load }) => load()));
 }
 
-export interface DetectorSetOptions extends RowModelOptions {
+export interface DetectorSetOptions extends RowModelOptions, Knowledge {
   readonly onFinding: DetectorContext["report"];
   readonly sizes?: TableSizes;
 }
@@ -30,16 +30,16 @@ export class DetectorSet {
   private excuses: Excuses;
 
   constructor(classes: readonly DetectorClass[], model: Model, options: DetectorSetOptions) {
-    const { models, onRow, margin } = options;
+    const { models, onRow, margin, intel } = options;
     const history = new History(options.sizes);
     const report: DetectorContext["report"] = (found, window) => {
       if (!window && this.excuses.leavesToWindows(found)) return;
-      const finding = this.excuses.apply({ ...found, family: kindOf(found.kind)?.family });
+      const finding = this.excuses.apply({ ...found, family: found.family ?? kindOf(found.kind)?.family });
       if (finding) options.onFinding(finding, window);
     };
     this.history = history;
     this.excuses = new Excuses(detectorSettings(model));
-    this.detectors = classes.map((Class) => new Class({ model, history, report, models, onRow, margin }));
+    this.detectors = classes.map((Class) => new Class({ model, history, report, models, onRow, margin, intel }));
     for (const type of new Set(this.detectors.flatMap(({ needs }) => needs))) {
       this.byNeed.set(
         type,

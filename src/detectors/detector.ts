@@ -5,9 +5,16 @@ import type { History } from "../traffic/history/history.ts";
 import type { Observation, ObservationType } from "../traffic/observation.ts";
 import type { FlowStage } from "../traffic/traffic.ts";
 import type { WindowSummary } from "../traffic/windows/window-summary.ts";
+import type { Intel } from "./listed/intel.ts";
 import type { RowModelOptions } from "./row-model.ts";
 
-export interface DetectorContext extends RowModelOptions {
+/** What a run knows beyond its model. */
+export interface Knowledge {
+  /** The user's lists. */
+  readonly intel?: Intel;
+}
+
+export interface DetectorContext extends RowModelOptions, Knowledge {
   /** The run's model of traffic: the bundled one of host windows, or the user's. */
   readonly model: Model;
   /** It already holds the observation in hand. */
@@ -30,6 +37,7 @@ export interface Detector {
   restore?(state: unknown): void;
   /** Throws, and changes nothing, if the model is unfit. */
   useModel?(model: Model): void;
+  useIntel?(intel: Intel): void;
   /** The meter whose flows it needs. */
   readonly flows?: FlowStage;
   /** How many rows its model has scored. */
@@ -43,6 +51,6 @@ export interface DetectorDefinition {
   readonly name: string;
   readonly kinds: Readonly<Record<string, Kind>>;
   /** By default, it runs beside any model of host windows. A model of flows runs alone. */
-  runsWith?(model: Model): boolean;
+  runsWith?(model: Model, knowledge: Knowledge): boolean;
   load(): Promise<new (context: DetectorContext) => Detector>;
 }

@@ -59,8 +59,8 @@ export interface FleetDetectorSettings extends FleetMemberSettings {
 }
 
 export interface FleetResponseOptions extends RunOptions {
-  /** Called at the start with the means to replace the allow list and proxies, and to reopen the EVE file. */
-  readonly onReady?: (controls: Pick<IncidentResponse, "protect" | "reopenLogs">) => void;
+  /** Called at the start with the means to replace the allow list, proxies and GeoIP files, and to reopen the EVE file. */
+  readonly onReady?: (controls: Pick<IncidentResponse, "protect" | "openGeoip" | "reopenLogs">) => void;
   /** A collector calls it as each incident opens, updates and closes. */
   readonly onReport?: (report: IncidentReport) => void;
 }

@@ -24,6 +24,8 @@ export interface Kind {
   readonly event?: string;
   /** Its source is the host that is affected, which is never blocked. */
   readonly affectsSource?: boolean;
+  /** Either end may be the one that is harmed, and neither is ever blocked. */
+  readonly concernsBothEnds?: boolean;
   /** For a kind whose sources may be forged: the traffic to drop in place of blocking them. */
   readonly match?: (incident: Incident) => Match;
 }

@@ -1,3 +1,4 @@
+export { readRanges } from "./lists/read-list.ts";
 export type { LiveSource } from "./live/capture-programs.ts";
 export { LiveCapture, type LiveCaptureOptions, type LiveSummary } from "./live/live-capture.ts";
 export type { TrafficInput } from "./open-traffic.ts";

@@ -7,7 +7,7 @@ import { THIS_SERVER } from "../input/messages/message.ts";
 import { protocolName } from "../input/packets/packet.ts";
 import { rangeToBlock } from "./blocking/policy.ts";
 import { describeService } from "./blocking/service.ts";
-import type { IncidentReport, PlacedBlock, SparedSource } from "./report.ts";
+import type { IncidentReport, NetworkOwner, PlacedBlock, SparedSource } from "./report.ts";
 
 const LISTED_SOURCES = 3;
 const LISTED_BLOCKS = 6;
@@ -56,6 +56,18 @@ function describeSources({ sources, sourceCount }: Incident): string {
   if (sourceCount <= 1 && sources.length === 1) return sources[0].address;
   const shares = sources.map(({ address, share }) => `${address} (${share < 0.01 ? "<1" : Math.round(share * 100)}%)`);
   return listSome(shares, LISTED_SOURCES, Math.max(sourceCount, sources.length));
+}
+
+/** Like "AS64496 Example Networks, NL". */
+export function describeOwner({ asn, name, country }: NetworkOwner): string {
+  return [[asn && `AS${asn}`, name].filter(Boolean).join(" "), country].filter(Boolean).join(", ");
+}
+
+/** Of the target and the first `most` sources, each like "192.0.2.1: AS64496 Example Networks, NL". */
+export function ownersOf({ incident, owners = {} }: IncidentReport, most?: number): string[] {
+  return [...incident.sources.slice(0, most).map(({ address }) => address), incident.target].flatMap((address) =>
+    owners[address] ? `${address}: ${describeOwner(owners[address])}` : [],
+  );
 }
 
 function describeSize({ kind, events, packets, protocol, bytes, conversations, start, end, state }: Incident): string {
@@ -111,6 +123,7 @@ export function describeIncident(report: IncidentReport): IncidentDescription {
   const { incident, block, blockCount, spared, enforced, filter } = report;
   const details: [string, readonly string[]][] = [
     ["From", [describeSources(incident)]],
+    ["Networks", ownersOf(report, LISTED_SOURCES)],
     ["Size", [describeSize(incident)]],
     ["Why", incident.reasons],
     [enforced ? "Blocked" : "Would block", block.length > 0 ? [listSome(block, LISTED_BLOCKS, blockCount)] : []],

@@ -7,7 +7,7 @@ import type { Kind } from "../incidents/kind.ts";
 import { CATEGORIES } from "../incidents/kind.ts";
 import { Protocol, protocolName } from "../input/packets/packet.ts";
 import { describeService } from "./blocking/service.ts";
-import { groundsOf, kindTitle } from "./describe.ts";
+import { groundsOf, kindTitle, ownersOf } from "./describe.ts";
 import type { IncidentReport } from "./report.ts";
 
 type MetadataKey =
@@ -25,6 +25,8 @@ type MetadataKey =
   | "source_count"
   | "conversations"
   | "packets_per_second";
+
+type OwnerKey = "owners" | `${"src" | "dest"}_${"asn" | "owner" | "country"}`;
 
 /** A Suricata EVE `alert` event. Its schema refuses unknown keys everywhere but in `alert.metadata`. */
 export interface EveRecord {
@@ -46,7 +48,7 @@ export interface EveRecord {
     category: string;
     severity: number;
     metadata: Record<MetadataKey, readonly string[]> &
-      Partial<Record<"names" | "events" | "direction" | "grounds" | "blocked_from" | "mark", readonly string[]>>;
+      Partial<Record<"names" | "events" | "direction" | "grounds" | "blocked_from" | "mark" | OwnerKey, readonly string[]>>;
   };
   flow: { pkts_toserver: number; bytes_toserver: number; start: string };
 }
@@ -81,6 +83,20 @@ function appProtocolOf({ service = "failed" }: Incident): string {
   return APP_PROTOCOLS.get(service) ?? service;
 }
 
+function ownerMetadata(report: IncidentReport): Partial<Record<OwnerKey, readonly string[]>> {
+  const { incident, owners } = report;
+  if (!owners) return {};
+  const fields = Object.entries({ src: incident.sources[0].address, dest: incident.target }).flatMap(
+    ([end, address]) => {
+      const { asn, name: owner, country } = owners[address] ?? {};
+      return Object.entries({ asn, owner, country }).flatMap(([key, value]) =>
+        value ? [[`${end}_${key}`, [`${value}`]]] : [],
+      );
+    },
+  );
+  return { ...Object.fromEntries(fields), owners: ownersOf(report) };
+}
+
 function metadataOf(report: IncidentReport): EveRecord["alert"]["metadata"] {
   const { incident, block, spared, filter, enforced, placed } = report;
   const grounds = groundsOf(report).map(({ address, reason }) => `${address}: ${reason}`);
@@ -106,6 +122,7 @@ function metadataOf(report: IncidentReport): EveRecord["alert"]["metadata"] {
     ...(incident.events !== undefined && { events: [`${Math.round(incident.events)}`] }),
     ...(incident.direction && { direction: [incident.direction] }),
     ...(report.mark && { mark: [report.mark] }),
+    ...ownerMetadata(report),
   };
 }
 

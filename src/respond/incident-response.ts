@@ -14,6 +14,7 @@ import { type ProtectionWatch, watchProtections } from "./blocking/protection-wa
 import { protect } from "./blocking/protections.ts";
 import { checkKindNames } from "./blocking/rules.ts";
 import type { EarlierReports } from "./earlier-reports.ts";
+import type { Geoip } from "./geoip.ts";
 import { openNotifiers } from "./notify/notifiers.ts";
 import type { EveFile } from "./outputs/eve-file.ts";
 import type { IncidentReport, ReportSink } from "./report.ts";
@@ -55,6 +56,7 @@ export class IncidentResponse {
   private queue?: ReportQueue;
   private recorder?: Recorder;
   private eve?: EveFile;
+  private geoip?: Geoip;
   private earlier?: EarlierReports;
   private silencer?: Silencer;
 
@@ -141,6 +143,11 @@ export class IncidentResponse {
     this.settings = { ...this.settings, allow, proxies };
   }
 
+  /** If a file cannot be read, the earlier ones stay. */
+  async openGeoip({ geoip = [] }: ResponseSettings): Promise<void> {
+    this.geoip = geoip.length > 0 ? await (await import("./geoip.ts")).Geoip.open(geoip) : undefined;
+  }
+
   reopenLogs(): void {
     this.eve?.reopen();
   }
@@ -171,6 +178,7 @@ export class IncidentResponse {
     if (settings.block && !this.blocking) {
       options.onNotice?.("Reading a file never changes the firewall; the output shows what would be blocked.");
     }
+    await this.openGeoip(settings);
     await this.openOutputs();
     const path = settings.store ?? (this.blocking ? DEFAULT_STORE : undefined);
     if (path !== undefined) {
@@ -188,7 +196,8 @@ export class IncidentResponse {
       blocker: this.blocker,
       policy: { blockUnproven: settings.blockUnproven, kind: settings.kind },
       onNotice: options.onNotice,
-      onReport: (report) => {
+      onReport: (decided) => {
+        const report = { ...decided, ...(this.geoip && { owners: this.geoip.ownersIn(decided.incident) }) };
         for (const sink of this.sinks) sink.write(report);
         options.onReport?.(report);
       },

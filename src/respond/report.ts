@@ -38,6 +38,14 @@ export const MARKS = ["false-alarm", "attack"] as const;
 /** An operator's verdict on an incident. */
 export type Mark = (typeof MARKS)[number];
 
+/** What the user's GeoIP files say of an address. */
+export interface NetworkOwner {
+  readonly asn?: number;
+  readonly name?: string;
+  /** Two letters, by ISO 3166. */
+  readonly country?: string;
+}
+
 /** An incident together with what was done about it. Every output is a view of this. */
 export interface IncidentReport extends BlockDecision {
   /** With some of its sources. `block`, `spared` and `placed` speak of those alone. */
@@ -50,6 +58,8 @@ export interface IncidentReport extends BlockDecision {
   /** The sources that no earlier record has named, or whose outcome has changed. */
   readonly news?: readonly string[];
   readonly filter?: SuggestedFilter;
+  /** By the address of a source or of the target. */
+  readonly owners?: Readonly<Record<string, NetworkOwner | undefined>>;
   /** The sensors whose traffic showed it. In a store, that may be an interface or a file too. */
   readonly seenBy?: readonly string[];
   /** Present only in what a search of the store gives. */

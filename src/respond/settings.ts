@@ -16,6 +16,8 @@ export interface ResponseSettings extends NamedProtections, BlockRules, NotifySe
   readonly blockUnproven?: boolean;
   /** The nftables table that Weir owns. */
   readonly table?: string;
+  /** The paths of MaxMind DB files, for the owner and country of addresses. */
+  readonly geoip?: readonly string[];
   readonly eve?: string;
   readonly store?: string;
   readonly retention?: string;

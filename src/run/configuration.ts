@@ -63,6 +63,8 @@ async function settingsSchema(folder: string) {
     interface: text,
     filter: text,
     model: path,
+    intel: oneOrMore(path),
+    geoip: oneOrMore(path),
     home: ranges,
     memory: v.number("must be a number of megabytes, without quotes"),
     allow: ranges,

@@ -2,6 +2,7 @@ import { Network } from "../core/address.ts";
 import type { Counters } from "../core/counters.ts";
 import { InputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
+import type { Intel } from "../detectors/listed/intel.ts";
 import { loadBundledDetector } from "../detectors/windows/bundled-model.ts";
 import type { TrafficInput } from "../input/open-traffic.ts";
 import type { Model } from "../model/model.ts";
@@ -22,6 +23,10 @@ export interface DetectionOptions extends RunOptions {
 
 const modelFor = ({ model }: DetectSettings): Promise<Model> => (model ? loadModel(model) : loadBundledDetector());
 
+async function readIntel(paths: readonly string[], run: RunOptions): Promise<Intel> {
+  return (await import("../detectors/listed/intel.ts")).Intel.read(paths, run);
+}
+
 type OnTraffic = DetectionOptions["onTraffic"];
 
 /** Undefined if neither listens, so that nothing is summed. */
@@ -37,6 +42,7 @@ function both(first: OnTraffic, second: OnTraffic): OnTraffic {
 export class Detection {
   private pipeline?: Pipeline;
   private response?: IncidentResponse;
+  private reloading: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly input: TrafficInput,
@@ -53,6 +59,7 @@ export class Detection {
   async run(): Promise<Counters> {
     const { input, settings, options } = this;
     const model = await modelFor(settings);
+    const intel = settings.intel?.length ? await readIntel(settings.intel, options) : undefined;
     const counters = (): Counters => ({ ...input.counters, ...this.pipeline?.counters });
     const response = await IncidentResponse.open(settings, { ...options, input, counters });
     this.response = response;
@@ -60,6 +67,7 @@ export class Detection {
     try {
       this.pipeline = await createPipeline({
         model,
+        intel,
         memory: settings.memory,
         home: settings.home?.map(Network.parse),
         proxies: settings.proxies?.map(Network.parse),
@@ -81,17 +89,34 @@ export class Detection {
     return response.counters;
   }
 
-  /** Reopens the EVE file, then takes the allow list, proxies and model of `settings`. What fails stays as it was. */
+  /**
+   * Reopens the EVE file, then takes the allow list, proxies, model, lists and GeoIP files of `settings`. What fails
+   * stays as it was.
+   */
   async reload(settings: () => Promise<DetectSettings>): Promise<void> {
-    const protectAndSwap = async (): Promise<void> => {
-      const fresh = await settings();
-      checkSettings(fresh);
-      this.response?.protect(fresh);
-      if (this.pipeline) this.pipeline.traffic.refiner.proxies = fresh.proxies?.map(Network.parse) ?? [];
-      const model = await modelFor(fresh);
-      this.pipeline?.useModel(model);
-    };
-    await Promise.all([(async () => this.response?.reopenLogs())(), protectAndSwap()]);
+    // One at a time, or a long list that was read first could take the place of a newer one.
+    const swapped = this.reloading.then(async () => this.swap(await settings()));
+    this.reloading = swapped.catch(() => {});
+    await Promise.all([(async () => this.response?.reopenLogs())(), swapped]);
+  }
+
+  private async swap(fresh: DetectSettings): Promise<void> {
+    const { pipeline, response } = this;
+    checkSettings(fresh);
+    response?.protect(fresh);
+    if (pipeline) pipeline.traffic.refiner.proxies = fresh.proxies?.map(Network.parse) ?? [];
+    const swaps = [
+      modelFor(fresh).then((model) => pipeline?.useModel(model)),
+      this.swapIntel(fresh),
+      response?.openGeoip(fresh),
+    ];
+    await Promise.allSettled(swaps);
+    await Promise.all(swaps);
+  }
+
+  private async swapIntel({ intel = [] }: DetectSettings): Promise<void> {
+    if (this.settings.intel?.length) this.pipeline?.useIntel(await readIntel(intel, this.options));
+    else if (intel.length > 0) throw new InputError("a run that began without lists needs a restart to take any");
   }
 
   private async feed(pipeline: Pipeline, response: IncidentResponse): Promise<void> {

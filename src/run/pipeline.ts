@@ -1,6 +1,8 @@
 import { Network } from "../core/address.ts";
+import type { Knowledge } from "../detectors/detector.ts";
 import { type DetectorClass, DetectorSet, loadDetectors } from "../detectors/detector-set.ts";
 import { kindOf } from "../detectors/list.ts";
+import type { Intel } from "../detectors/listed/intel.ts";
 import type { RowModelOptions } from "../detectors/row-model.ts";
 import { loadBundledDetector } from "../detectors/windows/bundled-model.ts";
 import { Home } from "../incidents/direction.ts";
@@ -16,7 +18,7 @@ import { tableSizes } from "../traffic/table-sizes.ts";
 import { Traffic, type TrafficCounters } from "../traffic/traffic.ts";
 import type { TrafficSecond } from "../traffic/traffic-totals.ts";
 
-export interface DetectorOptions extends RowModelOptions {
+export interface DetectorOptions extends RowModelOptions, Knowledge {
   /** The bundled model by default. */
   model?: Model;
   /** Only what harms these networks is reported. By default, all is. */
@@ -44,6 +46,8 @@ export interface TrafficDetector extends TrafficSink {
   observe(observation: Observation): void;
   /** Swaps the model and keeps the open incidents. If the model is refused, nothing changes. */
   useModel(model: Model): void;
+  /** Swaps the lists of a detector that was made with `intel`. */
+  useIntel(intel: Intel): void;
   /** Judges what is still open and closes every incident. */
   finish(): void;
   readonly counters: DetectorCounters;
@@ -104,6 +108,10 @@ export class Pipeline implements TrafficDetector {
     this.detectors.useModel(model);
   }
 
+  useIntel(intel: Intel): void {
+    for (const detector of this.detectors.detectors) detector.useIntel?.(intel);
+  }
+
   finish(): void {
     this.traffic.finish();
     this.detectors.finish();
@@ -116,14 +124,15 @@ export class Pipeline implements TrafficDetector {
   }
 
   private take(finding: Finding): void {
-    const victim = kindOf(finding.kind)?.affectsSource ? Network.parse(finding.sources[0].address) : finding.target;
-    if (this.home.holds(victim)) this.onFinding(finding);
+    const { affectsSource, concernsBothEnds } = kindOf(finding.kind) ?? {};
+    const bySource = (affectsSource || concernsBothEnds) && this.home.holds(Network.parse(finding.sources[0].address));
+    if (bySource || (!affectsSource && this.home.holds(finding.target))) this.onFinding(finding);
   }
 }
 
 export async function createPipeline(options: DetectorOptions): Promise<Pipeline> {
   const model = options.model ?? (await loadBundledDetector());
-  return new Pipeline(await loadDetectors(model), model, options);
+  return new Pipeline(await loadDetectors(model, options), model, options);
 }
 
 /** Every detector. A model trained on flow rows takes the place of the one of host windows. */

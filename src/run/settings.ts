@@ -14,12 +14,14 @@ import { tableSizes } from "../traffic/table-sizes.ts";
 
 /** The flags of `weir detect`, which are also the keys of its configuration file. */
 export interface DetectSettings extends InputSettings, ResponseSettings {
+  /** The paths of lists of addresses, ranges and names. */
+  readonly intel?: readonly string[];
   readonly home?: readonly string[];
   /** The megabytes that the tables are sized for. */
   readonly memory?: number;
 }
 
-const LIST_SETTINGS = ["home", "allow", "proxies", "exporters"] as const;
+const LIST_SETTINGS = ["home", "allow", "proxies", "exporters", "intel", "geoip"] as const;
 
 function requireText(text: string): void {
   if (text.trim() === "" || text.includes("\0")) throw new InputError("the value is empty or not text");
@@ -28,6 +30,8 @@ function requireText(text: string): void {
 const CHECKS: { [Name in keyof DetectSettings]?: (text: string) => unknown } = {
   interface: requireText,
   model: requireText,
+  intel: requireText,
+  geoip: requireText,
   eve: requireText,
   store: requireText,
   home: Network.parse,

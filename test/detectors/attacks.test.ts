@@ -38,15 +38,18 @@ const client = (address, rate) => (scene, host) => {
 };
 
 describe.each([SERVER, "2001:db8:5::10"])("against %s", (victim) => {
-  test.each(ATTACK_KINDS)("%s over the victim's ordinary traffic is one incident", async (kind) => {
-    const found = await incidents(
-      traffic(serving, victim, { seconds: 30, seed: 1 }),
-      traffic(textbook[kind](), victim, { delay: 10 }),
-    );
-    expect(found.map((incident) => incident.kind)).toEqual([kind]);
-    expect(Network.parse(found[0].target).overlaps(Network.parse(victim))).toBe(true);
-    expect(found[0].reasons.length).toBeGreaterThan(1);
-  });
+  test.each(ATTACK_KINDS.filter((kind) => kind !== "listed"))(
+    "%s over the victim's ordinary traffic is one incident",
+    async (kind) => {
+      const found = await incidents(
+        traffic(serving, victim, { seconds: 30, seed: 1 }),
+        traffic(textbook[kind](), victim, { delay: 10 }),
+      );
+      expect(found.map((incident) => incident.kind)).toEqual([kind]);
+      expect(Network.parse(found[0].target).overlaps(Network.parse(victim))).toBe(true);
+      expect(found[0].reasons.length).toBeGreaterThan(1);
+    },
+  );
 });
 
 test.each([

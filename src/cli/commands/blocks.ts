@@ -1,16 +1,19 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Command } from "commander";
+import { parseAddress } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
+import { STANDARD_INPUT } from "../../core/input.ts";
 import { jsonLine } from "../../core/json-line.ts";
-import type { Block } from "../../respond/blocking/block.ts";
+import { readRanges } from "../../input/lists/read-list.ts";
+import { type Block, MOST_BLOCKS } from "../../respond/blocking/block.ts";
 import { addBlocks, parseBlocks, removeBlocks } from "../../respond/blocking/manage-blocks.ts";
 import { DEFAULT_BLOCK_TIME } from "../../respond/blocking/rules.ts";
 import { DEFAULT_STORE } from "../../respond/settings.ts";
 import type { Store } from "../../respond/store/store.ts";
 import type { DetectSettings } from "../../run/settings.ts";
 import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
-import { printNotice, printResult } from "../terminal.ts";
+import { printNotice, printResult, terminalOptions } from "../terminal.ts";
 import { enforceChange, useStore } from "../use-store.ts";
 import { blockAsJson, formatBlocks } from "../views/blocks.ts";
 
@@ -46,7 +49,18 @@ function change(
   return useStore(flags, work, { create });
 }
 
-function add(ranges: string[], flags: Flags): Promise<void> {
+/** What has only an address's characters is one, if mistyped, unless there is such a file. */
+async function rangesIn(text: string): Promise<string[]> {
+  const isRange = parseAddress(text.split("/")[0].trim()) || (!existsSync(text) && /^[\da-f.:]*(\/\d*)?$/i.test(text));
+  if (isRange) return [text];
+  if (text !== STANDARD_INPUT && !existsSync(text))
+    throw new InputError(`"${text}" is not an address or range, nor a file`);
+  return readRanges(text, { ...terminalOptions(), most: MOST_BLOCKS });
+}
+
+async function add(named: string[], flags: Flags): Promise<void> {
+  const ranges = (await Promise.all(named.map(rangesIn))).flat();
+  if (ranges.length === 0) throw new InputError("there is no address to block");
   const asked = { reason: flags.reason, ports: flags.port, target: flags.target };
   // A mistyped address should not leave a new store behind.
   parseBlocks(ranges, asked);
@@ -62,7 +76,7 @@ export default function define(command: Command): void {
   const subcommand = (usage: string, summary: string): Command =>
     addStoreFlags(command.command(usage).description(summary)).option("--json", "print one JSON object per block");
   subcommand("list", "show the blocks in force").option("--all", "include blocks that have ended").action(list);
-  subcommand("add <addresses...>", "block addresses or ranges")
+  subcommand("add <addresses...>", "block addresses or ranges, or those in a file or on standard input (-)")
     .option("--block-time <duration>", `how long to block (default: ${DEFAULT_BLOCK_TIME})`)
     .option("--port <port>", "block only this service, like 22 or 53/udp", collectRanges)
     .option("--target <address>", "block the port only at this address or range")

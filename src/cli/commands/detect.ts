@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { Detection } from "../../run/detection.ts";
 import {
   addInputFlags,
+  addIntelFlag,
   addMemoryFlag,
   addMetricsFlag,
   addModelFlag,
@@ -23,7 +24,7 @@ async function detect(inputs: string[], given: SettingFlags): Promise<void> {
   const { store, eve, webhook, syslog, metrics, block } = settings;
   if (store || eve || webhook || syslog || metrics || block) outliveStandardOutput();
   if (input.live) {
-    runAsService("Reloaded the model and the allow list, and reopened the logs.", () =>
+    runAsService("Reloaded the model and the lists, and reopened the logs.", () =>
       detection.reload(() => settingsFrom(flags)),
     );
   }
@@ -34,6 +35,7 @@ export default function define(command: Command): void {
   for (const add of [
     addInputFlags,
     addModelFlag,
+    addIntelFlag,
     addMemoryFlag,
     addResponseFlags,
     addProtectionFlags,

@@ -49,7 +49,9 @@ function reloadingOptions(flags: SettingFlags): FleetResponseOptions {
   const onReady: FleetResponseOptions["onReady"] = (controls) =>
     runAsService("Reloaded the allow list, and reopened the logs.", async () => {
       controls.reopenLogs();
-      controls.protect(await settingsFrom(flags));
+      const settings = await settingsFrom(flags);
+      controls.protect(settings);
+      await controls.openGeoip(settings);
     });
   return { ...interruptibleOptions(), onReady };
 }

@@ -40,6 +40,7 @@ export async function runDetector(settings: FleetDetectorSettings, options: RunO
   const machine = checkName("--name", settings.name);
   const common = { ...options, checkpointMs: 1000 * parseDuration(settings.checkpoint ?? DEFAULT_CHECKPOINT) };
   const model = await windowModel(settings.model);
+  if (settings.intel?.length) options.onNotice?.("A fleet does not match the intel lists; weir detect does.");
   const classes = await loadDetectors(model);
   return withLink(settings, options, async (link) => {
     const layout = await readLayout(link);

@@ -110,6 +110,13 @@ export function fingerprint(password: string): number {
   return Math.imul(hash ^ (hash >>> 15), 0x735a2d97) >>> 22;
 }
 
+/** The host name that a message asks for, with no port or final dot; empty if it has none. */
+export function nameIn(message: Message): string {
+  if (message.type === "dns") return message.query;
+  const name = message.type === "tls" ? message.serverName : message.type === "http" ? message.host : "";
+  return name.includes(":") || name.endsWith(".") ? name.replace(/\.?(:\d*)?$/, "") : name;
+}
+
 /** Only ASCII letters, since any other character stands for a byte. */
 export function lowerCased(name: string): string {
   return /[\x80-\xff]/.test(name) ? name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()) : name.toLowerCase();

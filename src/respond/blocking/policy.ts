@@ -57,6 +57,7 @@ export function judgeSources(incident: Incident, sources: readonly IncidentSourc
   if (kindOf(incident.kind)?.affectsSource) return [];
   const protectionOf = protectionFinder(policy.protections);
   const judge = (source: IncidentSource, network: Network, range: string): Omit<Verdict, "source" | "range"> => {
+    if (kindOf(incident.kind)?.concernsBothEnds) return { spared: source.doubt ?? "this kind blocks nobody" };
     const protection = protectionOf(network);
     if (protection) return { spared: protection.reason };
     if (network.prefixBits < 128 && NAT64.contains(network.words)) {

@@ -1,0 +1,82 @@
+import { domainToASCII } from "node:url";
+import { ADDRESS_WORDS, isIpv4, Network, parseAddress } from "../../core/address.ts";
+
+/** A range, or a domain in lower-case ASCII. */
+export type Entry = Network | string;
+
+const COMMENT = /^(?:[#;!]|\/\/)/;
+const TRAILING_COMMENT = /\s[#;].*|(?<=\d)#.*/;
+const SEPARATORS = /[\s,;|"'^{}]+/;
+/** The last label is never a number, so a damaged address is not taken for a name. */
+const NAME = /^(?:[\w-]{1,63}\.)+[a-z][a-z\d-]{1,62}$/;
+const SPAN = /^([\d.]+)-([\d.]+)$/;
+const WITH_PORT = /^(?:\[(.+)\]|([^:]+))(?::\d{1,5})?$/;
+/** Where a hosts file sends the names that it lists. */
+const SINKS = new Set(["0.0.0.0", "127.0.0.1", "::", "::1"]);
+const MOST_NAME_LENGTH = 253;
+
+function rangeOf(text: string): Network | undefined {
+  const slash = text.indexOf("/");
+  const address = parseAddress(slash < 0 ? text : text.slice(0, slash));
+  if (!address || slash < 0) return address && new Network(address, 128);
+  const bits = Number(/^\d{1,3}$/.exec(text.slice(slash + 1))?.[0]) + (text.includes(":") ? 0 : 96);
+  return bits <= 128 ? new Network(address, bits) : undefined;
+}
+
+/** The fewest ranges that hold the IPv4 addresses from one to another. */
+function rangesBetween(from: string, to: string): Network[] {
+  const [words, end] = [parseAddress(from), parseAddress(to)];
+  if (!words || !end || !isIpv4(words)) return [];
+  const ranges: Network[] = [];
+  for (let first = words[ADDRESS_WORDS - 1] >>> 0, last = end[ADDRESS_WORDS - 1] >>> 0; first <= last; ) {
+    let bits = 0;
+    while (first % 2 ** (bits + 1) === 0 && first + 2 ** (bits + 1) - 1 <= last) bits++;
+    words[ADDRESS_WORDS - 1] = first;
+    ranges.push(new Network(words, 128 - bits));
+    first += 2 ** bits;
+  }
+  return ranges;
+}
+
+function nameOf(text: string): string | undefined {
+  const bare = text.replace(/^\*?\.|\.$/g, "");
+  const name = /^[ -~]*$/.test(bare) ? bare.toLowerCase() : domainToASCII(bare);
+  return name.length <= MOST_NAME_LENGTH && NAME.test(name) ? name : undefined;
+}
+
+/** A URL with a path is a `page`: it says nothing of the rest of its site, which may be a shared one. */
+function readCell(cell: string): Entry[] | "page" {
+  const whole = rangeOf(cell);
+  if (whole) return [whole];
+  const span = SPAN.exec(cell);
+  if (span) return rangesBetween(span[1], span[2]);
+  const [, place, path] = /^(?:[a-z]+:\/\/)?([^/?]*)(.*)$/i.exec(cell) ?? [];
+  const [, bracketed, host = bracketed] = WITH_PORT.exec(place) ?? [];
+  const entry = host && (rangeOf(host) ?? nameOf(host));
+  // What follows an address may be a mistyped prefix length.
+  if (!entry || (typeof entry !== "string" && /^\/[\d.]*$/.test(path) && cell.startsWith(place))) return [];
+  return path.length > 1 ? "page" : [entry];
+}
+
+/**
+ * The entries of one line: all its cells if they are of one sort, and otherwise the first that is an entry, so that
+ * other columns are passed over. Undefined if the line is not understood.
+ */
+export function readListLine(given: string): Entry[] | "page" | undefined {
+  const line = given.trim();
+  if (line === "" || COMMENT.test(line)) return [];
+  const plain = /^[\d./]+$/.test(line) ? rangeOf(line) : NAME.test(line) && nameOf(line);
+  if (plain) return [plain];
+  const cells = line
+    .replace(TRAILING_COMMENT, "")
+    .replace(/[[(]([.:])[\])]/g, "$1")
+    .replace(/(?<=\d) - (?=\d)/, "-")
+    .split(SEPARATORS)
+    .filter((cell) => !/^[[\]]*$/.test(cell));
+  if (cells.length > 1 && SINKS.has(cells[0])) return cells.slice(1).flatMap((cell) => nameOf(cell) ?? []);
+  const read = cells.map(readCell);
+  const first = read.find((entries) => entries.length > 0);
+  if (cells.length === 0 || first === undefined || first === "page") return cells.length === 0 ? [] : first;
+  const isAlike = read.every((entries) => entries !== "page" && typeof entries[0] === typeof first[0]);
+  return isAlike ? (read as Entry[][]).flat() : first;
+}
