@@ -28,6 +28,7 @@ const SUMMARIES = {
   incidents: "search, show and mark stored incidents",
   ignore: "silence incidents by source, target and kind",
   blocks: "list, add and remove blocks",
+  upstream: "list, announce and withdraw BGP rules against floods",
   fleet: "detect and block across many machines, over NATS",
   serve: "run the web console",
 };

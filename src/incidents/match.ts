@@ -7,6 +7,8 @@ export interface Match {
   readonly destinationPorts?: readonly number[];
   /** Of SYN and ACK, exactly these are set. */
   readonly tcpFlags?: number;
+  /** Its datagrams come in fragments. Those after the first have no ports, and belong to the match all the same. */
+  readonly fragments?: boolean;
   // A filter that cannot express the rest selects more than should be dropped.
   readonly exceptDestinationPorts?: readonly number[];
   /** Leaves out replies to the host's own requests, answered conversations, ICMP errors and neighbour discovery. */

@@ -130,6 +130,7 @@ export function describeIncident(report: IncidentReport): IncidentDescription {
     ["Grounds", byReason(groundsOf(report))],
     ["Kept from", enforced ? byReason(scopesOf(report)) : []],
     ["Not blocked", byReason(spared)],
+    ["Upstream", report.upstream ?? []],
     ["nft filter", filter ? [filter.nftables] : []],
     ["BPF filter", filter ? [filter.bpf] : []],
   ];

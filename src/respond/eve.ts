@@ -48,7 +48,7 @@ export interface EveRecord {
     category: string;
     severity: number;
     metadata: Record<MetadataKey, readonly string[]> &
-      Partial<Record<"names" | "events" | "direction" | "grounds" | "blocked_from" | "mark" | OwnerKey, readonly string[]>>;
+      Partial<Record<"names" | "events" | "direction" | "grounds" | "blocked_from" | "mark" | "upstream" | OwnerKey, readonly string[]>>;
   };
   flow: { pkts_toserver: number; bytes_toserver: number; start: string };
 }
@@ -122,6 +122,7 @@ function metadataOf(report: IncidentReport): EveRecord["alert"]["metadata"] {
     ...(incident.events !== undefined && { events: [`${Math.round(incident.events)}`] }),
     ...(incident.direction && { direction: [incident.direction] }),
     ...(report.mark && { mark: [report.mark] }),
+    ...(report.upstream && { upstream: report.upstream }),
     ...ownerMetadata(report),
   };
 }

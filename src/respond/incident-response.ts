@@ -24,6 +24,7 @@ import type { Silencer } from "./silence/silencer.ts";
 import type { HistoryKeeper } from "./store/history-keeper.ts";
 import type { Recorder } from "./store/recorder.ts";
 import type { Store } from "./store/store.ts";
+import type { Upstream } from "./upstream/upstream.ts";
 
 /** A wait for the store holds up capture, so live detection would rather try again later. */
 const LIVE_STORE_PATIENCE_MS = 100;
@@ -56,6 +57,8 @@ export class IncidentResponse {
   private queue?: ReportQueue;
   private recorder?: Recorder;
   private eve?: EveFile;
+  private upstream?: Upstream;
+  private announcing?: Promise<void>;
   private geoip?: Geoip;
   private earlier?: EarlierReports;
   private silencer?: Silencer;
@@ -79,7 +82,7 @@ export class IncidentResponse {
   }
 
   get counters(): Counters {
-    const parts = [this.queue, this.earlier, this.silencer, this.enforcer, ...this.sinks];
+    const parts = [this.queue, this.earlier, this.silencer, this.enforcer, this.upstream, ...this.sinks];
     const totals: Record<string, number> = {};
     // Several webhooks share their counters.
     for (const [name, count] of parts.flatMap((part) => Object.entries(part?.counters ?? {})))
@@ -134,6 +137,7 @@ export class IncidentResponse {
   async keepUp(time: number): Promise<void> {
     this.enforceIfPresent(time);
     await this.enforcing;
+    await this.announcing;
     await this.queue?.keepUp();
   }
 
@@ -154,7 +158,7 @@ export class IncidentResponse {
 
   async close({ failed = false } = {}): Promise<void> {
     await this.settled().catch(() => {});
-    await this.enforcer?.stop();
+    await Promise.all([this.enforcer?.stop(), this.upstream?.stop()]);
     this.silencer?.close();
     if (failed) this.eve?.discardIfEmpty();
     await Promise.all(this.sinks.map((sink) => sink.close()));
@@ -165,11 +169,13 @@ export class IncidentResponse {
     return this.settings.block === true && this.options.input.live;
   }
 
-  /** A pipe gets its firewall only once its traffic proves to be live. `keepUp` throws if that fails. */
+  /** A pipe gets its firewall and its BGP sessions only once its traffic proves to be live. `keepUp` throws if that fails. */
   private enforceIfPresent(time: number): void {
-    if (this.enforcing || !this.enforcer || !isPresent(time)) return;
-    this.enforcing = this.enforcer.start();
-    this.enforcing.catch(() => {});
+    const waits = (this.enforcer && !this.enforcing) || (this.upstream && !this.announcing);
+    if (!waits || !isPresent(time)) return;
+    this.enforcing ??= this.enforcer?.start();
+    this.announcing ??= this.upstream?.start();
+    for (const starting of [this.enforcing, this.announcing]) starting?.catch(() => {});
   }
 
   private async openParts(): Promise<void> {
@@ -178,14 +184,17 @@ export class IncidentResponse {
     if (settings.block && !this.blocking) {
       options.onNotice?.("Reading a file never changes the firewall; the output shows what would be blocked.");
     }
+    const announces = settings.upstream !== undefined && options.input.live;
+    if (settings.upstream && !announces) options.onNotice?.("Reading a file never announces anything upstream.");
     await this.openGeoip(settings);
     await this.openOutputs();
-    const path = settings.store ?? (this.blocking ? DEFAULT_STORE : undefined);
+    const path = settings.store ?? (this.blocking || announces ? DEFAULT_STORE : undefined);
     if (path !== undefined) {
       this.store = options.input.live
         ? await (await import("./store/live-store.ts")).openLiveStore(path, options)
         : await (await import("./store/store.ts")).openStore(path, { create: true });
       if (this.blocking) await this.startEnforcer(this.store);
+      if (announces) await this.startUpstream(this.store);
       await this.startRecorder(this.store);
       this.silencer = new (await import("./silence/silencer.ts")).Silencer(this.store, options);
     }
@@ -194,6 +203,7 @@ export class IncidentResponse {
       protections,
       recorded: !options.input.live,
       blocker: this.blocker,
+      upstream: this.upstream,
       policy: { blockUnproven: settings.blockUnproven, kind: settings.kind },
       onNotice: options.onNotice,
       onReport: (decided) => {
@@ -252,6 +262,12 @@ export class IncidentResponse {
     this.blocker = new Blocker(enforcer, this.settings, host);
   }
 
+  private async startUpstream(store: Store): Promise<void> {
+    this.upstream = new (await import("./upstream/upstream.ts")).Upstream(store, this.settings, this.options);
+    if (!this.options.input.mayBeRecording) this.announcing = this.upstream.start();
+    await this.announcing;
+  }
+
   private async startRecorder(store: Store): Promise<void> {
     const { input, onNotice } = this.options;
     const table = this.options.sharedFirewall ? SHARED_TABLE : parseTableName(this.settings.table);
@@ -259,7 +275,7 @@ export class IncidentResponse {
       const { allow, proxies } = this.settings;
       const firewall = this.enforcing &&
         this.enforcer && { table, revision: this.enforcer.revision, fault: this.enforcer.fault };
-      return { allow, proxies, firewall, counters: this.counters };
+      return { allow, proxies, firewall, upstream: this.upstream?.status, counters: this.counters };
     };
     const { Recorder } = await import("./store/recorder.ts");
     this.recorder = new Recorder(store, {

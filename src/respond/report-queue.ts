@@ -9,6 +9,7 @@ import type { ProtectionWatch } from "./blocking/protection-watch.ts";
 import { suggestFilter } from "./filters/suggest-filter.ts";
 import type { IncidentReport } from "./report.ts";
 import { SourceLedger } from "./source-ledger.ts";
+import type { Upstream } from "./upstream/upstream.ts";
 
 /** An operator who has just logged in must be known before their address is blocked. */
 const PROTECTION_AGE_MS = { blocking: 1000, otherwise: 60_000 };
@@ -29,6 +30,7 @@ export interface ReportQueueOptions extends RunOptions {
   readonly recorded?: boolean;
   /** Absent when nothing is to be blocked. */
   readonly blocker?: Blocker;
+  readonly upstream?: Upstream;
   readonly policy?: Pick<BlockPolicy, "blockUnproven" | "kind">;
   readonly onReport: (report: IncidentReport) => void;
 }
@@ -98,9 +100,11 @@ export class ReportQueue {
     const verdicts = spare ? judged.map((verdict) => ({ ...verdict, spared: verdict.spared ?? spare })) : judged;
     const { outcomes = verdicts, taken = false } = (await blocker?.block(incident, verdicts)) ?? {};
     const filter = suggestFilter(incident);
+    const upstream = this.options.upstream?.take(incident, !recorded && isPresent(incident.end));
+    const common = { filter, ...(seenBy && { seenBy }), ...(upstream && { upstream }) };
     return ledger
       .pages(incident, outcomes)
-      .map((page) => ({ ...page, enforced: taken && Boolean(page.blockCount), filter, ...(seenBy && { seenBy }) }));
+      .map((page) => ({ ...page, enforced: taken && Boolean(page.blockCount), ...common }));
   }
 
   private async judge(

@@ -58,6 +58,8 @@ export interface IncidentReport extends BlockDecision {
   /** The sources that no earlier record has named, or whose outcome has changed. */
   readonly news?: readonly string[];
   readonly filter?: SuggestedFilter;
+  /** What routers were asked to do about it, or why they were not, in words. */
+  readonly upstream?: readonly string[];
   /** By the address of a source or of the target. */
   readonly owners?: Readonly<Record<string, NetworkOwner | undefined>>;
   /** The sensors whose traffic showed it. In a store, that may be an interface or a file too. */

@@ -3,15 +3,17 @@ import type { InputSettings } from "../input/input-settings.ts";
 import type { NamedProtections } from "./blocking/protections.ts";
 import type { BlockRules } from "./blocking/rules.ts";
 import type { NotifySettings } from "./notify/settings.ts";
+import type { UpstreamSettings } from "./upstream/settings.ts";
 
 export const DEFAULT_STORE = "/var/lib/weir/weir.db";
 export const DEFAULT_TABLE = "weir";
 export const DEFAULT_RETENTION = "30d";
 
 /** What is done with incidents. Durations are like `10m`. */
-export interface ResponseSettings extends NamedProtections, BlockRules, NotifySettings, Pick<InputSettings, "follow"> {
+export interface ResponseSettings extends NamedProtections, BlockRules, NotifySettings, UpstreamSettings, Pick<InputSettings, "follow"> {
   /** The path of a model file; the bundled model by default. */
   readonly model?: string;
+  readonly home?: readonly string[];
   readonly block?: boolean;
   readonly blockUnproven?: boolean;
   /** The nftables table that Weir owns. */

@@ -10,13 +10,13 @@ import { parseBlockScope, parseBlockTime } from "../respond/blocking/rules.ts";
 import { NOTIFY_CHECKS, webhooksOf } from "../respond/notify/settings.ts";
 import type { ResponseSettings } from "../respond/settings.ts";
 import { parseTableName } from "../respond/settings.ts";
+import { UPSTREAM_CHECKS } from "../respond/upstream/settings.ts";
 import { tableSizes } from "../traffic/table-sizes.ts";
 
 /** The flags of `weir detect`, which are also the keys of its configuration file. */
 export interface DetectSettings extends InputSettings, ResponseSettings {
   /** The paths of lists of addresses, ranges and names. */
   readonly intel?: readonly string[];
-  readonly home?: readonly string[];
   /** The megabytes that the tables are sized for. */
   readonly memory?: number;
 }
@@ -44,6 +44,7 @@ const CHECKS: { [Name in keyof DetectSettings]?: (text: string) => unknown } = {
   retention: parseDuration,
   table: parseTableName,
   ...NOTIFY_CHECKS,
+  ...UPSTREAM_CHECKS,
   metrics: parseListenAddress,
   follow: requireText,
   listen: parseListenAddress,

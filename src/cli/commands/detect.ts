@@ -14,6 +14,7 @@ import {
 import { type SettingFlags, settingsFrom } from "../detect-settings.ts";
 import { runAsService } from "../service.ts";
 import { interruptibleOptions, outliveStandardOutput, printNotice } from "../terminal.ts";
+import { addUpstreamFlags } from "../upstream-flags.ts";
 import { formatDetectionSummary } from "../views/incidents.ts";
 import { reportPrinter } from "../views/report-printer.ts";
 
@@ -21,8 +22,8 @@ async function detect(inputs: string[], given: SettingFlags): Promise<void> {
   const { input, settings, flags } = await inputFrom(inputs, given);
   const { onReport, flush } = reportPrinter(flags.json, input);
   const detection = new Detection(input, settings, { ...interruptibleOptions(), onReport });
-  const { store, eve, webhook, syslog, metrics, block } = settings;
-  if (store || eve || webhook || syslog || metrics || block) outliveStandardOutput();
+  const { store, eve, webhook, syslog, metrics, block, upstream } = settings;
+  if (store || eve || webhook || syslog || metrics || block || upstream) outliveStandardOutput();
   if (input.live) {
     runAsService("Reloaded the model and the lists, and reopened the logs.", () =>
       detection.reload(() => settingsFrom(flags)),
@@ -40,6 +41,7 @@ export default function define(command: Command): void {
     addResponseFlags,
     addProtectionFlags,
     addTableFlag,
+    addUpstreamFlags,
     addMetricsFlag,
   ])
     add(command);

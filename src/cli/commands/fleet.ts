@@ -28,6 +28,7 @@ import {
 import { addConfigFlag, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
 import { runAsService } from "../service.ts";
 import { interruptibleOptions, outliveStandardOutput, printNotice, printResult, terminalOptions } from "../terminal.ts";
+import { addUpstreamFlags } from "../upstream-flags.ts";
 import { formatLosses } from "../views/incidents.ts";
 import { reportPrinter } from "../views/report-printer.ts";
 
@@ -136,8 +137,8 @@ export default function define(command: Command): void {
     .option(...countersFlag)
     .action(detector);
   addProtectionFlags(
-    addResponseFlags(member("collect", "store and report the fleet's incidents, and decide its blocks")),
-  ).action(collect);
+    addUpstreamFlags(addResponseFlags(member("collect", "store and report the fleet's incidents, and decide its blocks"))),
+  ).option("--home <cidr>", "the networks that --upstream may announce for", collectRanges).action(collect);
   addTableFlag(addProtectionFlags(member("enforce", "apply the fleet's blocks to this host's firewall")))
     .option(...countersFlag)
     .action(enforce);

@@ -33,8 +33,14 @@ function conditions({ kind, protocol, sourcePort, targetPort, packets, sourceCou
   return { exceptDestinationPorts: shared, unsolicited: true };
 }
 
+/** Flow records do not count fragments, and most reflected answers are large enough to need them. */
+function hasFragments({ kind, protocol, evidence }: Incident): boolean {
+  const share = evidence?.features.fragment_share;
+  return share === undefined ? evidence !== undefined && kind === "reflection" && protocol === Protocol.udp : share > 0;
+}
+
 export function floodMatch(incident: Incident): Match {
   const { kind, target, protocol } = incident;
   const tcpFlags = protocol === Protocol.tcp ? TCP_FLAGS.get(kind) : undefined;
-  return { destination: target, protocol, tcpFlags, ...ports(incident), ...conditions(incident) };
+  return { destination: target, protocol, tcpFlags, fragments: hasFragments(incident), ...ports(incident), ...conditions(incident) };
 }

@@ -56,6 +56,9 @@ const MIGRATIONS = [
    CREATE TABLE ignore_rules (
      id INTEGER PRIMARY KEY AUTOINCREMENT, scope TEXT NOT NULL, reason TEXT NOT NULL, created INTEGER NOT NULL,
      expires INTEGER, hidden INTEGER NOT NULL DEFAULT 0, last_hidden INTEGER);`,
+  `CREATE TABLE upstream (
+     incident_id TEXT NOT NULL, rule TEXT NOT NULL, ends INTEGER NOT NULL, announcement TEXT NOT NULL,
+     PRIMARY KEY (incident_id, rule)) WITHOUT ROWID;`,
 ];
 
 const IN_MEMORY = "in memory";

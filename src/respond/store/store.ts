@@ -5,6 +5,7 @@ import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
 import type { Block } from "../blocking/block.ts";
 import type { NamedProtections } from "../blocking/protections.ts";
 import type { IncidentReport, ReportedIncident } from "../report.ts";
+import type { UpstreamStatus } from "../upstream/status.ts";
 import { BLOCK_COLUMNS, type BlockRow, blockOf, rowOf } from "./block-rows.ts";
 import { type Database, type OpenStoreOptions, openDatabase } from "./database.ts";
 import { IncidentIndex } from "./incident-index.ts";
@@ -46,6 +47,8 @@ export interface DetectorStatus extends NamedProtections {
   readonly firewall?: { readonly table: string; readonly revision: number; readonly fault?: FirewallFault };
   /** The last sign of life of the run before it on this input, if that one died. */
   readonly followsDeath?: number;
+  /** Present if it speaks BGP. */
+  readonly upstream?: UpstreamStatus;
   readonly counters: Counters;
 }
 
@@ -238,7 +241,8 @@ export class Store {
   saveStatus(status: DetectorStatus): void {
     const sql = "INSERT OR REPLACE INTO detectors VALUES (?, ?, ?)";
     // A trial run on the same interface must not hide the detector that is blocking there.
-    const key = [status.machine, status.role, status.input, status.firewall && "(blocking)"].filter(Boolean).join(" ");
+    const acting = status.firewall ? "(blocking)" : status.upstream && "(announcing)";
+    const key = [status.machine, status.role, status.input, acting].filter(Boolean).join(" ");
     this.database.run(sql, key, status.updated, JSON.stringify(status));
   }
 

@@ -1,0 +1,113 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { Lab } from "../../bench/support/lab.ts";
+import { openStore } from "../../src/respond/store/store.ts";
+import { report } from "../respond/support.ts";
+import { eventually } from "./block-lab.ts";
+
+let lab: Lab;
+let router: Lab["server"];
+let detector;
+
+const birdc = (command) => router.run("birdc", "-s", lab.path("bird.ctl"), command).stdout;
+const routes = () => birdc("show route table all protocol weir all");
+const upstream = (...args) => lab.server.weir("upstream", ...args, "--store", lab.path("weir.db"));
+const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+const nameOf = (pid) => readFileSync(`/proc/${pid}/comm`, "utf8").trim();
+
+async function startDetector() {
+  detector = await lab.server.watch("--config", lab.path("weir.toml"));
+  await eventually("the session", () => /BGP session with 198.51.100.2 is up/.test(detector.stderr));
+}
+
+beforeAll(async () => {
+  lab = new Lab();
+  router = lab.addClient(2);
+  const channels = ["ipv4", "ipv6", "flow4", "flow6"].map((name) => `${name} { import all; export all; };`);
+  writeFileSync(
+    lab.path("bird.conf"),
+    `router id ${router.address}; flow4 table flows4; flow6 table flows6;
+     protocol device {} protocol static { ipv4; route 203.0.113.0/24 blackhole; }
+     protocol bgp weir { local as 64500; neighbor ${lab.server.address} as 64501; multihop; passive;
+       error wait time 1, 1; ${channels.join(" ")} }`,
+  );
+  router.start("bird", "-f", "-c", lab.path("bird.conf"), "-s", lab.path("bird.ctl"));
+  writeFileSync(
+    lab.path("weir.toml"),
+    `interface = "lab"\nstore = "weir.db"\nhome = ["198.51.100.1", "192.0.2.0/24", "2001:db8:2::/48"]
+     upstream = "flowspec"\nupstream-above = "500k"\nupstream-time = "15s"\nupstream-max = 5
+     bgp-peer = "${router.address}"\nbgp-as = 64501\nbgp-peer-as = 64500`,
+  );
+  await startDetector();
+});
+afterAll(() => lab?.close());
+
+test("a flood's rule reaches the router, and leaves when its time is up", async () => {
+  const flood = `const socket = dgram.createSocket("udp4");
+    setInterval(() => { for (let n = 0; n < 30; n++) socket.send(Buffer.alloc(1024), 9999, "${lab.server.address}"); }, 10);
+    setTimeout(process.exit, 60_000);`;
+  expect(routes()).not.toContain("BGP.");
+  const attacker = lab.addClient(66).start(process.execPath, "-e", flood);
+  await eventually("the rule", () => routes().includes("flow4 { dst 198.51.100.1/32; proto 17; dport 9999; }"));
+  // 10 Mbit/s in bytes, as a float.
+  expect(routes()).toContain("(generic, 0x80060000, 0x49989680)");
+  await attacker.stop();
+  const rule = "FlowSpec: hold UDP to 198.51.100.1 port 9999 to 10 Mbit/s";
+  expect(detector.records.flatMap(({ alert }) => alert.metadata.upstream)).toContain(rule);
+  await eventually("the rule to leave", () => !routes().includes("BGP."));
+  expect(birdc("show protocols weir")).toContain("Established");
+  expect(JSON.parse(upstream("list", "--all", "--json").stdout)).toMatchObject({ state: "expired", description: rule });
+});
+
+test("an operator announces and withdraws, only at home and only so many", async () => {
+  const store = await openStore(lab.path("weir.db"));
+  const evidence = { profile: "host-windows", features: { fragment_share: 0.5 } };
+  store.saveIncidents([
+    report({ id: "ntp", kind: "reflection", protocol: 17, sourcePort: 123, evidence }),
+    report({ id: "syn", kind: "syn-flood", target: "2001:db8:2::1" }),
+  ]);
+  store.close();
+  const announce = (...args) => upstream("announce", ...args, "--for", "1h");
+  expect(announce("203.0.113.1", "--blackhole").stderr).toContain("not within the home networks");
+  for (const args of [["ntp"], ["syn"], ["192.0.2.7", "--blackhole"], ["2001:db8:2::7", "--blackhole"]]) {
+    expect(announce(...args)).toMatchObject({ status: 0, stdout: expect.stringContaining("announced") });
+  }
+  expect(announce("192.0.2.8", "--blackhole").stderr).toContain("limit of 5 rules");
+  await eventually("five routes", () => routes().match(/BGP.origin/g)?.length === 5);
+  expect(routes()).toMatch(/flow4 \{ dst 192.0.2.10\/32; proto 17; dport [^;]*123; sport 123; \}/);
+  expect(routes()).toContain("flow4 { dst 192.0.2.10/32; proto 17; fragment is_fragment; }");
+  expect(routes()).toContain("flow6 { dst 2001:db8:2::1/128; next header 6; dport 80; tcp flags 0x2/0x2 && !0x10/0x10; }");
+  expect(routes().match(/\(generic, 0x80060000, 0x0\)/g)).toHaveLength(2);
+  expect(routes().match(/BGP.community: \(65535,666\) \(65535,65281\)/g)).toHaveLength(2);
+  expect(upstream("withdraw", "ntp", "syn", "2001:db8:2::7").status).toBe(0);
+  await eventually("one route", () => routes().match(/BGP.origin/g)?.length === 1);
+  expect(routes()).toContain("192.0.2.7/32");
+});
+
+test("the router's own routes are not taken, so none can be passed to another", () => {
+  const guard = childrenOf(detector.child.pid).find((pid) => nameOf(pid) === "bash");
+  const api = /unix:[^\0]+/.exec(readFileSync(`/proc/${childrenOf(guard)[0]}/cmdline`, "utf8"))[0];
+  const gobgp = (words) => lab.server.sh(`gobgp --target ${api} ${words}`);
+  expect(gobgp(`neighbor ${router.address} adj-in`)).toContain("203.0.113.0/24");
+  expect(gobgp("global rib").match(/[\d.]+\/\d+/g)).toEqual(["192.0.2.7/32"]);
+  expect(lab.server.sh("ss -Htln")).toBe("");
+});
+
+test("rules leave when Weir hangs or is killed, and come back with it", async () => {
+  const [held, gone] = [() => routes().includes("192.0.2.7/32"), () => !routes().includes("BGP.")];
+  expect(held()).toBe(true);
+  detector.child.kill("SIGSTOP");
+  await eventually("the rule to leave a hung detector", gone);
+  detector.child.kill("SIGCONT");
+  await eventually("the rule to come back", held);
+  // With the guard too, as a service manager would.
+  const guard = childrenOf(detector.child.pid).find((pid) => nameOf(pid) === "bash");
+  for (const pid of [Number(guard), detector.child.pid]) process.kill(pid, "SIGKILL");
+  await detector.ended;
+  await eventually("the rule to leave a dead detector", gone);
+  expect(upstream("list").stdout).toContain("waiting");
+  await startDetector();
+  await eventually("the rule to come back", held);
+  expect(await detector.stop()).toBe(0);
+  await eventually("the rule to leave a stopped detector", gone);
+});
