@@ -13,7 +13,9 @@ export type DetectorClass = new (context: DetectorContext) => Detector;
 
 /** The code of the detectors that run beside `model`. */
 export function loadDetectors(model: Model, knowledge: Knowledge = {}): Promise<DetectorClass[]> {
-  const running = DETECTORS.filter(({ runsWith }) => runsWith?.(model, knowledge) ?? model.profile === HOST_WINDOWS_PROFILE);
+  const running = DETECTORS.filter(
+    ({ runsWith }) => runsWith?.(model, knowledge) ?? model.profile === HOST_WINDOWS_PROFILE,
+  );
   return Promise.all(running.map(({ load }) => load()));
 }
 

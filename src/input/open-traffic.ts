@@ -1,4 +1,5 @@
 import { fstatSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Counters } from "../core/counters.ts";
 import { InputError } from "../core/errors.ts";
 import { inputName, STANDARD_INPUT } from "../core/input.ts";
@@ -9,6 +10,8 @@ import type { TrafficSink } from "./traffic-sink.ts";
 /** Where traffic comes from. */
 export interface TrafficInput {
   readonly name: string;
+  /** The full paths of its files and folders, if all of it can be read again. */
+  readonly files?: readonly string[];
   /** It may carry traffic as it happens. Nothing else can lead to a block. */
   readonly live: boolean;
   /** Only its traffic's times can tell whether it is live. */
@@ -63,9 +66,14 @@ export function openTraffic(paths: readonly string[], choice: InputOptions = {})
   const names = watched.length > 0 ? watched : paths;
   const piped = !choice.recorded && paths.length === 1 && isPipe(paths[0]);
   const live = piped || watched.length > 0;
+  const files = choice.interface === undefined ? [...paths, ...(choice.follow ?? [])] : [];
   let feed: TrafficFeed | undefined;
   return {
     name: names.length === 1 ? inputName(names[0]) : `${names[0]} and ${names.length - 1} more`,
+    files:
+      files.length > 0 && !files.some((path) => path === STANDARD_INPUT || isPipe(path))
+        ? files.map((path) => resolve(path))
+        : undefined,
     live,
     mayBeRecording: piped,
     rereads: Boolean(choice.follow?.length),

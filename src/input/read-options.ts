@@ -2,11 +2,15 @@ import type { ListenAddress } from "../core/listen-address.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import type { Content } from "./content.ts";
 import type { ExportOptions } from "./exports/export-decoder.ts";
+import type { Frame } from "./packets/frame-sink.ts";
+import type { Packet } from "./packets/packet.ts";
 import type { RecordSinkOptions } from "./records/record-sink.ts";
 
 export interface ReadOptions extends RunOptions {
   /** Awaited between chunks of input, so that a slow consumer can hold the reader back. */
   afterChunk?: () => Promise<void> | void;
+  /** Sees each packet with its frame, before duplicates are removed. */
+  onFrame?: (packet: Packet, frame: Frame) => void;
   /** Aborting `signal` ends the input, as Ctrl-C ends a capture, where it would otherwise throw. */
   abortEndsInput?: boolean;
 }

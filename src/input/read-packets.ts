@@ -13,7 +13,7 @@ export async function readPackets(
   onPacket: (packet: Packet) => void,
   options: ReadOptions = {},
 ): Promise<CaptureSummary> {
-  const frames = new FrameSink(onPacket);
+  const frames = new FrameSink(onPacket, options.onFrame);
   await readFiles(inputs, { frames: () => frames }, { ...options, wanted: ["packets"] });
   return frames.summary;
 }

@@ -122,7 +122,7 @@ export class TrafficFeed {
 
   private takers(onLogged?: (logged: LoggedFeed) => void): Takers {
     return {
-      frames: () => (this.frames ??= new FrameSink(this.packetTaker())),
+      frames: () => (this.frames ??= new FrameSink(this.packetTaker(), this.options.onFrame)),
       outlet: () => (this.logged ?? this.openLogged(onLogged)).outlet,
     };
   }

@@ -93,6 +93,7 @@ export const COUNTERS: Readonly<Record<string, Meaning | undefined>> = {
   firewallFailures: { words: "failed changes to the firewall", loss: true },
   storeLosses: { words: "incidents that did not reach the store", loss: true },
   storeTrafficLosses: { words: "seconds of traffic totals that did not reach the store", loss: true },
+  sampleLosses: { words: "incidents whose packets were not kept", loss: true },
   eveLosses: { words: "records that did not reach the EVE file", loss: true },
   webhookLosses: { words: "records that did not reach the webhook", loss: true },
   syslogLosses: { words: "messages that did not reach syslog", loss: true },

@@ -132,6 +132,7 @@ export function describeIncident(report: IncidentReport): IncidentDescription {
     ["Not blocked", byReason(spared)],
     ["Upstream", report.upstream ?? []],
     ["nft filter", filter ? [filter.nftables] : []],
+    ["Frag filter", filter?.nftablesFragments ? [filter.nftablesFragments] : []],
     ["BPF filter", filter ? [filter.bpf] : []],
   ];
   return {

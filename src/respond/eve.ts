@@ -48,7 +48,12 @@ export interface EveRecord {
     category: string;
     severity: number;
     metadata: Record<MetadataKey, readonly string[]> &
-      Partial<Record<"names" | "events" | "direction" | "grounds" | "blocked_from" | "mark" | "upstream" | OwnerKey, readonly string[]>>;
+      Partial<
+        Record<
+          "names" | "events" | "direction" | "grounds" | "blocked_from" | "mark" | "upstream" | OwnerKey,
+          readonly string[]
+        >
+      >;
   };
   flow: { pkts_toserver: number; bytes_toserver: number; start: string };
 }
@@ -112,7 +117,7 @@ function metadataOf(report: IncidentReport): EveRecord["alert"]["metadata"] {
     block,
     ...(grounds.length > 0 && { grounds }),
     ...(services && { blocked_from: services }),
-    filter: filter ? [filter.nftables, filter.bpf] : [],
+    filter: filter ? [filter.nftables, filter.bpf, filter.nftablesFragments ?? []].flat() : [],
     spared: spared.map(({ address, reason }) => `${address}: ${reason}`),
     target: [incident.target],
     source_count: [`${Math.round(incident.sourceCount)}`],

@@ -14,6 +14,7 @@ import { type ProtectionWatch, watchProtections } from "./blocking/protection-wa
 import { protect } from "./blocking/protections.ts";
 import { checkKindNames } from "./blocking/rules.ts";
 import type { EarlierReports } from "./earlier-reports.ts";
+import type { Sampler } from "./evidence/sampler.ts";
 import type { Geoip } from "./geoip.ts";
 import { openNotifiers } from "./notify/notifiers.ts";
 import type { EveFile } from "./outputs/eve-file.ts";
@@ -31,7 +32,7 @@ const LIVE_STORE_PATIENCE_MS = 100;
 
 export interface ResponseOptions extends RunOptions {
   /** What the incidents are found in. Unless it is live, the firewall is left alone. */
-  readonly input: Pick<TrafficInput, "name" | "live" | "mayBeRecording" | "rereads">;
+  readonly input: Pick<TrafficInput, "name" | "files" | "live" | "mayBeRecording" | "rereads">;
   /** Called after the report is in the store. */
   readonly onReport?: (report: IncidentReport) => void;
   /** The input's and the detector's counters, to be shown with those of the response. */
@@ -59,6 +60,7 @@ export class IncidentResponse {
   private eve?: EveFile;
   private upstream?: Upstream;
   private announcing?: Promise<void>;
+  private sampler?: Sampler;
   private geoip?: Geoip;
   private earlier?: EarlierReports;
   private silencer?: Silencer;
@@ -117,6 +119,11 @@ export class IncidentResponse {
       this.enforceIfPresent(second.time);
       recorder.addTraffic(second);
     };
+  }
+
+  /** Absent unless packets are kept. */
+  get onFrame(): Sampler["addFrame"] | undefined {
+    return this.sampler?.addFrame.bind(this.sampler);
   }
 
   /** With a store, gives `history` that of the run before, and saves it until the keeper is closed. */
@@ -184,11 +191,14 @@ export class IncidentResponse {
     if (settings.block && !this.blocking) {
       options.onNotice?.("Reading a file never changes the firewall; the output shows what would be blocked.");
     }
+    const keepPackets = options.relays ? undefined : settings.keepPackets;
     const announces = settings.upstream !== undefined && options.input.live;
     if (settings.upstream && !announces) options.onNotice?.("Reading a file never announces anything upstream.");
     await this.openGeoip(settings);
     await this.openOutputs();
-    const path = settings.store ?? (this.blocking || announces ? DEFAULT_STORE : undefined);
+    const path =
+      settings.store ?? (this.blocking || announces || (keepPackets && options.input.live) ? DEFAULT_STORE : undefined);
+    if (keepPackets && path === undefined) throw new InputError("--keep-packets needs a --store to keep them in");
     if (path !== undefined) {
       this.store = options.input.live
         ? await (await import("./store/live-store.ts")).openLiveStore(path, options)
@@ -196,6 +206,10 @@ export class IncidentResponse {
       if (this.blocking) await this.startEnforcer(this.store);
       if (announces) await this.startUpstream(this.store);
       await this.startRecorder(this.store);
+      if (keepPackets) {
+        this.sampler = new (await import("./evidence/sampler.ts")).Sampler(this.store, keepPackets, options);
+        this.sinks.push(this.sampler);
+      }
       this.silencer = new (await import("./silence/silencer.ts")).Silencer(this.store, options);
     }
     if (options.input.rereads) this.earlier = await this.recallReports();
@@ -280,6 +294,7 @@ export class IncidentResponse {
     const { Recorder } = await import("./store/recorder.ts");
     this.recorder = new Recorder(store, {
       input: input.name,
+      files: input.files,
       retentionSeconds: parseDuration(this.settings.retention ?? DEFAULT_RETENTION),
       status: input.live ? status : undefined,
       relays: this.options.relays,

@@ -23,5 +23,12 @@ export { type Marking, markIncident } from "./silence/mark-incident.ts";
 export type { RuleScope } from "./silence/rule-scope.ts";
 export { type DetectorStatus, openStore, type Store } from "./store/store.ts";
 export type { Announcement } from "./upstream/announcements.ts";
-export { type AnnounceOptions, announceUpstream, type ListedAnnouncement, listUpstream, upstreamApplied, withdrawUpstream } from "./upstream/manage-upstream.ts";
+export {
+  type AnnounceOptions,
+  announceUpstream,
+  type ListedAnnouncement,
+  listUpstream,
+  upstreamApplied,
+  withdrawUpstream,
+} from "./upstream/manage-upstream.ts";
 export type { UpstreamRule } from "./upstream/rule.ts";

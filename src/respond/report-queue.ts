@@ -100,7 +100,7 @@ export class ReportQueue {
     const verdicts = spare ? judged.map((verdict) => ({ ...verdict, spared: verdict.spared ?? spare })) : judged;
     const { outcomes = verdicts, taken = false } = (await blocker?.block(incident, verdicts)) ?? {};
     const filter = suggestFilter(incident);
-    const upstream = this.options.upstream?.take(incident, !recorded && isPresent(incident.end));
+    const upstream = this.options.upstream?.take(incident, !recorded && !spare && isPresent(incident.end));
     const common = { filter, ...(seenBy && { seenBy }), ...(upstream && { upstream }) };
     return ledger
       .pages(incident, outcomes)

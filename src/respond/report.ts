@@ -32,6 +32,8 @@ export interface SuggestedFilter {
   readonly nftables: string;
   /** Selects the same traffic in tcpdump. */
   readonly bpf: string;
+  /** If the flood has fragments: a rule that drops those after the first, for a chain ahead of reassembly. */
+  readonly nftablesFragments?: string;
 }
 
 export const MARKS = ["false-alarm", "attack"] as const;
@@ -64,6 +66,8 @@ export interface IncidentReport extends BlockDecision {
   readonly owners?: Readonly<Record<string, NetworkOwner | undefined>>;
   /** The sensors whose traffic showed it. In a store, that may be an interface or a file too. */
   readonly seenBy?: readonly string[];
+  /** In a store: the files and folders that it was found in, unless they were many. */
+  readonly files?: readonly string[];
   /** Present only in what a search of the store gives. */
   readonly mark?: Mark;
 }

@@ -79,6 +79,7 @@ async function settingsSchema(folder: string) {
     eve: path,
     store: path,
     retention: duration,
+    keepPackets: v.number("must be a number of packets, without quotes"),
     webhook: v.lazy((given) => (Array.isArray(given) ? v.array(webhook) : webhook)),
     webhookFormat: text,
     webhookHeader: oneOrMore(text),

@@ -123,7 +123,11 @@ export class Detection {
     const { input, options } = this;
     const keeper = await response.keepHistory(pipeline.detectors.history);
     try {
-      await input.feed(pipeline, { ...options, afterChunk: () => response.keepUp(pipeline.detectors.history.time) });
+      await input.feed(pipeline, {
+        ...options,
+        onFrame: response.onFrame,
+        afterChunk: () => response.keepUp(pipeline.detectors.history.time),
+      });
     } finally {
       pipeline.finish();
       keeper?.close();

@@ -1,6 +1,7 @@
 export { type Calibration, type CalibrationChange, type CalibrationOptions, calibrateDetector } from "./calibrate.ts";
 export { readConfiguration } from "./configuration.ts";
 export { Detection, type DetectionOptions, detectIncidents } from "./detection.ts";
+export { type Extracted, type ExtractOptions, extractIncident } from "./extract-incident.ts";
 export { FlowDetector } from "./flow-detector.ts";
 export {
   createDetector,

@@ -9,7 +9,7 @@ import { openTraffic } from "../input/open-traffic.ts";
 import { parseBlockScope, parseBlockTime } from "../respond/blocking/rules.ts";
 import { NOTIFY_CHECKS, webhooksOf } from "../respond/notify/settings.ts";
 import type { ResponseSettings } from "../respond/settings.ts";
-import { parseTableName } from "../respond/settings.ts";
+import { checkKeptPackets, parseTableName } from "../respond/settings.ts";
 import { UPSTREAM_CHECKS } from "../respond/upstream/settings.ts";
 import { tableSizes } from "../traffic/table-sizes.ts";
 
@@ -42,6 +42,7 @@ const CHECKS: { [Name in keyof DetectSettings]?: (text: string) => unknown } = {
   maxBlockTime: parseBlockTime,
   blockScope: parseBlockScope,
   retention: parseDuration,
+  keepPackets: checkKeptPackets,
   table: parseTableName,
   ...NOTIFY_CHECKS,
   ...UPSTREAM_CHECKS,

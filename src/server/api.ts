@@ -2,10 +2,11 @@
 
 import type { Block } from "../respond/blocking/block.ts";
 import type { Coverage } from "../respond/coverage.ts";
-import type { Mark } from "../respond/report.ts";
+import type { Mark, SuggestedFilter } from "../respond/report.ts";
 import type { IncidentState } from "../respond/search/query.ts";
 import type { IgnoreRule } from "../respond/silence/ignore-rules.ts";
 import type { RuleScope } from "../respond/silence/rule-scope.ts";
+import type { ListedAnnouncement } from "../respond/upstream/manage-upstream.ts";
 
 export const LIMITS = {
   urlBytes: 4 * 2 ** 20,
@@ -26,6 +27,8 @@ export interface TrafficSeries {
 export interface SourceView {
   readonly address: string;
   readonly share: number;
+  /** Its network's owner and country. */
+  readonly owner?: string;
   /** What was done about it, in words. */
   readonly outcome: string;
   /** Why it met the bar for a block. */
@@ -58,7 +61,11 @@ export interface IncidentView {
   readonly blockNote?: string;
   /** For a false alarm: the narrowest rule that would hide it, unless one in force does. */
   readonly offer?: RuleScope;
-  readonly filter?: { readonly nftables: string; readonly bpf: string };
+  readonly filter?: SuggestedFilter;
+  /** Of a stored incident: how many of its packets were kept, and the command that cuts it from a capture. */
+  readonly evidence?: { readonly packets: number; readonly command: string };
+  /** Its BGP rules, and what its detector said of them. */
+  readonly upstream?: { readonly rules: readonly ListedAnnouncement[]; readonly outcome: readonly string[] };
   readonly seenBy: readonly string[];
   readonly model: string;
 }

@@ -6,13 +6,14 @@ import { isActive } from "../respond/blocking/block.ts";
 import { rangeToBlock } from "../respond/blocking/policy.ts";
 import { PROTECTED_AS } from "../respond/blocking/protections.ts";
 import { describeService } from "../respond/blocking/service.ts";
-import { describeIncident } from "../respond/describe.ts";
+import { describeIncident, describeOwner } from "../respond/describe.ts";
 import type { IncidentReport } from "../respond/report.ts";
 import type { FoundIncident } from "../respond/search/find-incidents.ts";
 import { ignoreRules } from "../respond/silence/ignore-rules.ts";
 import { narrowestRule } from "../respond/silence/narrowest-rule.ts";
 import { isAllOf, ScopeMatcher } from "../respond/silence/rule-scope.ts";
 import type { IncidentView, SourceView } from "./api.ts";
+import { viewExtras } from "./incident-extras.ts";
 import type { Present } from "./present.ts";
 
 const SHOWN_SOURCES = 6;
@@ -28,6 +29,7 @@ function viewSource(source: IncidentSource, report: IncidentReport, present?: Pr
   const view = (outcome: string, held = false) => ({
     address,
     share,
+    owner: report.owners?.[address] && describeOwner(report.owners[address]),
     outcome,
     held,
     grounds: chosen ? source.grounds : undefined,
@@ -101,6 +103,7 @@ export function viewIncident(found: FoundIncident, present?: Present, { allSourc
     ...blockingOf(found, culprits, present),
     offer: present && offerFor(found, present),
     filter,
+    ...(present && viewExtras(found, present.store)),
     seenBy,
     model: incident.model,
   };

@@ -2,10 +2,12 @@ import { resolve } from "node:path";
 import { Readable } from "node:stream";
 import type { FastifyInstance } from "fastify";
 import * as v from "valibot";
+import { readSample } from "../respond/evidence/samples.ts";
 import { MARKS } from "../respond/report.ts";
 import { EXPORT_FORMATS, exportIncidents } from "../respond/search/export-incidents.ts";
 import { addIgnoreRule, removeIgnoreRules } from "../respond/silence/ignore-rules.ts";
 import type { Store } from "../respond/store/store.ts";
+import { listUpstream, withdrawUpstream } from "../respond/upstream/manage-upstream.ts";
 import { LIMITS, type Overview } from "./api.ts";
 import { changeMark, removeBlock, restoreBlock } from "./block-changes.ts";
 import { readOverview } from "./overview.ts";
@@ -65,6 +67,15 @@ export function addStoreRoutes(api: FastifyInstance, link: StoreLink, uploadByte
     const lines = Readable.from(exportIncidents(await requireStore(), search, format));
     return reply.type(format === "eve" ? "application/x-ndjson" : "text/csv; charset=utf-8").send(lines);
   });
+  api.get("/incident/packets", async ({ query }, reply) => {
+    const pcap = readSample(await requireStore(), parseQuery(v.object({ id: shortText }), query).id);
+    if (!pcap) throw new Refusal(404, "no packets of this incident are kept");
+    return reply.type("application/vnd.tcpdump.pcap").send(pcap);
+  });
+  route("get", "/upstream", {}, (store) => ({ rules: listUpstream(store) }));
+  route("post", "/upstream/withdraw", { subject: shortText }, (store, { subject }) =>
+    withdrawUpstream(store, [subject]),
+  );
   route("get", "/incidents", { ...SEARCH, limit }, readSearch);
   route("get", "/incident", { id: shortText }, (store, { id }) => readIncident(store, id));
   route("get", "/address", { address: shortText, limit }, (store, { address, limit }) =>

@@ -78,7 +78,13 @@ test("a host at home that goes to a listed address or name is reported, from any
     ),
     saved(
       "http.log",
-      JSON.stringify({ ...ends("10.0.0.4", "192.0.2.1", 81), method: "GET", response_body_len: 0, host: "bad.example:81", uri: "/" }),
+      JSON.stringify({
+        ...ends("10.0.0.4", "192.0.2.1", 81),
+        method: "GET",
+        response_body_len: 0,
+        host: "bad.example:81",
+        uri: "/",
+      }),
     ),
     saved("access.log", '203.0.113.9 - - [01/Jan/2026:00:00:00 +0000] "GET / HTTP/1.1" 200 5 "-" "curl"'),
   ];

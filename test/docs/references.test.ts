@@ -51,7 +51,9 @@ test("every command and flag that the manual names exists", () => {
   for (const page of PAGES) {
     const lines = page.examples.filter(({ language }) => language === "sh").flatMap(commandsOf);
     for (const text of [...lines, ...spansOf(page)]) {
-      const call = /(?:^|sudo |\| )(weir (?:(?:blocks|fleet|incidents|ignore|upstream) (?=[a-z]))?[a-z]+)([^|]*)/.exec(text);
+      const call = /(?:^|sudo |\| )(weir (?:(?:blocks|fleet|incidents|ignore|upstream) (?=[a-z]))?[a-z]+)([^|]*)/.exec(
+        text,
+      );
       if (call) expect([...commands.keys()], page.path).toContain(call[1]);
       const [known, named] = call ? [commands.get(call[1]), call[2]] : [everyFlag, text.startsWith("--") ? text : ""];
       for (const flag of flagsIn(named)) expect(known, `${page.path}: ${text}`).toContain(flag);

@@ -58,6 +58,25 @@ test("nft and tcpdump accept every suggested filter", () => {
   }
 });
 
+test("the filters of a flood in fragments select and drop those after the first, in IPv4 and IPv6", async () => {
+  server.sh("nft 'add chain inet filter early { type filter hook prerouting priority -450; }'");
+  const evidence = { profile: "host-windows", features: { fragment_share: 0.9 } };
+  for (const [type, target] of Object.entries({ udp4: server.address, udp6: server.address6 })) {
+    const filter = suggestFilter(incident({ kind: "reflection", protocol: 17, sourcePort: 53, target, evidence }));
+    server.sh(
+      `nft 'flush chain inet filter early; add rule inet filter early ${filter.nftablesFragments.replace(/drop$/, "counter drop")}'`,
+    );
+    const tcpdump = await server.start("tcpdump", "-lni", "lab", filter.bpf).says(/listening/);
+    attacker.run(
+      process.execPath,
+      "-e",
+      `dgram.createSocket("${type}").bind(53).send(Buffer.alloc(4000), 9, "${target}", () => setTimeout(process.exit, 500))`,
+    );
+    await until("three fragments", () => tcpdump.lines.length === 3, 60);
+    expect(server.sh("nft list chain inet filter early")).toContain("counter packets 2 ");
+  }
+});
+
 test("a visitor is served while the filter drops one source's flood of SYNs", async () => {
   applyFilter({ kind: "syn-flood", targetPort: undefined });
   attacker.start(

@@ -1,13 +1,13 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { Lab } from "../../bench/support/lab.ts";
+import { Lab, type Program } from "../../bench/support/lab.ts";
 import { openStore } from "../../src/respond/store/store.ts";
 import { report } from "../respond/support.ts";
 import { eventually } from "./block-lab.ts";
 
 let lab: Lab;
 let router: Lab["server"];
-let detector;
+let detector: Program;
 
 const birdc = (command) => router.run("birdc", "-s", lab.path("bird.ctl"), command).stdout;
 const routes = () => birdc("show route table all protocol weir all");
@@ -76,7 +76,9 @@ test("an operator announces and withdraws, only at home and only so many", async
   await eventually("five routes", () => routes().match(/BGP.origin/g)?.length === 5);
   expect(routes()).toMatch(/flow4 \{ dst 192.0.2.10\/32; proto 17; dport [^;]*123; sport 123; \}/);
   expect(routes()).toContain("flow4 { dst 192.0.2.10/32; proto 17; fragment is_fragment; }");
-  expect(routes()).toContain("flow6 { dst 2001:db8:2::1/128; next header 6; dport 80; tcp flags 0x2/0x2 && !0x10/0x10; }");
+  expect(routes()).toContain(
+    "flow6 { dst 2001:db8:2::1/128; next header 6; dport 80; tcp flags 0x2/0x2 && !0x10/0x10; }",
+  );
   expect(routes().match(/\(generic, 0x80060000, 0x0\)/g)).toHaveLength(2);
   expect(routes().match(/BGP.community: \(65535,666\) \(65535,65281\)/g)).toHaveLength(2);
   expect(upstream("withdraw", "ntp", "syn", "2001:db8:2::7").status).toBe(0);

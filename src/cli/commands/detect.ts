@@ -45,5 +45,11 @@ export default function define(command: Command): void {
     addMetricsFlag,
   ])
     add(command);
-  command.action(detect);
+  command
+    .option(
+      "--keep-packets <count>",
+      "keep this many of each incident's packets, payloads and all, in the store",
+      Number,
+    )
+    .action(detect);
 }

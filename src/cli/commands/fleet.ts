@@ -137,8 +137,12 @@ export default function define(command: Command): void {
     .option(...countersFlag)
     .action(detector);
   addProtectionFlags(
-    addUpstreamFlags(addResponseFlags(member("collect", "store and report the fleet's incidents, and decide its blocks"))),
-  ).option("--home <cidr>", "the networks that --upstream may announce for", collectRanges).action(collect);
+    addUpstreamFlags(
+      addResponseFlags(member("collect", "store and report the fleet's incidents, and decide its blocks")),
+    ),
+  )
+    .option("--home <cidr>", "the networks that --upstream may announce for", collectRanges)
+    .action(collect);
   addTableFlag(addProtectionFlags(member("enforce", "apply the fleet's blocks to this host's firewall")))
     .option(...countersFlag)
     .action(enforce);

@@ -17,6 +17,7 @@ import { type Marking, markIncident } from "../../respond/silence/mark-incident.
 import { scopeFlags } from "../../respond/silence/rule-scope.ts";
 import type { Store } from "../../respond/store/store.ts";
 import { addStoreFlags, type SettingFlags } from "../detect-settings.ts";
+import { defineExtract } from "../extract-command.ts";
 import { printNotice, printResult } from "../terminal.ts";
 import { repeated, wholeNumber } from "../training-flags.ts";
 import { enforceChange, useStore } from "../use-store.ts";
@@ -141,4 +142,5 @@ export default function define(command: Command): void {
     .addArgument(new Argument("<verdict>", "none takes a mark back").choices([...MARKS, "none"]))
     .option("--json", "print the mark, the lifted blocks and the offered rule as JSON")
     .action(mark);
+  defineExtract(subcommand("extract <id> [captures...]", "cut an incident's packets or flows out of its captures"));
 }

@@ -2,12 +2,19 @@ import type { Command } from "commander";
 import { InputError } from "../../core/errors.ts";
 import { jsonLine } from "../../core/json-line.ts";
 import { formatDuration } from "../../core/time.ts";
-import { DEFAULT_STORE } from "../../respond/settings.ts";
-import { openStore, type Store } from "../../respond/store/store.ts";
+import type { Store } from "../../respond/store/store.ts";
 import { type Announcement, isInForce, keyOf } from "../../respond/upstream/announcements.ts";
-import { type AnnounceOptions, announceUpstream, type ListedAnnouncement, listUpstream, upstreamApplied, withdrawUpstream } from "../../respond/upstream/manage-upstream.ts";
-import { addStoreFlags, type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import {
+  type AnnounceOptions,
+  announceUpstream,
+  type ListedAnnouncement,
+  listUpstream,
+  upstreamApplied,
+  withdrawUpstream,
+} from "../../respond/upstream/manage-upstream.ts";
+import { addStoreFlags, type SettingFlags } from "../detect-settings.ts";
 import { printNotice, printResult } from "../terminal.ts";
+import { useStore } from "../use-store.ts";
 import { formatColumns } from "../views/columns.ts";
 
 interface Flags extends SettingFlags, AnnounceOptions {
@@ -22,18 +29,21 @@ function asRow(one: ListedAnnouncement): string[] {
 }
 
 function asJson({ created, expires, withdrawn, ...rest }: ListedAnnouncement): string {
-  return jsonLine({ ...rest, created: new Date(created), expires: new Date(expires), withdrawn: withdrawn && new Date(withdrawn) });
+  return jsonLine({
+    ...rest,
+    created: new Date(created),
+    expires: new Date(expires),
+    withdrawn: withdrawn && new Date(withdrawn),
+  });
 }
 
-async function show(flags: Flags, work: (store: Store) => Promise<ListedAnnouncement[]> | ListedAnnouncement[]): Promise<void> {
-  const store = await openStore((await settingsFrom(flags)).store ?? DEFAULT_STORE);
-  try {
-    const rules = await work(store);
-    if (rules.length === 0) printNotice("No rules.");
-    else printResult(flags.json ? rules.map(asJson).join("\n") : formatColumns([HEADING, ...rules.map(asRow)]));
-  } finally {
-    store.close();
-  }
+async function show(
+  flags: Flags,
+  work: (store: Store) => Promise<ListedAnnouncement[]> | ListedAnnouncement[],
+): Promise<void> {
+  const rules = await useStore(flags, work);
+  if (rules.length === 0) printNotice("No rules.");
+  else printResult(flags.json ? rules.map(asJson).join("\n") : formatColumns([HEADING, ...rules.map(asRow)]));
 }
 
 function change(flags: Flags, edit: (store: Store) => Announcement[]): Promise<void> {

@@ -42,5 +42,12 @@ function hasFragments({ kind, protocol, evidence }: Incident): boolean {
 export function floodMatch(incident: Incident): Match {
   const { kind, target, protocol } = incident;
   const tcpFlags = protocol === Protocol.tcp ? TCP_FLAGS.get(kind) : undefined;
-  return { destination: target, protocol, tcpFlags, fragments: hasFragments(incident), ...ports(incident), ...conditions(incident) };
+  return {
+    destination: target,
+    protocol,
+    tcpFlags,
+    fragments: hasFragments(incident),
+    ...ports(incident),
+    ...conditions(incident),
+  };
 }

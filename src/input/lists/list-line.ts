@@ -15,14 +15,6 @@ const WITH_PORT = /^(?:\[(.+)\]|([^:]+))(?::\d{1,5})?$/;
 const SINKS = new Set(["0.0.0.0", "127.0.0.1", "::", "::1"]);
 const MOST_NAME_LENGTH = 253;
 
-function rangeOf(text: string): Network | undefined {
-  const slash = text.indexOf("/");
-  const address = parseAddress(slash < 0 ? text : text.slice(0, slash));
-  if (!address || slash < 0) return address && new Network(address, 128);
-  const bits = Number(/^\d{1,3}$/.exec(text.slice(slash + 1))?.[0]) + (text.includes(":") ? 0 : 96);
-  return bits <= 128 ? new Network(address, bits) : undefined;
-}
-
 /** The fewest ranges that hold the IPv4 addresses from one to another. */
 function rangesBetween(from: string, to: string): Network[] {
   const [words, end] = [parseAddress(from), parseAddress(to)];
@@ -46,13 +38,13 @@ function nameOf(text: string): string | undefined {
 
 /** A URL with a path is a `page`: it says nothing of the rest of its site, which may be a shared one. */
 function readCell(cell: string): Entry[] | "page" {
-  const whole = rangeOf(cell);
+  const whole = Network.tryParse(cell);
   if (whole) return [whole];
   const span = SPAN.exec(cell);
   if (span) return rangesBetween(span[1], span[2]);
   const [, place, path] = /^(?:[a-z]+:\/\/)?([^/?]*)(.*)$/i.exec(cell) ?? [];
   const [, bracketed, host = bracketed] = WITH_PORT.exec(place) ?? [];
-  const entry = host && (rangeOf(host) ?? nameOf(host));
+  const entry = host && (Network.tryParse(host) ?? nameOf(host));
   // What follows an address may be a mistyped prefix length.
   if (!entry || (typeof entry !== "string" && /^\/[\d.]*$/.test(path) && cell.startsWith(place))) return [];
   return path.length > 1 ? "page" : [entry];
@@ -65,7 +57,7 @@ function readCell(cell: string): Entry[] | "page" {
 export function readListLine(given: string): Entry[] | "page" | undefined {
   const line = given.trim();
   if (line === "" || COMMENT.test(line)) return [];
-  const plain = /^[\d./]+$/.test(line) ? rangeOf(line) : NAME.test(line) && nameOf(line);
+  const plain = /^[\d./]+$/.test(line) ? Network.tryParse(line) : NAME.test(line) && nameOf(line);
   if (plain) return [plain];
   const cells = line
     .replace(TRAILING_COMMENT, "")

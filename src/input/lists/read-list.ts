@@ -29,7 +29,7 @@ function isLocal(entry: Entry): boolean {
   const { prefixBits, words } = entry;
   // A server's own log has it for the server.
   if (prefixBits > NARROWEST_LOCAL) return prefixBits === 128 && words[3] === 0 && `${entry}` === "0.0.0.0";
-  return LOCAL.some((range) => prefixBits <= range.prefixBits && entry.contains(range.words));
+  return LOCAL.some((range) => entry.covers(range));
 }
 
 /** Calls `onEntry` with each range and name of a list, and tells of the lines that it leaves out. It never holds up a live run. */

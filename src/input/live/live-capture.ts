@@ -75,7 +75,7 @@ export class LiveCapture {
     onPacket: (packet: Packet) => void,
     private readonly options: LiveCaptureOptions = {},
   ) {
-    this.parser = new CaptureParser(onPacket, { name: `the capture on ${source.interface}` });
+    this.parser = new CaptureParser(onPacket, { name: `the capture on ${source.interface}`, onFrame: options.onFrame });
   }
 
   get summary(): LiveSummary {

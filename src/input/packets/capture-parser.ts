@@ -1,4 +1,4 @@
-import type { RunOptions } from "../../core/run-options.ts";
+import type { ReadOptions } from "../read-options.ts";
 import { FileParser } from "./file-parser.ts";
 import { FrameSink } from "./frame-sink.ts";
 import type { Packet } from "./packet.ts";
@@ -14,9 +14,9 @@ export class CaptureParser {
 
   constructor(
     onPacket: (packet: Packet) => void,
-    private readonly options: Pick<RunOptions, "onNotice"> & { name?: string } = {},
+    private readonly options: Pick<ReadOptions, "onNotice" | "onFrame"> & { name?: string } = {},
   ) {
-    this.sink = new FrameSink(onPacket);
+    this.sink = new FrameSink(onPacket, options.onFrame);
     this.file = this.nextFile();
   }
 

@@ -13,6 +13,13 @@ interface Views {
   readonly view: DataView;
 }
 
+/** A frame as it was captured. Its bytes are valid only during the call that gives it. */
+export interface Frame {
+  readonly linkType: number;
+  readonly bytes: Uint8Array;
+  readonly wireLength: number;
+}
+
 /** Turns each frame that a container finds into a packet or a counted skip. */
 export class FrameSink {
   /** The container sets its time before each call of `frame`. */
@@ -37,7 +44,10 @@ export class FrameSink {
   private start = Number.POSITIVE_INFINITY;
   private end = Number.NEGATIVE_INFINITY;
 
-  constructor(private readonly onPacket: (packet: Packet) => void) {}
+  constructor(
+    private readonly onPacket: (packet: Packet) => void,
+    private readonly onFrame?: (packet: Packet, frame: Frame) => void,
+  ) {}
 
   /** Sets the bytes that the offsets of the next frames refer to. */
   lookAt(bytes: Uint8Array): DataView {
@@ -87,6 +97,7 @@ export class FrameSink {
     this.bytes += packet.ipLength;
     if (time < this.start) this.start = time;
     if (time > this.end) this.end = time;
+    this.onFrame?.(packet, { linkType, bytes: packet.bytes.subarray(at, end), wireLength: wireEnd - at });
     this.onPacket(packet);
   }
 

@@ -26,3 +26,11 @@ export function nftablesFilter(match: Match, name: string): string {
     .filter(Boolean)
     .join(" ");
 }
+
+/** The kernel joins fragments before the other rule sees them, but a flood of them can fill the memory that it has for that. */
+export function nftablesFragmentFilter({ destination, protocol }: Match): string {
+  const name = Protocol[protocol] ?? protocol;
+  return destination.includes(":")
+    ? `ip6 daddr ${destination} frag nexthdr ${name} frag frag-off != 0 drop`
+    : `ip daddr ${destination} ip protocol ${name} ip frag-off & 0x1fff != 0 drop`;
+}

@@ -3,6 +3,7 @@ import { MARKS, type Mark } from "../report.ts";
 import { oneOf, parseCriterion } from "../search/criteria.ts";
 import { getIncident } from "../search/find-incidents.ts";
 import type { Store } from "../store/store.ts";
+import { withdrawUpstream } from "../upstream/manage-upstream.ts";
 import { narrowestRule } from "./narrowest-rule.ts";
 import type { RuleScope } from "./rule-scope.ts";
 
@@ -22,6 +23,7 @@ export function markIncident(store: Store, id: string, verdict: Mark | "none"): 
   // First, so that a running detector puts no block in place of those that are lifted.
   store.index.setMark(incident.id, mark === "none" ? undefined : mark);
   if (mark !== "false-alarm") return { id: incident.id, mark, lifted: [] };
+  withdrawUpstream(store, [incident.id]);
   const now = Date.now();
   // Those lifted before count too, since that may not have reached the firewall.
   const blocks = store.blocksFrom(incident.id).filter(({ expires }) => expires > now);

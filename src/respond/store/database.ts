@@ -59,6 +59,8 @@ const MIGRATIONS = [
   `CREATE TABLE upstream (
      incident_id TEXT NOT NULL, rule TEXT NOT NULL, ends INTEGER NOT NULL, announcement TEXT NOT NULL,
      PRIMARY KEY (incident_id, rule)) WITHOUT ROWID;`,
+  `CREATE TABLE samples (incident_id TEXT NOT NULL UNIQUE, packets INTEGER NOT NULL, bytes INTEGER NOT NULL, pcap TEXT NOT NULL);
+   CREATE TRIGGER forget_sample AFTER DELETE ON incidents BEGIN DELETE FROM samples WHERE incident_id = old.id; END;`,
 ];
 
 const IN_MEMORY = "in memory";

@@ -9,6 +9,8 @@ import type { DetectorStatus, Store } from "./store.ts";
 const FLUSH_MS = 1000;
 const PRUNE_MS = 600_000;
 const MOST_UNSAVED_INCIDENTS = 2000;
+/** Their names are stored with each incident. */
+const MOST_FILES = 20;
 const TRAFFIC_BATCH = 3600;
 const MOST_UNSAVED_SECONDS = 86_400;
 const FATES = {
@@ -19,6 +21,7 @@ const HEARTBEAT_LIMIT_MS = 15_000;
 
 export interface RecorderOptions extends RunOptions {
   readonly input: string;
+  readonly files?: readonly string[];
   readonly retentionSeconds: number;
   /** Given for live traffic, so that other processes can tell that it is being watched. */
   readonly status?: () => Omit<DetectorStatus, "input" | "pid" | "updated" | "stopped">;
@@ -64,7 +67,12 @@ export class Recorder implements ReportSink {
 
   write(report: IncidentReport): void {
     const { id } = report.incident;
-    const stored = { ...report, seenBy: report.seenBy ?? [this.options.input] };
+    const { input, files } = this.options;
+    const stored = {
+      ...report,
+      seenBy: report.seenBy ?? [input],
+      ...(files && files.length <= MOST_FILES && { files }),
+    };
     if (this.incidents.size < MOST_UNSAVED_INCIDENTS || this.incidents.has(id)) this.incidents.set(id, stored);
     else this.lost++;
     this.flush();

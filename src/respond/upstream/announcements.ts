@@ -24,7 +24,8 @@ const Announcement = v.object({
 export type Announcement = Shape<typeof Announcement>;
 
 export const keyOf = ({ rule }: Pick<Announcement, "rule">): string => describeTraffic(rule);
-export const isInForce = ({ withdrawn, expires }: Announcement): boolean => withdrawn === undefined && expires > Date.now();
+export const isInForce = ({ withdrawn, expires }: Announcement): boolean =>
+  withdrawn === undefined && expires > Date.now();
 
 /** Oldest first, with those that have ended. */
 export function readAnnouncements({ database }: Store, incidentId?: string): Announcement[] {
@@ -61,7 +62,9 @@ export function addAnnouncements(
       return { rule, origin, incidentId, created: standing?.created ?? Date.now(), expires };
     });
     if (new Set([...known.filter(isInForce), ...added].map(keyOf)).size > most) {
-      throw new InputError(`that would pass the limit of ${countOf(most, "rule")}; withdraw one, or raise upstream-max`);
+      throw new InputError(
+        `that would pass the limit of ${countOf(most, "rule")}; withdraw one, or raise upstream-max`,
+      );
     }
     saveAnnouncements(store, added);
     return added;

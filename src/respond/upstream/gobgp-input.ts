@@ -25,7 +25,10 @@ export function gobgpConfiguration(settings: UpstreamSettings): object {
   if (bgpPeer.length === 0 || bgpAs === undefined || bgpPeerAs === undefined) {
     throw new InputError("--upstream needs a router to tell; set --bgp-peer, --bgp-as and --bgp-peer-as");
   }
-  const onlyOwn = { conditions: { "bgp-conditions": { "route-type": "local" } }, actions: { "route-disposition": "accept-route" } };
+  const onlyOwn = {
+    conditions: { "bgp-conditions": { "route-type": "local" } },
+    actions: { "route-disposition": "accept-route" },
+  };
   return {
     global: {
       config: { as: parseAs(bgpAs), "router-id": bgpRouterId ?? ownAddress(), port: -1 },
@@ -55,10 +58,22 @@ export function gobgpArguments(verb: "add" | "del", rule: UpstreamRule, settings
     return ["global", "rib", "-a", `ipv${version}`, verb, prefix, ...attributes];
   }
   const { protocol, sourcePorts, destinationPorts, exceptDestinationPorts: except, tcpFlags, bitsPerSecond } = rule;
-  const anyOf = (field: string, ports?: readonly number[]): string[] => (ports ? [field, ...ports.map((port) => `==${port}`)] : []);
+  const anyOf = (field: string, ports?: readonly number[]): string[] =>
+    ports ? [field, ...ports.map((port) => `==${port}`)] : [];
   const flag = (bit: TcpFlag, letter: string): string => `${(tcpFlags ?? 0) & bit ? "=" : "!="}${letter}`;
   return [
-    ...["global", "rib", "-a", `ipv${version}-flowspec`, verb, "match", "destination", prefix, "protocol", `==${protocol}`],
+    ...[
+      "global",
+      "rib",
+      "-a",
+      `ipv${version}-flowspec`,
+      verb,
+      "match",
+      "destination",
+      prefix,
+      "protocol",
+      `==${protocol}`,
+    ],
     ...anyOf("source-port", sourcePorts),
     ...anyOf("destination-port", destinationPorts),
     ...(except && !destinationPorts ? ["destination-port", except.map((port) => `!=${port}`).join("&")] : []),

@@ -60,7 +60,12 @@ export function flowspecFor(incident: Incident, limit: number): UpstreamRule[] {
   if (!match) throw new InputError(`FlowSpec cannot tell ${incident.kind} from ordinary traffic; block its sources`);
   const { destination, protocol, sourcePorts, destinationPorts, exceptDestinationPorts, tcpFlags } = match;
   const isReflected = protocol === Protocol.udp && sourcePorts !== undefined && !match.perSource;
-  const common = { type: "flowspec", destination, protocol, bitsPerSecond: isReflected ? 0 : Math.round(limit) } as const;
+  const common = {
+    type: "flowspec",
+    destination,
+    protocol,
+    bitsPerSecond: isReflected ? 0 : Math.round(limit),
+  } as const;
   return [
     { ...common, sourcePorts, destinationPorts, exceptDestinationPorts, tcpFlags },
     ...(match.fragments && (sourcePorts ?? destinationPorts) ? [{ ...common, laterFragments: true }] : []),
@@ -69,10 +74,11 @@ export function flowspecFor(incident: Incident, limit: number): UpstreamRule[] {
 
 /** Why the rule may not be announced. */
 export function objectionTo(rule: UpstreamRule, home: readonly string[]): string | undefined {
-  const { words, prefixBits } = Network.parse(rule.destination);
-  if (!home.map(Network.parse).some((network) => network.prefixBits <= prefixBits && network.contains(words))) {
+  const destination = Network.parse(rule.destination);
+  if (!home.some((range) => Network.parse(range).covers(destination))) {
     return `${rule.destination} is not within the home networks`;
   }
-  if (rule.type === "blackhole" && prefixBits < 128) return `a blackhole is for one address, not ${rule.destination}`;
+  if (rule.type === "blackhole" && destination.prefixBits < 128)
+    return `a blackhole is for one address, not ${rule.destination}`;
   return undefined;
 }

@@ -74,7 +74,8 @@ function requiring(holds: (text: string) => unknown, what: string): (text: strin
   };
 }
 
-const isCommunity = (text: string): boolean => /^\d+:\d+$/.test(text) && text.split(":").every((half) => +half < 65_536);
+const isCommunity = (text: string): boolean =>
+  /^\d+:\d+$/.test(text) && text.split(":").every((half) => +half < 65_536);
 
 export const UPSTREAM_CHECKS = {
   upstream: parseUpstreamMode,

@@ -8,9 +8,22 @@ import { kindOf } from "../../detectors/list.ts";
 import type { Incident } from "../../incidents/incident.ts";
 import type { Store } from "../store/store.ts";
 import { Trouble } from "../trouble.ts";
-import { type Announcement, addAnnouncements, isInForce, keyOf, readAnnouncements, runningSpeaker } from "./announcements.ts";
+import {
+  type Announcement,
+  addAnnouncements,
+  isInForce,
+  keyOf,
+  readAnnouncements,
+  runningSpeaker,
+} from "./announcements.ts";
 import { describeRule, flowspecFor, objectionTo, type UpstreamRule } from "./rule.ts";
-import { parseBitRate, parseMostRules, parseUpstreamTime, UPSTREAM_DEFAULTS, type UpstreamSettings } from "./settings.ts";
+import {
+  parseBitRate,
+  parseMostRules,
+  parseUpstreamTime,
+  UPSTREAM_DEFAULTS,
+  type UpstreamSettings,
+} from "./settings.ts";
 import { Speaker } from "./speaker.ts";
 import type { UpstreamStatus } from "./status.ts";
 
@@ -38,8 +51,10 @@ export class Upstream {
     private readonly run: RunOptions,
   ) {
     const { home = [] } = settings;
-    if (home.length === 0) throw new InputError("--upstream announces only for your own addresses; name them with --home");
-    if (home.some((range) => /\/0+$/.test(range.trim()))) throw new InputError("--upstream needs a --home narrower than /0");
+    if (home.length === 0)
+      throw new InputError("--upstream announces only for your own addresses; name them with --home");
+    if (home.some((range) => /\/0+$/.test(range.trim())))
+      throw new InputError("--upstream needs a --home narrower than /0");
     const other = runningSpeaker(store);
     if (other && other.pid !== process.pid) {
       throw new InputError(`process ${other.pid} already speaks BGP for ${store.database.path}; stop it first`);

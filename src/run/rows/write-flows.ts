@@ -122,9 +122,18 @@ function warnOfIdleRules({ rules, counts }: Labeller, { onNotice }: RunOptions):
  * Writes a row for each flow, host window or message of captures, logs or an interface. Aborting `signal` ends the input
  * of an interface or of standard input, and the open flows are written; on files it abandons the run.
  */
-export async function writeFlows(
+export function writeFlows(
   from: readonly string[] | LiveSource,
   options: WriteFlowsOptions = {},
+): Promise<FlowsSummary> {
+  return writeChosenFlows(from, options);
+}
+
+/** With `only`, the rows are of the traffic that it lets into the sink, and it is a fault if there are none. */
+export async function writeChosenFlows(
+  from: readonly string[] | LiveSource,
+  options: WriteFlowsOptions,
+  only?: { narrow(sink: TrafficSink): TrafficSink; readonly nothing: Error },
 ): Promise<FlowsSummary> {
   const { labels, profile = "weir" } = options;
   const labeller = labels === undefined ? undefined : await loadLabeller(labels, options);
@@ -138,10 +147,12 @@ export async function writeFlows(
   const helpers = input.live ? 0 : await countHelpers(paths, options);
   const summary = await writeRows(options, columns, async (writer) => {
     const source = open(writer, helpers);
-    const read = await input.feed(input.live ? promptly(source) : source, {
+    const read = await input.feed(input.live ? promptly(source) : (only?.narrow(source) ?? source), {
       afterChunk: () => source.flush(input.live),
     });
-    return { profile, ...read, ...(await source.finish()) };
+    const counts = await source.finish();
+    if (only && counts.rows === 0) throw only.nothing;
+    return { profile, ...read, ...counts };
   });
   if (labeller) warnOfIdleRules(labeller, options);
   return { ...summary, labels: labeller?.rowsByLabel() };

@@ -8,6 +8,7 @@ import { Card, Empty, Fault, More } from "./parts.tsx";
 import { goTo, type Place } from "./place.ts";
 import { usePointed, useSteadyRows } from "./steady.ts";
 import { UnblockButton } from "./unblock-button.tsx";
+import { UpstreamCard } from "./upstream.tsx";
 
 /** No row moves while the pointer is on the list, unless the operator has just removed its block. */
 export function BlockList({ blocks }: { blocks: readonly BlockView[] }) {
@@ -50,37 +51,40 @@ export function BlocksView({ query }: Place) {
   if (!answer) return <Fault lead="No blocks" fault={fault} />;
   const { blocks, count } = answer;
   return (
-    <Card
-      title="Blocks in force"
-      note={formatCount(count)}
-      tools={
-        <input
-          type="search"
-          aria-label="Search blocks"
-          placeholder="Address, range or reason"
-          maxLength={255}
-          value={search}
-          onInput={({ currentTarget: { value } }) =>
-            goTo("blocks", { search: value || undefined }, { replace: search !== "" })
-          }
+    <>
+      <Card
+        title="Blocks in force"
+        note={formatCount(count)}
+        tools={
+          <input
+            type="search"
+            aria-label="Search blocks"
+            placeholder="Address, range or reason"
+            maxLength={255}
+            value={search}
+            onInput={({ currentTarget: { value } }) =>
+              goTo("blocks", { search: value || undefined }, { replace: search !== "" })
+            }
+          />
+        }
+      >
+        {count === 0 && (
+          <Empty title={search ? "No block matches" : "No blocks"}>
+            {!search && (
+              <span>
+                They come from <code>weir detect --block</code> and <code>weir blocks add</code>.
+              </span>
+            )}
+          </Empty>
+        )}
+        {count > 0 && <BlockList key={stale} blocks={blocks} />}
+        <More
+          shown={blocks.length}
+          count={count}
+          onLimit={(limit) => goTo("blocks", { ...query, limit }, { replace: true })}
         />
-      }
-    >
-      {count === 0 && (
-        <Empty title={search ? "No block matches" : "No blocks"}>
-          {!search && (
-            <span>
-              They come from <code>weir detect --block</code> and <code>weir blocks add</code>.
-            </span>
-          )}
-        </Empty>
-      )}
-      {count > 0 && <BlockList key={stale} blocks={blocks} />}
-      <More
-        shown={blocks.length}
-        count={count}
-        onLimit={(limit) => goTo("blocks", { ...query, limit }, { replace: true })}
-      />
-    </Card>
+      </Card>
+      <UpstreamCard />
+    </>
   );
 }

@@ -2,11 +2,13 @@ import { useContext } from "preact/hooks";
 import { countOf } from "../../core/format-count.ts";
 import type { IncidentView, SourceView } from "../api.ts";
 import { Changes } from "./changes.ts";
+import { Evidence } from "./evidence.tsx";
 import { momentOf, percentOf } from "./format.ts";
 import { Address, incidentLink } from "./links.tsx";
 import { Badge, Meter, Reasons, Snippet } from "./parts.tsx";
 import { useHeld, usePointed, useSteadyRows } from "./steady.ts";
 import { UnblockButton } from "./unblock-button.tsx";
+import { IncidentUpstream } from "./upstream.tsx";
 import { Verdict } from "./verdict.tsx";
 
 export function IncidentBadges({ incident: { state, blocking, mark } }: { incident: IncidentView }) {
@@ -22,7 +24,7 @@ export function IncidentBadges({ incident: { state, blocking, mark } }: { incide
   );
 }
 
-function Source({ source: { address, share, outcome, grounds, blockedAs } }: { source: SourceView }) {
+function Source({ source: { address, share, owner, outcome, grounds, blockedAs } }: { source: SourceView }) {
   return (
     <li>
       <Address range={address} />
@@ -30,6 +32,7 @@ function Source({ source: { address, share, outcome, grounds, blockedAs } }: { s
         <Meter share={share} /> {percentOf(share)}
       </span>
       <span class="outcome">
+        {owner && `${owner}. `}
         {grounds ? `${outcome}: ${grounds}` : outcome}
         {blockedAs && <UnblockButton address={blockedAs} named={blockedAs !== address} />}
       </span>
@@ -84,6 +87,7 @@ export function IncidentDetail({ incident, alone = false }: { incident: Incident
             Suggested filter <small>Weir never applies it</small>
           </h4>
           <Snippet label="nftables" text={filter.nftables} />
+          {filter.nftablesFragments && <Snippet label="Fragments" text={filter.nftablesFragments} />}
           <Snippet label="BPF" text={filter.bpf} />
         </>
       )}
@@ -101,6 +105,8 @@ export function IncidentDetail({ incident, alone = false }: { incident: Incident
           />
         ))}
       </ul>
+      <IncidentUpstream incident={incident} />
+      <Evidence key={id} incident={incident} />
     </article>
   );
 }
