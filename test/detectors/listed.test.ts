@@ -108,7 +108,7 @@ test.each([
   const capture = writeCapture(scratch("attack.pcap"), traffic(textbook[kind](), "192.0.2.10"));
   const everyone = Array.from({ length: 223 }, (_, n) => `${n + 1}.0.0.0/8`);
   const { reports } = await detectIncidents([capture], {
-    intel: [saved("all", ...everyone, "10.0.0.0/9", "10.128.0.0/9")],
+    intel: [saved("all", ...everyone, "100.128.0.0/9")],
   });
   const kinds = reports.map(({ incident }) => incident.kind);
   expect(new Set(kinds)).toEqual(new Set([kind, "listed"]));

@@ -12,7 +12,7 @@ const scan = traffic(textbook["port-scan"](SCANNER), TARGET);
 const attacks = {
   "port-scan": scan,
   reflection: traffic(textbook.reflection(), TARGET, { seconds: 3 }),
-  "password-guessing": traffic(textbook["password-guessing"](), TARGET, { seed: 5 }),
+  "http-flood": traffic(textbook["http-flood"]("203.0.113.7"), TARGET, { seconds: 3 }),
 };
 let reports = [];
 
@@ -34,7 +34,7 @@ beforeAll(async () => {
 test.each([
   ["port-scan", "pcap"],
   ["reflection", "pcapng"],
-  ["password-guessing", "pcap.gz"],
+  ["http-flood", "pcap.gz"],
 ])("of three attacks on one host, exactly the frames of the %s are cut, as %s", async (kind, ending) => {
   const output = scratch(`${kind}.${ending}`);
   const { packets } = await extractIncident(reportOf(kind), { inputs: [scratch("all.pcap")], output });
@@ -75,7 +75,7 @@ test("flows are cut from a capture and from a log, and a log gives no packets", 
   );
   for (const input of ["all.pcap", "conn.log"]) {
     await extractIncident(reportOf("port-scan"), { inputs: [scratch(input)], output: scratch("flows.jsonl") });
-    expect(jsonLines(readFileSync(scratch("flows.jsonl"), "utf8")).map(({ src_ip }) => src_ip)).toEqual(
+    expect(jsonLines(readFileSync(scratch("flows.jsonl"), "utf8")).map((row) => row["Src IP"])).toEqual(
       Array(scan.length / 2).fill(SCANNER),
     );
   }

@@ -1,8 +1,13 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Lab, type Program } from "../../bench/support/lab.ts";
+import { weirCommand } from "../../bench/support/measure.ts";
+import { ZEEK_HEADER, zeekLine } from "../../generator/record-writers.ts";
 import { openStore } from "../../src/respond/store/store.ts";
 import { report } from "../respond/support.ts";
+import { exported } from "../support/records.ts";
+import { textbook, traffic } from "../support/traffic.ts";
+import { jsonLines } from "../support/weir.ts";
 import { eventually } from "./block-lab.ts";
 
 let lab: Lab;
@@ -16,7 +21,8 @@ const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, "u
 const nameOf = (pid) => readFileSync(`/proc/${pid}/comm`, "utf8").trim();
 
 async function startDetector() {
-  detector = await lab.server.watch("--config", lab.path("weir.toml"));
+  detector = lab.server.start(...weirCommand("detect", "--json", "--config", lab.path("weir.toml")));
+  await eventually("the log", () => detector.stderr.includes("Following"));
   await eventually("the session", () => /BGP session with 198.51.100.2 is up/.test(detector.stderr));
 }
 
@@ -34,29 +40,30 @@ beforeAll(async () => {
   router.start("bird", "-f", "-c", lab.path("bird.conf"), "-s", lab.path("bird.ctl"));
   writeFileSync(
     lab.path("weir.toml"),
-    `interface = "lab"\nstore = "weir.db"\nhome = ["198.51.100.1", "192.0.2.0/24", "2001:db8:2::/48"]
+    `follow = "conn.log"\ndelay = "3s"\nstore = "weir.db"\nhome = ["192.0.2.0/24", "2001:db8:2::/48"]
      upstream = "flowspec"\nupstream-above = "500k"\nupstream-time = "15s"\nupstream-max = 5
      bgp-peer = "${router.address}"\nbgp-as = 64501\nbgp-peer-as = 64500`,
   );
+  writeFileSync(lab.path("conn.log"), ZEEK_HEADER);
   await startDetector();
 });
 afterAll(() => lab?.close());
 
 test("a flood's rule reaches the router, and leaves when its time is up", async () => {
-  const flood = `const socket = dgram.createSocket("udp4");
-    setInterval(() => { for (let n = 0; n < 30; n++) socket.send(Buffer.alloc(1024), 9999, "${lab.server.address}"); }, 10);
-    setTimeout(process.exit, 60_000);`;
   expect(routes()).not.toContain("BGP.");
-  const attacker = lab.addClient(66).start(process.execPath, "-e", flood);
-  await eventually("the rule", () => routes().includes("flow4 { dst 198.51.100.1/32; proto 17; dport 9999; }"));
-  // 10 Mbit/s in bytes, as a float.
-  expect(routes()).toContain("(generic, 0x80060000, 0x49989680)");
-  await attacker.stop();
-  const rule = "FlowSpec: hold UDP to 198.51.100.1 port 9999 to 10 Mbit/s";
-  expect(detector.records.flatMap(({ alert }) => alert.metadata.upstream)).toContain(rule);
+  // Its sources are forged, so it exists only in a log. The second target is not at home.
+  for (const target of ["192.0.2.20", "203.0.113.20"]) {
+    const flood = traffic(textbook.reflection(1900), target, { seconds: 3 });
+    appendFileSync(lab.path("conn.log"), exported(flood, "zeek", Math.floor(Date.now() / 1000)).map(zeekLine).join(""));
+  }
+  await eventually("the rule", () => routes().includes("flow4 { dst 192.0.2.20/32; proto 17; sport 1900; }"));
+  expect(routes()).not.toContain("203.0.113.20");
+  const rule = "FlowSpec: discard UDP from port 1900 to 192.0.2.20";
+  await eventually("its record", () => detector.records.some(({ alert }) => alert.metadata.upstream?.includes(rule)));
   await eventually("the rule to leave", () => !routes().includes("BGP."));
   expect(birdc("show protocols weir")).toContain("Established");
-  expect(JSON.parse(upstream("list", "--all", "--json").stdout)).toMatchObject({ state: "expired", description: rule });
+  const listed = jsonLines(upstream("list", "--all", "--json").stdout);
+  expect(listed).toContainEqual(expect.objectContaining({ state: "expired", description: rule }));
 });
 
 test("an operator announces and withdraws, only at home and only so many", async () => {
@@ -80,8 +87,11 @@ test("an operator announces and withdraws, only at home and only so many", async
     "flow6 { dst 2001:db8:2::1/128; next header 6; dport 80; tcp flags 0x2/0x2 && !0x10/0x10; }",
   );
   expect(routes().match(/\(generic, 0x80060000, 0x0\)/g)).toHaveLength(2);
+  // 10 Mbit/s in bytes, as a float.
+  expect(routes()).toContain("(generic, 0x80060000, 0x49989680)");
   expect(routes().match(/BGP.community: \(65535,666\) \(65535,65281\)/g)).toHaveLength(2);
-  expect(upstream("withdraw", "ntp", "syn", "2001:db8:2::7").status).toBe(0);
+  expect(upstream("withdraw", "syn", "2001:db8:2::7").status).toBe(0);
+  expect(lab.server.weir("incidents", "mark", "ntp", "false-alarm", "--store", lab.path("weir.db")).status).toBe(0);
   await eventually("one route", () => routes().match(/BGP.origin/g)?.length === 1);
   expect(routes()).toContain("192.0.2.7/32");
 });
