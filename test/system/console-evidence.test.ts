@@ -11,11 +11,22 @@ const scratch = scratchFolder();
 test("an incident's page names owners, offers its packets, and withdraws its rule", async () => {
   const flags = ["--store", scratch("weir.db")];
   const geoip = ["--geoip", `${ROOT}/test/respond/fixtures/asn.mmdb`];
-  const { stdout } = weir(["detect", `${ROOT}/samples/office.pcap.gz`, "--json", "--keep-packets", "50", ...geoip, ...flags]);
+  const { stdout } = weir([
+    "detect",
+    `${ROOT}/samples/office.pcap.gz`,
+    "--json",
+    "--keep-packets",
+    "50",
+    ...geoip,
+    ...flags,
+  ]);
   const [id] = jsonLines(stdout)[0].alert.metadata.incident_id;
   const store = await openStore(scratch("weir.db"));
   const terms = { origin: "manual", incidentId: id, expires: Date.now() + 3_600_000 };
-  addAnnouncements(store, [{ type: "blackhole", destination: "192.0.2.10" }], terms, { home: ["192.0.2.0/24"], most: 1 });
+  addAnnouncements(store, [{ type: "blackhole", destination: "192.0.2.10" }], terms, {
+    home: ["192.0.2.0/24"],
+    most: 1,
+  });
   store.close();
   const [server, browser] = await Promise.all([serve(flags), launchChromium()]);
   onTestFinished(() => Promise.all([server.child.kill(), browser.close()]));
@@ -25,7 +36,6 @@ test("an incident's page names owners, offers its packets, and withdraws its rul
   await page.getByText("Waiting for a BGP session").waitFor();
   await page.getByRole("link", { name: "Blackhole: discard all traffic to 192.0.2.10" }).click();
   await page.getByText("AS64496 Example Networks").waitFor();
-  await page.screenshot({ path: "/tmp/w19b/shot.png", fullPage: true });
   const downloading = page.waitForEvent("download");
   await page.getByRole("button", { name: "Download 50 packets" }).click();
   const [sample, whole] = [readFileSync(await (await downloading).path()), scratch("whole.pcap")];

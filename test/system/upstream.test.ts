@@ -22,8 +22,8 @@ const nameOf = (pid) => readFileSync(`/proc/${pid}/comm`, "utf8").trim();
 
 async function startDetector() {
   detector = lab.server.start(...weirCommand("detect", "--json", "--config", lab.path("weir.toml")));
-  await eventually("the log", () => detector.stderr.includes("Following"));
-  await eventually("the session", () => /BGP session with 198.51.100.2 is up/.test(detector.stderr));
+  await eventually("the session", () => /BGP session|weir: /.test(detector.stderr));
+  expect(detector.stderr).toContain("The BGP session with 198.51.100.2 is up.");
 }
 
 beforeAll(async () => {
@@ -41,7 +41,7 @@ beforeAll(async () => {
   writeFileSync(
     lab.path("weir.toml"),
     `follow = "conn.log"\ndelay = "3s"\nstore = "weir.db"\nhome = ["192.0.2.0/24", "2001:db8:2::/48"]
-     upstream = "flowspec"\nupstream-above = "500k"\nupstream-time = "15s"\nupstream-max = 5
+     upstream = "flowspec"\nupstream-above = "500k"\nupstream-time = "30s"\nupstream-max = 5
      bgp-peer = "${router.address}"\nbgp-as = 64501\nbgp-peer-as = 64500`,
   );
   writeFileSync(lab.path("conn.log"), ZEEK_HEADER);
@@ -54,7 +54,12 @@ test("a flood's rule reaches the router, and leaves when its time is up", async 
   // Its sources are forged, so it exists only in a log. The second target is not at home.
   for (const target of ["192.0.2.20", "203.0.113.20"]) {
     const flood = traffic(textbook.reflection(1900), target, { seconds: 3 });
-    appendFileSync(lab.path("conn.log"), exported(flood, "zeek", Math.floor(Date.now() / 1000)).map(zeekLine).join(""));
+    appendFileSync(
+      lab.path("conn.log"),
+      exported(flood, "zeek", Math.floor(Date.now() / 1000))
+        .map(zeekLine)
+        .join(""),
+    );
   }
   await eventually("the rule", () => routes().includes("flow4 { dst 192.0.2.20/32; proto 17; sport 1900; }"));
   expect(routes()).not.toContain("203.0.113.20");
@@ -77,7 +82,7 @@ test("an operator announces and withdraws, only at home and only so many", async
   const announce = (...args) => upstream("announce", ...args, "--for", "1h");
   expect(announce("203.0.113.1", "--blackhole").stderr).toContain("not within the home networks");
   for (const args of [["ntp"], ["syn"], ["192.0.2.7", "--blackhole"], ["2001:db8:2::7", "--blackhole"]]) {
-    expect(announce(...args)).toMatchObject({ status: 0, stdout: expect.stringContaining("announced") });
+    expect(announce(...args)).toMatchObject({ stderr: "", stdout: expect.stringContaining("announced") });
   }
   expect(announce("192.0.2.8", "--blackhole").stderr).toContain("limit of 5 rules");
   await eventually("five routes", () => routes().match(/BGP.origin/g)?.length === 5);

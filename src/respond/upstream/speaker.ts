@@ -12,8 +12,10 @@ import type { UpstreamRule } from "./rule.ts";
 import type { UpstreamSettings } from "./settings.ts";
 
 const SILENCE_SECONDS = 30;
-const COMMAND_MS = 10_000;
-const START_MS = 25_000;
+/** With a socket for its input, as Node gives it, bash would otherwise run the user's .bashrc. */
+const SCRIPT = ["--norc", "-c"];
+const COMMAND_MS = 20_000;
+const START_MS = 90_000;
 
 /**
  * BGP has no expiry, but a router drops all that a session brought when it ends. So gobgpd lives only while Weir keeps
@@ -44,13 +46,13 @@ export class Speaker {
 
   static async start(settings: UpstreamSettings, run: RunOptions): Promise<Speaker> {
     const configuration = JSON.stringify(gobgpConfiguration(settings));
-    await runProgram("bash", ["-c", "type gobgpd gobgp setpriv"]).catch(() => {
+    await runProgram("bash", [...SCRIPT, "type gobgpd gobgp setpriv"]).catch(() => {
       throw new InputError("--upstream needs gobgpd, gobgp, bash and setpriv; on Debian, install the package gobgpd");
     });
     const folder = await mkdtemp(join(tmpdir(), "weir-bgp-"));
     await writeFile(join(folder, "config.json"), configuration);
     // In a group of its own, so that Ctrl-C is Weir's to handle.
-    const speaker = new Speaker(spawn("bash", ["-c", GUARD, folder], { detached: true }), folder, settings, run);
+    const speaker = new Speaker(spawn("bash", [...SCRIPT, GUARD, folder], { detached: true }), folder, settings, run);
     const beats = setInterval(() => speaker.keepAlive(), 200);
     const { signal } = speaker.configured;
     await Promise.race([once(signal, "abort"), once(AbortSignal.timeout(START_MS), "abort"), speaker.ended]);

@@ -96,7 +96,8 @@ export class Upstream {
     const { id, state } = incident;
     const earlier = this.outcomes.get(id);
     if (state === "closed") this.outcomes.delete(id);
-    if (state === "closed" || !happening || !this.callsForRule(incident)) return earlier;
+    if (state === "closed" || !happening || !this.callsForRule(incident) || this.expiryOf(incident) <= Date.now())
+      return earlier;
     try {
       const lines = this.announce(incident).map(({ rule }) => describeRule(rule));
       this.outcomes.set(id, lines.length > 0 ? lines : ["Withdrawn by an operator"]);
@@ -120,11 +121,16 @@ export class Upstream {
     return this.settings.upstream !== "manual" && kindOf(kind)?.match !== undefined && bitsPerSecond >= this.above;
   }
 
+  /** From the evidence, since a long window reports a flood again well after it has ended. */
+  private expiryOf({ end }: Incident): number {
+    return Math.round(end / 1000) + this.terms.seconds * 1000;
+  }
+
   private announce(incident: Incident): Announcement[] {
     const { terms } = this;
     const blackhole: UpstreamRule = { type: "blackhole", destination: incident.target };
     const rules = this.settings.upstream === "blackhole" ? [blackhole] : flowspecFor(incident, terms.limit);
-    const expires = Date.now() + terms.seconds * 1000;
+    const expires = this.expiryOf(incident);
     return addAnnouncements(this.store, rules, { origin: "detector", incidentId: incident.id, expires }, terms);
   }
 
