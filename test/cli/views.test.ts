@@ -34,8 +34,8 @@ test("each kind has its own signature, a user's classes included", () => {
   const ids = [...ATTACK_KINDS, "DoS Hulk", "constructor"].map(
     (kind) => toEveRecord(report({ kind })).alert.signature_id,
   );
-  expect(ids.slice(0, 10)).toEqual(ATTACK_KINDS.map((_, index) => 1_900_001 + index));
-  expect(new Set(ids.filter(Number.isInteger)).size).toBe(12);
+  expect(ids.toSorted().slice(0, 11)).toEqual(Array.from({ length: 11 }, (_, index) => 1_900_001 + index));
+  expect(new Set(ids.filter(Number.isInteger)).size).toBe(ATTACK_KINDS.length + 2);
 });
 
 test("ranges become addresses, and odd times still make a timestamp", () => {

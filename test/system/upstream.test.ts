@@ -22,7 +22,7 @@ const nameOf = (pid) => readFileSync(`/proc/${pid}/comm`, "utf8").trim();
 
 async function startDetector() {
   detector = lab.server.start(...weirCommand("detect", "--json", "--config", lab.path("weir.toml")));
-  await eventually("the session", () => /BGP session|weir: /.test(detector.stderr));
+  await eventually("the session", () => /The BGP session|weir: /.test(detector.stderr));
   expect(detector.stderr).toContain("The BGP session with 198.51.100.2 is up.");
 }
 
@@ -99,6 +99,24 @@ test("an operator announces and withdraws, only at home and only so many", async
   expect(lab.server.weir("incidents", "mark", "ntp", "false-alarm", "--store", lab.path("weir.db")).status).toBe(0);
   await eventually("one route", () => routes().match(/BGP.origin/g)?.length === 1);
   expect(routes()).toContain("192.0.2.7/32");
+});
+
+test("GoBGP and the router take the rule of every kind of flood", async () => {
+  const floods = [
+    [{ kind: "icmp-flood", protocol: 1 }, "proto 1; }"],
+    [{ kind: "icmp-flood", protocol: 58, target: "2001:db8:2::/64" }, "dst 2001:db8:2::/64; next header 58; }"],
+    [{ kind: "ack-flood", targetPort: undefined }, "proto 6; tcp flags"],
+    [{ kind: "reflection", protocol: 17 }, "dport != 123 && != 137"],
+  ];
+  const store = await openStore(lab.path("weir.db"));
+  store.saveIncidents(floods.map(([fields], at) => report({ id: `flood${at}`, ...fields })));
+  store.close();
+  for (const [at, [, route]] of floods.entries()) {
+    expect(upstream("announce", `flood${at}`).stderr).toBe("");
+    await eventually(route, () => routes().includes(route));
+    expect(upstream("withdraw", `flood${at}`).stderr).toBe("");
+  }
+  await eventually("one route", () => routes().match(/BGP.origin/g)?.length === 1);
 });
 
 test("the router's own routes are not taken, so none can be passed to another", () => {
