@@ -66,7 +66,7 @@ test("the filters of a flood in fragments select and drop those after the first,
     server.sh(
       `nft 'flush chain inet filter early; add rule inet filter early ${filter.nftablesFragments.replace(/drop$/, "counter drop")}'`,
     );
-    const tcpdump = await server.start("tcpdump", "-lni", "lab", filter.bpf).says(/listening/);
+    const tcpdump = await server.start("tcpdump", "-lni", "port66", filter.bpf).says(/listening/);
     attacker.run(
       process.execPath,
       "-e",
