@@ -27,7 +27,7 @@ test("a store that weir detect filled from a capture is shown at the capture's o
   expect(data.incidents[0]).toMatchObject({
     kind: "DNS reflection",
     seenBy: ["samples/office.pcap.gz"],
-    filter: { bpf: "dst host 192.0.2.10 and udp src port 53" },
+    filter: { bpf: "dst host 192.0.2.10 and ((udp src port 53) or (udp and ip[6:2] & 0x1fff != 0))" },
   });
   const earlier = await overview(`span=30&until=${data.traffic.to - 3_600_000}`);
   expect(earlier).toMatchObject({ incidents: [], incidentCount: 0, storedCount: 3 });
