@@ -5,12 +5,24 @@ import { DNS_TUNNEL } from "./dns-tunnel/definition.ts";
 import { FLOWS } from "./flows/definition.ts";
 import { GENERATED_DOMAINS } from "./generated-domains/definition.ts";
 import { GUESSING } from "./guessing/definition.ts";
+import { LISTED } from "./listed/definition.ts";
 import { SCANS } from "./scans/definition.ts";
 import { WEB_ATTACK } from "./web-attack/definition.ts";
 import { WEB_SCAN } from "./web-scan/definition.ts";
 import { WINDOWS } from "./windows/definition.ts";
 
-const LIST = [WINDOWS, FLOWS, GUESSING, SCANS, WEB_ATTACK, WEB_SCAN, DNS_TUNNEL, GENERATED_DOMAINS, BEACON] as const;
+const LIST = [
+  WINDOWS,
+  FLOWS,
+  GUESSING,
+  SCANS,
+  WEB_ATTACK,
+  WEB_SCAN,
+  DNS_TUNNEL,
+  GENERATED_DOMAINS,
+  BEACON,
+  LISTED,
+] as const;
 
 type KindsOf<Definition> = Definition extends DetectorDefinition ? keyof Definition["kinds"] : never;
 export type AttackKind = KindsOf<(typeof LIST)[number]>;

@@ -7,7 +7,7 @@ import type { Kind } from "../incidents/kind.ts";
 import { CATEGORIES } from "../incidents/kind.ts";
 import { Protocol, protocolName } from "../input/packets/packet.ts";
 import { describeService } from "./blocking/service.ts";
-import { groundsOf, kindTitle } from "./describe.ts";
+import { groundsOf, kindTitle, ownersOf } from "./describe.ts";
 import type { IncidentReport } from "./report.ts";
 
 type MetadataKey =
@@ -25,6 +25,8 @@ type MetadataKey =
   | "source_count"
   | "conversations"
   | "packets_per_second";
+
+type OwnerKey = "owners" | `${"src" | "dest"}_${"asn" | "owner" | "country"}`;
 
 /** A Suricata EVE `alert` event. Its schema refuses unknown keys everywhere but in `alert.metadata`. */
 export interface EveRecord {
@@ -46,7 +48,12 @@ export interface EveRecord {
     category: string;
     severity: number;
     metadata: Record<MetadataKey, readonly string[]> &
-      Partial<Record<"names" | "events" | "direction" | "grounds" | "blocked_from" | "mark", readonly string[]>>;
+      Partial<
+        Record<
+          "names" | "events" | "direction" | "grounds" | "blocked_from" | "mark" | "upstream" | OwnerKey,
+          readonly string[]
+        >
+      >;
   };
   flow: { pkts_toserver: number; bytes_toserver: number; start: string };
 }
@@ -74,8 +81,25 @@ function signatureOf({ kind }: Incident): Pick<Kind, "signature" | "category" | 
   );
 }
 
+/** 1 is the highest, and 3 the lowest. */
+export const severityOf = (incident: Incident): number => signatureOf(incident).severity;
+
 function appProtocolOf({ service = "failed" }: Incident): string {
   return APP_PROTOCOLS.get(service) ?? service;
+}
+
+function ownerMetadata(report: IncidentReport): Partial<Record<OwnerKey, readonly string[]>> {
+  const { incident, owners } = report;
+  if (!owners) return {};
+  const fields = Object.entries({ src: incident.sources[0].address, dest: incident.target }).flatMap(
+    ([end, address]) => {
+      const { asn, name: owner, country } = owners[address] ?? {};
+      return Object.entries({ asn, owner, country }).flatMap(([key, value]) =>
+        value ? [[`${end}_${key}`, [`${value}`]]] : [],
+      );
+    },
+  );
+  return { ...Object.fromEntries(fields), owners: ownersOf(report) };
 }
 
 function metadataOf(report: IncidentReport): EveRecord["alert"]["metadata"] {
@@ -93,7 +117,7 @@ function metadataOf(report: IncidentReport): EveRecord["alert"]["metadata"] {
     block,
     ...(grounds.length > 0 && { grounds }),
     ...(services && { blocked_from: services }),
-    filter: filter ? [filter.nftables, filter.bpf] : [],
+    filter: filter ? [filter.nftables, filter.bpf, filter.nftablesFragments ?? []].flat() : [],
     spared: spared.map(({ address, reason }) => `${address}: ${reason}`),
     target: [incident.target],
     source_count: [`${Math.round(incident.sourceCount)}`],
@@ -103,6 +127,8 @@ function metadataOf(report: IncidentReport): EveRecord["alert"]["metadata"] {
     ...(incident.events !== undefined && { events: [`${Math.round(incident.events)}`] }),
     ...(incident.direction && { direction: [incident.direction] }),
     ...(report.mark && { mark: [report.mark] }),
+    ...(report.upstream && { upstream: report.upstream }),
+    ...ownerMetadata(report),
   };
 }
 

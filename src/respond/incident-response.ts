@@ -14,6 +14,9 @@ import { type ProtectionWatch, watchProtections } from "./blocking/protection-wa
 import { protect } from "./blocking/protections.ts";
 import { checkKindNames } from "./blocking/rules.ts";
 import type { EarlierReports } from "./earlier-reports.ts";
+import type { Sampler } from "./evidence/sampler.ts";
+import type { Geoip } from "./geoip.ts";
+import { openNotifiers } from "./notify/notifiers.ts";
 import type { EveFile } from "./outputs/eve-file.ts";
 import type { IncidentReport, ReportSink } from "./report.ts";
 import { type IncidentOrigin, ReportQueue } from "./report-queue.ts";
@@ -22,13 +25,14 @@ import type { Silencer } from "./silence/silencer.ts";
 import type { HistoryKeeper } from "./store/history-keeper.ts";
 import type { Recorder } from "./store/recorder.ts";
 import type { Store } from "./store/store.ts";
+import type { Upstream } from "./upstream/upstream.ts";
 
 /** A wait for the store holds up capture, so live detection would rather try again later. */
 const LIVE_STORE_PATIENCE_MS = 100;
 
 export interface ResponseOptions extends RunOptions {
   /** What the incidents are found in. Unless it is live, the firewall is left alone. */
-  readonly input: Pick<TrafficInput, "name" | "live" | "mayBeRecording" | "rereads">;
+  readonly input: Pick<TrafficInput, "name" | "files" | "live" | "mayBeRecording" | "rereads">;
   /** Called after the report is in the store. */
   readonly onReport?: (report: IncidentReport) => void;
   /** The input's and the detector's counters, to be shown with those of the response. */
@@ -54,6 +58,10 @@ export class IncidentResponse {
   private queue?: ReportQueue;
   private recorder?: Recorder;
   private eve?: EveFile;
+  private upstream?: Upstream;
+  private announcing?: Promise<void>;
+  private sampler?: Sampler;
+  private geoip?: Geoip;
   private earlier?: EarlierReports;
   private silencer?: Silencer;
 
@@ -76,8 +84,12 @@ export class IncidentResponse {
   }
 
   get counters(): Counters {
-    const parts = [this.queue, this.earlier, this.silencer, this.enforcer, ...this.sinks];
-    return Object.assign({}, this.options.counters?.(), ...parts.map((part) => part?.counters));
+    const parts = [this.queue, this.earlier, this.silencer, this.enforcer, this.upstream, ...this.sinks];
+    const totals: Record<string, number> = {};
+    // Several webhooks share their counters.
+    for (const [name, count] of parts.flatMap((part) => Object.entries(part?.counters ?? {})))
+      totals[name] = (totals[name] ?? 0) + count;
+    return { ...this.options.counters?.(), ...totals };
   }
 
   take(incident: Incident, origin?: IncidentOrigin): void {
@@ -109,6 +121,11 @@ export class IncidentResponse {
     };
   }
 
+  /** Absent unless packets are kept. */
+  get onFrame(): Sampler["addFrame"] | undefined {
+    return this.sampler?.addFrame.bind(this.sampler);
+  }
+
   /** With a store, gives `history` that of the run before, and saves it until the keeper is closed. */
   async keepHistory(history: History): Promise<HistoryKeeper | undefined> {
     if (!this.store) return undefined;
@@ -127,6 +144,7 @@ export class IncidentResponse {
   async keepUp(time: number): Promise<void> {
     this.enforceIfPresent(time);
     await this.enforcing;
+    await this.announcing;
     await this.queue?.keepUp();
   }
 
@@ -136,13 +154,18 @@ export class IncidentResponse {
     this.settings = { ...this.settings, allow, proxies };
   }
 
+  /** If a file cannot be read, the earlier ones stay. */
+  async openGeoip({ geoip = [] }: ResponseSettings): Promise<void> {
+    this.geoip = geoip.length > 0 ? await (await import("./geoip.ts")).Geoip.open(geoip) : undefined;
+  }
+
   reopenLogs(): void {
     this.eve?.reopen();
   }
 
   async close({ failed = false } = {}): Promise<void> {
     await this.settled().catch(() => {});
-    await this.enforcer?.stop();
+    await Promise.all([this.enforcer?.stop(), this.upstream?.stop()]);
     this.silencer?.close();
     if (failed) this.eve?.discardIfEmpty();
     await Promise.all(this.sinks.map((sink) => sink.close()));
@@ -153,27 +176,40 @@ export class IncidentResponse {
     return this.settings.block === true && this.options.input.live;
   }
 
-  /** A pipe gets its firewall only once its traffic proves to be live. `keepUp` throws if that fails. */
+  /** A pipe gets its firewall and its BGP sessions only once its traffic proves to be live. `keepUp` throws if that fails. */
   private enforceIfPresent(time: number): void {
-    if (this.enforcing || !this.enforcer || !isPresent(time)) return;
-    this.enforcing = this.enforcer.start();
-    this.enforcing.catch(() => {});
+    const waits = (this.enforcer && !this.enforcing) || (this.upstream && !this.announcing);
+    if (!waits || !isPresent(time)) return;
+    this.enforcing ??= this.enforcer?.start();
+    this.announcing ??= this.upstream?.start();
+    for (const starting of [this.enforcing, this.announcing]) starting?.catch(() => {});
   }
 
   private async openParts(): Promise<void> {
     const { settings, options, protections } = this;
-    checkKindNames(settings, options);
+    checkKindNames(Object.keys(settings.kind ?? {}), settings.model, options);
     if (settings.block && !this.blocking) {
       options.onNotice?.("Reading a file never changes the firewall; the output shows what would be blocked.");
     }
+    const keepPackets = options.relays ? undefined : settings.keepPackets;
+    const announces = settings.upstream !== undefined && options.input.live;
+    if (settings.upstream && !announces) options.onNotice?.("Reading a file never announces anything upstream.");
+    await this.openGeoip(settings);
     await this.openOutputs();
-    const path = settings.store ?? (this.blocking ? DEFAULT_STORE : undefined);
+    const path =
+      settings.store ?? (this.blocking || announces || (keepPackets && options.input.live) ? DEFAULT_STORE : undefined);
+    if (keepPackets && path === undefined) throw new InputError("--keep-packets needs a --store to keep them in");
     if (path !== undefined) {
       this.store = options.input.live
         ? await (await import("./store/live-store.ts")).openLiveStore(path, options)
         : await (await import("./store/store.ts")).openStore(path, { create: true });
       if (this.blocking) await this.startEnforcer(this.store);
+      if (announces) await this.startUpstream(this.store);
       await this.startRecorder(this.store);
+      if (keepPackets) {
+        this.sampler = new (await import("./evidence/sampler.ts")).Sampler(this.store, keepPackets, options);
+        this.sinks.push(this.sampler);
+      }
       this.silencer = new (await import("./silence/silencer.ts")).Silencer(this.store, options);
     }
     if (options.input.rereads) this.earlier = await this.recallReports();
@@ -181,9 +217,11 @@ export class IncidentResponse {
       protections,
       recorded: !options.input.live,
       blocker: this.blocker,
+      upstream: this.upstream,
       policy: { blockUnproven: settings.blockUnproven, kind: settings.kind },
       onNotice: options.onNotice,
-      onReport: (report) => {
+      onReport: (decided) => {
+        const report = { ...decided, ...(this.geoip && { owners: this.geoip.ownersIn(decided.incident) }) };
         for (const sink of this.sinks) sink.write(report);
         options.onReport?.(report);
       },
@@ -191,8 +229,8 @@ export class IncidentResponse {
   }
 
   private async recallReports(): Promise<EarlierReports> {
-    const { eve, webhook } = this.settings;
-    if (webhook !== undefined && eve === undefined && !this.store) {
+    const { eve, webhook, syslog } = this.settings;
+    if ((webhook ?? syslog) !== undefined && eve === undefined && !this.store) {
       this.options.onNotice?.("Without --store or --eve, a restart posts the followed log's incidents again.");
     }
     const logged = eve === undefined ? [] : await (await import("./outputs/read-eve.ts")).reportedInEve(eve);
@@ -204,12 +242,12 @@ export class IncidentResponse {
 
   private async openOutputs(): Promise<void> {
     const { options, sinks } = this;
-    const { eve, webhook, metrics } = this.settings;
+    const { eve, metrics } = this.settings;
     if (eve !== undefined) {
       this.eve = new (await import("./outputs/eve-file.ts")).EveFile(eve, { ...options, live: options.input.live });
       sinks.push(this.eve);
     }
-    if (webhook !== undefined) sinks.push(new (await import("./outputs/webhook.ts")).Webhook(webhook, options));
+    sinks.push(...(await openNotifiers(this.settings, options)));
     if (metrics !== undefined) {
       sinks.push(await (await import("./outputs/metrics.ts")).serveMetrics(metrics, () => this.counters, options));
     }
@@ -238,6 +276,12 @@ export class IncidentResponse {
     this.blocker = new Blocker(enforcer, this.settings, host);
   }
 
+  private async startUpstream(store: Store): Promise<void> {
+    this.upstream = new (await import("./upstream/upstream.ts")).Upstream(store, this.settings, this.options);
+    if (!this.options.input.mayBeRecording) this.announcing = this.upstream.start();
+    await this.announcing;
+  }
+
   private async startRecorder(store: Store): Promise<void> {
     const { input, onNotice } = this.options;
     const table = this.options.sharedFirewall ? SHARED_TABLE : parseTableName(this.settings.table);
@@ -245,11 +289,12 @@ export class IncidentResponse {
       const { allow, proxies } = this.settings;
       const firewall = this.enforcing &&
         this.enforcer && { table, revision: this.enforcer.revision, fault: this.enforcer.fault };
-      return { allow, proxies, firewall, counters: this.counters };
+      return { allow, proxies, firewall, upstream: this.upstream?.status, counters: this.counters };
     };
     const { Recorder } = await import("./store/recorder.ts");
     this.recorder = new Recorder(store, {
       input: input.name,
+      files: input.files,
       retentionSeconds: parseDuration(this.settings.retention ?? DEFAULT_RETENTION),
       status: input.live ? status : undefined,
       relays: this.options.relays,

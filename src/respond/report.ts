@@ -32,11 +32,21 @@ export interface SuggestedFilter {
   readonly nftables: string;
   /** Selects the same traffic in tcpdump. */
   readonly bpf: string;
+  /** If the flood has fragments: a rule that drops those after the first, for a chain ahead of reassembly. */
+  readonly nftablesFragments?: string;
 }
 
 export const MARKS = ["false-alarm", "attack"] as const;
 /** An operator's verdict on an incident. */
 export type Mark = (typeof MARKS)[number];
+
+/** What the user's GeoIP files say of an address. */
+export interface NetworkOwner {
+  readonly asn?: number;
+  readonly name?: string;
+  /** Two letters, by ISO 3166. */
+  readonly country?: string;
+}
 
 /** An incident together with what was done about it. Every output is a view of this. */
 export interface IncidentReport extends BlockDecision {
@@ -50,8 +60,14 @@ export interface IncidentReport extends BlockDecision {
   /** The sources that no earlier record has named, or whose outcome has changed. */
   readonly news?: readonly string[];
   readonly filter?: SuggestedFilter;
+  /** What routers were asked to do about it, or why they were not, in words. */
+  readonly upstream?: readonly string[];
+  /** By the address of a source or of the target. */
+  readonly owners?: Readonly<Record<string, NetworkOwner | undefined>>;
   /** The sensors whose traffic showed it. In a store, that may be an interface or a file too. */
   readonly seenBy?: readonly string[];
+  /** In a store: the files and folders that it was found in, unless they were many. */
+  readonly files?: readonly string[];
   /** Present only in what a search of the store gives. */
   readonly mark?: Mark;
 }
