@@ -1,20 +1,29 @@
 import type { RunOptions } from "../core/run-options.ts";
 import type { Model } from "../model/model.ts";
-import type { PhishJudge, PhishVerdict } from "./judge.ts";
+import type { HostJudge, HostVerdict } from "./host-judge.ts";
+import { textOf } from "./input/entry.ts";
+import type { PhishJudge } from "./judge.ts";
+import type { PhishVerdict } from "./verdict.ts";
 
-export type { PhishJudge, PhishVerdict };
+export type { HostJudge, HostVerdict, PhishJudge, PhishVerdict };
 
 /** Loads a phishing model: a file, one in memory, or by default the bundled one. Keep it for many calls. */
 export async function openPhishJudge(model?: Model | string): Promise<PhishJudge> {
   return (await import("./judge.ts")).PhishJudge.open(model);
 }
 
-/** The URLs of a text, CSV or JSON list, in order, a batch at a time. `-` is standard input. */
+/** Loads the bundled model of host names, which flags far fewer than `openPhishJudge` does. Keep it for many calls. */
+export async function openHostJudge(model?: Model | string): Promise<HostJudge> {
+  return (await import("./host-judge.ts")).HostJudge.open(model);
+}
+
+/** The URLs of a text, CSV or JSON list, or of mail, in order, a batch at a time. `-` is standard input. */
 export async function* readUrlList(
   path: string,
   options: RunOptions & { column?: string } = {},
 ): AsyncGenerator<string[]> {
-  yield* (await import("./list-reader.ts")).urlBatches(path, options);
+  const { entryBatches } = await import("./input/list-reader.ts");
+  for await (const entries of entryBatches(path, options)) yield entries.map(textOf);
 }
 
 export interface UrlIdentity {
@@ -29,15 +38,16 @@ export interface UrlIdentity {
 
 /** For removing repeats and keeping sites out of training. Undefined for what is no URL. */
 export async function identifyUrls(urls: readonly string[]): Promise<(UrlIdentity | undefined)[]> {
-  const [{ cleanUrl, NotUrl }, { destinationOf }, { registrableDomain }] = await Promise.all([
-    import("./clean-url.ts"),
-    import("./forwarding.ts"),
-    import("./site.ts"),
+  const [{ cleanUrl, NotUrl }, { destinationOf }, { registrableDomain }, { currentLexicon }] = await Promise.all([
+    import("./url/clean-url.ts"),
+    import("./url/forwarding.ts"),
+    import("./url/site.ts"),
+    import("./lexicon/current.ts"),
   ]);
   return urls.map((text) => {
-    const url = cleanUrl(text);
+    const url = cleanUrl(text, currentLexicon());
     if (url instanceof NotUrl) return undefined;
-    const { host, domain, path, query } = destinationOf(url);
+    const { host, domain, path, query } = destinationOf(url, currentLexicon());
     return {
       key: host + path.replace(/\/$/, "") + query,
       host,

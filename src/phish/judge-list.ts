@@ -2,8 +2,10 @@ import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { rereadableSize } from "../core/input.ts";
 import { runInWorker, threadCount } from "../core/workers.ts";
-import type { PhishJudge, PhishVerdict } from "./judge.ts";
-import { type ListOptions, urlBatches } from "./list-reader.ts";
+import type { Entry } from "./input/entry.ts";
+import { entryBatches, type ListOptions } from "./input/list-reader.ts";
+import type { PhishJudge } from "./judge.ts";
+import type { PhishVerdict } from "./verdict.ts";
 
 /** A thread takes most of a second to warm up, which only a list this long repays. A pipe shows its length late. */
 const LONG_LIST = { bytes: 5 << 20, urls: 100_000 };
@@ -22,10 +24,10 @@ export async function* verdictBatches(
   const large = ((await rereadableSize(path)) ?? 0) >= LONG_LIST.bytes;
   const list = randomUUID();
   let count = 0;
-  const judgeBatch = (urls: string[]): PhishVerdict[] | Promise<PhishVerdict[]> => {
+  const judgeBatch = (urls: Entry[]): PhishVerdict[] | Promise<PhishVerdict[]> => {
     count += urls.length;
     const alone = threads === 1 || (!large && count <= LONG_LIST.urls);
     return alone ? judge.judge(urls) : runInWorker("phish", "judgeUrls", { list, model: source, urls });
   };
-  yield* Readable.from(urlBatches(path, options), { highWaterMark: 1 }).map(judgeBatch, { concurrency: threads });
+  yield* Readable.from(entryBatches(path, options), { highWaterMark: 1 }).map(judgeBatch, { concurrency: threads });
 }

@@ -1,4 +1,6 @@
-import { PhishJudge, type PhishVerdict } from "./judge.ts";
+import type { Entry } from "./input/entry.ts";
+import { PhishJudge } from "./judge.ts";
+import type { PhishVerdict } from "./verdict.ts";
 
 let opened: { readonly list: string; readonly judge: PhishJudge } | undefined;
 
@@ -10,7 +12,7 @@ export async function judgeUrls({
 }: {
   list: string;
   model: string;
-  urls: string[];
+  urls: Entry[];
 }): Promise<PhishVerdict[]> {
   if (opened?.list !== list) opened = { list, judge: await PhishJudge.open(model) };
   return opened.judge.judge(urls);

@@ -1,7 +1,9 @@
-import { hashNgrams } from "./ngrams.ts";
-import { hasDecoyCredentials, isOpaque, isPrivateAddress, type Part, type UrlFacts } from "./url-facts.ts";
-import { SYSTEM_FOLDER, URL_FEATURES } from "./url-features.ts";
-import { logOdds, type Wording } from "./wording.ts";
+import { hashNgrams } from "./features/ngrams.ts";
+import type { Popularity } from "./features/popularity.ts";
+import { SYSTEM_FOLDER, URL_FEATURES } from "./features/url-features.ts";
+import { logOdds, type Wording } from "./features/wording.ts";
+import { describeRespelling } from "./lexicon/look-alikes.ts";
+import { hasDecoyCredentials, isOpaque, isPrivateAddress, type Part, type UrlFacts } from "./url/url-facts.ts";
 
 type Finding = string | false | undefined;
 
@@ -10,6 +12,8 @@ const QUOTED_WORDS = 3;
 const TELLING_LOG_ODDS = 1;
 const LONG_CODE = 20;
 const MANY = 3;
+/** A score over this is near enough to the threshold to deserve a look. */
+const REVIEW_SCORE = 0.35;
 
 const quote = (text: string): string =>
   `"${text.length > QUOTED_CHARACTERS ? `${text.slice(0, QUOTED_CHARACTERS)}…` : text}"`;
@@ -21,7 +25,7 @@ function brandFinding(place: string, { brand }: Part, domain: string): Finding {
 
 /** Where the link really leads. These are told whatever the verdict. */
 function destination(facts: UrlFacts): Finding[] {
-  const { url, forwarder, standing } = facts;
+  const { url, forwarder, standing, lexicon } = facts;
   return [
     forwarder && `the link to ${forwarder} carries an address on ${url.host}, which is what was judged`,
     url.credentials !== "" &&
@@ -32,13 +36,15 @@ function destination(facts: UrlFacts): Finding[] {
     standing === "open-place" && `anyone can publish at this part of ${url.host}, so its name earns no trust`,
     url.onPlatform && `${url.ending} is a shared platform, so its name earns no trust`,
     URL_FEATURES.shortener(facts) && `${url.domain} shortens links, and the target cannot be seen offline`,
+    lexicon.gateways.has(url.domain) &&
+      `${url.domain} rewrites the links in mail, and the target cannot be seen offline`,
   ];
 }
 
 function impersonation({ url, imitation, name, subdomain, path }: UrlFacts): Finding[] {
   return [
     imitation &&
-      `${quote(imitation.word)} looks like ${imitation.brand.name}, whose site is ${imitation.brand.domains[0]}`,
+      `${quote(imitation.word)} looks like ${imitation.brand.name}, whose site is ${imitation.brand.domains[0]}: ${describeRespelling(imitation.word, imitation.brand.name)}`,
     brandFinding("domain", name, url.domain) ??
       brandFinding("subdomain", subdomain, url.domain) ??
       brandFinding("path", path, url.domain),
@@ -90,17 +96,36 @@ function tellingPieces(place: "host" | "path", text: string, wording: Wording): 
 
 const found = (findings: readonly Finding[]): string[] => findings.filter((finding) => typeof finding === "string");
 
+/** Why a URL that is not flagged should still be looked at, if it should. */
+export function doubtAbout(facts: UrlFacts, score: number, popularity: Popularity): string | undefined {
+  const { url, standing, imitation, name, subdomain } = facts;
+  if (standing === "well-known" || isPrivateAddress(url)) return undefined;
+  if (isOpaque(facts)) return "the URL does not show what it leads to";
+  if (score > REVIEW_SCORE) return "not flagged, but its score is near the threshold";
+  const borrows = imitation ?? name.brand ?? subdomain.brand;
+  return borrows && popularity.of(url) === 0 ? "not flagged, but its host resembles a brand's" : undefined;
+}
+
+export interface Outcome {
+  readonly phishing: boolean;
+  /** From `doubtAbout`, or else `misleading`. */
+  readonly doubt?: string;
+  /** That the link's text names another site. */
+  readonly misleading?: string;
+}
+
 /** Facts about the URL that support the verdict, the most telling first. Never empty. */
-export function reasonsFor(facts: UrlFacts, phishing: boolean, wording: Wording): string[] {
-  if (facts.standing === "well-known") return found(destination(facts));
+export function reasonsFor(facts: UrlFacts, { phishing, doubt, misleading }: Outcome, wording: Wording): string[] {
+  if (facts.standing === "well-known") return found([doubt, ...destination(facts)]);
   if (!phishing) {
-    const doubts = found(impersonation(facts)).map((doubt) => `even so, ${doubt}`);
-    const summary = isOpaque(facts)
-      ? "the URL does not show what it leads to"
-      : "too few signs of phishing in the URL to flag it";
-    return [summary, ...found(destination(facts)), ...doubts];
+    const summary =
+      doubt ??
+      (isOpaque(facts) ? "the URL does not show what it leads to" : "too few signs of phishing in the URL to flag it");
+    const borrowed = found(impersonation(facts)).map((sign) => (doubt ? sign : `even so, ${sign}`));
+    return found([summary, ...destination(facts), ...borrowed]);
   }
   const signs = found([
+    misleading,
     ...impersonation(facts),
     ...destination(facts),
     ...hostSigns(facts),

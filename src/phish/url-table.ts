@@ -4,12 +4,14 @@ import type { RunOptions } from "../core/run-options.ts";
 import type { Model } from "../model/model.ts";
 import { asText, columnNames, findColumn } from "../table/columns.ts";
 import type { Table, TextColumn } from "../table/table.ts";
-import { NotUrl } from "./clean-url.ts";
-import { Extractor, type Subject } from "./features.ts";
-import { parsePage, readPage } from "./parse-page.ts";
+import { Extractor, type Subject } from "./features/extractor.ts";
+import type { Lexicon } from "./lexicon/lexicon.ts";
+import { parsePage, readPage } from "./page/parse-page.ts";
+import { weighPage } from "./page/weigh-page.ts";
+import { NotUrl } from "./url/clean-url.ts";
+import { findLinks } from "./url/find-links.ts";
+import { factsOf } from "./url/url-facts.ts";
 import { findUrlName } from "./url-column.ts";
-import { readUrl } from "./url-facts.ts";
-import { weighPage } from "./weigh-page.ts";
 
 const PAGE_NAMES = ["html", "page", "html_file", "page_file"];
 const HOLDS_PAGE = /<[a-z!]|\.html?(?:\.gz)?$/i;
@@ -20,11 +22,15 @@ export interface UrlRow {
   readonly html?: string;
 }
 
-export function subjectOf({ url, html }: UrlRow): Subject {
-  const facts = readUrl(url);
-  return html === undefined || facts instanceof NotUrl
-    ? { facts }
-    : { facts, page: weighPage(parsePage(html), facts.pageUrl) };
+/** A subject for each link in the row's text, or one that says why there is none. */
+export function subjectsOf({ url, html }: UrlRow, lexicon: Lexicon): Subject[] {
+  const links = findLinks(url, lexicon);
+  if (links instanceof NotUrl) return [{ facts: links }];
+  const page = html === undefined ? undefined : parsePage(html);
+  return links.map((link) => {
+    const facts = factsOf(link.url, lexicon);
+    return { facts, page: page && weighPage(page, facts) };
+  });
 }
 
 function findPageColumn(table: Table): TextColumn | undefined {
@@ -41,18 +47,22 @@ async function pageIn(cell: string, { source }: Table): Promise<string> {
   throw new InputError(`${source}: the page ${cell} lies outside the table's folder; move it under ${folder}`);
 }
 
-/** One subject for each row of a table with a column of URLs. */
-export async function tableSubjects(table: Table, withPages: boolean, options: RunOptions): Promise<Subject[]> {
+/** The subjects of each row of a table with a column of URLs. */
+export async function tableSubjects(
+  table: Table,
+  { lexicon, readsPages }: Pick<Extractor, "lexicon" | "readsPages">,
+  options: RunOptions,
+): Promise<Subject[][]> {
   const column = table.columns[findUrlName(columnNames(table))];
   if (!column) throw new InputError(`${table.source} has no column of URLs for a phishing model; name it "url"`);
   const urls = asText(column);
-  const pages = withPages ? findPageColumn(table) : undefined;
-  const subjects: Subject[] = [];
+  const pages = readsPages ? findPageColumn(table) : undefined;
+  const subjects: Subject[][] = [];
   for (let row = 0; row < table.rows; row++) {
     options.signal?.throwIfAborted();
     const cell = pages?.levels[pages.codes[row]];
     const html = cell ? await pageIn(cell, table) : undefined;
-    subjects.push(subjectOf({ url: urls.levels[urls.codes[row]] ?? "", html }));
+    subjects.push(subjectsOf({ url: urls.levels[urls.codes[row]] ?? "", html }, lexicon));
   }
   return subjects;
 }
@@ -64,10 +74,15 @@ export function describeNotUrls(subjects: readonly Subject[], source: string): s
   return first < 0 ? undefined : `${source}: ${count} of ${subjects.length} rows hold no URL, first row ${first + 1}`;
 }
 
-/** The table with a phishing model's features of each row's URL added, in place of any columns of the same names. */
+/** The table with a phishing model's features of each row's worst link added, in place of any columns of the same names. */
 export async function withPhishFeatures(model: Model, table: Table, options: RunOptions = {}): Promise<Table> {
   const extractor = new Extractor(model);
-  const subjects = await tableSubjects(table, extractor.readsPages, options);
+  const worst = (links: Subject[]): Subject => {
+    if (links.length === 1) return links[0];
+    const scores = model.predictor.predict(extractor.extract(links)).filter((_, at) => at % 2 === 1);
+    return links[scores.indexOf(Math.max(...scores))];
+  };
+  const subjects = (await tableSubjects(table, extractor, options)).map(worst);
   const notUrls = describeNotUrls(subjects, table.source);
   if (notUrls) options.onNotice?.(`${notUrls}; they are not flagged, and score about 0.5.`);
   const added = extractor

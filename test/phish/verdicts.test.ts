@@ -3,9 +3,9 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { RULING } from "../../src/model/phish/phish.predictor.ts";
-import { rulingOf } from "../../src/phish/features.ts";
+import { rulingOf } from "../../src/phish/features/extractor.ts";
 import { openPhishJudge } from "../../src/phish/index.ts";
-import { readUrl } from "../../src/phish/url-facts.ts";
+import { readUrl } from "../../src/phish/url/url-facts.ts";
 import { ROOT } from "../support/weir.ts";
 
 const judge = await openPhishJudge();

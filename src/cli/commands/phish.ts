@@ -1,9 +1,11 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { InputError } from "../../core/errors.ts";
 import { jsonLine } from "../../core/json-line.ts";
 import { printable } from "../../core/printable.ts";
-import { openPhishJudge, type PhishVerdict } from "../../phish/index.ts";
+import { PhishJudge } from "../../phish/judge.ts";
+import { labelOf, type PhishVerdict } from "../../phish/verdict.ts";
 import { clearProgress, terminalOptions } from "../terminal.ts";
 
 interface Flags {
@@ -14,11 +16,21 @@ interface Flags {
   json?: boolean;
 }
 
-const INDENT = " ".repeat(18);
+const LABEL_WIDTH = "not flagged".length;
+const INDENT = " ".repeat(LABEL_WIDTH + "  0.00  ".length);
+const MAIL_FILE = /\.(?:eml|mbox)(?:\.gz)?$/i;
 
-function asText({ url, verdict, score, reasons, warnings = [] }: PhishVerdict): string {
-  const heading = `${verdict.padEnd(10)}  ${score?.toFixed(2) ?? "   -"}  ${url.trim()}`;
-  const details = [...reasons.map((reason) => `- ${reason}`), ...warnings.map((warning) => `! ${warning}`)];
+const isFile = (given: string): boolean => given === "-" || (MAIL_FILE.test(given) && existsSync(given));
+
+function asText(verdict: PhishVerdict): string {
+  const { url, score, reasons, link, message, warnings = [] } = verdict;
+  const place = message === undefined ? "" : `message ${message}: `;
+  const heading = `${labelOf(verdict).padEnd(LABEL_WIDTH)}  ${(score?.toFixed(2) ?? "-").padStart(4)}  ${place}${url.trim()}`;
+  const details = [
+    ...(link === undefined ? [] : [`> ${link}`]),
+    ...reasons.map((reason) => `- ${reason}`),
+    ...warnings.map((warning) => `! ${warning}`),
+  ];
   return [heading, ...details].map(printable).join(`\n${INDENT}`);
 }
 
@@ -29,16 +41,16 @@ async function print(verdicts: readonly PhishVerdict[], { json }: Flags): Promis
 }
 
 async function run(given: string[], flags: Flags): Promise<void> {
-  const urls = given.filter((url) => url !== "-");
-  const files = [...(flags.file ?? []), ...(given.includes("-") ? ["-"] : [])];
+  const urls = given.filter((url) => !isFile(url));
+  const files = [...(flags.file ?? []), ...new Set(given.filter(isFile))];
   if (urls.length + files.length === 0)
     throw new InputError("give URLs, or a list with --file FILE (- for standard input)");
   if (flags.html !== undefined && (urls.length !== 1 || files.length > 0)) {
     throw new InputError("--html goes with exactly one URL: the one that the page was saved from");
   }
-  const judge = await openPhishJudge(flags.model);
+  const judge = await PhishJudge.open(flags.model);
   if (flags.html !== undefined) {
-    const { readPage } = await import("../../phish/parse-page.ts");
+    const { readPage } = await import("../../phish/page/parse-page.ts");
     return print([await judge.judgePage(urls[0], await readPage(flags.html))], flags);
   }
   await print(judge.judge(urls), flags);
@@ -50,15 +62,15 @@ async function run(given: string[], flags: Flags): Promise<void> {
 
 export default function define(command: Command): void {
   command
-    .argument("[url...]", "as pasted: with or without a scheme, defanged or not")
+    .argument("[url...]", "as pasted: with or without a scheme, defanged or not, alone or in a line of text")
     .option(
       "--file <file>",
-      "a list as text, CSV or JSON; - for standard input; may be repeated",
+      "a list as text, CSV or JSON, or mail as .eml or mbox; - for standard input; may be repeated",
       (file, before: string[] = []) => [...before, file],
     )
     .option("--column <name>", "the list's column or field of URLs (default: found by name or content)")
     .option("--html <page>", "the URL's saved page, whose findings are added as warnings")
     .option("--model <model>", "a model from `weir train` on URLs and labels (default: the bundled one)")
-    .option("--json", "one JSON object for each URL")
+    .option("--json", "one JSON object for each URL, line or link of a message")
     .action(run);
 }

@@ -1,11 +1,13 @@
-import type { Subject } from "../../phish/features.ts";
-import type { UrlFacts } from "../../phish/url-facts.ts";
+import type { Subject } from "../../phish/features/extractor.ts";
+import type { UrlFacts } from "../../phish/url/url-facts.ts";
 
 export interface Example extends Subject {
   readonly facts: UrlFacts;
   readonly phishing: boolean;
-  /** Made to teach something, and so no evidence of how often real URLs are flagged. */
+  /** Made to teach something, and so no evidence of how often real URLs are flagged. Its site's popularity is hidden. */
   readonly madeUp?: boolean;
+  /** When it was reported. With dates, the trees learn how far n-grams carry from one period to another. */
+  readonly firstSeen?: Date;
 }
 
 /** More URLs than this from one site share the weight of this many, since they say much the same. */

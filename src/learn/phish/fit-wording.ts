@@ -1,10 +1,11 @@
 import { Random } from "../../core/random.ts";
-import { hashNgrams, NGRAM_BUCKETS, type NgramTable } from "../../phish/ngrams.ts";
-import type { UrlFacts } from "../../phish/url-facts.ts";
-import { hostText, pathText, type Wording } from "../../phish/wording.ts";
+import { hashNgrams, NGRAM_BUCKETS, type NgramTable } from "../../phish/features/ngrams.ts";
+import { hostText, pathText, type Wording } from "../../phish/features/wording.ts";
+import type { Example } from "./examples.ts";
+import { fitSpelling } from "./fit-spelling.ts";
 
 const EPOCHS = 3;
-const RATE = 0.5;
+const RATE = 0.25;
 /** AdaGrad's starting sum. It makes an n-gram that was seen once or twice move little. */
 const DAMPING = 0.02;
 const LARGEST_BYTE = 127;
@@ -15,10 +16,22 @@ export interface HashedUrl {
   readonly path: Int32Array;
   readonly phishing: boolean;
   readonly weight: number;
+  /** The labels that count towards spelling: those of a real site's first URL. */
+  readonly names: readonly string[];
 }
 
-export function hashUrl(facts: UrlFacts, phishing: boolean, weight: number): HashedUrl {
-  return { host: hashNgrams(hostText(facts)).slice(), path: hashNgrams(pathText(facts)).slice(), phishing, weight };
+export function hashUrls(examples: readonly Example[], weights: Float32Array): HashedUrl[] {
+  const sites = new Set<string>();
+  return examples.map(({ facts, phishing, madeUp }, row) => {
+    const counts = !madeUp && sites.size < sites.add(facts.url.domain).size;
+    return {
+      host: hashNgrams(hostText(facts)).slice(),
+      path: hashNgrams(pathText(facts)).slice(),
+      phishing,
+      weight: weights[row],
+      names: counts ? [facts.name.text, facts.subdomain.text].filter(Boolean) : [],
+    };
+  });
 }
 
 function toBytes(numbers: Float32Array): NgramTable {
@@ -58,12 +71,19 @@ function countFamiliar(urls: readonly HashedUrl[], share: number): NgramTable {
   return toBytes(counts.map((count) => Math.log1p(count / share)));
 }
 
-/** `share` is the part of the training set that `urls` makes up. */
-export function fitWording(urls: readonly HashedUrl[], share: number, seed: number): Wording {
+/** `share` is the part of the training set that `urls` makes up. `popularNames` adds to the legitimate spelling. */
+export function fitWording(
+  urls: readonly HashedUrl[],
+  share: number,
+  popularNames: readonly string[],
+  seed: number,
+): Wording {
   const random = new Random(seed);
+  const namesOf = (phishing: boolean): string[] => urls.flatMap((url) => (url.phishing === phishing ? url.names : []));
   return {
     host: fitLogistic(urls, "host", random),
     path: fitLogistic(urls, "path", random),
     familiar: countFamiliar(urls, share),
+    spelling: fitSpelling(namesOf(false).concat(popularNames), namesOf(true)),
   };
 }

@@ -1,35 +1,34 @@
-import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../core/errors.ts";
-import { deriveSeed } from "../../core/random.ts";
-import { foldSplits, type Split } from "../../metrics/splits.ts";
-import { featureRows } from "../../model/features.ts";
+import { featureColumns, featureRows } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
-import { PhishPredictor, RULING, splitRulings } from "../../model/phish/phish.predictor.ts";
-import type { Predictor } from "../../model/predictor.ts";
-import { SelectedPredictor } from "../../model/selected.predictor.ts";
-import { extractFeatures, featureNames, rulingOf } from "../../phish/features.ts";
+import { PhishPredictor, splitRulings } from "../../model/phish/phish.predictor.ts";
+import { extractFeatures, featureNames, RULING_COLUMN } from "../../phish/features/extractor.ts";
+import { LASTING_SIGNS } from "../../phish/features/url-features.ts";
+import { storeWording } from "../../phish/features/wording.ts";
+import { currentLexicon } from "../../phish/lexicon/current.ts";
 import { PHISH_PROFILE } from "../../phish/profile.ts";
-import { LASTING_SIGNS } from "../../phish/url-features.ts";
-import { storeWording, type Wording } from "../../phish/wording.ts";
 import { sharedArray } from "../../table/arrays.ts";
-import { Levels } from "../../table/columns.ts";
 import type { TrainingSet } from "../learner.ts";
 import { chosenLearner, DEFAULT_SEED, type FitOptions, fitPipeline } from "../pipeline.ts";
 import { selectFeatures } from "../selection/select.ts";
 import { resolveSettings } from "../settings.ts";
 import { trainingColumns, trainingRows } from "../training-set.ts";
 import { type Example, exampleWeights } from "./examples.ts";
-import { fitWording, hashUrl } from "./fit-wording.ts";
+import { fitKnowledge, type PopularityOptions } from "./fit-knowledge.ts";
+import { exampleGroups, groupFolds } from "./folds.ts";
 import { thresholdOdds } from "./threshold.ts";
 
-export interface PhishFitOptions extends FitOptions {
+export interface PhishFitOptions extends FitOptions, PopularityOptions {
   /** The share of legitimate URLs, on sites kept from the trees, that the threshold may flag. 0.01 by default. */
   falseAlarmRate?: number;
+  /** In place of `falseAlarmRate`: the threshold as odds, found on other URLs. No site is then kept from the trees. */
+  thresholdOdds?: number;
   /** Recorded in the model. */
   sources?: readonly string[];
 }
 
-const FOLDS = 5;
+/** A score of 0.75 then stands for nine times the threshold's odds, and 0.25 for a ninth. */
+const TEMPERATURE = 2;
 const SELECTION_STEPS = 12;
 const FEWEST_SITES = 10;
 const FALSE_ALARM_RATE = 0.01;
@@ -46,7 +45,7 @@ const STACK = {
   refit: true,
 };
 
-function withDefaults(options: PhishFitOptions): FitOptions {
+function withDefaults(options: PhishFitOptions): PhishFitOptions & { seed: number } {
   const { learner = "stacking", select = "boosting", seed = DEFAULT_SEED } = options;
   const settings = { ...(learner === "stacking" && STACK), ...options.settings };
   return { ...options, learner, select: select === "none" ? undefined : select, seed, settings };
@@ -65,93 +64,71 @@ function checkSites(examples: readonly Example[], source: string): void {
   }
 }
 
-/** Folds that keep each site whole, so that nothing is scored by what was learned from its own site. */
-function siteFolds(labels: Int32Array, groups: Int32Array, seed: number): Split[] {
-  const features = { rows: labels.length, columns: [Float32Array.from(labels.keys())], categoryCounts: [0] };
-  return foldSplits({ features, labels, classCount: 2 }, FOLDS, { mode: "grouped", keys: groups, seed });
-}
-
-/** The wording learned from all examples, and for each example the wording learned without its fold. */
-async function learnWording(
-  examples: readonly Example[],
-  weights: Float32Array,
-  folds: readonly Split[],
-  options: FitOptions,
-) {
-  const { seed = DEFAULT_SEED, signal, onProgress } = options;
-  const hashed = examples.map(({ facts, phishing }, row) => hashUrl(facts, phishing, weights[row]));
-  const unseen = new Array<Wording>(examples.length);
-  for (const [fold, { train, test }] of folds.entries()) {
-    onProgress?.({ task: "Learning n-grams", done: fold, total: FOLDS + 1 });
-    const wording = fitWording(
-      Array.from(train, (row) => hashed[row]),
-      train.length / hashed.length,
-      deriveSeed(seed, fold),
-    );
-    for (const row of test) unseen[row] = wording;
-    await setImmediate();
-    signal?.throwIfAborted();
-  }
-  return { whole: fitWording(hashed, 1, deriveSeed(seed, FOLDS)), unseen };
-}
-
-async function selectAndFit(data: TrainingSet, names: readonly string[], options: FitOptions): Promise<Predictor> {
+async function chooseFeatures(data: TrainingSet, names: readonly string[], options: FitOptions & { seed: number }) {
   const { select, ...rest } = options;
-  if (select === undefined) return fitPipeline(data, rest);
-  const { selected } = await selectFeatures(
-    data,
-    select,
-    { ...rest, seed: rest.seed ?? DEFAULT_SEED },
-    { steps: SELECTION_STEPS },
-  );
-  const kept = [...new Set([...selected, ...LASTING_SIGNS.map((sign) => names.indexOf(sign))])].sort((a, b) => a - b);
-  return new SelectedPredictor(
-    kept,
-    await fitPipeline(trainingColumns(data, kept), rest),
-    data.features.columns.length,
-  );
+  if (select === undefined) return [...names.keys()];
+  const { selected } = await selectFeatures(data, select, rest, { steps: SELECTION_STEPS });
+  const lasting = [...LASTING_SIGNS, "popularity"].map((sign) => names.indexOf(sign));
+  return [...new Set([...selected, ...lasting])].sort((a, b) => a - b);
 }
 
 /** N-gram models, then selection by boosting importance, then the stack, then a threshold from sites it did not see. */
 export async function fitExamples(given: readonly Example[], options: PhishFitOptions = {}): Promise<Model> {
-  const { falseAlarmRate = FALSE_ALARM_RATE, sources = [] } = options;
+  const { falseAlarmRate = FALSE_ALARM_RATE, thresholdOdds: givenOdds, sources = [] } = options;
+  if (givenOdds !== undefined && !(givenOdds >= 1 && givenOdds < Infinity)) {
+    throw new InputError(`thresholdOdds must be 1 or more, not ${givenOdds}`);
+  }
   const fit = withDefaults(options);
-  const { seed = DEFAULT_SEED } = fit;
   const learner = await chosenLearner(fit);
   const settings = resolveSettings(learner, fit.settings);
   // A rule answers for well-known sites, and their sign-in pages would teach that such wording is harmless anywhere.
-  const examples = given.filter(({ facts }) => rulingOf(facts) !== RULING.legitimate);
+  const examples = given.filter(({ facts }) => facts.standing !== "well-known");
   checkSites(examples, sources.join(", ") || "the list");
 
-  const [labels, groups] = [sharedArray(Int32Array, examples.length), sharedArray(Int32Array, examples.length)];
-  const sites = new Levels();
+  const labels = sharedArray(Int32Array, examples.length);
   labels.set(examples.map(({ phishing }) => (phishing ? PHISHING : LEGITIMATE)));
-  groups.set(examples.map(({ facts }) => sites.code(facts.url.domain)));
-  const weights = exampleWeights(examples);
-  const folds = siteFolds(labels, groups, seed);
-  const wording = await learnWording(examples, weights, folds, fit);
+  const [groups, weights] = [exampleGroups(examples), exampleWeights(examples)];
+  const folds = groupFolds(labels, groups, fit.seed);
+  const { whole, unseen } = await fitKnowledge(examples, weights, folds, fit);
 
-  const withPages = examples.some(({ page }) => page);
-  const extracted = extractFeatures(examples, (row) => wording.unseen[row], withPages);
-  const features = splitRulings(extracted).measured;
-  const data: TrainingSet = { features, labels, groups, weights, classCount: 2, normalClass: LEGITIMATE };
-  const learned = await selectAndFit(trainingRows(data, folds[0].train), featureNames(withPages), fit);
+  const names = featureNames(examples.some(({ page }) => page));
+  const extracted = extractFeatures(examples, names, (row) => unseen[row]);
+  const all: TrainingSet = {
+    features: splitRulings(extracted).measured,
+    labels,
+    groups,
+    weights,
+    classCount: 2,
+    normalClass: LEGITIMATE,
+  };
+  const data = givenOdds === undefined ? trainingRows(all, folds[0].train) : all;
+  const kept = await chooseFeatures(data, names, fit);
+  const learned = await fitPipeline(trainingColumns(data, kept), { ...fit, select: undefined });
   const legitimate = folds[0].test.filter((row) => !examples[row].phishing && !examples[row].madeUp);
+  const heldOut = featureRows(featureColumns(extracted, [...kept, names.length]), legitimate);
   return {
-    columns: featureNames(withPages).map((name) => ({ name })),
+    columns: [...kept.map((at) => names[at]), RULING_COLUMN].map((name) => ({ name })),
     classes: ["legitimate", "phishing"],
     normalClass: "legitimate",
     profile: PHISH_PROFILE,
     labelling: { column: "label", grouping: "binary" },
-    predictor: new PhishPredictor(learned, thresholdOdds(learned, featureRows(extracted, legitimate), falseAlarmRate)),
+    predictor: new PhishPredictor(learned, givenOdds ?? thresholdOdds(learned, heldOut, falseAlarmRate), TEMPERATURE),
     provenance: {
       learner: learner.name,
       settings,
-      seed,
-      rows: features.rows,
+      seed: fit.seed,
+      rows: examples.length,
       sources,
-      steps: { select: fit.select ?? null, falseAlarmRate },
+      steps: {
+        select: fit.select ?? null,
+        ...(givenOdds === undefined ? { falseAlarmRate } : { thresholdOdds: givenOdds }),
+      },
     },
-    attachments: { wording: storeWording(wording.whole) },
+    attachments: {
+      wording: storeWording(whole.wording),
+      lists: currentLexicon().lists,
+      popularSites: whole.popularity.entries,
+      learnedLookAlikes: whole.learnedLookAlikes,
+    },
   };
 }

@@ -2,8 +2,8 @@ import { InputError } from "../../core/errors.ts";
 import type { Model } from "../../model/model.ts";
 import { oddsOf, PhishPredictor, RULING, splitRulings } from "../../model/phish/phish.predictor.ts";
 import type { Features, Predictor } from "../../model/predictor.ts";
-import { Extractor } from "../../phish/features.ts";
-import { readUrl } from "../../phish/url-facts.ts";
+import { Extractor } from "../../phish/features/extractor.ts";
+import { readUrl } from "../../phish/url/url-facts.ts";
 
 /** Puts the threshold clear of the highest score that must pass. */
 const MARGIN = 1.001;
@@ -31,11 +31,12 @@ function predictorOf({ predictor }: Model): PhishPredictor {
 
 export function findThreshold(model: Model, legitimateUrls: readonly string[], rate: number): number {
   const { learned } = predictorOf(model);
-  const features = new Extractor(model).extract(legitimateUrls.map((url) => ({ facts: readUrl(url) })));
+  const extractor = new Extractor(model);
+  const features = extractor.extract(legitimateUrls.map((url) => ({ facts: readUrl(url, extractor.lexicon) })));
   return thresholdOdds(learned, features, rate);
 }
 
 export function raiseThreshold(model: Model, odds: number): Model {
-  const { learned, thresholdOdds: present } = predictorOf(model);
-  return odds > present ? { ...model, predictor: new PhishPredictor(learned, odds) } : model;
+  const { learned, thresholdOdds: present, temperature } = predictorOf(model);
+  return odds > present ? { ...model, predictor: new PhishPredictor(learned, odds, temperature) } : model;
 }

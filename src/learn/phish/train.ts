@@ -1,9 +1,10 @@
 import { InputError } from "../../core/errors.ts";
 import { fileNames } from "../../model/describe-model.ts";
 import type { Model } from "../../model/model.ts";
-import { NotUrl } from "../../phish/clean-url.ts";
-import type { Subject } from "../../phish/features.ts";
-import { describeNotUrls, subjectOf, tableSubjects, type UrlRow } from "../../phish/url-table.ts";
+import type { Subject } from "../../phish/features/extractor.ts";
+import { currentLexicon } from "../../phish/lexicon/current.ts";
+import { NotUrl } from "../../phish/url/clean-url.ts";
+import { describeNotUrls, subjectsOf, tableSubjects, type UrlRow } from "../../phish/url-table.ts";
 import { listNames } from "../../table/column-names.ts";
 import { findLabelColumn, findNormalLabel, readLabels } from "../../table/labels.ts";
 import type { Table } from "../../table/table.ts";
@@ -11,19 +12,21 @@ import type { LabelOptions } from "../prepare.ts";
 import type { Example } from "./examples.ts";
 import { fitExamples, type PhishFitOptions } from "./fit.ts";
 
-export interface LabelledUrl extends UrlRow, Pick<Example, "phishing" | "madeUp"> {}
+type Label = Pick<Example, "phishing" | "madeUp" | "firstSeen">;
+
+export interface LabelledUrl extends UrlRow, Label {}
 
 /** A row with a page is also learned without it, so that the model can judge a URL alone. */
-function examplesOf({ facts, page }: Subject, label: Pick<Example, "phishing" | "madeUp">): Example[] {
+function examplesOf({ facts, page }: Subject, label: Label): Example[] {
   if (facts instanceof NotUrl) return [];
-  const example = { facts, phishing: label.phishing, madeUp: label.madeUp };
+  const example = { facts, phishing: label.phishing, madeUp: label.madeUp, firstSeen: label.firstSeen };
   return page ? [example, { ...example, page }] : [example];
 }
 
-/** Text that is no URL is passed over. */
+/** Text that holds no link is passed over, and one that holds several stands for its first. */
 export function fitUrls(urls: readonly LabelledUrl[], options: PhishFitOptions = {}): Promise<Model> {
   return fitExamples(
-    urls.flatMap((url) => examplesOf(subjectOf(url), url)),
+    urls.flatMap((url) => examplesOf(subjectsOf(url, currentLexicon())[0], url)),
     options,
   );
 }
@@ -38,7 +41,9 @@ export async function trainPhishModel(table: Table, options: PhishFitOptions & L
       `${source}: name the label of legitimate URLs with --normal, one of ${listNames(labels.levels)}`,
     );
   }
-  const subjects = await tableSubjects(table, true, options);
+  const subjects = (await tableSubjects(table, { lexicon: currentLexicon(), readsPages: true }, options)).map(
+    ([first]) => first,
+  );
   const pages = subjects.filter(({ page }) => page).length;
   options.onNotice?.(
     `Training a phishing model on the URLs${pages > 0 ? ` and ${pages} pages` : ""} alone, with "${normal}" as legitimate ` +

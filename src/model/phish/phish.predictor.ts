@@ -39,6 +39,8 @@ export class PhishPredictor implements Predictor {
   constructor(
     readonly learned: Predictor,
     readonly thresholdOdds: number,
+    /** Divides the log odds from the threshold, so that sure scores do not all round to 0 or 1. */
+    readonly temperature: number,
   ) {
     this.importances = learned.importances && Float32Array.of(...learned.importances, 0);
   }
@@ -50,7 +52,7 @@ export class PhishPredictor implements Predictor {
     const probabilities = new Float32Array(2 * rows);
     for (let row = 0; row < rows; row++) {
       const odds = oddsOf(learned[2 * row + 1]);
-      const score = applyRuling(odds / (odds + this.thresholdOdds), rulings[row]);
+      const score = applyRuling(1 / (1 + (this.thresholdOdds / odds) ** (1 / this.temperature)), rulings[row]);
       probabilities[2 * row + 1] = score;
       probabilities[2 * row] = 1 - score;
     }
@@ -58,22 +60,24 @@ export class PhishPredictor implements Predictor {
   }
 
   store(): Stored {
-    return { learned: storePredictor(this.learned), thresholdOdds: this.thresholdOdds };
+    return { learned: storePredictor(this.learned), thresholdOdds: this.thresholdOdds, temperature: this.temperature };
   }
 }
 
 const State = v.object({
   learned: v.unknown(),
   thresholdOdds: v.pipe(v.number(), v.finite(), v.minValue(CERTAIN)),
+  temperature: v.optional(v.pipe(v.number(), v.minValue(1), v.maxValue(100)), 1),
 });
 const Shape = v.object({ featureCount: v.pipe(v.number(), v.minValue(2)), classCount: v.literal(2) });
 
 const restore: RestorePredictor = async (stored, shape) => {
-  const { learned, thresholdOdds } = v.parse(State, stored);
+  const { learned, thresholdOdds, temperature } = v.parse(State, stored);
   const { featureCount, classCount } = v.parse(Shape, shape);
   return new PhishPredictor(
     await restorePredictor(learned, { featureCount: featureCount - 1, classCount }),
     thresholdOdds,
+    temperature,
   );
 };
 export default restore;

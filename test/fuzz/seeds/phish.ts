@@ -22,3 +22,39 @@ export const KIT = `<title>Log in to PayPal</title><body oncontextmenu="return f
   <a href="#">a</a><a href="javascript:void(0)">b</a><a href="https://other.example/">c</a>
   <img src="//other.example/1.png"><script src="https://other.example/2.js"></script><link rel=icon href="//other.example/3">
   <iframe src="https://frame.example/" style="display: none"></iframe>`;
+
+export const LURE = `From: "PayPal" <service@paypal.com>
+To: ann@example.com
+Subject: =?utf-8?q?Ihr_Konto_ist_gesperrt?=
+MIME-Version: 1.0
+Content-Type: multipart/alternative; boundary=part
+
+--part
+Content-Type: text/plain; charset=iso-8859-1
+Content-Transfer-Encoding: quoted-printable
+
+Read https://b=FCcher.example/terms, or write to help@example.com.
+From here on, see https://harborpottery.example/glazes/=
+stoneware
+--part
+Content-Type: text/html; charset=utf-8
+Content-Transfer-Encoding: base64
+
+${Buffer.from(
+  `<style>a { background: url(https://styles.example/a.png) }</style><img src="https://images.example/logo.png">
+  <a href="https://harborpottery.example/gla\nzes/stoneware"><b>www.pay</b>pal.com/signin</a>
+  <a href="mailto:help@example.com">Help</a> <a href="#top">Top</a> <form action="https://paypa1.example/login"></form>`,
+).toString("base64")}
+--part--
+`;
+export const LURE_LINKS = [
+  "https://harborpottery.example/glazes/stoneware",
+  "https://paypa1.example/login",
+  "https://bücher.example/terms",
+];
+export const note = (html, from = "ann@example.com") =>
+  `From: ${from}\nDate: Mon, 6 Jan 2025 09:00:00 +0000\nContent-Type: text/html\n\n${html}\n`;
+export const forwarded = (message) =>
+  `From: ann@example.com\nSubject: Is this real?\nContent-Type: message/rfc822\nContent-Disposition: attachment\n\n${message}`;
+export const mailbox = (...messages) =>
+  messages.map((message) => `From MAILER-DAEMON Mon Jan  6 09:00:00 2025\n${message}\n`).join("");

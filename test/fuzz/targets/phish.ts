@@ -1,6 +1,6 @@
 import { ok } from "node:assert";
 import { openPhishJudge, readUrlList } from "weir-ids";
-import { readPage } from "../../../src/phish/parse-page.ts";
+import { readPage } from "../../../src/phish/page/parse-page.ts";
 import { sometimesGzipped, text } from "../mutations.ts";
 import { checkScores } from "../oracle.ts";
 import { KIT, LISTS } from "../seeds/phish.ts";

@@ -1,0 +1,126 @@
+import * as v from "valibot";
+import { InputError } from "../../core/errors.ts";
+import type { Model } from "../../model/model.ts";
+import { RULING } from "../../model/phish/phish.predictor.ts";
+import type { Features } from "../../model/predictor.ts";
+import { sharedArray } from "../../table/arrays.ts";
+import { Lexicon, WordLists } from "../lexicon/lexicon.ts";
+import { FIRST_LISTS } from "../lexicon/lists/first.ts";
+import { PAGE_FEATURES, type PageEvidence } from "../page/page-evidence.ts";
+import { PHISH_PROFILE } from "../profile.ts";
+import { NotUrl } from "../url/clean-url.ts";
+import { hasDecoyCredentials, isOpaque, type UrlFacts } from "../url/url-facts.ts";
+import { Popularity } from "./popularity.ts";
+import { URL_FEATURES } from "./url-features.ts";
+import { StoredWording, WORDING_FEATURES, type Wording, wordingFeatures } from "./wording.ts";
+
+/** A URL to judge or to learn from, and its page where one was saved. */
+export interface Subject {
+  readonly facts: UrlFacts | NotUrl;
+  readonly page?: PageEvidence;
+}
+
+/** What a model knows beside its trees. */
+export interface Knowledge {
+  readonly wording: Wording;
+  readonly popularity: Popularity;
+  /** Whether it saw enough look-alikes to judge them itself. If not, a rule flags them. */
+  readonly learnedLookAlikes: boolean;
+}
+
+/** The last column of every model, which the learner does not see. */
+export const RULING_COLUMN = "ruling";
+
+export function featureNames(withPages: boolean): string[] {
+  return [...WORDING_FEATURES, "popularity", ...Object.keys(URL_FEATURES), ...(withPages ? PAGE_FEATURES : [])];
+}
+
+function rulingOf(facts: UrlFacts | NotUrl, { learnedLookAlikes, popularity }: Knowledge): number {
+  if (facts instanceof NotUrl) return RULING.notUrl;
+  if (facts.standing === "well-known") return RULING.legitimate;
+  if (hasDecoyCredentials(facts)) return RULING.phishing;
+  if (!learnedLookAlikes && facts.imitation?.disguised && popularity.of(facts.url) === 0) return RULING.phishing;
+  return isOpaque(facts) ? RULING.opaque : RULING.none;
+}
+
+/**
+ * The one extractor, for training and for judging: the named features, then the ruling. Training gives each row what was
+ * learned without it.
+ */
+export function extractFeatures(
+  subjects: readonly Subject[],
+  names: readonly string[],
+  knowledgeFor: (row: number) => Knowledge,
+): Features {
+  const rows = subjects.length;
+  const cells = sharedArray(Float32Array, rows * (names.length + 1)).fill(Number.NaN);
+  const columns = [...names, RULING_COLUMN].map((_, column) => cells.subarray(column * rows, (column + 1) * rows));
+  const columnOf = (name: string): Float32Array | undefined => columns[names.indexOf(name)];
+  const wordingColumns = WORDING_FEATURES.map(columnOf);
+  const popularityColumn = columnOf("popularity");
+  const pageColumns = PAGE_FEATURES.map(columnOf);
+  const urls: UrlFacts[] = [];
+  const urlRows: number[] = [];
+  subjects.forEach(({ facts, page }, row) => {
+    const knowledge = knowledgeFor(row);
+    columns[names.length][row] = rulingOf(facts, knowledge);
+    if (facts instanceof NotUrl) return;
+    urls.push(facts);
+    urlRows.push(row);
+    const values = wordingFeatures(knowledge.wording, facts);
+    for (let at = 0; at < values.length; at++) {
+      const column = wordingColumns[at];
+      if (column) column[row] = values[at];
+    }
+    if (popularityColumn) popularityColumn[row] = knowledge.popularity.of(facts.url);
+    if (page) for (const [at, name] of PAGE_FEATURES.entries()) pageColumns[at]?.fill(page[name], row, row + 1);
+  });
+  for (const [name, measure] of Object.entries(URL_FEATURES)) {
+    const column = columnOf(name);
+    if (column) for (let at = 0; at < urls.length; at++) column[urlRows[at]] = +measure(urls[at]);
+  }
+  return { rows, columns, categoryCounts: columns.map(() => 0) };
+}
+
+/** The defaults are those of the first release, whose models hold only their wording. */
+const Attachments = v.object({
+  wording: StoredWording,
+  lists: v.optional(WordLists, FIRST_LISTS),
+  popularSites: v.optional(v.instance(Uint32Array)),
+  learnedLookAlikes: v.optional(v.boolean(), false),
+});
+
+/** The extractor as one model needs it. */
+export class Extractor implements Knowledge {
+  readonly lexicon: Lexicon;
+  readonly wording: Wording;
+  readonly popularity: Popularity;
+  readonly learnedLookAlikes: boolean;
+  readonly readsPages: boolean;
+  private readonly names: readonly string[];
+
+  constructor({ profile, columns, attachments }: Model, name = "the model") {
+    this.names = columns.slice(0, -1).map((column) => column.name);
+    const known = new Set(featureNames(true));
+    if (
+      profile !== PHISH_PROFILE ||
+      columns.at(-1)?.name !== RULING_COLUMN ||
+      !this.names.every((one) => known.delete(one))
+    ) {
+      throw new InputError(
+        `${name} cannot judge URLs; make one that can with \`weir train\` on a table of URLs and labels`,
+      );
+    }
+    const stored = v.safeParse(Attachments, attachments);
+    if (!stored.success) throw new InputError(`${name} has malformed n-gram tables or word lists; train it again`);
+    this.lexicon = new Lexicon(stored.output.lists);
+    this.wording = stored.output.wording;
+    this.popularity = new Popularity(stored.output.popularSites);
+    this.learnedLookAlikes = stored.output.learnedLookAlikes;
+    this.readsPages = PAGE_FEATURES.some((feature) => this.names.includes(feature));
+  }
+
+  extract(subjects: readonly Subject[]): Features {
+    return extractFeatures(subjects, this.names, () => this);
+  }
+}

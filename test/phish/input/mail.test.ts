@@ -1,0 +1,104 @@
+import { writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { openPhishJudge } from "../../../src/phish/index.ts";
+import { messages } from "../../../src/phish/input/mailbox.ts";
+import { forwarded, LURE, LURE_LINKS, mailbox, note } from "../../fuzz/seeds/phish.ts";
+import { jsonLines, scratchFolder, weir } from "../../support/weir.ts";
+
+const scratch = scratchFolder();
+const judge = await openPhishJudge();
+
+async function judged(content, { name = "mail", ...options } = {}) {
+  writeFileSync(scratch(name), content);
+  const verdicts = [];
+  for await (const batch of judge.judgeList(scratch(name), options)) verdicts.push(...batch);
+  return verdicts;
+}
+const urlsOf = (verdicts) => verdicts.map(({ url }) => url);
+
+test.each([
+  ["as it is", LURE],
+  ["saved on Windows", `\ufeff\r\n${LURE.replaceAll("\n", "\r\n")}`],
+  ["gzipped", gzipSync(LURE)],
+  ["attached to another", forwarded(LURE)],
+  ["in an mbox", mailbox(LURE)],
+])("a message %s gives each link once, and no image, style or mail address", async (_, content) => {
+  expect(urlsOf(await judged(content))).toEqual(LURE_LINKS);
+});
+
+test("the command takes a message by its name or on a pipe, and says what a link's text shows", () => {
+  writeFileSync(scratch("lure.eml"), LURE);
+  const [first] = jsonLines(weir(["phish", "--json", "-"], { input: LURE }).stdout);
+  expect(first).toMatchObject({ verdict: "phishing", message: 1, shown: "www.paypal.com/signin" });
+  expect(first.reasons[0]).toBe("the link's text shows paypal.com, but it leads to harborpottery.example");
+  expect(weir(["phish", scratch("lure.eml")]).stdout).toMatch(/^phishing +0\.75 {2}message 1: https:\/\/harborpottery/);
+});
+
+test.each([
+  ["a brand's site", "https://harborpottery.example/", "paypal.com", "phishing"],
+  ["some other site", "https://harborpottery.example/", "maplebakery.com/bread", "review"],
+  ["a brand's site, by way of the sender's own", "https://news.example.org/glazes", "paypal.com", "review"],
+  [
+    "a brand's site, by way of a counter of clicks",
+    "https://u1.ct.sendgrid.net/ls/click?upn=abc",
+    "paypal.com",
+    "review",
+  ],
+  ["a site, while it leads to a well-known one", "https://github.com/a/b", "maplebakery.com", "review"],
+  ["its own site", "https://shop.harborpottery.example/", "harborpottery.example", "legitimate"],
+  ["another site of the same owner", "https://www.amazon.de/", "Amazon.com", "legitimate"],
+  [
+    "the site behind a mail filter",
+    "https://urldefense.com/v3/__https://paypal.com/__;!!a$",
+    "paypal.com",
+    "legitimate",
+  ],
+  ["a file or a price", "https://harborpottery.example/", "report.pdf for 12.50", "legitimate"],
+])("a link whose text names %s", async (_, href, text, expected) => {
+  const [{ verdict, review }] = await judged(note(`<a href="${href}">${text}</a>`, "editor@example.org"));
+  expect(review ? "review" : verdict).toBe(expected);
+});
+
+test("links are found under a base, in a refresh, in plain text and in an attached page", async () => {
+  const page = `<base href="https://one.example/a/"><a href="b">b</a><meta http-equiv=refresh content="0;url=//two.example">
+    <p>Or type three.example/c</p><p>Thanks</p>`;
+  const attached = note(page).replace(
+    "text/html",
+    'application/octet-stream\nContent-Disposition: attachment; filename="a.htm"',
+  );
+  for (const message of [note(page), attached]) {
+    expect(urlsOf(await judged(message))).toEqual([
+      "https://one.example/a/b",
+      "https://two.example/",
+      "three.example/c",
+    ]);
+  }
+});
+
+test("an mbox's messages keep their numbers, past one that has no link and one that cannot be read", async () => {
+  const [notices, link] = [[], note('<a href="https://a.example/">a</a>')];
+  const deep = Array.from({ length: 11 }).reduce(forwarded, link);
+  const verdicts = await judged(mailbox(link, note("Hello"), deep, link), { onNotice: (text) => notices.push(text) });
+  expect(verdicts.map(({ message }) => message)).toEqual([1, 4]);
+  expect(notices).toEqual([expect.stringContaining("message 3 was not judged: it is forwarded over 10 times")]);
+  await expect(judged(deep)).rejects.toThrow("holds no message that can be read");
+});
+
+test("an mbox is cut at the same places wherever its chunks end", async () => {
+  const bytes = Buffer.from(mailbox(LURE, note("é"), LURE));
+  for (let cut = 100; cut < bytes.length; cut += 7) {
+    const found = [];
+    for await (const message of messages([bytes.subarray(0, cut), bytes.subarray(cut)])) found.push(`${message}`);
+    expect(found).toEqual([LURE, note("é"), LURE].map((message) => `${message}\n`));
+  }
+});
+
+test("notes that look like headers are read as lines", async () => {
+  const lines = ["From: ann@example.com", "Date: Monday", "URL: hxxps://paypa1[.]example/login"];
+  expect((await judged(`${lines.join("\n")}\n`)).map(({ verdict }) => verdict)).toEqual([
+    "invalid",
+    "invalid",
+    "phishing",
+  ]);
+});
