@@ -1,5 +1,6 @@
 /** What the server and the page agree on. Times are milliseconds since 1970. */
 
+import type { PhishVerdict } from "../phish/verdict.ts";
 import type { Block } from "../respond/blocking/block.ts";
 import type { Coverage } from "../respond/coverage.ts";
 
@@ -111,6 +112,11 @@ export interface BlockChange {
   readonly block: Block;
   /** Whether a running detector or enforcer will carry the change to a firewall. */
   readonly followed: boolean;
+}
+
+export interface LineVerdict extends PhishVerdict {
+  /** From 1, with blank lines and comments counted. */
+  readonly line: number;
 }
 
 export interface CaptureResult extends Timeline {

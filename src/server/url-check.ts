@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../core/errors.ts";
 import { formatCount } from "../core/format-count.ts";
-import { openPhishJudge, type PhishJudge, type PhishVerdict } from "../phish/index.ts";
-import { isEntry, LINE_END } from "../phish/lines.ts";
-import { LIMITS } from "./api.ts";
+import { openPhishJudge, type PhishJudge } from "../phish/index.ts";
+import { isEntry, splitLines } from "../phish/input/lines.ts";
+import { LIMITS, type LineVerdict } from "./api.ts";
 import { Refusal } from "./refusal.ts";
 
 /** Other requests get a turn between batches. */
@@ -11,21 +11,21 @@ const BATCH_URLS = 250;
 
 let bundledJudge: Promise<PhishJudge> | undefined;
 
-/** Judges one URL a line, passing over blank lines and comments. */
-export async function checkUrls(text: string): Promise<PhishVerdict[]> {
-  const urls = text
-    .split(LINE_END)
-    .filter(isEntry)
-    .map((line) => line.trim());
-  if (urls.length === 0) throw new InputError("there is no URL to check; give one on each line");
-  if (urls.length > LIMITS.urls) {
+/** Judges each line, passing over blank lines and comments. */
+export async function checkUrls(text: string): Promise<LineVerdict[]> {
+  const lines = splitLines(text);
+  const entries = [...lines.keys()].filter((at) => isEntry(lines[at]));
+  if (entries.length === 0) throw new InputError("there is no URL to check; give one on each line");
+  if (entries.length > LIMITS.urls) {
     throw new Refusal(413, `that is over ${formatCount(LIMITS.urls)} URLs; use weir phish --file for a longer list`);
   }
   bundledJudge ??= openPhishJudge();
   const judge = await bundledJudge;
-  const verdicts: PhishVerdict[] = [];
-  for (let start = 0; start < urls.length; start += BATCH_URLS) {
-    verdicts.push(...judge.judge(urls.slice(start, start + BATCH_URLS)));
+  const verdicts: LineVerdict[] = [];
+  for (let start = 0; start < entries.length; start += BATCH_URLS) {
+    const batch = entries.slice(start, start + BATCH_URLS);
+    const judged = judge.judge(batch.map((at) => lines[at].trim()));
+    verdicts.push(...judged.map((verdict, row) => ({ line: batch[row] + 1, ...verdict })));
     await setImmediate();
   }
   return verdicts;

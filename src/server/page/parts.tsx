@@ -92,20 +92,27 @@ export function Choice<Value>(props: {
   );
 }
 
-export function Snippet({ label, text }: { label: string; text: string }) {
+/** `text` is asked for at the click. */
+export function CopyButton({ label, text }: { label: string; text: () => string }) {
   const [copied, setCopied] = useState(false);
   useEffect(() => {
     const timer = setTimeout(() => setCopied(false), COPIED_MS);
     return () => clearTimeout(timer);
   }, [copied]);
   return (
+    <button type="button" onClick={() => navigator.clipboard.writeText(text()).then(() => setCopied(true))}>
+      {copied ? "Copied" : "Copy"}
+      <span class="unseen"> {label}</span>
+    </button>
+  );
+}
+
+export function Snippet({ label, text }: { label: string; text: string }) {
+  return (
     <div class="snippet">
       <span>{label}</span>
       <code>{text}</code>
-      <button type="button" onClick={() => navigator.clipboard.writeText(text).then(() => setCopied(true))}>
-        {copied ? "Copied" : "Copy"}
-        <span class="unseen"> {label}</span>
-      </button>
+      <CopyButton label={label} text={() => text} />
     </div>
   );
 }

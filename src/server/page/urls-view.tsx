@@ -1,51 +1,37 @@
-import { useState } from "preact/hooks";
-import { formatCount } from "../../core/format-count.ts";
-import type { PhishVerdict } from "../../phish/judge.ts";
-import { LIMITS } from "../api.ts";
+import { useRef, useState } from "preact/hooks";
+import { splitLines } from "../../phish/input/lines.ts";
+import { LIMITS, type LineVerdict } from "../api.ts";
 import { call } from "./client.ts";
-import { Badge, Card, Fault, More, Reasons } from "./parts.tsx";
+import { Card, Fault } from "./parts.tsx";
+import { UrlVerdicts } from "./url-verdicts.tsx";
 
-const VERDICTS = {
-  phishing: ["Phishing", "danger"],
-  invalid: ["Invalid", "warning"],
-  legitimate: ["Legitimate", "good"],
-} as const;
-const FIRST_ROWS = 100;
-
-/** Phishing first, so that none hides at the end of a long list. */
-function Verdicts({ verdicts }: { verdicts: readonly PhishVerdict[] }) {
-  const [limit, setLimit] = useState(FIRST_ROWS);
-  const groups = Object.keys(VERDICTS).map((name) => verdicts.filter(({ verdict }) => verdict === name));
-  const counts = groups.filter((group) => group[0]).map((group) => `${formatCount(group.length)} ${group[0].verdict}`);
-  const shown = groups.flat().slice(0, limit);
-  return (
-    <Card title="Verdicts" note={counts.join(" · ")}>
-      <ul class="verdicts">
-        {shown.map(({ url, verdict, score, reasons }, row) => (
-          <li key={row}>
-            <Badge tone={VERDICTS[verdict][1]}>{VERDICTS[verdict][0]}</Badge>
-            <code>{url}</code>
-            <span class="score">{score !== null && `Score ${score.toFixed(2)}`}</span>
-            <Reasons reasons={reasons} />
-          </li>
-        ))}
-      </ul>
-      <More shown={shown.length} count={verdicts.length} most={LIMITS.urls} onLimit={setLimit} />
-    </Card>
-  );
+interface State {
+  readonly busy?: boolean;
+  readonly checked?: { readonly verdicts: LineVerdict[]; readonly skipped: number };
+  readonly fault?: string;
 }
 
 export function UrlsView() {
-  const [state, setState] = useState<{ busy?: boolean; verdicts?: PhishVerdict[]; fault?: string }>({});
+  const [state, setState] = useState<State>({});
+  const pending = useRef<AbortController | undefined>(undefined);
+  /** Verdicts, and an answer still on its way, speak of the text as it was. */
+  const clear = (): void => {
+    pending.current?.abort();
+    setState({});
+  };
   const check = async (form: HTMLFormElement): Promise<void> => {
     if (state.busy) return;
-    const body = new Blob([`${new FormData(form).get("urls")}`]);
+    const text = `${new FormData(form).get("urls")}`;
+    const body = new Blob([text]);
     if (body.size > LIMITS.urlBytes) return setState({ fault: "that is too much text; use weir phish --file" });
+    pending.current = new AbortController();
+    const { signal } = pending.current;
     setState({ busy: true });
-    await call<PhishVerdict[]>("POST", "urls", { body }).then(
-      (verdicts) => setState({ verdicts }),
-      ({ message }: Error) => setState({ fault: message }),
+    const next = await call<LineVerdict[]>("POST", "urls", { body, signal }).then(
+      (verdicts) => ({ checked: { verdicts, skipped: splitLines(text).length - verdicts.length } }),
+      ({ message }: Error) => ({ fault: message }),
     );
+    if (!signal.aborted) setState(next);
   };
   return (
     <>
@@ -60,16 +46,17 @@ export function UrlsView() {
           <textarea
             name="urls"
             aria-label="URLs, one on each line"
-            placeholder="One URL on each line"
+            placeholder="A URL, or text with links, on each line"
             rows={6}
             spellcheck={false}
             autocapitalize="off"
             autocomplete="off"
+            onInput={clear}
             onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) => {
               if (key === "Enter" && (ctrlKey || metaKey)) currentTarget.form?.requestSubmit();
             }}
           />
-          <p class="muted">Each is judged by its text alone. Nothing is opened or looked up.</p>
+          <p class="muted">Each line gets the verdict of its worst link. Nothing is opened or looked up.</p>
           <button type="submit" class="primary" aria-disabled={state.busy}>
             Check
           </button>
@@ -77,9 +64,9 @@ export function UrlsView() {
       </Card>
       <Fault lead="Not checked" fault={state.fault} />
       <p class="unseen" role="status">
-        {state.verdicts && `${state.verdicts.length} checked`}
+        {state.checked && `${state.checked.verdicts.length} checked`}
       </p>
-      {state.verdicts && <Verdicts verdicts={state.verdicts} />}
+      {state.checked && <UrlVerdicts {...state.checked} />}
     </>
   );
 }
