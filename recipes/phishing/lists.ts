@@ -2,26 +2,37 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { identifyUrls, type LabelledUrl, readUrlList, type UrlIdentity } from "weir-ids";
 
-export interface ListedUrl extends LabelledUrl, UrlIdentity {}
+export interface ListedUrl extends LabelledUrl, UrlIdentity {
+  readonly list: string;
+}
 
-export const DEFAULT_FOLDER = join(process.env.WEIR_SHARED ?? "../shared", "data/tables/phishing-urls");
+export const DEFAULT_FOLDER = join(process.env.WEIR_SHARED ?? "../shared", "data");
 
-/** Each file of a list, and either the label of all its URLs or the column and value that mark phishing. */
-const FILES = {
-  Ebbu2017: [
-    { path: "ebbu2017/data_legitimate_36400.json", phishing: false },
-    { path: "ebbu2017/data_phishing_37175.json", phishing: true },
-  ],
-  Hannousse: [{ path: "hannousse/dataset_phishing.csv", column: "status", value: "phishing" }],
-  PhishDataset: [{ path: "phishdataset/data_bal_20000.csv", column: "Labels", value: "1" }],
-  PhiUSIIL: [{ path: "phiusiil/phiusiil_sample.csv", column: "label", value: "0" }],
-} as const;
+/** Dated phishing, under `urls`. */
+export const FEEDS = ["jpcert", "phishing-database"] as const;
+/** Also under `urls`. */
+export const LEGITIMATE_LISTS = [
+  "free-courses",
+  "hacker-news",
+  "hosted-projects",
+  "password-pages",
+  "small-web",
+  "two-factor-directory",
+  "weekly-links",
+];
+/** Each file under `tables/phishing-urls`, and the label of all its URLs or the column and value that mark phishing. */
+const OLDER_FILES = [
+  { list: "Ebbu2017", path: "ebbu2017/data_legitimate_36400.json", phishing: false },
+  { list: "Ebbu2017", path: "ebbu2017/data_phishing_37175.json", phishing: true },
+  { list: "Hannousse", path: "hannousse/dataset_phishing.csv", column: "status", value: "phishing" },
+  { list: "PhishDataset", path: "phishdataset/data_bal_20000.csv", column: "Labels", value: "1" },
+  { list: "PhiUSIIL", path: "phiusiil/phiusiil_sample.csv", column: "label", value: "0" },
+];
+export const OLDER_LISTS = [...new Set(OLDER_FILES.map(({ list }) => list))];
 
-export type ListName = keyof typeof FILES;
-export const LIST_NAMES = Object.keys(FILES) as ListName[];
-
-const DEEP_LINK_CHARACTERS = 75;
-export const isDeepLink = (url: string): boolean => url.length > DEEP_LINK_CHARACTERS;
+/** Under `traffic/names`. The first three tell which sites are popular; the rest are from 2014 or before. */
+const POPULAR_NAMES = ["cloudflare-top100k", "tranco10k", "cisco_top20k"];
+const OLDER_NAMES = ["namebench-alexa-hosts", "namebench-firewall-be", "opendns-top"];
 
 async function readColumn(path: string, column?: string): Promise<string[]> {
   const batches: string[][] = [];
@@ -29,17 +40,37 @@ async function readColumn(path: string, column?: string): Promise<string[]> {
   return batches.flat();
 }
 
-/** Every row of a list that holds a URL, repeats included. */
-export async function readList(folder: string, name: ListName): Promise<ListedUrl[]> {
-  const rows: ListedUrl[] = [];
-  for (const file of FILES[name]) {
-    const path = join(folder, file.path);
-    const urls = await readColumn(path);
-    const labels = "column" in file ? await readColumn(path, file.column) : [];
-    for (const [row, identity] of (await identifyUrls(urls)).entries()) {
-      const phishing = "column" in file ? labels[row] === file.value : file.phishing;
-      if (identity) rows.push({ ...identity, url: urls[row], phishing });
-    }
+/** Those of the rows that hold a URL. */
+export async function identified<Row extends LabelledUrl>(rows: readonly Row[]): Promise<(Row & UrlIdentity)[]> {
+  const identities = await identifyUrls(rows.map(({ url }) => url));
+  return rows.flatMap((row, at) => (identities[at] ? { ...row, ...identities[at] } : []));
+}
+
+/** Every row of every list that holds a URL, repeats included. */
+export async function readLists(folder: string): Promise<ListedUrl[]> {
+  const lists = [];
+  for (const list of [...FEEDS, ...LEGITIMATE_LISTS]) {
+    const path = join(folder, "urls", `${list}.csv`);
+    const phishing = !LEGITIMATE_LISTS.includes(list);
+    const [urls, dates] = [await readColumn(path), phishing ? await readColumn(path, "first_seen") : []];
+    lists.push(urls.map((url, row) => ({ list, url, phishing, firstSeen: phishing ? new Date(dates[row]) : undefined })));
   }
-  return rows;
+  for (const { list, path, phishing, column, value } of OLDER_FILES) {
+    const file = join(folder, "tables/phishing-urls", path);
+    const [urls, labels] = [await readColumn(file), column ? await readColumn(file, column) : []];
+    lists.push(urls.map((url, row) => ({ list, url, phishing: phishing ?? labels[row] === value })));
+  }
+  return identified(lists.flat());
+}
+
+export interface Names {
+  readonly popular: string[][];
+  readonly older: string[][];
+}
+
+export async function readNames(folder: string): Promise<Names> {
+  // Some files give a record type before each name.
+  const read = async (list: string): Promise<string[]> =>
+    (await readColumn(join(folder, "traffic/names", `benign-${list}.txt`))).map((line) => line.replace(/^\w+ /, ""));
+  return { popular: await Promise.all(POPULAR_NAMES.map(read)), older: await Promise.all(OLDER_NAMES.map(read)) };
 }

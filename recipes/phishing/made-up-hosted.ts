@@ -1,0 +1,60 @@
+import type { Random } from "weir-ids";
+import type { ListedUrl } from "./lists.ts";
+
+/** Here people name a site after a handle or a project, or keep the name that they were given. */
+const DEVELOPER_PLATFORMS = new Set(
+  `github.io gitlab.io vercel.app pages.dev netlify.app onrender.com web.app firebaseapp.com surge.sh herokuapp.com
+  glitch.me replit.app fly.dev`.split(/\s+/),
+);
+/** How many honest sites are made up for each phishing site on a platform. */
+const PER_PHISHING_SITE = { developers: 0.7, others: 0.3 };
+const VERCEL_WORDS = `one two three four five six seven eight nine ten alpha beta gamma delta epsilon zeta eta theta iota
+  kappa lambda mu nu xi omicron pi rho sigma tau phi chi psi omega blue red green teal jade amber lilac olive ruby`.split(/\s+/);
+const [DIGITS, HEX, LETTERS_AND_DIGITS] = ["0123456789", "0123456789abcdef", "0123456789abcdefghijklmnopqrstuvwxyz"];
+
+export const nameOf = ({ site }: { site: string }): string => site.slice(0, site.indexOf("."));
+export const endingOf = ({ site }: { site: string }): string => site.slice(site.indexOf(".") + 1);
+export const pathOf = ({ key, host }: ListedUrl): string => key.slice(host.length).split(/[?#]/)[0];
+const isHosted = ({ site, registrableDomain }: ListedUrl): boolean => site !== registrableDomain;
+
+/** The name as a platform changes it when it is taken, or when none was chosen. */
+function assignedName(name: string, platform: string, words: readonly string[], random: Random): string {
+  const code = (length: number, from = LETTERS_AND_DIGITS): string => Array.from({ length }, () => random.pick(from)).join("");
+  const [one, two] = [random.pick(VERCEL_WORDS), random.pick(VERCEL_WORDS)];
+  const forms: Record<string, string[]> = {
+    "netlify.app": [name, `${random.pick(words)}-${random.pick(words)}-${code(6, HEX)}`],
+    "pages.dev": [`${name}-${code(3)}`, `${code(8, HEX)}.${name}`],
+    "onrender.com": [name, `${name}-${code(4)}`],
+    "web.app": [name, `${name}-${code(5, HEX)}`],
+    "vercel.app": [
+      ...[one, code(4), one, code(4), `${one}-${two}`, `${one}-${two}-${code(2, DIGITS)}`, `${one}-${two}-${code(10)}`],
+      `${code(9)}-${random.pick(words)}s-projects`,
+    ].map((suffix) => `${name}-${suffix}`),
+  };
+  return random.pick(forms[platform] ?? [name]);
+}
+
+/**
+ * Honest sites on each platform that phishing uses, named after legitimate sites. The feeds hold thousands of a
+ * platform's customers where the legitimate lists may hold none, and a model would flag them all.
+ */
+export function hostedUrls(legitimate: readonly ListedUrl[], phishing: readonly ListedUrl[], random: Random): string[] {
+  const hosted = legitimate.filter(isHosted);
+  const segments = legitimate.flatMap((url) => pathOf(url).toLowerCase().split("/"));
+  const projects = segments.filter((segment) => /^(?=.{6,24}$)[a-z]+(?:-[a-z]+){0,2}$/.test(segment));
+  const words = [...new Set(segments.flatMap((segment) => segment.match(/\b[a-z]{4,9}\b/g) ?? []))];
+  return phishing.filter(isHosted).flatMap((url) => {
+    const platform = endingOf(url);
+    const developers = DEVELOPER_PLATFORMS.has(platform);
+    const rate = developers ? PER_PHISHING_SITE.developers : PER_PHISHING_SITE.others;
+    return Array.from({ length: Math.floor(rate + random.float()) }, () => {
+      const model = random.pick(developers && random.float() < 0.5 ? hosted : legitimate);
+      const [own, project] = [nameOf(model), random.pick(projects)];
+      const varied = random.pick([project, `${own}-${project}`, own + random.below(10 ** (1 + random.below(4)))]);
+      const chosen = random.float() < (developers ? 0.4 : 0.16) ? varied : own;
+      const name = random.float() < 0.5 ? assignedName(chosen, platform, words, random) : chosen;
+      const [path, share] = platform === "github.io" ? [`/${random.pick(projects)}`, 0.6] : [pathOf(model), 0.2];
+      return `${name}.${platform}${random.float() < share ? path : ""}`;
+    });
+  });
+}
