@@ -28,11 +28,12 @@ const OLDER_FILES = [
   { list: "PhishDataset", path: "phishdataset/data_bal_20000.csv", column: "Labels", value: "1" },
   { list: "PhiUSIIL", path: "phiusiil/phiusiil_sample.csv", column: "label", value: "0" },
 ];
-export const OLDER_LISTS = [...new Set(OLDER_FILES.map(({ list }) => list))];
 
-/** Under `traffic/names`. The first three tell which sites are popular; the rest are from 2014 or before. */
+/** Under `traffic/names`: lists that tell which sites are popular, and lists of the names that resolvers were asked for. */
 const POPULAR_NAMES = ["cloudflare-top100k", "tranco10k", "cisco_top20k"];
-const OLDER_NAMES = ["namebench-alexa-hosts", "namebench-firewall-be", "opendns-top"];
+const RESOLVED_NAMES = ["cisco_top20k", "namebench-alexa-hosts", "opendns-top"];
+/** One firewall's look-ups, which no model learns from. */
+const FIREWALL_NAMES = "namebench-firewall-be";
 
 async function readColumn(path: string, column?: string): Promise<string[]> {
   const batches: string[][] = [];
@@ -41,7 +42,7 @@ async function readColumn(path: string, column?: string): Promise<string[]> {
 }
 
 /** Those of the rows that hold a URL. */
-export async function identified<Row extends LabelledUrl>(rows: readonly Row[]): Promise<(Row & UrlIdentity)[]> {
+async function identified<Row extends LabelledUrl>(rows: readonly Row[]): Promise<(Row & UrlIdentity)[]> {
   const identities = await identifyUrls(rows.map(({ url }) => url));
   return rows.flatMap((row, at) => (identities[at] ? { ...row, ...identities[at] } : []));
 }
@@ -65,12 +66,17 @@ export async function readLists(folder: string): Promise<ListedUrl[]> {
 
 export interface Names {
   readonly popular: string[][];
-  readonly older: string[][];
+  readonly resolved: string[][];
+  readonly firewall: string[];
 }
 
 export async function readNames(folder: string): Promise<Names> {
   // Some files give a record type before each name.
   const read = async (list: string): Promise<string[]> =>
     (await readColumn(join(folder, "traffic/names", `benign-${list}.txt`))).map((line) => line.replace(/^\w+ /, ""));
-  return { popular: await Promise.all(POPULAR_NAMES.map(read)), older: await Promise.all(OLDER_NAMES.map(read)) };
+  return {
+    popular: await Promise.all(POPULAR_NAMES.map(read)),
+    resolved: await Promise.all(RESOLVED_NAMES.map(read)),
+    firewall: await read(FIREWALL_NAMES),
+  };
 }

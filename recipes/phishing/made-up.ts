@@ -1,4 +1,4 @@
-import type { LabelledUrl, Random } from "weir-ids";
+import type { Random } from "weir-ids";
 import type { ListedUrl } from "./lists.ts";
 
 /** The legitimate lists come from crawls and searches, which seldom reach the pages that every site with accounts has. */
@@ -35,9 +35,7 @@ const FILLERS = "main theme slider gallery forms logo header shop news common ve
 const ACCOUNT_SUBDOMAINS = "login account accounts auth sso id my secure portal app mail webmail support online".split(
   " ",
 );
-/** The lists hold almost none of the honest sites on these. */
-const PLATFORMS = "netlify.app vercel.app pages.dev web.app herokuapp.com weebly.com wixsite.com github.io".split(" ");
-const SHARES = { homePage: 0.25, furniture: 0.12, accountPage: 0.05, accountHost: 0.02, onPlatform: 0.015 };
+const SHARES = { homePage: 0.25, furniture: 0.12, accountPage: 0.05, accountHost: 0.02 };
 
 function furniture(host: string, random: Random): string {
   const hex = (): string =>
@@ -52,19 +50,17 @@ function furniture(host: string, random: Random): string {
 }
 
 /** Ordinary addresses on the legitimate sites of the training lists, of kinds that those lists leave out. */
-export function madeUpUrls(listed: readonly ListedUrl[], random: Random): LabelledUrl[] {
-  const sites = new Map(listed.filter(({ phishing }) => !phishing).map((url) => [url.site, url]));
-  const known = new Set(listed.map(({ key }) => key));
-  return [...sites.values()].flatMap(({ host, site, key }) => {
+export function madeUpUrls(legitimate: readonly ListedUrl[], random: Random): string[] {
+  const sites = new Map(legitimate.map((url) => [url.site, url]));
+  const known = new Set(legitimate.map(({ key }) => key));
+  return [...sites.values()].flatMap(({ host, site }) => {
     const urls = [
       random.float() < SHARES.homePage && !known.has(host) && host,
       random.float() < SHARES.furniture && furniture(host, random),
       random.float() < SHARES.accountPage && `${host}/${random.pick(ACCOUNT_PATHS)}`,
       random.float() < SHARES.accountHost &&
         `${random.pick(ACCOUNT_SUBDOMAINS)}.${site}/${random.pick(["", "login", "signin"])}`,
-      random.float() < SHARES.onPlatform &&
-        `${site.split(".")[0]}.${random.pick(PLATFORMS)}${random.pick(["", key.slice(host.length)])}`,
     ];
-    return urls.filter((url) => url !== false).map((url) => ({ url: `https://${url}`, phishing: false, madeUp: true }));
+    return urls.filter((url) => url !== false);
   });
 }

@@ -2,10 +2,11 @@ import type { Kind } from "../incidents/kind.ts";
 import type { DetectorDefinition } from "./detector.ts";
 import { FLOWS } from "./flows/definition.ts";
 import { GUESSING } from "./guessing/definition.ts";
+import { PHISHING_VISITS } from "./phishing-visits/definition.ts";
 import { SCANS } from "./scans/definition.ts";
 import { WINDOWS } from "./windows/definition.ts";
 
-const LIST = [WINDOWS, FLOWS, GUESSING, SCANS] as const;
+const LIST = [WINDOWS, FLOWS, GUESSING, SCANS, PHISHING_VISITS] as const;
 
 type KindsOf<Definition> = Definition extends DetectorDefinition ? keyof Definition["kinds"] : never;
 export type AttackKind = KindsOf<(typeof LIST)[number]>;

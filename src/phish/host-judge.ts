@@ -1,6 +1,9 @@
+import { readFileSync } from "node:fs";
 import { packageFile } from "../core/package-file.ts";
 import type { Model } from "../model/model.ts";
-import { loadModel } from "../model/model-file.ts";
+import { decodeModelWith } from "../model/model-file.ts";
+import { restoreOver } from "../model/phish/phish.predictor.ts";
+import restoreTrees from "../model/trees/trees.predictor.ts";
 import { Extractor } from "./features/extractor.ts";
 import { words } from "./lexicon/word-finder.ts";
 import { reasonsFor } from "./reasons.ts";
@@ -42,8 +45,10 @@ export class HostJudge {
     this.extractor = new Extractor(model);
   }
 
-  static async open(model: Model | string = packageFile(BUNDLED_MODEL)): Promise<HostJudge> {
-    return new HostJudge(typeof model === "string" ? await loadModel(model) : model);
+  /** It does not wait, so a detector can load it when the first name comes. */
+  static bundled(): HostJudge {
+    const path = packageFile(BUNDLED_MODEL);
+    return new HostJudge(decodeModelWith(restoreOver(restoreTrees), readFileSync(path), path));
   }
 
   /** One verdict for each name, in order. A name may have capitals, a final dot or a port. */

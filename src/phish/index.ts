@@ -13,8 +13,9 @@ export async function openPhishJudge(model?: Model | string): Promise<PhishJudge
 }
 
 /** Loads the bundled model of host names, which flags far fewer than `openPhishJudge` does. Keep it for many calls. */
-export async function openHostJudge(model?: Model | string): Promise<HostJudge> {
-  return (await import("./host-judge.ts")).HostJudge.open(model);
+export async function openHostJudge(model?: Model): Promise<HostJudge> {
+  const { HostJudge } = await import("./host-judge.ts");
+  return model ? new HostJudge(model) : HostJudge.bundled();
 }
 
 /** The URLs of a text, CSV or JSON list, or of mail, in order, a batch at a time. `-` is standard input. */

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Features, Predictor, RestorePredictor, Stored } from "../predictor.ts";
+import type { Features, Predictor, PredictorShape, RestorePredictor, Stored } from "../predictor.ts";
 import { restorePredictor, storePredictor } from "../stored-predictor.ts";
 
 /** The values of a phishing model's last feature, which says whether a fixed rule settles the verdict. */
@@ -71,13 +71,22 @@ const State = v.object({
 });
 const Shape = v.object({ featureCount: v.pipe(v.number(), v.minValue(2)), classCount: v.literal(2) });
 
-const restore: RestorePredictor = async (stored, shape) => {
-  const { learned, thresholdOdds, temperature } = v.parse(State, stored);
+function parse(stored: unknown, shape: PredictorShape) {
   const { featureCount, classCount } = v.parse(Shape, shape);
-  return new PhishPredictor(
-    await restorePredictor(learned, { featureCount: featureCount - 1, classCount }),
-    thresholdOdds,
-    temperature,
-  );
+  return { ...v.parse(State, stored), learnedShape: { featureCount: featureCount - 1, classCount } };
+}
+
+/** Restores at once, for a bundled model whose learner is known and is itself restored at once. */
+export function restoreOver(restoreLearned: RestorePredictor): RestorePredictor {
+  return (stored, shape) => {
+    const { learned, learnedShape, thresholdOdds, temperature } = parse(stored, shape);
+    const predictor = restoreLearned((learned as { state: unknown }).state, learnedShape) as Predictor;
+    return new PhishPredictor(predictor, thresholdOdds, temperature);
+  };
+}
+
+const restore: RestorePredictor = async (stored, shape) => {
+  const { learned, learnedShape, thresholdOdds, temperature } = parse(stored, shape);
+  return new PhishPredictor(await restorePredictor(learned, learnedShape), thresholdOdds, temperature);
 };
 export default restore;

@@ -1,0 +1,33 @@
+import { fitPhishModel, type Model, type PhishFitOptions, Random } from "weir-ids";
+import type { ListedUrl, Names } from "./lists.ts";
+import { hostedUrls } from "./made-up-hosted.ts";
+import { asMadeUp, SEED, sourcesOf, thin } from "./recipe.ts";
+import { oneAHost } from "./splits.ts";
+
+/** What `npm run evaluate:phishing -- hosts` finds on validation rows. */
+export const HOST_THRESHOLD_ODDS = 1;
+const TREES: PhishFitOptions = { learner: "boosting", select: "none", settings: { rounds: 200, rate: 0.1 } };
+
+/** Undated phishing is years old, and mostly lies deep in a broken-into site, whose name says nothing. */
+const tellsOfItsHost = ({ phishing, firstSeen }: ListedUrl): boolean => !phishing || firstSeen !== undefined;
+
+/**
+ * The model of host names alone. Most names on a network belong to machines, not to pages, so the names that resolvers
+ * saw are learned too, as if nobody knew them to be popular.
+ */
+export function fitHostModel(listed: readonly ListedUrl[], names: Names, options: PhishFitOptions = {}): Promise<Model> {
+  const random = new Random(SEED);
+  const hosts = oneAHost(listed.filter(tellsOfItsHost)).map((url) => ({ ...url, url: url.host, key: url.host }));
+  const real = thin(hosts, random);
+  const [legitimate, phishing] = [real.filter((url) => !url.phishing), real.filter((url) => url.phishing)];
+  const hosted = hostedUrls(legitimate, phishing, random).map((url) => url.split("/")[0]);
+  const resolved = [...new Set(names.resolved.flat())];
+  return fitPhishModel([...real, ...[...hosted, ...resolved].map(asMadeUp)], {
+    ...TREES,
+    seed: SEED,
+    sources: sourcesOf(real),
+    popularNames: names.popular,
+    thresholdOdds: HOST_THRESHOLD_ODDS,
+    ...options,
+  });
+}

@@ -1,0 +1,25 @@
+import type { DnsLookup, HttpRequest, TlsHello } from "../../input/messages/message.ts";
+
+export type Visit = DnsLookup | TlsHello | HttpRequest;
+
+const NO_SUCH_NAME = 3;
+/** Unknown, A, AAAA and HTTPS: what a browser asks for. */
+const ADDRESS_TYPES = new Set([0, 1, 28, 65]);
+/** A longer name carries data, as those of tunnels and reputation services do. */
+const LONGEST_NAME = 80;
+const PORT = /:\d+$/;
+
+function nameIn(visit: Visit): string {
+  if (visit.type === "tls") return visit.serverName;
+  if (visit.type === "dns") return visit.result !== NO_SUCH_NAME && ADDRESS_TYPES.has(visit.queryType) ? visit.query : "";
+  // A server's own log holds whatever name its visitors claim, unless the server is a proxy.
+  const isProxied = visit.method === "CONNECT" || !visit.uri.startsWith("/");
+  const served = visit.status < 400;
+  return !visit.ends.logged || (isProxied && served) ? visit.host.replace(PORT, "") : "";
+}
+
+/** The site that a client is on its way to, or "" if the message is no visit. */
+export function visitedName(visit: Visit): string {
+  const name = nameIn(visit);
+  return name.length <= LONGEST_NAME ? name : "";
+}
