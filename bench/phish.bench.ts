@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Random } from "weir-ids";
-import { LIST_NAMES, readList } from "../recipes/phishing/lists.ts";
+import { readLists } from "../recipes/phishing/lists.ts";
 import { cached, ROOT, shared } from "./support/inputs.ts";
 import {
   libraryCommand,
@@ -22,7 +22,7 @@ const LIBRARY_CALL = `const urls = (await import("node:fs")).readFileSync(args[0
 /** Real URLs of both kinds, drawn with repeats. Weir remembers nothing from one URL to the next. */
 function urlList(count: number): Promise<string> {
   return cached(`urls-${count}.txt`, async (path) => {
-    const listed = (await Promise.all(LIST_NAMES.map((name) => readList(LISTS, name)))).flat();
+    const listed = await readLists(shared("data"));
     const random = new Random(count);
     writeFileSync(path, Array.from({ length: count }, () => `${random.pick(listed).url.trim()}\n`).join(""));
   });

@@ -1,30 +1,50 @@
-import { openPhishJudge, type PhishJudge, Ranking } from "weir-ids";
-import { isDeepLink, type ListedUrl, type ListName, readList } from "./lists.ts";
-import type { Recipe } from "./recipe.ts";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { loadModel, type Model, openHostJudge, openPhishJudge, raisePhishThreshold, saveModel } from "weir-ids";
+import { fitHostModel, HOST_THRESHOLD_ODDS } from "./hosts.ts";
+import type { ListedUrl, Names } from "./lists.ts";
+import { allowed, fitUrlModel, THRESHOLD_ODDS, type Withheld } from "./recipe.ts";
 
-function scoreList(judge: PhishJudge, listed: readonly ListedUrl[]) {
-  const verdicts = judge.judge(listed.map(({ url }) => url));
-  const ranking = new Ranking(
-    verdicts.map(({ score }) => score ?? 0),
-    (row) => listed[row].phishing,
-  );
-  const flaggedAmong = (test: (url: ListedUrl) => boolean): number => {
-    const among = verdicts.filter((_, row) => test(listed[row]));
-    return among.filter(({ verdict }) => verdict === "phishing").length / among.length;
-  };
+const RECIPES = {
+  urls: { fit: fitUrlModel, odds: THRESHOLD_ODDS },
+  hosts: { fit: fitHostModel, odds: HOST_THRESHOLD_ODDS },
+};
+
+export interface Data {
+  readonly listed: readonly ListedUrl[];
+  readonly names: Names;
+  /** A folder in which fitted models are kept, so that other rows or another threshold need no new fit. */
+  readonly keep?: string;
+}
+
+/** A recipe's model that has not seen what is withheld, at the shipped threshold. */
+export async function modelWithout(data: Data, recipe: keyof typeof RECIPES, withheld: Withheld): Promise<Model> {
+  const { fit, odds } = RECIPES[recipe];
+  const name = [recipe, ...(withheld.lists ?? []), withheld.from?.toISOString().slice(0, 10) ?? "all"].join("_");
+  const path = data.keep && join(data.keep, `${name}.weir`);
+  if (path && existsSync(path)) return raisePhishThreshold(await loadModel(path), odds);
+  const model = await fit(allowed(data.listed, withheld), data.names, { thresholdOdds: 1 });
+  if (path) await saveModel(model, path);
+  return raisePhishThreshold(model, odds);
+}
+
+/** The model with its last feature, through which the fixed rules act, always zero. */
+export function withoutRules(model: Model): Model {
+  const predictor: Model["predictor"] = Object.create(model.predictor);
+  predictor.predict = (features) =>
+    model.predictor.predict({ ...features, columns: features.columns.with(-1, new Float32Array(features.rows)) });
+  return { ...model, predictor };
+}
+
+/** The shares of the URLs that are flagged, and that are marked for review. */
+export async function urlShares(model: Model, urls: readonly ListedUrl[]) {
+  const verdicts = (await openPhishJudge(model)).judge(urls.map(({ url }) => url));
   return {
-    urls: listed.length,
-    auc: ranking.rocArea,
-    foundAtOnePercent: ranking.atFalseAlarmRate(0.01).recall,
-    found: flaggedAmong(({ phishing }) => phishing),
-    falseAlarms: flaggedAmong(({ phishing }) => !phishing),
-    deepLinkFalseAlarms: flaggedAmong(({ phishing, url }) => !phishing && isDeepLink(url)),
+    flagged: verdicts.filter(({ verdict }) => verdict === "phishing").length / urls.length,
+    review: verdicts.filter(({ review }) => review).length / urls.length,
   };
 }
 
-/** Runs the recipe without one list and without its registrable domains, and scores that list. */
-export async function testOnList(recipe: Recipe, name: ListName) {
-  const model = await recipe.model([name]);
-  const scores = scoreList(await openPhishJudge(model), await readList(recipe.folder, name));
-  return { list: name, trainedOn: model.provenance.rows, ...scores };
+export async function flaggedHosts(model: Model, hosts: readonly string[]): Promise<number> {
+  return (await openHostJudge(model)).judge(hosts).filter(({ phishing }) => phishing).length;
 }

@@ -1,7 +1,8 @@
 import { fitPhishModel, type Model, type PhishFitOptions, Random } from "weir-ids";
 import type { ListedUrl, Names } from "./lists.ts";
+import { asMadeUp } from "./made-up.ts";
 import { hostedUrls } from "./made-up-hosted.ts";
-import { asMadeUp, SEED, sourcesOf, thin } from "./recipe.ts";
+import { SEED, sourcesOf, thin } from "./recipe.ts";
 import { oneAHost } from "./splits.ts";
 
 /** What `npm run evaluate:phishing -- hosts` finds on validation rows. */

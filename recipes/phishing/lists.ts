@@ -28,6 +28,7 @@ const OLDER_FILES = [
   { list: "PhishDataset", path: "phishdataset/data_bal_20000.csv", column: "Labels", value: "1" },
   { list: "PhiUSIIL", path: "phiusiil/phiusiil_sample.csv", column: "label", value: "0" },
 ];
+export const OLDER_LISTS = [...new Set(OLDER_FILES.map(({ list }) => list))];
 
 /** Under `traffic/names`: lists that tell which sites are popular, and lists of the names that resolvers were asked for. */
 const POPULAR_NAMES = ["cloudflare-top100k", "tranco10k", "cisco_top20k"];
@@ -66,16 +67,22 @@ export async function readLists(folder: string): Promise<ListedUrl[]> {
 
 export interface Names {
   readonly popular: string[][];
+  /** The popular sites that no list of URLs holds, so that learning from them gives no test row away. */
+  readonly unlisted: string[];
   readonly resolved: string[][];
   readonly firewall: string[];
 }
 
-export async function readNames(folder: string): Promise<Names> {
+export async function readNames(folder: string, listed: readonly ListedUrl[]): Promise<Names> {
   // Some files give a record type before each name.
   const read = async (list: string): Promise<string[]> =>
     (await readColumn(join(folder, "traffic/names", `benign-${list}.txt`))).map((line) => line.replace(/^\w+ /, ""));
+  const popular = await Promise.all(POPULAR_NAMES.map(read));
+  const unlisted = new Set((await identifyUrls(popular.flat())).flatMap((name) => name?.registrableDomain ?? []));
+  for (const { registrableDomain } of listed) unlisted.delete(registrableDomain);
   return {
-    popular: await Promise.all(POPULAR_NAMES.map(read)),
+    popular,
+    unlisted: [...unlisted],
     resolved: await Promise.all(RESOLVED_NAMES.map(read)),
     firewall: await read(FIREWALL_NAMES),
   };

@@ -7,7 +7,7 @@ const DEVELOPER_PLATFORMS = new Set(
   glitch.me replit.app fly.dev`.split(/\s+/),
 );
 /** How many honest sites are made up for each phishing site on a platform. */
-const PER_PHISHING_SITE = { developers: 0.7, others: 0.3 };
+const PER_PHISHING_SITE = { github: 3, developers: 1.4, others: 0.3 };
 const VERCEL_WORDS = `one two three four five six seven eight nine ten alpha beta gamma delta epsilon zeta eta theta iota
   kappa lambda mu nu xi omicron pi rho sigma tau phi chi psi omega blue red green teal jade amber lilac olive ruby`.split(/\s+/);
 const [DIGITS, HEX, LETTERS_AND_DIGITS] = ["0123456789", "0123456789abcdef", "0123456789abcdefghijklmnopqrstuvwxyz"];
@@ -46,7 +46,7 @@ export function hostedUrls(legitimate: readonly ListedUrl[], phishing: readonly 
   return phishing.filter(isHosted).flatMap((url) => {
     const platform = endingOf(url);
     const developers = DEVELOPER_PLATFORMS.has(platform);
-    const rate = developers ? PER_PHISHING_SITE.developers : PER_PHISHING_SITE.others;
+    const rate = PER_PHISHING_SITE[platform === "github.io" ? "github" : developers ? "developers" : "others"];
     return Array.from({ length: Math.floor(rate + random.float()) }, () => {
       const model = random.pick(developers && random.float() < 0.5 ? hosted : legitimate);
       const [own, project] = [nameOf(model), random.pick(projects)];

@@ -1,4 +1,4 @@
-import type { Random } from "weir-ids";
+import type { LabelledUrl, Random } from "weir-ids";
 import type { ListedUrl } from "./lists.ts";
 
 /** The legitimate lists come from crawls and searches, which seldom reach the pages that every site with accounts has. */
@@ -47,6 +47,16 @@ function furniture(host: string, random: Random): string {
     .replace("HEX", hex)
     .replace("HOST", host);
   return `${host}/${path}`;
+}
+
+export const asMadeUp = (url: string): LabelledUrl => ({ url: `https://${url}`, phishing: false, madeUp: true });
+
+/** Account pages of popular sites. They keep their popularity, and teach that it excuses such wording. */
+export function popularUrls(sites: readonly string[], random: Random): LabelledUrl[] {
+  return sites
+    .filter(() => random.float() < SHARES.accountPage)
+    .map((site) => `${random.pick(["www", random.pick(ACCOUNT_SUBDOMAINS)])}.${site}/${random.pick(ACCOUNT_PATHS)}`)
+    .map((url) => ({ url: `https://${url}`, phishing: false }));
 }
 
 /** Ordinary addresses on the legitimate sites of the training lists, of kinds that those lists leave out. */

@@ -1,6 +1,6 @@
-import { fitPhishModel, type LabelledUrl, type Model, type PhishFitOptions, Random } from "weir-ids";
+import { fitPhishModel, type Model, type PhishFitOptions, Random } from "weir-ids";
 import type { ListedUrl, Names } from "./lists.ts";
-import { madeUpUrls } from "./made-up.ts";
+import { asMadeUp, madeUpUrls, popularUrls } from "./made-up.ts";
 import { hostedUrls } from "./made-up-hosted.ts";
 import { isBefore } from "./splits.ts";
 
@@ -8,6 +8,8 @@ export const SEED = 1;
 /** What `npm run evaluate:phishing` finds on validation rows. */
 export const THRESHOLD_ODDS = 1;
 const MOST_PER_SITE = 2;
+/** Undated phishing is years old, and teaches that any sign-in page is suspect. */
+const UNDATED_SHARE = 0.5;
 /** With this many rows, two folds teach the second level as well as five do. */
 const STACK: PhishFitOptions = { select: "none", settings: { folds: 2 } };
 
@@ -36,16 +38,15 @@ export function thin(listed: readonly ListedUrl[], random: Random): ListedUrl[] 
   });
 }
 
-export const asMadeUp = (url: string): LabelledUrl => ({ url: `https://${url}`, phishing: false, madeUp: true });
 export const sourcesOf = (listed: readonly ListedUrl[]): string[] => [...new Set(listed.map(({ list }) => list))].sort();
 
 /** The model of whole URLs. */
 export function fitUrlModel(listed: readonly ListedUrl[], names: Names, options: PhishFitOptions = {}): Promise<Model> {
   const random = new Random(SEED);
-  const real = thin(listed, random);
+  const real = thin(listed, random).filter((url) => !url.phishing || url.firstSeen || random.float() < UNDATED_SHARE);
   const [legitimate, phishing] = [real.filter((url) => !url.phishing), real.filter((url) => url.phishing)];
   const madeUp = [...madeUpUrls(legitimate, random), ...hostedUrls(legitimate, phishing, random)];
-  return fitPhishModel([...real, ...madeUp.map(asMadeUp)], {
+  return fitPhishModel([...real, ...madeUp.map(asMadeUp), ...popularUrls(names.unlisted, random)], {
     ...STACK,
     seed: SEED,
     sources: sourcesOf(real),

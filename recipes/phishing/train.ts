@@ -1,14 +1,20 @@
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { saveModel } from "weir-ids";
-import { DEFAULT_FOLDER } from "./lists.ts";
-import { Recipe } from "./recipe.ts";
+import { fitHostModel } from "./hosts.ts";
+import { DEFAULT_FOLDER, readLists, readNames } from "./lists.ts";
+import { fitUrlModel } from "./recipe.ts";
 
 const { values } = parseArgs({
   options: {
     data: { type: "string", default: DEFAULT_FOLDER },
-    output: { type: "string", short: "o", default: "models/phishing.weir" },
+    output: { type: "string", short: "o", default: "models" },
   },
 });
-const model = await new Recipe(values.data).model();
-await saveModel(model, values.output);
-console.log(`Wrote ${values.output}, trained on ${model.provenance.rows} URLs.`);
+const listed = await readLists(values.data);
+const names = await readNames(values.data, listed);
+for (const [file, fit] of Object.entries({ "phishing.weir": fitUrlModel, "phishing-hosts.weir": fitHostModel })) {
+  const [model, path] = [await fit(listed, names), join(values.output, file)];
+  await saveModel(model, path);
+  console.log(`Wrote ${path}, trained on ${model.provenance.rows} rows.`);
+}

@@ -2,13 +2,15 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { loadModel } from "../../src/model/model-file.ts";
 import { RULING } from "../../src/model/phish/phish.predictor.ts";
-import { rulingOf } from "../../src/phish/features/extractor.ts";
-import { openPhishJudge } from "../../src/phish/index.ts";
+import { Extractor } from "../../src/phish/features/extractor.ts";
+import { openHostJudge, openPhishJudge } from "../../src/phish/index.ts";
 import { readUrl } from "../../src/phish/url/url-facts.ts";
 import { ROOT } from "../support/weir.ts";
 
 const judge = await openPhishJudge();
+const extractor = new Extractor(await loadModel(join(ROOT, "models/phishing.weir")));
 const verdictOf = (url) => judge.judge([url])[0];
 
 const LEGITIMATE = [
@@ -39,8 +41,9 @@ const PHISHING = [
   "google.com/url?q=https%3A%2F%2Fpaypal.com.account-verify.example%2Fsignin",
 ];
 
-test("the bundled model is at most 5 MB", () => {
-  expect(statSync(join(ROOT, "models/phishing.weir")).size).toBeLessThanOrEqual(5e6);
+test("the bundled phishing models are at most 9 MB together", () => {
+  const [urls, hosts] = ["phishing", "phishing-hosts"].map((name) => statSync(join(ROOT, `models/${name}.weir`)).size);
+  expect(urls + hosts).toBeLessThanOrEqual(9e6);
 });
 
 test.each(LEGITIMATE)("%s is legitimate", (url) => {
@@ -77,7 +80,8 @@ test.each([
   "https://www.dropbox.com/%73/abc/paypal-verify-login.html",
   "https://cdn.discordapp.com/attachments/1/2/paypal-verify-login.html",
 ])("no rule passes %s, so the model decides", (url) => {
-  expect(rulingOf(readUrl(url))).toBe(RULING.none);
+  const { columns } = extractor.extract([{ facts: readUrl(url, extractor.lexicon) }]);
+  expect(columns.at(-1)[0]).toBe(RULING.none);
 });
 
 test.each([
@@ -111,7 +115,8 @@ test.each([
     "paypal.com.account-verify.example/",
     "the subdomain names paypal, but the site is account-verify.example, not paypal.com",
   ],
-  ["xn--pypl-53dc.example", '"pаypаl" looks like paypal, whose site is paypal.com'],
+  ["xn--pypl-53dc.example", '"pаypаl" looks like paypal, whose site is paypal.com: the Cyrillic "а" (U+0430) stands for "a"'],
+  ["paypa1.example", 'the digit 1 stands for "l"'],
   ["http://paypal.com@3405803785/", "only looks like the host; the host is 203.0.113.9"],
   ["netflix-billing-update-000.weebly.com", "weebly.com is a shared platform"],
   [
@@ -128,4 +133,16 @@ test("a URL's verdict does not depend on the others in its list", () => {
   const urls = Array.from({ length: 50 }, () => [...LEGITIMATE, "no url", ...PHISHING]).flat();
   const alone = new Map([...new Set(urls)].map((url) => [url, verdictOf(url)]));
   expect(judge.judge(urls)).toEqual(urls.map((url) => alone.get(url)));
+});
+
+test("a doubtful link is marked for review, and a plain one is not", () => {
+  expect(verdictOf("bit.ly/3xYzAb")).toMatchObject({ verdict: "legitimate", review: true });
+  expect(verdictOf("harborpottery.co.uk").review).toBeUndefined();
+});
+
+test("the host judge flags a blatant name in any spelling, and passes over what a name cannot tell", async () => {
+  const blatant = "paypal-account-verify.secure-login-000.top";
+  const names = [blatant, `${blatant.toUpperCase()}.`, "www.paypal.com", "203.0.113.9", "printer.local", "a b", ""];
+  const verdicts = (await openHostJudge()).judge(names);
+  expect(verdicts.map(({ phishing }) => phishing)).toEqual([true, true, false, false, false, false, false]);
 });

@@ -102,7 +102,8 @@ test("traffic that is scattered over decades makes a short chart with the same t
 test("URLs get the verdicts of weir phish, however the lines end", async () => {
   const urls = ["https://en.wikipedia.org/wiki/Weir", "http://paypal.com.secure-login.example/signin", "no url"];
   const { json } = await server.post("/api/urls", `\ufeff# mine\r\n${urls[0]} \r\n\r\n${urls[1]}\r${urls[2]}`);
-  expect(json).toEqual((await openPhishJudge()).judge(urls));
+  const verdicts = (await openPhishJudge()).judge(urls);
+  expect(json).toEqual([2, 4, 5].map((line, at) => ({ line, ...verdicts[at] })));
   expect((await server.post("/api/urls", "http://a.example/\u202egpj.exe")).json[0].url).toContain("\\u{202e}gpj");
 });
 

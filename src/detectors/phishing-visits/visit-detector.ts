@@ -5,7 +5,7 @@ import { SECOND } from "../../core/time.ts";
 import type { Finding } from "../../incidents/finding.ts";
 import { HostJudge, type HostVerdict } from "../../phish/host-judge.ts";
 import type { Detector, DetectorContext } from "../detector.ts";
-import { type Visit, visitedName } from "./visited-name.ts";
+import { isInternal, type Visit, visitedName } from "./visited-name.ts";
 
 const MODEL_NAME = "phishing-hosts";
 const REMEMBERED_NAMES = 50_000;
@@ -34,7 +34,8 @@ export class VisitDetector implements Detector {
   observe(visit: Visit): void {
     const name = this.context.onRow ? "" : visitedName(visit);
     if (name === "" || this.verdicts.get(name) === null) return;
-    if (this.waiting.push({ visit, name }) >= MOST_WAITING) this.advanceTo();
+    if (isInternal(visit)) this.verdicts.set(name, null);
+    else if (this.waiting.push({ visit, name }) >= MOST_WAITING) this.advanceTo();
   }
 
   advanceTo(): void {

@@ -1,4 +1,6 @@
+import { isIPv4 } from "node:net";
 import type { DnsLookup, HttpRequest, TlsHello } from "../../input/messages/message.ts";
+import { isPrivateAddress } from "../../phish/url/url-facts.ts";
 
 export type Visit = DnsLookup | TlsHello | HttpRequest;
 
@@ -16,6 +18,11 @@ function nameIn(visit: Visit): string {
   const isProxied = visit.method === "CONNECT" || !visit.uri.startsWith("/");
   const served = visit.status < 400;
   return !visit.ends.logged || (isProxied && served) ? visit.host.replace(PORT, "") : "";
+}
+
+/** Whether a look-up shows its name to be one of the network's own, however odd it reads. */
+export function isInternal(visit: Visit): boolean {
+  return visit.type === "dns" && visit.answers.some((host) => isPrivateAddress({ host, isAddress: isIPv4(host) }));
 }
 
 /** The site that a client is on its way to, or "" if the message is no visit. */

@@ -8,6 +8,7 @@ const EPOCHS = 3;
 const RATE = 0.25;
 /** AdaGrad's starting sum. It makes an n-gram that was seen once or twice move little. */
 const DAMPING = 0.02;
+const NEGLIGIBLE = 0.001;
 const LARGEST_BYTE = 127;
 
 /** A labelled URL with its n-grams hashed once, for all folds and epochs. */
@@ -34,30 +35,33 @@ export function hashUrls(examples: readonly Example[], weights: Float32Array): H
   });
 }
 
-function toBytes(numbers: Float32Array): NgramTable {
-  const scale = numbers.reduce((largest, number) => Math.max(largest, Math.abs(number)), 0) / LARGEST_BYTE || 1;
-  return { values: new Int8Array(numbers.map((number) => Math.round(number / scale))), scale };
+function toBytes(numberAt: (bucket: number) => number): NgramTable {
+  const values = new Int8Array(NGRAM_BUCKETS);
+  const scale = values.reduce((largest, _, at) => Math.max(largest, Math.abs(numberAt(at))), 0) / LARGEST_BYTE || 1;
+  return { values: values.map((_, at) => Math.round(numberAt(at) / scale)), scale };
 }
 
 /** Logistic regression by AdaGrad, without a bias: the trees that read its score supply that. */
 function fitLogistic(urls: readonly HashedUrl[], part: "host" | "path", random: Random): NgramTable {
-  const weights = new Float32Array(NGRAM_BUCKETS);
-  const squares = new Float32Array(NGRAM_BUCKETS).fill(DAMPING);
+  // Each weight lies beside the sum of its squared gradients, so that one read from memory brings both.
+  const state = new Float32Array(2 * NGRAM_BUCKETS);
   const order = urls.filter((url) => url[part].length > 0);
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     for (const url of random.shuffle(order)) {
       const hashed = url[part];
       const norm = 1 / Math.sqrt(hashed.length);
       let sum = 0;
-      for (let at = 0; at < hashed.length; at++) sum += weights[hashed[at]];
+      for (let at = 0; at < hashed.length; at++) sum += state[2 * hashed[at]];
       const gradient = (1 / (1 + Math.exp(-sum * norm)) - Number(url.phishing)) * url.weight * norm;
+      if (Math.abs(gradient) < NEGLIGIBLE) continue;
       for (let at = 0; at < hashed.length; at++) {
-        squares[hashed[at]] += gradient * gradient;
-        weights[hashed[at]] -= (RATE * gradient) / Math.sqrt(squares[hashed[at]]);
+        const weight = 2 * hashed[at];
+        state[weight + 1] += gradient * gradient;
+        state[weight] -= (RATE * gradient) / Math.sqrt(DAMPING + state[weight + 1]);
       }
     }
   }
-  return toBytes(weights);
+  return toBytes((bucket) => state[2 * bucket]);
 }
 
 /** Counts are scaled to one total, so that a fold's table and the whole set's give like values. */
@@ -68,7 +72,7 @@ function countFamiliar(urls: readonly HashedUrl[], share: number): NgramTable {
     for (const bucket of host) counts[bucket]++;
     for (const bucket of path) counts[bucket]++;
   }
-  return toBytes(counts.map((count) => Math.log1p(count / share)));
+  return toBytes((bucket) => Math.log1p(counts[bucket] / share));
 }
 
 /** `share` is the part of the training set that `urls` makes up. `popularNames` adds to the legitimate spelling. */

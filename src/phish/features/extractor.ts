@@ -31,6 +31,9 @@ export interface Knowledge {
 /** The last column of every model, which the learner does not see. */
 export const RULING_COLUMN = "ruling";
 
+/** Every feature is taken of this many URLs in turn, while they are in the processor's cache. */
+const CACHED_URLS = 128;
+
 export function featureNames(withPages: boolean): string[] {
   return [...WORDING_FEATURES, "popularity", ...Object.keys(URL_FEATURES), ...(withPages ? PAGE_FEATURES : [])];
 }
@@ -59,6 +62,7 @@ export function extractFeatures(
   const wordingColumns = WORDING_FEATURES.map(columnOf);
   const popularityColumn = columnOf("popularity");
   const pageColumns = PAGE_FEATURES.map(columnOf);
+  const measures = Object.entries(URL_FEATURES).map(([name, measure]) => ({ column: columnOf(name), measure }));
   const urls: UrlFacts[] = [];
   const urlRows: number[] = [];
   subjects.forEach(({ facts, page }, row) => {
@@ -75,9 +79,11 @@ export function extractFeatures(
     if (popularityColumn) popularityColumn[row] = knowledge.popularity.of(facts.url);
     if (page) for (const [at, name] of PAGE_FEATURES.entries()) pageColumns[at]?.fill(page[name], row, row + 1);
   });
-  for (const [name, measure] of Object.entries(URL_FEATURES)) {
-    const column = columnOf(name);
-    if (column) for (let at = 0; at < urls.length; at++) column[urlRows[at]] = +measure(urls[at]);
+  for (let start = 0; start < urls.length; start += CACHED_URLS) {
+    const end = Math.min(urls.length, start + CACHED_URLS);
+    for (const { column, measure } of measures) {
+      if (column) for (let at = start; at < end; at++) column[urlRows[at]] = +measure(urls[at]);
+    }
   }
   return { rows, columns, categoryCounts: columns.map(() => 0) };
 }

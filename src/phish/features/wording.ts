@@ -26,6 +26,9 @@ export const WORDING_FEATURES = [
   "name_spelling",
   "subdomain_mean_surprise",
   "subdomain_spelling",
+  "name_wording",
+  "subdomain_wording",
+  "ending_wording",
 ];
 
 /** A platform's name is left out, so a customer's site gains no credit from it. */
@@ -49,21 +52,29 @@ function familiarity({ familiar }: Wording, hashed: Int32Array): number {
 
 /** The values of `WORDING_FEATURES`. */
 export function wordingFeatures(wording: Wording, facts: UrlFacts): number[] {
-  const host = logOdds(wording.host, hashNgrams(hostText(facts)));
-  const path = hashNgrams(pathText(facts));
+  const scoresOf = (table: NgramTable, text: string) => {
+    const hashed = hashNgrams(text);
+    return { odds: logOdds(table, hashed), familiarity: familiarity(wording, hashed) };
+  };
+  const path = scoresOf(wording.path, pathText(facts));
+  const nameScores = scoresOf(wording.host, facts.name.text);
+  const subdomainScores = scoresOf(wording.host, facts.subdomain.text);
   const name = surprise(wording.spelling, facts.name.text);
   const subdomain = surprise(wording.spelling, facts.subdomain.text);
   return [
-    host,
-    logOdds(wording.path, path),
-    familiarity(wording, path),
-    familiarity(wording, hashNgrams(facts.name.text)),
-    familiarity(wording, hashNgrams(facts.subdomain.text)),
+    logOdds(wording.host, hashNgrams(hostText(facts))),
+    path.odds,
+    path.familiarity,
+    nameScores.familiarity,
+    subdomainScores.familiarity,
     name.total,
     name.mean,
     name.logOdds,
     subdomain.mean,
     subdomain.logOdds,
+    nameScores.odds,
+    subdomainScores.odds,
+    facts.url.onPlatform ? 0 : logOdds(wording.host, hashNgrams(`|${facts.url.ending}`)),
   ];
 }
 

@@ -82,7 +82,7 @@ export function hasDecoyCredentials({ url, lexicon }: UrlFacts): boolean {
   );
 }
 
-export function isPrivateAddress({ isAddress, host }: CleanUrl): boolean {
+export function isPrivateAddress({ isAddress, host }: Pick<CleanUrl, "isAddress" | "host">): boolean {
   return isAddress && PRIVATE_ADDRESS.test(host);
 }
 
