@@ -7,7 +7,7 @@ import { oneAHost } from "./splits.ts";
 
 /** What `npm run evaluate:phishing -- hosts` finds on validation rows. */
 export const HOST_THRESHOLD_ODDS = 1;
-const TREES: PhishFitOptions = { learner: "boosting", select: "none", settings: { rounds: 200, rate: 0.1 } };
+const TREES: PhishFitOptions = { learner: "boosting", select: "none", settings: { rounds: 300, leaves: 64, "min-leaf": 40, rate: 0.06, sample: 0.2, features: 0.5, l2: 10 } };
 
 /** Undated phishing is years old, and mostly lies deep in a broken-into site, whose name says nothing. */
 const tellsOfItsHost = ({ phishing, firstSeen }: ListedUrl): boolean => !phishing || firstSeen !== undefined;

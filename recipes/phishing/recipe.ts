@@ -11,7 +11,16 @@ const MOST_PER_SITE = 2;
 /** Undated phishing is years old, and teaches that any sign-in page is suspect. */
 const UNDATED_SHARE = 0.5;
 /** With this many rows, two folds teach the second level as well as five do. */
-const STACK: PhishFitOptions = { select: "none", settings: { folds: 2 } };
+const STACK = {
+  folds: 2,
+  base: [
+    "forest(trees=6 depth=12 min-leaf=20)",
+    "extra-trees(trees=6 depth=12 min-leaf=20)",
+    "boosting(form=xgboost rounds=120 depth=6 rate=0.12 sample=0.15 min-leaf=30 l2=10)",
+    "boosting(form=lightgbm rounds=120 leaves=64 rate=0.12 min-leaf=30 features=0.5 l2=10)",
+  ].join(","),
+  final: "boosting(form=classic rounds=60 depth=3 rate=0.15)",
+};
 
 /** What a model must not see, so that it can be tested on it. */
 export interface Withheld {
@@ -47,7 +56,8 @@ export function fitUrlModel(listed: readonly ListedUrl[], names: Names, options:
   const [legitimate, phishing] = [real.filter((url) => !url.phishing), real.filter((url) => url.phishing)];
   const madeUp = [...madeUpUrls(legitimate, random), ...hostedUrls(legitimate, phishing, random)];
   return fitPhishModel([...real, ...madeUp.map(asMadeUp), ...popularUrls(names.unlisted, random)], {
-    ...STACK,
+    select: "none",
+    settings: STACK,
     seed: SEED,
     sources: sourcesOf(real),
     popularNames: names.popular,

@@ -1,6 +1,5 @@
 import { setImmediate } from "node:timers/promises";
 import { packageFile } from "../../core/package-file.ts";
-import { deriveSeed } from "../../core/random.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import type { Split } from "../../metrics/splits.ts";
 import { loadModel } from "../../model/model-file.ts";
@@ -10,7 +9,7 @@ import { currentLexicon } from "../../phish/lexicon/current.ts";
 import { BUNDLED_MODEL } from "../../phish/profile.ts";
 import { cleanUrl, NotUrl } from "../../phish/url/clean-url.ts";
 import type { Example } from "./examples.ts";
-import { fitWording, hashUrls } from "./fit-wording.ts";
+import { fitWordings, hashUrls } from "./fit-wording.ts";
 
 export interface PopularityOptions {
   /** Lists of popular host names. By default a model takes the bundled one's knowledge of which sites are popular. */
@@ -43,21 +42,17 @@ export async function fitKnowledge(
   const { popularity, names } = await learnPopularity(options, examples);
   const lookAlikes = examples.filter(({ facts, phishing }) => phishing && facts.imitation?.disguised);
   const learnedLookAlikes = new Set(lookAlikes.map(({ facts }) => facts.url.domain)).size >= ENOUGH_LOOK_ALIKES;
-  const hashed = hashUrls(examples, weights);
-  const unseen = new Array<Knowledge>(examples.length);
-  for (const [fold, { train, test }] of folds.entries()) {
-    onProgress?.({ task: "Learning n-grams", done: fold, total: folds.length + 1 });
-    const urls = Array.from(train, (row) => hashed[row]);
-    const wording = fitWording(urls, train.length / hashed.length, names, deriveSeed(seed, fold));
-    const [real, madeUp] = [popularity, new Popularity()].map((popularity) => ({
-      wording,
-      popularity,
-      learnedLookAlikes,
-    }));
-    for (const row of test) unseen[row] = examples[row].madeUp ? madeUp : real;
+  const foldOf = new Int32Array(examples.length);
+  for (const [fold, { test }] of folds.entries()) for (const row of test) foldOf[row] = fold;
+  const known: Knowledge[] = [];
+  onProgress?.({ task: "Learning n-grams", done: 0, total: folds.length + 1 });
+  for (const wording of fitWordings(hashUrls(examples, weights, foldOf), folds.length, names, seed)) {
+    known.push({ wording, popularity, learnedLookAlikes });
+    onProgress?.({ task: "Learning n-grams", done: known.length, total: folds.length + 1 });
     await setImmediate();
     signal?.throwIfAborted();
   }
-  const wording = fitWording(hashed, 1, names, deriveSeed(seed, folds.length));
-  return { whole: { wording, popularity, learnedLookAlikes }, unseen };
+  const unpopular = known.map((knowledge) => ({ ...knowledge, popularity: new Popularity() }));
+  const unseen = examples.map(({ madeUp }, row) => (madeUp ? unpopular : known)[foldOf[row]]);
+  return { whole: known[folds.length], unseen };
 }

@@ -17,11 +17,12 @@ export interface HashedUrl {
   readonly path: Int32Array;
   readonly phishing: boolean;
   readonly weight: number;
+  readonly fold: number;
   /** The labels that count towards spelling: those of a real site's first URL. */
   readonly names: readonly string[];
 }
 
-export function hashUrls(examples: readonly Example[], weights: Float32Array): HashedUrl[] {
+export function hashUrls(examples: readonly Example[], weights: Float32Array, foldOf: Int32Array): HashedUrl[] {
   const sites = new Set<string>();
   return examples.map(({ facts, phishing, madeUp }, row) => {
     const counts = !madeUp && sites.size < sites.add(facts.url.domain).size;
@@ -30,6 +31,7 @@ export function hashUrls(examples: readonly Example[], weights: Float32Array): H
       path: hashNgrams(pathText(facts)).slice(),
       phishing,
       weight: weights[row],
+      fold: foldOf[row],
       names: counts ? [facts.name.text, facts.subdomain.text].filter(Boolean) : [],
     };
   });
@@ -41,27 +43,33 @@ function toBytes(numberAt: (bucket: number) => number): NgramTable {
   return { values: values.map((_, at) => Math.round(numberAt(at) / scale)), scale };
 }
 
-/** Logistic regression by AdaGrad, without a bias: the trees that read its score supply that. */
-function fitLogistic(urls: readonly HashedUrl[], part: "host" | "path", random: Random): NgramTable {
-  // Each weight lies beside the sum of its squared gradients, so that one read from memory brings both.
-  const state = new Float32Array(2 * NGRAM_BUCKETS);
+/**
+ * Logistic regressions by AdaGrad, without a bias: the trees that read their scores supply that. They are fitted together,
+ * with each bucket's weights and sums of squares side by side, since most of the time goes in fetching those from memory.
+ */
+function fitLogistic(urls: readonly HashedUrl[], part: "host" | "path", models: number, random: Random): NgramTable[] {
+  const width = 2 * models;
+  const state = new Float32Array(width * NGRAM_BUCKETS);
   const order = urls.filter((url) => url[part].length > 0);
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     for (const url of random.shuffle(order)) {
-      const hashed = url[part];
-      const norm = 1 / Math.sqrt(hashed.length);
-      let sum = 0;
-      for (let at = 0; at < hashed.length; at++) sum += state[2 * hashed[at]];
-      const gradient = (1 / (1 + Math.exp(-sum * norm)) - Number(url.phishing)) * url.weight * norm;
-      if (Math.abs(gradient) < NEGLIGIBLE) continue;
-      for (let at = 0; at < hashed.length; at++) {
-        const weight = 2 * hashed[at];
-        state[weight + 1] += gradient * gradient;
-        state[weight] -= (RATE * gradient) / Math.sqrt(DAMPING + state[weight + 1]);
-      }
+      for (let model = 0; model < models; model++) if (model !== url.fold) learn(state, width, 2 * model, url[part], url);
     }
   }
-  return toBytes((bucket) => state[2 * bucket]);
+  return Array.from({ length: models }, (_, model) => toBytes((bucket) => state[width * bucket + 2 * model]));
+}
+
+function learn(state: Float32Array, width: number, offset: number, hashed: Int32Array, url: HashedUrl): void {
+  const norm = 1 / Math.sqrt(hashed.length);
+  let sum = 0;
+  for (let at = 0; at < hashed.length; at++) sum += state[width * hashed[at] + offset];
+  const gradient = (1 / (1 + Math.exp(-sum * norm)) - Number(url.phishing)) * url.weight * norm;
+  if (Math.abs(gradient) < NEGLIGIBLE) return;
+  for (let at = 0; at < hashed.length; at++) {
+    const weight = width * hashed[at] + offset;
+    state[weight + 1] += gradient * gradient;
+    state[weight] -= (RATE * gradient) / Math.sqrt(DAMPING + state[weight + 1]);
+  }
 }
 
 /** Counts are scaled to one total, so that a fold's table and the whole set's give like values. */
@@ -75,19 +83,24 @@ function countFamiliar(urls: readonly HashedUrl[], share: number): NgramTable {
   return toBytes((bucket) => Math.log1p(counts[bucket] / share));
 }
 
-/** `share` is the part of the training set that `urls` makes up. `popularNames` adds to the legitimate spelling. */
-export function fitWording(
-  urls: readonly HashedUrl[],
-  share: number,
+/** For each fold, what the other folds teach; and last, what all do. `popularNames` adds to the legitimate spelling. */
+export function* fitWordings(
+  all: readonly HashedUrl[],
+  folds: number,
   popularNames: readonly string[],
   seed: number,
-): Wording {
+): Generator<Wording> {
   const random = new Random(seed);
-  const namesOf = (phishing: boolean): string[] => urls.flatMap((url) => (url.phishing === phishing ? url.names : []));
-  return {
-    host: fitLogistic(urls, "host", random),
-    path: fitLogistic(urls, "path", random),
-    familiar: countFamiliar(urls, share),
-    spelling: fitSpelling(namesOf(false).concat(popularNames), namesOf(true)),
-  };
+  const [hosts, paths] = [fitLogistic(all, "host", folds + 1, random), fitLogistic(all, "path", folds + 1, random)];
+  for (let fold = 0; fold <= folds; fold++) {
+    const urls = all.filter((url) => url.fold !== fold);
+    const namesOf = (phishing: boolean): string[] =>
+      urls.filter((url) => url.phishing === phishing).flatMap(({ names }) => names);
+    yield {
+      host: hosts[fold],
+      path: paths[fold],
+      familiar: countFamiliar(urls, urls.length / all.length),
+      spelling: fitSpelling(namesOf(false).concat(popularNames), namesOf(true)),
+    };
+  }
 }
