@@ -59,7 +59,9 @@ const TRIALS: Record<string, () => Promise<void>> = {
         ...(rows === "test" && { firewall: [...new Set(data.names.firewall)] }),
       };
       for (const [list, hosts] of Object.entries(lists)) {
-        console.log(JSON.stringify({ trial: "hosts", list, hosts: hosts.length, flagged: await flaggedHosts(model, hosts) }));
+        console.log(
+          JSON.stringify({ trial: "hosts", list, hosts: hosts.length, flagged: await flaggedHosts(model, hosts) }),
+        );
       }
     }
   },

@@ -6,8 +6,8 @@ import type { ListedUrl, Names } from "./lists.ts";
 import { allowed, fitUrlModel, THRESHOLD_ODDS, type Withheld } from "./recipe.ts";
 
 const RECIPES = {
-  urls: { fit: fitUrlModel, odds: THRESHOLD_ODDS },
-  hosts: { fit: fitHostModel, odds: HOST_THRESHOLD_ODDS },
+  urls: { train: fitUrlModel, odds: THRESHOLD_ODDS },
+  hosts: { train: fitHostModel, odds: HOST_THRESHOLD_ODDS },
 };
 
 export interface Data {
@@ -19,11 +19,11 @@ export interface Data {
 
 /** A recipe's model that has not seen what is withheld, at the shipped threshold. */
 export async function modelWithout(data: Data, recipe: keyof typeof RECIPES, withheld: Withheld): Promise<Model> {
-  const { fit, odds } = RECIPES[recipe];
+  const { train, odds } = RECIPES[recipe];
   const name = [recipe, ...(withheld.lists ?? []), withheld.from?.toISOString().slice(0, 10) ?? "all"].join("_");
   const path = data.keep && join(data.keep, `${name}.weir`);
   if (path && existsSync(path)) return raisePhishThreshold(await loadModel(path), odds);
-  const model = await fit(allowed(data.listed, withheld), data.names, { thresholdOdds: 1 });
+  const model = await train(allowed(data.listed, withheld), data.names, { thresholdOdds: 1 });
   if (path) await saveModel(model, path);
   return raisePhishThreshold(model, odds);
 }

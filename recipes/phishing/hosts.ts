@@ -7,7 +7,11 @@ import { oneAHost } from "./splits.ts";
 
 /** What `npm run evaluate:phishing -- hosts` finds on validation rows. */
 export const HOST_THRESHOLD_ODDS = 1;
-const TREES: PhishFitOptions = { learner: "boosting", select: "none", settings: { rounds: 300, leaves: 64, "min-leaf": 40, rate: 0.06, sample: 0.2, features: 0.5, l2: 10 } };
+const TREES: PhishFitOptions = {
+  learner: "boosting",
+  select: "none",
+  settings: { rounds: 300, leaves: 64, "min-leaf": 40, rate: 0.06, sample: 0.2, features: 0.5, l2: 10 },
+};
 
 /** Undated phishing is years old, and mostly lies deep in a broken-into site, whose name says nothing. */
 const tellsOfItsHost = ({ phishing, firstSeen }: ListedUrl): boolean => !phishing || firstSeen !== undefined;
@@ -16,7 +20,11 @@ const tellsOfItsHost = ({ phishing, firstSeen }: ListedUrl): boolean => !phishin
  * The model of host names alone. Most names on a network belong to machines, not to pages, so the names that resolvers
  * saw are learned too, as if nobody knew them to be popular.
  */
-export function fitHostModel(listed: readonly ListedUrl[], names: Names, options: PhishFitOptions = {}): Promise<Model> {
+export function fitHostModel(
+  listed: readonly ListedUrl[],
+  names: Names,
+  options: PhishFitOptions = {},
+): Promise<Model> {
   const random = new Random(SEED);
   const hosts = oneAHost(listed.filter(tellsOfItsHost)).map((url) => ({ ...url, url: url.host, key: url.host }));
   const real = thin(hosts, random);

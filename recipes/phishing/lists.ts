@@ -55,7 +55,9 @@ export async function readLists(folder: string): Promise<ListedUrl[]> {
     const path = join(folder, "urls", `${list}.csv`);
     const phishing = !LEGITIMATE_LISTS.includes(list);
     const [urls, dates] = [await readColumn(path), phishing ? await readColumn(path, "first_seen") : []];
-    lists.push(urls.map((url, row) => ({ list, url, phishing, firstSeen: phishing ? new Date(dates[row]) : undefined })));
+    lists.push(
+      urls.map((url, row) => ({ list, url, phishing, firstSeen: phishing ? new Date(dates[row]) : undefined })),
+    );
   }
   for (const { list, path, phishing, column, value } of OLDER_FILES) {
     const file = join(folder, "tables/phishing-urls", path);

@@ -8,8 +8,11 @@ const DEVELOPER_PLATFORMS = new Set(
 );
 /** How many honest sites are made up for each phishing site on a platform. */
 const PER_PHISHING_SITE = { github: 3, developers: 1.4, others: 0.3 };
-const VERCEL_WORDS = `one two three four five six seven eight nine ten alpha beta gamma delta epsilon zeta eta theta iota
-  kappa lambda mu nu xi omicron pi rho sigma tau phi chi psi omega blue red green teal jade amber lilac olive ruby`.split(/\s+/);
+const VERCEL_WORDS =
+  `one two three four five six seven eight nine ten alpha beta gamma delta epsilon zeta eta theta iota
+  kappa lambda mu nu xi omicron pi rho sigma tau phi chi psi omega blue red green teal jade amber lilac olive ruby`.split(
+    /\s+/,
+  );
 const [DIGITS, HEX, LETTERS_AND_DIGITS] = ["0123456789", "0123456789abcdef", "0123456789abcdefghijklmnopqrstuvwxyz"];
 
 export const nameOf = ({ site }: { site: string }): string => site.slice(0, site.indexOf("."));
@@ -19,7 +22,8 @@ const isHosted = ({ site, registrableDomain }: ListedUrl): boolean => site !== r
 
 /** The name as a platform changes it when it is taken, or when none was chosen. */
 function assignedName(name: string, platform: string, words: readonly string[], random: Random): string {
-  const code = (length: number, from = LETTERS_AND_DIGITS): string => Array.from({ length }, () => random.pick(from)).join("");
+  const code = (length: number, from = LETTERS_AND_DIGITS): string =>
+    Array.from({ length }, () => random.pick(from)).join("");
   const [one, two] = [random.pick(VERCEL_WORDS), random.pick(VERCEL_WORDS)];
   const forms: Record<string, string[]> = {
     "netlify.app": [name, `${random.pick(words)}-${random.pick(words)}-${code(6, HEX)}`],

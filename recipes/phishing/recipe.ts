@@ -6,7 +6,7 @@ import { isBefore } from "./splits.ts";
 
 export const SEED = 1;
 /** What `npm run evaluate:phishing` finds on validation rows. */
-export const THRESHOLD_ODDS = 1;
+export const THRESHOLD_ODDS = 50;
 const MOST_PER_SITE = 2;
 /** Undated phishing is years old, and teaches that any sign-in page is suspect. */
 const UNDATED_SHARE = 0.5;
@@ -47,7 +47,8 @@ export function thin(listed: readonly ListedUrl[], random: Random): ListedUrl[] 
   });
 }
 
-export const sourcesOf = (listed: readonly ListedUrl[]): string[] => [...new Set(listed.map(({ list }) => list))].sort();
+export const sourcesOf = (listed: readonly ListedUrl[]): string[] =>
+  [...new Set(listed.map(({ list }) => list))].sort();
 
 /** The model of whole URLs. */
 export function fitUrlModel(listed: readonly ListedUrl[], names: Names, options: PhishFitOptions = {}): Promise<Model> {

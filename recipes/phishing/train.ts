@@ -13,8 +13,8 @@ const { values } = parseArgs({
 });
 const listed = await readLists(values.data);
 const names = await readNames(values.data, listed);
-for (const [file, fit] of Object.entries({ "phishing.weir": fitUrlModel, "phishing-hosts.weir": fitHostModel })) {
-  const [model, path] = [await fit(listed, names), join(values.output, file)];
+for (const [file, train] of Object.entries({ "phishing.weir": fitUrlModel, "phishing-hosts.weir": fitHostModel })) {
+  const [model, path] = [await train(listed, names), join(values.output, file)];
   await saveModel(model, path);
   console.log(`Wrote ${path}, trained on ${model.provenance.rows} rows.`);
 }

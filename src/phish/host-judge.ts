@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { packageFile } from "../core/package-file.ts";
 import type { Model } from "../model/model.ts";
 import { decodeModelWith } from "../model/model-file.ts";
-import { restoreOver } from "../model/phish/phish.predictor.ts";
+import { RULING, restoreOver } from "../model/phish/phish.predictor.ts";
 import restoreTrees from "../model/trees/trees.predictor.ts";
 import { Extractor } from "./features/extractor.ts";
 import { words } from "./lexicon/word-finder.ts";
@@ -60,7 +60,10 @@ export class HostJudge {
         return facts ? { facts, at: start + at } : [];
       });
       if (subjects.length === 0) continue;
-      const probabilities = this.model.predictor.predict(this.extractor.extract(subjects));
+      const features = this.extractor.extract(subjects);
+      // The rule for look-alikes is too quick for names that nobody chose to have judged.
+      features.columns[features.columns.length - 1].fill(RULING.none);
+      const probabilities = this.model.predictor.predict(features);
       subjects.forEach(({ facts, at }, row) => {
         const score = probabilities[2 * row + 1];
         const phishing = score > THRESHOLD;

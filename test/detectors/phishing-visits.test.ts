@@ -69,7 +69,19 @@ test("the terminal shows the name only defanged, and EVE names the host and the 
 });
 
 test.each([
-  ["ordinary names", { dns: ["www.paypal.com", "login.microsoftonline.com", "harborpottery.co.uk", "d1x7k2q9z.cloudfront.net", "9.113.0.203.in-addr.arpa", "paypal-login.corp"].map((name, at) => lookUp(at, name)) }],
+  [
+    "ordinary names",
+    {
+      dns: [
+        "www.paypal.com",
+        "login.microsoftonline.com",
+        "harborpottery.co.uk",
+        "d1x7k2q9z.cloudfront.net",
+        "9.113.0.203.in-addr.arpa",
+        "paypal-login.corp",
+      ].map((name, at) => lookUp(at, name)),
+    },
+  ],
   ["a name that does not exist", { dns: [lookUp(1, LURE, { rcode: 3, answers: [] })] }],
   ["a mail server's look-up", { dns: [lookUp(1, LURE, { qtype: 16, answers: [] })] }],
   ["a name of the network's own", { dns: [lookUp(1, LURE, { answers: ["10.0.0.80"] })], ssl: [hello(2, LURE)] }],

@@ -115,7 +115,10 @@ test.each([
     "paypal.com.account-verify.example/",
     "the subdomain names paypal, but the site is account-verify.example, not paypal.com",
   ],
-  ["xn--pypl-53dc.example", '"pаypаl" looks like paypal, whose site is paypal.com: the Cyrillic "а" (U+0430) stands for "a"'],
+  [
+    "xn--pypl-53dc.example",
+    '"pаypаl" looks like paypal, whose site is paypal.com: the Cyrillic "а" (U+0430) stands for "a"',
+  ],
   ["paypa1.example", 'the digit 1 stands for "l"'],
   ["http://paypal.com@3405803785/", "only looks like the host; the host is 203.0.113.9"],
   ["netflix-billing-update-000.weebly.com", "weebly.com is a shared platform"],

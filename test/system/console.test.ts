@@ -163,7 +163,14 @@ test("a wrong file is explained, and a capture dropped anywhere is judged, in li
 test("URL verdicts keep their lines, download as CSV that a spreadsheet cannot run, and go when the text changes", async () => {
   const { page } = await open("urls.db");
   await page.getByRole("link", { name: "URLs" }).click();
-  const lines = ["# mine", "https://en.wikipedia.org/wiki/Weir", "", "=1+1", "See https://paypa1.example/login", "bit.ly/a1"];
+  const lines = [
+    "# mine",
+    "https://en.wikipedia.org/wiki/Weir",
+    "",
+    "=1+1",
+    "See https://paypa1.example/login",
+    "bit.ly/a1",
+  ];
   await page.getByRole("textbox").fill(lines.join("\n"));
   await page.getByRole("button", { name: "Check" }).click();
   await page.getByText("2 blank or comment lines skipped").waitFor();
@@ -174,7 +181,12 @@ test("URL verdicts keep their lines, download as CSV that a spreadsheet cannot r
   );
   const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Download CSV").click()]);
   const rows = readFileSync(await download.path(), "utf8").split("\n");
-  expect(rows.slice(1, 5).map((row) => row.split(",", 2).join())).toEqual(["2,not flagged", "4,invalid", "5,phishing", "6,review"]);
+  expect(rows.slice(1, 5).map((row) => row.split(",", 2).join())).toEqual([
+    "2,not flagged",
+    "4,invalid",
+    "5,phishing",
+    "6,review",
+  ]);
   expect(rows[2]).toContain(",'=1+1,");
   await page.getByRole("textbox").fill("example.com");
   await page.locator(".verdicts").waitFor({ state: "detached" });

@@ -13,7 +13,8 @@ const PORT = /:\d+$/;
 
 function nameIn(visit: Visit): string {
   if (visit.type === "tls") return visit.serverName;
-  if (visit.type === "dns") return visit.result !== NO_SUCH_NAME && ADDRESS_TYPES.has(visit.queryType) ? visit.query : "";
+  if (visit.type === "dns")
+    return visit.result !== NO_SUCH_NAME && ADDRESS_TYPES.has(visit.queryType) ? visit.query : "";
   // A server's own log holds whatever name its visitors claim, unless the server is a proxy.
   const isProxied = visit.method === "CONNECT" || !visit.uri.startsWith("/");
   const served = visit.status < 400;

@@ -16,9 +16,6 @@ export interface PopularityOptions {
   popularNames?: readonly (readonly string[])[];
 }
 
-/** Phishing sites with a disguised brand in their name, from which the trees can learn what that is worth. */
-const ENOUGH_LOOK_ALIKES = 1000;
-
 async function learnPopularity({ popularNames }: PopularityOptions, examples: readonly Example[]) {
   if (!popularNames)
     return { popularity: new Extractor(await loadModel(packageFile(BUNDLED_MODEL))).popularity, names: [] };
@@ -40,14 +37,12 @@ export async function fitKnowledge(
 ): Promise<{ whole: Knowledge; unseen: Knowledge[] }> {
   const { seed, signal, onProgress } = options;
   const { popularity, names } = await learnPopularity(options, examples);
-  const lookAlikes = examples.filter(({ facts, phishing }) => phishing && facts.imitation?.disguised);
-  const learnedLookAlikes = new Set(lookAlikes.map(({ facts }) => facts.url.domain)).size >= ENOUGH_LOOK_ALIKES;
   const foldOf = new Int32Array(examples.length);
   for (const [fold, { test }] of folds.entries()) for (const row of test) foldOf[row] = fold;
   const known: Knowledge[] = [];
   onProgress?.({ task: "Learning n-grams", done: 0, total: folds.length + 1 });
   for (const wording of fitWordings(hashUrls(examples, weights, foldOf), folds.length, names, seed)) {
-    known.push({ wording, popularity, learnedLookAlikes });
+    known.push({ wording, popularity });
     onProgress?.({ task: "Learning n-grams", done: known.length, total: folds.length + 1 });
     await setImmediate();
     signal?.throwIfAborted();

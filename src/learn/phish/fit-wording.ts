@@ -53,7 +53,8 @@ function fitLogistic(urls: readonly HashedUrl[], part: "host" | "path", models: 
   const order = urls.filter((url) => url[part].length > 0);
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     for (const url of random.shuffle(order)) {
-      for (let model = 0; model < models; model++) if (model !== url.fold) learn(state, width, 2 * model, url[part], url);
+      for (let model = 0; model < models; model++)
+        if (model !== url.fold) learn(state, width, 2 * model, url[part], url);
     }
   }
   return Array.from({ length: models }, (_, model) => toBytes((bucket) => state[width * bucket + 2 * model]));

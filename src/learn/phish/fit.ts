@@ -128,7 +128,6 @@ export async function fitExamples(given: readonly Example[], options: PhishFitOp
       wording: storeWording(whole.wording),
       lists: currentLexicon().lists,
       popularSites: whole.popularity.entries,
-      learnedLookAlikes: whole.learnedLookAlikes,
     },
   };
 }

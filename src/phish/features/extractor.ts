@@ -24,8 +24,6 @@ export interface Subject {
 export interface Knowledge {
   readonly wording: Wording;
   readonly popularity: Popularity;
-  /** Whether it saw enough look-alikes to judge them itself. If not, a rule flags them. */
-  readonly learnedLookAlikes: boolean;
 }
 
 /** The last column of every model, which the learner does not see. */
@@ -38,11 +36,12 @@ export function featureNames(withPages: boolean): string[] {
   return [...WORDING_FEATURES, "popularity", ...Object.keys(URL_FEATURES), ...(withPages ? PAGE_FEATURES : [])];
 }
 
-function rulingOf(facts: UrlFacts | NotUrl, { learnedLookAlikes, popularity }: Knowledge): number {
+function rulingOf(facts: UrlFacts | NotUrl, { popularity }: Knowledge): number {
   if (facts instanceof NotUrl) return RULING.notUrl;
   if (facts.standing === "well-known") return RULING.legitimate;
   if (hasDecoyCredentials(facts)) return RULING.phishing;
-  if (!learnedLookAlikes && facts.imitation?.disguised && popularity.of(facts.url) === 0) return RULING.phishing;
+  // The feeds hold too few plain look-alikes for a model to learn them.
+  if (facts.imitation?.disguised && popularity.of(facts.url) === 0) return RULING.phishing;
   return isOpaque(facts) ? RULING.opaque : RULING.none;
 }
 
@@ -93,7 +92,6 @@ const Attachments = v.object({
   wording: StoredWording,
   lists: v.optional(WordLists, FIRST_LISTS),
   popularSites: v.optional(v.instance(Uint32Array)),
-  learnedLookAlikes: v.optional(v.boolean(), false),
 });
 
 /** The extractor as one model needs it. */
@@ -101,7 +99,6 @@ export class Extractor implements Knowledge {
   readonly lexicon: Lexicon;
   readonly wording: Wording;
   readonly popularity: Popularity;
-  readonly learnedLookAlikes: boolean;
   readonly readsPages: boolean;
   private readonly names: readonly string[];
 
@@ -122,7 +119,6 @@ export class Extractor implements Knowledge {
     this.lexicon = new Lexicon(stored.output.lists);
     this.wording = stored.output.wording;
     this.popularity = new Popularity(stored.output.popularSites);
-    this.learnedLookAlikes = stored.output.learnedLookAlikes;
     this.readsPages = PAGE_FEATURES.some((feature) => this.names.includes(feature));
   }
 
