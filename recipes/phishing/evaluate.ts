@@ -1,11 +1,11 @@
 import { parseArgs } from "node:util";
 import type { Model } from "weir-ids";
 import { flaggedHosts, modelWithout, urlShares, withoutRules } from "./held-out.ts";
+import { HOST_WITHHELD } from "./hosts.ts";
 import { DEFAULT_FOLDER, FEEDS, LEGITIMATE_LISTS, type ListedUrl, OLDER_LISTS, readLists, readNames } from "./lists.ts";
-import { feedRows, legitimateRows, type Rows, startOf } from "./splits.ts";
+import { feedRows, isBefore, legitimateRows, type Rows, startOf } from "./splits.ts";
 
-/** The host model's false alarms are too rare to count on one list, so these are left out together. */
-const HOST_TEST_LISTS = ["hacker-news", "two-factor-directory", "weekly-links"];
+const HARDEST_LISTS = ["hosted-projects", "password-pages", "weekly-links", "two-factor-directory"];
 
 const { values, positionals } = parseArgs({
   options: {
@@ -28,6 +28,15 @@ async function report(trial: string, list: string, model: Model, urls: readonly 
 }
 
 const TRIALS: Record<string, () => Promise<void>> = {
+  /** One fit, without the hardest lists and without each feed's last six months. */
+  async together() {
+    const earlier = listed.filter((url) =>
+      FEEDS.every((feed) => url.list !== feed || isBefore(url, startOf(feed, "validation"))),
+    );
+    const model = await modelWithout({ ...data, listed: earlier }, "urls", { lists: HARDEST_LISTS });
+    for (const feed of FEEDS) await report("together", feed, model, feedRows(listed, feed, rows));
+    for (const list of HARDEST_LISTS) await report("together", list, model, legitimateRows(listed, list, rows));
+  },
   async dates() {
     for (const feed of FEEDS) {
       const model = await modelWithout(data, "urls", { from: startOf(feed, rows) });
@@ -51,18 +60,15 @@ const TRIALS: Record<string, () => Promise<void>> = {
     for (const list of OLDER_LISTS) await report("older", list, model, legitimateRows(listed, list, rows));
   },
   async hosts() {
-    for (const feed of FEEDS) {
-      const model = await modelWithout(data, "hosts", { lists: HOST_TEST_LISTS, from: startOf(feed, rows) });
-      const lists = {
-        [feed]: feedRows(listed, feed, rows).map(({ host }) => host),
-        legitimate: HOST_TEST_LISTS.flatMap((list) => legitimateRows(listed, list, rows)).map(({ host }) => host),
-        ...(rows === "test" && { firewall: [...new Set(data.names.firewall)] }),
-      };
-      for (const [list, hosts] of Object.entries(lists)) {
-        console.log(
-          JSON.stringify({ trial: "hosts", list, hosts: hosts.length, flagged: await flaggedHosts(model, hosts) }),
-        );
-      }
+    const model = await modelWithout(data, "hosts", HOST_WITHHELD);
+    const lists = {
+      phishing: feedRows(listed, "phishing-database", rows).map(({ host }) => host),
+      legitimate: HOST_WITHHELD.lists.flatMap((list) => legitimateRows(listed, list, rows)).map(({ host }) => host),
+      ...(rows === "test" && { firewall: [...new Set(data.names.firewall)] }),
+    };
+    for (const [list, hosts] of Object.entries(lists)) {
+      const flagged = await flaggedHosts(model, hosts);
+      console.log(JSON.stringify({ trial: "hosts", list, hosts: hosts.length, flagged }));
     }
   },
 };

@@ -3,10 +3,15 @@ import type { ListedUrl, Names } from "./lists.ts";
 import { asMadeUp } from "./made-up.ts";
 import { hostedUrls } from "./made-up-hosted.ts";
 import { SEED, sourcesOf, thin } from "./recipe.ts";
-import { oneAHost } from "./splits.ts";
+import { oneAHost, startOf } from "./splits.ts";
 
 /** What `npm run evaluate:phishing -- hosts` finds on validation rows. */
-export const HOST_THRESHOLD_ODDS = 1;
+export const HOST_THRESHOLD_ODDS = 700;
+/** So strict a threshold does not carry over to another fit, so the shipped model is the one that it was found on. */
+export const HOST_WITHHELD = {
+  lists: ["hacker-news", "two-factor-directory", "weekly-links"],
+  from: startOf("phishing-database", "validation"),
+};
 const TREES: PhishFitOptions = {
   learner: "boosting",
   select: "none",

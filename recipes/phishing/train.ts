@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { saveModel } from "weir-ids";
-import { fitHostModel } from "./hosts.ts";
+import { fitHostModel, HOST_WITHHELD } from "./hosts.ts";
 import { DEFAULT_FOLDER, readLists, readNames } from "./lists.ts";
-import { fitUrlModel } from "./recipe.ts";
+import { allowed, fitUrlModel } from "./recipe.ts";
 
 const { values } = parseArgs({
   options: {
@@ -13,8 +13,12 @@ const { values } = parseArgs({
 });
 const listed = await readLists(values.data);
 const names = await readNames(values.data, listed);
-for (const [file, train] of Object.entries({ "phishing.weir": fitUrlModel, "phishing-hosts.weir": fitHostModel })) {
-  const [model, path] = [await train(listed, names), join(values.output, file)];
+const models = {
+  "phishing.weir": await fitUrlModel(listed, names),
+  "phishing-hosts.weir": await fitHostModel(allowed(listed, HOST_WITHHELD), names),
+};
+for (const [file, model] of Object.entries(models)) {
+  const path = join(values.output, file);
   await saveModel(model, path);
   console.log(`Wrote ${path}, trained on ${model.provenance.rows} rows.`);
 }

@@ -40,8 +40,9 @@ function rulingOf(facts: UrlFacts | NotUrl, { popularity }: Knowledge): number {
   if (facts instanceof NotUrl) return RULING.notUrl;
   if (facts.standing === "well-known") return RULING.legitimate;
   if (hasDecoyCredentials(facts)) return RULING.phishing;
-  // The feeds hold too few plain look-alikes for a model to learn them.
-  if (facts.imitation?.disguised && popularity.of(facts.url) === 0) return RULING.phishing;
+  // A model misses plain look-alikes, which the feeds seldom hold. Popularity excuses a site's name, not its subdomains.
+  const { imitation, name, url } = facts;
+  if (imitation?.disguised && !(name.text.includes(imitation.word) && popularity.of(url) > 0)) return RULING.phishing;
   return isOpaque(facts) ? RULING.opaque : RULING.none;
 }
 

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
-import { cleanUrl, MAX_URL_LENGTH, NotUrl } from "../../../src/phish/url/clean-url.ts";
+import { currentLexicon } from "../../../src/phish/lexicon/current.ts";
+import { cleanUrl as cleanUrlWith, MAX_URL_LENGTH, NotUrl } from "../../../src/phish/url/clean-url.ts";
+
+const cleanUrl = (text) => cleanUrlWith(text, currentLexicon());
 
 test.each([
   "example.com/a?b=1&c=2",
