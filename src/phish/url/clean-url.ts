@@ -28,7 +28,8 @@ const MARKDOWN_LINK = /^\[[^\]]*\]\((\S+)\)$/;
 const WEB_SCHEME = /^(?:(?:h(?:tt|xx|\*\*|__)ps?|f[tx]ps?|wss?)(?::[/\\]*|\/\/)|\[h(?:tt|xx)ps?\]:\/\/|:?\/\/)/i;
 const OTHER_SCHEME = /^([a-z][a-z\d+-]*):\/\/|^(mailto|javascript|data|tel|sms|about|blob|file|urn):/i;
 const WWW = /^(?:www\d?\.)+(?=[^/.]+\.|0x|\d{8}|\[)/i;
-const MAIL_ADDRESS = /^([^\s:/?#@]+)@[^\s:/?#@]+$/;
+/** With any words before it, which would otherwise be read as a user name. */
+const MAIL_ADDRESS = /^(?:[^./@]*\s)?([^\s:/?#@]+)@[^\s:/?#@]+$/;
 const WHOLE_ADDRESS = /^(?:0x|\d{8}|(?:\w+\.){3})|[/@]|:.*:/i;
 const BARE_IPV6 = /^[\da-f]*:[\da-f]*:[\da-f:.]*$/i;
 /** Browsers take most punctuation in a host. In the last label, where no name can have it, it belongs to a sentence. */
