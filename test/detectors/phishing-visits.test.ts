@@ -21,7 +21,16 @@ const lookUp = (second, query, more) =>
   row(second, RESOLVER, 53, { proto: "udp", trans_id: second, query, qtype: 1, rcode: 0, answers: [SITE], ...more });
 const hello = (second, server_name, more) => row(second, SITE, 443, { server_name, established: true, ...more });
 const request = (second, host, more) =>
-  row(second, SITE, 80, { trans_depth: 1, method: "GET", host, uri: "/", status_code: 200, ...more });
+  row(second, SITE, 80, {
+    trans_depth: 1,
+    request_body_len: 0,
+    response_body_len: 9,
+    method: "GET",
+    host,
+    uri: "/",
+    status_code: 200,
+    ...more,
+  });
 
 let folders = 0;
 function zeekLogs(logs) {
