@@ -4,7 +4,6 @@ import { rereadableSize } from "../core/input.ts";
 import { runInWorker, threadCount } from "../core/workers.ts";
 import type { Entry } from "./input/entry.ts";
 import { entryBatches, type ListOptions } from "./input/list-reader.ts";
-import type { PhishJudge } from "./judge.ts";
 import type { PhishVerdict } from "./verdict.ts";
 
 /** A thread takes most of a second to warm up, which only a list this long repays. A pipe shows its length late. */
@@ -14,7 +13,7 @@ const MOST_THREADS = 6;
 
 /** Reads a list and judges it. Threads share the work if they can open `source`, the file that `judge` came from. */
 export async function* verdictBatches(
-  judge: PhishJudge,
+  judge: { judge(urls: readonly Entry[]): PhishVerdict[] },
   source: string | undefined,
   path: string,
   options: ListOptions,

@@ -162,7 +162,7 @@ test("a wrong file is explained, and a capture dropped anywhere is judged, in li
 
 test("URL verdicts keep their lines, download as CSV that a spreadsheet cannot run, and go when the text changes", async () => {
   const { page } = await open("urls.db");
-  await page.getByRole("link", { name: "URLs" }).click();
+  await page.getByRole("link", { name: "URLs", exact: true }).click();
   const lines = [
     "# mine",
     "https://en.wikipedia.org/wiki/Weir",
