@@ -6,6 +6,7 @@ import { FLOWS } from "./flows/definition.ts";
 import { GENERATED_DOMAINS } from "./generated-domains/definition.ts";
 import { GUESSING } from "./guessing/definition.ts";
 import { LISTED } from "./listed/definition.ts";
+import { PHISHING_VISITS } from "./phishing-visits/definition.ts";
 import { SCANS } from "./scans/definition.ts";
 import { WEB_ATTACK } from "./web-attack/definition.ts";
 import { WEB_SCAN } from "./web-scan/definition.ts";
@@ -21,6 +22,7 @@ const LIST = [
   DNS_TUNNEL,
   GENERATED_DOMAINS,
   BEACON,
+  PHISHING_VISITS,
   LISTED,
 ] as const;
 

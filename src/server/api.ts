@@ -1,5 +1,6 @@
 /** What the server and the page agree on. Times are milliseconds since 1970. */
 
+import type { PhishVerdict } from "../phish/verdict.ts";
 import type { Block } from "../respond/blocking/block.ts";
 import type { Coverage } from "../respond/coverage.ts";
 import type { Mark, SuggestedFilter } from "../respond/report.ts";
@@ -191,6 +192,11 @@ export interface AddressPage extends BlockPage {
 export interface RulesPage {
   readonly rules: readonly IgnoreRule[];
   readonly kinds: Kinds;
+}
+
+export interface LineVerdict extends PhishVerdict {
+  /** From 1, with blank lines and comments counted. */
+  readonly line: number;
 }
 
 export interface CaptureResult extends Timeline {

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Features, Predictor, RestorePredictor, Stored } from "../predictor.ts";
+import type { Features, Predictor, PredictorShape, RestorePredictor, Stored } from "../predictor.ts";
 import { restorePredictor, storePredictor } from "../stored-predictor.ts";
 
 /** The values of a phishing model's last feature, which says whether a fixed rule settles the verdict. */
@@ -39,6 +39,8 @@ export class PhishPredictor implements Predictor {
   constructor(
     readonly learned: Predictor,
     readonly thresholdOdds: number,
+    /** Divides the log odds from the threshold, so that sure scores do not all round to 0 or 1. */
+    readonly temperature: number,
   ) {
     this.importances = learned.importances && Float32Array.of(...learned.importances, 0);
   }
@@ -50,7 +52,7 @@ export class PhishPredictor implements Predictor {
     const probabilities = new Float32Array(2 * rows);
     for (let row = 0; row < rows; row++) {
       const odds = oddsOf(learned[2 * row + 1]);
-      const score = applyRuling(odds / (odds + this.thresholdOdds), rulings[row]);
+      const score = applyRuling(1 / (1 + (this.thresholdOdds / odds) ** (1 / this.temperature)), rulings[row]);
       probabilities[2 * row + 1] = score;
       probabilities[2 * row] = 1 - score;
     }
@@ -58,22 +60,33 @@ export class PhishPredictor implements Predictor {
   }
 
   store(): Stored {
-    return { learned: storePredictor(this.learned), thresholdOdds: this.thresholdOdds };
+    return { learned: storePredictor(this.learned), thresholdOdds: this.thresholdOdds, temperature: this.temperature };
   }
 }
 
 const State = v.object({
   learned: v.unknown(),
   thresholdOdds: v.pipe(v.number(), v.finite(), v.minValue(CERTAIN)),
+  temperature: v.optional(v.pipe(v.number(), v.minValue(1), v.maxValue(100)), 1),
 });
 const Shape = v.object({ featureCount: v.pipe(v.number(), v.minValue(2)), classCount: v.literal(2) });
 
-const restore: RestorePredictor = async (stored, shape) => {
-  const { learned, thresholdOdds } = v.parse(State, stored);
+function parse(stored: unknown, shape: PredictorShape) {
   const { featureCount, classCount } = v.parse(Shape, shape);
-  return new PhishPredictor(
-    await restorePredictor(learned, { featureCount: featureCount - 1, classCount }),
-    thresholdOdds,
-  );
+  return { ...v.parse(State, stored), learnedShape: { featureCount: featureCount - 1, classCount } };
+}
+
+/** Restores at once, for a bundled model whose learner is known and is itself restored at once. */
+export function restoreOver(restoreLearned: RestorePredictor): RestorePredictor {
+  return (stored, shape) => {
+    const { learned, learnedShape, thresholdOdds, temperature } = parse(stored, shape);
+    const predictor = restoreLearned((learned as { state: unknown }).state, learnedShape) as Predictor;
+    return new PhishPredictor(predictor, thresholdOdds, temperature);
+  };
+}
+
+const restore: RestorePredictor = async (stored, shape) => {
+  const { learned, learnedShape, thresholdOdds, temperature } = parse(stored, shape);
+  return new PhishPredictor(await restorePredictor(learned, learnedShape), thresholdOdds, temperature);
 };
 export default restore;
