@@ -5,6 +5,11 @@ export const RULES: DetectorSettings["rules"] = [
   { why: "A flood of SYNs is no ACK flood", kinds: ["ack-flood"], when: [["syn_packet_share", ">", 0.5]] },
   { why: "A SYN flood is made of SYNs", kinds: ["syn-flood"], when: [["syn_packet_share", "<", 0.2]] },
   {
+    why: "SYNs that carry data make no connection",
+    kinds: ["http-flood", "slow-http", "connection-flood"],
+    when: [["syn_packet_share", ">", 0.9]],
+  },
+  {
     why: "Resets from one host to a client's port, at a scan's pace, answer a scan",
     kinds: ["ack-flood"],
     when: [

@@ -115,3 +115,16 @@ test("a forged flood does not flush the record of a slow guesser", async () => {
   expect(counters.conversations).toBeGreaterThan(100_000);
   expect(reports.flatMap(({ block }) => block)).toEqual([CLIENT]);
 });
+
+test.each([
+  ["a client that a form took before it began to refuse it is spared", 12, []],
+  ["a client that a form has only ever refused is blocked", 0, [CLIENT]],
+])("%s", async (_, taken, blocked) => {
+  const lines = Array.from({ length: taken + 40 }, (_, at) => {
+    const time = new Date(5000 * at).toISOString().slice(11, 19);
+    return `${CLIENT} - - [01/Jan/2026:${time} +0000] "POST /wp-login.php HTTP/1.1" ${at < taken ? 200 : 401} 310 "-" "curl/8"\n`;
+  });
+  writeFileSync(scratch("form.log"), lines.join(""));
+  const { reports } = await detectIncidents([scratch("form.log")]);
+  expect(blocksOf(reports.map(({ incident }) => incident))).toEqual(blocked);
+});

@@ -128,7 +128,15 @@ export class GuessingDetector implements Detector {
       conversations: this.mark(UseMark.connections),
       packets: this.mark(UseMark.packets),
       bytes: this.mark(UseMark.bytes),
-      sources: [{ address: source, weight: events, takesPart: true, provedHandshake, ...caseOf(features, ends) }],
+      sources: [
+        {
+          address: source,
+          weight: events,
+          takesPart: true,
+          provedHandshake,
+          ...caseOf(features, this.history.mayHaveLoggedIn, ends),
+        },
+      ],
       sourceCount: 1,
       explain: () => ({ reasons: reasonsFor(features), evidence: featureRow(GUESSING_PROFILE, features) }),
     });

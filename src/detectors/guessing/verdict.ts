@@ -22,7 +22,11 @@ function varietyOf({ users_1d: users, passwords_1d: passwords }: GuessingFeature
 }
 
 /** Whether the client meets the bar for a block: repeated failures with no success, which no honest client produces. */
-export function caseOf(row: GuessingFeatures, ends?: Ends): Pick<FoundSource, "grounds" | "doubt"> {
+export function caseOf(
+  row: GuessingFeatures,
+  mayHaveLoggedIn: boolean,
+  ends?: Ends,
+): Pick<FoundSource, "grounds" | "doubt"> {
   if (ends?.proxy !== undefined) return { doubt: `it comes through the proxy ${ends.proxy}, so block it there` };
   const failures = row.failures_in_a_row;
   const variety = varietyOf(row);
@@ -33,6 +37,9 @@ export function caseOf(row: GuessingFeatures, ends?: Ends): Pick<FoundSource, "g
     return { doubt: "it has logged in before, so its password may have changed" };
   if (row.has_worked) return { doubt: "it has used the service before, so its password may have changed" };
   if (failures === 0) return { doubt: "no login was seen to fail; the server's own log would show it" };
+  // SSH names no account in packets, but it shows its successes.
+  if (mayHaveLoggedIn && !row.is_ssh && !(row.users_1d >= FEW || row.passwords_1d >= FEW))
+    return { doubt: "its earlier logins may have succeeded, so its password may have changed" };
   const counted = row.users_1d >= ACCOUNTS_FOR_KEYS ? failures : failures - row.key_failures_in_a_row;
   const sprays =
     ends?.logged && row.users_1d >= ACCOUNTS_FOR_KEYS && failures - row.key_failures_in_a_row >= FAILURES.sprayed;

@@ -40,6 +40,9 @@ export enum UseMark {
   loginPage,
   streakStart,
   streakEnd,
+  /** When its first failure came, and when its first try with a hidden outcome began. */
+  firstFailure,
+  firstHidden,
   failures,
   /** Of those, the ones that were only keys being refused. */
   keyFailures,
@@ -64,6 +67,8 @@ enum Known {
 /** Beyond any handshake with a few wrong passwords after it. */
 const WORK = { bytes: 20_000, packets: 100, time: 150 * SECOND };
 const LONGEST_PAUSE = 12 * 3600 * SECOND;
+/** Tries that start within this of each other may be of one batch. */
+const LONGEST_LOGIN = 10 * SECOND;
 const LOGIN_WORTH = 8;
 const SCOPES = [Scope.client, Scope.source, Scope.service];
 
@@ -157,6 +162,13 @@ export class UseHistory extends HistoryTable {
     }
   }
 
+  /** Whether the client in hand made tries with a hidden outcome well before its first failure. They may have succeeded. */
+  get mayHaveLoggedIn(): boolean {
+    const client = this.slots[Scope.client];
+    const hidden = this.mark(client, UseMark.firstHidden);
+    return hidden > 0 && this.mark(client, UseMark.firstFailure) - hidden > LONGEST_LOGIN;
+  }
+
   /** Whether the source of these addresses has ever been seen to log in. */
   knows(addresses: Int32Array, time: number): boolean {
     return this.mark(this.find(this.key.set(addresses, 0, 0).of(Scope.source), time), UseMark.lastSuccess) > 0;
@@ -173,7 +185,7 @@ export class UseHistory extends HistoryTable {
   private addWork(start: number, end: number): void {
     const client = this.slots[Scope.client];
     const failing = this.mark(client, UseMark.failures) > 0;
-    if (failing && start > this.mark(client, UseMark.streakStart) - 10 * SECOND) return;
+    if (failing && start > this.mark(client, UseMark.streakStart) - LONGEST_LOGIN) return;
     this.addToAll(Use.worked);
     this.setMark(client, UseMark.lastWork, end);
     if (!failing) this.endStreak(client);
@@ -198,6 +210,8 @@ export class UseHistory extends HistoryTable {
     if (streakEnd > 0 && Math.abs(end - streakEnd) > LONGEST_PAUSE) this.endStreak(client);
     if (this.mark(client, UseMark.streakEnd) === 0) this.setMark(client, UseMark.streakStart, start);
     this.setMark(client, UseMark.streakEnd, Math.max(end, 1));
+    const first = count === UseMark.failures ? UseMark.firstFailure : UseMark.firstHidden;
+    this.setMark(client, first, Math.min(start, this.mark(client, first) || start));
     this.addToMark(client, count);
   }
 
