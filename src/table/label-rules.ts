@@ -151,7 +151,8 @@ function normalLabels(table: Table, labels: TextColumn, choice: LabelChoice, inh
     );
   }
   if (certain.length + presumed.length > 0) return [...certain, ...presumed];
-  const negative = open.find((label) => label === findNegativeLabel(levels.filter((other) => other !== NO_LABEL)));
+  const ofTwo = findNegativeLabel(levels.filter((other) => other !== NO_LABEL));
+  const negative = open.find((label) => label === ofTwo);
   if (negative === undefined) return [];
   choice.onNotice?.(`Taking "${negative}" in column "${name}" to mean no attack; --normal changes that.`);
   return [negative];

@@ -28,7 +28,7 @@ test("a capture gives a table, and the same records on every other output", asyn
   const { reports, counters } = await detectIncidents([capture]);
   expect(reports.map(toEveRecord)).toEqual([records.at(-1)]);
   const kept = await openStore(store);
-  expect(kept.incidents()).toEqual(reports.map((report) => ({ ...report, seenBy: [capture] })));
+  expect(kept.incidents()).toEqual(reports.map((report) => ({ ...report, seenBy: [capture], files: [capture] })));
   expect(kept.traffic().reduce((sum, { packets }) => sum + packets, 0)).toBe(counters.packets);
 });
 
