@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { chooseTrafficInput, detectIncidents, Network } from "weir-ids";
+import { chooseTrafficInput, createDetector, detectIncidents, Network } from "weir-ids";
 import { Dice } from "../../generator/dice.ts";
 import { ZeekLogs } from "../../generator/zeek-logs.ts";
 import { Home } from "../../src/incidents/direction.ts";
@@ -226,4 +226,19 @@ describe("a fleet", () => {
     expect(gist(await fleetFinds("10.0.0.0/8"))).toEqual(gist(alone));
     expect(await fleetFinds(RESOLVER)).toEqual([]);
   });
+});
+
+test.each([
+  [false, ["dns-tunnel"]],
+  [true, []],
+])("large answers to one name are a tunnel only if the host asked for them (unasked: %s)", async (unasked, kinds) => {
+  const found = [];
+  const detector = await createDetector({ onIncident: ({ state, kind }) => state === "closed" && found.push(kind) });
+  const ends = { client: HOST, clientPort: 22, server: SERVER, serverPort: 53, protocol: 17, proved: false };
+  for (let at = 0; at < 40; at++) {
+    const answer = { query: "qz-sync.example", queryType: TXT, result: 0, answers: [text(250), text(250)], unasked };
+    detector.observe({ type: "dns", time: (1_767_225_600 + at) * 1e6, ends, ...answer });
+  }
+  detector.finish();
+  expect(found).toEqual(kinds);
 });

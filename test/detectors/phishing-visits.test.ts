@@ -97,3 +97,11 @@ test.each([
 ])("nothing is raised by %s", async (_, logs) => {
   expect(await incidentsOf(logs)).toEqual([]);
 });
+
+test("a resolver that is only referred onwards visits nothing", async () => {
+  const kindsWith = async (answers) =>
+    (await detectIncidents([zeekLogs({ dns: [lookUp(1, LURE, { answers })] })])).reports.map(
+      ({ incident }) => incident.kind,
+    );
+  expect([await kindsWith([]), await kindsWith([SITE])]).toEqual([[], ["phishing-visit"]]);
+});

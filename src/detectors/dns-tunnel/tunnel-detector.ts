@@ -81,7 +81,8 @@ export class TunnelDetector implements Detector {
     const domain = ENDS_IN_DATA.test(query) ? NO_DOMAIN : domainOf(query);
     if (!isUnvouched(domain)) return;
     const labels = domain === NO_DOMAIN ? query : query.slice(0, -domain.name.length - 1);
-    const forData = asksForData(lookup) && lookup.answers.length > 0;
+    // The victim of a reflection gets many large answers to one question that it never asked.
+    const forData = asksForData(lookup) && lookup.answers.length > 0 && !lookup.unasked;
     if (((labels === "" || labels === "www") && !forData) || isHousekeeping(lookup)) return;
     const isNewName = this.seen.isNew(lookup, query);
     const isNewAnswer = forData && this.seen.isNew(lookup, `${query} ${judgedAnswers(lookup).sort()}`);

@@ -4,17 +4,20 @@ import { isPrivateAddress } from "../../phish/url/url-facts.ts";
 
 export type Visit = DnsLookup | TlsHello | HttpRequest;
 
-const NO_SUCH_NAME = 3;
+const [NO_ERROR, NO_SUCH_NAME] = [0, 3];
 /** Unknown, A, AAAA and HTTPS: what a browser asks for. */
 const ADDRESS_TYPES = new Set([0, 1, 28, 65]);
 /** A longer name carries data, as those of tunnels and reputation services do. */
 const LONGEST_NAME = 80;
 const PORT = /:\d+$/;
 
+/** An empty answer is also how an authoritative server refers a resolver onwards. */
+const leadsNowhere = ({ result, answers }: DnsLookup): boolean =>
+  result === NO_SUCH_NAME || (result === NO_ERROR && answers.length === 0);
+
 function nameIn(visit: Visit): string {
   if (visit.type === "tls") return visit.serverName;
-  if (visit.type === "dns")
-    return visit.result !== NO_SUCH_NAME && ADDRESS_TYPES.has(visit.queryType) ? visit.query : "";
+  if (visit.type === "dns") return leadsNowhere(visit) || !ADDRESS_TYPES.has(visit.queryType) ? "" : visit.query;
   // A server's own log holds whatever name its visitors claim, unless the server is a proxy.
   const isProxied = visit.method === "CONNECT" || !visit.uri.startsWith("/");
   const served = visit.status < 400;

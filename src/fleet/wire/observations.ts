@@ -83,6 +83,7 @@ const Lookup = v.object({
   queryType: Port,
   result: v.pipe(v.number(), v.finite()),
   answers: listOf(v.pipe(v.string(), v.maxLength(JUDGED_ANSWERS.length)), JUDGED_ANSWERS.count),
+  unasked: v.optional(v.boolean()),
 });
 
 const Hello = v.object({ type: v.literal("tls"), time: Time, ends: Ends, serverName: HostName });

@@ -41,6 +41,8 @@ export interface DnsLookup {
   readonly result: number;
   /** The answer section: addresses, names, the joined strings of a TXT record, and the bytes of any other. */
   readonly answers: readonly string[];
+  /** The packets held the answer and not its question, as those of a reflection do. */
+  readonly unasked?: boolean;
 }
 
 export const LONGEST_NAME = 255;

@@ -61,7 +61,7 @@ export async function detectIn(path, model = detectorModel) {
     checkScores([incident.score]);
     checkIncident(incident);
   };
-  const detector = await createDetector({ model, onIncident, onTraffic: () => {} });
+  const detector = await createDetector({ model, memory: 16, onIncident, onTraffic: () => {} });
   await chooseTrafficInput([path], {}).feed(detector, {});
   detector.finish();
 }

@@ -29,6 +29,7 @@ interface Lookup {
   readonly queryType: number;
   result: number;
   answers: string[];
+  unasked?: boolean;
 }
 
 interface Question {
@@ -98,6 +99,7 @@ export class Lookups {
     while (isWhole && answers.length < count && message.nextRecord()) answers.push(message.dataText());
     lookup.result = message.result;
     lookup.answers = answers;
+    if (!isAwaited) lookup.unasked = true;
     this.sink.emit(lookup);
     return isWhole && answers.length === count;
   }
