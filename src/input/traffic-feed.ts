@@ -61,6 +61,7 @@ export class TrafficFeed {
       ...(this.logged && { malformedRecords: this.logged.outlet.counts.malformedRecords }),
       ...{ packets, bytes, skippedFrames: frames - packets - duplicatePackets, unreadFrames: unreadFrames(summary) },
       ...{ duplicatePackets, realignedPackets, clockSkewSeconds },
+      ...(summary.incompleteFiles > 0 && { incompleteFiles: summary.incompleteFiles }),
       ...(this.pipeClock && { backlogSeconds: this.pipeClock.backlogSeconds }),
       ...(live && {
         kernelDrops: live.kernelDrops,

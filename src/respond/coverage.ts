@@ -2,8 +2,8 @@ import type { Counters } from "../core/counters.ts";
 import { formatCount } from "../core/format-count.ts";
 import { COUNTERS } from "./counters.ts";
 
-/** How much of what was read the detectors looked at. */
-export type Coverage = "none" | "little" | "most";
+/** How much of what was read the detectors looked at. "lossy" is most of it, with a loss that could hide an attack. */
+export type Coverage = "none" | "little" | "lossy" | "most";
 
 const PASSED_BY = ["unjudgedMulticast", "unjudgedProtocols"];
 const UNREAD = [
@@ -13,6 +13,21 @@ const UNREAD = [
   "setsWithoutTemplate",
   "refusedDatagrams",
   "droppedRecords",
+  "kernelDrops",
+];
+/** Losses on the way to the detectors, unlike those of an output. */
+const BLINDING = [
+  ...UNREAD,
+  "incompleteFiles",
+  "captureRestarts",
+  "evictedConversations",
+  "evictedStreams",
+  "evictedQuestions",
+  "unreadQuicPackets",
+  "droppedActivities",
+  "droppedWindows",
+  "lateBatches",
+  "refusedMessages",
 ];
 const MESSAGES = ["lookups", "hellos", "requests", "logins"];
 
@@ -28,9 +43,16 @@ export function judgedShare(counters: Counters): number | undefined {
   return judged > 0 ? judged / (judged + sumOf(counters, [...PASSED_BY, ...UNREAD])) : 0;
 }
 
+export const lossesThatCouldHideAttack = (counters: Counters): number => sumOf(counters, BLINDING);
+
+/** The sentence that follows a list of losses, if any of them kept traffic from the detectors. */
+export function warnOfBlindness(counters: Counters): string[] {
+  return lossesThatCouldHideAttack(counters) > 0 ? ["What was lost could hide an attack."] : [];
+}
+
 export function coverageOf(...watchers: readonly Counters[]): Coverage {
   const shares = watchers.flatMap((counters) => judgedShare(counters) ?? []);
-  if (shares.every((share) => share >= 0.5)) return "most";
+  if (shares.every((share) => share >= 0.5)) return watchers.some(lossesThatCouldHideAttack) ? "lossy" : "most";
   return shares.some((share) => share > 0) ? "little" : "none";
 }
 

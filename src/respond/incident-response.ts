@@ -18,6 +18,7 @@ import type { Sampler } from "./evidence/sampler.ts";
 import type { Geoip } from "./geoip.ts";
 import { openNotifiers } from "./notify/notifiers.ts";
 import type { EveFile } from "./outputs/eve-file.ts";
+import { coverageOf } from "./coverage.ts";
 import type { IncidentReport, ReportSink } from "./report.ts";
 import { type IncidentOrigin, ReportQueue } from "./report-queue.ts";
 import { DEFAULT_RETENTION, DEFAULT_STORE, parseTableName, type ResponseSettings } from "./settings.ts";
@@ -285,7 +286,9 @@ export class IncidentResponse {
   private async startRecorder(store: Store): Promise<void> {
     const { input, onNotice } = this.options;
     const table = this.options.sharedFirewall ? SHARED_TABLE : parseTableName(this.settings.table);
-    const status = () => {
+    const status = (stopped: boolean) => {
+      // A recording leaves one only so that the console does not call it quiet when it was not judged.
+      if (!input.live && (!stopped || coverageOf(this.counters) === "most")) return undefined;
       const { allow, proxies } = this.settings;
       const firewall = this.enforcing &&
         this.enforcer && { table, revision: this.enforcer.revision, fault: this.enforcer.fault };
@@ -296,7 +299,7 @@ export class IncidentResponse {
       input: input.name,
       files: input.files,
       retentionSeconds: parseDuration(this.settings.retention ?? DEFAULT_RETENTION),
-      status: input.live ? status : undefined,
+      status,
       relays: this.options.relays,
       onNotice,
     });

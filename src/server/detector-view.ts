@@ -1,7 +1,7 @@
 import type { Counters } from "../core/counters.ts";
 import { formatCount } from "../core/format-count.ts";
 import { COUNTERS } from "../respond/counters.ts";
-import { coverageOf, describePassedBy } from "../respond/coverage.ts";
+import { coverageOf, describePassedBy, warnOfBlindness } from "../respond/coverage.ts";
 import { isDetectorRunning } from "../respond/store/recorder.ts";
 import { type DetectorStatus, STATUS_LIFE_MS } from "../respond/store/store.ts";
 import type { DetectorView } from "./api.ts";
@@ -18,7 +18,8 @@ export function warningsOf(counters: Counters): string[] {
       name === "backlogSeconds" ? count >= WORRYING_BACKLOG_SECONDS : COUNTERS[name]?.loss && count > 0,
     )
     .map(([name, count]) => `${formatCount(Math.round(count))} ${COUNTERS[name]?.words}`);
-  return coverageOf(counters) === "most" ? losses : [...describePassedBy(counters), ...losses];
+  const passedBy = ["none", "little"].includes(coverageOf(counters)) ? describePassedBy(counters) : [];
+  return [...passedBy, ...losses, ...warnOfBlindness(counters)];
 }
 
 function viewDetector(status: DetectorStatus): DetectorView {

@@ -1,6 +1,6 @@
 import { SECOND } from "../core/time.ts";
 import type { Incident } from "../incidents/incident.ts";
-import { coverageOf } from "../respond/coverage.ts";
+import { type Coverage, coverageOf } from "../respond/coverage.ts";
 import { findIncidents, incidentsWithIds } from "../respond/search/find-incidents.ts";
 import { ignoreRules } from "../respond/silence/ignore-rules.ts";
 import type { Store } from "../respond/store/store.ts";
@@ -29,6 +29,12 @@ function showing(incident: Incident, listed: Stretch, latest: number): Stretch {
   return within && listed.to - listed.from <= SLIVER * (own.to - own.from) ? listed : own;
 }
 
+/** Of the running detectors, or else of those that ran. A recording that was judged well leaves no status. */
+function coverageIn({ running, statuses }: Present): Coverage {
+  const coverage = coverageOf(...(running.length > 0 ? running : statuses).map(({ counters }) => counters));
+  return running.length === 0 && coverage === "none" ? "little" : coverage;
+}
+
 /** The list has those with the latest evidence, in order of start, since an order of evidence would shuffle every second. */
 export function readOverview(store: Store, query: OverviewQuery): StoreSummary & Timeline {
   const { until, limit, incident, focus } = query;
@@ -49,7 +55,7 @@ export function readOverview(store: Store, query: OverviewQuery): StoreSummary &
     ...rate,
     ...chartOf(store, charted, selected ? [...ids, selected.incident.id] : ids),
     span,
-    coverage: coverageOf(...running.map(({ counters }) => counters)),
+    coverage: coverageIn(present),
     latest: latest * 1000,
     openCount: running.length > 0 ? findIncidents(store, { state: "open", limit: 0 }).count : 0,
     incidents: incidentsWithIds(store, ids)

@@ -2,6 +2,8 @@ import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { datagramCapture } from "../../generator/datagram-capture.ts";
 import { ZEEK_HEADER } from "../../generator/record-writers.ts";
+import { formatDetectionSummary } from "../../src/cli/views/incidents.ts";
+import { warningsOf } from "../../src/server/detector-view.ts";
 import { serveMetrics } from "../../src/respond/outputs/metrics.ts";
 import { ipfix, table } from "../fuzz/seeds/datagrams.ts";
 import { ethernet, ip, pcap, udp } from "../input/frames.ts";
@@ -9,6 +11,7 @@ import { serve } from "../support/console.ts";
 import { readLog } from "../support/records.ts";
 import { scratchFolder, weir } from "../support/weir.ts";
 
+const BLIND = "What was lost could hide an attack.";
 const scratch = scratchFolder();
 const server = await serve([]);
 const framesTo = (to, count, protocol = 17) =>
@@ -50,6 +53,41 @@ test.each([
   expect(json).toMatchObject({ coverage, notices: expect.arrayContaining([expect.stringMatching(cause)]) });
 });
 
+test.each([
+  ["a frame that was captured too short", pcap([...framesTo("192.0.2.2", 9), [9000, ethernet(Buffer.of(0x45), 0x0800)]])],
+  ["the end of a capture", pcap(framesTo("192.0.2.2", 9)).subarray(0, -5)],
+  ["a broken line", `${ZEEK_HEADER}${zeekRow("S", 1, 40, 0, 0).repeat(9)}broken\n`],
+])("the command and the console say that the loss of %s could hide an attack", async (_, content) => {
+  writeFileSync(scratch("input"), content);
+  expect(weir(["detect", scratch("input")]).stderr).toMatch(/some traffic was lost.*could hide an attack\.\n$/s);
+  const { json } = await server.post("/api/capture?name=input", Buffer.from(content));
+  expect(json).toMatchObject({ coverage: "lossy", notices: expect.arrayContaining([BLIND]) });
+});
+
+test.each(["kernelDrops", "setsWithoutTemplate", "droppedActivities", "evictedStreams", "droppedWindows"])(
+  "%s could hide an attack, and an output's losses could not",
+  (name) => {
+    for (const tell of [formatDetectionSummary, warningsOf]) {
+      expect(tell({ packets: 100, incidents: 1, [name]: 1 })).toContain(BLIND);
+      expect(tell({ packets: 100, incidents: 1, webhookLosses: 1, duplicatePackets: 9 })).not.toContain(BLIND);
+    }
+  },
+);
+
+test("the console of a stored capture says that it was not judged", async () => {
+  const stored = await serve(["--store", scratch("case.db")]);
+  const overviewAfter = async (to) => {
+    writeFileSync(scratch(to), pcap(framesTo(to, 9)));
+    weir(["detect", scratch(to), "--store", scratch("case.db")]);
+    return (await stored.get("/api/overview")).json.data;
+  };
+  expect(await overviewAfter("192.0.2.2")).toMatchObject({ coverage: "most", detectors: [] });
+  expect(await overviewAfter("239.1.1.1")).toMatchObject({
+    coverage: "little",
+    detectors: [{ state: "stopped", warnings: [expect.stringContaining("multicast")] }],
+  });
+});
+
 test("a little multicast is named beside the result", () => {
   writeFileSync(scratch("input"), pcap([...framesTo("192.0.2.2", 9), ...framesTo("224.0.0.251", 2)]));
   expect(weir(["detect", scratch("input")]).stderr).toMatch(
@@ -57,13 +95,15 @@ test("a little multicast is named beside the result", () => {
   );
 });
 
-test("the metrics give the share that was judged", async () => {
+test("the metrics give the share that was judged, and the losses that could hide an attack", async () => {
   let url = "";
-  const counters = { packets: 6, unjudgedMulticast: 4, unreadFrames: 2 };
+  const counters = { packets: 6, unjudgedMulticast: 4, unreadFrames: 2, kernelDrops: 8, webhookLosses: 5 };
   const metrics = await serveMetrics("0", () => counters, {
     onNotice: (notice) => (url = /http\S+metrics/.exec(notice)[0]),
   });
-  expect(await (await fetch(url)).text()).toContain("\nweir_judged_share 0.25\n");
+  const text = await (await fetch(url)).text();
+  expect(text).toContain("\nweir_judged_share 0.125\n");
+  expect(text).toMatch(/could hide an attack\n.*\nweir_losses_that_could_hide_attack_total 10\n/);
   await metrics.close();
 });
 

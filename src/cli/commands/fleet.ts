@@ -29,6 +29,7 @@ import { addConfigFlag, collectRanges, type SettingFlags, settingsFrom } from ".
 import { runAsService } from "../service.ts";
 import { interruptibleOptions, outliveStandardOutput, printNotice, printResult, terminalOptions } from "../terminal.ts";
 import { addUpstreamFlags } from "../upstream-flags.ts";
+import { warnOfBlindness } from "../../respond/coverage.ts";
 import { formatLosses } from "../views/incidents.ts";
 import { reportPrinter } from "../views/report-printer.ts";
 
@@ -43,7 +44,7 @@ function parsePartitions(text: string, earlier: number[] = []): number[] {
 
 function printSummary(sentence: string, counters: Counters, json = false): void {
   if (json) printResult(jsonLine(counters));
-  printNotice([sentence, ...formatLosses(counters)].join("\n"));
+  printNotice([sentence, ...formatLosses(counters), ...warnOfBlindness(counters)].join("\n"));
 }
 
 function reloadingOptions(flags: SettingFlags): FleetResponseOptions {

@@ -2,7 +2,7 @@ import type { Counters } from "../../core/counters.ts";
 import { countOf, formatCount } from "../../core/format-count.ts";
 import { printable } from "../../core/printable.ts";
 import { COUNTERS } from "../../respond/counters.ts";
-import { coverageOf, describePassedBy } from "../../respond/coverage.ts";
+import { coverageOf, describePassedBy, warnOfBlindness } from "../../respond/coverage.ts";
 import { describeIncident, type IncidentDescription } from "../../respond/describe.ts";
 import type { IncidentReport } from "../../respond/report.ts";
 import { BlockLines } from "./block-lines.ts";
@@ -134,6 +134,7 @@ export function describeRead(counts: Parameters<typeof readParts>[0]): string {
 
 const NOTHING_FOUND = {
   most: "No incidents in",
+  lossy: "No attack showed, but some traffic was lost. Read",
   little: "Most of the traffic was not judged, and no attack showed in the rest. Read",
   none: "Nothing was judged. Read",
 };
@@ -151,5 +152,6 @@ export function formatDetectionSummary(counters: Counters): string {
     `${found} ${joined(read)}.`,
     ...describePassedBy(counters).map((phrase) => `${phrase}.`),
     ...formatLosses(counters),
+    ...warnOfBlindness(counters),
   ].join("\n");
 }

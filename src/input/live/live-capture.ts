@@ -173,7 +173,7 @@ export class LiveCapture {
     this.lastLossNotice = { time: Date.now(), drops: kernelDrops };
     this.options.onNotice?.(
       `Reading is ${backlogSeconds.toFixed(1)} s behind and the kernel has dropped ${formatCount(kernelDrops)} ` +
-        "packets; a capture filter would lighten the load.",
+        `packets${kernelDrops > 0 ? ", which could hide an attack" : ""}; a capture filter would lighten the load.`,
     );
   }
 }

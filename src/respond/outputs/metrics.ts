@@ -8,7 +8,7 @@ import { parseListenAddress } from "../../core/listen-address.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { ATTACK_KINDS } from "../../detectors/list.ts";
 import { COUNTERS } from "../counters.ts";
-import { judgedShare } from "../coverage.ts";
+import { judgedShare, lossesThatCouldHideAttack } from "../coverage.ts";
 import type { ReportSink } from "../report.ts";
 
 const MOST_CONNECTIONS = 32;
@@ -23,6 +23,7 @@ function snapshot(counters: Counters, byKind: ReadonlyMap<string, number>): Regi
   const { incidents: _, ...plain } = {
     ...counters,
     ...(share !== undefined && { judgedShare: share }),
+    lossesThatCouldHideAttack: lossesThatCouldHideAttack(counters),
     residentMemoryBytes: process.memoryUsage.rss(),
   } as Counters;
   for (const [key, value] of Object.entries(plain)) {

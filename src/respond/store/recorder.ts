@@ -23,8 +23,8 @@ export interface RecorderOptions extends RunOptions {
   readonly input: string;
   readonly files?: readonly string[];
   readonly retentionSeconds: number;
-  /** Given for live traffic, so that other processes can tell that it is being watched. */
-  readonly status?: () => Omit<DetectorStatus, "input" | "pid" | "updated" | "stopped">;
+  /** Tells other processes that traffic is being watched, and what has been missed. */
+  readonly status?: (stopped: boolean) => Omit<DetectorStatus, "input" | "pid" | "updated" | "stopped"> | undefined;
   /** Other processes find and close its incidents, so they do not end with this run. */
   readonly relays?: boolean;
 }
@@ -106,7 +106,7 @@ export class Recorder implements ReportSink {
     this.incidents.clear();
     if (this.traffic.length > 0) store.saveTraffic(options.input, this.traffic);
     this.traffic = [];
-    const status = options.status?.();
+    const status = options.status?.(stopped);
     if (status)
       store.saveStatus({
         ...status,

@@ -10,7 +10,8 @@ import { TrafficCard } from "./traffic-card.tsx";
 
 const NOTHING_FOUND = {
   most: ["No incidents", "Nothing in the traffic that was judged looked like an attack."],
-  little: ["Much was not judged", "An attack could be among the traffic that Weir did not look at."],
+  lossy: ["Some traffic was lost", "What was lost could hide an attack. None showed in the rest."],
+  little: ["Much was not judged", "The traffic that Weir did not look at could hide an attack."],
   none: ["Nothing was judged", "No traffic has come that Weir can look at."],
 };
 const WIDE = matchMedia("(min-width: 56rem)");
@@ -68,7 +69,8 @@ export function Board({ timeline, chosen, onChoose, onShown, unlisted, chartTool
   }, [chosen, selected?.id]);
 
   const detail = selected && <IncidentDetail key={selected.id} incident={selected} />;
-  const [title, explanation] = unlisted ? ["No incidents in this period", unlisted] : NOTHING_FOUND[coverage];
+  const [title, ...explanation] =
+    unlisted && coverage === "most" ? ["No incidents in this period", unlisted] : [...NOTHING_FOUND[coverage], unlisted];
   return (
     <>
       <TrafficCard
@@ -80,7 +82,7 @@ export function Board({ timeline, chosen, onChoose, onShown, unlisted, chartTool
       />
       <Card title="Incidents" note={formatCount(incidentCount)} tools={listTools}>
         {incidents.length === 0 ? (
-          <Empty title={title}>{explanation}</Empty>
+          <Empty title={title}>{explanation.join(" ").trim()}</Empty>
         ) : (
           <div class="split">
             <ul class="incidents" ref={list}>
