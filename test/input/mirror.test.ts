@@ -81,6 +81,24 @@ test("where only one pair of hosts is copied, a flood of identical packets besid
   expect([A, C, "203.0.113.9"].map(from)).toEqual([2000, 2000, 5000]);
 });
 
+test.each(["from", "to"])(
+  "where only the packets %s one host are copied, so are those of its new peers",
+  async (side) => {
+    const peer = (at) => `203.0.${at >> 8}.${at & 255}`;
+    const sent = times(300, 2000, (at) => segment(at, B, peer(at)));
+    const received = times(300, 2000, (at) => segment(at, peer(at), B), 500);
+    const [twice, once] = side === "from" ? [sent, received] : [received, sent];
+    // One host in 512 shares its record with another.
+    expect((await read([...copied(twice, 3), ...once])).summary.packets).toBeOneOf([600, 601, 602]);
+  },
+);
+
+test("a mirror that drops some copies is not forgotten while only datagrams without an id pass", async () => {
+  const scan = times(500, 20_000, (at) => ethernet(ip(C, B, 17, udp(7, at), { id: 0 })), 1e6);
+  const shown = scan.flatMap((frame, at) => (at % 10 === 0 ? [frame] : copied([frame], 3)));
+  expect((await read([...copied(stream, 3), ...shown])).summary.packets).toBe(2500);
+});
+
 test("retransmissions stay, however prompt and alike, with or without a mirror", async () => {
   const resent = times(2000, 200, (at) => segment(at, A6, B6)).flatMap((frame, at) =>
     at % 50 < 4 && at > 9 ? copied([frame], 700) : [frame],

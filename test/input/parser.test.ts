@@ -29,6 +29,13 @@ test("a fragmented tunnel packet is its inner packet, once, and surplus fragment
   expect(summary.skipped).toEqual({ "tunnel-fragment": 1 });
 });
 
+test("a tunnel whose fragments come last first does not look like a flood of them", () => {
+  const numbered = (id) => TUNNEL_FRAGMENTS.map((frame) => [0, Buffer.from(frame).fill(id, 19, 20)]);
+  const { packets, summary } = parse(pcap([1, 2, 3, 4].flatMap((id) => numbered(id).reverse())));
+  expect(packets).toMatchObject([{ destination: "203.0.113.2" }, INNER, INNER, INNER, INNER]);
+  expect(summary.skipped).toEqual({ "tunnel-fragment": 3 });
+});
+
 test("ARP in a tunnel is ARP, and an encrypted wireless frame is skipped as such", () => {
   const arp = outer(17, udp(5, 8472, bytes("0800000000000100", ethernet(Buffer.alloc(28), 0x0806))));
   expect(parse(pcap([[0, arp]])).summary.skipped).toEqual({ arp: 1 });

@@ -18,11 +18,13 @@ const LIFETIME_MICROSECONDS = 60e6;
 export class FragmentMemory {
   private readonly entries = new Int32Array(SLOTS * STRIDE);
   private readonly times = new Float64Array(SLOTS).fill(Number.NEGATIVE_INFINITY);
+  /** For each pair of hosts, the slot of their latest fragmented tunnel packet. */
+  private readonly tunnels = new Uint16Array(SLOTS);
   /** Of the fragment that was last remembered. */
   slot = 0;
 
   remember(packet: Packet, id: number): void {
-    const slot = slotOf(packet, id);
+    const slot = slotOf(packet.addresses, id);
     const at = slot * STRIDE;
     // A mirror may show the first fragment twice, and then the rest too.
     if (!this.holds(slot, packet, id)) this.entries[at + AWAITED] = 0;
@@ -38,24 +40,32 @@ export class FragmentMemory {
   /** Notes that `bytes` more of the datagram in `slot` belong to a packet that has been counted. */
   expect(slot: number, bytes: number): void {
     this.entries[slot * STRIDE + AWAITED] += bytes;
+    this.tunnels[slotOf(this.entries, 0, slot * STRIDE)] = slot;
   }
 
   /** Gives a later fragment the fields of its first, if that is remembered. False if it has been counted already. */
   complete(packet: Packet, id: number): boolean {
     const { entries } = this;
-    const slot = slotOf(packet, id);
+    const slot = slotOf(packet.addresses, id);
     const at = slot * STRIDE;
-    if (!this.holds(slot, packet, id)) return true;
-    if (entries[at + AWAITED] > 0) {
-      entries[at + AWAITED] = Math.max(0, entries[at + AWAITED] - Math.max(8, packet.payloadLength));
-      return false;
+    if (!this.holds(slot, packet, id)) {
+      // Where a tunnel's fragments come last first, each stands in for the rest of the packet before.
+      const latest = this.tunnels[slotOf(packet.addresses, 0)];
+      return !(this.holds(latest, packet, entries[latest * STRIDE + ID]) && this.takeAwaited(latest, packet));
     }
+    if (this.takeAwaited(slot, packet)) return false;
     packet.protocol = entries[at + PROTOCOL];
     packet.sourcePort = entries[at + PORTS] >>> 16;
     packet.destinationPort = entries[at + PORTS] & 0xffff;
     packet.icmpType = entries[at + ICMP] >> 8;
     packet.icmpCode = entries[at + ICMP] & 255;
     return true;
+  }
+
+  private takeAwaited(slot: number, { payloadLength }: Packet): boolean {
+    const awaited = this.entries[slot * STRIDE + AWAITED];
+    this.entries[slot * STRIDE + AWAITED] = Math.max(0, awaited - Math.max(8, payloadLength));
+    return awaited > 0;
   }
 
   private holds(slot: number, packet: Packet, id: number): boolean {
@@ -67,8 +77,8 @@ export class FragmentMemory {
   }
 }
 
-function slotOf({ addresses }: Packet, id: number): number {
+function slotOf(addresses: Int32Array, id: number, start = 0): number {
   let hash = id;
-  for (let word = 0; word < KEY_WORDS; word++) hash = mix32(hash) ^ addresses[word];
+  for (let word = 0; word < KEY_WORDS; word++) hash = mix32(hash) ^ addresses[start + word];
   return mix32(hash) & (SLOTS - 1);
 }

@@ -1,5 +1,7 @@
 const PATHS = 1 << 12;
-const LINK = PATHS;
+const HOST_BITS = 9;
+const HOSTS = 1 << HOST_BITS;
+const [SENDERS, RECEIVERS, LINK] = [PATHS, PATHS + HOSTS, PATHS + 2 * HOSTS];
 /** So many packets in a row must agree before the count changes. Chance must never raise it. */
 const AGREEING = { toRaise: 6, toLower: 3, atStart: 3 };
 
@@ -18,6 +20,17 @@ export function pathOf(hosts: number): number {
   return hosts >>> 20;
 }
 
+/** A path, with the numbers of its two hosts. The arguments are hashes. */
+export function wayOf(hosts: number, sender: number, receiver: number): number {
+  return (
+    (((pathOf(hosts) << HOST_BITS) | (sender >>> (32 - HOST_BITS))) << HOST_BITS) | (receiver >>> (32 - HOST_BITS))
+  );
+}
+
+const pathAt = (way: number): number => (way >>> (2 * HOST_BITS)) * Cell.count;
+const senderAt = (way: number): number => (SENDERS + ((way >>> HOST_BITS) % HOSTS)) * Cell.count;
+const receiverAt = (way: number): number => (RECEIVERS + (way % HOSTS)) * Cell.count;
+
 /**
  * Learns how many times the link shows each packet. A mirror copies all that takes a certain way through the switch,
  * whereas a retransmission is the odd packet among many that come once.
@@ -27,7 +40,7 @@ export class CopyCounts {
   lessons = 0;
   private calm = 0;
   private hasSingles = false;
-  private readonly cells = new Uint8Array((PATHS + 1) * Cell.count);
+  private readonly cells = new Uint8Array((LINK + 1) * Cell.count);
 
   /** Of late, fewer than about one packet in 30 was copied. */
   get areRare(): boolean {
@@ -38,17 +51,30 @@ export class CopyCounts {
     return this.cells[path * Cell.count + Cell.copies] > 1;
   }
 
-  /** A path that is not known yet is taken to be like the link, unless the packet is `doubtful` and not all is copied. */
-  on(path: number, doubtful: boolean): number {
-    const assumed = doubtful && this.hasSingles ? 1 : this.cells[LINK * Cell.count + Cell.copies];
-    return this.cells[path * Cell.count + Cell.copies] || assumed || 1;
+  /**
+   * A path that is not known yet is taken to be like its sender's others, its receiver's, or else the link, unless the
+   * packet is `doubtful` and not all is copied.
+   */
+  on(way: number, doubtful: boolean): number {
+    const { cells } = this;
+    const like = cells[senderAt(way) + Cell.copies] || cells[receiverAt(way) + Cell.copies];
+    const assumed = doubtful && this.hasSingles ? 1 : like || cells[LINK * Cell.count + Cell.copies];
+    return cells[pathAt(way) + Cell.copies] || assumed || 1;
+  }
+
+  /** A packet came several times, which its sender may have meant. It still breaks a run of packets that came once. */
+  doubt(way: number): void {
+    for (const at of [pathAt(way), senderAt(way), receiverAt(way), LINK * Cell.count])
+      if (this.cells[at + Cell.candidate] === 1) this.cells[at + Cell.streak] = 0;
   }
 
   /** `copies` is how often one packet was seen, or 0 if its sender repeats it, which leaves that unknown. */
-  learn(path: number, copies: number): void {
+  learn(way: number, copies: number): void {
     this.lessons++;
     this.calm = copies > 1 ? Math.max(0, this.calm - CALM.copy) : Math.min(CALM.most, this.calm + 1);
-    this.vote(path * Cell.count, copies, AGREEING.toRaise);
+    this.vote(pathAt(way), copies, AGREEING.toRaise);
+    this.vote(senderAt(way), copies, AGREEING.toRaise);
+    this.vote(receiverAt(way), copies, AGREEING.toRaise);
     this.vote(LINK * Cell.count, copies, Math.min(AGREEING.toRaise, Math.max(AGREEING.atStart, this.lessons)));
     if (this.cells[LINK * Cell.count + Cell.copies] === 1) this.hasSingles = true;
   }

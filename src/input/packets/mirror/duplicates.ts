@@ -1,6 +1,6 @@
 import { SECOND } from "../../../core/time.ts";
 import { copyPacket, DESTINATION, type Packet, Protocol, SOURCE } from "../packet.ts";
-import { CopyCounts, pathOf } from "./copy-counts.ts";
+import { CopyCounts, pathOf, wayOf } from "./copy-counts.ts";
 
 /** The longest that a copy waits in a switch's queue. */
 const COPY_DELAY = SECOND / 200;
@@ -28,7 +28,7 @@ enum Seen {
 enum Watched {
   print,
   began,
-  path,
+  way,
   unique,
   count,
 }
@@ -41,6 +41,13 @@ function hostsOf({ addresses }: Packet): number {
   const networks = addresses[SOURCE + 1] - addresses[DESTINATION + 1];
   return stir(Math.imul(addresses[SOURCE + 3] ^ networks, GOLDEN), addresses[DESTINATION + 3]);
 }
+
+const wayTakenBy = ({ addresses }: Packet, hosts: number): number =>
+  wayOf(
+    hosts,
+    stir(addresses[SOURCE + 1], addresses[SOURCE + 3]),
+    stir(addresses[DESTINATION + 1], addresses[DESTINATION + 3]),
+  );
 
 /** A program may well send one datagram twice, as SSDP does, and without an IP id nothing tells the two apart. */
 const isUnique = ({ protocol, identification }: Packet): boolean =>
@@ -146,14 +153,14 @@ export class DuplicateFilter {
     seen[at + Seen.last] = now;
     if (known && Math.abs(gap) <= COPY_DELAY) {
       const times = seen[at + Seen.times]++;
-      return times % this.counts.on(pathOf(hosts), times >= MOST_COPIES || !isUnique(packet)) !== 0;
+      return times % this.counts.on(wayTakenBy(packet, hosts), times >= MOST_COPIES || !isUnique(packet)) !== 0;
     }
     seen[at + Seen.print] = print;
     seen[at + Seen.times] = 1;
     if (known) return false;
     const watches = mayWatch && this.watching < MOST_WATCHED;
     seen[at + Seen.pinned] = watches ? 1 : 0;
-    if (watches) this.watch(print, now, pathOf(hosts), isUnique(packet));
+    if (watches) this.watch(print, now, wayTakenBy(packet, hosts), isUnique(packet));
     return false;
   }
 
@@ -174,11 +181,11 @@ export class DuplicateFilter {
     return at;
   }
 
-  private watch(print: number, began: number, path: number, unique: boolean): void {
+  private watch(print: number, began: number, way: number, unique: boolean): void {
     const at = ((this.oldest + this.watching++) % MOST_WATCHED) * Watched.count;
     this.watched[at + Watched.print] = print;
     this.watched[at + Watched.began] = began;
-    this.watched[at + Watched.path] = path;
+    this.watched[at + Watched.way] = way;
     this.watched[at + Watched.unique] = Number(unique);
   }
 
@@ -196,9 +203,10 @@ export class DuplicateFilter {
     if (at < 0) return;
     seen[at + Seen.pinned] = 0;
     const times = seen[at + Seen.times];
-    if (times > 1 && !watched[entry + Watched.unique]) return;
+    const way = watched[entry + Watched.way];
     const lasted = (seen[at + Seen.last] - watched[entry + Watched.began]) | 0;
     const isRepeated = times > MOST_COPIES || Math.abs(lasted) > COPY_DELAY;
-    this.counts.learn(watched[entry + Watched.path], isRepeated ? 0 : times);
+    if (times > 1 && !watched[entry + Watched.unique]) this.counts.doubt(way);
+    else this.counts.learn(way, isRepeated ? 0 : times);
   }
 }
