@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import { isInputError, isOutOfMemory } from "../core/errors.ts";
-import { explainOutOfMemory } from "../core/memory-limit.ts";
+import { explainOutOfMemory, warnOfTightLimit } from "../core/memory-limit.ts";
 import { packageFile } from "../core/package-file.ts";
 import { clearProgress, outliveStandardOutput, printNotice } from "./terminal.ts";
 
@@ -76,6 +76,9 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   printNotice(`weir: cannot write the output: ${error.message}`);
   process.exit(USAGE_STATUS);
 });
+
+const warning = warnOfTightLimit();
+if (warning) printNotice(warning);
 
 try {
   await run(process.argv.slice(2));

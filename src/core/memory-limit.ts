@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 
 const WITHOUT_GUARDS = "--disable-wasm-trap-handler";
+/** In kilobytes. Node takes most of this to start, and aborts without an error that Weir could explain. */
+const TIGHT_LIMIT = 1_400_000;
 
 /** What `ulimit -v` allows, in kilobytes. Undefined without a limit, and outside Linux. */
 export function addressSpaceLimit(): number | undefined {
@@ -10,6 +12,12 @@ export function addressSpaceLimit(): number | undefined {
   } catch {
     return undefined;
   }
+}
+
+export function warnOfTightLimit(): string | undefined {
+  const limit = addressSpaceLimit() ?? TIGHT_LIMIT;
+  if (limit >= TIGHT_LIMIT) return undefined;
+  return `ulimit -v (or systemd's LimitAS) holds the address space to ${limit} kB, so Node may abort; raise that limit.`;
 }
 
 /** The cause and the remedy of a failed allocation. */

@@ -171,6 +171,11 @@ onLinux("under a low ulimit -v, rows are written without further threads", () =>
   expect(spawnSync("sh", ["-c", 'ulimit -v 1500000; exec "$@"', "sh", ...command]).status).toBe(0);
 });
 
+onLinux("a limit at which Node may abort is named first", () => {
+  const { stderr } = spawnSync("sh", ["-c", 'ulimit -v 1300000; exec "$@"', "sh", process.execPath, WEIR, "--version"]);
+  expect(`${stderr}`).toMatch(/^ulimit -v .* 1300000 kB/);
+});
+
 onLinux("under ulimit -v the limit is named, and the remedy works", () => {
   const limited = (options) =>
     `${spawnSync("sh", ["-c", 'ulimit -v 4000000; exec "$@"', "sh", process.execPath, WEIR, "detect", SCAN], { env: { NODE_OPTIONS: options } }).stderr}`;
