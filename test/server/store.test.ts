@@ -65,7 +65,11 @@ test("among 1,000 machines, those in trouble come first", async ({ store }) => {
   expect(counts).toMatchObject({ detectorCount: 1000, runningCount: 999 });
   expect(detectors.slice(0, 2)).toMatchObject([
     { name: "eth0 on gone", role: "Sensor", state: "silent" },
-    { name: "eth0 on lossy", state: "running", warnings: ["1,200 packets dropped by the kernel"] },
+    {
+      name: "eth0 on lossy",
+      state: "running",
+      warnings: ["1,200 packets dropped by the kernel", "What was lost could hide an attack."],
+    },
   ]);
 });
 

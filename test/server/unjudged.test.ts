@@ -1,11 +1,12 @@
 import { writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { datagramCapture } from "../../generator/datagram-capture.ts";
 import { ZEEK_HEADER } from "../../generator/record-writers.ts";
 import { formatDetectionSummary } from "../../src/cli/views/incidents.ts";
-import { warningsOf } from "../../src/server/detector-view.ts";
 import { serveMetrics } from "../../src/respond/outputs/metrics.ts";
-import { ipfix, table } from "../fuzz/seeds/datagrams.ts";
+import { warningsOf } from "../../src/server/detector-view.ts";
+import { ipfix, table, V5 } from "../fuzz/seeds/datagrams.ts";
 import { ethernet, ip, pcap, udp } from "../input/frames.ts";
 import { serve } from "../support/console.ts";
 import { readLog } from "../support/records.ts";
@@ -54,9 +55,14 @@ test.each([
 });
 
 test.each([
-  ["a frame that was captured too short", pcap([...framesTo("192.0.2.2", 9), [9000, ethernet(Buffer.of(0x45), 0x0800)]])],
+  [
+    "a frame that was captured too short",
+    pcap([...framesTo("192.0.2.2", 9), [9000, ethernet(Buffer.of(0x45), 0x0800)]]),
+  ],
   ["the end of a capture", pcap(framesTo("192.0.2.2", 9)).subarray(0, -5)],
-  ["a broken line", `${ZEEK_HEADER}${zeekRow("S", 1, 40, 0, 0).repeat(9)}broken\n`],
+  ["a broken line", `${ZEEK_HEADER}${zeekRow("S", 1, 40, 0, 0).repeat(9)}${zeekRow("S").slice(0, 20)}\n`],
+  ["the end of a packed log", gzipSync(ZEEK_HEADER + zeekRow("S", 1, 40, 0, 0).repeat(9)).subarray(0, -8)],
+  ["the end of captured exports", datagramCapture([V5, V5]).subarray(0, -5)],
 ])("the command and the console say that the loss of %s could hide an attack", async (_, content) => {
   writeFileSync(scratch("input"), content);
   expect(weir(["detect", scratch("input")]).stderr).toMatch(/some traffic was lost.*could hide an attack\.\n$/s);

@@ -15,6 +15,7 @@ import {
   type FleetLayoutSettings,
   type FleetResponseOptions,
 } from "../../fleet/settings.ts";
+import { warnOfBlindness } from "../../respond/coverage.ts";
 import {
   addInputFlags,
   addMemoryFlag,
@@ -29,7 +30,6 @@ import { addConfigFlag, collectRanges, type SettingFlags, settingsFrom } from ".
 import { runAsService } from "../service.ts";
 import { interruptibleOptions, outliveStandardOutput, printNotice, printResult, terminalOptions } from "../terminal.ts";
 import { addUpstreamFlags } from "../upstream-flags.ts";
-import { warnOfBlindness } from "../../respond/coverage.ts";
 import { formatLosses } from "../views/incidents.ts";
 import { reportPrinter } from "../views/report-printer.ts";
 

@@ -67,8 +67,10 @@ export class LogParser {
   /** Tells of the lines that could not be read, and throws if they are most. */
   end(fault?: string): void {
     const { onNotice } = this.options;
-    if (fault) onNotice?.(`${this.name} is cut off or damaged (${fault}); the results cover the lines before that.`);
-    else this.endLine();
+    if (fault) {
+      this.outlet.counts.malformedRecords++;
+      onNotice?.(`${this.name} is cut off or damaged (${fault}); the results cover the lines before that.`);
+    } else this.endLine();
     this.reader.end();
     const faults = this.describeFaults();
     if (!faults) return;

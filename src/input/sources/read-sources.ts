@@ -30,7 +30,7 @@ class CapturedExports {
   private others = 0;
 
   constructor(
-    outlet: RecordOutlet,
+    private readonly outlet: RecordOutlet,
     private readonly options: SourceOptions,
   ) {
     const decoder = new ExportDecoder(outlet, options);
@@ -44,6 +44,8 @@ class CapturedExports {
   finish(): void {
     const { duplicates, options } = this;
     duplicates.flush();
+    const { summary } = this.frames;
+    this.outlet.counts.malformedRecords += summary.incompleteFiles + (summary.skipped.truncated ?? 0);
     if (duplicates.packets > 0) options.onNotice?.(`Removed ${countOf(duplicates.packets, "duplicate datagram")}.`);
     if (this.others > 0)
       options.onNotice?.(`${formatCount(this.others)} packets are no flow exports, and were skipped.`);

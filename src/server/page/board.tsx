@@ -70,7 +70,9 @@ export function Board({ timeline, chosen, onChoose, onShown, unlisted, chartTool
 
   const detail = selected && <IncidentDetail key={selected.id} incident={selected} />;
   const [title, ...explanation] =
-    unlisted && coverage === "most" ? ["No incidents in this period", unlisted] : [...NOTHING_FOUND[coverage], unlisted];
+    unlisted && coverage === "most"
+      ? ["No incidents in this period", unlisted]
+      : [...NOTHING_FOUND[coverage], unlisted];
   return (
     <>
       <TrafficCard
