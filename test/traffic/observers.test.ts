@@ -57,6 +57,19 @@ test("a two-way record that does not say who began is taken from the client", ()
   expect(joined([record])).toMatchObject([{ from: CLIENT, sent: [7, 700, 0x1b] }]);
 });
 
+test("guessing shows in NetFlow when its segments have no timestamp option", async () => {
+  const tries = Array.from({ length: 100 }, (_, at) => {
+    const ends = [`192.0.2.1 ${40000 + at}`, "192.0.2.2 21"];
+    return [435, 547].map((bytes, side) => {
+      const record = oneWay(ends[side], ends[1 - side], at / 5 + side / 500, { end: at / 5 + 0.04 });
+      record.forward.set(9 + side, bytes, 0x1b);
+      return record;
+    });
+  });
+  const { reports } = await detectIncidents([write("guessing", datagramCapture(netflowDatagrams(tries.flat(), 9)))]);
+  expect(reports.map(({ incident }) => incident.kind)).toEqual(["password-guessing"]);
+});
+
 test("two exporters, or two logs, of one link give the incident of one", async () => {
   const scan = traffic(textbook["port-scan"](), "192.0.2.10");
   const datagrams = netflowDatagrams(exported(scan, "one-way"), 9);

@@ -7,6 +7,7 @@ import { hasFlag } from "./initiator.ts";
 import type { HeldRecord } from "./record-table.ts";
 
 const { syn, ack, psh, fin, rst } = TcpFlag;
+const TIMESTAMP_BYTES = 12;
 
 /** Only packets show these. */
 const UNSEEN = Int32Array.of(
@@ -32,6 +33,19 @@ function payloadOf(record: FlowRecord, { packets, bytes, payloadBytes, tcpFlags 
   // The longer options of a SYN are not payload.
   if (isTcp && hasFlag(tcpFlags, syn) && !(tcpFlags & psh) && bytes < 100 * packets) return 0;
   return Math.max(0, bytes - usualHeaderBytes(record) * packets);
+}
+
+/** A side that pushed has sent data. If the usual headers leave none, its segments have no timestamps, like Windows'. */
+function lacksTimestamps(record: FlowRecord, { packets, bytes, tcpFlags }: RecordSide): boolean {
+  return hasFlag(tcpFlags, psh) && bytes <= usualHeaderBytes(record) * packets;
+}
+
+/** The payload of one side of a conversation. Timestamps are sent by both sides or by neither. */
+function dataOf(record: FlowRecord, side: RecordSide): number {
+  const isEstimate = Number.isNaN(side.payloadBytes) && hasFlag(side.tcpFlags, psh);
+  return isEstimate && (lacksTimestamps(record, record.forward) || lacksTimestamps(record, record.backward))
+    ? Math.max(0, side.bytes - (usualHeaderBytes(record) - TIMESTAMP_BYTES) * side.packets)
+    : payloadOf(record, side);
 }
 
 /** Whether all that the initiator sent was a server's half of a handshake, as in a reflection. */
@@ -115,9 +129,9 @@ export function describeRecord(record: HeldRecord, into: EndedConversation): voi
   into.opens = record.opens && (!isTcp || flagless || (hasFlag(forward.tcpFlags, syn) && !isSynAck(record)));
   into.sentPackets = forward.packets;
   into.replyPackets = backward.packets;
-  into.sentBytes = payloadOf(record, forward);
+  into.sentBytes = dataOf(record, forward);
   into.sentIpBytes = forward.bytes;
-  into.replyBytes = payloadOf(record, backward);
+  into.replyBytes = dataOf(record, backward);
   into.refused = isTcp && isRefused(record);
   into.answered = backward.packets > 0 && !into.refused;
   into.established = isTcp && into.answered && (flagless ? forward.packets > 2 : hasFlag(forward.tcpFlags, ack));
