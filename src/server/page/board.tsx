@@ -69,10 +69,9 @@ export function Board({ timeline, chosen, onChoose, onShown, unlisted, chartTool
   }, [chosen, selected?.id]);
 
   const detail = selected && <IncidentDetail key={selected.id} incident={selected} />;
-  const [title, ...explanation] =
-    unlisted && coverage === "most"
-      ? ["No incidents in this period", unlisted]
-      : [...NOTHING_FOUND[coverage], unlisted];
+  const [verdict, why] = NOTHING_FOUND[coverage];
+  const [title, explanation] =
+    unlisted && coverage === "most" ? ["No incidents in this period", unlisted] : [verdict, `${why} ${unlisted ?? ""}`];
   return (
     <>
       <TrafficCard
@@ -84,7 +83,7 @@ export function Board({ timeline, chosen, onChoose, onShown, unlisted, chartTool
       />
       <Card title="Incidents" note={formatCount(incidentCount)} tools={listTools}>
         {incidents.length === 0 ? (
-          <Empty title={title}>{explanation.join(" ").trim()}</Empty>
+          <Empty title={title}>{explanation}</Empty>
         ) : (
           <div class="split">
             <ul class="incidents" ref={list}>
