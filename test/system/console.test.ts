@@ -43,7 +43,7 @@ test("the page fills in as a detector starts, finds incidents and stops", async 
   const detector = spawn(process.execPath, [WEIR, "detect", "-", "--store", scratch("live.db")]);
   try {
     await page.getByText("Live", { exact: true }).waitFor();
-    await page.getByText("No incidents").waitFor();
+    await page.getByText("Nothing was judged").waitFor();
   } finally {
     detector.stdin.end(readFileSync(SAMPLE));
     await once(detector, "exit");
