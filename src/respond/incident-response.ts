@@ -13,6 +13,7 @@ import { type Firewall, SHARED_TABLE } from "./blocking/firewall.ts";
 import { type ProtectionWatch, watchProtections } from "./blocking/protection-watch.ts";
 import { protect } from "./blocking/protections.ts";
 import { checkKindNames } from "./blocking/rules.ts";
+import { coverageOf } from "./coverage.ts";
 import type { EarlierReports } from "./earlier-reports.ts";
 import type { Sampler } from "./evidence/sampler.ts";
 import type { Geoip } from "./geoip.ts";
@@ -285,7 +286,9 @@ export class IncidentResponse {
   private async startRecorder(store: Store): Promise<void> {
     const { input, onNotice } = this.options;
     const table = this.options.sharedFirewall ? SHARED_TABLE : parseTableName(this.settings.table);
-    const status = () => {
+    const status = (stopped: boolean) => {
+      // A recording leaves one only so that the console does not call it quiet when it was not judged.
+      if (!input.live && (!stopped || coverageOf(this.counters) === "most")) return undefined;
       const { allow, proxies } = this.settings;
       const firewall = this.enforcing &&
         this.enforcer && { table, revision: this.enforcer.revision, fault: this.enforcer.fault };
@@ -296,7 +299,7 @@ export class IncidentResponse {
       input: input.name,
       files: input.files,
       retentionSeconds: parseDuration(this.settings.retention ?? DEFAULT_RETENTION),
-      status: input.live ? status : undefined,
+      status,
       relays: this.options.relays,
       onNotice,
     });

@@ -15,6 +15,7 @@ import {
   type FleetLayoutSettings,
   type FleetResponseOptions,
 } from "../../fleet/settings.ts";
+import { warnOfBlindness } from "../../respond/coverage.ts";
 import {
   addInputFlags,
   addMemoryFlag,
@@ -43,7 +44,7 @@ function parsePartitions(text: string, earlier: number[] = []): number[] {
 
 function printSummary(sentence: string, counters: Counters, json = false): void {
   if (json) printResult(jsonLine(counters));
-  printNotice([sentence, ...formatLosses(counters)].join("\n"));
+  printNotice([sentence, ...formatLosses(counters), ...warnOfBlindness(counters)].join("\n"));
 }
 
 function reloadingOptions(flags: SettingFlags): FleetResponseOptions {
