@@ -79,6 +79,20 @@ test("each try at an SSH login counts once, and a banner check not at all", asyn
   ).toEqual([...Array(3).fill("203.0.113.7 failed password"), "203.0.113.7 succeeded key", "203.0.113.7 failed key"]);
 });
 
+test.each(["-", '[meta sequenceId="1"]', String.raw`[timeQuality isSynced="1"][origin software="a\] b"]`])(
+  "an RFC 5424 line is read past the structured data %s",
+  async (data) => {
+    const line = `<38>1 2026-01-01T00:00:01Z web1 sshd 7 - ${data} Failed password for a] b from 203.0.113.7 port 1 ssh2\n`;
+    expect(await rowsOf("logins", line)).toMatchObject([{ "id.orig_h": "203.0.113.7", username: "a] b" }]);
+  },
+);
+
+test.each(["combined", "Zeek's JSON"])("the line after the NULs that a crash leaves is read, in %s", async (form) => {
+  const line = MESSAGE_LOGS.http[form];
+  const rows = await rowsOf("http", line + "\0".repeat(300) + line.replace("203.0.113.7", "203.0.113.8"));
+  expect(rows.map((row) => row["id.orig_h"])).toEqual(["203.0.113.7", "203.0.113.8"]);
+});
+
 const FRAMING = fc
   .array(
     fc.constantFrom(

@@ -11,7 +11,8 @@ const [ZERO, NINE, BRACE] = Buffer.from("09{");
 const SEPARATORS = ["\t", ",", ";", "|"];
 const ZEEK_HEADER = /^#fields./;
 const MAY_BE_HEADER = /id.orig_h|srcaddr/i;
-const LEADING_SPACE = /^(?:\xef\xbb\xbf)?[ \t]*/;
+/** A crash leaves NULs where the last lines were not yet on disk, and the next line follows them. */
+const LEADING_SPACE = /^(?:\xef\xbb\xbf)?[ \t\0]*/;
 const LONGEST_TEXT_LINE = 1 << 17;
 
 interface Table {

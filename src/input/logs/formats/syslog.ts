@@ -9,12 +9,13 @@ const LINE = new RegExp(
   String.raw`^(?:<\d{1,3}>)?(${TIME}) (\S+) (?:\w+\.(?:info|err|notice|warn\w*|crit|debug) )?([^\s:[]+)(?:\[(\d+)\])?:? ?(.*)`,
   "s",
 );
-const RFC_5424_LINE = new RegExp(String.raw`^<\d{1,3}>1 (${TIME}) (\S+) (\S+) (\S+) \S+ - +(.*)`, "s");
+const STRUCTURED_DATA = String.raw`(?:-|(?:\[(?:[^\]\\]|\\.)*\])+)`;
+const RFC_5424_LINE = new RegExp(String.raw`^<\d{1,3}>1 (${TIME}) (\S+) (\S+) (\S+) \S+ ${STRUCTURED_DATA} +(.*)`, "s");
 /** journalctl's own remarks. */
 const REMARK = /^-- .* --$/;
 const SSHD = /^(?:\/usr\/s?bin\/)?sshd(?:-session|-auth)?$/;
 
-/** Syslog's files, and what journalctl prints in its short forms. */
+/** Syslog's files, and what journalctl prints in the short forms that start with a date. */
 export const SYSLOG: TextFormat = {
   gives: ["login"],
   isServerLog: true,
