@@ -290,15 +290,19 @@ export class OpenIncident {
     );
     const weigh = ({ weightBySeries }: KnownSource): number =>
       Math.max(0, ...series.map((at) => weightBySeries[at] ?? 0));
+    // Each source is weighed by the series that saw most of it, so together they can exceed any one series.
+    const whole = Math.max(
+      weight,
+      [...this.sources.values()].reduce((sum, source) => sum + weigh(source), 0),
+    );
     return [...this.sources]
       .map(([address, source]) => {
         const { weightBySeries: _, ...known } = source;
-        return { address, share: weigh(source) / (weight || 1), ...known };
+        return { address, share: weigh(source) / (whole || 1), ...known };
       })
       .sort((a, b) => Number(b.takesPart) - Number(a.takesPart) || b.share - a.share)
       .map((source) => ({
         ...source,
-        share: Math.min(1, source.share),
         ordinaryShare: this.ordinaryShares.get(source.address),
       }));
   }

@@ -128,3 +128,17 @@ test.each([
   const { reports } = await detectIncidents([scratch("form.log")]);
   expect(blocksOf(reports.map(({ incident }) => incident))).toEqual(blocked);
 });
+
+test("many passwords at a form whose answers cannot be read are blocked", async () => {
+  const guess = (scene, host) => {
+    const connection = new Connection(scene, hostOf(CLIENT), { host, port: 80 }, 0, { roundTrip: 0.02 });
+    const answer = "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 4\r\n\r\nzzzz";
+    for (let at = 100; at < 160; at++) {
+      const head = "POST /login HTTP/1.1\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Length: 28";
+      const request = `${head}\r\n\r\nusername=admin&password=p${at}`;
+      connection.wait(0.5).request(request.length, request).respond(answer.length, answer);
+    }
+    connection.close();
+  };
+  expect(blocksOf(await incidents(traffic(guess, SERVER, { seconds: 60 })))).toEqual([CLIENT]);
+});

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { decideBlocks, TcpFlag } from "weir-ids";
 import { faintFlood } from "../../generator/attacks/floods.ts";
 import { toCapture } from "../../generator/capture-file.ts";
-import { failToConnect } from "../../generator/connection.ts";
+import { Connection, failToConnect } from "../../generator/connection.ts";
 import { chooseExporter } from "../../generator/exporter.ts";
 import { resolver } from "../../generator/ordinary/datagrams.ts";
 import { keepAlives, loadBalancer, mailServer, natGateway } from "../../generator/ordinary/site.ts";
@@ -131,4 +131,16 @@ test("a burst is not taken to have lasted since its client's first request", asy
     block: [],
     spared: [{ reason: expect.stringContaining("burst") }],
   });
+});
+
+test("a scanner is blocked although the open ports greet it", async () => {
+  const scan = (scene, host) => {
+    for (let port = 1; port <= 200; port++) {
+      const [from, to, time] = [hostOf(ATTACKER), { host, port }, port / 20];
+      if (port === 21 || port === 22) new Connection(scene, from, to, time, { roundTrip: 0.001 }).respond(30).close();
+      else failToConnect(scene, from, to, time, true);
+    }
+  };
+  const [incident] = await incidents(traffic(scan, SERVER));
+  expect(decideBlocks(incident, { protections: [] }).block).toEqual([ATTACKER]);
 });

@@ -36,6 +36,7 @@ export function caseOf(
   if (row.has_logged_in || row.has_logged_in_anywhere)
     return { doubt: "it has logged in before, so its password may have changed" };
   if (row.has_worked) return { doubt: "it has used the service before, so its password may have changed" };
+  if (failures === 0 && ends?.logged) return { doubt: "the log does not show whether its logins failed" };
   if (failures === 0) return { doubt: "no login was seen to fail; the server's own log would show it" };
   // SSH names no account in packets, but it shows its successes.
   if (mayHaveLoggedIn && !row.is_ssh && !(row.users_1d >= FEW || row.passwords_1d >= FEW))

@@ -3,6 +3,7 @@ import { SECOND } from "../../core/time.ts";
 import { DESTINATION, Protocol } from "../../input/packets/packet.ts";
 import type { EndedConversation } from "../conversations/ended-conversation.ts";
 import type { FlowKey } from "../flow-index.ts";
+import { LOGIN_SERVICES } from "../services.ts";
 import { Admission } from "./admission.ts";
 import { HistoryKey, Scope } from "./history-key.ts";
 import { HistoryTable, namesOf, Span } from "./history-table.ts";
@@ -54,9 +55,11 @@ const LONGEST_SCANNING_CONNECTION = 3 * SECOND;
 const FEW_TARGETS = 16;
 const PAUSE = { least: 30 * SECOND, most: 7200 * SECOND, gaps: 10 };
 
-export function isProbe({ opens, protocol, sentBytes, replyBytes, answered }: EndedConversation): boolean {
+export function isProbe(conversation: EndedConversation): boolean {
+  const { opens, protocol, destinationPort, sentBytes, replyBytes, answered } = conversation;
   if (!opens) return false;
-  if (protocol === Protocol.tcp) return !(sentBytes > 0 || replyBytes > 0);
+  // A login service greets whoever connects, a scanner too.
+  if (protocol === Protocol.tcp) return !(sentBytes > 0 || (replyBytes > 0 && !LOGIN_SERVICES.has(destinationPort)));
   return protocol !== Protocol.udp || !answered;
 }
 
