@@ -16,6 +16,8 @@ import { keepingGroups, trainingRows } from "./training-set.ts";
 /** Of the normal rows, as many are held out as would give `WANTED_ALARMS`, within these shares. */
 const [LEAST_SHARE, MOST_SHARE, WANTED_ALARMS] = [0.2, 0.5, 30];
 const HOLDOUT_STREAM = 0x7e5;
+/** Scores this near are one score, summed in another order; and another runtime's stay within `MARGIN` of Weir's. */
+const [ROUNDING, MARGIN] = [1e-6, 1e-5];
 
 export interface ThresholdRows {
   readonly training: TrainingSet;
@@ -43,6 +45,12 @@ export function holdOutNormalRows(data: TrainingSet, rate: number, seed: number)
   return { training: trainingRows(data, rowsUnlike(all, held, all)), validation: featureRows(data.features, held) };
 }
 
+/** Many rows share each of a forest's scores, so a threshold right on one would leave their class to rounding. */
+function clearOfTies(score: number, sorted: Float32Array): number {
+  const next = sorted.find((other) => other > score + ROUNDING) ?? 1;
+  return next - score > 2 * MARGIN ? Math.fround(score + MARGIN) : score;
+}
+
 /** The attack score that a new normal row passes with a chance of at most `rate`, if it is like the validation rows. */
 export async function fitThreshold(
   predictor: Predictor,
@@ -52,7 +60,7 @@ export async function fitThreshold(
 ): Promise<Threshold> {
   const probabilities = await predictInSteps(predictor, validation, classCount, options);
   const scores = attackScores(probabilities, classCount, normalClass).sort();
-  const attackScore = scores[validation.rows - Math.floor(rate * (validation.rows + 1))];
+  const attackScore = clearOfTies(scores[validation.rows - Math.floor(rate * (validation.rows + 1))], scores);
   if (attackScore >= 1) {
     throw new InputError(
       `the model is certain that over ${rate} of the held-out normal rows are attacks, so no threshold gives that ` +

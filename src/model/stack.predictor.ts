@@ -9,14 +9,21 @@ export const MAX_STACKED_MODELS = 1000;
 /** With two classes, one probability says it all. */
 export const columnsPerBase = (classCount: number): number => (classCount === 2 ? 1 : classCount);
 
+/**
+ * The second level sees probabilities in this many steps. A forest's votes differ in their last bits with the order of
+ * summing, and a tree that split on those bits would answer differently in each runtime.
+ */
+export const PROBABILITY_STEPS = 100_000;
+
 /** The second level's features: each base learner's probability for each class. */
-export function secondLevelFeatures(outputs: readonly Float32Array[], classCount: number): Features {
+export function secondLevelFeatures(outputs: readonly Float32Array[], classCount: number, rounded: boolean): Features {
   const rows = outputs[0].length / classCount;
   const width = columnsPerBase(classCount);
   const columns = outputs.flatMap((probabilities) =>
     Array.from({ length: width }, (_, at) => {
       const column = sharedArray(Float32Array, rows);
       for (let row = 0; row < rows; row++) column[row] = probabilities[(row + 1) * classCount - width + at];
+      if (rounded) column.set(column.map((value) => Math.round(value * PROBABILITY_STEPS) / PROBABILITY_STEPS));
       return column;
     }),
   );
@@ -45,6 +52,7 @@ export class StackPredictor implements Predictor {
     readonly bases: readonly (readonly Predictor[])[],
     readonly final: Predictor,
     readonly shape: PredictorShape,
+    readonly rounded: boolean,
   ) {
     const models = bases.flat();
     if (models.every((model) => model.importances)) this.importances = this.blend((model) => model.importances);
@@ -55,11 +63,12 @@ export class StackPredictor implements Predictor {
 
   predict(features: Features): Float32Array {
     const outputs = this.bases.map((models) => averagePrediction(models, features));
-    return this.final.predict(secondLevelFeatures(outputs, this.shape.classCount));
+    return this.final.predict(secondLevelFeatures(outputs, this.shape.classCount, this.rounded));
   }
 
   store(): Stored {
-    return { bases: this.bases.map((models) => models.map(storePredictor)), final: storePredictor(this.final) };
+    const bases = this.bases.map((models) => models.map(storePredictor));
+    return { bases, final: storePredictor(this.final), rounded: this.rounded };
   }
 
   /**
@@ -84,12 +93,14 @@ export class StackPredictor implements Predictor {
 const StoredStack = v.object({
   bases: v.pipe(v.array(v.pipe(v.array(v.unknown()), v.nonEmpty())), v.nonEmpty()),
   final: v.unknown(),
+  rounded: v.optional(v.boolean(), false),
 });
 
 export default async function restore(stored: unknown, shape: PredictorShape): Promise<Predictor> {
-  const { bases, final } = v.parse(StoredStack, stored);
+  const { bases, final, rounded } = v.parse(StoredStack, stored);
   if (bases.flat().length > MAX_STACKED_MODELS) throw new Error(`it stacks over ${MAX_STACKED_MODELS} models`);
   const restoreAll = (models: unknown[]) => Promise.all(models.map((model) => restorePredictor(model, shape)));
   const finalShape = { ...shape, featureCount: bases.length * columnsPerBase(shape.classCount) };
-  return new StackPredictor(await Promise.all(bases.map(restoreAll)), await restorePredictor(final, finalShape), shape);
+  const firstLevel = await Promise.all(bases.map(restoreAll));
+  return new StackPredictor(firstLevel, await restorePredictor(final, finalShape), shape, rounded);
 }

@@ -49,6 +49,7 @@ test.each([
   "--learner logistic",
   "--learner stacking --set base=forest(trees=5),logistic,boosting(rounds=5) --set final=logistic --set folds=2",
   "--learner stacking --set base=forest(trees=5),extra-trees(trees=5) --set final=logistic --set folds=2 --binary",
+  "--learner stacking --set base=forest(trees=50),extra-trees(trees=50) --set folds=2",
   "--learner anomaly",
   "--learner hybrid --set supervised=forest(trees=20)",
 ])("onnxruntime scores as Weir does: %s", async (flags) => {
@@ -77,6 +78,19 @@ test("onnxruntime decides by the stored threshold", async () => {
     (row) => Math.abs(ours.attackScores[row] - model.threshold.attackScore) > 1e-5,
   );
   expect(clear.map((row) => theirs.prediction[row])).toEqual(clear.map((row) => ours.classes[ours.predicted[row]]));
+});
+
+test("rows whose votes tie with a forest's threshold get one class in both runtimes", async () => {
+  train("--learner forest --set trees=30 --false-alarm-rate 10%");
+  expect(weir(["export", file("m.weir"), "-o", file("m.onnx")]).status).toBe(0);
+  const [model, table] = [await loadModel(file("m.weir")), await readTable(file("test.csv"))];
+  const [ours, theirs] = [predictTable(model, table), runOnnx(file("m.onnx"), table)];
+  const tied = [...ours.scores.keys()].filter(
+    (row) => Math.abs(ours.attackScores[row] - model.threshold.attackScore) < 1e-3,
+  );
+  expect(tied.length).toBeGreaterThan(10);
+  const classes = tied.flatMap((row) => [theirs.prediction[row], ours.classes[ours.predicted[row]]]);
+  expect(new Set(classes)).toEqual(new Set(["normal"]));
 });
 
 test("a model with no ONNX form is refused, and no file is left", () => {

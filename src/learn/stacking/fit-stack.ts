@@ -54,10 +54,11 @@ export async function fitStack(data: TrainingSet, design: StackDesign, context: 
     outputs.push(outOfFold);
   }
 
-  const second = { ...data, features: secondLevelFeatures(outputs, data.classCount) };
+  const second = { ...data, features: secondLevelFeatures(outputs, data.classCount, true) };
   const { candidate } =
     finalPoints.length > 1 ? await chooseByGrid(second, finalPoints, searchFor(0), context) : finalPoints[0];
   const run = await series.next("Fitting the second level");
   const final = await fitPipeline(second, { ...candidate, ...run, seed: context.seed, record: context.record });
-  return new StackPredictor(bases, final, { featureCount: data.features.columns.length, classCount: data.classCount });
+  const shape = { featureCount: data.features.columns.length, classCount: data.classCount };
+  return new StackPredictor(bases, final, shape, true);
 }
