@@ -5,9 +5,9 @@ export const NORMAL = "normal";
 
 /** These are matched against `labelKey`, which has no case, spaces, dashes or underscores. */
 const USUAL =
-  /^(b')?(normal|benign|legit(imate)?)(traffic|final|flows?|data|activity|behaviou?r)?\d*(\.')?$|^(good(ware)?|clean|safe|harmless)$|^no[nt]?(an)?(attacks?|malicious|anomal(y|ous)|intrusion|threat|phishing)$|^flow=(from|to)?normal/;
+  /^(b'|\d+[.:]?)?(normal|benign|legit(imate)?)(traffic|final|flows?|data|activity|behaviou?r|operations?|train|test)?(\d*|\(\d+\))(\.')?$|^(good(ware)?|clean|safe|harmless)$|^no[nt]?(an)?(attacks?|malicious|anomal(y|ous)|intrusion|threat|phishing|d?dos)$|^attackfree$|^flow=(from|to)?normal/;
 /** As a label these mean "no attack" too, but a feature may well have such a value. */
-const PLAIN_WORDS = /^(none|natural|regular|ok|noevents?)$/;
+const PLAIN_WORDS = /^(none|natural|regular|ok|noevents?|negative|inlier|genuine)$/;
 /** Traffic that nobody examined, and attacks that sent nothing harmful. Their publishers do not count them as attacks. */
 const DOUBTFUL = /^(flow=(from|to)?)?background|.attempted$/;
 const ANY_ATTACK_KEYS = ["1", "attack", "anomaly", "abnormal", "malicious"];

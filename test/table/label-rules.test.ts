@@ -18,13 +18,13 @@ async function label(labels, choice = {}) {
   return { labels: perRow(labelled), normal: labelled.normal, notices: notices.join("\n") };
 }
 
-test.each(["BENIGN", "normal.", "BenignTraffic", "Benign_Final", "No Attack", "legitimate", "b'normal.'", "Natural"])(
-  "%s is normal",
-  async (name) => {
-    const { labels, normal } = await label([name, "dos"]);
-    expect(normal).toBe(labels[0]);
-  },
-);
+test.each([
+  ...["BENIGN", "normal.", "BenignTraffic", "Benign_Final", "No Attack", "legitimate", "b'normal.'", "Natural"],
+  ...["0_normal", "1.benign", "Benign (0)", "Benign_train", "Normal operation", "Non-DDoS", "attack-free", "negative"],
+])("%s is normal", async (name) => {
+  const { labels, normal } = await label([name, "dos"]);
+  expect(normal).toBe(labels[0]);
+});
 
 test("several usual names are one class, and a name that only holds one is an attack", async () => {
   const { labels } = await label(["Benign", "Normal", "Abnormal", "normal-scan"]);
