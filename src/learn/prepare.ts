@@ -8,14 +8,8 @@ import { findProfile, hasCicColumns } from "../table/flow-profile.ts";
 import { findGiveaways } from "../table/giveaways.ts";
 import { type LabelChoice, type LabelledTable, labelTable, rulesOf } from "../table/label-rules.ts";
 import { binaryLabels, kindsColumn, labelFamilies, tableDataSet } from "../table/labels.ts";
-import {
-  type ColumnChoice,
-  type LeftOut,
-  leftOutColumns,
-  MIN_TELLING_ROWS,
-  skipIdentifiers,
-} from "../table/left-out.ts";
-import { MAX_CLASSES } from "../table/limits.ts";
+import { type ColumnChoice, type LeftOut, leftOutColumns, skipIdentifiers } from "../table/left-out.ts";
+import { MAX_CLASSES, MIN_TELLING_ROWS } from "../table/limits.ts";
 import { NORMAL } from "../table/normal-labels.ts";
 import { readTable } from "../table/read-table.ts";
 import type { Column, Table, TextColumn } from "../table/table.ts";

@@ -3,7 +3,7 @@ import type { RunOptions } from "../core/run-options.ts";
 import { countCodes, sharedArray } from "../table/arrays.ts";
 import { categoryKey, flagAsDigit, parseNumber, spellingKey } from "../table/cells.ts";
 import { listNames, nameFinder } from "../table/column-names.ts";
-import { asText, columnNames } from "../table/columns.ts";
+import { asText, columnNames, DASH, dashesAsMissing } from "../table/columns.ts";
 import type { Column, Table, TextColumn } from "../table/table.ts";
 import { refuseUnreadable } from "../table/unreadable.ts";
 import type { ModelColumn } from "./model.ts";
@@ -27,9 +27,10 @@ function countKinds({ codes, levels }: TextColumn) {
 }
 
 /** Decides whether a column is a quantity or a set of categories. */
-export function modelColumn(column: Column, source: string): ModelColumn {
-  const { name } = column;
-  if (column.type === "number") return { name };
+export function modelColumn(given: Column, source: string): ModelColumn {
+  const { name } = given;
+  if (given.type === "number") return { name };
+  const column = dashesAsMissing(given);
   const { numbers, words, examples } = countKinds(column);
   if (examples.length === 0 || (numbers > 0 && numbers >= (numbers + words) * QUANTITY_SHARE)) return { name };
   const counts = countCodes(column.codes, column.levels.length);
@@ -86,7 +87,9 @@ function encodeCategories(
     (level) => codeOf.get(categoryKey(level)) ?? flagCodeOf.get(flagKey(level)) ?? Number.NaN,
   );
   const counts = values.some(Number.isNaN) ? countCodes(column.codes, values.length) : [];
-  const unseen = column.levels.filter((_, code) => Number.isNaN(values[code]) && counts[code] > 0);
+  const unseen = column.levels.filter(
+    (level, code) => Number.isNaN(values[code]) && counts[code] > 0 && level !== DASH,
+  );
   // Beside categories that are all ASCII, such a value is unseen whatever it lost.
   if (categories.some((category) => /\P{ASCII}/u.test(category))) refuseUnreadable(unseen, source, column.name);
   if (unseen.length > 0) {

@@ -105,9 +105,21 @@ export function renameLevels(column: TextColumn, rename: (level: string, code: n
   return { ...column, codes, levels };
 }
 
+/** Zeek's mark for no value, which tables that were converted from its logs keep. */
+export const DASH = "-";
+
+/** Beside empty cells a dash is one more spelling of them, which would tell a learner the file that a row came from. */
+export function dashesAsMissing(column: TextColumn): TextColumn {
+  const dash = column.levels.indexOf(DASH);
+  if (dash < 0 || !column.codes.includes(-1)) return column;
+  const codes = column.codes.map((code) => (code === dash ? -1 : code - Number(code > dash)));
+  return { ...column, codes, levels: column.levels.filter((level) => level !== DASH) };
+}
+
 /** A column as a learner sees it, with one level for all spellings of a value. */
-export function mergeSpellings(column: Column): Column {
-  if (column.type === "number" || column.levels.length > MOST_RESPELT_LEVELS) return column;
+export function mergeSpellings(given: Column): Column {
+  if (given.type === "number" || given.levels.length > MOST_RESPELT_LEVELS) return given;
+  const column = dashesAsMissing(given);
   const keyOf = spellingKey(column.levels);
   return new Set(column.levels.map(keyOf)).size < column.levels.length ? renameLevels(column, keyOf) : column;
 }

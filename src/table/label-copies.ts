@@ -2,7 +2,7 @@ import { flagAsDigit } from "./cells.ts";
 import { asText } from "./columns.ts";
 import { labelKey } from "./label-key.ts";
 import { isLabelLike } from "./labels.ts";
-import { MAX_CLASSES } from "./limits.ts";
+import { MAX_CLASSES, MIN_TELLING_ROWS } from "./limits.ts";
 import { hasNormalName } from "./normal-labels.ts";
 import type { Column, TextColumn } from "./table.ts";
 
@@ -78,6 +78,23 @@ function neighbours(columns: readonly Column[], anchor: number, rows: number): F
   return group;
 }
 
+/** The class whose rows are exactly those that a flag marks. */
+function markedClass({ marks }: Flag, { codes }: TextColumn): number | undefined {
+  const marked = codes.find((_, row) => marks(row));
+  return codes.every((code, row) => marks(row) === (code === marked)) ? marked : undefined;
+}
+
+/** Flags under any names, as encoders number them, with one for each of three or more classes or for all but one. */
+function flagForEachClass(columns: readonly Column[], labels: TextColumn): string[] {
+  const classCount = labels.levels.length;
+  if (classCount < 3 || labels.codes.length < MIN_TELLING_ROWS) return [];
+  const exact = columns
+    .flatMap((column) => asFlag(column) ?? [])
+    .map((flag) => ({ name: flag.name, marked: markedClass(flag, labels) }))
+    .filter(({ marked }) => marked !== undefined);
+  return new Set(exact.map(({ marked }) => marked)).size >= classCount - 1 ? exact.map(({ name }) => name) : [];
+}
+
 /**
  * The columns that spell the label out as one flag for each value, as `type_DoS` and `type_Normal` do. A group counts
  * if its prefix or one of its endings could belong to a label, and if it also follows the label exactly.
@@ -105,5 +122,6 @@ export function oneHotCopies(columns: readonly Column[], labels: TextColumn): Se
     const codes = group.length > 0 && decode(group, rows);
     return !!codes && follows(codes, labels.codes);
   };
-  return new Set(groups.filter(isCopy).flatMap((group) => group.map(({ name }) => name)));
+  const named = groups.filter(isCopy).flatMap((group) => group.map(({ name }) => name));
+  return new Set([...named, ...flagForEachClass(columns, labels)]);
 }

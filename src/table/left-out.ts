@@ -7,6 +7,7 @@ import { type IdentifierKind, identifierKind } from "./identifiers.ts";
 import { oneHotCopies, restatesLabel } from "./label-copies.ts";
 import type { LabelledTable } from "./label-rules.ts";
 import { isSecondLabel, tableDataSet } from "./labels.ts";
+import { MIN_TELLING_ROWS } from "./limits.ts";
 import type { Column, NumberColumn, Table, TextColumn } from "./table.ts";
 
 export type LeftOutReason =
@@ -37,8 +38,6 @@ export interface ColumnChoice {
 type Labelled = Omit<LabelledTable, "table">;
 
 const SAMPLE_LEVELS = 50;
-/** A table this short can count upwards or never repeat a word by chance. */
-export const MIN_TELLING_ROWS = 50;
 /** A measured quantity all but surely repeats within this many rows, if it stays within this many times their count. */
 const [MIN_SHUFFLED_ROWS, SHUFFLED_REACH] = [300, 5];
 /** The share of its steps in which a counter may go back, and the share of errors that it must remove to be a leak. */

@@ -9,3 +9,6 @@ const [FREE_CELLS, CELLS_PER_VALUE] = [2 ** 24, 256];
 export function isTooSparse(cells: number, values: number): boolean {
   return cells > Math.max(FREE_CELLS, CELLS_PER_VALUE * values);
 }
+
+/** A table this short can count upwards or never repeat a word by chance. */
+export const MIN_TELLING_ROWS = 50;

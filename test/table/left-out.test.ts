@@ -22,6 +22,8 @@ test.each([
   ["cat_0,cat_dos,cat_2", (row) => oneHot(kindOf(row)).map(Boolean), "one-hot copies"],
   ["Benign,Hulk,Nmap", (row) => oneHot(kindOf(row)), "one-hot copies"],
   ["type_dos,type_scan", (row) => oneHot(kindOf(row)).slice(1), "one-hot copies"],
+  ["x0_0,x0_1,x0_2", (row) => oneHot(kindOf(row)), "one-hot copies"],
+  ["x0_1,x0_2", (row) => oneHot(kindOf(row)).slice(1), "one-hot copies"],
   ["offset", (row) => [1000 * row + random.below(900)], "counters"],
   ["remaining", (row) => [-Math.floor(row / 3)], "counters"],
 ])("%s are left out by training, as inspect says", async (header, cells, reason) => {
@@ -51,8 +53,12 @@ test("a name of very many parts is not searched for a label's", async () => {
   expect((await prepare("a.".repeat(100_000), () => [1])).used).toHaveLength(2);
 });
 
-test("a flag's spelling tells a learner nothing", async () => {
-  const spell = (row) => (row % 2 ? [" false", "true"] : ["0", "1"])[(row >> 1) % 2];
+test.each([
+  { attack: [" false", "true"], normal: ["0", "1"] },
+  { attack: ["-", "dns"], normal: ["", "dns"] },
+  { attack: ["-", "-"], normal: ["", ""] },
+])("the spellings $attack and $normal tell a learner nothing", async ({ attack, normal }) => {
+  const spell = (row) => (row % 2 ? attack : normal)[(row >> 1) % 2];
   const { table } = await read(csv("open,label", 200, (row) => [spell(row), row % 2 ? "dos" : "normal"]));
   const { probabilities } = predictTable(await trainModel(table, { learner: "logistic" }), table);
   expect([...probabilities.subarray(0, 8)]).toEqual(Array(8).fill(expect.closeTo(0.5, 3)));
