@@ -140,5 +140,6 @@ test("many passwords at a form whose answers cannot be read are blocked", async 
     }
     connection.close();
   };
-  expect(blocksOf(await incidents(traffic(guess, SERVER, { seconds: 60 })))).toEqual([CLIENT]);
+  const capture = toCapture(traffic(guess, SERVER, { seconds: 60 }), { wholePayloads: true });
+  expect(blocksOf(await incidentsIn(capture))).toEqual([CLIENT]);
 });

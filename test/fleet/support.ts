@@ -9,11 +9,11 @@ import { textbook, traffic } from "../support/traffic.ts";
 const { syn, ack, rst } = TcpFlag;
 export const THIN_TARGET = "192.0.2.77";
 
-/** Sixteen logins a minute, which four sensors see in turn. */
+/** Twelve wrong passwords: three for each of four sensors, as a person might type. */
 const thinGuessing = (scene, host) => {
   const login = plainLogin(scene, 21);
-  for (let guess = 0; guess < 32; guess++) {
-    const connection = new Connection(scene, hostOf("203.0.113.9"), { host, port: 21 }, 0.2 + guess * 3.75, {
+  for (let guess = 0; guess < 12; guess++) {
+    const connection = new Connection(scene, hostOf("203.0.113.9"), { host, port: 21 }, 0.2 + guess * 10, {
       roundTrip: 0.001,
     });
     login.greet(connection);
