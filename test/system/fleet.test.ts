@@ -256,7 +256,7 @@ test("what waits for a dead sensor is judged even if nobody else has more to sen
   await withClient(async (client) => {
     const heard = client.subscribe("weir.windows.*", { max: 4 });
     await client.flush();
-    doomed.child.stdin.write(toCapture(scan.slice(0, 1), { start: Date.now() / 1000 - 1 }));
+    doomed.child.stdin.write(toCapture(scan.slice(0, 1), { start: Date.now() / 1000 + 1 }));
     for await (const _ of heard);
   });
   await doomed.stop("SIGKILL");
