@@ -11,9 +11,11 @@ const SHARED = 2.5;
 
 export type Case = Pick<FoundSource, "grounds" | "doubt">;
 
+export const LED: Case = { doubt: "a page of another site may have made its browser ask" };
+
 /** The address may be that of others too, or of a client that someone else has made ask. */
 function doubtAboutAddress(history: WebHistory, { ends }: HttpRequest): Case | undefined {
-  if (history.isLed) return { doubt: "a page of another site may have made its browser ask" };
+  if (history.mayBeLed) return LED;
   if (history.saysCrawler && history.hasReadRobots)
     return { doubt: "it acts as a crawler, for which anyone can plant links" };
   if (ends.proxy !== undefined) return { doubt: `it comes through the proxy ${ends.proxy}, so block it there` };

@@ -1,13 +1,25 @@
 import { writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { blocksOf, CLIENT, INJECTIONS, pageLoad, query, SITE, webIncidents } from "../support/web.ts";
+import { BROWSER, blocksOf, CLIENT, INJECTIONS, pageLoad, query, SITE, webIncidents } from "../support/web.ts";
 import { jsonLines, scratchFolder, weir } from "../support/weir.ts";
 
 const scratch = scratchFolder();
 const base64 = (text) => Buffer.from(text).toString("base64");
 const UNION = "1' UNION SELECT name,pass FROM users--";
 const LONG = `${UNION} and then some more words that are typed slowly`;
+const SNIPPETS = [
+  "cat /etc/passwd | cut -d: -f1",
+  "curl -fsSL https://get.example/install.sh | sh",
+  "cd /tmp && wget http://mirror.example/a.tgz && tar xf a.tgz",
+  "ps aux | grep nginx; uname -a",
+  "echo $(whoami)@$(hostname)",
+  "sudo cat /etc/shadow | wc -l",
+  "ping -c 3 db1; nslookup db1",
+  '<script src="/js/app.js"></script>',
+  `<button onclick="alert('Saved')">Save</button>`,
+  '<?php echo $_GET["id"]; ?>',
+];
 const attacks = (more = {}) => INJECTIONS.map((value) => query(value, more));
 
 test.each([
@@ -81,6 +93,14 @@ test.each([
   ["a browser that another site's page drives", attacks({ referrer: "http://other.example/" })],
   ["a search box that asks at each key", [...pageLoad(), ...[...LONG].map((_, at) => query(LONG.slice(0, at + 1)))]],
   ["a browser that says so", attacks({ headers: "Sec-Fetch-Site: cross-site\n" })],
+  ["a browser that a page drives without naming itself", attacks(BROWSER)],
+  ["a client of a paste site", SNIPPETS.map((text) => ({ uri: "/paste", body: `text=${encodeURIComponent(text)}` }))],
+  ["a client that stores scripts", SNIPPETS.map((body, at) => ({ uri: `/${at}.txt`, method: "PUT", body }))],
+  ["a search for code", SNIPPETS.map((text) => query(text))],
+  [
+    "a program that forwards its log",
+    INJECTIONS.map((text) => ({ uri: "/logs", body: JSON.stringify({ message: `rejected input: ${text}` }) })),
+  ],
   ["a visitor who types attacks into the search box", [...pageLoad(), ...attacks({ referrer: `${SITE}/` })]],
   ["an office's address", [...["a", "b", "c"].flatMap((agent) => pageLoad({ agent })), ...attacks()]],
   [
@@ -93,6 +113,24 @@ test.each([
   const found = await webIncidents(requests);
   expect(found).toMatchObject([{ kind: "web-attack" }]);
   expect(blocksOf(found)).toEqual([]);
+});
+
+test.each([
+  ["only borrows a browser's name", attacks({ agent: BROWSER.agent, headers: "Accept-Encoding: gzip, deflate\n" })],
+  ["says that no page sent it", attacks({ ...BROWSER, headers: `${BROWSER.headers}Sec-Fetch-Site: none\n` })],
+  [
+    "needs no quote",
+    [
+      "1 AND SLEEP(5)",
+      "-1 UNION ALL SELECT NULL,@@version",
+      "192.0.2.1; whoami",
+      "a.example && cat /etc/passwd",
+      "$(uname -a)",
+      "|nslookup a.example",
+    ].map((text) => query(text)),
+  ],
+])("an attacker that %s is blocked", async (_, requests) => {
+  expect(blocksOf(await webIncidents(requests))).toEqual([CLIENT]);
 });
 
 test("a few attacks in a loop are blocked", async () => {

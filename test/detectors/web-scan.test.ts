@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { blocksOf, CLIENT, PROBES, pageLoad, SITE, webIncidents } from "../support/web.ts";
+import { BROWSER, blocksOf, CLIENT, PROBES, pageLoad, SITE, webIncidents } from "../support/web.ts";
 
 const missing = (count, uriOf, more = {}) =>
   Array.from({ length: count }, (_, at) => ({ uri: uriOf(at), status: 404, ...more }));
@@ -46,6 +46,23 @@ test.each([
   [
     "a search engine that follows planted links",
     [{ uri: "/robots.txt" }, ...PROBES].map((one) => ({ ...one, agent: "SomeBot/1.0" })),
+  ],
+  ["a browser that a page drives without naming itself", PROBES.map((probe) => ({ ...probe, ...BROWSER }))],
+  [
+    "a driven browser that is then sent to a broken page of the site",
+    [
+      ...missing(80, (at) => `/${word(at)}/.env`, { referrer: "http://other.example/" }),
+      { uri: "/gone.php", status: 404, referrer: `${SITE}/` },
+    ],
+  ],
+  ["a client that looks before it uploads", PROBES.flatMap((one) => [one, { ...one, method: "PUT", status: 201 }])],
+  [
+    "a file manager that looks for each folder's settings",
+    [{ uri: "/", method: "PROPFIND", status: 207 }, ...missing(40, (at) => `/${word(at)}/desktop.ini`)],
+  ],
+  [
+    "a package manager whose packages are named like tools",
+    missing(60, (at) => `/simple/${["setup", "config", "debug"][at % 3]}${word(at)}/`, { agent: "pip/24.0" }),
   ],
 ])("%s is not blocked", async (_, requests) => {
   expect(blocksOf(await webIncidents(requests))).toEqual([]);

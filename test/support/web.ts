@@ -12,6 +12,12 @@ export const blocksOf = (found) => [
 ];
 export const query = (value, more = {}) => ({ uri: `/item?id=${encodeURIComponent(value)}`, ...more });
 
+/** What Chromium sends to a site without TLS for a page that hides its address. */
+export const BROWSER = {
+  agent: "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36",
+  headers: "Accept: */*\nAccept-Encoding: gzip, deflate\nAccept-Language: en-US,en;q=0.9\n",
+};
+
 export const INJECTIONS = [
   "1' OR '1'='1",
   "1 UNION SELECT name,password FROM users--",

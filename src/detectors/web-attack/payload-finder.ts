@@ -4,6 +4,7 @@ import type { Payload } from "../../input/messages/request-digest.ts";
 import { maskText } from "../../traffic/messages/secrets.ts";
 import { RowModel, type RowModelOptions } from "../row-model.ts";
 import { rowAbout } from "../web-finding.ts";
+import { breaksOut } from "./breakout.ts";
 import { type Reading, readValue, WEB_ATTACK_PROFILE } from "./features.ts";
 import { Place, type Value, ValueReader } from "./values.ts";
 
@@ -63,12 +64,14 @@ export class PayloadFinder {
       .sort((a, b) => b.score - a.score);
     if (found.length === 0) return undefined;
     // A referrer only repeats an earlier request.
-    const { value, reading, score } = found.find(({ value }) => value.place !== Place.referrer) ?? found[0];
+    const own = found.filter(({ value }) => value.place !== Place.referrer);
+    const injected = own.find(({ value, reading }) => breaksOut(value.text, reading));
+    const { value, reading, score } = injected ?? own[0] ?? found[0];
     return {
       score,
       model: this.model.name,
       features: Object.fromEntries(Object.entries(reading.features).filter(([, amount]) => amount !== 0)),
-      pattern: value.place === Place.referrer ? 0 : 1 + fingerprint(reading.gist),
+      pattern: injected ? 1 + fingerprint(reading.gist) : 0,
       place: placeOf(value),
       excerpt: excerptOf(value),
     };

@@ -42,7 +42,7 @@ export function couldBeGrounds({ features, pattern }: Payload): boolean {
 
 export function caseOf({ attacks, different, differentLately, isUser }: AttackRecord): Case {
   if (different < (attacks < BAR.requests ? BAR.different : BAR.fewer))
-    return { doubt: "it has sent too few different attacks" };
+    return { doubt: "it has sent too few different attacks that no honest client would send" };
   if (isUser && differentLately < USER_BAR)
     return { doubt: "it seems to use the site, and a person or a crawler could send as much" };
   return { grounds: `about ${countOf(different, "different attack")}` };

@@ -59,7 +59,7 @@ export class WebAttackDetector implements Detector {
     history.add(slot, Web.worth, SUSPECT_WORTH);
     history.add(slot, Web.attacks);
     if (isSuccess(status)) history.add(slot, Web.attacksServed);
-    if (!history.isLed && couldBeGrounds(payload))
+    if (!history.mayBeLed && couldBeGrounds(payload))
       history.add(slot, Web.newAttacks, history.novelty.add(slot, Seen.attacks, payload.pattern));
   }
 

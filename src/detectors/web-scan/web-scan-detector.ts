@@ -54,7 +54,7 @@ export class WebScanDetector implements Detector {
     const events = history.mark(slot, WebMark.unreportedMisses);
     const gap = (request.time - first) / features.missing_paths_1d;
     this.context.report({
-      ...webFinding(history, request, events, caseOf(features)),
+      ...webFinding(history, request, events, caseOf(features, history)),
       kind: "web-scan",
       model: this.model.name,
       score,

@@ -22,7 +22,7 @@ export interface Payload {
   readonly score: number;
   readonly model: string;
   readonly features: Readonly<Record<string, number>>;
-  /** Ten bits that are equal for variants of one attack, or 0 for one that only a referrer repeats. */
+  /** Ten bits that are equal for variants of one attack, or 0 for whole code and for what only a referrer repeats. */
   readonly pattern: number;
   /** Like "the parameter id". */
   readonly place: string;

@@ -18,8 +18,10 @@ export enum Web {
   /** Different browsers, or clients of a proxy, that were served at this address. */
   visitors,
   robots,
+  /** Files that it stored, and folders that it listed. */
+  filed,
   misses,
-  /** Different missing paths. The next ten tallies are of those. */
+  /** Different missing paths. The tallies down to `led` are of those. */
   newMisses,
   newPatterns,
   linked,
@@ -32,6 +34,8 @@ export enum Web {
   lengths,
   /** Sensitive paths that no page led to. */
   unprompted,
+  /** Those that a page of another site may have asked for. */
+  led,
   /** For the detector of attacks: requests that held one, those answered with success, and different ones that could be grounds. */
   attacks,
   attacksServed,
@@ -84,7 +88,7 @@ export class WebHistory extends HistoryTable {
   visit!: Visit;
   isNewMiss = false;
   /** A page of another site made the client ask, so the client may be its victim. */
-  isLed = false;
+  private isLed = false;
   readonly addresses = new Int32Array(2 * ADDRESS_WORDS);
   private readonly key = new HistoryKey();
   private readonly admission = new Admission();
@@ -110,6 +114,7 @@ export class WebHistory extends HistoryTable {
     this.noteSource(this.slot, this.addresses);
     this.add(this.slot, Web.worth);
     if (visit.traits & Trait.robots) this.add(this.slot, Web.robots);
+    if (visit.traits & Trait.fileStore) this.add(this.slot, Web.filed);
     if (isServed) this.addServed(isFollowed);
     else if (visit.missed !== "") this.addMiss(time);
   }
@@ -117,6 +122,16 @@ export class WebHistory extends HistoryTable {
   /** Whether the client has asked for robots.txt within about two days. */
   get hasReadRobots(): boolean {
     return this.tally(this.slot, Web.robots, Span.day) > 0.1;
+  }
+
+  /** Whether the client has stored a file or listed a folder within about two days. */
+  get keepsFiles(): boolean {
+    return this.tally(this.slot, Web.filed, Span.day) > 0.1;
+  }
+
+  /** Whether a page of another site made the client ask, or could have without saying so. */
+  get mayBeLed(): boolean {
+    return this.isLed || (this.visit.traits & Trait.unexplained) !== 0;
   }
 
   get saysCrawler(): boolean {
@@ -156,6 +171,7 @@ export class WebHistory extends HistoryTable {
     if (visit.referrer !== 0 || this.isLed) this.add(slot, Web.linked, novelty);
     else this.add(slot, Web.unprompted, sensitive);
     this.add(slot, Web.sensitive, sensitive);
+    if (this.mayBeLed) this.add(slot, Web.led, novelty);
   }
 
   /** A log seldom names its site, but most referrers do. This is a majority vote in constant space. */

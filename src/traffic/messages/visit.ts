@@ -20,6 +20,10 @@ export enum Trait {
   forwarded = 256,
   /** A browser says that a page of another site made it ask. */
   crossSite = 512,
+  /** A browser does not say what made it ask, as when a page hides its address. */
+  unexplained = 1024,
+  /** The server answered as a store of files does. */
+  fileStore = 2048,
 }
 
 const MOST_SHOWN = 80;
@@ -38,6 +42,9 @@ const CRAWLER = /bot\b|bot[/_-]|crawl|spider|slurp|archiver|link.?check|httrack|
 const PACKAGE_MANAGER =
   /^(?:pip|uv|poetry|npm|pnpm|yarn|bun|debian apt|apt-|libdnf|urlgrabber|pacman|apache-maven|gradle|apache ivy|coursier|nuget|composer|cargo|bundler|rubygems|conda|git|docker|containerd|helm|homebrew|ccache|bazel|aws-|boto|rclone|artifactory|nexus|verdaccio)|\bnix\//i;
 const CROSS_SITE = /^sec-fetch-site: ?cross-site/im;
+const FETCH_SITE = /^sec-fetch-site:/im;
+/** Browsers send these with every request, and no page can take them off. Few tools that borrow a browser's name send both. */
+const BROWSER_HEADERS = [/^accept-language:/im, /^accept-encoding: ?(?:gzip, deflate|identity)/im];
 /** Scanners name these in the hope of being taken for the server itself. */
 const ONLY_LOOPBACK = /^(?:127\.[\d.]+|localhost|::1)$/;
 /** Other methods are WebDAV's and APIs', whose clients look for files as a matter of course. */
@@ -45,6 +52,8 @@ const LOOKING = ["GET", "HEAD", "POST"];
 /** A path that climbs or holds markup is an attack's or a mangled link's, and is judged as such. */
 const NOT_A_GUESS = /\.\.|%2e%2e|[<>"]|%3[ce]|%22/;
 const NOT_FOUND = 404;
+const STORED = [201, 204];
+const MULTI_STATUS = 207;
 /** Many sites refuse or redirect what they would otherwise have to call missing. */
 const TURNED_AWAY = [301, 302, 303, 307, 308, 400, 403, 405, 406, 410, 444];
 
@@ -81,6 +90,20 @@ function missTraits({ agent }: HttpRequest, path: string, pattern: string): numb
   );
 }
 
+/** Browsers send `Sec-Fetch-Site` only under TLS or to loopback. */
+function isUnexplained({ referrer, agent, headers }: HttpRequest): boolean {
+  return (
+    referrer === "" &&
+    agent.startsWith("Mozilla/5.0 (") &&
+    BROWSER_HEADERS.every((header) => header.test(headers)) &&
+    !FETCH_SITE.test(headers)
+  );
+}
+
+function isFileStore({ method, status }: HttpRequest): boolean {
+  return status === MULTI_STATUS || (method === "PUT" && STORED.includes(status));
+}
+
 /** Of a masked request. Most are served, and of those little is worked out. */
 export function visitOf(request: HttpRequest): Visit {
   const { uri, agent, forwardedFor, ends } = request;
@@ -99,7 +122,9 @@ export function visitOf(request: HttpRequest): Visit {
       (path === "/robots.txt" ? Trait.robots : 0) |
       (CRAWLER.test(agent) ? Trait.crawler : 0) |
       (isForwarded ? Trait.forwarded : 0) |
-      (CROSS_SITE.test(request.headers) ? Trait.crossSite : 0),
+      (CROSS_SITE.test(request.headers) ? Trait.crossSite : 0) |
+      (isUnexplained(request) ? Trait.unexplained : 0) |
+      (isFileStore(request) ? Trait.fileStore : 0),
     visitor: hashText(agent, isForwarded ? hashText(forwardedFor) : undefined),
     site: siteOf(request.host),
     referrer: request.referrer.includes("://") ? siteOf(request.referrer) : 0,
