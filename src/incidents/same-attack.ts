@@ -1,4 +1,5 @@
 import { isIpv4, Network } from "../core/address.ts";
+import { Protocol } from "../input/packets/packet.ts";
 import { ANOMALY_CLASS } from "../model/model.ts";
 import { coveringNetwork } from "../traffic/windows/sketches.ts";
 import { TICK } from "../traffic/windows/window-lengths.ts";
@@ -12,6 +13,9 @@ import { PAUSE_BETWEEN_SCANS } from "./open-incident.ts";
 const MOST_SEPARATE = 8;
 /** A public server always has guessers and scanners, and an incident for each would bury the rest. */
 const MOST_SEPARATE_SOURCES = 4;
+
+/** A scanner's UDP probes are empty or nearly so. */
+const MOST_PROBE_BYTES = 200;
 
 const siteOf = ({ words, prefixBits }: Network): Network =>
   new Network(words, Math.min(prefixBits, isIpv4(words) ? 112 : 48));
@@ -139,6 +143,12 @@ function isAlike(lead: Finding, finding: Finding): boolean {
   return finding.family === lead.family && (finding.family !== "guessing" || sameService(lead, finding));
 }
 
+/** A reflector's answers reach many ports and get no reply, as a scanner's probes do, but they are far larger. */
+function isReflected(incident: OpenIncident, { kind, protocol, bytes, packets, start }: Finding): boolean {
+  const isUdpScan = kind === "port-scan" && protocol === Protocol.udp && incident.lead.protocol === Protocol.udp;
+  return isUdpScan && bytes > MOST_PROBE_BYTES * packets && start - incident.end <= PAUSE_BETWEEN_SCANS;
+}
+
 /** Whether the finding's sources, though new to the incident, take part in it. */
 export function joins(incident: OpenIncident, finding: Finding): boolean {
   const { lead } = incident;
@@ -146,7 +156,8 @@ export function joins(incident: OpenIncident, finding: Finding): boolean {
   if (!incident.target.overlaps(finding.target)) return false;
   // A flood is one however many take part, but each scanner and each guesser is an attack of its own until they are a crowd.
   if (!isSolitary(finding)) return isAlike(lead, finding);
-  if (lead.kind === "reflection" && lead.sourcePort !== undefined) return lead.sourcePort === finding.sourcePort;
+  if (lead.kind === "reflection" && lead.sourcePort !== undefined)
+    return lead.sourcePort === finding.sourcePort || isReflected(incident, finding);
   const recent = finding.start - incident.end <= Math.max(PAUSE_BETWEEN_SCANS, incident.quiet);
   return (
     isAlike(lead, finding) &&
