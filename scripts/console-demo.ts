@@ -9,6 +9,8 @@ import { webServer } from "../generator/ordinary/web.ts";
 import { hostOf, play } from "../generator/scenario.ts";
 
 const SECONDS = 900;
+/** The traffic runs on past now, so that it is still current when a slow machine shows it. */
+const LEAD = 120;
 const INTERFACE = "eth0";
 const BLOCK_MS = 600_000;
 
@@ -18,14 +20,14 @@ function generateCapture(): Buffer {
   const bots = ["203.0.113.14", "198.51.100.201", "203.0.113.187"].map(hostOf);
   const during = (delay: number, seconds: number) => ({ delay, seconds, budget: 400_000 });
   const packets = [
-    play((scene, host) => webServer(scene, host, 3), web, 11, during(0, SECONDS + 10)),
+    play((scene, host) => webServer(scene, host, 3), web, 11, during(0, SECONDS + LEAD)),
     play((scene, host) => portScan(scene, host, scanner), files, 3, { ...during(130, 20), budget: 4000 }),
     play((scene, host) => reflection(scene, host, [53, 1200, 4096]), web, 15, during(330, 50)),
     play((scene, host) => passwordGuessing(scene, host, [guesser]), files, 4, { ...during(560, 45), budget: 24_000 }),
     play((scene, host) => httpFlood(scene, host, bots), web, 8, during(790, 60)),
   ].flat();
   return toCapture(
-    packets.filter(({ time }) => time < SECONDS + 10),
+    packets.filter(({ time }) => time < SECONDS + LEAD),
     { start: Math.floor(Date.now() / 1000) - SECONDS },
   );
 }
