@@ -10,6 +10,7 @@ import { describeService } from "./blocking/service.ts";
 import type { IncidentReport, NetworkOwner, PlacedBlock, SparedSource } from "./report.ts";
 
 const LISTED_SOURCES = 3;
+const LISTED_NAMES = 5;
 const LISTED_BLOCKS = 6;
 const LISTED_REASONS = 4;
 
@@ -43,6 +44,13 @@ export function describeKind({ kind, service }: Incident): string {
 /** Like "SSH guessing against this server". */
 export function describeAttack(incident: Incident): string {
   return `${describeKind(incident)} against ${describeTarget({ ...incident, targetPort: undefined })}`;
+}
+
+/** What goes between an incident's kind and its target in a heading. A host does not attack its own resolver. */
+export function describeRelation({ kind, sources, sourceCount }: Incident): string {
+  const { affectsSource, concernsBothEnds } = kindOf(kind) ?? {};
+  if (!affectsSource && !concernsBothEnds) return "against";
+  return `from ${listSome([sources[0].address], 1, sourceCount)} to`;
 }
 
 function listSome(items: readonly string[], most: number, total = items.length): string {
@@ -121,8 +129,21 @@ function byReason(sources: readonly SparedSource[]): string[] {
 
 export function describeIncident(report: IncidentReport): IncidentDescription {
   const { incident, block, blockCount, spared, enforced, filter } = report;
+  const { names = [] } = incident;
   const details: [string, readonly string[]][] = [
     ["From", [describeSources(incident)]],
+    // Reasons tell of the strongest finding alone.
+    [
+      "Names",
+      names.length > 1
+        ? [
+            listSome(
+              names.map((name) => name.replaceAll(".", "[.]")),
+              LISTED_NAMES,
+            ),
+          ]
+        : [],
+    ],
     ["Networks", ownersOf(report, LISTED_SOURCES)],
     ["Size", [describeSize(incident)]],
     ["Why", incident.reasons],

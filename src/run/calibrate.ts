@@ -7,7 +7,7 @@ import { type Finding, partsOf } from "../incidents/finding.ts";
 import { openTraffic } from "../input/open-traffic.ts";
 import type { InputOptions } from "../input/read-options.ts";
 import type { Model } from "../model/model.ts";
-import type { Doing } from "./marked.ts";
+import type { Doing, Marked } from "./marked.ts";
 import { type DetectorOptions, Pipeline } from "./pipeline.ts";
 
 /** Tomorrow's traffic will differ a little from the recording, so near misses count and limits get headroom. */
@@ -30,7 +30,7 @@ export interface Calibration {
   /** The rows that the models scored. */
   readonly windows: number;
   /** With a store: its marked incidents, and the excuses that were left out because they would hide a marked attack. */
-  readonly marked?: { readonly falseAlarms: number; readonly attacks: number; readonly withheld: number };
+  readonly marked?: Marked["counts"] & { readonly withheld: number };
   readonly changes: readonly CalibrationChange[];
 }
 
@@ -111,7 +111,7 @@ export async function calibrateDetector(
   const recorded = inputs.length > 0;
   if (!recorded && store === undefined) throw new InputError("name a recording of ordinary traffic, or give --store");
   const marked = store === undefined ? undefined : await (await import("./marked.ts")).readMarked(store, home);
-  if (!recorded && marked?.counts.falseAlarms === 0 && marked.counts.attacks === 0) {
+  if (!recorded && marked && Object.values(marked.counts).every((count) => count === 0)) {
     throw new InputError(`${store} holds no marked incident to learn from; use weir incidents mark ID false-alarm`);
   }
   const base = options.model ?? (await loadBundledDetector());

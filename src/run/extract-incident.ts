@@ -7,25 +7,27 @@ import { finished } from "node:stream/promises";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { InputError } from "../core/errors.ts";
-import { inputName } from "../core/input.ts";
+import { inputName, rereadableSize } from "../core/input.ts";
 import { replaceFile } from "../core/output-file.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { formatMicroseconds } from "../core/time.ts";
+import { kindOf } from "../detectors/list.ts";
 import type { Incident } from "../incidents/incident.ts";
 import { CaptureWriter } from "../input/packets/formats/capture-writer.ts";
 import { SecondClock } from "../input/packets/mirror/second-clock.ts";
 import type { ReadOptions } from "../input/read-options.ts";
 import { readPackets } from "../input/read-packets.ts";
-import type { SourceFile } from "../input/sources/examine.ts";
 import { findSources } from "../input/sources/find-sources.ts";
 import type { TrafficSink } from "../input/traffic-sink.ts";
 import { IncidentTraffic } from "../respond/evidence/incident-traffic.ts";
 import { readSample } from "../respond/evidence/samples.ts";
 import type { IncidentReport } from "../respond/report.ts";
 import type { Store } from "../respond/store/store.ts";
+import { findNamedTraffic, NAMING } from "./named-conversations.ts";
 import { chosenTraffic } from "./rows/chosen-traffic.ts";
 import { type WriteFlowsOptions, writeChosenFlows } from "./rows/write-flows.ts";
 
+const DNS_PORT = 53;
 const TABLE_NAME = /\.(csv|jsonl?|ndjson|parquet)(\.gz)?$/i;
 const CAPTURE_NAME = /^-$|\.(pcap|pcapng|cap)(\.gz)?$|^\/dev\//i;
 
@@ -75,14 +77,18 @@ async function copyFrames(
   return writer.frames;
 }
 
-function profileFor(files: readonly SourceFile[], { kind, names }: Incident): WriteFlowsOptions["profile"] {
-  const given = new Set(files.flatMap(({ kind, gives }) => (kind === "log" ? gives : ["flows" as const])));
-  if (given.has("flows") && !(names && given.has("dns"))) return "weir";
-  if (given.has("login") && (kind === "password-guessing" || !given.has("http"))) return "logins";
-  return (
-    (["dns", "tls", "http"] as const).find((type) => given.has(type) && (names || type === "http")) ??
-    (given.has("dns") ? "dns" : "tls")
-  );
+/** The messages that the incident consists of, where a log holds them; otherwise flows; otherwise what there is. */
+function profileFor(
+  given: ReadonlySet<string>,
+  { kind, service, targetPort, names }: Incident,
+  named?: ReadonlySet<string>,
+): WriteFlowsOptions["profile"] {
+  const isWeb = kindOf(kind)?.event === "request" && service === "http";
+  const own = isWeb ? "http" : targetPort === DNS_PORT && names ? "dns" : undefined;
+  if (own && given.has(own)) return own;
+  if (given.has("flows")) return "weir";
+  if (given.has("login") && !named && (kind === "password-guessing" || !given.has("http"))) return "logins";
+  return (["http", "tls", "dns"] as const).find((type) => (named ?? given).has(type));
 }
 
 async function extractFrom(inputs: readonly string[], incident: Incident, options: ExtractOptions): Promise<Extracted> {
@@ -90,12 +96,18 @@ async function extractFrom(inputs: readonly string[], incident: Incident, option
   const traffic = new IncidentTraffic(incident, store?.index.culpritsOf(incident.id));
   const files = await findSources(inputs, { readAs: options.readAs, signal: options.signal });
   const nothing = nothingIn(inputs, incident);
+  const given = new Set(files.flatMap(({ kind, gives }) => (kind === "log" ? gives : ["flows" as const])));
+  const hasPackets = files.some(({ kind }) => kind === "packets");
+  const canReadTwice = !(await Promise.all(files.map(({ path }) => rereadableSize(path)))).includes(undefined);
+  const showsNames = canReadTwice && (hasPackets || NAMING.some((type) => given.has(type)));
+  const named = showsNames ? await findNamedTraffic(inputs, incident, traffic, options) : undefined;
+  if (named) traffic.follow(named);
   if (TABLE_NAME.test(output)) {
-    const profile = options.profile ?? profileFor(files, incident);
+    const profile = options.profile ?? profileFor(given, incident, named?.types);
     const narrow = (sink: TrafficSink): TrafficSink => chosenTraffic(sink, traffic, options.proxies);
     return { rows: (await writeChosenFlows(inputs, { ...options, profile }, { narrow, nothing })).rows };
   }
-  if (!files.some(({ kind }) => kind === "packets")) {
+  if (!hasPackets) {
     throw new InputError(`${inputName(files[0].path)} holds records, not their packets; write a table, such as a .csv`);
   }
   const copy = async (stream: Writable): Promise<Extracted> => {

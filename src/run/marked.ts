@@ -15,7 +15,8 @@ export interface Doing extends Omit<Excuse, "mostPerSecond">, Pick<Incident, "ki
 
 /** What a store's marks teach. */
 export interface Marked {
-  readonly counts: { readonly falseAlarms: number; readonly attacks: number };
+  /** `needRules` are further false alarms, which only an ignore rule can hide without hiding much else. */
+  readonly counts: { readonly falseAlarms: number; readonly attacks: number; readonly needRules: number };
   readonly ordinary: readonly Doing[];
   hidesAttack(excuse: Excuse): boolean;
 }
@@ -35,6 +36,15 @@ function doingsOf(store: Store, incident: Incident): Doing[] {
   });
 }
 
+/**
+ * An excuse knows a source, a target and a family of kinds. That of one domain would cover all that its host does through
+ * the same resolver or proxy, and that of a list's entry all the others.
+ */
+function needsRule({ kind, names, service }: Incident): boolean {
+  const { affectsSource, concernsBothEnds } = kindOf(kind) ?? {};
+  return Boolean(concernsBothEnds || (affectsSource && (names || service === "dns")));
+}
+
 export async function readMarked(path: string, networks?: readonly Network[]): Promise<Marked> {
   const [store, home] = [await openStore(path), new Home(networks)];
   try {
@@ -50,9 +60,14 @@ export async function readMarked(path: string, networks?: readonly Network[]): P
     for (const doing of attacks.flatMap((incident) => doingsOf(store, incident))) {
       hostile.set(keyOf(doing), [...(hostile.get(keyOf(doing)) ?? []), doing]);
     }
+    const excusable = falseAlarms.filter((incident) => !needsRule(incident));
     return {
-      counts: { falseAlarms: falseAlarms.length, attacks: attacks.length },
-      ordinary: falseAlarms.flatMap((incident) => doingsOf(store, incident)),
+      counts: {
+        falseAlarms: excusable.length,
+        attacks: attacks.length,
+        needRules: falseAlarms.length - excusable.length,
+      },
+      ordinary: excusable.flatMap((incident) => doingsOf(store, incident)),
       hidesAttack: (excuse) =>
         (hostile.get(keyOf(excuse)) ?? []).some(
           ({ target, perSecond = 0 }) =>

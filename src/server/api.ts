@@ -45,6 +45,8 @@ export interface IncidentView {
   readonly start: number;
   readonly end: number;
   readonly kind: string;
+  /** Like "against", between the kind and the target. */
+  readonly relation: string;
   /** In words, and as a range unless it is this server. */
   readonly target: string;
   readonly targetRange?: string;

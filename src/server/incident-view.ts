@@ -6,7 +6,7 @@ import { isActive } from "../respond/blocking/block.ts";
 import { rangeToBlock } from "../respond/blocking/policy.ts";
 import { PROTECTED_AS } from "../respond/blocking/protections.ts";
 import { describeService } from "../respond/blocking/service.ts";
-import { describeIncident, describeOwner } from "../respond/describe.ts";
+import { describeIncident, describeOwner, describeRelation } from "../respond/describe.ts";
 import type { IncidentReport } from "../respond/report.ts";
 import type { FoundIncident } from "../respond/search/find-incidents.ts";
 import { ignoreRules } from "../respond/silence/ignore-rules.ts";
@@ -90,6 +90,7 @@ export function viewIncident(found: FoundIncident, present?: Present, { allSourc
     start: incident.start / 1000,
     end: incident.end / 1000,
     kind,
+    relation: describeRelation(incident),
     target,
     targetRange: incident.target === THIS_SERVER ? undefined : incident.target,
     names: incident.names ?? [],

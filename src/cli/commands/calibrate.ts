@@ -29,9 +29,11 @@ function describeChange({ kind, score, allowed }: CalibrationChange): string[] {
   return [`${kind}: the site's traffic scored up to ${score.toFixed(2)}.`, ...lines];
 }
 
-function describeMarks({ falseAlarms, attacks, withheld }: NonNullable<Calibration["marked"]>): string {
+function describeMarks({ falseAlarms, attacks, needRules, withheld }: NonNullable<Calibration["marked"]>): string {
   const read = `Learnt from ${countOf(falseAlarms, "false alarm")} and ${countOf(attacks, "marked attack")}.`;
-  return withheld > 0 ? `${read} Left out ${countOf(withheld, "excuse")} that would hide a marked attack.` : read;
+  const left = `Left out ${countOf(withheld, "excuse")} that would hide a marked attack.`;
+  const named = `Left out ${countOf(needRules, "false alarm")} about domains or lists; add the rule that weir incidents mark offers.`;
+  return [read, withheld > 0 && left, needRules > 0 && named].filter(Boolean).join(" ");
 }
 
 function describe({ packets, windows, marked, changes }: Calibration, recorded: boolean): string {

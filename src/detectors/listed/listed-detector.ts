@@ -7,6 +7,7 @@ import { type Message, nameIn, THIS_SERVER } from "../../input/messages/message.
 import { DESTINATION, SOURCE } from "../../input/packets/packet.ts";
 import type { EndedConversation } from "../../traffic/conversations/ended-conversation.ts";
 import { coveringNetwork } from "../../traffic/windows/sketches.ts";
+import { defang, plainName } from "../compromise/domain.ts";
 import type { Detector, DetectorContext } from "../detector.ts";
 import type { Intel, Listing } from "./intel.ts";
 
@@ -118,8 +119,8 @@ export class ListedDetector implements Detector {
     contact.events++;
     if (!named || contact.names.size >= MOST_NAMES) return;
     const shown = name.slice(-MOST_NAME_LENGTH);
-    contact.names.add(shown);
-    contact.reasons.add(`${USES[message.type]} ${listedAs(shown, named)}`);
+    contact.names.add(plainName(shown));
+    contact.reasons.add(`${USES[message.type]} ${listedAs(defang(shown), { ...named, entry: defang(named.entry) })}`);
   }
 
   private findText(address: string): Listing | undefined {

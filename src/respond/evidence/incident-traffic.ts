@@ -1,11 +1,11 @@
-import { ADDRESS_WORDS, Network } from "../../core/address.ts";
+import { ADDRESS_WORDS, formatAddress, Network } from "../../core/address.ts";
 import { readAddressText } from "../../core/read-address.ts";
 import { SECOND } from "../../core/time.ts";
 import { kindOf } from "../../detectors/list.ts";
 import { isThisServer } from "../../incidents/direction.ts";
 import type { Incident } from "../../incidents/incident.ts";
 import type { Match } from "../../incidents/match.ts";
-import { type Message, THIS_SERVER } from "../../input/messages/message.ts";
+import { type Ends, type Message, THIS_SERVER } from "../../input/messages/message.ts";
 import { DESTINATION, type Packet, SOURCE, TcpFlag } from "../../input/packets/packet.ts";
 import { type FlowRecord, UNKNOWN } from "../../input/records/flow-record.ts";
 
@@ -18,6 +18,15 @@ export type PacketHeaders = Pick<
   "time" | "addresses" | "protocol" | "sourcePort" | "destinationPort" | "tcpFlags"
 >;
 
+/** Where a host used the domains that an incident is about. */
+export interface NamedTraffic {
+  /** Those in which it asked for one. */
+  readonly conversations: readonly Ends[];
+  /** The addresses that its look-ups gave. */
+  readonly servers: ReadonlySet<string>;
+  isAbout(message: Message): boolean;
+}
+
 /** Tells an incident's traffic from the rest: a flood by its filter, and any other attack by its sources' conversations. */
 export class IncidentTraffic {
   /** Absent for a server's own log, which does not name it. */
@@ -26,6 +35,7 @@ export class IncidentTraffic {
   private readonly sources?: Map<number, Network[]>;
   private readonly match?: Match;
   private readonly service?: { protocol: number; port: number };
+  private named?: Omit<NamedTraffic, "conversations"> & { readonly conversations: ReadonlySet<string> };
   private readonly words = new Int32Array(2 * ADDRESS_WORDS);
 
   /** `culprits` are the sources that took part, beyond those that this report of the incident names. */
@@ -48,6 +58,16 @@ export class IncidentTraffic {
       const key = keyOf(network.words, 0);
       this.sources.set(key, [...(this.sources.get(key) ?? []), network]);
     }
+  }
+
+  /** From now on, these stand in place of the target. */
+  follow(named: NamedTraffic): void {
+    const keys = named.conversations.map((ends) => `${ends.clientPort} ${ends.server} ${ends.serverPort}`);
+    this.named = { ...named, conversations: new Set(keys) };
+  }
+
+  isFromSource({ ends }: Pick<Message, "ends">): boolean {
+    return readAddressText(ends.client, this.words, SOURCE) && this.isSource(this.words, SOURCE);
   }
 
   isDuring(start: number, end = start): boolean {
@@ -80,11 +100,13 @@ export class IncidentTraffic {
     );
   }
 
-  holdsMessage(message: Pick<Message, "time" | "ends">): boolean {
-    const { client, server, protocol, clientPort, serverPort } = message.ends;
-    const { words } = this;
-    if (!this.isDuring(message.time) || !readAddressText(client, words, SOURCE)) return false;
-    if (server === THIS_SERVER) return this.isSource(words, SOURCE);
+  /** `ends` may name the client behind a proxy. */
+  holdsMessage(message: Message, ends = message.ends): boolean {
+    const { server, protocol, clientPort, serverPort } = ends;
+    const { words, named } = this;
+    if (!this.isDuring(message.time) || !this.isFromSource({ ends })) return false;
+    if (named) return named.isAbout(message);
+    if (server === THIS_SERVER) return true;
     return readAddressText(server, words, DESTINATION) && this.goes(words, SOURCE, protocol, clientPort, serverPort);
   }
 
@@ -97,8 +119,13 @@ export class IncidentTraffic {
 
   /** Whether it goes from a source, whose address is at `from`, to the target. */
   private goes(addresses: Int32Array, from: number, protocol: number, fromPort: number, toPort: number): boolean {
-    const { target, match, service } = this;
-    if ((target && !target.contains(addresses, DESTINATION - from)) || !this.isSource(addresses, from)) return false;
+    const { target, match, service, named } = this;
+    if (!this.isSource(addresses, from)) return false;
+    if (named) {
+      const server = formatAddress(addresses, DESTINATION - from);
+      return named.servers.has(server) || named.conversations.has(`${fromPort} ${server} ${toPort}`);
+    }
+    if (target && !target.contains(addresses, DESTINATION - from)) return false;
     // A fragment whose first was not seen has no ports.
     const portless = fromPort === 0 && toPort === 0;
     if (!match) return !service || (protocol === service.protocol && (portless || toPort === service.port));

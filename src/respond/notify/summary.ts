@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import { printable } from "../../core/printable.ts";
-import { describeIncident } from "../describe.ts";
+import { describeIncident, describeRelation } from "../describe.ts";
 import { severityOf } from "../eve.ts";
 import type { IncidentReport } from "../report.ts";
 import { SEVERITIES } from "./settings.ts";
@@ -33,7 +33,7 @@ export function summarise(report: IncidentReport): Summary {
   });
   const footer = `Incident ${incident.id}, ${severity} severity, score ${score}, seen by Weir on ${seenBy.join(", ")}`;
   return {
-    title: shortened(printable(`${kind} against ${target}`), MOST.title),
+    title: shortened(printable(`${kind} ${describeRelation(incident)} ${target}`), MOST.title),
     severity,
     facts,
     footer: shortened(printable(footer), MOST.title * 2),

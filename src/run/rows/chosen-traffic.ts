@@ -20,7 +20,7 @@ export function chosenTraffic(
         addMessage(message) {
           const forwardedFor = message.type === "http" && message.forwardedFor;
           const ends = forwardedFor ? behindProxies(message.ends, forwardedFor, proxies) : message.ends;
-          if (traffic.holdsMessage({ time: message.time, ends })) records.addMessage(message);
+          if (traffic.holdsMessage(message, ends)) records.addMessage(message);
         },
         advanceClock: (now) => records.advanceClock(now),
         finishing: () => records.finishing(),

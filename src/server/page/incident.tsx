@@ -50,10 +50,10 @@ export function IncidentDetail({ incident, alone = false }: { incident: Incident
   const sources = useSteadyRows(incident.sources, ({ address }) => address, pointed);
   const stored = useContext(Changes) !== undefined;
   return (
-    <article class="detail" aria-label={`${kind} against ${target}`}>
+    <article class="detail" aria-label={`${kind} ${incident.relation} ${target}`}>
       <header>
         <h3>
-          {kind} <span>against</span> <Address range={targetRange} text={target} />
+          {kind} <span>{incident.relation}</span> <Address range={targetRange} text={target} />
         </h3>
         {alone && <IncidentBadges incident={incident} />}
         {stored && !alone && (
