@@ -83,7 +83,7 @@ async function react(): Promise<{ report: number[]; block: number[] }> {
     // Starts each run at another point of the detector's half-second cycle.
     await sleep(1000 - (Date.now() % 500) + (500 * run) / RUNS);
     const start = Date.now();
-    const load = attacker.start("wrk", "-t1", "-c32", "-d3s", `http://${server.address}/`);
+    const load = attacker.start("wrk", "-t1", "-c32", "-d6s", `http://${server.address}/`);
     const block = await until("a block", () => detector.records.find(({ alert }) => alert.action === "blocked"));
     times.report.push(detector.records[0].seenAt - start);
     times.block.push(block.seenAt - start);

@@ -19,6 +19,8 @@ const Excuse = v.object({
   family: v.string(),
   source: v.optional(Range),
   target: Range,
+  /** For findings about domains, the one that is excused. */
+  name: v.optional(v.string()),
   mostPerSecond: v.optional(v.number()),
 });
 export type Excuse = v.InferOutput<typeof Excuse>;

@@ -12,8 +12,8 @@ export class Excuses {
   private readonly bySource = new Map<string, { target: Network; mostPerSecond?: number }[]>();
 
   constructor(private readonly settings: DetectorSettings) {
-    for (const { family, source = "", target, mostPerSecond } of settings.excuses) {
-      const key = `${family} ${source}`;
+    for (const { family, source = "", name = "", target, mostPerSecond } of settings.excuses) {
+      const key = `${family} ${source} ${name}`;
       this.bySource.set(key, [...(this.bySource.get(key) ?? []), { target: Network.parse(target), mostPerSecond }]);
     }
   }
@@ -41,8 +41,10 @@ export class Excuses {
 
   private covers(finding: Finding, source: string, weight: number): boolean {
     const rate = rateOf(finding, weight) ?? 0;
-    return (this.bySource.get(`${familyOf(finding)} ${source}`) ?? []).some(
-      ({ target, mostPerSecond = rate }) => mayBeOneHost(target, finding.target) && rate <= mostPerSecond,
+    return (finding.names?.length ? finding.names : [""]).every((name) =>
+      (this.bySource.get(`${familyOf(finding)} ${source} ${name}`) ?? []).some(
+        ({ target, mostPerSecond = rate }) => mayBeOneHost(target, finding.target) && rate <= mostPerSecond,
+      ),
     );
   }
 }

@@ -43,8 +43,8 @@ type Alarm = Excuse & Pick<Finding, "kind" | "score">;
 
 /** Keeps the most that each source, or each crowd, was found to do. */
 class Alarms extends Map<string, Alarm> {
-  add({ kind, score, family, source, target, perSecond }: Doing): void {
-    const key = `${family} ${source} ${target}`;
+  add({ kind, score, family, source, target, perSecond }: Doing, name?: string): void {
+    const key = `${family} ${source} ${target} ${name}`;
     const earlier = this.get(key);
     // A scan is the same at any pace.
     const unlimited = perSecond === undefined || family === "probe" || (earlier && earlier.mostPerSecond === undefined);
@@ -57,6 +57,7 @@ class Alarms extends Map<string, Alarm> {
       family,
       source,
       target,
+      name,
       mostPerSecond,
     });
     if (this.size > MOST_EXCUSES) {
@@ -80,8 +81,10 @@ function changesOf(alarms: readonly Alarm[]): CalibrationChange[] {
 async function judgeRecording(inputs: readonly string[], base: Model, alarms: Alarms, options: CalibrationOptions) {
   const onFinding = (finding: Finding): void => {
     const { kind, score, target } = finding;
-    for (const part of partsOf(finding))
-      alarms.add({ ...part, kind, score, family: familyOf(finding), target: `${target}` });
+    for (const part of partsOf(finding)) {
+      for (const name of finding.names?.length ? finding.names : [undefined])
+        alarms.add({ ...part, kind, score, family: familyOf(finding), target: `${target}` }, name);
+    }
   };
   const pipeline = new Pipeline(
     await loadDetectors(base),

@@ -1,4 +1,5 @@
 import { Network } from "../core/address.ts";
+import { defangText } from "../core/defang.ts";
 import { formatCount } from "../core/format-count.ts";
 import type { IncidentSource } from "../incidents/incident.ts";
 import { THIS_SERVER } from "../input/messages/message.ts";
@@ -93,7 +94,7 @@ export function viewIncident(found: FoundIncident, present?: Present, { allSourc
     relation: describeRelation(incident),
     target,
     targetRange: incident.target === THIS_SERVER ? undefined : incident.target,
-    names: incident.names ?? [],
+    names: (incident.names ?? []).map(defangText),
     rate,
     score,
     size: new Map(details).get("Size")?.[0] ?? "",

@@ -242,3 +242,12 @@ test.each([
   detector.finish();
   expect(found).toEqual(kinds);
 });
+
+test("calibrating on one domain's tunnel leaves the host's other tunnels to be found", async () => {
+  const tunnelTo = (domain) =>
+    logsOf(99, 1, (logs, { ask }) => logs.lookup(ask, `${text(50)}.${domain}`, text(90), TXT));
+  const model = scratch("site.weir");
+  expect(weir(["calibrate", tunnelTo(DOMAINS[0]), "-o", model]).status).toBe(0);
+  const found = await Promise.all(DOMAINS.slice(0, 2).map((domain) => incidentsIn(tunnelTo(domain), { model })));
+  expect(found).toMatchObject([[], [{ kind: "dns-tunnel", names: [DOMAINS[1]] }]]);
+});

@@ -340,7 +340,7 @@ test("blocks reach an enforcer only over an authenticated connection, and its al
     let enforcer = await fleet.member("enforce", ...local).says(/Enforcing/);
     fleet.login = "Sensor:secret@";
     // A file never leads to a block, even if its times are the present.
-    const flood = traffic(textbook["http-flood"]("203.0.113.5"), "192.0.2.40", { seconds: 2 });
+    const flood = traffic(textbook["http-flood"]("203.0.113.5"), "192.0.2.40", { seconds: 4 });
     writeFileSync(lab.path("now.pcap"), toCapture(flood, { start: Date.now() / 1000 }));
     await fleet.run("sensor", lab.path("now.pcap"));
     expect((await closings(collector, 1))[0].alert).toMatchObject({

@@ -4,7 +4,7 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } fro
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { detectIncidents, formatAddress, loadBundledDetector, readPackets, readRecords } from "weir-ids";
+import { detectIncidents, formatAddress, readPackets, readRecords } from "weir-ids";
 import { runSoftflowd, writeArgusLog, writeSoftflowdExports } from "../../generator/real-exporters.ts";
 import { compareSources, exportPublicCaptures } from "../../recipes/detector/real-exporters.ts";
 import { jsonLines, ROOT, scratchFolder, shared, WEIR } from "../support/weir.ts";
@@ -169,7 +169,7 @@ test("softflowd and Argus keep 80% of the attacks found from packets, with no mo
 }, async () => {
   mkdirSync(scratch("public"));
   await exportPublicCaptures(scratch("public"));
-  const { packets, ...exporters } = await compareSources(await loadBundledDetector(), scratch("public"));
+  const { packets, ...exporters } = await compareSources([], scratch("public"));
   expect(packets.found).toBeGreaterThan(20);
   for (const totals of Object.values(exporters)) {
     expect(totals.benign).toBe(packets.benign);

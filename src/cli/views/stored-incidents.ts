@@ -1,3 +1,4 @@
+import { defangText } from "../../core/defang.ts";
 import { formatCount } from "../../core/format-count.ts";
 import { printable } from "../../core/printable.ts";
 import type { Block } from "../../respond/blocking/block.ts";
@@ -24,7 +25,7 @@ export function formatIncidentList(incidents: readonly FoundIncident[]): string 
     const { id, sources, sourceCount, names = [] } = found.incident;
     const { when, kind, target } = describeIncident(found);
     const row = [id, when, kind, andMore(sources[0].address, sourceCount), target, stateOf(found)];
-    return named ? [...row, andMore(names[0] ?? "", names.length)] : row;
+    return named ? [...row, andMore(defangText(names[0] ?? ""), names.length)] : row;
   });
   return formatColumns([named ? [...HEADING, "NAME"] : HEADING, ...rows]);
 }
