@@ -52,7 +52,7 @@ class Collector {
         if (traffic.length === 0) return;
         // Live sensors share a row, so that many of them do not shorten the chart. A replay replaces its earlier self.
         if (live) store.addTraffic(INPUT.name, traffic);
-        else store.saveTraffic(`${member.machine} ${member.input}`, traffic);
+        else store.setTraffic(`${member.machine} ${member.input}`, traffic);
       });
     }
   }

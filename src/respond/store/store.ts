@@ -219,8 +219,13 @@ export class Store {
         `DELETE FROM traffic WHERE (second, packets, bytes) IN (SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?))`,
         trafficRows(seconds),
       );
-      this.writeTraffic(input, seconds, "packets = excluded.packets, bytes = excluded.bytes");
+      this.setTraffic(input, seconds);
     });
+  }
+
+  /** Replaces this input's totals alone. Sensors that share a load often count the same in a second. */
+  setTraffic(input: string, seconds: readonly TrafficSecond[]): void {
+    this.writeTraffic(input, seconds, "packets = excluded.packets, bytes = excluded.bytes");
   }
 
   /** Adds to the input's totals, so that many sensors can share one input. */
