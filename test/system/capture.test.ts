@@ -30,7 +30,7 @@ function tshark(path) {
 function expectedPacket(frame) {
   const layers = frame["frame.protocols"][0].replace(/(:icmp(v6)?|:tcp):.*/, "$1").split(":");
   const network = layers.findLast((layer) => layer === "ip" || layer === "ipv6");
-  if (!network) return [];
+  if (!network || layers.includes("arp")) return [];
   const innermost = (field) => frame[field][layers.filter((layer) => layer === field.split(".")[0]).length - 1];
   const number = (field) => Number(innermost(field));
   const transport = layers.slice(layers.lastIndexOf(network)).find((layer) => /^(tcp|udp|icmp|icmpv6)$/.test(layer));

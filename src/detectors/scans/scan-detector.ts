@@ -14,6 +14,8 @@ import { caseOf, reasonsFor } from "./verdict.ts";
 const LEAST_TARGETS = 8;
 /** Coarser than any window, since a subnet's record holds only a part of a sweep. */
 const SERIES = { "port-scan": 40, "host-sweep": 41 };
+/** This is also a flood on random ports, so unless there is a source to prove, the windows name it. */
+const FLOOD = { ports: 2000, perSecond: 4000 };
 const SUBNET_BITS = 120;
 
 interface Suspect extends JudgedRow {
@@ -92,6 +94,12 @@ export class ScanDetector implements Detector {
     const packets = mark(ProbeMark.packets);
     // A health check that was connecting all along proves nothing about probes in its name.
     const provedHandshake = mark(ProbeMark.proofs) > 0 && mark(ProbeMark.repeatedProofs) < 2;
+    if (
+      !provedHandshake &&
+      features.targets_1d >= FLOOD.ports &&
+      features.seconds_between_targets < 1 / FLOOD.perSecond
+    )
+      return;
     this.context.report({
       kind,
       model: this.model.name,
