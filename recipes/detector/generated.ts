@@ -29,7 +29,10 @@ const TWINS: readonly ((seed: number) => Scenario)[] = [
   (seed) => ordinaryScenario(seed, { behaviour: "loneAnswers", flaw: "" }),
 ];
 const TWIN_SCENARIOS = 80 * TWINS.length;
-const MOST_ALIKE = { packets: 6, exported: 4, scans: 2 };
+/** Many short connections from one client, which no login explains. They are all that guessing learns from these scenes. */
+const SHORT_TALKERS = ["shortCalls", "mailServer"];
+const SHORT_TALK_SCENARIOS = 100;
+const MOST_ALIKE = { packets: 6, exported: 4, scans: 2, guessing: 2 };
 const SAMPLED_SHARE = 0.5;
 /** Scenarios derive their own seeds from lower streams. */
 const EXPORTER_STREAM = 100;
@@ -65,7 +68,7 @@ export function exportersOf(seed: number): Exporter[] {
   return styles.map((chosen, at) => chooseExporter(chosen, deriveSeed(seed, EXPORTER_STREAM + 1 + at)));
 }
 
-async function labelScenario(scenario: Scenario, seed: number): Promise<Recording> {
+async function labelScenario(scenario: Scenario, seed: number, teachesGuessing = false): Promise<Recording> {
   const { name, kind, oneWay, attack, ordinary, capture } = scenario;
   const alone = attack.length > 0 ? toCapture(attack, capture) : undefined;
   const together = ordinary.length > 0 ? toCapture(attack.concat(ordinary), capture) : undefined;
@@ -85,7 +88,12 @@ async function labelScenario(scenario: Scenario, seed: number): Promise<Recordin
     windows: thin(labelWindows(scenario, seen, evident), MOST_ALIKE.packets),
     exported: exported.map((rows) => thin(labelWindows(scenario, rows, evident), MOST_ALIKE.exported)),
     // Made-up logins are too unlike real ones to teach anything.
-    guessing: [],
+    guessing: (teachesGuessing ? [seen, ...exported] : []).flatMap(([, all]) =>
+      thin(
+        labelled(all.guessing, ({ features }) => features.failures_in_a_row === 0 && NORMAL),
+        MOST_ALIKE.guessing,
+      ),
+    ),
     scans: [seen, ...exported].flatMap((rows) => thin(labelScans(scenario, rows), MOST_ALIKE.scans)),
   };
 }
@@ -98,9 +106,14 @@ function scenarioOf(seed: number): Scenario {
     : TWINS[seed % TWINS.length](seed);
 }
 
+async function shortTalk(seed: number): Promise<Recording> {
+  const scenario = ordinaryScenario(seed, { behaviour: SHORT_TALKERS[seed % SHORT_TALKERS.length] });
+  return { ...(await labelScenario(scenario, seed, true)), windows: [], exported: [], scans: [] };
+}
+
 export async function generatedRecordings(): Promise<Recording[]> {
-  const recordings = [];
-  for (let seed = 0; seed < ORDINARY_SCENARIOS + ATTACK_SCENARIOS + TWIN_SCENARIOS; seed++)
-    recordings.push(await labelScenario(scenarioOf(seed), seed));
+  const [recordings, scenarios] = [[] as Recording[], ORDINARY_SCENARIOS + ATTACK_SCENARIOS + TWIN_SCENARIOS];
+  for (let seed = 0; seed < scenarios + SHORT_TALK_SCENARIOS; seed++)
+    recordings.push(await (seed < scenarios ? labelScenario(scenarioOf(seed), seed) : shortTalk(seed)));
   return recordings;
 }
