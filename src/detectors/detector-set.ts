@@ -78,7 +78,7 @@ export class DetectorSet {
 
   finish(): void {
     // Observations that a program hands over itself come with no tick.
-    this.advanceTo(this.history.time);
+    if (this.history.time > 0) this.advanceTo(this.history.time);
     for (const detector of this.detectors) detector.finish?.();
   }
 }

@@ -100,5 +100,7 @@ test("spared sources are named with their reason, however many there are", () =>
 test("the summary names every loss", () => {
   expect(
     formatDetectionSummary({ incidents: 1, packets: 5000, conversations: 2, kernelDrops: 1200, eveLosses: 0 }),
-  ).toBe("1 incident in 5,000 packets and 2 conversations.\n1,200 packets dropped by the kernel.");
+  ).toBe(
+    "1 incident in 5,000 packets and 2 conversations.\n1,200 packets dropped by the kernel.\nWhat was lost could hide an attack.",
+  );
 });
