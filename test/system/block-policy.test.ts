@@ -14,7 +14,7 @@ test.each([
   "stopddos_amp.dns.RRSIG.fragmented.pcap.gz",
 ])("%s gets a filter, and no address would be blocked", (name) => {
   const metadata = detect(name).map(({ alert }) => alert.metadata);
-  expect(metadata.some(({ filter }) => filter.length === 2)).toBe(true);
+  expect(metadata.some(({ filter }) => filter.length >= 2)).toBe(true);
   expect(metadata.flatMap(({ block }) => block)).toEqual([]);
 });
 

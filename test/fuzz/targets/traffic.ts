@@ -102,10 +102,18 @@ async function readFlowRecords(path, bytes) {
 }
 
 async function readMessages(path, bytes) {
-  const profile = new Random(crc32(bytes) + 1).pick(Object.keys(MESSAGE_LOGS));
+  if (crc32(bytes) % 4 === 0) return detectIn(path);
   const write = (chunk, _encoding, done) => done(void ok(!/[^\n -~]/.test(`${chunk}`), "a row holds a raw byte"));
-  if (crc32(bytes) % 4 === 0) await detectIn(path);
-  else await writeFlows([path], { output: new Writable({ write }), profile });
+  const profiles = Object.keys(MESSAGE_LOGS);
+  const refusals = [];
+  // A log of one kind of message is rightly refused by the profiles of the others.
+  for (const profile of profiles) {
+    await writeFlows([path], { output: new Writable({ write }), profile }).catch((error) => {
+      if (!/holds no/.test(error.message)) throw error;
+      refusals.push(error);
+    });
+  }
+  if (refusals.length === profiles.length) throw refusals[0];
 }
 
 const messageSeeds = (pattern) =>
