@@ -343,7 +343,7 @@ test("blocks reach an enforcer only over an authenticated connection, and its al
     const flood = traffic(textbook["http-flood"]("203.0.113.5"), "192.0.2.40", { seconds: 4 });
     writeFileSync(lab.path("now.pcap"), toCapture(flood, { start: Date.now() / 1000 }));
     await fleet.run("sensor", lab.path("now.pcap"));
-    expect((await closings(collector, 1))[0].alert).toMatchObject({
+    expect((await closings(collector, 1)).at(-1).alert).toMatchObject({
       action: "allowed",
       metadata: { block: ["203.0.113.5"] },
     });

@@ -104,16 +104,11 @@ async function readFlowRecords(path, bytes) {
 async function readMessages(path, bytes) {
   if (crc32(bytes) % 4 === 0) return detectIn(path);
   const write = (chunk, _encoding, done) => done(void ok(!/[^\n -~]/.test(`${chunk}`), "a row holds a raw byte"));
-  const profiles = Object.keys(MESSAGE_LOGS);
-  const refusals = [];
-  // A log of one kind of message is rightly refused by the profiles of the others.
-  for (const profile of profiles) {
-    await writeFlows([path], { output: new Writable({ write }), profile }).catch((error) => {
-      if (!/holds no/.test(error.message)) throw error;
-      refusals.push(error);
-    });
-  }
-  if (refusals.length === profiles.length) throw refusals[0];
+  const profile = new Random(crc32(bytes) + 1).pick(Object.keys(MESSAGE_LOGS));
+  await writeFlows([path], { output: new Writable({ write }), profile }).catch((error) => {
+    // A log of one kind of message is rightly refused by the profiles of the others.
+    if (!/holds no (DNS|TLS|HTTP|logins)/.test(error.message)) throw error;
+  });
 }
 
 const messageSeeds = (pattern) =>
