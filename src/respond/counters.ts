@@ -80,7 +80,7 @@ export const COUNTERS: Readonly<Record<string, Meaning | undefined>> = {
   evictedStreams: { words: "conversations whose messages were left unread for lack of room", loss: true },
   evictedQuestions: { words: "DNS questions forgotten, for lack of room, before an answer came", loss: true },
   unreadQuicPackets: { words: "QUIC packets that came too fast to be decrypted", loss: true },
-  evictedHistory: { words: "records of sources and services forgotten for lack of room" },
+  evictedHistory: { words: "records of sources and services forgotten for lack of room; raise --memory", loss: true },
   crowdedOutWindows: { words: "host windows that held too little to be an attack, and gave way to others" },
   droppedActivities: { words: "host windows left out for lack of room; raise --memory", loss: true },
   displacedIncidents: { words: "incidents closed early for lack of room", loss: true },

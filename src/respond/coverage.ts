@@ -24,6 +24,7 @@ const BLINDING = [
   "evictedStreams",
   "evictedQuestions",
   "unreadQuicPackets",
+  "evictedHistory",
   "droppedActivities",
   "droppedWindows",
   "lateBatches",

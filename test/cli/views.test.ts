@@ -104,3 +104,9 @@ test("the summary names every loss", () => {
     "1 incident in 5,000 packets and 2 conversations.\n1,200 packets dropped by the kernel.\nWhat was lost could hide an attack.",
   );
 });
+
+test("a run that forgot history does not say that there were no incidents", () => {
+  const summary = formatDetectionSummary({ incidents: 0, packets: 5000, conversations: 2, evictedHistory: 7 });
+  expect(summary).toContain("could hide an attack");
+  expect(summary).not.toContain("No incidents");
+});
