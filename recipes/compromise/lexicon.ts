@@ -4,7 +4,8 @@ import { crc32 } from "node:zlib";
 import { ROOT } from "../../bench/support/inputs.ts";
 import { englishWords, namesIn, partsOf } from "./names.ts";
 
-const POPULAR_LISTS = ["benign-cloudflare-top100k", "benign-cisco_top20k", "benign-tranco10k"];
+/** Cloudflare Radar's list is for non-commercial use only, and Tranco's is partly made from it, so neither can be shipped. */
+const POPULAR_LISTS = ["benign-cisco_top20k", "benign-opendns-top"];
 /** Popular, but they let anyone run a name server or see look-ups under them, or are set aside for examples. */
 const OPEN_TO_ALL = new Set(
   `example.com example.net example.org mooo.com chickenkiller.com crabdance.com ignorelist.com jumpingcrab.com

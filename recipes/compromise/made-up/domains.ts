@@ -51,7 +51,7 @@ export function joinedWords(host: MadeUpHost): string[] {
 
 /** Browsers, crawlers, mail servers and scripts, on lists of any age. */
 export function notGenerated(): Story[] {
-  const services = namesIn("benign-cloudflare-top100k").flatMap((name) => partsOf(name).domainWithoutSuffix ?? []);
+  const services = namesIn("benign-opendns-top").flatMap((name) => partsOf(name).domainWithoutSuffix ?? []);
   const sorted = ordinary.map((hosts) => hosts.map((name) => partsOf(name).domain ?? name).sort());
   const follow = (namesOf: (host: MadeUpHost) => string[]): Story => {
     return (host) => {
