@@ -67,6 +67,7 @@ async function settingsSchema(folder: string) {
     geoip: oneOrMore(path),
     home: ranges,
     memory: v.number("must be a number of megabytes, without quotes"),
+    threads: v.number("must be a number, without quotes"),
     allow: ranges,
     proxies: ranges,
     block: flag,

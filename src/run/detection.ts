@@ -125,6 +125,7 @@ export class Detection {
     try {
       await input.feed(pipeline, {
         ...options,
+        threads: options.threads ?? this.settings.threads,
         onFrame: response.onFrame,
         afterChunk: () => response.keepUp(pipeline.detectors.history.time),
       });

@@ -15,7 +15,7 @@ import type { TrafficSink } from "../input/traffic-sink.ts";
 import type { Model } from "../model/model.ts";
 import type { Observation } from "../traffic/observation.ts";
 import { tableSizes } from "../traffic/table-sizes.ts";
-import { Traffic, type TrafficCounters } from "../traffic/traffic.ts";
+import { Traffic, type TrafficCounters, type TrafficOptions } from "../traffic/traffic.ts";
 import type { TrafficSecond } from "../traffic/traffic-totals.ts";
 
 export interface DetectorOptions extends RowModelOptions, Knowledge {
@@ -57,6 +57,9 @@ export interface TrafficDetector extends TrafficSink {
 export class Pipeline implements TrafficDetector {
   readonly detectors: DetectorSet;
   readonly traffic: Traffic;
+  /** What it asks of its traffic. Another thread may follow these in place of `traffic`, and then gives its counters. */
+  readonly wishes: TrafficOptions & Required<Pick<TrafficOptions, "onTick">>;
+  countedElsewhere?: TrafficCounters;
   private readonly tracker: IncidentTracker;
   private readonly home: Home;
 
@@ -71,7 +74,7 @@ export class Pipeline implements TrafficDetector {
     this.tracker = new IncidentTracker({ onIncident: (incident) => options.onIncident(this.home.label(incident)) });
     const sizes = tableSizes(options.memory);
     this.detectors = new DetectorSet(classes, model, { ...options, sizes, onFinding: (finding) => this.take(finding) });
-    this.traffic = new Traffic({
+    this.wishes = {
       needs: this.detectors.needs,
       flows: this.detectors.detectors.find(({ flows }) => flows)?.flows,
       sizes,
@@ -85,11 +88,13 @@ export class Pipeline implements TrafficDetector {
         this.detectors.advanceTo(time);
         this.tracker.advanceTo(time);
       },
-    });
+    };
+    this.traffic = new Traffic(this.wishes);
   }
 
   get counters(): DetectorCounters {
-    return { ...this.traffic.counters, ...this.detectors.counters, displacedIncidents: this.tracker.displaced };
+    const traffic = this.countedElsewhere ?? this.traffic.counters;
+    return { ...traffic, ...this.detectors.counters, displacedIncidents: this.tracker.displaced };
   }
 
   addPacket(packet: Packet): void {

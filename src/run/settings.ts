@@ -12,6 +12,7 @@ import type { ResponseSettings } from "../respond/settings.ts";
 import { checkKeptPackets, parseTableName } from "../respond/settings.ts";
 import { UPSTREAM_CHECKS } from "../respond/upstream/settings.ts";
 import { tableSizes } from "../traffic/table-sizes.ts";
+import { FileTraffic } from "./thread/file-traffic.ts";
 
 /** The flags of `weir detect`, which are also the keys of its configuration file. */
 export interface DetectSettings extends InputSettings, ResponseSettings {
@@ -19,12 +20,18 @@ export interface DetectSettings extends InputSettings, ResponseSettings {
   readonly intel?: readonly string[];
   /** The megabytes that the tables are sized for. */
   readonly memory?: number;
+  /** With 1, large files are read and judged on the same thread. */
+  readonly threads?: number;
 }
 
 const LIST_SETTINGS = ["home", "allow", "proxies", "exporters", "intel", "geoip"] as const;
 
 function requireText(text: string): void {
   if (text.trim() === "" || text.includes("\0")) throw new InputError("the value is empty or not text");
+}
+
+function checkThreads(text: string): void {
+  if (!/^[1-9]\d*$/.test(text)) throw new InputError("give a whole number, 1 or more");
 }
 
 const CHECKS: { [Name in keyof DetectSettings]?: (text: string) => unknown } = {
@@ -36,6 +43,7 @@ const CHECKS: { [Name in keyof DetectSettings]?: (text: string) => unknown } = {
   store: requireText,
   home: Network.parse,
   memory: (text) => tableSizes(Number(text)),
+  threads: checkThreads,
   allow: Network.parse,
   proxies: Network.parse,
   blockTime: parseBlockTime,
@@ -88,5 +96,6 @@ export function mergeSettings(earlier: DetectSettings, later: DetectSettings): D
 
 /** The input that `weir detect` would read, given these files, folders or `-`, and these settings. */
 export function chooseTrafficInput(paths: readonly string[], settings: DetectSettings): TrafficInput {
-  return openTraffic(paths, inputOptions(settings));
+  const input = openTraffic(paths, inputOptions(settings));
+  return input.files && !input.live ? new FileTraffic(input, { paths, settings }) : input;
 }

@@ -7,7 +7,7 @@ const POWERS_OF_HALF = Float64Array.from({ length: 256 }, (_, rank) => 2 ** -ran
 /** Counts distinct hashes in fixed space (HyperLogLog), to about 7%. Merging is exact. */
 export class DistinctCount {
   readonly registers = new Uint8Array(REGISTERS);
-  private readonly words = new Int32Array(this.registers.buffer);
+  readonly words = new Int32Array(this.registers.buffer);
 
   add(hash: number): void {
     const register = hash & (REGISTERS - 1);

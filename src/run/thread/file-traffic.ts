@@ -1,0 +1,87 @@
+import { on } from "node:events";
+import { statSync } from "node:fs";
+import { MessageChannel } from "node:worker_threads";
+import type { Counters } from "../../core/counters.ts";
+import { InputError } from "../../core/errors.ts";
+import { runInWorker, threadCount } from "../../core/workers.ts";
+import type { InputSettings } from "../../input/input-settings.ts";
+import type { TrafficInput } from "../../input/open-traffic.ts";
+import type { ReadOptions } from "../../input/read-options.ts";
+import type { TrafficSink } from "../../input/traffic-sink.ts";
+import { Pipeline } from "../pipeline.ts";
+import { Replay } from "./replay.ts";
+import { createRing } from "./ring.ts";
+import type { TrafficJob } from "./traffic.worker.ts";
+
+/** Less is read in the time that a thread takes to start. */
+const LEAST_BYTES = 16 << 20;
+
+/** A folder is taken to be large. */
+function areLarge(paths: readonly string[]): boolean {
+  try {
+    const sizes = paths.map((path) => statSync(path)).map((stats) => (stats.isDirectory() ? LEAST_BYTES : stats.size));
+    return sizes.reduce((sum, size) => sum + size, 0) >= LEAST_BYTES;
+  } catch {
+    // The reader explains what is wrong with the path.
+    return false;
+  }
+}
+
+/** Files and folders. Large ones are turned into observations on a second thread, while this one judges them. */
+export class FileTraffic implements TrafficInput {
+  readonly live = false;
+  readonly name: string;
+  readonly files?: readonly string[];
+  private replay?: Replay;
+
+  constructor(
+    private readonly input: TrafficInput,
+    private readonly choice: { readonly paths: readonly string[]; readonly settings: InputSettings },
+  ) {
+    this.name = input.name;
+    this.files = input.files;
+  }
+
+  get counters(): Counters {
+    return this.replay?.inputCounters ?? this.input.counters;
+  }
+
+  feed(sink: TrafficSink, options: ReadOptions): Promise<unknown> {
+    this.replay = undefined;
+    // Evidence and models of flows need the packets themselves.
+    const splits = sink instanceof Pipeline && !sink.wishes.flows && !options.onFrame && threadCount(options) > 1;
+    return splits && areLarge(this.choice.paths) ? this.feedFromThread(sink, options) : this.input.feed(sink, options);
+  }
+
+  private async feedFromThread(pipeline: Pipeline, options: ReadOptions): Promise<void> {
+    const { signal } = options;
+    signal?.throwIfAborted();
+    const { needs, sizes, proxies = [], onTraffic } = pipeline.wishes;
+    const [ring, { port1: inbox, port2: port }] = [createRing(), new MessageChannel()];
+    const wishes = { needs, sizes, proxies: proxies.map(String), wantsSeconds: onTraffic !== undefined };
+    const job: TrafficJob = { ...this.choice, ...wishes, ring, port };
+    const replay = new Replay(ring, pipeline, options);
+    const stop = (): void => replay.reader.stop();
+    const batches = on(inbox, "message", { close: ["close"] });
+    const reading = runInWorker<string | undefined>("traffic", "observe", job, { transferList: [port] });
+    // The port closes by itself if its thread dies, but not if that never starts.
+    const ended = reading.catch(() => {}).finally(() => port.close());
+    this.replay = replay;
+    signal?.addEventListener("abort", stop);
+    try {
+      for await (const [batch] of batches) {
+        if (!batch) break;
+        replay.take(batch);
+        await options.afterChunk?.();
+      }
+    } finally {
+      signal?.removeEventListener("abort", stop);
+      replay.reader.abandon();
+      inbox.close();
+      await ended;
+    }
+    signal?.throwIfAborted();
+    const refusal = await reading;
+    if (refusal !== undefined) throw new InputError(refusal);
+  }
+}

@@ -1,0 +1,193 @@
+import type { MessagePort } from "node:worker_threads";
+
+const SLOTS = 16;
+const SLOT_NUMBERS = 1 << 15;
+/** No entry has more numbers than this. */
+const LARGEST_ENTRY = 1 << 10;
+/** Text goes by message, beside the numbers. This many characters fill a batch. */
+const MOST_CHARACTERS = 1 << 20;
+const NUMBERS_AT = 8;
+const NONE: readonly string[] = [];
+
+enum Control {
+  /** How many batches have been read. */
+  read,
+  stop,
+}
+/** In place of that count, once nobody reads any more. */
+const ABANDONED = 2 ** 31 - 1;
+
+/** The shared memory through which one thread hands batches to another. */
+export const createRing = (): SharedArrayBuffer => new SharedArrayBuffer(NUMBERS_AT + 8 * SLOTS * SLOT_NUMBERS);
+
+/** What is posted for each batch: where its numbers end in the ring, and all that is no number. */
+export interface Batch {
+  readonly end: number;
+  readonly values: readonly unknown[];
+}
+
+/**
+ * One end of the ring. The writing end stores what it is given, and the reading end gives back what was stored. So one
+ * function describes a record for both.
+ */
+export interface Channel {
+  /** For 32-bit integers. */
+  integer(value: number): number;
+  number(value: number): number;
+  text(value: string): string;
+  texts(values: readonly string[]): readonly string[];
+  /** Anything that can be cloned. */
+  value<Value>(value: Value): Value;
+  /** Works in place. */
+  words(array: Int32Array): void;
+  numbers(array: Float64Array): void;
+}
+
+abstract class RingEnd {
+  protected readonly control: Int32Array;
+  protected readonly cells: Float64Array;
+  protected batches = 0;
+  protected at = 0;
+
+  constructor(ring: SharedArrayBuffer) {
+    this.control = new Int32Array(ring, 0, NUMBERS_AT / 4);
+    this.cells = new Float64Array(ring, NUMBERS_AT);
+  }
+
+  protected nextSlot(): void {
+    this.at = (++this.batches % SLOTS) * SLOT_NUMBERS;
+  }
+}
+
+/** It blocks its thread while the ring is full, which bounds the memory between the two. */
+export class RingWriter extends RingEnd implements Channel {
+  private values: unknown[] = [];
+  private characters = 0;
+  private full = SLOT_NUMBERS - LARGEST_ENTRY;
+
+  constructor(
+    ring: SharedArrayBuffer,
+    private readonly port: MessagePort,
+  ) {
+    super(ring);
+  }
+
+  get isStopped(): boolean {
+    return Atomics.load(this.control, Control.stop) !== 0;
+  }
+
+  begin(entry: number): this {
+    if (this.at >= this.full || this.characters >= MOST_CHARACTERS) this.flush();
+    this.integer(entry);
+    return this;
+  }
+
+  flush(): void {
+    const { control } = this;
+    this.port.postMessage({ end: this.at, values: this.values } satisfies Batch);
+    this.values = [];
+    this.characters = 0;
+    this.nextSlot();
+    this.full = this.at + SLOT_NUMBERS - LARGEST_ENTRY;
+    const tooFew = this.batches - SLOTS;
+    while (Atomics.load(control, Control.read) <= tooFew) Atomics.wait(control, Control.read, tooFew);
+  }
+
+  integer(value: number): number {
+    this.cells[this.at++] = value;
+    return value;
+  }
+
+  number(value: number): number {
+    this.cells[this.at++] = value;
+    return value;
+  }
+
+  text(value: string): string {
+    this.characters += value.length;
+    return this.integer(value.length) > 0 ? this.value(value) : value;
+  }
+
+  texts(values: readonly string[]): readonly string[] {
+    for (const { length } of values) this.characters += length;
+    return this.integer(values.length) > 0 ? this.value(values) : values;
+  }
+
+  value<Value>(value: Value): Value {
+    this.values.push(value);
+    return value;
+  }
+
+  words(array: Int32Array): void {
+    const { cells, at } = this;
+    for (let place = 0; place < array.length; place++) cells[at + place] = array[place];
+    this.at += array.length;
+  }
+
+  numbers(array: Float64Array): void {
+    const { cells, at } = this;
+    for (let place = 0; place < array.length; place++) cells[at + place] = array[place];
+    this.at += array.length;
+  }
+}
+
+export class RingReader extends RingEnd implements Channel {
+  private values: readonly unknown[] = [];
+  private taken = 0;
+
+  /** Calls `onEntry` with each entry's kind. It must read the rest of that entry. */
+  read({ end, values }: Batch, onEntry: (entry: number) => void): void {
+    this.values = values;
+    this.taken = 0;
+    while (this.at < end) onEntry(this.integer());
+    this.nextSlot();
+    this.tell(this.batches);
+  }
+
+  /** Asks the writer to end, with what it has. */
+  stop(): void {
+    Atomics.store(this.control, Control.stop, 1);
+  }
+
+  abandon(): void {
+    this.stop();
+    this.tell(ABANDONED);
+  }
+
+  integer(): number {
+    return this.cells[this.at++] | 0;
+  }
+
+  number(): number {
+    return this.cells[this.at++];
+  }
+
+  text(): string {
+    return this.integer() > 0 ? this.value() : "";
+  }
+
+  texts(): readonly string[] {
+    return this.integer() > 0 ? this.value() : NONE;
+  }
+
+  value<Value>(): Value {
+    return this.values[this.taken++] as Value;
+  }
+
+  words(array: Int32Array): void {
+    const { cells, at } = this;
+    for (let place = 0; place < array.length; place++) array[place] = cells[at + place];
+    this.at += array.length;
+  }
+
+  numbers(array: Float64Array): void {
+    const { cells, at } = this;
+    for (let place = 0; place < array.length; place++) array[place] = cells[at + place];
+    this.at += array.length;
+  }
+
+  private tell(read: number): void {
+    Atomics.store(this.control, Control.read, read);
+    Atomics.notify(this.control, Control.read);
+  }
+}

@@ -1,0 +1,70 @@
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { expect, test } from "vitest";
+import { chooseTrafficInput, createDetector, detectIncidents, InputError } from "weir-ids";
+import { scratchFolder, weir } from "../support/weir.ts";
+import { writeBaselineInputs } from "./baselines/inputs.ts";
+
+const scratch = scratchFolder();
+const files = writeBaselineInputs(scratch);
+const line = (at) =>
+  `203.0.113.${at % 200} - - [01/Jan/2026:00:00:${`${at % 60}`.padStart(2, "0")} +0000] "GET /a?id=${at}%27+or+1=1--&token=x HTTP/1.1" 200 5 "-" "curl/8"\n`;
+writeFileSync(scratch("access.log"), Array.from({ length: 2000 }, (_, at) => line(at)).join(""));
+
+/** A folder is read on a second thread, however little it holds. */
+const folders = Object.fromEntries(
+  Object.entries({ ...files, "access.log": scratch("access.log") }).map(([name, path]) => {
+    mkdirSync(scratch(`${name}.d`));
+    copyFileSync(path, scratch(`${name}.d`, basename(path)));
+    return [name, scratch(`${name}.d`)];
+  }),
+);
+
+/** The order of fields may differ. */
+const comparable = (_, value) =>
+  ArrayBuffer.isView(value) ? `${value}` : value?.constructor === Object || value?.type ? sorted(value) : value;
+const sorted = (record) => Object.fromEntries(Object.entries(record).sort(([a], [b]) => a.localeCompare(b)));
+
+async function observed(folder, threads) {
+  const seen = [];
+  const note = (value) => seen.push(JSON.stringify(value, comparable));
+  const detector = await createDetector({ onObservation: note, onIncident: note, onTraffic: note });
+  const input = chooseTrafficInput([folder], {});
+  await input.feed(detector, { threads, onNotice: note });
+  detector.finish();
+  return [...seen, detector.counters, input.counters];
+}
+
+test.each(Object.keys(folders))(
+  "%s gives the same observations and incidents on one thread and on two",
+  async (name) => {
+    const alone = await observed(folders[name], 1);
+    expect(alone.length).toBeGreaterThan(100);
+    expect(await observed(folders[name], 2)).toEqual(alone);
+  },
+);
+
+test("the command prints the same at any thread count", () => {
+  const [alone, split] = ["1", "2"].map((threads) => weir(["detect", folders.sample, "--json", "--threads", threads]));
+  expect(alone.stdout).toContain('"closed"');
+  expect([split.status, split.stdout, split.stderr]).toEqual([0, alone.stdout, alone.stderr]);
+});
+
+test("the second thread's refusals and notices reach the caller", async () => {
+  mkdirSync(scratch("cut"));
+  await expect(detectIncidents([scratch("cut")], {}, { threads: 2 })).rejects.toBeInstanceOf(InputError);
+  writeFileSync(scratch("cut", "a.pcap"), readFileSync(files["ipv4.pcap"]).subarray(0, 1_000_001));
+  const notices = [];
+  await detectIncidents([scratch("cut")], {}, { threads: 2, onNotice: (notice) => notices.push(notice) });
+  expect(notices.join()).toContain("is cut off");
+});
+
+test("an abort, or a caller that throws, ends the second thread", async () => {
+  const stopper = new AbortController();
+  const options = { threads: 2, signal: stopper.signal, onProgress: () => stopper.abort(new Error("enough")) };
+  await expect(detectIncidents([folders["access.log"]], {}, options)).rejects.toThrow("enough");
+  const onProgress = () => {
+    throw new Error("broken");
+  };
+  await expect(detectIncidents([folders["access.log"]], {}, { threads: 2, onProgress })).rejects.toThrow("broken");
+});
