@@ -77,8 +77,11 @@ export function readAddress(text: Uint8Array, start: number, end: number, words:
 }
 
 /** Above the longest address with the name of a link. */
-const addressBytes = Buffer.alloc(128);
+const addressBytes = new Uint8Array(128);
 
 export function readAddressText(text: string, words: Int32Array, to: number): boolean {
-  return readAddress(addressBytes, 0, addressBytes.write(text), words, to);
+  // For so few characters, a loop is several times as fast as a call into Node.
+  const length = Math.min(text.length, addressBytes.length);
+  for (let at = 0; at < length; at++) addressBytes[at] = Math.min(text.charCodeAt(at), 255);
+  return readAddress(addressBytes, 0, length, words, to);
 }

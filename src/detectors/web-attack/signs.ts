@@ -174,7 +174,7 @@ export const SIGNS: readonly Sign[] = [
   sign(
     "script_breakout",
     2,
-    ">;-+*/",
+    "<'\"",
     "an end to the attribute, element or string around the value",
     r`^[^<'"]{0,40}(?:['"]\s?/?>|-->|</(?:title|textarea|style|noscript|script)>)\s?<`,
     r`^[^'"]{0,40}['"][)}\]]{0,4}\s?[;+*/-]\s?[\w.]{2,30}[(${TICK}[]`,
@@ -357,7 +357,7 @@ export const SIGNS: readonly Sign[] = [
   sign(
     "query_filter",
     3,
-    "(/",
+    "(]",
     "an end to the filter around the value",
     r`^[^(]{0,40}\)\s?\([|&]?\(?\w{1,20}=`,
     r`^\*\(\|\(`,

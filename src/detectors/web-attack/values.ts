@@ -1,8 +1,8 @@
-import { SECRET_SEED } from "../../core/random.ts";
 import type { HttpRequest } from "../../input/messages/message.ts";
 import { Name, nameAt } from "../../traffic/messages/secret-names.ts";
-import { hashText, siteOf } from "../../traffic/messages/visit.ts";
+import { siteOf } from "../../traffic/messages/visit.ts";
 import { decode, decodePercents, unwrap } from "./decode.ts";
+import { HarmlessTexts } from "./harmless-texts.ts";
 
 export enum Place {
   path,
@@ -41,18 +41,27 @@ const ESCAPED = /%(?:u[\da-f]{2})?[\da-f]{2}/i;
 const COOKIES = /^[\w.%-]{1,100}=/;
 const PART = /^\r?\n(.{0,1000}?)\r?\n\r?\n(.*)/s;
 const PLAIN_URL = /^[a-z][a-z-]{1,20}:\/\/[\w.:[\]-]+(?:[/?][!#-;=?-~]*)?$/i;
-const CACHE_BITS = 14;
+
+/** The parts of a request that are remembered if they hold nothing. */
+enum Part {
+  path,
+  query,
+  field,
+  line,
+  secret,
+}
 
 function isBinary(text: string): boolean {
   return (text.slice(0, 200).match(/[^\t-\r -\xff]/g)?.length ?? 0) > 4;
 }
 
-/** Takes requests apart. `onValue` says whether a value was of any interest; a header that held none is not read again. */
+/** Takes requests apart. `onValue` says whether a value was of any interest; a part that held none is not read again. */
 export class ValueReader {
   private place = Place.path;
   private name = "";
   private found = false;
-  private readonly dull = new Int32Array(1 << CACHE_BITS);
+  private hash = 0;
+  private readonly harmless = new HarmlessTexts();
 
   constructor(private readonly onValue: (value: Value) => boolean) {}
 
@@ -60,13 +69,10 @@ export class ValueReader {
     this.readTarget(request.uri, Place.path, Place.query);
     this.readBody(request.body, Place.body);
     this.readReferrer(request);
-    this.readHeader("Host", request.host);
-    this.readHeader("User-Agent", request.agent);
-    this.readHeader("X-Forwarded-For", request.forwardedFor);
-    for (const line of request.headers === "" ? [] : request.headers.split("\n")) {
-      const colon = line.indexOf(":");
-      this.readHeader(line.slice(0, Math.max(0, colon)), line.slice(colon + 1).trim());
-    }
+    this.readField("Host", request.host);
+    this.readField("User-Agent", request.agent);
+    this.readField("X-Forwarded-For", request.forwardedFor);
+    this.readLines(request.headers);
     for (const secret of request.concealed) this.readSecret(secret);
     this.readSecret(request.user);
   }
@@ -76,40 +82,68 @@ export class ValueReader {
     this.name = name;
   }
 
+  /** Whether a part must be read. If so, call `endPart` afterwards. */
+  private beginPart(part: Part, text: string, from = 0, to = text.length): boolean {
+    if (from >= to) return false;
+    this.hash = this.harmless.hash(text, part, from, to);
+    this.found = false;
+    return !this.harmless.has(this.hash);
+  }
+
+  private endPart(): void {
+    if (!this.found) this.harmless.add(this.hash);
+  }
+
   private readTarget(target: string, ofPath: Place, ofQuery: Place): void {
     const mark = target.indexOf("?");
-    this.begin(ofPath);
-    this.emit(decode(mark < 0 ? target : target.slice(0, mark)));
-    this.begin(ofQuery);
-    if (mark >= 0) this.readForm(target.slice(mark + 1), 0);
+    const pathEnd = mark < 0 ? target.length : mark;
+    if (this.beginPart(Part.path, target, 0, pathEnd)) {
+      this.begin(ofPath);
+      this.emit(decode(target.slice(0, pathEnd)));
+      this.endPart();
+    }
+    if (this.beginPart(Part.query, target, pathEnd + 1)) {
+      this.begin(ofQuery);
+      this.readForm(target.slice(pathEnd + 1), 0);
+      this.endPart();
+    }
   }
 
   /** Another site's address holds what was typed there, such as a search for "union select". */
   private readReferrer({ referrer, host }: HttpRequest): void {
-    if (!PLAIN_URL.test(referrer)) this.readHeader("Referer", referrer);
-    else if (siteOf(referrer) === siteOf(host))
-      this.unlessDull(referrer, () => this.readTarget(referrer, Place.referrer, Place.referrer));
+    if (referrer === "") return;
+    if (!PLAIN_URL.test(referrer)) this.readField("Referer", referrer);
+    else if (siteOf(referrer) === siteOf(host)) this.readTarget(referrer, Place.referrer, Place.referrer);
+  }
+
+  private readField(name: string, text: string): void {
+    if (this.beginPart(Part.field, text)) this.readHeader(name, text);
+  }
+
+  private readLines(headers: string): void {
+    for (let at = 0, end = 0; at < headers.length; at = end + 1) {
+      end = headers.indexOf("\n", at);
+      if (end < 0) end = headers.length;
+      if (!this.beginPart(Part.line, headers, at, end)) continue;
+      const line = headers.slice(at, end);
+      const colon = line.indexOf(":");
+      this.readHeader(line.slice(0, Math.max(0, colon)), line.slice(colon + 1).trim());
+    }
   }
 
   private readHeader(name: string, text: string): void {
     this.begin(Place.header, name);
-    if (text !== "") this.unlessDull(text, () => this.readValue(text, 1));
-  }
-
-  private unlessDull(text: string, read: () => void): void {
-    const hash = hashText(text, SECRET_SEED);
-    const entry = hash >>> (32 - CACHE_BITS);
-    if (this.dull[entry] === hash) return;
-    this.found = false;
-    read();
-    if (!this.found) this.dull[entry] = hash;
+    this.readValue(text, 1);
+    this.endPart();
   }
 
   private readSecret(secret: string): void {
+    if (!this.beginPart(Part.secret, secret)) return;
     this.begin(Place.secret);
     if (!COOKIES.test(secret) || secret.includes("&")) this.readBody(secret, Place.secret);
     // An injection may hold a semicolon too, but seldom one before a name and an equals sign.
     else for (const cookie of secret.split(/; ?(?=[\w.%-]{1,100}=)/)) this.readForm(cookie, 1);
+    this.endPart();
   }
 
   private readBody(body: string, place: Place): void {

@@ -5,7 +5,10 @@ const LOGIN_PATH =
   /(?:^|[^a-z])(?:log[_-]?[io]n|sign[_-]?in|xmlrpc\.php|j_security_check|authenticate|auth|sessions?)(?:_check|\.\w{2,6})?\/?$/i;
 const AUTHORIZATION = /^(proxy-)?authorization\s*:/i;
 
-export const pathOf = (uri: string): string => uri.split(/[?;#]/, 1)[0];
+export function pathOf(uri: string): string {
+  const end = uri.search(/[?;#]/);
+  return end < 0 ? uri : uri.slice(0, end);
+}
 
 export function isLoginPath(uri: string): boolean {
   return LOGIN_PATH.test(pathOf(uri));
