@@ -17,7 +17,7 @@ export function readPage(path, text = readFileSync(join(ROOT, path), "utf8")) {
   return { path, text, prose: text.replace(BLOCK, ""), examples };
 }
 
-export const PAGES = [".", "docs", "models"].flatMap(pagesIn).map((path) => readPage(path));
+export const PAGES = [".", "docs", "docs/guides", "models"].flatMap(pagesIn).map((path) => readPage(path));
 
 /** The lines of a shell example, without their comments. */
 export function commandsOf({ code }) {

@@ -63,7 +63,7 @@ test("every command and flag that the manual names exists", () => {
 
 test("the library reference lists every export, and nothing else", () => {
   const { prose } = readPage("docs/library.md");
-  const firstCells = all(prose.slice(prose.indexOf("\n## ")), /^\| (`.+?) \|/gm);
-  const listed = [...all(firstCells.join(" "), /`(\w+)[^`]*`/g), "InputError"];
+  const lastCells = all(prose, /\| (`[^|]+) \|$/gm);
+  const listed = [...all(lastCells.join(" "), /`(\w+)`/g), "InputError"];
   expect(listed.toSorted()).toEqual(Object.keys(library).toSorted());
 });

@@ -26,7 +26,7 @@ export function saveExample(folder, { language, code }) {
   return RUNNERS[language];
 }
 
-/** Call at the top of a test file. Each folder is as a reader has it after the first example of training.md. */
+/** Call at the top of a test file. Each folder is as a reader has it after the training guide's first example. */
 export function workspaces() {
   const scratch = scratchFolder();
   const PATH = [scratch("bin"), join(ROOT, "node_modules/.bin"), process.env.PATH].join(":");
@@ -42,7 +42,7 @@ export function workspaces() {
     cpSync(join(ROOT, "samples"), scratch("start/samples"), { recursive: true });
     const urls = labelledUrls(200, 1).map(({ url, phishing }) => `${url},${phishing ? "phishing" : "legitimate"}\n`);
     writeFileSync(scratch("start/urls.csv"), `url,label\n${urls.join("")}`);
-    run(scratch("start"), saveExample(scratch("start"), readPage("docs/training.md").examples[0]));
+    run(scratch("start"), saveExample(scratch("start"), readPage("docs/guides/train-a-model.md").examples[0]));
   }, 120_000);
 
   function open(name) {

@@ -14,7 +14,7 @@ export const datagram = (from, to, fromPort = 5000, toPort = 53) => ethernet(ip(
 /** Gives frames their times, `gap` microseconds apart. */
 export const spaced = (frames, gap = 100) => frames.map((frame, at) => [at * gap, frame]);
 
-/** A whole connection: the test vector of docs/flow-features.md. */
+/** A whole connection, which each profile cuts into rows in its own way. */
 export const CONNECTION = spaced([
   client("S"),
   server("SA", { window: 29_200 }),
