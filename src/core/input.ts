@@ -1,7 +1,9 @@
 import { createReadStream, fstatSync, readSync, type Stats } from "node:fs";
 import { open, stat } from "node:fs/promises";
-import { addAbortSignal } from "node:stream";
+import { Socket } from "node:net";
+import { addAbortSignal, type Readable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
+import { isMainThread } from "node:worker_threads";
 import { explainSystemError, InputError } from "./errors.ts";
 import { systemPath } from "./file-name.ts";
 import { GZIP_MAGIC, gunzipChunks } from "./gunzip.ts";
@@ -65,6 +67,11 @@ async function* fileChunks(path: string): Chunks {
   } finally {
     await file.close();
   }
+}
+
+/** A worker's `process.stdin` is not the process's. It is given only a pipe to read. */
+function standardInput(): Readable {
+  return isMainThread ? process.stdin : new Socket({ fd: 0, writable: false });
 }
 
 /** One opened file or pipe, gunzipped if it starts with gzip's magic bytes. Read it once, or close it. */
@@ -136,7 +143,7 @@ export class Input {
 
   private pipe(): AsyncIterable<Buffer> {
     if (this.stream) return this.stream;
-    const stream = this.path === STANDARD_INPUT ? process.stdin : createReadStream(systemPath(this.path));
+    const stream = this.path === STANDARD_INPUT ? standardInput() : createReadStream(systemPath(this.path));
     return addAbortSignal(this.stopped.signal, stream);
   }
 }

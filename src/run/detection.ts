@@ -104,7 +104,7 @@ export class Detection {
     const { pipeline, response } = this;
     checkSettings(fresh);
     response?.protect(fresh);
-    if (pipeline) pipeline.traffic.refiner.proxies = fresh.proxies?.map(Network.parse) ?? [];
+    pipeline?.useProxies(fresh.proxies?.map(Network.parse) ?? []);
     const swaps = [
       modelFor(fresh).then((model) => pipeline?.useModel(model)),
       this.swapIntel(fresh),

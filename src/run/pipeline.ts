@@ -56,10 +56,11 @@ export interface TrafficDetector extends TrafficSink {
 /** Joins the stages: traffic gives observations, detectors give findings, and the tracker gives incidents. */
 export class Pipeline implements TrafficDetector {
   readonly detectors: DetectorSet;
-  readonly traffic: Traffic;
-  /** What it asks of its traffic. Another thread may follow these in place of `traffic`, and then gives its counters. */
+  /** What it asks of its traffic. Another thread may do that work, and then sets the next two. */
   readonly wishes: TrafficOptions & Required<Pick<TrafficOptions, "onTick">>;
   countedElsewhere?: TrafficCounters;
+  onProxies?: (proxies: readonly Network[]) => void;
+  private readonly traffic: Traffic;
   private readonly tracker: IncidentTracker;
   private readonly home: Home;
 
@@ -111,6 +112,11 @@ export class Pipeline implements TrafficDetector {
 
   useModel(model: Model): void {
     this.detectors.useModel(model);
+  }
+
+  useProxies(proxies: readonly Network[]): void {
+    this.traffic.refiner.proxies = proxies;
+    this.onProxies?.(proxies);
   }
 
   useIntel(intel: Intel): void {

@@ -12,7 +12,7 @@ import type { ResponseSettings } from "../respond/settings.ts";
 import { checkKeptPackets, parseTableName } from "../respond/settings.ts";
 import { UPSTREAM_CHECKS } from "../respond/upstream/settings.ts";
 import { tableSizes } from "../traffic/table-sizes.ts";
-import { FileTraffic } from "./thread/file-traffic.ts";
+import { ThreadedInput } from "./thread/threaded-input.ts";
 
 /** The flags of `weir detect`, which are also the keys of its configuration file. */
 export interface DetectSettings extends InputSettings, ResponseSettings {
@@ -20,7 +20,7 @@ export interface DetectSettings extends InputSettings, ResponseSettings {
   readonly intel?: readonly string[];
   /** The megabytes that the tables are sized for. */
   readonly memory?: number;
-  /** With 1, large files are read and judged on the same thread. */
+  /** With 1, large files and pipes are read and judged on the same thread. */
   readonly threads?: number;
 }
 
@@ -97,5 +97,5 @@ export function mergeSettings(earlier: DetectSettings, later: DetectSettings): D
 /** The input that `weir detect` would read, given these files, folders or `-`, and these settings. */
 export function chooseTrafficInput(paths: readonly string[], settings: DetectSettings): TrafficInput {
   const input = openTraffic(paths, inputOptions(settings));
-  return input.files && !input.live ? new FileTraffic(input, { paths, settings }) : input;
+  return paths.length > 0 ? new ThreadedInput(input, { paths, settings }) : input;
 }

@@ -68,3 +68,10 @@ test("an abort, or a caller that throws, ends the second thread", async () => {
   };
   await expect(detectIncidents([folders["access.log"]], {}, { threads: 2, onProgress })).rejects.toThrow("broken");
 });
+
+test("a pipe gives the same at any thread count", () => {
+  const input = readFileSync(files.sample);
+  const [alone, split] = ["1", "2"].map((threads) => weir(["detect", "-", "--json", "--threads", threads], { input }));
+  expect(alone.stdout).toContain('"closed"');
+  expect([split.status, split.stdout, split.stderr]).toEqual([0, alone.stdout, alone.stderr]);
+});

@@ -46,7 +46,7 @@ export default function define(command: Command): void {
   ])
     add(command);
   command
-    .option("--threads <count>", "1 keeps a large file to one core (default: 2)", Number)
+    .option("--threads <count>", "1 keeps large files and pipes to one core (default: 2)", Number)
     .option(
       "--keep-packets <count>",
       "keep this many of each incident's packets, payloads and all, in the store",

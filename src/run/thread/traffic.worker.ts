@@ -10,8 +10,8 @@ import { Traffic, type TrafficCounters, type TrafficOptions } from "../../traffi
 import { carryConversation, carryHello, carryLookup, carryRequest, carryWindow, Entry } from "./entries.ts";
 import { RingWriter } from "./ring.ts";
 
-/** A quiet capture fills no batch, and its progress must still be seen. */
-const STATUS_MS = 100;
+/** The longest that an observation waits for its batch to fill. */
+const FLUSH_MS = 25;
 
 export interface TrafficJob extends Pick<TrafficOptions, "needs" | "sizes"> {
   readonly paths: readonly string[];
@@ -52,26 +52,28 @@ async function sendObservations(job: TrafficJob): Promise<void> {
     onTraffic: job.wantsSeconds ? (second) => writer.begin(Entry.second).value(second) : undefined,
   });
   const stopped = new AbortController();
-  let statusDue = 0;
-  const sendStatus = (progress?: Progress): void => {
+  let progress: Progress | undefined;
+  const flush = (): void => {
     writer.begin(Entry.status).value<ThreadStatus>({ input: input.counters, traffic: traffic.counters, progress });
-    statusDue = performance.now() + STATUS_MS;
+    writer.flush();
+    if (writer.isStopped) stopped.abort();
   };
+  const timer = setInterval(flush, FLUSH_MS);
+  job.port.on("message", (proxies: string[]) => {
+    traffic.refiner.proxies = proxies.map(Network.parse);
+  });
   try {
     await input.feed(traffic, {
       signal: stopped.signal,
       onNotice: (notice) => writer.begin(Entry.notice).value(notice),
-      onProgress: (progress) => {
-        if (writer.isStopped) stopped.abort();
-        if (performance.now() < statusDue) return;
-        sendStatus(progress);
-        writer.flush();
+      onProgress: (latest) => {
+        progress = latest;
       },
     });
   } finally {
+    clearInterval(timer);
     traffic.finish();
-    sendStatus();
-    writer.flush();
+    flush();
   }
 }
 

@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import { MessageChannel } from "node:worker_threads";
 import type { Counters } from "../../core/counters.ts";
 import { InputError } from "../../core/errors.ts";
+import { STANDARD_INPUT } from "../../core/input.ts";
 import { runInWorker, threadCount } from "../../core/workers.ts";
 import type { InputSettings } from "../../input/input-settings.ts";
 import type { TrafficInput } from "../../input/open-traffic.ts";
@@ -16,10 +17,10 @@ import type { TrafficJob } from "./traffic.worker.ts";
 /** Less is read in the time that a thread takes to start. */
 const LEAST_BYTES = 16 << 20;
 
-/** A folder is taken to be large. */
+/** Folders and pipes are taken to be large. */
 function areLarge(paths: readonly string[]): boolean {
   try {
-    const sizes = paths.map((path) => statSync(path)).map((stats) => (stats.isDirectory() ? LEAST_BYTES : stats.size));
+    const sizes = paths.map((path) => statSync(path)).map((stats) => (stats.isFile() ? stats.size : LEAST_BYTES));
     return sizes.reduce((sum, size) => sum + size, 0) >= LEAST_BYTES;
   } catch {
     // The reader explains what is wrong with the path.
@@ -27,11 +28,12 @@ function areLarge(paths: readonly string[]): boolean {
   }
 }
 
-/** Files and folders. Large ones are turned into observations on a second thread, while this one judges them. */
-export class FileTraffic implements TrafficInput {
-  readonly live = false;
+/** Files, folders or a pipe. Large ones are turned into observations on a second thread, while this one judges them. */
+export class ThreadedInput implements TrafficInput {
   readonly name: string;
   readonly files?: readonly string[];
+  readonly live: boolean;
+  readonly mayBeRecording?: boolean;
   private replay?: Replay;
 
   constructor(
@@ -40,6 +42,8 @@ export class FileTraffic implements TrafficInput {
   ) {
     this.name = input.name;
     this.files = input.files;
+    this.live = input.live;
+    this.mayBeRecording = input.mayBeRecording;
   }
 
   get counters(): Counters {
@@ -47,15 +51,16 @@ export class FileTraffic implements TrafficInput {
   }
 
   feed(sink: TrafficSink, options: ReadOptions): Promise<unknown> {
+    const { paths } = this.choice;
     this.replay = undefined;
     // Evidence and models of flows need the packets themselves.
     const splits = sink instanceof Pipeline && !sink.wishes.flows && !options.onFrame && threadCount(options) > 1;
-    return splits && areLarge(this.choice.paths) ? this.feedFromThread(sink, options) : this.input.feed(sink, options);
+    const isWorthIt = this.live || (!paths.includes(STANDARD_INPUT) && areLarge(paths));
+    return splits && isWorthIt ? this.feedFromThread(sink, options) : this.input.feed(sink, options);
   }
 
   private async feedFromThread(pipeline: Pipeline, options: ReadOptions): Promise<void> {
     const { signal } = options;
-    signal?.throwIfAborted();
     const { needs, sizes, proxies = [], onTraffic } = pipeline.wishes;
     const [ring, { port1: inbox, port2: port }] = [createRing(), new MessageChannel()];
     const wishes = { needs, sizes, proxies: proxies.map(String), wantsSeconds: onTraffic !== undefined };
@@ -67,7 +72,9 @@ export class FileTraffic implements TrafficInput {
     // The port closes by itself if its thread dies, but not if that never starts.
     const ended = reading.catch(() => {}).finally(() => port.close());
     this.replay = replay;
+    pipeline.onProxies = (networks) => inbox.postMessage(networks.map(String));
     signal?.addEventListener("abort", stop);
+    if (signal?.aborted) stop();
     try {
       for await (const [batch] of batches) {
         if (!batch) break;
@@ -80,7 +87,7 @@ export class FileTraffic implements TrafficInput {
       inbox.close();
       await ended;
     }
-    signal?.throwIfAborted();
+    if (!this.live) signal?.throwIfAborted();
     const refusal = await reading;
     if (refusal !== undefined) throw new InputError(refusal);
   }
