@@ -5,13 +5,13 @@ import { blazeHttp, httpParams, linkedPages, postedDocuments, type Sample, toolP
 import { rowsByRequest } from "./requests.ts";
 
 export interface ReadSample extends Sample {
-  /** One for each value that has a sign. */
+  /** One for each value that has a signature. */
   readonly rows: readonly Example["features"][];
 }
 
 /** Attack lists also hold harmless controls and fragments, such as a lone quote. */
 const LEAST_WEIGHT = 2;
-/** Of one origin's values with the same signs, so that one tool's habits do not outvote the rest. */
+/** Of one origin's values with the same signatures, so that one tool's habits do not outvote the rest. */
 const MOST_ALIKE = { attacks: 25, ordinary: 60 };
 
 export async function readSamples(samples: readonly Sample[]): Promise<ReadSample[]> {
@@ -42,8 +42,8 @@ export function attackExamples(samples: readonly ReadSample[]): Example[] {
   );
   return new Random(1).shuffle(usable).flatMap(({ origin, group, isAttack, rows }) =>
     (isAttack ? rows.slice(0, 1).filter(({ weight }) => weight >= LEAST_WEIGHT) : rows).flatMap((features) => {
-      const signs = Object.keys(features).filter((name) => features[name] === 1 && name.includes("_"));
-      const key = `${origin} ${isAttack} ${signs}`;
+      const signatures = Object.keys(features).filter((name) => features[name] === 1 && name.includes("_"));
+      const key = `${origin} ${isAttack} ${signatures}`;
       taken.set(key, (taken.get(key) ?? 0) + 1);
       return (taken.get(key) ?? 0) <= MOST_ALIKE[isAttack ? "attacks" : "ordinary"]
         ? { features, isAttack, group }

@@ -8,7 +8,7 @@ import type { DetectSettings } from "../run/settings.ts";
 
 export const DEFAULT_SERVER = "nats://127.0.0.1:4222";
 export const DEFAULT_PARTITIONS = 4;
-export const DEFAULT_PATIENCE = "5s";
+export const DEFAULT_SENSOR_TIMEOUT = "5s";
 export const DEFAULT_STORAGE_MB = 1024;
 /** Two conversations in a minute. Anything less would send a summary for every forged source. */
 export const DEFAULT_LEAST_EVIDENCE = 0.2;

@@ -29,7 +29,7 @@ import type { Store } from "./store/store.ts";
 import type { Upstream } from "./upstream/upstream.ts";
 
 /** A wait for the store holds up capture, so live detection would rather try again later. */
-const LIVE_STORE_PATIENCE_MS = 100;
+const LIVE_STORE_BUSY_TIMEOUT_MS = 100;
 
 export interface ResponseOptions extends RunOptions {
   /** What the incidents are found in. Unless it is live, the firewall is left alone. */
@@ -306,6 +306,6 @@ export class IncidentResponse {
     // First, so that nothing is told to anyone before it is kept.
     this.sinks.unshift(this.recorder);
     this.recorder.flush();
-    if (input.live) store.database.setPatience(LIVE_STORE_PATIENCE_MS);
+    if (input.live) store.database.setBusyTimeout(LIVE_STORE_BUSY_TIMEOUT_MS);
   }
 }

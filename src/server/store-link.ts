@@ -3,7 +3,7 @@ import { explainSystemError } from "../core/errors.ts";
 import { openStore, type Store } from "../respond/store/store.ts";
 
 /** A wait for another process's write holds up every request. */
-const PATIENCE_MS = 1000;
+const BUSY_TIMEOUT_MS = 1000;
 
 /** The store at a path, which may appear, vanish or be replaced while the console runs. The console never makes it. */
 export class StoreLink {
@@ -29,7 +29,7 @@ export class StoreLink {
   private async open(): Promise<Store> {
     try {
       const store = await openStore(this.path);
-      store.database.setPatience(PATIENCE_MS);
+      store.database.setBusyTimeout(BUSY_TIMEOUT_MS);
       return store;
     } catch (error) {
       this.opened = undefined;

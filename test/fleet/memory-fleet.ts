@@ -21,10 +21,10 @@ export const LIVE = { id: "", live: true, senders: 1 };
 export const replayOf = (senders) => ({ id: "group", live: false, senders });
 
 /** A sensor that hands `send` a message for each partition at each tick. */
-export function sensorOf(name, lane, partitions, send, { eachTick = true, home = undefined } = {}) {
+export function sensorOf(name, channel, partitions, send, { eachTick = true, home = undefined } = {}) {
   const leastEvidence = DEFAULT_LEAST_EVIDENCE;
   const outbox = { isIdle: () => true, add: (partition, { message }) => send(partition, message) };
-  const sender = new WindowSender(outbox, { lane, sender: { id: name, name } }, partitions, leastEvidence, home);
+  const sender = new WindowSender(outbox, { channel, sender: { id: name, name } }, partitions, leastEvidence, home);
   const meter = new Traffic({
     needs: ["windows", "conversation", "login", "http", "dns", "tls"],
     leastEvidence,
@@ -43,10 +43,10 @@ export function sensorOf(name, lane, partitions, send, { eachTick = true, home =
 }
 
 /** All that a sensor sends for `packets`. Each message has the second of the scene at which it is sent. */
-export function messagesOf(name, packets, lane, { partitions = 2, seconds = 0, clockError = 0 } = {}) {
+export function messagesOf(name, packets, channel, { partitions = 2, seconds = 0, clockError = 0 } = {}) {
   const messages = [];
   let at = 0;
-  const { meter, end } = sensorOf(name, lane, partitions, (partition, message) =>
+  const { meter, end } = sensorOf(name, channel, partitions, (partition, message) =>
     messages.push({ at, partition, message }),
   );
   const start = START + clockError;

@@ -99,7 +99,7 @@ describe("live traffic", () => {
     expect(fleet.lateBatches).toBe(0);
   });
 
-  test("waits for a sensor that has died no longer than the patience, and only once", () => {
+  test("waits for a sensor that has died no longer than the timeout, and only once", () => {
     const diesAt = (second) =>
       new MemoryFleet().play(
         steady,

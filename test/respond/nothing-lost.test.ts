@@ -15,7 +15,7 @@ import { jsonLines, scratchFolder, WEIR, weir } from "../support/weir.ts";
 import { block, report } from "./support.ts";
 
 const scratch = scratchFolder();
-const PATIENCE = { timeout: 30_000, interval: 50 };
+const WAIT = { timeout: 30_000, interval: 50 };
 const scan = traffic(textbook["port-scan"](), "192.0.2.10", { seconds: 2 });
 const onLinux = test.runIf(process.platform === "linux");
 
@@ -89,7 +89,7 @@ test.each([
   const child = start("detect", LOG, "--follow", "--delay", "1s", "--store", store, "--eve", eve);
   let said = "";
   child.stderr.on("data", (text) => (said += text));
-  await vi.waitFor(() => expect(readFileSync(eve, "utf8")).toContain("port-scan"), PATIENCE);
+  await vi.waitFor(() => expect(readFileSync(eve, "utf8")).toContain("port-scan"), WAIT);
   expect(await stored(store)).toMatchObject({ incidents: 1 });
   for (const [file, bytes] of Object.entries(damaged)) {
     const aside = readdirSync(scratch(name)).find((kept) => kept.startsWith(`${file}.damaged-`) && kept.endsWith("Z"));
@@ -137,7 +137,7 @@ test("a deleted EVE file is made again", () => {
 
 test("a locked store is waited for at the first report and at the end, not at each", async () => {
   const store = await openStore(scratch("locked.db"), { create: true });
-  store.database.setPatience(20);
+  store.database.setBusyTimeout(20);
   const waits = [];
   const { transaction } = store.database;
   store.database.transaction = (work) => {

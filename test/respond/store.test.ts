@@ -69,7 +69,7 @@ test("a writer that is killed loses no commit and leaves no lock, while another 
 
 test("reports that meet a locked store are written once it is free", async () => {
   const store = await create("locked.db");
-  store.database.setPatience(1);
+  store.database.setBusyTimeout(1);
   const notices = [];
   const recorder = new Recorder(store, { input: "eth0", retentionSeconds: 60, onNotice: (text) => notices.push(text) });
   const other = new Connection(scratch("locked.db"));

@@ -17,7 +17,7 @@ import { jsonLines, scratchFolder, WEIR, weir } from "../support/weir.ts";
 const scratch = scratchFolder();
 const followLog = async (path, outlet, options) => (await openFollowedLogs([path], outlet, options))[0].follow();
 const VICTIM = "192.0.2.10";
-const PATIENCE = { timeout: 20_000, interval: 50 };
+const WAIT = { timeout: 20_000, interval: 50 };
 const connLog = (records) => ZEEK_HEADER + records.map(zeekLine).join("");
 const scan = traffic(textbook["port-scan"](), VICTIM);
 const scanLog = write("scan.log", connLog(exported(scan, "zeek")));
@@ -136,7 +136,7 @@ test("a followed log gives each line once, through half-written lines, renaming 
   const [path, ports, stop] = [write("conn.log", ""), [], new AbortController()];
   const outlet = new RecordOutlet(({ sourcePort }) => ports.push(sourcePort));
   const following = followLog(path, outlet, { signal: stop.signal });
-  const seen = (count) => vi.waitFor(() => expect(ports).toHaveLength(count), PATIENCE);
+  const seen = (count) => vi.waitFor(() => expect(ports).toHaveLength(count), WAIT);
   appendFileSync(path, ZEEK_HEADER + line(1) + line(2).slice(0, 30));
   await seen(1);
   appendFileSync(path, line(2).slice(30));
@@ -159,9 +159,9 @@ test.each([
   const [path, notices, stop] = [write("troubled.log", text), [], new AbortController()];
   const outlet = new RecordOutlet(() => {});
   const following = followLog(path, outlet, { signal: stop.signal, onNotice: (notice) => notices.push(notice) });
-  await vi.waitFor(() => expect(notices).toHaveLength(2), PATIENCE);
+  await vi.waitFor(() => expect(notices).toHaveLength(2), WAIT);
   appendFileSync(path, text + ZEEK_HEADER + zeekLine(oneWay("192.0.2.1 1", "192.0.2.2 80", 1)));
-  await vi.waitFor(() => expect(outlet.counts.records).toBe(1), PATIENCE);
+  await vi.waitFor(() => expect(outlet.counts.records).toBe(1), WAIT);
   stop.abort();
   await following;
   expect(notices).toEqual([`Following ${path}.`, expect.stringMatching(expected)]);
@@ -171,11 +171,11 @@ test("a collector tells once of each kind of datagram that it cannot use", async
   const [notices, stop, outlet] = [[], new AbortController(), new RecordOutlet(() => {})];
   const options = { signal: stop.signal, onNotice: (notice) => notices.push(notice) };
   const collecting = collectExports({ host: "127.0.0.1", port: 0 }, outlet, options);
-  const port = await vi.waitFor(() => Number(/:(\d+)\.$/.exec(notices[0])[1]), PATIENCE);
+  const port = await vi.waitFor(() => Number(/:(\d+)\.$/.exec(notices[0])[1]), WAIT);
   const [version7, untemplated] = [uint(2, 7, 0), uint(2, 10, 24, 0, 0, 0, 0, 0, 0, 300, 8, 0, 0)];
   const socket = createSocket("udp4");
   for (const datagram of [version7, version7, untemplated, untemplated]) socket.send(datagram, port, "127.0.0.1");
-  await vi.waitFor(() => expect(outlet.counts.setsWithoutTemplate).toBe(2), PATIENCE);
+  await vi.waitFor(() => expect(outlet.counts.setsWithoutTemplate).toBe(2), WAIT);
   socket.close();
   stop.abort();
   await collecting;
@@ -203,7 +203,7 @@ test("--follow reports an attack while the log is still open", async () => {
   const path = write("live.log", ZEEK_HEADER);
   const run = start(["detect", path, "--follow", "--delay", "1s", "--json"]);
   appendFileSync(path, connLog(exported(scan, "zeek", Date.now() / 1000 - 15)));
-  await vi.waitFor(() => expect(run.stdout).toContain('"port-scan"'), PATIENCE);
+  await vi.waitFor(() => expect(run.stdout).toContain('"port-scan"'), WAIT);
   run.child.kill("SIGTERM");
   expect(await once(run.child, "close")).toEqual([0, null]);
 });
@@ -211,20 +211,20 @@ test("--follow reports an attack while the log is still open", async () => {
 test("--follow shows the finished attacks of a log's earlier lines without being stopped", async () => {
   const later = zeekLine(oneWay("192.0.2.1 1", "192.0.2.2 80", 7200));
   const run = start(["detect", write("old.log", connLog(exported(scan, "zeek")) + later), "--follow", "--delay", "1s"]);
-  await vi.waitFor(() => expect(run.stdout).toContain("Port scan"), PATIENCE);
+  await vi.waitFor(() => expect(run.stdout).toContain("Port scan"), WAIT);
 });
 
 test("--listen, from a configuration file, collects on loopback from the permitted exporters alone", async () => {
   const config = write("weir.toml", 'listen = 0\nexporters = ["127.0.0.1"]\ndelay = "1s"\n');
   const run = start(["detect", "--config", config, "--json"]);
-  const port = await vi.waitFor(() => Number(/ on 127\.0\.0\.1:(\d+)/.exec(run.stderr)[1]), PATIENCE);
+  const port = await vi.waitFor(() => Number(/ on 127\.0\.0\.1:(\d+)/.exec(run.stderr)[1]), WAIT);
   const datagrams = netflowDatagrams(exported(scan, "one-way", Date.now() / 1000 - 15), 9);
   for (const from of ["127.0.0.2", "127.0.0.1"]) {
     const socket = createSocket("udp4").bind(0, from);
     for (const datagram of datagrams) await new Promise((sent) => socket.send(datagram, port, "127.0.0.1", sent));
     socket.close();
   }
-  await vi.waitFor(() => expect(run.stdout).toContain('"port-scan"'), PATIENCE);
+  await vi.waitFor(() => expect(run.stdout).toContain('"port-scan"'), WAIT);
   run.child.kill("SIGINT");
   expect(await once(run.child, "close")).toEqual([0, null]);
   expect(run.stderr).toContain(`${datagrams.length} datagrams refused`);
@@ -232,13 +232,13 @@ test("--listen, from a configuration file, collects on loopback from the permitt
 
 test.runIf(process.platform === "linux")("exports that the kernel drops are counted", async () => {
   const run = start(["detect", "--listen", "0"]);
-  const port = await vi.waitFor(() => Number(/ on 127\.0\.0\.1:(\d+)/.exec(run.stderr)[1]), PATIENCE);
+  const port = await vi.waitFor(() => Number(/ on 127\.0\.0\.1:(\d+)/.exec(run.stderr)[1]), WAIT);
   run.child.kill("SIGSTOP");
   const [socket, datagram, count] = [createSocket("udp4"), Buffer.alloc(60_000, 1), 1500];
   for (let sent = 0; sent < count; sent++) await new Promise((done) => socket.send(datagram, port, "127.0.0.1", done));
   socket.close();
   run.child.kill("SIGCONT");
-  await vi.waitFor(() => expect(run.stderr).toContain("faster than they were read"), PATIENCE);
+  await vi.waitFor(() => expect(run.stderr).toContain("faster than they were read"), WAIT);
   run.child.kill("SIGINT");
   await once(run.child, "close");
   const counted = (words) => Number(new RegExp(`([\\d,]+) ${words}`).exec(run.stderr)[1].replace(",", ""));

@@ -152,13 +152,13 @@ test("--listen finds an attack in what softflowd sends it", async () => {
   child.stderr.on("data", (text) => {
     notices += text;
   });
-  const patience = { timeout: 30_000 };
-  const port = await vi.waitFor(() => Number(/127\.0\.0\.1:(\d+)/.exec(notices)[1]), patience);
+  const wait = { timeout: 30_000 };
+  const port = await vi.waitFor(() => Number(/127\.0\.0\.1:(\d+)/.exec(notices)[1]), wait);
   copyFileSync(shared("data/captures/attack/pcaphunt_hs-icmpScan.pcap"), scratch("sweep.pcap"));
   await runSoftflowd(scratch("sweep.pcap"), port, ["-v", "10"]);
   await vi.waitFor(
     () => expect(jsonLines(readFileSync(scratch("eve.json"), "utf8"))[0].alert.metadata.kind).toEqual(["host-sweep"]),
-    patience,
+    wait,
   );
   child.kill("SIGINT");
   expect(await once(child, "close")).toEqual([0, null]);

@@ -9,7 +9,7 @@ import {
   DEFAULT_CHECKPOINT,
   DEFAULT_LEAST_EVIDENCE,
   DEFAULT_PARTITIONS,
-  DEFAULT_PATIENCE,
+  DEFAULT_SENSOR_TIMEOUT,
   DEFAULT_SERVER,
   DEFAULT_STORAGE_MB,
   type FleetLayoutSettings,
@@ -60,7 +60,7 @@ function reloadingOptions(flags: SettingFlags): FleetResponseOptions {
 
 async function init(flags: FleetLayoutSettings & { json?: boolean }): Promise<void> {
   const layout = await initFleet(flags, terminalOptions());
-  const sentence = `The fleet has ${countOf(layout.partitions, "partition")} and a patience of ${layout.patienceSeconds} s.`;
+  const sentence = `The fleet has ${countOf(layout.partitions, "partition")} and a sensor timeout of ${layout.patienceSeconds} s.`;
   printResult(flags.json ? jsonLine(layout) : sentence);
 }
 
@@ -115,7 +115,10 @@ export default function define(command: Command): void {
 
   subcommand("init", "make the fleet's streams and buckets on the server")
     .option("--partitions <n>", `the most detectors that can share the work (default: ${DEFAULT_PARTITIONS})`, Number)
-    .option("--patience <duration>", `how long to wait for a silent or late sensor (default: ${DEFAULT_PATIENCE})`)
+    .option(
+      "--sensor-timeout, --patience <duration>",
+      `how long to wait for a silent or late sensor (default: ${DEFAULT_SENSOR_TIMEOUT})`,
+    )
     .option("--replicas <n>", "copies to keep in a NATS cluster (default: 1)", Number)
     .option("--storage <megabytes>", `room for window summaries (default: ${DEFAULT_STORAGE_MB})`, Number)
     .option("--json", "print the layout as JSON")

@@ -6,7 +6,7 @@ import { DESTINATION, Protocol, SOURCE } from "../../input/packets/packet.ts";
 import type { EndedConversation } from "../../traffic/conversations/ended-conversation.ts";
 import { isForProxy, siteIn } from "../../traffic/messages/site.ts";
 import type { TableSizes } from "../../traffic/table-sizes.ts";
-import { type Domain, domainOf, isUnvouched, Standing } from "../compromise/domain.ts";
+import { type Domain, domainOf, isUnvouched, Reputation } from "../compromise/domain.ts";
 import { HostKey } from "../compromise/host-records.ts";
 import { leavesLink } from "../compromise/lookups.ts";
 import { type Destination, UNANSWERED } from "./features.ts";
@@ -91,8 +91,8 @@ export class CheckIn {
     const known = servers.find(addresses, DESTINATION);
     // Implants borrow a popular site's name for their requests. Browsers may hide their look-ups, but they use TLS.
     const isBorrowed =
-      visit.type === "http" && named.standing === Standing.popular && !known && hosts.has(addresses, Shown.lookups);
-    const fits = named.standing !== Standing.local && !isBorrowed;
+      visit.type === "http" && named.reputation === Reputation.popular && !known && hosts.has(addresses, Shown.lookups);
+    const fits = named.reputation !== Reputation.local && !isBorrowed;
     if (fits) servers.name(addresses, DESTINATION, named).isAskedByName = true;
     const domain = fits ? named : known?.domain;
     if (!hosts.isInside(addresses, true) || isRoutine(protocol, serverPort) || (domain && !isUnvouched(domain)))
@@ -107,7 +107,7 @@ export class CheckIn {
     const { addresses, answer, hosts } = this;
     if (lookup.answers.length === 0 || !leavesLink(lookup) || !this.readEnds(lookup)) return false;
     const domain = domainOf(lookup.query);
-    if (domain.standing === Standing.local) return false;
+    if (domain.reputation === Reputation.local) return false;
     hosts.show(addresses, Shown.lookups);
     let [found, used] = [false, false];
     for (const text of judgedAnswers(lookup)) {
@@ -115,7 +115,7 @@ export class CheckIn {
       found = true;
       used = this.servers.name(answer, 0, domain).contacted || used;
     }
-    if (!found || used || domain.standing !== Standing.unfamiliar || !hosts.has(addresses, Shown.connections))
+    if (!found || used || domain.reputation !== Reputation.unfamiliar || !hosts.has(addresses, Shown.connections))
       return false;
     this.fill(lookup.time, lookup.ends.protocol, lookup.ends.serverPort, domain, "lookup");
     this.key.about(crc32(lookup.query) | 0, LOOKUP_RECORD);

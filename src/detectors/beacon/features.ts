@@ -2,7 +2,7 @@ import { countOf } from "../../core/format-count.ts";
 import { formatDuration, SECOND } from "../../core/time.ts";
 import { Protocol } from "../../input/packets/packet.ts";
 import type { Contact } from "../compromise/affected-host.ts";
-import { type Domain, defang, Standing } from "../compromise/domain.ts";
+import { type Domain, defang, Reputation } from "../compromise/domain.ts";
 import type { HostRecords } from "../compromise/host-records.ts";
 import { mean, percent, quantile, shareOf } from "../compromise/statistics.ts";
 
@@ -70,7 +70,7 @@ export function beaconFeatures(
     is_web_port: Number(via === "proxy" || WEB_PORTS.includes(ends.serverPort)),
     is_lookup: Number(via === "lookup"),
     has_name: Number(domain !== undefined),
-    is_hosted: Number(domain?.standing === Standing.hosted),
+    is_hosted: Number(domain?.reputation === Reputation.hosted),
     is_bare_address: Number(!domain && (showsLookups || records.note(slot, "unnamed") > 0)),
   };
 }

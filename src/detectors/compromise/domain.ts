@@ -3,7 +3,7 @@ import { crc32 } from "node:zlib";
 import { LONGEST_NAME } from "../../input/messages/message.ts";
 import { isPopular } from "./lexicon.ts";
 
-export enum Standing {
+export enum Reputation {
   /** It cannot be reached from the Internet, or is not a domain at all. */
   local,
   popular,
@@ -18,7 +18,7 @@ export interface Domain {
   readonly hash: number;
   /** Its first label, which the owner chose. */
   readonly label: string;
-  readonly standing: Standing;
+  readonly reputation: Reputation;
   /** Its ending is on the public suffix list. */
   readonly hasKnownEnding: boolean;
 }
@@ -28,7 +28,7 @@ const LOCAL_ENDING = /\.(?:arpa|local|localdomain|localhost|lan|home|corp|intern
 const HOST_ONLY = { allowPrivateDomains: true, extractHostname: false, validateHostname: false, mixedInputs: false };
 const MOST_REMEMBERED = 1 << 14;
 
-const NO_DOMAIN: Domain = { name: "", hash: 0, label: "", standing: Standing.local, hasKnownEnding: false };
+const NO_DOMAIN: Domain = { name: "", hash: 0, label: "", reputation: Reputation.local, hasKnownEnding: false };
 const remembered = new Map<string, Domain>();
 /** The list takes a while to load, and many inputs hold no name. */
 let suffixList: typeof import("tldts") | undefined;
@@ -38,8 +38,8 @@ function find(host: string): Domain {
   suffixList ??= createRequire(import.meta.url)("tldts") as typeof import("tldts");
   const { domain: name, domainWithoutSuffix: label, isIcann, isPrivate } = suffixList.parse(host, HOST_ONLY);
   if (!name || !label) return NO_DOMAIN;
-  const standing = isPopular(name) ? Standing.popular : isPrivate ? Standing.hosted : Standing.unfamiliar;
-  return { name, hash: crc32(name) | 0, label, standing, hasKnownEnding: Boolean(isIcann || isPrivate) };
+  const reputation = isPopular(name) ? Reputation.popular : isPrivate ? Reputation.hosted : Reputation.unfamiliar;
+  return { name, hash: crc32(name) | 0, label, reputation, hasKnownEnding: Boolean(isIcann || isPrivate) };
 }
 
 export function domainOf(host: string): Domain {
@@ -53,7 +53,7 @@ export function domainOf(host: string): Domain {
 }
 
 /** Whether anyone at all could be behind it. */
-export const isUnvouched = ({ standing }: Domain): boolean => standing >= Standing.hosted;
+export const isUnvouched = ({ reputation }: Domain): boolean => reputation >= Reputation.hosted;
 
 /** As bytes that nothing turns into a link or takes for markup. */
 export function defang(name: string): string {

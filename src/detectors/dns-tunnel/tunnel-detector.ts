@@ -2,7 +2,7 @@ import { SECOND } from "../../core/time.ts";
 import { type DnsLookup, type Ends, judgedAnswers } from "../../input/messages/message.ts";
 import { siteIn } from "../../traffic/messages/site.ts";
 import type { Observation } from "../../traffic/observation.ts";
-import { type Domain, domainOf, isUnvouched, plainName, Standing } from "../compromise/domain.ts";
+import { type Domain, domainOf, isUnvouched, plainName, Reputation } from "../compromise/domain.ts";
 import { HostKey, HostRecords } from "../compromise/host-records.ts";
 import { leavesLink, SeenToday } from "../compromise/lookups.ts";
 import { RecordJudge } from "../compromise/record-judge.ts";
@@ -19,7 +19,7 @@ const ONE_INCIDENT = { subject: "tunnel", service: "dns", quiet: 6 * 3600 * SECO
 const LEAST_EXCHANGES = 10;
 /** A tunnel straight to its own server needs no domain, and ends its names in data that no ending is as long as. */
 const ENDS_IN_DATA = /[^.]{19}$/;
-const NO_DOMAIN: Domain = { name: "", hash: 0, label: "", standing: Standing.unfamiliar, hasKnownEnding: false };
+const NO_DOMAIN: Domain = { name: "", hash: 0, label: "", reputation: Reputation.unfamiliar, hasKnownEnding: false };
 
 interface Suspect {
   readonly ends: Ends;

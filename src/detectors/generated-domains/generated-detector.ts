@@ -1,7 +1,7 @@
 import { SECOND } from "../../core/time.ts";
 import { NXDOMAIN } from "../../input/messages/dns-codes.ts";
 import type { DnsLookup, Ends } from "../../input/messages/message.ts";
-import { type Domain, domainOf, isUnvouched, plainName, Standing } from "../compromise/domain.ts";
+import { type Domain, domainOf, isUnvouched, plainName, Reputation } from "../compromise/domain.ts";
 import { HostKey, HostRecords } from "../compromise/host-records.ts";
 import { leavesLink, SeenToday } from "../compromise/lookups.ts";
 import { RecordJudge } from "../compromise/record-judge.ts";
@@ -30,7 +30,7 @@ interface Suspect {
 function couldBeGenerated(domain: Domain, failed: boolean): boolean {
   if (!isUnvouched(domain) || !(domain.hasKnownEnding || OTHER_ROOTS.test(domain.name))) return false;
   // Content networks generate their customers' names, and other scripts are spelled in a code.
-  return (failed || domain.standing !== Standing.hosted) && !domain.label.startsWith("xn--");
+  return (failed || domain.reputation !== Reputation.hosted) && !domain.label.startsWith("xn--");
 }
 
 /** Keeps two records of each host's new domains: those that do not exist, and the rest, which a sinkhole may answer. */

@@ -1,6 +1,6 @@
 import type { Reading } from "./features.ts";
 
-/** Signs that whole code, as people write and store it, has no use for. */
+/** Signatures that whole code, as people write and store it, has no use for. */
 const SUBVERTING = new Set([
   "sql_breakout",
   "script_breakout",
@@ -29,10 +29,10 @@ const PROOF = /(?:alert|prompt|confirm)[(`]\s?(?:\d|\/|document\.|['"]xss)/;
 const WORDS_FIRST = /^(?:[\w.:[\]/-]+ +){2}/;
 
 /** Whether a value is made to escape from its place. Pastes, searches and API calls hold code too, but whole. */
-export function breaksOut(written: string, { signs, features }: Reading): boolean {
+export function breaksOut(written: string, { signatures, features }: Reading): boolean {
   const text = written.toLowerCase();
   if (OPENINGS.some((opening) => opening.test(text))) return true;
   if (WORDS_FIRST.test(text)) return false;
   const climbsToSystem = features.file_system > 0 && features.file_parent + features.file_climb > 0;
-  return climbsToSystem || PROOF.test(text) || signs.some(({ name }) => SUBVERTING.has(name));
+  return climbsToSystem || PROOF.test(text) || signatures.some(({ name }) => SUBVERTING.has(name));
 }

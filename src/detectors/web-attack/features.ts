@@ -1,10 +1,10 @@
-import { SIGNS, type Sign, TECHNIQUES, type Technique } from "./signs.ts";
+import { SIGNATURES, type Signature, TECHNIQUES, type Technique } from "./signatures.ts";
 import { Place, type Value } from "./values.ts";
 
 export const WEB_ATTACK_PROFILE = "web-attack";
 
-/** A bit for each character that some sign needs. */
-const NEEDED = [...new Set(SIGNS.flatMap(({ needs }) => [...needs]))];
+/** A bit for each character that some signature needs. */
+const NEEDED = [...new Set(SIGNATURES.flatMap(({ needs }) => [...needs]))];
 const BITS = Int32Array.from({ length: 256 }, (_, code) => {
   const at = NEEDED.indexOf(code === 9 ? " " : String.fromCharCode(code));
   return at < 0 ? 0 : 1 << (at % 31);
@@ -14,7 +14,7 @@ const charactersOf = (text: string): number => {
   for (let at = 0; at < text.length; at++) bits |= BITS[text.charCodeAt(at) & 255];
   return bits;
 };
-const MASKS = SIGNS.map(({ needs }) => charactersOf(needs));
+const MASKS = SIGNATURES.map(({ needs }) => charactersOf(needs));
 
 /** Languages take a comment for a space, and MySQL runs what a marked one holds. */
 const COMMENT = /\/\*!\d{0,6}|\/\*.{0,60}?\*\/|\*\//gs;
@@ -25,10 +25,10 @@ const GIST_START = 8;
 
 /** What was found in one value. */
 export interface Reading {
-  readonly signs: readonly Sign[];
-  /** Where the weightiest sign begins, about. */
+  readonly signatures: readonly Signature[];
+  /** Where the weightiest signature begins, about. */
   readonly at: number;
-  /** The value's start and its plainest signs, so that a value which grows as it is typed stays one. */
+  /** The value's start and its plainest signatures, so that a value which grows as it is typed stays one. */
   readonly gist: string;
   readonly features: Record<string, number>;
 }
@@ -51,41 +51,41 @@ function shapeOf(text: string, first: number, covered: number) {
   };
 }
 
-/** Nothing for a value with no sign in it, which is nearly every one. */
+/** Nothing for a value with no signature in it, which is nearly every one. */
 export function readValue({ text: written, place }: Value): Reading | undefined {
   const lower = written.toLowerCase();
   const text = lower.includes("/*") ? lower.replace(COMMENT, " ") : lower;
   const characters = charactersOf(text) | (text.includes("\n") ? BITS[32] : 0);
-  let matches: [Sign, RegExpExecArray][] | undefined;
-  for (let at = 0; at < SIGNS.length; at++) {
-    const match = characters & MASKS[at] ? SIGNS[at].pattern.exec(text) : null;
+  let matches: [Signature, RegExpExecArray][] | undefined;
+  for (let at = 0; at < SIGNATURES.length; at++) {
+    const match = characters & MASKS[at] ? SIGNATURES[at].pattern.exec(text) : null;
     if (!match) continue;
     matches ??= [];
-    matches.push([SIGNS[at], match]);
+    matches.push([SIGNATURES[at], match]);
   }
   if (!matches) return undefined;
   matches.sort(([a], [b]) => b.weight - a.weight);
-  const signs = matches.map(([sign]) => sign);
-  const weights = weightsOf(signs);
+  const signatures = matches.map(([signature]) => signature);
+  const weights = weightsOf(signatures);
   const first = Math.min(...matches.map(([, { index }]) => index));
   const covered = matches.reduce((sum, [, match]) => sum + match[0].length, 0);
   const features: Record<string, number> = {
     weight: Math.max(...weights.values()),
-    weight_in_all: signs.reduce((sum, { weight }) => sum + weight, 0),
-    weightiest_sign: signs[0].weight,
+    weight_in_all: signatures.reduce((sum, { weight }) => sum + weight, 0),
+    weightiest_sign: signatures[0].weight,
     ...shapeOf(text, first, covered),
     has_comment: Number(text !== lower),
     in_path: Number(place === Place.path),
   };
   for (const technique of Object.keys(TECHNIQUES)) features[technique] = weights.get(technique as Technique) ?? 0;
-  for (const sign of SIGNS) features[sign.name] = Number(signs.includes(sign));
+  for (const signature of SIGNATURES) features[signature.name] = Number(signatures.includes(signature));
   const gist = text.slice(0, GIST_START) + matches.map(([{ weight }, match]) => (weight > 1 ? match[0] : "")).join("");
-  return { signs, at: matches[0][1].index, gist: gist.replace(/\d+/g, "0"), features };
+  return { signatures, at: matches[0][1].index, gist: gist.replace(/\d+/g, "0"), features };
 }
 
 /** The summed weights of each technique that has any. */
-export function weightsOf(signs: readonly Sign[]): Map<Technique, number> {
+export function weightsOf(signatures: readonly Signature[]): Map<Technique, number> {
   const weights = new Map<Technique, number>();
-  for (const { technique, weight } of signs) weights.set(technique, (weights.get(technique) ?? 0) + weight);
+  for (const { technique, weight } of signatures) weights.set(technique, (weights.get(technique) ?? 0) + weight);
   return weights;
 }

@@ -3,7 +3,7 @@ import type { Payload } from "../../input/messages/request-digest.ts";
 import { isSuccess } from "../../traffic/history/web-history.ts";
 import type { Case } from "../web-finding.ts";
 import { weightsOf } from "./features.ts";
-import { SIGNS, type Sign, TECHNIQUES, type Technique } from "./signs.ts";
+import { SIGNATURES, type Signature, TECHNIQUES, type Technique } from "./signatures.ts";
 
 /** Six different attacks, or three in ten requests, less what fades meanwhile. One value sent often may be a mistake of the model's. */
 const BAR = { different: 5.5, fewer: 2.5, requests: 9.5 };
@@ -11,7 +11,7 @@ const BAR = { different: 5.5, fewer: 2.5, requests: 9.5 };
 const USER_BAR = 24;
 /** Longer values, and those of several lines, may be documents or programs that the site is there to take. */
 const DOCUMENT = { length: 600, lines: 4 };
-const MOST_SIGNS_NAMED = 3;
+const MOST_SIGNATURES_NAMED = 3;
 
 export const TECHNIQUE_NAMES = Object.keys(TECHNIQUES) as Technique[];
 
@@ -27,10 +27,10 @@ export interface AttackRecord {
   readonly isUser: boolean;
 }
 
-const signsOf = ({ features }: Payload): Sign[] => SIGNS.filter(({ name }) => features[name] > 0);
+const signaturesOf = ({ features }: Payload): Signature[] => SIGNATURES.filter(({ name }) => features[name] > 0);
 
 export function techniqueOf(payload: Payload): Technique {
-  return [...weightsOf(signsOf(payload))].sort(([, a], [, b]) => b - a)[0]?.[0] ?? "code";
+  return [...weightsOf(signaturesOf(payload))].sort(([, a], [, b]) => b - a)[0]?.[0] ?? "code";
 }
 
 /** Whether no honest use of a site, such as a database's console or an editor, would send it. */
@@ -57,8 +57,8 @@ function outcomeOf(status: number): string {
 
 export function reasonsFor(payload: Payload, status: number, record: AttackRecord): string[] {
   const technique = techniqueOf(payload);
-  const signs = signsOf(payload).filter((sign) => sign.technique === technique);
-  const named = signs.sort((a, b) => b.weight - a.weight).slice(0, MOST_SIGNS_NAMED);
+  const signatures = signaturesOf(payload).filter((signature) => signature.technique === technique);
+  const named = signatures.sort((a, b) => b.weight - a.weight).slice(0, MOST_SIGNATURES_NAMED);
   const others = record.techniques.filter((other) => other !== technique).map((other) => TECHNIQUES[other]);
   const served = Math.round(record.served);
   return [

@@ -9,24 +9,24 @@ import { MAX_SOURCES } from "../../incidents/schema.ts";
 import { WINDOW_LENGTHS } from "../../traffic/windows/window-lengths.ts";
 import type { WindowSummary } from "../../traffic/windows/window-summary.ts";
 import type { FleetLayout } from "../nats/layout.ts";
-import { Batcher, encodeBatch, type Lane } from "../wire/batch.ts";
+import { Batcher, type Channel, encodeBatch } from "../wire/batch.ts";
 import { decodeObservations, holdsObservations } from "../wire/observations.ts";
 import type { Refusals } from "../wire/refusals.ts";
 import type { FindingReport } from "../wire/reports.ts";
-import type { Release, Tick } from "./gate.ts";
 import { HistoryCopy, StoredHistory } from "./history-copy.ts";
 import { WindowMerger } from "./merge-windows.ts";
-import { laneKey, type StageWork } from "./stage.ts";
+import type { Release, Tick } from "./reorder-buffer.ts";
+import { channelKey, type StageWork } from "./stage.ts";
 
 /** A sensor that reads files may be slow to start, or share a busy machine. */
-const REPLAY_PATIENCE_MS = 60_000;
+const REPLAY_TIMEOUT_MS = 60_000;
 
 const StoredJudging = v.optional(
   v.record(v.string(), v.object({ history: StoredHistory, detectors: v.array(v.unknown()) })),
   {},
 );
 
-/** One lane's detectors, and the findings that they have made since these were last taken. */
+/** One channel's detectors, and the findings that they have made since these were last taken. */
 interface Judge {
   readonly detectors: DetectorSet;
   readonly history: HistoryCopy;
@@ -37,7 +37,7 @@ interface Judge {
 export class Judging implements StageWork {
   judged = 0;
   readonly merger: WindowMerger;
-  /** One for each lane, so that a replay does not become part of what is known of live traffic. */
+  /** One for each channel, so that a replay does not become part of what is known of live traffic. */
   private readonly judges = new Map<string, Judge>();
 
   constructor(
@@ -51,15 +51,15 @@ export class Judging implements StageWork {
     this.judgeFor("live");
   }
 
-  patienceMs({ live }: Lane): number {
-    return live ? 1000 * this.layout.patienceSeconds : REPLAY_PATIENCE_MS;
+  timeoutMs({ live }: Channel): number {
+    return live ? 1000 * this.layout.patienceSeconds : REPLAY_TIMEOUT_MS;
   }
 
-  take({ lane, round, ticks, from, frontier, over }: Release): Uint8Array[] {
-    const judge = this.judgeFor(laneKey(lane));
+  take({ channel, round, ticks, from, lowWatermark, over }: Release): Uint8Array[] {
+    const judge = this.judgeFor(channelKey(channel));
     const messages: Uint8Array[] = [];
     const origin = {
-      lane: { id: lane.live ? "" : round, live: lane.live, senders: this.layout.partitions },
+      channel: { id: channel.live ? "" : round, live: channel.live, senders: this.layout.partitions },
       sender: { id: `${this.partition}`, name: `${this.partition}` },
     };
     const batcher = new Batcher(origin, (batch) => messages.push(encodeBatch(batch)));
@@ -69,9 +69,9 @@ export class Judging implements StageWork {
       for (const report of this.judgeTick(judge, tick)) batcher.add(tick.time, Buffer.from(JSON.stringify(report)));
     }
     this.judged += judge.detectors.counters.judged;
-    batcher.watermark = frontier;
+    batcher.watermark = lowWatermark;
     batcher.seal(over);
-    if (over && !lane.live) this.judges.delete(laneKey(lane));
+    if (over && !channel.live) this.judges.delete(channelKey(channel));
     return messages;
   }
 

@@ -3,7 +3,7 @@ import { holdsObservations } from "../wire/observations.ts";
 import type { Refusals } from "../wire/refusals.ts";
 import { MOST_SENSORS_NAMED } from "../wire/reports.ts";
 import { decodeWindow, scanWindows } from "../wire/windows.ts";
-import type { Tick } from "./gate.ts";
+import type { Tick } from "./reorder-buffer.ts";
 
 /** Evidence travels in single precision; the merged window's own is the judge. */
 const NEARLY_ENOUGH = 0.999;

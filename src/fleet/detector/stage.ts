@@ -1,11 +1,11 @@
 import * as v from "valibot";
 import { Finite, Whole } from "../../incidents/fields.ts";
-import { decodeBatch, type Lane } from "../wire/batch.ts";
+import { type Channel, decodeBatch } from "../wire/batch.ts";
 import { pack, RefusedMessage, refusing, unpack } from "../wire/envelope.ts";
 import type { Refusals } from "../wire/refusals.ts";
-import { Gate, type Release, StoredGate } from "./gate.ts";
+import { type Release, ReorderBuffer, StoredBuffer } from "./reorder-buffer.ts";
 
-const MOST_LANES = 256;
+const MOST_CHANNELS = 256;
 const MOST_HELD_BYTES = 1 << 28;
 const MOST_CHECKPOINT_BYTES = 1 << 30;
 /** A longer gap between messages is the server's absence, which must not count against any sender. */
@@ -13,7 +13,7 @@ const LONGEST_GAP_MS = 1000;
 
 /** What a stage does with each release. Given the same releases, it must give the same messages. */
 export interface StageWork {
-  patienceMs(lane: Lane): number;
+  timeoutMs(channel: Channel): number;
   take(release: Release): Uint8Array[];
   /** For work that remembers something between releases; the state is JSON. */
   store?(): unknown;
@@ -24,7 +24,7 @@ const Checkpoint = v.object({
   sequence: Whole,
   serverTime: Finite,
   clock: Finite,
-  gates: v.array(StoredGate),
+  buffers: v.array(StoredBuffer),
   work: v.optional(v.unknown()),
 });
 
@@ -35,7 +35,7 @@ export class Stage {
   serverTime = 0;
   lateBatches = 0;
   private clock = 0;
-  private readonly gates = new Map<string, Gate>();
+  private readonly buffers = new Map<string, ReorderBuffer>();
 
   constructor(
     private readonly work: StageWork,
@@ -45,11 +45,11 @@ export class Stage {
 
   /** Whether the passing of time alone could lead to a release. */
   get isWaiting(): boolean {
-    return this.gates.size > 0;
+    return this.buffers.size > 0;
   }
 
   get heldBytes(): number {
-    return [...this.gates.values()].reduce((sum, gate) => sum + gate.heldBytes, 0);
+    return [...this.buffers.values()].reduce((sum, buffer) => sum + buffer.heldBytes, 0);
   }
 
   /** An empty message only tells the time. */
@@ -59,9 +59,9 @@ export class Stage {
     const grown = message.length > 0 ? this.refusals.attempt(() => this.admit(message)) : undefined;
     const excess = this.heldBytes - this.mostHeldBytes;
     if (excess > 0) this.lateBatches++;
-    return [...this.gates].flatMap(([key, gate]) => {
-      const release = gate.release(this.clock, gate === grown ? excess : 0);
-      if (release?.over) this.gates.delete(key);
+    return [...this.buffers].flatMap(([key, buffer]) => {
+      const release = buffer.release(this.clock, buffer === grown ? excess : 0);
+      if (release?.over) this.buffers.delete(key);
       return release ? this.work.take(release) : [];
     });
   }
@@ -69,35 +69,36 @@ export class Stage {
   store(): Uint8Array {
     const { sequence, serverTime, clock } = this;
     const parts: Uint8Array[] = [];
-    const gates = [...this.gates.values()].map((gate) => gate.store(parts));
-    return pack({ sequence, serverTime, clock, gates, work: this.work.store?.() }, parts);
+    const buffers = [...this.buffers.values()].map((buffer) => buffer.store(parts));
+    return pack({ sequence, serverTime, clock, buffers, work: this.work.store?.() }, parts);
   }
 
   restore(checkpoint: Uint8Array): void {
     const { header, parts } = unpack(Checkpoint, checkpoint, MOST_CHECKPOINT_BYTES);
     refusing(() => this.work.restore?.(header.work));
-    for (const stored of header.gates) this.gateFor(stored.lane).restore(stored, parts);
+    for (const stored of header.buffers) this.bufferFor(stored.channel).restore(stored, parts);
     [this.sequence, this.serverTime, this.clock] = [header.sequence, header.serverTime, header.clock];
   }
 
-  private admit(message: Uint8Array): Gate {
+  private admit(message: Uint8Array): ReorderBuffer {
     const batch = decodeBatch(message);
-    const gate = this.gateFor(batch.lane);
-    if (gate.add(batch, { serverTime: this.serverTime, clock: this.clock })) this.lateBatches++;
-    return gate;
+    const buffer = this.bufferFor(batch.channel);
+    if (buffer.add(batch, { serverTime: this.serverTime, clock: this.clock })) this.lateBatches++;
+    return buffer;
   }
 
-  private gateFor(lane: Lane): Gate {
-    const key = laneKey(lane);
-    const known = this.gates.get(key);
+  private bufferFor(channel: Channel): ReorderBuffer {
+    const key = channelKey(channel);
+    const known = this.buffers.get(key);
     if (known) return known;
-    if (!lane.live && this.gates.size >= MOST_LANES) throw new RefusedMessage(`over ${MOST_LANES} replays run at once`);
-    const gate = new Gate(lane, this.work.patienceMs(lane));
-    this.gates.set(key, gate);
-    return gate;
+    if (!channel.live && this.buffers.size >= MOST_CHANNELS)
+      throw new RefusedMessage(`over ${MOST_CHANNELS} replays run at once`);
+    const buffer = new ReorderBuffer(channel, this.work.timeoutMs(channel));
+    this.buffers.set(key, buffer);
+    return buffer;
   }
 }
 
-export function laneKey({ id, live }: Lane): string {
+export function channelKey({ id, live }: Channel): string {
   return live ? "live" : `replay ${id}`;
 }

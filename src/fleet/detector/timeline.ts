@@ -15,7 +15,7 @@ export const StoredTimeline = v.object({
 });
 type StoredTimeline = Shape<typeof StoredTimeline>;
 
-/** The open incidents of one lane, and its clock. */
+/** The open incidents of one channel, and its clock. */
 export class Timeline {
   readonly tracker: IncidentTracker;
   private now = 0;
@@ -36,16 +36,16 @@ export class Timeline {
     });
   }
 
-  /** Call before adding the ticks that came with `frontier`. A long step back closes everything, as on one machine. */
-  headFor(frontier: number): void {
-    if (frontier === 0 || frontier >= this.now - QUIET) return;
+  /** Call before adding the ticks that came with `lowWatermark`. A long step back closes everything, as on one machine. */
+  headFor(lowWatermark: number): void {
+    if (lowWatermark === 0 || lowWatermark >= this.now - QUIET) return;
     this.tracker.finish();
     this.now = 0;
   }
 
-  /** Findings that are out of step with the lane count as found now, so that a wrong clock splits no incident. */
-  add(time: number, reports: readonly FindingReport[], frontier: number): void {
-    const inStep = time > this.now && (time <= frontier || this.now === 0);
+  /** Findings that are out of step with the channel count as found now, so that a wrong clock splits no incident. */
+  add(time: number, reports: readonly FindingReport[], lowWatermark: number): void {
+    const inStep = time > this.now && (time <= lowWatermark || this.now === 0);
     if (inStep) {
       this.advanceTo(time - TICK);
       this.now = time;
@@ -57,7 +57,7 @@ export class Timeline {
     this.tracker.advanceTo(this.now);
   }
 
-  /** Tick by tick, so that when an incident updates does not depend on how the frontier happened to move. */
+  /** Tick by tick, so that when an incident updates does not depend on how the low watermark happened to move. */
   advanceTo(time: number): void {
     const allClosed = this.now + QUIET + 2 * TICK;
     while (this.now < time) {

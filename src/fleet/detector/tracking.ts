@@ -1,16 +1,16 @@
 import * as v from "valibot";
 import type { Shape } from "../../incidents/incident.ts";
 import type { FleetLayout } from "../nats/layout.ts";
-import type { Lane } from "../wire/batch.ts";
+import type { Channel } from "../wire/batch.ts";
 import { pack, parseJson } from "../wire/envelope.ts";
 import type { Refusals } from "../wire/refusals.ts";
 import { FindingReport } from "../wire/reports.ts";
-import type { Release, Tick } from "./gate.ts";
-import { laneKey, type StageWork } from "./stage.ts";
+import type { Release, Tick } from "./reorder-buffer.ts";
+import { channelKey, type StageWork } from "./stage.ts";
 import { StoredTimeline, Timeline } from "./timeline.ts";
 
 /** A replay is in no hurry, and would rather wait for a detector to come back than give another result. */
-const REPLAY_PATIENCE_MS = 600_000;
+const REPLAY_TIMEOUT_MS = 600_000;
 
 const StoredTracking = v.array(v.object({ key: v.string(), live: v.boolean(), timeline: StoredTimeline }));
 
@@ -20,7 +20,7 @@ const StoredTracking = v.array(v.object({ key: v.string(), live: v.boolean(), ti
  */
 export class Tracking implements StageWork {
   displaced = 0;
-  private readonly lanes = new Map<string, { live: boolean; timeline: Timeline }>();
+  private readonly channels = new Map<string, { live: boolean; timeline: Timeline }>();
   private messages: Uint8Array[] = [];
 
   constructor(
@@ -28,28 +28,28 @@ export class Tracking implements StageWork {
     private readonly refusals: Refusals,
   ) {}
 
-  patienceMs({ live }: Lane): number {
+  timeoutMs({ live }: Channel): number {
     // A partition may itself be waiting for a sensor.
-    return live ? 2000 * this.layout.patienceSeconds : REPLAY_PATIENCE_MS;
+    return live ? 2000 * this.layout.patienceSeconds : REPLAY_TIMEOUT_MS;
   }
 
-  take({ lane, ticks, frontier, over }: Release): Uint8Array[] {
-    const timeline = this.timelineFor(laneKey(lane), lane.live);
+  take({ channel, ticks, lowWatermark, over }: Release): Uint8Array[] {
+    const timeline = this.timelineFor(channelKey(channel), channel.live);
     this.messages = [];
     this.displaced -= timeline.tracker.displaced;
-    timeline.headFor(frontier);
-    for (const tick of ticks) timeline.add(tick.time, this.reportsOf(tick), frontier);
-    timeline.advanceTo(frontier);
+    timeline.headFor(lowWatermark);
+    for (const tick of ticks) timeline.add(tick.time, this.reportsOf(tick), lowWatermark);
+    timeline.advanceTo(lowWatermark);
     this.displaced += timeline.tracker.displaced;
     if (over) {
       timeline.tracker.finish();
-      this.lanes.delete(laneKey(lane));
+      this.channels.delete(channelKey(channel));
     }
     return this.messages;
   }
 
   store(): Shape<typeof StoredTracking> {
-    return [...this.lanes].map(([key, { live, timeline }]) => ({ key, live, timeline: timeline.store() }));
+    return [...this.channels].map(([key, { live, timeline }]) => ({ key, live, timeline: timeline.store() }));
   }
 
   restore(state: unknown): void {
@@ -64,11 +64,11 @@ export class Tracking implements StageWork {
   }
 
   private timelineFor(key: string, live: boolean): Timeline {
-    const lane = this.lanes.get(key) ?? {
+    const channel = this.channels.get(key) ?? {
       live,
       timeline: new Timeline((incident, seenBy) => this.messages.push(pack({ live, seenBy, incident }))),
     };
-    this.lanes.set(key, lane);
-    return lane.timeline;
+    this.channels.set(key, channel);
+    return channel.timeline;
   }
 }

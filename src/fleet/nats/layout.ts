@@ -11,7 +11,7 @@ import { Whole } from "../../incidents/fields.ts";
 import {
   checkNumber,
   DEFAULT_PARTITIONS,
-  DEFAULT_PATIENCE,
+  DEFAULT_SENSOR_TIMEOUT,
   DEFAULT_STORAGE_MB,
   type FleetLayoutSettings,
 } from "../settings.ts";
@@ -113,8 +113,8 @@ export async function initFleet(settings: FleetLayoutSettings, options: RunOptio
     version: STORED_VERSION,
     partitions: checkNumber("--partitions", settings.partitions ?? DEFAULT_PARTITIONS, 1, MOST_PARTITIONS),
     patienceSeconds: checkNumber(
-      "--patience, in seconds,",
-      parseDuration(settings.patience ?? DEFAULT_PATIENCE),
+      "--sensor-timeout, in seconds,",
+      parseDuration(settings.patience ?? DEFAULT_SENSOR_TIMEOUT),
       1,
       120,
       false,
@@ -133,7 +133,7 @@ export async function initFleet(settings: FleetLayoutSettings, options: RunOptio
       (settings.patience !== undefined && found.patienceSeconds !== layout.patienceSeconds);
     if (differs) {
       throw new InputError(
-        `the fleet at ${link.label} has ${found.partitions} partitions and a patience of ${found.patienceSeconds} s; ` +
+        `the fleet at ${link.label} has ${found.partitions} partitions and a sensor timeout of ${found.patienceSeconds} s; ` +
           "to change them, stop its members and delete its streams and buckets",
       );
     }

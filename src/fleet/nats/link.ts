@@ -16,7 +16,7 @@ const BEHAVIOUR = {
   pingInterval: 5000,
   noAsyncTraces: true,
   ignoreAuthErrorAbort: true,
-  // Members must be back well within the detectors' patience.
+  // Members must be back well within the detectors' timeout.
   maxReconnectAttempts: -1,
   reconnectTimeWait: 500,
   reconnectJitterTLS: 500,

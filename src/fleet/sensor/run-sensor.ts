@@ -20,7 +20,7 @@ import {
   DEFAULT_LEAST_EVIDENCE,
   type FleetSensorSettings,
 } from "../settings.ts";
-import type { Lane } from "../wire/batch.ts";
+import type { Channel } from "../wire/batch.ts";
 import { isSent } from "../wire/observations.ts";
 import { Outbox } from "./outbox.ts";
 import { WindowSender } from "./window-sender.ts";
@@ -28,7 +28,7 @@ import { WindowSender } from "./window-sender.ts";
 const FLUSH_MS = TICK / 1000;
 const LAST_WAIT_MS = 10_000;
 
-function laneOf(input: TrafficInput, { group, groupSize }: FleetSensorSettings, id: string): Lane {
+function channelOf(input: TrafficInput, { group, groupSize }: FleetSensorSettings, id: string): Channel {
   if ((group === undefined) !== (groupSize === undefined))
     throw new InputError("give --group and --group-size together");
   if (group === undefined) return { id: input.live ? "" : id, live: input.live, senders: 1 };
@@ -42,7 +42,7 @@ function laneOf(input: TrafficInput, { group, groupSize }: FleetSensorSettings, 
 /** One run of `weir fleet sensor`. */
 class Sensor {
   private readonly name: string;
-  private readonly lane: Lane;
+  private readonly channel: Channel;
   private readonly id = randomBytes(8).toString("hex");
   private readonly home: Home;
   private readonly leastEvidence: number;
@@ -60,7 +60,7 @@ class Sensor {
     this.options = { ...options, signal: AbortSignal.any([this.outdated.signal, options.signal ?? []].flat()) };
     checkSettings(settings);
     this.name = checkName("--name", settings.name);
-    this.lane = laneOf(input, settings, this.id);
+    this.channel = channelOf(input, settings, this.id);
     this.home = new Home(settings.home?.map(Network.parse));
     this.leastEvidence = checkNumber(
       "--least-evidence",
@@ -73,20 +73,20 @@ class Sensor {
   }
 
   async run(link: Link): Promise<Counters> {
-    const { input, lane, options } = this;
+    const { input, channel, options } = this;
     const layout = await readLayout(link);
     const { partitions } = layout;
     holdLayout(link, layout).catch((error) => link.closed.aborted || this.outdated.abort(error));
     const counters = (): Counters => ({ ...input.counters, ...this.traffic?.counters, ...this.outbox?.counters });
-    const member = { role: "sensor", machine: this.name, input: input.name, live: lane.live } as const;
+    const member = { role: "sensor", machine: this.name, input: input.name, live: channel.live } as const;
     await withPresence(link, member, counters, { ...options, metrics: this.settings.metrics }, async (status) => {
       const outbox = new Outbox(link, partitions);
-      const origin = { lane, sender: { id: this.id, name: this.name } };
+      const origin = { channel, sender: { id: this.id, name: this.name } };
       const sender = new WindowSender(outbox, origin, partitions, this.leastEvidence, this.home);
       this.outbox = outbox;
       try {
         await this.feed(sender, outbox, status);
-        if (!lane.live) await outbox.drainTo(0, options.signal);
+        if (!channel.live) await outbox.drainTo(0, options.signal);
       } finally {
         await outbox.drainTo(0, AbortSignal.timeout(LAST_WAIT_MS)).catch(() => outbox.abandon());
       }
@@ -95,13 +95,13 @@ class Sensor {
   }
 
   private async feed(sender: WindowSender, outbox: Outbox, status: StatusSender): Promise<void> {
-    const { input, lane, home, leastEvidence, bufferBytes, options } = this;
+    const { input, channel, home, leastEvidence, bufferBytes, options } = this;
     let flushedAt = 0;
     const flush = (afterMs: number): void => {
       if (performance.now() - flushedAt < afterMs) return;
       flushedAt = performance.now();
       sender.flush();
-      if (lane.live) outbox.trimTo(bufferBytes);
+      if (channel.live) outbox.trimTo(bufferBytes);
     };
     const traffic = new Traffic({
       needs: ["windows", "conversation", ...MESSAGE_TYPES],
@@ -117,13 +117,13 @@ class Sensor {
           observation.time,
         );
         // Each live tick goes at once, but those of a recording come far faster than is worth a message each.
-        flush(lane.live ? FLUSH_MS / 5 : FLUSH_MS);
+        flush(channel.live ? FLUSH_MS / 5 : FLUSH_MS);
       },
     });
     this.traffic = traffic;
     const timer = setInterval(() => flush(1.2 * FLUSH_MS), FLUSH_MS / 5);
     // A recording can wait for the server, and so loses nothing.
-    const afterChunk = lane.live ? undefined : () => outbox.drainTo(bufferBytes, options.signal);
+    const afterChunk = channel.live ? undefined : () => outbox.drainTo(bufferBytes, options.signal);
     let fed = false;
     try {
       await input.feed(traffic, { ...options, afterChunk });

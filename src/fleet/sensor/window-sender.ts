@@ -31,7 +31,7 @@ export class WindowSender {
 
   constructor(
     private readonly outbox: Pick<Outbox, "add" | "isIdle">,
-    origin: Pick<Batch, "lane" | "sender">,
+    origin: Pick<Batch, "channel" | "sender">,
     partitions: number,
     private readonly leastEvidence: number,
     home = new Home(),

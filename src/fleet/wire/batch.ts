@@ -5,17 +5,17 @@ import { pack, RefusedMessage, unpack } from "./envelope.ts";
 /** With one more part, a batch still fits the megabyte that a server takes by default. */
 const FULL_BYTES = 400_000;
 
-export const Lane = v.object({
-  /** Batches merge only within a lane. Live traffic has one, and each replay of files has its own. */
+export const Channel = v.object({
+  /** Batches merge only within a channel. Live traffic has one, and each replay of files has its own. */
   id: v.pipe(v.string(), v.maxLength(500)),
   live: v.boolean(),
   /** How many senders to wait for before anything is judged. */
   senders: Whole,
 });
-export type Lane = v.InferOutput<typeof Lane>;
+export type Channel = v.InferOutput<typeof Channel>;
 
 const Header = v.object({
-  lane: Lane,
+  channel: Channel,
   /** `id` is new with each run of a sensor. */
   sender: v.object({ id: Name, name: Name }),
   /** Counts a sensor's batches, so that a repeat is known even after the server has forgotten the first. */
@@ -51,7 +51,7 @@ export class Batcher {
   private bytes = 0;
 
   constructor(
-    private readonly origin: Pick<Batch, "lane" | "sender">,
+    private readonly origin: Pick<Batch, "channel" | "sender">,
     private readonly onBatch: (batch: Batch) => void,
   ) {}
 
@@ -60,7 +60,7 @@ export class Batcher {
   }
 
   get isLive(): boolean {
-    return this.origin.lane.live;
+    return this.origin.channel.live;
   }
 
   add(time: number, part: Uint8Array): void {

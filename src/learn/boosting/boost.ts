@@ -1,6 +1,6 @@
-import { Crew } from "../../core/crew.ts";
 import { pacer } from "../../core/pacer.ts";
 import type { RunOptions } from "../../core/run-options.ts";
+import { WorkerPool } from "../../core/worker-pool.ts";
 import { threadCount } from "../../core/workers.ts";
 import { TreeEnsemble } from "../../model/trees/ensemble.ts";
 import { classWeights } from "../training-set.ts";
@@ -37,21 +37,22 @@ export async function boost(set: Rows, recipe: Recipe, run: RunOptions): Promise
   const { layout, priors } = prepare(set, recipe, threadCount(run));
   const { perform } = new Grower(layout, 0);
   const collector = new Collector(layout, set.bins.length);
-  const crew = new Crew(perform, { onNotice: run.onNotice });
+  const pool = new WorkerPool(perform, { onNotice: run.onNotice });
   try {
-    for (let thread = 1; thread < layout.workspaces.length; thread++) crew.hire("boosting", "help", { layout, thread });
+    for (let thread = 1; thread < layout.workspaces.length; thread++)
+      pool.addWorker("boosting", "help", { layout, thread });
     const pace = pacer(run.signal);
     const [trees, blocks] = [layout.classes.length, blockCount(layout)];
     for (let round = 1; round <= recipe.rounds; round++) {
       await pace();
       const first = (round - 1) * (trees + blocks);
-      crew.run(trees, first);
+      pool.run(trees, first);
       collector.collectRound();
-      if (round < recipe.rounds) crew.run(blocks, first + trees);
+      if (round < recipe.rounds) pool.run(blocks, first + trees);
       run.onProgress?.({ task: "Boosting", done: round, total: recipe.rounds });
     }
   } finally {
-    await crew.dismiss();
+    await pool.close();
   }
   const base = Float32Array.from(priors, Math.log);
   return new TreeEnsemble({

@@ -1,7 +1,7 @@
-import { type CrewCall, serveCrew } from "../../core/crew.ts";
+import { type PoolCall, runPoolWorker } from "../../core/worker-pool.ts";
 import { Grower } from "./grower.ts";
 import type { Layout } from "./layout.ts";
 
-export function help({ board, job }: CrewCall<{ layout: Layout; thread: number }>): void {
-  serveCrew(board, new Grower(job.layout, job.thread).perform);
+export function help({ control, job }: PoolCall<{ layout: Layout; thread: number }>): void {
+  runPoolWorker(control, new Grower(job.layout, job.thread).perform);
 }

@@ -20,7 +20,7 @@ export interface PairFit extends Sigmoid {
 }
 
 async function solve(job: SvmJob, solver: Solver, tolerance: number, pace?: () => Promise<void>): Promise<boolean> {
-  for (let step = 0; step < solver.patience && !Atomics.load(job.stopped, 0); step++) {
+  for (let step = 0; step < solver.maxSteps && !Atomics.load(job.stopped, 0); step++) {
     if (solver.step(tolerance)) return true;
     if (pace) await pace();
   }

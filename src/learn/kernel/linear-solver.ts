@@ -9,7 +9,7 @@ const PASSES_PER_STEP = 2;
 /** Dual coordinate descent (Hsieh, Chang, Lin, Keerthi and Sundararajan, 2008), which sets settled rows aside. */
 export class LinearSolver implements Solver {
   readonly roughTolerance = 0.002;
-  readonly patience = 100;
+  readonly maxSteps = 100;
   private readonly problem: PairProblem;
   private readonly random: Random;
   private readonly order: Int32Array;

@@ -10,7 +10,7 @@ export interface Solver {
   /** Good enough for the fit that calibrates. */
   readonly roughTolerance: number;
   /** How many steps are worth taking. */
-  readonly patience: number;
+  readonly maxSteps: number;
   /** A row's decision value. */
   decision(row: number): number;
   readonly intercept: number;

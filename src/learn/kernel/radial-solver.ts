@@ -61,7 +61,7 @@ class RowCache {
  */
 export class RadialSolver implements Solver {
   readonly roughTolerance = 0.1;
-  readonly patience: number;
+  readonly maxSteps: number;
   intercept = 0;
   private readonly problem: PairProblem;
   private readonly cache: RowCache;
@@ -73,7 +73,7 @@ export class RadialSolver implements Solver {
   constructor(problem: PairProblem) {
     const { job, space, kernels, rows } = problem;
     this.problem = problem;
-    this.patience = 2000 + rows;
+    this.maxSteps = 2000 + rows;
     this.cache = new RowCache(problem);
     this.words = new Uint32Array(job.memory.buffer);
     this.floats = new Float32Array(job.memory.buffer);

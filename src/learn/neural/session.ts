@@ -57,12 +57,12 @@ export class Session {
   inviteHelpers(epochs: number): void {
     if (epochs * this.trainingOrder.length < LEAST_SHARED_ROWS) return;
     for (let helper = 1; helper < Math.min(threadCount(this.context), this.plan.shards.length); helper++) {
-      this.stepper.crew.hire("neural", "helpTraining", this.stepper.invitation());
+      this.stepper.pool.addWorker("neural", "helpTraining", this.stepper.invitation());
     }
   }
 
   close(): Promise<void> {
-    return this.stepper.crew.dismiss();
+    return this.stepper.pool.close();
   }
 
   randomiseWeights(random: Random): void {

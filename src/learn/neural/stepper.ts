@@ -1,4 +1,4 @@
-import { Crew, type CrewOptions } from "../../core/crew.ts";
+import { type PoolOptions, WorkerPool } from "../../core/worker-pool.ts";
 import type { Machine } from "../../model/neural/arena.ts";
 import { LANE_BLOCK, runSteps } from "../../model/neural/tape.ts";
 import { sharedArray } from "../../table/arrays.ts";
@@ -28,7 +28,7 @@ export interface Invitation {
 
 /** Runs batches through a network. A batch is a range of the plan's list of rows. */
 export class Stepper {
-  readonly crew: Crew;
+  readonly pool: WorkerPool;
   private readonly orders: Float64Array;
   private readonly loss: Loss;
   private readonly batches: readonly Batch[];
@@ -38,10 +38,10 @@ export class Stepper {
     private readonly job: Job,
     private readonly plan: Plan,
     private readonly machine: Machine,
-    { orders, onNotice }: Partial<Pick<Invitation, "orders">> & Pick<CrewOptions, "onNotice"> = {},
+    { orders, onNotice }: Partial<Pick<Invitation, "orders">> & Pick<PoolOptions, "onNotice"> = {},
   ) {
     this.orders = orders ?? sharedArray(Float64Array, LOSSES + plan.shards.length);
-    this.crew = new Crew(this.perform, { evenTasks: true, onNotice });
+    this.pool = new WorkerPool(this.perform, { evenTasks: true, onNotice });
     this.loss = createLoss(job.loss);
     const view = (at: number) => machine.floats.subarray(at / 4, at / 4 + job.blueprint.classes * plan.lanes);
     this.batches = plan.shards.map(({ network, gradients }) => ({
@@ -68,7 +68,7 @@ export class Stepper {
     this.orders[ACTION] = UPDATE;
     this.orders[RATE] = (rate * correction) / (1 - ADAM.meanDecay ** this.steps);
     this.orders[EPSILON] = ADAM.epsilon * correction;
-    this.crew.run(this.batches.length);
+    this.pool.run(this.batches.length);
     return loss;
   }
 
@@ -77,7 +77,7 @@ export class Stepper {
     orders[ACTION] = action;
     orders[FIRST_ROW] = first;
     orders[ROW_COUNT] = count;
-    this.crew.run(batches.length);
+    this.pool.run(batches.length);
     let loss = 0;
     for (let shard = 0; shard < batches.length; shard++) loss += orders[LOSSES + shard];
     return loss;

@@ -41,7 +41,7 @@ export class Outbox {
   private readonly abandoned = new AbortController();
   private sending?: Promise<void>;
   private closing = false;
-  private patience?: NodeJS.Timeout;
+  private closeTimer?: NodeJS.Timeout;
   /** On `performance.now()`: the end of the receiver's pause, and when a closing outbox last got anywhere. */
   private pausedUntil = 0;
   private progressAt = 0;
@@ -64,17 +64,17 @@ export class Outbox {
   async close(): Promise<void> {
     this.closing = true;
     this.progressAt = performance.now();
-    this.renewPatience();
+    this.restartCloseTimer();
     await this.sending;
-    clearTimeout(this.patience);
+    clearTimeout(this.closeTimer);
   }
 
-  private renewPatience(): void {
+  private restartCloseTimer(): void {
     if (!this.closing) return;
     const { progressAt, pausedUntil, limits } = this;
     const from = pausedUntil - progressAt > limits.closePauseMs ? progressAt : Math.max(progressAt, pausedUntil);
-    clearTimeout(this.patience);
-    this.patience = setTimeout(() => this.abandoned.abort(), Math.max(0, from + limits.closeMs - performance.now()));
+    clearTimeout(this.closeTimer);
+    this.closeTimer = setTimeout(() => this.abandoned.abort(), Math.max(0, from + limits.closeMs - performance.now()));
   }
 
   private async sendAll(): Promise<void> {
@@ -95,7 +95,7 @@ export class Outbox {
       const { fault, final, pauseMs } = await this.attempt(message);
       if (pauseMs) this.pausedUntil = performance.now() + Math.min(pauseMs, LONGEST_PAUSE_MS);
       if (fault === undefined) this.progressAt = performance.now();
-      this.renewPatience();
+      this.restartCloseTimer();
       if (fault === undefined) this.trouble.succeeded();
       else this.trouble.failed(new Error(fault));
       if (fault === undefined || final || attempt === this.limits.attempts) return fault === undefined;

@@ -18,7 +18,7 @@ export interface Passed {
   readonly spare?: string;
 }
 
-interface Course {
+interface IncidentState {
   /** Whether it is open in the outputs; undefined before its first state. */
   shown?: boolean;
   /** The rules that have counted it. */
@@ -29,7 +29,7 @@ interface Course {
 export class Silencer {
   private rules: { rule: IgnoreRule; matcher: ScopeMatcher }[] = [];
   private readAt = Number.NEGATIVE_INFINITY;
-  private readonly courses = new BoundedMap<string, Course>(MOST_OPEN);
+  private readonly states = new BoundedMap<string, IncidentState>(MOST_OPEN);
   private readonly unsaved = new Map<number, number>();
   private readonly timer = setInterval(() => this.save({ waits: false }), SAVE_MS).unref();
   private readonly reading: Trouble;
@@ -49,13 +49,13 @@ export class Silencer {
   }
 
   pass(incident: Incident): Passed[] {
-    const course = this.courses.use(incident.id, () => ({ countedBy: new Set() }));
-    if (incident.state === "closed") this.courses.delete(incident.id);
+    const state = this.states.use(incident.id, () => ({ countedBy: new Set() }));
+    if (incident.state === "closed") this.states.delete(incident.id);
     const { silenced, by } = this.match(incident);
-    const [wasShown, hidden] = [course.shown, isAllOf(incident, silenced)];
-    course.shown = !hidden;
-    for (const id of by.filter((id) => !course.countedBy.has(id))) {
-      course.countedBy.add(id);
+    const [wasShown, hidden] = [state.shown, isAllOf(incident, silenced)];
+    state.shown = !hidden;
+    for (const id of by.filter((id) => !state.countedBy.has(id))) {
+      state.countedBy.add(id);
       this.unsaved.set(id, (this.unsaved.get(id) ?? 0) + 1);
     }
     if (hidden) {

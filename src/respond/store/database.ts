@@ -64,7 +64,7 @@ const MIGRATIONS = [
 ];
 
 const IN_MEMORY = "in memory";
-const PATIENCE_MS = 5000;
+const BUSY_TIMEOUT_MS = 5000;
 export const SIDE_FILES = ["-wal", "-shm"];
 
 export type Value = string | number | null;
@@ -80,7 +80,7 @@ export class Database {
 
   private connection: Libsql.Database;
   private inode?: number;
-  private patience = PATIENCE_MS;
+  private busyTimeoutMs = BUSY_TIMEOUT_MS;
 
   constructor(
     readonly path: string,
@@ -116,19 +116,19 @@ export class Database {
   }
 
   /** How long to wait for another process's write. */
-  setPatience(milliseconds: number): void {
-    this.patience = milliseconds;
+  setBusyTimeout(milliseconds: number): void {
+    this.busyTimeoutMs = milliseconds;
     this.connection.exec(`PRAGMA busy_timeout = ${milliseconds}`);
   }
 
   /** Gives what `work` gives, without waiting for any other process. */
   impatiently<Result>(work: () => Result): Result {
-    const { patience } = this;
-    this.setPatience(0);
+    const { busyTimeoutMs } = this;
+    this.setBusyTimeout(0);
     try {
       return work();
     } finally {
-      this.setPatience(patience);
+      this.setBusyTimeout(busyTimeoutMs);
     }
   }
 
@@ -144,7 +144,7 @@ export class Database {
     this.abandon();
     this.connection = fresh;
     this.inode = this.inodeNow();
-    this.setPatience(this.patience);
+    this.setBusyTimeout(this.busyTimeoutMs);
     this.migrate();
     return inode === undefined ? "deleted" : "replaced";
   }
@@ -268,7 +268,7 @@ export async function openDatabase(path: string, { create = false }: OpenStoreOp
   try {
     // An absolute path, since the library would take a name like "http://…" for a server.
     database = new Database(path, (other = path) => new Connection(resolve(other)));
-    database.setPatience(PATIENCE_MS);
+    database.setBusyTimeout(BUSY_TIMEOUT_MS);
     database.migrate();
     return database;
   } catch (error) {

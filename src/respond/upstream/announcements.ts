@@ -57,9 +57,9 @@ export function addAnnouncements(
     const own = known.filter((other) => other.incidentId === incidentId);
     if (origin === "detector" && own.some(({ withdrawn }) => withdrawn !== undefined)) return [];
     const added = rules.map((rule): Announcement => {
-      const standing = own.find((other) => isInForce(other) && keyOf(other) === keyOf({ rule }));
-      if (standing && origin === "detector") return { ...standing, expires: Math.max(standing.expires, expires) };
-      return { rule, origin, incidentId, created: standing?.created ?? Date.now(), expires };
+      const existing = own.find((other) => isInForce(other) && keyOf(other) === keyOf({ rule }));
+      if (existing && origin === "detector") return { ...existing, expires: Math.max(existing.expires, expires) };
+      return { rule, origin, incidentId, created: existing?.created ?? Date.now(), expires };
     });
     if (new Set([...known.filter(isInForce), ...added].map(keyOf)).size > most) {
       throw new InputError(

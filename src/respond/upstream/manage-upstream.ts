@@ -38,8 +38,8 @@ export function listUpstream(store: Store, query: { all?: boolean; incidentId?: 
   );
   const speaker = announcements.some(isInForce) ? runningSpeaker(store) : undefined;
   return announcements.map((one) => {
-    const standing = speaker?.peers.length && speaker.held.includes(keyOf(one)) ? "announced" : "waiting";
-    const state = isInForce(one) ? standing : one.withdrawn === undefined ? "expired" : "withdrawn";
+    const whileInForce = speaker?.peers.length && speaker.held.includes(keyOf(one)) ? "announced" : "waiting";
+    const state = isInForce(one) ? whileInForce : one.withdrawn === undefined ? "expired" : "withdrawn";
     return { ...one, description: describeRule(one.rule), state };
   });
 }
@@ -70,10 +70,10 @@ export function withdrawUpstream(store: Store, subjects: readonly string[] | "al
       one instanceof Network ? one.overlaps(Network.parse(rule.destination)) : one === incidentId,
     ) ?? true;
   return store.database.transaction(() => {
-    const standing = readAnnouncements(store).filter(isInForce);
+    const inForce = readAnnouncements(store).filter(isInForce);
     // Another incident's copy of a rule would keep it alive.
-    const keys = new Set(standing.filter(isNamed).map(keyOf));
-    const ended = standing.filter((one) => keys.has(keyOf(one))).map((one) => ({ ...one, withdrawn: Date.now() }));
+    const keys = new Set(inForce.filter(isNamed).map(keyOf));
+    const ended = inForce.filter((one) => keys.has(keyOf(one))).map((one) => ({ ...one, withdrawn: Date.now() }));
     saveAnnouncements(store, ended);
     return ended;
   });

@@ -7,7 +7,7 @@ import { call, NO_ANSWER, type Polled, usePolled } from "./client.ts";
 import { sentence } from "./format.ts";
 import type { Query } from "./place.ts";
 
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 
 /** What came of the last thing that the operator did. */
 export interface Outcome {
@@ -28,7 +28,7 @@ export function useChanges() {
     if (underWay.current.has(key)) return false;
     underWay.current.add(key);
     try {
-      setOutcome(tell(await call<Answer>("POST", route, { query, signal: AbortSignal.timeout(PATIENCE_MS) })));
+      setOutcome(tell(await call<Answer>("POST", route, { query, signal: AbortSignal.timeout(TIMEOUT_MS) })));
       return true;
     } catch (error) {
       const { message } = error as Error;

@@ -12,7 +12,14 @@ import type { EndedConversation } from "./ended-conversation.ts";
 import { Endings } from "./endings.ts";
 import { isEchoRequest, isIcmpError, readQuotedKey } from "./icmp.ts";
 import { State, Time, Word } from "./layout.ts";
-import { hidesSigns, isKeyExchange, NO_SIGN, refusesLogin, requestSign, SIGNS } from "./payload-signs.ts";
+import {
+  hidesSignatures,
+  isKeyExchange,
+  NO_SIGNATURE,
+  refusesLogin,
+  requestSignature,
+  SIGNATURES,
+} from "./payload-signatures.ts";
 
 /** After this much silence, the same 5-tuple is a new conversation. */
 export const IDLE = 300 * SECOND;
@@ -281,12 +288,12 @@ export class Conversations {
     if (flags & TcpFlag.fin && this.end(slot, packet)) counts[at + Count.finished]++;
     if (packet.payloadLength === 0) return;
 
-    const sign = requestSign(packet);
-    if (hidesSigns(packet)) for (const count of SIGNS) counts[at + count] = Number.NaN;
-    else if (sign !== NO_SIGN) counts[at + sign]++;
+    const signature = requestSignature(packet);
+    if (hidesSignatures(packet)) for (const count of SIGNATURES) counts[at + count] = Number.NaN;
+    else if (signature !== NO_SIGNATURE) counts[at + signature]++;
     // A flood need not wait for answers, so each HTTP request is a turn of its own.
     records[record + Word.state] &= ~(
-      State.responderSpokeLast | (sign === Count.httpRequests ? State.initiatorSpokeLast : 0)
+      State.responderSpokeLast | (signature === Count.httpRequests ? State.initiatorSpokeLast : 0)
     );
     if (this.mark(slot, State.initiatorSpokeLast, at + Count.requests)) this.countSize(at + Count.requestSizes, packet);
   }

@@ -60,7 +60,7 @@ export class LoadHistory extends HistoryTable {
     }
   }
 
-  /** What an attacker sent is no part of its standing. */
+  /** What an attacker sent is no part of its usual share. */
   forget(pair: WindowSummary): void {
     const slot = this.find(this.keyFor(pair, Scope.client), pair.end);
     if (slot >= 0) this.clear(slot, pair.end);

@@ -2,33 +2,33 @@ import type { Packet } from "../../input/packets/packet.ts";
 import { Count } from "../windows/activity.ts";
 
 /** Enough for an HTTP status code. No more of a payload is ever read. */
-const SIGN_BYTES = 12;
+const SIGNATURE_BYTES = 12;
 const TLS_HANDSHAKE = 0x1603;
 const TLS_CHANGE_CIPHER = 0x1403;
 
 const word = (text: string): number => Buffer.from(text, "latin1").readInt32BE();
-const signs = (count: number, texts: string[]): [number, number][] => texts.map((text) => [word(text), count]);
+const signatures = (count: number, texts: string[]): [number, number][] => texts.map((text) => [word(text), count]);
 
-const REQUEST_SIGNS = new Map([
-  ...signs(Count.httpRequests, ["GET ", "POST", "HEAD", "PUT ", "OPTI"]),
-  ...signs(Count.loginMessages, ["SSH-", "USER", "PASS", "AUTH"]),
+const REQUEST_SIGNATURES = new Map([
+  ...signatures(Count.httpRequests, ["GET ", "POST", "HEAD", "PUT ", "OPTI"]),
+  ...signatures(Count.loginMessages, ["SSH-", "USER", "PASS", "AUTH"]),
 ]);
 // FTP, SMTP and POP3 refusing a login.
 const REFUSALS = new Set(["530 ", "535 ", "-ERR"].map(word));
 const HTTP = word("HTTP");
 const UNAUTHORIZED = word(" 401");
 
-export const NO_SIGN = -1;
-export const SIGNS = [Count.httpRequests, Count.tlsHandshakes, Count.loginMessages, Count.loginRefusals];
+export const NO_SIGNATURE = -1;
+export const SIGNATURES = [Count.httpRequests, Count.tlsHandshakes, Count.loginMessages, Count.loginRefusals];
 
 function wordAt({ bytes, payloadOffset }: Packet, offset: number): number {
   const at = payloadOffset + offset;
   return (bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3];
 }
 
-/** Whether the snap length left too little of the payload to look for signs. */
-export function hidesSigns(packet: Packet): boolean {
-  return packet.payloadCaptured < SIGN_BYTES && packet.payloadCaptured < packet.payloadLength;
+/** Whether the snap length left too little of the payload to look for signatures. */
+export function hidesSignatures(packet: Packet): boolean {
+  return packet.payloadCaptured < SIGNATURE_BYTES && packet.payloadCaptured < packet.payloadLength;
 }
 
 /** Key exchange looks alike in all traffic, so it says nothing about what is being asked. */
@@ -38,16 +38,16 @@ export function isKeyExchange(packet: Packet): boolean {
 }
 
 /** The count that an initiator's TCP payload adds to, judged by its first bytes whatever the port. */
-export function requestSign(packet: Packet): number {
-  if (packet.payloadCaptured < 4) return NO_SIGN;
+export function requestSignature(packet: Packet): number {
+  if (packet.payloadCaptured < 4) return NO_SIGNATURE;
   const first = wordAt(packet, 0);
   if (first >>> 16 === TLS_HANDSHAKE) return Count.tlsHandshakes;
-  return first >>> 29 === 2 ? (REQUEST_SIGNS.get(first) ?? NO_SIGN) : NO_SIGN;
+  return first >>> 29 === 2 ? (REQUEST_SIGNATURES.get(first) ?? NO_SIGNATURE) : NO_SIGNATURE;
 }
 
 export function refusesLogin(packet: Packet): boolean {
   if (packet.payloadCaptured < 4) return false;
   const first = wordAt(packet, 0);
-  if (first === HTTP) return packet.payloadCaptured >= SIGN_BYTES && wordAt(packet, 8) === UNAUTHORIZED;
+  if (first === HTTP) return packet.payloadCaptured >= SIGNATURE_BYTES && wordAt(packet, 8) === UNAUTHORIZED;
   return first >>> 29 === 1 && REFUSALS.has(first);
 }

@@ -11,12 +11,12 @@ export const TECHNIQUES = {
 } as const;
 export type Technique = keyof typeof TECHNIQUES;
 
-/** A piece of some language that attacks are written in. No sign is a verdict: the model weighs them together. */
-export interface Sign {
+/** A piece of some language that attacks are written in. No signature is a verdict: the model weighs them together. */
+export interface Signature {
   /** Its feature's name, which begins with its technique's. */
   readonly name: string;
   readonly technique: Technique;
-  /** From 1, for what ordinary text often holds, to 3. Their sums let the model weigh signs that it seldom saw. */
+  /** From 1, for what ordinary text often holds, to 3. Their sums let the model weigh signatures that it seldom saw. */
   readonly weight: number;
   readonly words: string;
   /** A value with none of these characters cannot match. */
@@ -25,13 +25,13 @@ export interface Sign {
   readonly pattern: RegExp;
 }
 
-function sign(
+function signature(
   name: `${Technique}_${string}`,
   weight: number,
   needs: string,
   words: string,
   ...patterns: string[]
-): Sign {
+): Signature {
   const technique = name.split("_")[0] as Technique;
   return { name, technique, weight, needs, words, pattern: new RegExp(patterns.join("|")) };
 }
@@ -58,16 +58,16 @@ const WORDS = anyOf(
 const DIALOG = anyOf("alert prompt confirm");
 const GLOBAL = anyOf("window self top parent frames this globalthis document");
 
-export const SIGNS: readonly Sign[] = [
-  sign("sql_union", 3, " (", "UNION SELECT", r`union${GAP}(?:(?:all|distinct)${GAP})?select(?![a-z])`),
-  sign(
+export const SIGNATURES: readonly Signature[] = [
+  signature("sql_union", 3, " (", "UNION SELECT", r`union${GAP}(?:(?:all|distinct)${GAP})?select(?![a-z])`),
+  signature(
     "sql_breakout",
     2,
     "'\")",
     "a quote or bracket that ends the value, with SQL after it",
     r`^[^'"(]{0,100}(?:['"]|\d\))[\s)]{0,12}(?:(?:or|and|xor|union|having|rlike|where|procedure|waitfor|in boolean mode|(?:order|group)\s+by|as \w+ where)(?![a-z])|\|\||&&|[+,]\s?\(|--|#\s*$|/\*)`,
   ),
-  sign(
+  signature(
     "sql_constants",
     3,
     "=<> ",
@@ -76,17 +76,23 @@ export const SIGNS: readonly Sign[] = [
     r`['"]\s?(?:or|and|\|\|)\s{0,4}(?:true|\d{1,9})\s{0,4}(?:--|#|;|/\*|limit)`,
     r`^\w{0,20}['"]\s?=\s?['"]\w{0,20}$`,
   ),
-  sign("sql_condition", 1, "=<>(", "a condition", r`${LOGIC}[\w.@]{1,40}(?:\s?\(|${COMPARES}[\d'"(])`),
-  sign("sql_open_quote", 1, "'\"", "a last quote that is left open", r`(?:=|like|\|\||\+)[\s(]{0,4}['"][\w%]{0,12}$`),
-  sign(
+  signature("sql_condition", 1, "=<>(", "a condition", r`${LOGIC}[\w.@]{1,40}(?:\s?\(|${COMPARES}[\d'"(])`),
+  signature(
+    "sql_open_quote",
+    1,
+    "'\"",
+    "a last quote that is left open",
+    r`(?:=|like|\|\||\+)[\s(]{0,4}['"][\w%]{0,12}$`,
+  ),
+  signature(
     "sql_comment",
     1,
     "-#*",
     "a comment that cuts off the rest",
     r`[\w'")\s;](?:--(?:[\s+][\w-]{0,8})?|#\s?\d?|/\*)$`,
   ),
-  sign("sql_subquery", 2, "(", "a subquery", r`\(${SPACES}select[\s(*]`),
-  sign(
+  signature("sql_subquery", 2, "(", "a subquery", r`\(${SPACES}select[\s(*]`),
+  signature(
     "sql_select",
     1,
     " (",
@@ -94,14 +100,14 @@ export const SIGNS: readonly Sign[] = [
     r`\bselect[\s(*][^;]{0,200}?\bfrom\b`,
     r`\bselect\s+(?:null|\d+|case|@@\w+|\w+\()`,
   ),
-  sign(
+  signature(
     "sql_stacked",
     2,
     ";",
     "a second statement",
     r`;${SPACES}(?:select[\s(]|insert\s+into|update\s+\w+\s+set|delete\s+from|(?:drop|create|alter|truncate)\s+(?:table|database|user|function|or)|exec(?:ute)?[\s(]|declare\s|waitfor\s|shutdown\b|begin\s|call\s+\w+\(|copy\s.{1,80}program|iif\()`,
   ),
-  sign(
+  signature(
     "sql_delay",
     3,
     "( ",
@@ -111,7 +117,7 @@ export const SIGNS: readonly Sign[] = [
     r`waitfor\s+(?:delay|time)\b`,
     r`(?:receive_message|randomblob|generate_series|regexp_substring)\(`,
   ),
-  sign(
+  signature(
     "sql_prying",
     3,
     "(_@ ",
@@ -121,7 +127,7 @@ export const SIGNS: readonly Sign[] = [
     r`@@(?:version|datadir|hostname|servername)`,
     r`[\s(,=](?:version|database|user|current_user|schema)\(\)`,
   ),
-  sign(
+  signature(
     "sql_catalogue",
     3,
     "_. ",
@@ -130,7 +136,7 @@ export const SIGNS: readonly Sign[] = [
     r`(?:rdb|v)\$(?:database|fields|version|instance)`,
     r`from\s+dual\b`,
   ),
-  sign(
+  signature(
     "sql_function",
     1,
     "(",
@@ -138,7 +144,7 @@ export const SIGNS: readonly Sign[] = [
     r`\b(?:cha?r|concat(?:_ws)?|cast|convert|substr(?:ing)?|ascii|elt|ifnull|unhex|md5|floor|ord|mid|to_char)\s?\(`,
     r`case\s+when\b`,
   ),
-  sign(
+  signature(
     "sql_column_count",
     2,
     " ",
@@ -147,15 +153,15 @@ export const SIGNS: readonly Sign[] = [
     r`null,\s?null,\s?null`,
   ),
 
-  sign("script_tag", 3, "<", "a script element", r`</?(?:\w{1,10}:)?script(?![a-z])`),
-  sign(
+  signature("script_tag", 3, "<", "a script element", r`</?(?:\w{1,10}:)?script(?![a-z])`),
+  signature(
     "script_handler",
     3,
     "=",
     "an event handler",
     r`(?:<[a-z][^>]{0,300}?[\s/"']|^[^<'"]{0,60}['"][^<>]{0,200}?[\s/"']|^[^<'"]{0,60}['"]|^\w{0,20}\s)on(?!ly|line|ce\b|e\b)[a-z]{3,30}\s{0,4}=`,
   ),
-  sign(
+  signature(
     "script_url",
     2,
     ":",
@@ -163,15 +169,15 @@ export const SIGNS: readonly Sign[] = [
     r`(?:j\s?a\s?v\s?a|vb|live)\s?s\s?c\s?r\s?i\s?p\s?t\s?:(?!\s?(?:void|;|$|false|['"]|[a-z]+(?: [a-z]|$)))`,
     r`data:\s?(?:text/(?:html|javascript)|application/x?-?javascript|,)`,
   ),
-  sign(
+  signature(
     "script_element",
     2,
     "<",
     "an element that loads or runs something",
     r`<(?:i?frame|frameset|object|embed|applet|svg|math|base|meta|link|style|form|isindex|marquee|body|video|audio|details|animate|param|layer|bgsound|xss|x)[\s/>]`,
   ),
-  sign("script_markup", 1, "<", "markup", r`<[a-z]{1,12}[\s/][^<>]{0,200}?=`),
-  sign(
+  signature("script_markup", 1, "<", "markup", r`<[a-z]{1,12}[\s/][^<>]{0,200}?=`),
+  signature(
     "script_breakout",
     2,
     "<'\"",
@@ -179,7 +185,7 @@ export const SIGNS: readonly Sign[] = [
     r`^[^<'"]{0,40}(?:['"]\s?/?>|-->|</(?:title|textarea|style|noscript|script)>)\s?<`,
     r`^[^'"]{0,40}['"][)}\]]{0,4}\s?[;+*/-]\s?[\w.]{2,30}[(${TICK}[]`,
   ),
-  sign(
+  signature(
     "script_dialog",
     3,
     "(`)",
@@ -187,7 +193,7 @@ export const SIGNS: readonly Sign[] = [
     r`(?<![a-z_-])${DIALOG}(?:\)|\?\.|\.call|\.apply)?[(${TICK}]`,
     r`[[(=,]${DIALOG}[\]),;]`,
   ),
-  sign(
+  signature(
     "script_lookup",
     3,
     "[",
@@ -195,7 +201,7 @@ export const SIGNS: readonly Sign[] = [
     r`\b${GLOBAL}\s?\[\s?(?:['"/(${TICK}+]|\d+\.\.|atob)`,
     r`\[['"]constructor['"]\]`,
   ),
-  sign(
+  signature(
     "script_browser",
     2,
     ".(",
@@ -205,9 +211,9 @@ export const SIGNS: readonly Sign[] = [
     r`\.constructor\s?[.(]`,
     r`\.innerhtml\s?=`,
   ),
-  sign("script_symbols", 3, "[", "a script written in brackets alone", r`[!+]\[\][\])+]{1,3}[[\]()!+{}]{6}`),
+  signature("script_symbols", 3, "[", "a script written in brackets alone", r`[!+]\[\][\])+]{1,3}[[\]()!+{}]{6}`),
 
-  sign(
+  signature(
     "command_chained",
     3,
     ";|&\n`$",
@@ -215,14 +221,14 @@ export const SIGNS: readonly Sign[] = [
     THEN + COMMANDS + ENDS,
     r`${THEN}(?:ping\s+-?[\w]|sleep\s+\d|cat\s+[/.]|ls\s+[-/]|rm\s+-|cd\s+/|net\s+user|dir\s+c:|echo\s+\w)`,
   ),
-  sign(
+  signature(
     "command_word",
     2,
     ";|&\n`$",
     "a separator and a command's name",
     r`^[^;|&\n]{0,40}[;|&]?${THEN}${WORDS}\s?(?:$|[;|&${TICK})#'"\n])`,
   ),
-  sign(
+  signature(
     "command_call",
     2,
     " ",
@@ -230,7 +236,7 @@ export const SIGNS: readonly Sign[] = [
     r`\b(?:(?:wget|curl)\s+(?:-\w+\s+){0,4}['"]?(?:https?:|ftp:|\d+\.)|(?:ba)?sh\s+-[ci]\b|nc\s+-\w|chmod\s+(?:\+x|[0-7]{3})|rm\s+-rf|ping\s+-[cni]\s|uname\s+-a|cat\s+/\w|ls\s+-l|cmd(?:\.exe)?\s+/c|powershell(?:\.exe)?\s+-|touch\s+/)`,
     r`^/c\s+dir\b`,
   ),
-  sign(
+  signature(
     "command_shell",
     2,
     "/$>",
@@ -241,7 +247,7 @@ export const SIGNS: readonly Sign[] = [
     r`>\s?/(?:tmp|var|dev)/`,
     r`\b2>&1`,
   ),
-  sign(
+  signature(
     "command_embedded",
     3,
     "{#",
@@ -250,8 +256,8 @@ export const SIGNS: readonly Sign[] = [
     r`<!--\s?#\s?(?:exec|include|echo|printenv)`,
   ),
 
-  sign("file_parent", 1, "/\\", "a step to the parent folder", r`(?:^|[/\\=])\.\.;?[/\\]`),
-  sign(
+  signature("file_parent", 1, "/\\", "a step to the parent folder", r`(?:^|[/\\=])\.\.;?[/\\]`),
+  signature(
     "file_climb",
     2,
     "/\\",
@@ -259,7 +265,7 @@ export const SIGNS: readonly Sign[] = [
     r`(?:\.{2,4};?[/\\]{1,4}(?:\.[/\\]){0,2}){3}`,
     r`/\.\.;/`,
   ),
-  sign(
+  signature(
     "file_system",
     3,
     "/\\",
@@ -272,7 +278,7 @@ export const SIGNS: readonly Sign[] = [
     r`(?:root|home/\w+|\.\.|~)/\.(?:ssh|aws|bash_history)`,
     r`^/var/log/`,
   ),
-  sign(
+  signature(
     "file_wrapper",
     2,
     ":",
@@ -280,9 +286,9 @@ export const SIGNS: readonly Sign[] = [
     r`\b(?:php|phar|expect|zip|glob|netdoc|compress\.zlib)://`,
     r`\bfile:[/\\]{1,4}(?:etc|proc|usr|var|root|dev|c:[/\\](?:win|boot))`,
   ),
-  sign("file_cut", 2, "\0", "a null byte that cuts the name short", r`^(?!https?:)[ -~]{3,300}\0[\w.]{0,8}$`),
+  signature("file_cut", 2, "\0", "a null byte that cuts the name short", r`^(?!https?:)[ -~]{3,300}\0[\w.]{0,8}$`),
 
-  sign(
+  signature(
     "code_lookup",
     3,
     "{",
@@ -291,7 +297,7 @@ export const SIGNS: readonly Sign[] = [
     r`\$\{[^{}]{0,20}:-.{1,8}\}.{0,8}\$\{`,
     r`\$\{[^{}]{0,8}\$\{`,
   ),
-  sign(
+  signature(
     "code_template",
     3,
     "{%",
@@ -302,7 +308,7 @@ export const SIGNS: readonly Sign[] = [
     r`<#assign`,
     r`#set\s?\(\$`,
   ),
-  sign(
+  signature(
     "code_java",
     3,
     ".#_",
@@ -312,7 +318,7 @@ export const SIGNS: readonly Sign[] = [
     r`_memberaccess|\bognl\.|opensymphony\.xwork|class\.(?:module\.)?classloader|scriptenginemanager|freemarker\.template\.utility`,
     r`jdbcrowsetimpl|templatesimpl|java\.beans\.(?:xmldecoder|eventhandler)|javax\.naming\.|commons\.collections4?\.functors|jndiloginmodule`,
   ),
-  sign(
+  signature(
     "code_php",
     3,
     "<(_\\",
@@ -322,7 +328,7 @@ export const SIGNS: readonly Sign[] = [
     r`\b(?:phpinfo|shell_exec|passthru|proc_open|base64_decode|file_(?:put|get)_contents|var_dump|print_r)\s?\(`,
     r`allow_url_include|auto_prepend_file|call_user_func|\\think\\|\b(?:print|echo|die|exit)[\s(]{1,3}(?:md5|int|0x)`,
   ),
-  sign(
+  signature(
     "code_run",
     2,
     "(",
@@ -332,7 +338,7 @@ export const SIGNS: readonly Sign[] = [
     r`require\s?\(?['"](?:child_process|os|fs)['"]`,
     r`process\.mainmodule|response\.write\(`,
   ),
-  sign(
+  signature(
     "code_object",
     2,
     ":_\xac",
@@ -345,7 +351,7 @@ export const SIGNS: readonly Sign[] = [
     r`_\$\$nd_func`,
   ),
 
-  sign(
+  signature(
     "query_operator",
     2,
     "$",
@@ -354,7 +360,7 @@ export const SIGNS: readonly Sign[] = [
     r`\$where['"]?\s?:`,
     r`\bthis\.\w+\.match\(`,
   ),
-  sign(
+  signature(
     "query_filter",
     3,
     "(]",
@@ -365,21 +371,21 @@ export const SIGNS: readonly Sign[] = [
     r`\bcount\(/(?:child::|\*|/)`,
     r`['"] or (?:name|position)\(\)`,
   ),
-  sign(
+  signature(
     "probe_marker",
     3,
     "'\"`<",
     "a marker on both sides of a quote or bracket",
     r`^([a-z\d]{5,12})(?:['"${TICK}]|<[^\s\w]{0,3}>)\1`,
   ),
-  sign(
+  signature(
     "probe_quotes",
     3,
     "'",
     "both kinds of quote, with nothing to quote",
     r`^(?:[a-z]{0,12}|-?\d{1,6})\\?(?:'[a-z\\]?"|"[a-z\\]?')(?:[a-z]?[^\s\w]){0,10}$`,
   ),
-  sign(
+  signature(
     "entity_external",
     3,
     "<",
@@ -388,7 +394,7 @@ export const SIGNS: readonly Sign[] = [
     r`<!doctype\s[^>[]{0,60}\[\s{0,20}<!`,
     r`<xi:include\s`,
   ),
-  sign(
+  signature(
     "request_internal",
     3,
     ":",
@@ -396,7 +402,7 @@ export const SIGNS: readonly Sign[] = [
     r`//(?:169\.254\.169\.254|metadata\.google\.internal|100\.100\.100\.200)/`,
     r`\b(?:gopher|dict)://(?:127\.|localhost|0)`,
   ),
-  sign(
+  signature(
     "request_header",
     3,
     "\n",

@@ -1,21 +1,21 @@
 import { expect, test } from "vitest";
 import { Random } from "../../src/core/random.ts";
-import { Gate } from "../../src/fleet/detector/gate.ts";
+import { ReorderBuffer } from "../../src/fleet/detector/reorder-buffer.ts";
 
-const PATIENCE_MS = 2000;
+const TIMEOUT_MS = 2000;
 
-function restored(gate) {
-  const [copy, parts] = [new Gate(gate.lane, PATIENCE_MS), []];
-  copy.restore(structuredClone(gate.store(parts)), parts);
+function restored(buffer) {
+  const [copy, parts] = [new ReorderBuffer(buffer.channel, TIMEOUT_MS), []];
+  copy.restore(structuredClone(buffer.store(parts)), parts);
   return copy;
 }
 
 test.each([true, false])(
-  "a gate restored before each message releases as one that never stopped (live: %s)",
+  "a buffer restored before each message releases as one that never stopped (live: %s)",
   (live) => {
-    const [random, lane] = [new Random(5), { id: "", live, senders: 3 }];
-    const steady = new Gate(lane, PATIENCE_MS);
-    let [restarted, clock, releases] = [new Gate(lane, PATIENCE_MS), 1e6, 0];
+    const [random, channel] = [new Random(5), { id: "", live, senders: 3 }];
+    const steady = new ReorderBuffer(channel, TIMEOUT_MS);
+    let [restarted, clock, releases] = [new ReorderBuffer(channel, TIMEOUT_MS), 1e6, 0];
     for (let step = 0; step < 6000; step++) {
       clock += random.below(200) === 0 ? random.pick([1500, 5000, 125_000]) : random.below(60);
       const id = `${Math.min(random.below(12), random.below(12))}`;
@@ -26,7 +26,7 @@ test.each([true, false])(
       const times = random.below(3) === 0 ? [watermark] : [];
       const ended = random.below(50) === 0;
       const batch = {
-        lane,
+        channel,
         sender: { id, name: id },
         watermark,
         ended,
@@ -34,9 +34,9 @@ test.each([true, false])(
         parts: times.map(() => Uint8Array.of(1)),
       };
       restarted = restored(restarted);
-      const [ours, theirs] = [steady, restarted].map((gate) => {
-        if (step % 7 > 0) gate.add(batch, { serverTime: clock, clock });
-        return JSON.stringify([gate.release(clock), gate.store([])]);
+      const [ours, theirs] = [steady, restarted].map((buffer) => {
+        if (step % 7 > 0) buffer.add(batch, { serverTime: clock, clock });
+        return JSON.stringify([buffer.release(clock), buffer.store([])]);
       });
       expect(ours).toBe(theirs);
       releases += Number(!ours.startsWith("[null"));

@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { Finite, Name, Time, Whole } from "../../incidents/fields.ts";
-import { type Batch, Lane } from "../wire/batch.ts";
+import { type Batch, Channel } from "../wire/batch.ts";
 import { RefusedMessage } from "../wire/envelope.ts";
 
 const MOST_SENDERS = 10_000;
-/** A live lane whose senders are all silent stays open as long as an incident would. */
+/** A live channel whose senders are all silent stays open as long as an incident would. */
 const LIVE_MEMORY_MS = 130_000;
 
 /** When a batch was stored, by the server's clock and by the log's, in milliseconds. */
@@ -24,23 +24,23 @@ const Sender = v.object({
 });
 type Sender = v.InferOutput<typeof Sender>;
 
-const Course = v.object({
+const Progress = v.object({
   joined: Whole,
   joinedAt: Finite,
-  /** The least id of the senders so far, which tells this use of the lane from another. Fixed at the first release. */
+  /** The least id of the senders so far, which tells this use of the channel from another. Fixed at the first release. */
   round: v.optional(Name),
   started: v.boolean(),
-  frontier: Time,
+  lowWatermark: Time,
   latest: Time,
 });
 
-export const StoredGate = v.object({
-  lane: Lane,
-  course: Course,
+export const StoredBuffer = v.object({
+  channel: Channel,
+  progress: Progress,
   senders: v.array(Sender),
   held: v.array(v.object({ time: Time, since: Finite, from: Name })),
 });
-export type StoredGate = v.InferOutput<typeof StoredGate>;
+export type StoredBuffer = v.InferOutput<typeof StoredBuffer>;
 
 /** What all senders had for one time. */
 export interface Tick {
@@ -50,19 +50,19 @@ export interface Tick {
 }
 
 export interface Release {
-  readonly lane: Lane;
+  readonly channel: Channel;
   readonly round: string;
   /** In order of time. */
   readonly ticks: readonly Tick[];
-  /** The time that the lane has reached, or 0. A sender that is out of step has ticks on either side of it. */
-  readonly frontier: number;
-  /** The frontier of the release before. */
+  /** The time that the channel has reached, or 0. A sender that is out of step has ticks on either side of it. */
+  readonly lowWatermark: number;
+  /** The low watermark of the release before. */
   readonly from: number;
   /** No sender is left. */
   readonly over: boolean;
 }
 
-/** A sender that held the lane back when all were last looked at. */
+/** A sender that held the channel back when all were last looked at. */
 interface Laggard {
   readonly sender: Sender;
   readonly punctual: boolean;
@@ -71,19 +71,19 @@ interface Laggard {
 }
 
 /**
- * Holds one lane's ticks until every sender worth waiting for has passed them. It reads no clock but the log's, so
+ * Holds one channel's ticks until every sender worth waiting for has passed them. It reads no clock but the log's, so
  * whoever reads the same log makes the same releases.
  */
-export class Gate {
+export class ReorderBuffer {
   heldBytes = 0;
-  private course: StoredGate["course"] = { joined: 0, joinedAt: 0, started: false, frontier: 0, latest: 0 };
+  private progress: StoredBuffer["progress"] = { joined: 0, joinedAt: 0, started: false, lowWatermark: 0, latest: 0 };
   private readonly senders = new Map<string, Sender>();
   private readonly ticks = new Map<number, Tick>();
   private laggard?: Laggard;
 
   constructor(
-    readonly lane: Lane,
-    private readonly patienceMs: number,
+    readonly channel: Channel,
+    private readonly timeoutMs: number,
   ) {}
 
   /** Gives whether the batch came too late to be merged with the others of its time. It is judged all the same. */
@@ -92,45 +92,45 @@ export class Gate {
     const sender = this.senders.get(batch.sender.id) ?? this.join(batch.sender.id, clock);
     if (serial !== undefined && serial <= (sender.serial ?? -1)) return false;
     Object.assign(sender, { serial, watermark, ended, heardAt: clock });
-    if (Math.abs(serverTime - watermark / 1000) <= this.patienceMs) sender.punctualAt = clock;
+    if (Math.abs(serverTime - watermark / 1000) <= this.timeoutMs) sender.punctualAt = clock;
     if (this.unseatsLaggard(sender, clock)) this.laggard = undefined;
     for (const [at, time] of times.entries()) this.hold(time, clock, batch.sender.name, parts[at]);
-    this.course.latest = times.reduce((a, b) => Math.max(a, b), Math.max(this.course.latest, watermark));
-    return times.some((time) => time <= this.course.frontier);
+    this.progress.latest = times.reduce((a, b) => Math.max(a, b), Math.max(this.progress.latest, watermark));
+    return times.some((time) => time <= this.progress.lowWatermark);
   }
 
   /** Undefined if nothing has changed. At least `excessBytes` are let go, ready or not. */
   release(clock: number, excessBytes = 0): Release | undefined {
-    const { course, lane } = this;
-    const gathering = course.joined < lane.senders && clock - course.joinedAt <= this.patienceMs;
+    const { progress, channel } = this;
+    const gathering = progress.joined < channel.senders && clock - progress.joinedAt <= this.timeoutMs;
     if (excessBytes <= 0 && (gathering || this.isHeldBack(clock))) return undefined;
     const remaining = this.remaining(clock);
     const heard = remaining.filter((sender) => this.isHeard(sender, clock));
     const ticks = this.takeTicks((tick) => !gathering && !this.waits(tick, heard, clock), excessBytes);
     const over = !gathering && remaining.length === 0;
     const leaders = gathering ? [] : this.leadersAmong(over ? [...this.senders.values()] : heard, clock);
-    const frontier = this.frontierOf(leaders, over);
-    this.laggard = this.findLaggard(leaders, frontier, clock);
-    if (ticks.length === 0 && !over && frontier === course.frontier) return undefined;
-    const from = course.frontier;
-    Object.assign(course, { frontier, started: true });
-    return { lane, round: course.round ?? "", ticks, from, frontier, over };
+    const lowWatermark = this.lowWatermarkOf(leaders, over);
+    this.laggard = this.findLaggard(leaders, lowWatermark, clock);
+    if (ticks.length === 0 && !over && lowWatermark === progress.lowWatermark) return undefined;
+    const from = progress.lowWatermark;
+    Object.assign(progress, { lowWatermark, started: true });
+    return { channel, round: progress.round ?? "", ticks, from, lowWatermark, over };
   }
 
   /** The held parts are appended to `parts`. */
-  store(parts: Uint8Array[]): StoredGate {
+  store(parts: Uint8Array[]): StoredBuffer {
     const held = [...this.ticks.values()].flatMap(({ time, since, parts: own }) =>
       own.map(({ from, bytes }) => {
         parts.push(bytes);
         return { time, since, from };
       }),
     );
-    return { lane: this.lane, course: this.course, senders: [...this.senders.values()], held };
+    return { channel: this.channel, progress: this.progress, senders: [...this.senders.values()], held };
   }
 
   /** Takes its own from the front of `parts`. */
-  restore({ course, senders, held }: StoredGate, parts: Uint8Array[]): void {
-    this.course = course;
+  restore({ progress, senders, held }: StoredBuffer, parts: Uint8Array[]): void {
+    this.progress = progress;
     for (const sender of senders) this.senders.set(sender.id, sender);
     for (const [at, bytes] of parts.splice(0, held.length).entries())
       this.hold(held[at].time, held[at].since, held[at].from, bytes);
@@ -138,12 +138,12 @@ export class Gate {
 
   private join(id: string, clock: number): Sender {
     if (this.senders.size >= MOST_SENDERS) throw new RefusedMessage(`there are over ${MOST_SENDERS} sensors`);
-    const { course } = this;
+    const { progress } = this;
     const sender = { id, watermark: 0, ended: false, heardAt: clock };
     this.senders.set(id, sender);
-    course.joined++;
-    course.joinedAt = clock;
-    if (!course.started && (course.round === undefined || id < course.round)) course.round = id;
+    progress.joined++;
+    progress.joinedAt = clock;
+    if (!progress.started && (progress.round === undefined || id < progress.round)) progress.round = id;
     return sender;
   }
 
@@ -155,27 +155,27 @@ export class Gate {
   }
 
   private get memoryMs(): number {
-    return this.lane.live ? Math.max(LIVE_MEMORY_MS, this.patienceMs) : this.patienceMs;
+    return this.channel.live ? Math.max(LIVE_MEMORY_MS, this.timeoutMs) : this.timeoutMs;
   }
 
   private isHeard({ heardAt }: Sender, clock: number): boolean {
-    return clock - heardAt <= this.patienceMs;
+    return clock - heardAt <= this.timeoutMs;
   }
 
-  /** Of the leaders at the frontier, the last to have sent, which is likely to be the last to send again. */
-  private findLaggard(leaders: readonly Sender[], frontier: number, clock: number): Laggard | undefined {
-    const behind = leaders.filter(({ watermark, ended }) => watermark === frontier && !ended);
+  /** Of the leaders at the low watermark, the last to have sent, which is likely to be the last to send again. */
+  private findLaggard(leaders: readonly Sender[], lowWatermark: number, clock: number): Laggard | undefined {
+    const behind = leaders.filter(({ watermark, ended }) => watermark === lowWatermark && !ended);
     if (behind.length === 0) return undefined;
     const sender = behind.reduce((a, b) => (b.heardAt >= a.heardAt ? b : a));
     const oldest = [...this.senders.values()].reduce((time, { heardAt }) => Math.min(time, heardAt), clock);
     return { sender, punctual: this.isPunctual(sender, clock), until: oldest + this.memoryMs };
   }
 
-  /** Whether a batch from `sender` may have moved the frontier, or changed who leads. */
+  /** Whether a batch from `sender` may have moved the low watermark, or changed who leads. */
   private unseatsLaggard(sender: Sender, clock: number): boolean {
-    const { laggard, course } = this;
+    const { laggard, progress } = this;
     const outranks = this.isPunctual(sender, clock) && !laggard?.punctual;
-    return sender === laggard?.sender || sender.watermark < course.frontier || outranks;
+    return sender === laggard?.sender || sender.watermark < progress.lowWatermark || outranks;
   }
 
   /** Whether one sender shows that nothing can change, which saves looking at thousands for each message. */
@@ -197,7 +197,7 @@ export class Gate {
   }
 
   private isPunctual({ punctualAt }: Sender, clock: number): boolean {
-    return punctualAt !== undefined && clock - punctualAt <= this.patienceMs;
+    return punctualAt !== undefined && clock - punctualAt <= this.timeoutMs;
   }
 
   /**
@@ -205,26 +205,26 @@ export class Gate {
    * and so is probably catching up after an outage.
    */
   private waits({ time, since }: Tick, heard: readonly Sender[], clock: number): boolean {
-    const { lane, patienceMs } = this;
-    if (lane.live && clock - since > 2 * patienceMs) return false;
+    const { channel, timeoutMs } = this;
+    if (channel.live && clock - since > 2 * timeoutMs) return false;
     return heard.some(
       (sender) =>
         sender.watermark < time &&
-        (!lane.live || time - sender.watermark <= 1000 * patienceMs || this.isPunctual(sender, clock)),
+        (!channel.live || time - sender.watermark <= 1000 * timeoutMs || this.isPunctual(sender, clock)),
     );
   }
 
-  /** In a live lane, a sender with a wrong clock sets the pace only if nobody has a right one. */
+  /** In a live channel, a sender with a wrong clock sets the pace only if nobody has a right one. */
   private leadersAmong(senders: readonly Sender[], clock: number): readonly Sender[] {
     const isPunctual = (sender: Sender): boolean => this.isPunctual(sender, clock);
-    return this.lane.live && [...this.senders.values()].some(isPunctual) ? senders.filter(isPunctual) : senders;
+    return this.channel.live && [...this.senders.values()].some(isPunctual) ? senders.filter(isPunctual) : senders;
   }
 
-  private frontierOf(leaders: readonly Sender[], over: boolean): number {
-    const { lane, course } = this;
-    if (over && !lane.live) return course.latest;
+  private lowWatermarkOf(leaders: readonly Sender[], over: boolean): number {
+    const { channel, progress } = this;
+    if (over && !channel.live) return progress.latest;
     const watermarks = leaders.map(({ watermark }) => watermark);
-    if (watermarks.length === 0) return course.frontier;
+    if (watermarks.length === 0) return progress.lowWatermark;
     return over ? Math.max(...watermarks) : Math.min(...watermarks);
   }
 
