@@ -41,6 +41,7 @@ export default defineConfig([
     target: "es2023",
     minify: true,
     dts: false,
+    checks: { pluginTimings: false },
     // The page borrows Weir's wording of numbers; this leaves behind all else that those modules import.
     treeshake: { moduleSideEffects: false },
     deps: { onlyBundle: ["preact"], neverBundle: [/^node:/] },
