@@ -16,6 +16,14 @@ export const scenarios = [
     );
     expectRequests(run, site, run.seconds);
   }),
+  scenario("busy-script", web(), { runs: 5, seconds: [12, 25] }, async (run, site) => {
+    const client = await run.client();
+    const { rate, lanes } = run.note({ rate: run.whole(200, 800), lanes: run.pick([1, 1, 4, 8]) });
+    const closing = run.chance(0.3) && !site.tls ? "-H 'Connection: close'" : "";
+    const poll = `curl -sS --rate ${Math.round(rate / lanes)}/s ${closing} '${site.url}/app/health#[1-50000]' > /dev/null`;
+    await client.runFor(run.seconds, `for lane in $(seq ${lanes}); do ${poll} & done; wait`);
+    expectRequests(run, site, 3 * run.seconds);
+  }),
   ...loginScenarios(web({ tls: false, login: "basic" }), undefined, { longRuns: 1 }),
   ...loginScenarios(web({ tls: true, login: "basic" })),
   ...([200, 302, 401] as const).flatMap((login) => loginScenarios(web({ tls: login === 302, login }))),

@@ -1,7 +1,7 @@
 import { SERVER } from "../rig/network.ts";
 import { scenario } from "../scenario.ts";
 import { dropbear, sshd } from "../servers/ssh.ts";
-import { keepOldPassword, mistype } from "../stories/mishaps.ts";
+import { keepOldPassword, mistype, useStalePassword } from "../stories/mishaps.ts";
 import { routine } from "../stories/routine.ts";
 
 export const packages = ["dropbear-bin"];
@@ -19,5 +19,8 @@ export const scenarios = [sshd, dropbear].flatMap((server) => [
   ),
   scenario(`${server.name}-password-changed`, server, { runs: 1, seconds: [60, 120] }, (run, ssh) =>
     keepOldPassword(run, ssh, (kept) => `DROPBEAR_PASSWORD=${kept} ${dbclient(ssh)}`),
+  ),
+  scenario(`${server.name}-password-stale`, server, { seconds: [60, 90] }, (run, ssh) =>
+    useStalePassword(run, ssh, (kept) => `DROPBEAR_PASSWORD=${kept} ${dbclient(ssh)}`),
   ),
 ]);

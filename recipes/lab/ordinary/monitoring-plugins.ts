@@ -1,4 +1,5 @@
 import { SERVER } from "../rig/network.ts";
+import type { Run } from "../rig/run.ts";
 import { scenario } from "../scenario.ts";
 import { mail } from "../servers/mail.ts";
 import { busyHost, COMMON_PORTS } from "../servers/plain.ts";
@@ -13,17 +14,21 @@ export const packages = ["monitoring-plugins-basic"];
 const check = (plugin: string, port: number | string, options = ""): string =>
   `/usr/lib/nagios/plugins/check_${plugin} -H ${SERVER} -p ${port} ${options}`;
 const every = [0.5, 10] as const;
+const FURTHER_PORTS = [53, 111, 445, 636, 1883, 2049, 2379, 3000, 5601, 9200];
+
+function checkPorts(run: Run, open: number[], count: number): Promise<void> {
+  const closed = [...COMMON_PORTS, ...FURTHER_PORTS].filter((port) => !open.includes(port));
+  const { ports } = run.note({ ports: [...open, ...closed].slice(0, Math.max(count, open.length + 2)) });
+  const round = `echo ${ports.join(" ")} | xargs -n 1 -P ${run.pick([1, 12])} sh -c '${check("tcp", "$0", "-t 2")} || true'`;
+  return routine(run, round, { every: [5, 20], prints: /^(?=.*TCP OK)(?=.*(refused|timeout))/s });
+}
 
 export const scenarios = [
   scenario("ssh-banner", sshd, { runs: 4, longRuns: 2 }, (run, { port }) =>
     routine(run, check("ssh", port), { every, mostClients: 3 }),
   ),
-  scenario("dozen-ports", busyHost, { runs: 5, longRuns: 2 }, (run, { open }) => {
-    const closed = COMMON_PORTS.filter((port) => !open.includes(port));
-    const { ports } = run.note({ ports: [...open, ...closed].slice(0, Math.max(12, open.length + 2)) });
-    const round = `echo ${ports.join(" ")} | xargs -n 1 -P ${run.pick([1, 12])} sh -c '${check("tcp", "$0", "-t 2")} || true'`;
-    return routine(run, round, { every: [5, 20], prints: /^(?=.*TCP OK)(?=.*(refused|timeout))/s });
-  }),
+  scenario("dozen-ports", busyHost, { runs: 5, longRuns: 2 }, (run, { open }) => checkPorts(run, open, 12)),
+  scenario("many-ports", busyHost, { runs: 4 }, (run, { open }) => checkPorts(run, open, run.whole(15, 26))),
   scenario("http", web(), {}, (run, { port, tls }) =>
     routine(run, check("http", port, tls ? "-S" : ""), { every, mostClients: 4 }),
   ),

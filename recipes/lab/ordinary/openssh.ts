@@ -4,7 +4,14 @@ import { type Run, sleep } from "../rig/run.ts";
 import { put } from "../rig/sandbox.ts";
 import { scenario } from "../scenario.ts";
 import { dropbear, REMOTE_COMMANDS, type Ssh, sshd } from "../servers/ssh.ts";
-import { keepOldPassword, OUTAGES, retryThroughOutage, typedPasswords } from "../stories/mishaps.ts";
+import {
+  keepOldPassword,
+  OUTAGES,
+  retryThroughOutage,
+  SLIPS,
+  typedPasswords,
+  useStalePassword,
+} from "../stories/mishaps.ts";
 
 export const packages = ["openssh-client"];
 
@@ -30,9 +37,9 @@ async function typeAtPrompts(run: Run, client: Host, { target }: Ssh, typed: str
     while test -s ${queue}; do ssh -tt -o PubkeyAuthentication=no ${target} 'uptime; sleep 3' || sleep 2; done`);
 }
 
-async function mistyped(run: Run, ssh: Ssh): Promise<void> {
+async function mistyped(run: Run, ssh: Ssh, fewest?: number): Promise<void> {
   const client = await run.client();
-  const { typed, slips, givesUp } = typedPasswords(run, ssh.password);
+  const { typed, slips, givesUp } = typedPasswords(run, ssh.password, fewest);
   await typeAtPrompts(run, client, ssh, typed);
   run.expectLogins(client, { wrong: [slips, slips], right: givesUp ? [0, 0] : [1, 1] });
 }
@@ -82,6 +89,27 @@ export const scenarios = [
   }),
   scenario("mistyped", sshd, { runs: 10 }, mistyped),
   scenario("mistyped-to-dropbear", dropbear, {}, mistyped),
+  scenario("forgotten", sshd, { runs: 4 }, (run, ssh) => mistyped(run, ssh, SLIPS.forgotten)),
+  scenario("three-people-mistype", sshd, { runs: 4 }, async (run, ssh) => {
+    const office = await run.client();
+    const { slips } = run.note({ slips: [run.whole(2, 3), run.whole(2, 3), run.whole(1, 3)] });
+    const arrive = async (count: number, at: number): Promise<void> => {
+      const user = ["ann", "roberto", "christina.m"][at];
+      await run.server.sh(`flock /run/accounts sh -c 'useradd -N ${user}; echo ${user}:${ssh.password} | chpasswd'`);
+      const typed = Array.from({ length: count }, (_, slip) => `${ssh.password}${slip}`);
+      await typeAtPrompts(run, office, { ...ssh, target: ssh.target.replace(ssh.user, user) }, typed);
+    };
+    await Promise.all(slips.map(arrive));
+    run.expectLogins(office, { wrong: [5], right: [0, 0] });
+  }),
+  scenario("password-stale", sshd, { seconds: [60, 90] }, useStalePassword),
+  // A helper that gives the password is asked again after each refusal.
+  scenario("password-stale-in-helper", sshd, { runs: 3, seconds: [60, 90] }, (run, ssh) =>
+    useStalePassword(run, ssh, (kept) => {
+      const helper = put("/srv/helper", `#!/bin/sh\necho ${kept}`, 0o755);
+      return `SSH_ASKPASS=${helper} SSH_ASKPASS_REQUIRE=force ssh -o PubkeyAuthentication=no ${ssh.target} uptime`;
+    }),
+  ),
   scenario("office-behind-one-address", sshd, { seconds: [60, 120], longRuns: 2 }, async (run, ssh) => {
     const office = await run.client();
     const { people } = run.note({ people: run.whole(8, 20) });

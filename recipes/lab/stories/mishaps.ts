@@ -9,9 +9,12 @@ import { routine } from "./routine.ts";
 export type Outage = "refused" | "dropped";
 export const OUTAGES: Outage[] = ["refused", "dropped"];
 
-/** What a person types: one to four slips, and then the password unless they give up. */
-export function typedPasswords(run: Run, password: string): { typed: string[]; slips: number; givesUp: boolean } {
-  const { slips, givesUp } = run.note({ slips: 1 + run.random.below(4), givesUp: run.chance(0.3) });
+/** The fewest slips of a person who mistypes, and of one who has forgotten the password. Each makes up to three more. */
+export const SLIPS = { mistyped: 1, forgotten: 4 };
+
+/** What a person types: some slips, and then the password unless they give up. */
+export function typedPasswords(run: Run, password: string, fewest = SLIPS.mistyped) {
+  const { slips, givesUp } = run.note({ slips: fewest + run.random.below(4), givesUp: run.chance(0.3) });
   const wrong = Array.from({ length: slips }, () =>
     password.replace(run.pick([...password]), run.pick(["", "Q", "ZZ"])),
   );
@@ -19,9 +22,9 @@ export function typedPasswords(run: Run, password: string): { typed: string[]; s
 }
 
 /** A person who runs a command again after each mistyped password. */
-export async function mistype(run: Run, service: LoginService, login = service.login): Promise<void> {
+export async function mistype(run: Run, service: LoginService, login = service.login, fewest?: number): Promise<void> {
   const client = await run.client();
-  const { typed, slips, givesUp } = typedPasswords(run, service.password);
+  const { typed, slips, givesUp } = typedPasswords(run, service.password, fewest);
   for (const password of typed) {
     await client.attempt(login(password));
     await sleep(run.scale(1.5, 8));
@@ -44,6 +47,19 @@ export async function keepOldPassword(run: Run, service: LoginService, login = s
   const job = run.every(interval, () => client.attempt(login(service.password)));
   await Promise.all([job, changePasswordLater(run, service)]);
   run.expectLogins(client, { wrong: [4], right: [1] });
+}
+
+/** The same job, or several at once, whose password was changed before the recording began. */
+export async function useStalePassword(run: Run, service: LoginService, login = service.login): Promise<void> {
+  const client = await run.client();
+  const { interval, atOnce } = run.note({
+    stale: true,
+    interval: run.seconds / run.whole(12, 40),
+    atOnce: run.pick([1, 1, 3]),
+  });
+  const command = login(newPassword(run));
+  await Promise.all(Array.from({ length: atOnce }, () => run.every(interval, () => client.attempt(command))));
+  run.expectLogins(client, { wrong: [6], right: [0, 0] });
 }
 
 /** Takes the service away for much of the run: its program is stopped, or its host falls silent. */
@@ -92,6 +108,12 @@ export function loginScenarios(
     scenario(`${server.name}-mistyped`, server, { runs }, (run, service) => mistype(run, service, loginTo(service))),
     scenario(`${server.name}-password-changed`, server, { runs, longRuns, seconds: [90, 150] }, (run, service) =>
       keepOldPassword(run, service, loginTo(service)),
+    ),
+    scenario(`${server.name}-forgotten`, server, { runs }, (run, service) =>
+      mistype(run, service, loginTo(service), SLIPS.forgotten),
+    ),
+    scenario(`${server.name}-password-stale`, server, { runs, seconds: [60, 90] }, (run, service) =>
+      useStalePassword(run, service, loginTo(service)),
     ),
   ];
 }

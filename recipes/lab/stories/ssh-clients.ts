@@ -1,7 +1,7 @@
 import type { Run } from "../rig/run.ts";
 import { type Scenario, scenario } from "../scenario.ts";
 import { type Ssh, sshd } from "../servers/ssh.ts";
-import { keepOldPassword, mistype } from "./mishaps.ts";
+import { keepOldPassword, mistype, useStalePassword } from "./mishaps.ts";
 import { routine } from "./routine.ts";
 
 /** What any SSH client goes through. `prepare` gives its command, which uses the key unless it is given a password. */
@@ -17,6 +17,9 @@ export function sshClientScenarios(
     scenario("mistyped", sshd, {}, async (run, ssh) => mistype(run, ssh, await prepare(run, ssh))),
     scenario("password-changed", sshd, { seconds: [60, 120] }, async (run, ssh) =>
       keepOldPassword(run, ssh, await prepare(run, ssh)),
+    ),
+    scenario("password-stale", sshd, { seconds: [60, 90] }, async (run, ssh) =>
+      useStalePassword(run, ssh, await prepare(run, ssh)),
     ),
   ];
 }
