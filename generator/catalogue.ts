@@ -1,9 +1,9 @@
 import type { AttackKind } from "weir-ids";
 import { connectionFlood } from "./attacks/connections.ts";
-import { ackFlood, faintFlood, icmpFlood, reflection, synFlood, udpFlood } from "./attacks/floods.ts";
+import { ackFlood, faintFlood, icmpFlood, reflection, socketFlood, synFlood, udpFlood } from "./attacks/floods.ts";
 import { passwordGuessing } from "./attacks/guessing.ts";
 import { hostSweep, portScan, radiation } from "./attacks/probes.ts";
-import { httpFlood, slowHttp } from "./attacks/web.ts";
+import { httpFlood, slowHttp, slowRead } from "./attacks/web.ts";
 import { datagramTransfer, media, transfer } from "./ordinary/bulk.ts";
 import { discovery, monitoring, nameServer, peerToPeer, pingTest, resolver, telemetry } from "./ordinary/datagrams.ts";
 import {
@@ -12,6 +12,7 @@ import {
   deadServer,
   fileTransfers,
   loginSessions,
+  portChecks,
   shortCalls,
 } from "./ordinary/services.ts";
 import { busySite, keepAlives, loadBalancer, loneAnswers, mailServer, natGateway } from "./ordinary/site.ts";
@@ -19,9 +20,11 @@ import {
   browsing,
   burst,
   busyClient,
+  busyScript,
   crawling,
   flashCrowd,
   heldConnections,
+  longPolls,
   polling,
   webServer,
 } from "./ordinary/web.ts";
@@ -35,14 +38,17 @@ const sometimes =
   (scene, host) =>
     (scene.chance(share) ? rare : usual)(scene, host);
 
+const onOneSocket = (kind: "syn" | "ack" | "udp", usual: Behaviour): Behaviour =>
+  sometimes(0.15, (scene, host) => socketFlood(scene, host, kind), usual);
+
 export const ATTACKS = {
-  "syn-flood": sometimes(0.2, (scene, host) => faintFlood(scene, host, "tcp"), synFlood),
-  "ack-flood": ackFlood,
-  "udp-flood": sometimes(0.25, (scene, host) => faintFlood(scene, host, "udp"), udpFlood),
+  "syn-flood": sometimes(0.2, (scene, host) => faintFlood(scene, host, "tcp"), onOneSocket("syn", synFlood)),
+  "ack-flood": onOneSocket("ack", ackFlood),
+  "udp-flood": sometimes(0.25, (scene, host) => faintFlood(scene, host, "udp"), onOneSocket("udp", udpFlood)),
   "icmp-flood": icmpFlood,
   reflection,
   "http-flood": httpFlood,
-  "slow-http": slowHttp,
+  "slow-http": sometimes(0.25, slowRead, slowHttp),
   "port-scan": portScan,
   "host-sweep": sometimes(0.15, radiation, hostSweep),
   "password-guessing": passwordGuessing,
@@ -83,4 +89,7 @@ export const ORDINARY = {
   mailServer,
   keepAlives,
   loneAnswers,
+  busyScript,
+  longPolls,
+  portChecks,
 } satisfies Record<string, Behaviour>;

@@ -8,22 +8,31 @@ export interface LoginProtocol {
   attempt(connection: Connection, delay: number, accepted: boolean): void;
 }
 
+const line = (text: string): [number, string] => [text.length + 2, `${text}\r\n`];
+
+const SSH = { offer: 20, newKeys: 21, exchange: 30, reply: 31 };
+
+/** A packet of the key exchange, in whole blocks of eight bytes: its length, that of its padding, and its type. */
+function sshPacket(type: number, bytes: number): [number, string] {
+  const size = bytes & -8;
+  return [size, String.fromCharCode(0, 0, (size - 4) >> 8, (size - 4) & 255, 4, type)];
+}
+
 export function ssh(scene: Scene): LoginProtocol {
-  const [banner, keys, hostKey, packet] = [
-    scene.whole(20, 45),
-    scene.whole(500, 1900),
-    scene.whole(300, 1500),
-    scene.whole(50, 150),
-  ];
+  const [keys, hostKey, leastRequest] = [scene.whole(500, 1400), scene.whole(300, 1400), scene.pick([76, 84])];
   return {
     port: scene.pick([22, 22, 22, 2222, scene.whole(200, 60_000)]),
     greet(connection) {
-      connection.request(banner, "SSH-2.0-client").respond(40, "SSH-2.0-server").request(keys).respond(1000);
-      connection.request(48).respond(hostKey).request(16).request(44).respond(44);
+      connection.request(...line("SSH-2.0-client_1.0")).respond(...line("SSH-2.0-server_1.0"));
+      connection.request(...sshPacket(SSH.offer, keys)).respond(...sshPacket(SSH.offer, 1000));
+      connection.request(...sshPacket(SSH.exchange, 48)).respond(...sshPacket(SSH.reply, hostKey));
+      connection.respond(...sshPacket(SSH.newKeys, 16)).request(...sshPacket(SSH.newKeys, 16));
+      // From here on only sizes show: the service is accepted, and the client asks which methods the server takes.
+      connection.request(44).respond(44).request(60).respond(52);
     },
     attempt: (connection, delay, accepted) =>
       connection
-        .request(packet)
+        .request(leastRequest + (accepted ? 0 : 8 * scene.random.below(3)))
         .wait(delay)
         .respond(accepted ? 28 : 52),
   };
@@ -35,7 +44,6 @@ const POP3 = { ready: "+OK POP3 ready", more: "+OK", yes: "+OK Logged in", no: "
 /** FTP or POP3, which take a name and a password in the clear. */
 export function plainLogin(scene: Scene, port = scene.pick([21, 21, 21, 110])): LoginProtocol {
   const replies = port === 110 ? POP3 : FTP;
-  const line = (text: string): [number, string] => [text.length + 2, `${text}\r\n`];
   return {
     port,
     greet: (connection) => connection.respond(...line(replies.ready)),
@@ -49,7 +57,7 @@ export function plainLogin(scene: Scene, port = scene.pick([21, 21, 21, 110])): 
 }
 
 /** Services whose logins show only as a few small turns, such as RDP, SMB and databases. */
-function opaqueLogin(scene: Scene): LoginProtocol {
+export function opaqueLogin(scene: Scene): LoginProtocol {
   const [port, tls] = scene.pick([
     [23, false],
     [143, false],

@@ -66,6 +66,27 @@ function* floodPackets(
   }
 }
 
+/** A tool that sends from one socket, so that the whole flood is one conversation with a port that refuses it or answers. */
+export function socketFlood(scene: Scene, victim: Host, kind: "syn" | "ack" | "udp"): void {
+  const [from, to] = [scene.client(scene.host()), { host: victim, port: scene.pick([...COMMON_PORTS, 123, 7777]) }];
+  const [size, open, resets] = [scene.pick([0, scene.whole(8, 1400)]), scene.chance(0.7), scene.chance(0.5)];
+  // A host sends only so many ICMP errors a second.
+  let refusedAt = Number.NEGATIVE_INFINITY;
+  for (const time of scene.arrivals(scene.attackRate(kind === "udp" ? 600 : 300, 2e4), { steady: true })) {
+    if (kind === "udp") {
+      const packet = scene.udp(time, from, to, size);
+      if (time - refusedAt < 1) continue;
+      scene.refuse(packet, 0.0001);
+      refusedAt = time;
+    } else {
+      scene.tcp(time, from, to, kind === "syn" ? syn : ack);
+      const accepts = kind === "syn" && open;
+      if (!accepts || resets || scene.chance(0.01)) scene.tcp(time + 0.0001, to, from, accepts ? syn | ack : rst);
+      if (accepts && resets) scene.tcp(time + 0.0002, from, to, rst);
+    }
+  }
+}
+
 /** A few dozen packets a second, each from another forged address, and none answered. */
 export function faintFlood(scene: Scene, victim: Host, protocol: "tcp" | "udp", rate = scene.scale(40, 400)): void {
   const size = payloadSizes(scene, 1400);

@@ -1,6 +1,9 @@
 import { connectWeb, failToConnect, HTTP_GET, HTTP_OK, webService } from "../connection.ts";
 import type { Host, Scene } from "../scene.ts";
 
+/** At fewer requests a second than this, one on a few connections is a busy script. */
+const FAST = 1500;
+
 export function httpFlood(
   scene: Scene,
   victim: Host,
@@ -13,7 +16,7 @@ export function httpFlood(
   const requestSpread = scene.pick([0, 0, 0, 0.03, 0.15, 0.4]);
   // An overloaded server drops requests and connection attempts.
   const [serving, accepting] = [scene.pick([1, 1, 1, 0.7, 0.2, 0]), scene.pick([1, 1, 1, 0.8])];
-  const lanes = Math.max(bots.length, Math.min(scene.whole(1, 200), Math.ceil(rate / 3)));
+  const lanes = Math.max(bots.length, Math.min(scene.whole(rate < FAST ? 20 : 1, 400), Math.ceil(rate / 3)));
   const path = {
     roundTrip: Math.min(scene.scale(0.0002, 0.1), lanes / rate / 3),
     speed: 1e9,
@@ -21,6 +24,8 @@ export function httpFlood(
   };
   const responseSpread = lanes > 8 ? scene.pick([0, 0, 0, 0.002, 0.03, 0.2]) : 0;
   const aborts = scene.chance(0.25);
+  // Each connection's request waits in the server's queue behind the others.
+  const queueing = rate < FAST || scene.chance(0.5) ? (0.7 * lanes) / rate : 0;
   const open = new Map<number, { connection: ReturnType<typeof connectWeb>; left: number }>();
   let turn = 0;
   for (const time of scene.arrivals(rate)) {
@@ -34,7 +39,8 @@ export function httpFlood(
     const { connection } = state;
     open.set(lane, state);
     connection.wait(Math.max(0, time - connection.time)).request(scene.around(request, requestSpread), HTTP_GET);
-    if (scene.chance(serving)) connection.respond(scene.around(response, responseSpread), HTTP_OK);
+    if (scene.chance(serving))
+      connection.wait(perConnection === 1 ? queueing : 0).respond(scene.around(response, responseSpread), HTTP_OK);
     if (--state.left > 0) continue;
     open.delete(lane);
     if (aborts) connection.reset();
@@ -65,4 +71,14 @@ export function slowHttp(scene: Scene, victim: Host): void {
   const pace = scene.scale(10, 3000);
   for (let socket = 0; socket < sockets && (socket < 50 || !scene.full); socket++)
     hold(scene.pick(bots), socket / pace);
+}
+
+/** Asks for a large page on many connections and reads almost none of it, so the server keeps probing a closed window. */
+export function slowRead(scene: Scene, victim: Host): void {
+  const [service, bot, path] = [webService(scene, victim), scene.host(), { roundTrip: scene.scale(0.0003, 0.15) }];
+  const [request, taken, pace] = [scene.whole(100, 900), scene.whole(200, 3000), scene.scale(10, 500)];
+  for (let socket = scene.whole(100, 1000), time = 0; socket > 0 && !scene.full; socket--, time += 1 / pace) {
+    const connection = connectWeb(scene, bot, service, time, path).fetch(request, scene.around(taken, 0.15));
+    for (let gap = 0.2 + path.roundTrip; connection.wait(gap).time < scene.seconds; gap *= 2) connection.keepAlive();
+  }
 }

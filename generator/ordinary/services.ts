@@ -88,6 +88,22 @@ export function deadServer(scene: Scene, host: Host, count = scene.whole(1, 200)
   }
 }
 
+/** A health check that connects to each of a host's services in turn. Some are down, or were never there. */
+export function portChecks(scene: Scene, host: Host): void {
+  const [monitor, path, up, refused] = [scene.host(), randomPath(scene), scene.between(0.05, 1), scene.chance(0.6)];
+  const checks = Array.from({ length: scene.whole(10, 30) }, () => ({
+    server: { host, port: scene.chance(0.4) ? scene.whole(20, 1023) : scene.whole(1024, 30_000) },
+    isUp: scene.chance(up),
+  }));
+  const gap = scene.scale(0.0005, 0.3);
+  for (const time of scene.arrivals(scene.scale(1 / 90, 1 / 3), { steady: true })) {
+    for (const [at, { server, isUp }] of checks.entries()) {
+      if (isUp) new Connection(scene, monitor, server, time + at * gap, path).close();
+      else failToConnect(scene, monitor, server, time + at * gap, refused);
+    }
+  }
+}
+
 /** The stray probes that every public address receives, each from a different stranger. */
 export function backgroundNoise(scene: Scene, host: Host): void {
   const refused = scene.chance(0.5);

@@ -2,6 +2,7 @@ import {
   Connection,
   connectWeb,
   failToConnect,
+  HTTP_GET,
   HTTP_OK,
   randomPath,
   type WebService,
@@ -156,5 +157,45 @@ export function burst(scene: Scene, host: Host): void {
     for (let left = requests; left > 0; left--)
       lanes[left % lanes.length].fetch(scene.around(request, spread / 3), scene.around(response, spread));
     for (const lane of lanes) lane.close();
+  }
+}
+
+/** A script that polls or imports as fast as it is answered, on a few connections. Its requests are all alike. */
+export function busyScript(scene: Scene, host: Host): void {
+  const [service, client] = [webService(scene, host), scene.host()];
+  const [rate, lanes, keepAlive] = [scene.scale(60, 900), scene.pick([1, 1, 2, 4, 8, 10]), scene.chance(0.6)];
+  const path = {
+    roundTrip: Math.min(scene.scale(0.0002, 0.02), lanes / rate / 6),
+    speed: 1e9,
+    ackEvery: scene.pick([2, 4, 40]),
+  };
+  const [request, response, spread] = [scene.whole(40, 900), scene.whole(100, 4000), scene.pick([0, 0, 0.01, 0.1])];
+  const pool: Connection[] = [];
+  let turn = 0;
+  for (const time of scene.arrivals(rate, { steady: true })) {
+    const lane = turn++ % lanes;
+    if (!(keepAlive && pool[lane])) pool[lane] = connectWeb(scene, client, service, time, path);
+    pool[lane].wait(Math.max(0, time - pool[lane].time));
+    pool[lane].fetch(scene.around(request, spread), scene.around(response, spread));
+    if (!keepAlive) pool[lane].close();
+  }
+}
+
+/** Many users behind one address, each with a whole request that the server answers when it has news. */
+export function longPolls(scene: Scene, host: Host): void {
+  const [service, client, path] = [webService(scene, host), scene.host(), randomPath(scene)];
+  const [wait, arrival, keepAlive] = [scene.scale(8, 90), scene.scale(0.1, 30), scene.chance(0.7)];
+  const [request, response, spread] = [scene.whole(80, 900), scene.whole(100, 600), scene.pick([0, 0.02, 0.3])];
+  for (let user = scene.whole(30, 600); user > 0 && !scene.full; user--) {
+    let connection = connectWeb(scene, client, service, scene.between(0, arrival), path);
+    while (
+      connection.request(scene.around(request, spread), HTTP_GET).wait(wait * scene.between(0.8, 1.2)).time <
+      scene.seconds
+    ) {
+      connection.respond(scene.around(response, spread), HTTP_OK);
+      if (keepAlive) continue;
+      connection.close();
+      connection = connectWeb(scene, client, service, connection.time, path);
+    }
   }
 }

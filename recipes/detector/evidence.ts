@@ -15,21 +15,39 @@ const isForged = (w: Values): boolean =>
 const isPingTest = (w: Values): boolean => w.peers < 2 && w.replies_per_packet > 0.9 && w.mean_packet_bytes < 300;
 const leavesHalfOpen = (w: Values): boolean =>
   w.answered_share > 0.5 && w.refused_share < 0.1 && w.half_open_share > 0.8 && w.active_share > 0.5;
+/** No client sends a hundred packets from one socket to a port that refuses them, nor so many SYNs. */
+const hammersOneSocket = (w: Values): boolean => w.packets_per_conversation >= 100 && w.packets_per_second >= 200;
+/** A script waits for its answers, and on a few connections. */
+const outdoesScripts = (w: Values): boolean =>
+  w.connections_at_once >= 14 || w.requests_per_second >= 1200 || w.peers >= 3 || w.responses_per_request < 0.5;
+/** A connection that asks once and waits is a long poll. These go on trickling, or answering the probes of a closed window. */
+const keepsServerWaiting = (w: Values): boolean =>
+  w.trickles_per_conversation >= 0.3 ||
+  w.packets_per_conversation * (1 - w.payload_packet_share) - 3 * w.opened_share >= 1.5;
 
 const EVIDENT_WINDOW = {
   // Real clients retry a dead server some hundreds of times a second.
-  "syn-flood": (w) => isForged(w) || w.packets_per_second >= (leavesHalfOpen(w) ? 50 : 1000),
+  "syn-flood": (w) => isForged(w) || hammersOneSocket(w) || w.packets_per_second >= (leavesHalfOpen(w) ? 50 : 1000),
   // Without their resets, a few hundred a second are keep-alives seen in one direction.
   "ack-flood": (w) =>
     w.opened_per_second >= (w.refused_share > 0.2 || w.reset_packet_share > 0.9 ? 150 : 1500) ||
+    (hammersOneSocket(w) && w.replies_per_packet > 0.9 && w.reply_bytes_per_conversation === 0) ||
     w.packets_per_second >= 5000,
-  "udp-flood": (w) => isForged(w) || w.opened_per_second >= 300 || w.packets_per_second >= 5000,
+  "udp-flood": (w) =>
+    isForged(w) ||
+    w.opened_per_second >= 300 ||
+    w.packets_per_second >= 5000 ||
+    (hammersOneSocket(w) &&
+      w.packets_per_second >= 500 &&
+      w.payload_variation < 0.01 &&
+      (w.service_port_share > 0.5 || w.refused_share > 0.5)),
   "icmp-flood": (w) => (isPingTest(w) ? w.packets_per_conversation > 15_000 : w.packets_per_second >= 100),
   reflection: (w) => w.peers >= 10 && w.packets_per_second >= 4,
-  "http-flood": (w) => w.requests_per_second >= 100 && w.requests_per_second / w.peers >= 8 && w.requests >= 200,
+  "http-flood": (w) =>
+    w.requests_per_second >= 100 && w.requests_per_second / w.peers >= 8 && w.requests >= 200 && outdoesScripts(w),
   // Within half a second, a pool that opens is its twin.
-  "slow-http": (w) => w.conversations >= 30 && w.window_seconds > 1,
-  "port-scan": (w) => w.target_ports >= 24,
+  "slow-http": (w) => w.conversations >= 30 && w.window_seconds > 1 && keepsServerWaiting(w),
+  "port-scan": (w) => w.target_ports >= 36,
   "host-sweep": (w) => w.peers >= 24,
   "connection-flood": (w) => (w.opened_per_second >= 80 && w.conversations >= 60) || w.conversations >= 1000,
 } satisfies Partial<Record<AttackKind, (window: Values) => boolean>>;
@@ -56,9 +74,10 @@ export function evidentWindows(kind: string | undefined, packetRows: readonly Ju
 }
 
 export function isEvidentScan(kind: string | undefined, { features }: JudgedRow): boolean {
-  return (
-    kind === (features.is_sweep ? "host-sweep" : "port-scan") && features.targets_1d >= (features.is_sweep ? 20 : 14)
-  );
+  // A health check connects as any client does, and may try some dozens of ports.
+  const isCrafted = features.half_open_share > 0 || features.same_port_share > 0.3 || features.udp_share > 0.5;
+  const least = features.is_sweep ? 20 : isCrafted ? 14 : 34;
+  return kind === (features.is_sweep ? "host-sweep" : "port-scan") && features.targets_1d >= least;
 }
 
 /** A person may fail four times, on one account. Tries whose outcome is hidden say less, the more so at a port that takes no logins. */

@@ -2,6 +2,7 @@ import { deriveSeed, type JudgedRow, Network, Random } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
 import { chooseExporter, type Exporter, type ExportStyle } from "../../generator/exporter.ts";
 import { attackScenario, ordinaryScenario, type Scenario } from "../../generator/scenario.ts";
+import { cached } from "./cache.ts";
 import { canShow, evidentWindows, identity, isEvidentScan, isScan, View, WINDOW_KINDS } from "./evidence.ts";
 import { type Example, labelled, NORMAL, type Recording, type Rows, rowsOf, thin } from "./examples.ts";
 import { captureFeed } from "./incidents.ts";
@@ -114,6 +115,10 @@ async function shortTalk(seed: number): Promise<Recording> {
 export async function generatedRecordings(): Promise<Recording[]> {
   const [recordings, scenarios] = [[] as Recording[], ORDINARY_SCENARIOS + ATTACK_SCENARIOS + TWIN_SCENARIOS];
   for (let seed = 0; seed < scenarios + SHORT_TALK_SCENARIOS; seed++)
-    recordings.push(await (seed < scenarios ? labelScenario(scenarioOf(seed), seed) : shortTalk(seed)));
+    recordings.push(
+      await cached(`generated-${seed}`, () =>
+        seed < scenarios ? labelScenario(scenarioOf(seed), seed) : shortTalk(seed),
+      ),
+    );
   return recordings;
 }

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { deriveSeed, type JudgedRow, Network, type Observation } from "weir-ids";
 import { chooseExporter } from "../../generator/exporter.ts";
 import { type LabRecording, labRecordings, logPaths, readLabCapture } from "../lab/recordings.ts";
+import { cached } from "./cache.ts";
 import { canShow, evidentWindows, identity, isEvidentScan, isScan, isWindowKind, View } from "./evidence.ts";
 import { type Example, labelled, NORMAL, type Recording, rowsOf, thin } from "./examples.ts";
 import { exportersOf } from "./generated.ts";
@@ -73,7 +74,7 @@ async function takeOf(run: LabRecording, seed: number): Promise<Take> {
 
 export async function labExamples(runs = labRecordings()): Promise<Recording[]> {
   const takes = [];
-  for (const run of runs) takes.push(await takeOf(run, run.seed));
+  for (const run of runs) takes.push(await cached(`lab-${run.name}`, () => takeOf(run, run.seed)));
   await addGuessingExamples(takes);
   return takes.map(({ recording }) => recording);
 }

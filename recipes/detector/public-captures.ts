@@ -3,6 +3,7 @@ import { gunzipSync } from "node:zlib";
 import { type AttackKind, deriveSeed, type JudgedRow, Network, Protocol } from "weir-ids";
 import { shared } from "../../bench/support/inputs.ts";
 import { chooseExporter, EXPORT_STYLES } from "../../generator/exporter.ts";
+import { cached } from "./cache.ts";
 import { canShow, evidentWindows, identity, isEvidentGuessing, isEvidentScan } from "./evidence.ts";
 import { type Example, labelled, NORMAL, type Recording, rowsOf, thin } from "./examples.ts";
 import { captureFeed } from "./incidents.ts";
@@ -110,6 +111,7 @@ async function recordingOf(capture: PublicCapture, seed: number): Promise<Record
 
 export async function publicRecordings(): Promise<Recording[]> {
   const recordings = [];
-  for (const [at, capture] of publicCaptures().entries()) recordings.push(await recordingOf(capture, at));
+  for (const [at, capture] of publicCaptures().entries())
+    recordings.push(await cached(`public-${at}`, () => recordingOf(capture, at)));
   return recordings;
 }

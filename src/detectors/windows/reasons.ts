@@ -71,6 +71,14 @@ const PHRASES: readonly Phrase[] = [
       ? `${count(w.conversations, "connection")} to a login service within ${w.window_seconds} s`
       : "",
   ),
+  phrase(["connections_at_once"], (w) =>
+    w.is_tcp && w.half_open_share < 0.5 && w.connections_at_once >= 10
+      ? `${count(w.connections_at_once, "connection")} open at once`
+      : "",
+  ),
+  phrase(["trickles_per_conversation"], (w, kind) =>
+    kind === "slow-http" && w.trickles_per_conversation > 0 ? "requests are sent a little at a time" : "",
+  ),
   phrase(["load_over_usual"], (w) =>
     w.load_over_usual >= 3 ? `the target takes ${amount(w.load_over_usual)} times its usual packets` : "",
   ),

@@ -47,6 +47,8 @@ export function windowFeatures(window: WindowSummary) {
   const span = Math.max((window.lastTime - window.firstTime) / SECOND, SHORTEST_SPAN * window.seconds);
   const halfOpen = Math.max(0, totals[Count.openedBySyn] - totals[Count.established]);
   const unanswered = Math.max(0, opened - totals[Count.answered]);
+  // Packets that only add to a request. One that is large takes a few, and so does a TLS handshake.
+  const trickles = Math.max(0, totals[Count.payloadPackets] - 3 * requests - 2 * (totals[Count.tlsHandshakes] || 0));
   return {
     view_code: window.view,
     window_seconds: window.seconds,
@@ -123,6 +125,8 @@ export function windowFeatures(window: WindowSummary) {
     login_failures_per_conversation: totals[Count.loginFailures] / conversations,
     load_over_usual: window.loadOverUsual,
     usual_client_share: window.usualShare,
+    connections_at_once: conversations - Math.min(opened, totals[Count.finished] + totals[Count.resetPackets]),
+    trickles_per_conversation: trickles / conversations,
   };
 }
 
