@@ -57,7 +57,7 @@ export function plainLogin(scene: Scene, port = scene.pick([21, 21, 21, 110])): 
 }
 
 /** Services whose logins show only as a few small turns, such as RDP, SMB and databases. */
-export function opaqueLogin(scene: Scene): LoginProtocol {
+function opaqueLogin(scene: Scene): LoginProtocol {
   const [port, tls] = scene.pick([
     [23, false],
     [143, false],

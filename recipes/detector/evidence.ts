@@ -80,17 +80,14 @@ export function isEvidentScan(kind: string | undefined, { features }: JudgedRow)
   return kind === (features.is_sweep ? "host-sweep" : "port-scan") && features.targets_1d >= least;
 }
 
-/** A person may fail four times, on one account. Tries whose outcome is hidden say less, the more so at a port that takes no logins. */
+/** People may fail nine times between them. Tries whose outcome is hidden say less, the more so at a port that takes no logins. */
 export function isEvidentGuessing({ features }: JudgedRow): boolean {
+  const { failures_in_a_row: failures, tries_in_a_row: tries, passwords_1d: passwords, users_1d: users } = features;
   // A known client fails without end once its password has changed.
-  if (features.has_logged_in)
-    return features.passwords_1d >= 7.5 || (features.users_1d >= 12 && features.failures_in_a_row >= 12);
-  const hidden = features.is_login_service ? 8 : 24;
-  return (
-    features.failures_in_a_row >= (features.users_1d >= 2.5 ? 3 : 5) ||
-    features.tries_in_a_row >= hidden ||
-    features.passwords_1d >= 7.5
-  );
+  if (features.has_logged_in) return passwords >= 8.5 || (users >= 12 && failures >= 12);
+  if (passwords >= 8.5 || users >= 4.5) return true;
+  if (failures === 0) return tries >= (features.is_login_service ? 8 : 24);
+  return tries >= 10 || (features.others_failures_1h >= 15 && failures >= (users >= 2.5 ? 3 : 4));
 }
 
 /** What is left of these in a sample of packets looks like any busy service. */

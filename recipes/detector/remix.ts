@@ -1,6 +1,6 @@
-import { formatAddress, Network, type Observation, Protocol } from "weir-ids";
+import { formatAddress, type JudgedRow, Network, type Observation, Protocol } from "weir-ids";
 import { Scene } from "../../generator/scene.ts";
-import type { LabRecording } from "../lab/recordings.ts";
+import { isStale, type LabRecording } from "../lab/recordings.ts";
 import { isEvidentGuessing } from "./evidence.ts";
 import { labelled, NORMAL, type Recording, rowsOf, thin } from "./examples.ts";
 import { type Feed, LEAST_MEMORY_MB } from "./incidents.ts";
@@ -85,8 +85,13 @@ function moved(steps: readonly Step[], client: string, start: number, stretch: n
   });
 }
 
+/** A client that has only ever sent a stale password, which cannot be seen, is no different from a guesser. */
+const isTwin = ({ run }: Take, row: JudgedRow): boolean =>
+  isStale(run) && Number.isNaN(row.features.passwords_1d) && isEvidentGuessing(row);
+
 /** Plays the parts on one server, and gives each one's rows to its recording. */
 async function play(parts: readonly Part[], scene: Scene, stretchOf: () => number, seconds: number): Promise<void> {
+  if (parts.length === 0) return;
   const clients = parts.map((_, at) => `10.0.${at >> 8}.${at & 255}`);
   const steps = parts.flatMap((part, at) =>
     moved(part.steps, clients[at], START + scene.between(0, seconds) * SECOND, stretchOf()),
@@ -100,7 +105,7 @@ async function play(parts: readonly Part[], scene: Scene, stretchOf: () => numbe
   for (const [at, { take, guesses }] of [...parts.entries()].slice(0, 24)) {
     const examples = labelled(
       guessing.filter(({ source }) => source === clients[at]),
-      (row) => (guesses ? isEvidentGuessing(row) && "password-guessing" : NORMAL),
+      (row) => (guesses ? isEvidentGuessing(row) && "password-guessing" : !isTwin(take, row) && NORMAL),
     );
     take.recording.guessing.push(...thin(examples, guesses ? MOST_ALIKE.guesser : MOST_ALIKE.ordinary));
   }
@@ -113,6 +118,13 @@ function asInsider(part: Part): Part[] {
   return [
     { ...part, steps: [{ ...first, observation: { ...first.observation, outcome: "succeeded" } }, ...part.steps] },
   ];
+}
+
+/** The same guesser at a form that sends every client on to another page, whatever the password. */
+function atSilentForm(part: Part): Part[] {
+  const take = (step: Step): Step =>
+    step.observation.type === "login" ? { ...step, observation: { ...step.observation, outcome: "succeeded" } } : step;
+  return part.take.run.scenario.includes("form") ? [{ ...part, steps: part.steps.map(take) }] : [];
 }
 
 /** Some of a service's own clients, among many guessers that each give up sooner or later. */
@@ -134,7 +146,9 @@ export async function addGuessingExamples(takes: readonly Take[]): Promise<void>
     for (const parts of all) {
       await play(parts, scene, () => 1, 0);
       await play(parts, scene, stretch, 600);
-      if (parts[0].guesses) await play(parts.flatMap(asInsider), scene, stretch, 600);
+      if (!parts[0].guesses) continue;
+      await play(parts.flatMap(asInsider), scene, stretch, 600);
+      await play(parts.flatMap(atSilentForm), scene, () => scene.scale(1, 20), 600);
     }
     const guessers = all.flat().filter(({ guesses }) => guesses);
     for (let crowd = 0; crowd < CROWDS && guessers.length > 0; crowd++) {

@@ -113,3 +113,6 @@ export function readLabCapture({ capturePath }: LabRecording): Buffer {
 export function logPaths({ folder, logs }: LabRecording, ...formats: string[]): string[] {
   return logs.filter(({ format }) => formats.includes(format)).map(({ file }) => join(folder, file));
 }
+
+/** Whether its client's password was changed before the recording began. */
+export const isStale = ({ parameters }: RunFacts): boolean => parameters.stale === true;

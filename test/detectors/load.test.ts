@@ -111,6 +111,49 @@ test.each(["http-flood", "connection-flood"])(
   },
 );
 
+const alikeRequests = (connections, rate) => (scene, host) => {
+  const path = { roundTrip: 0.0002 };
+  const pool = Array.from(
+    { length: connections },
+    () => new Connection(scene, hostOf(ATTACKER), { host, port: 80 }, 0, path),
+  );
+  let turn = 0;
+  for (const time of scene.arrivals(rate)) {
+    const connection = pool[turn++ % connections];
+    connection.wait(Math.max(0, time - connection.time)).fetch(78, 850);
+  }
+};
+const blocksOf = (found) => found.flatMap((incident) => decideBlocks(incident, { protections: [] }).block);
+
+test.each([
+  [1, 490, []],
+  [50, 490, []],
+  [4, 3000, []],
+  [200, 490, [ATTACKER]],
+  [50, 2000, [ATTACKER]],
+])(
+  "like requests on %i connections at %i a second are blocked only if they crowd others out",
+  async (connections, rate, blocked) => {
+    const packets = traffic(alikeRequests(connections, rate), SERVER, { seconds: 6, budget: 80_000 });
+    expect(blocksOf(await incidents(packets))).toEqual(blocked);
+  },
+);
+
+test("connections that trickle their requests are blocked, and ones that wait for an answer are not", async () => {
+  const held = (trickles) => (scene, host) => {
+    for (let socket = 0; socket < 300; socket++) {
+      const connection = new Connection(scene, hostOf(ATTACKER), { host, port: 80 }, socket / 100, {
+        roundTrip: 0.001,
+      });
+      connection.request(200, "GET /poll HTTP/1.1");
+      while (trickles && connection.wait(5).time < scene.seconds) connection.request(10);
+      if (!trickles) connection.wait(45).respond(200, "HTTP/1.1 200 OK").request(200, "GET /poll HTTP/1.1");
+    }
+  };
+  expect(blocksOf(await incidents(traffic(held(true), SERVER, { seconds: 30 })))).toEqual([ATTACKER]);
+  expect(blocksOf(await incidents(traffic(held(false), SERVER, { seconds: 50 })))).toEqual([]);
+});
+
 test("a scan of one port in five minutes is one incident", async () => {
   const scan = traffic(textbook["port-scan"](ATTACKER, 1 / 300), SERVER, { seconds: 6 * 3600 });
   expect(await incidents(scan)).toMatchObject([{ kind: "port-scan", packets: scan.length / 2 }]);

@@ -45,7 +45,7 @@ export const textbook = {
   "http-flood": (source) => (scene, host) => {
     const attacker = source ? hostOf(source) : scene.host();
     const pool = Array.from({ length: 20 }, () => new Connection(scene, attacker, { host, port: 80 }, 0, LAN));
-    for (const time of scene.arrivals(1000)) {
+    for (const time of scene.arrivals(1200)) {
       const connection = scene.pick(pool);
       connection.wait(Math.max(0, time - connection.time)).fetch(78, 850);
     }

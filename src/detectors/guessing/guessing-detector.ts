@@ -14,7 +14,8 @@ import type { JudgedRow } from "../row-model.ts";
 import { RowModel } from "../row-model.ts";
 import type { GuessingFeatures } from "./features.ts";
 import { GUESSING_PROFILE, guessingFeatures, triesOf } from "./features.ts";
-import { caseOf, reasonsFor } from "./verdict.ts";
+import { reasonsFor } from "./reasons.ts";
+import { caseOf, isOutside } from "./verdict.ts";
 
 /** Before this many tries there is nothing to judge. */
 const LEAST = { failures: 2, hidden: 5, hiddenElsewhere: 16 };
@@ -25,6 +26,7 @@ const SCORED_EACH_TIME = 16;
 const QUIET = { least: 600 * SECOND, most: 7200 * SECOND, gaps: 4 };
 /** Logs and packets may both tell of one try. */
 const SERIES = { logged: 50, seen: 51 };
+const REPORTED = [UseMark.connections, UseMark.packets, UseMark.bytes, UseMark.taken, UseMark.firstTaken];
 
 interface Suspect extends JudgedRow {
   readonly port: number;
@@ -69,11 +71,11 @@ export class GuessingDetector implements Detector {
     if (due) this.score(row, count);
     else this.model.load(row);
     if (this.mark(UseMark.score) === 0) return;
-    const events = seemsRight ? 1 : Math.max(0, count - this.mark(UseMark.reportedAt));
-    this.report(observation, row, events);
+    const unreported = this.mark(UseMark.reportedAt) === 0 ? this.mark(UseMark.streakStart) : 0;
+    if (seemsRight) this.report(observation, row, this.mark(UseMark.taken), this.mark(UseMark.firstTaken));
+    else this.report(observation, row, Math.max(0, count - this.mark(UseMark.reportedAt)), unreported);
     this.history.setMark(this.client, UseMark.reportedAt, count);
-    for (const mark of [UseMark.connections, UseMark.packets, UseMark.bytes])
-      this.history.setMark(this.client, mark, 0);
+    for (const mark of REPORTED) this.history.setMark(this.client, mark, 0);
   }
 
   private get client(): number {
@@ -108,10 +110,12 @@ export class GuessingDetector implements Detector {
     attempt: Try,
     { time, source, target, protocol, port, service, features }: Suspect,
     events: number,
+    since: number,
   ): void {
     const ends = attempt.type === "login" ? attempt.ends : undefined;
     const provedHandshake = attempt.type === "login" ? attempt.ends.proved : attempt.proved;
-    const isFirst = this.mark(UseMark.reportedAt) === 0;
+    const { mayHaveLoggedIn, isNewcomer } = this.history;
+    const isStranger = isNewcomer && isOutside(Network.parse(source), Network.parse(target));
     this.context.report({
       kind: "password-guessing",
       model: this.model.name,
@@ -121,7 +125,7 @@ export class GuessingDetector implements Detector {
       service: service || undefined,
       targetPort: port || undefined,
       series: ends?.logged ? SERIES.logged : SERIES.seen,
-      start: (isFirst && Math.min(time, this.mark(UseMark.streakStart))) || time,
+      start: Math.min(time, since) || time,
       end: time,
       quiet: Math.min(QUIET.most, Math.max(QUIET.least, QUIET.gaps * SECOND * features.seconds_between_tries || 0)),
       events,
@@ -134,7 +138,7 @@ export class GuessingDetector implements Detector {
           weight: events,
           takesPart: true,
           provedHandshake,
-          ...caseOf(features, this.history.mayHaveLoggedIn, ends),
+          ...caseOf(features, { mayHaveLoggedIn, isStranger, ends }),
         },
       ],
       sourceCount: 1,

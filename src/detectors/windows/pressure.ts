@@ -4,14 +4,24 @@ import { formatCount } from "../../core/format-count.ts";
 import { SECOND } from "../../core/time.ts";
 import type { FoundSource } from "../../incidents/finding.ts";
 import { Count } from "../../traffic/windows/activity.ts";
+import type { WindowFeatures } from "../../traffic/windows/window-features.ts";
 import type { JudgedWindow } from "./window-findings.ts";
 
 /** The bar for blocking a flood. The largest page is loaded sooner, and with fewer requests. */
-const BAR = { seconds: 3, load: 500, score: 0.8, overUsual: 3, connections: 6 };
-/** Responses that vary less are one page. */
-const ALIKE = 0.005;
+const BAR = { seconds: 3, load: 500, score: 0.8, overUsual: 3 };
+/**
+ * A script waits for its answers, so on few connections it takes only its turn. A flood crowds others out: with
+ * more connections than a client's pool has, or with fewer and a pace to match.
+ */
+const CROWDING = [
+  { connections: 110, perSecond: 0 },
+  { connections: 18, perSecond: 1000 },
+  { connections: 7, perSecond: 5000 },
+];
+/** A service that leaves this share of a source's requests without an answer is not keeping up. */
+const OVERWHELMED = { unanswered: 0.25, connections: 18 };
 /** Slow HTTP needs few connections to do its harm, but must hold them. */
-const SLOW_BAR = { seconds: 10, load: 100 };
+const SLOW_BAR = { seconds: 10, load: 100, trickles: 0.3 };
 const PACKETS_IN_A_REQUEST = 10;
 const MOST_SOURCES = 20_000;
 const LOADS = [
@@ -44,6 +54,12 @@ const Stored = v.object({
 export type Case = Pick<FoundSource, "grounds" | "doubt">;
 
 const pairOf = ({ window }: JudgedWindow): string => `${window.source()} ${window.target()} ${window.protocol}`;
+
+function crowdsOut(features: WindowFeatures, perSecond: number): boolean {
+  const atOnce = features.connections_at_once;
+  if (atOnce >= OVERWHELMED.connections && features.responses_per_request <= 1 - OVERWHELMED.unanswered) return true;
+  return CROWDING.some((least) => atOnce >= least.connections && perSecond >= least.perSecond);
+}
 
 /** Follows how long each source keeps up its part in a flood, and so tells whether it meets the bar for a block. */
 export class Pressure {
@@ -81,8 +97,6 @@ export class Pressure {
     const { window, kind, score, features } = judged;
     if (!LOADS.includes(kind)) return { doubt: "only the shape of its traffic shows an attack" };
     if (score < BAR.score) return { doubt: "its traffic is too like a busy client's" };
-    if (kind === "http-flood" && window.conversations <= BAR.connections && !(features.response_variation < ALIKE))
-      return { doubt: "it fetches different things on a few connections, as a crawler does" };
     const key = `${pairOf(judged)} ${window.length}`;
     const earlier = this.runs.get(key);
     // One window may be missed.
@@ -103,6 +117,8 @@ export class Pressure {
       const held = Math.max(seconds, features.mean_age_seconds);
       if (held < SLOW_BAR.seconds || window.conversations < SLOW_BAR.load)
         return { doubt: "it has not held many connections for long" };
+      if (!(features.trickles_per_conversation >= SLOW_BAR.trickles))
+        return { doubt: "its connections only wait, as long polls do" };
       return { grounds: `${formatCount(window.conversations)} connections held for ${Math.round(held)} s` };
     }
     const [load, noun] = run.requests > run.opened ? [run.requests, "requests"] : [run.opened, "conversations"];
@@ -112,6 +128,10 @@ export class Pressure {
     // One long window may hold a burst, and an ordinary request well before it.
     if (seconds < BAR.seconds || run.windows < 2 || !heavy) return { doubt: "its load has been no more than a burst" };
     if (features.load_over_usual < BAR.overUsual) return { doubt: "the service usually takes as much" };
+    const isDialogue =
+      kind === "http-flood" || (kind === "connection-flood" && features.requests_per_conversation > 0.5);
+    if (isDialogue && !crowdsOut(features, load / seconds))
+      return { doubt: "the service keeps up with it, and a busy script sends as much" };
     const amount =
       load >= BAR.load ? `${formatCount(Math.round(load))} ${noun}` : `${formatCount(Math.round(run.packets))} packets`;
     return { grounds: `${amount} in ${lasted}` };

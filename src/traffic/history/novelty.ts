@@ -26,6 +26,11 @@ export class Novelty {
     return BITS / (BITS - words[at]++);
   }
 
+  /** How many different values the set is sure to have had since it last started again. */
+  count(slot: number, set: number): number {
+    return this.words[(slot * this.sets + set) * WORDS];
+  }
+
   /** For values below 256, which are told apart exactly and never forgotten for lack of room. */
   addByte(slot: number, set: number, byte: number): number {
     const at = (slot * this.sets + set) * WORDS + 1 + (byte >> 5);

@@ -1,7 +1,14 @@
 import { ADDRESS_WORDS } from "../../core/address.ts";
 import { readAddressText } from "../../core/read-address.ts";
 import { SECOND } from "../../core/time.ts";
-import { type Ends, fingerprint, type HttpRequest, type Login, NO_FINGERPRINT } from "../../input/messages/message.ts";
+import {
+  type Ends,
+  fingerprint,
+  type HiddenSigns,
+  type HttpRequest,
+  type Login,
+  NO_FINGERPRINT,
+} from "../../input/messages/message.ts";
 import { DESTINATION, Protocol, SOURCE } from "../../input/packets/packet.ts";
 import type { EndedConversation } from "../conversations/ended-conversation.ts";
 import { LOGIN_SERVICES, WEB_SERVICES } from "../services.ts";
@@ -26,6 +33,8 @@ export enum Use {
   unseen,
   newUsers,
   newPasswords,
+  /** Of those accounts, the ones that the server does not have. */
+  newUnknownUsers,
   /** Pages served since the first login, other than that of the login. */
   otherPages,
   /** For a service, clients that it had not met; for a source, services. */
@@ -38,6 +47,9 @@ export enum UseMark {
   lastWork,
   /** The `pageOf` its latest web login. */
   loginPage,
+  /** Passwords that a form seemed to take, with no long pause, since the detector last reported them; and when they began. */
+  taken,
+  firstTaken,
   streakStart,
   streakEnd,
   /** When its first failure came, and when its first try with a hidden outcome began. */
@@ -48,18 +60,27 @@ export enum UseMark {
   keyFailures,
   unseen,
   brief,
-  /** What the streak has sent since the detector last reported it. */
-  connections,
-  packets,
-  bytes,
+  /** Hidden passwords that differed from the one before on their connection. */
+  changes,
+  /** The size of the latest hidden password, and how often that has changed, on any connection. */
+  size,
+  sizeChanges,
+  /** Connections that have made a second try since any made a fourth, and the most that this has come to. */
+  retrying,
+  mostRetrying,
   /** For the detector: the streak's length when it was last scored and last reported, and that score. */
   scoredAt,
   reportedAt,
   score,
+  /** What the streak has sent since the detector last reported it. */
+  connections,
+  packets,
+  bytes,
 }
 
-enum Known {
+export enum Known {
   users,
+  /** Their fingerprints or, where they are hidden, their sizes. */
   passwords,
   count,
 }
@@ -69,6 +90,11 @@ const WORK = { bytes: 20_000, packets: 100, time: 150 * SECOND };
 const LONGEST_PAUSE = 12 * 3600 * SECOND;
 /** Tries that start within this of each other may be of one batch. */
 const LONGEST_LOGIN = 10 * SECOND;
+const LONGEST_FORM_PAUSE = 600 * SECOND;
+/** OpenSSH asks its user three times. */
+const BEYOND_PROMPTS = 4;
+/** A client that the service has not met in this long is none of its regulars. */
+const ACQUAINTANCE_SECONDS = 86_400;
 const LOGIN_WORTH = 8;
 const SCOPES = [Scope.client, Scope.source, Scope.service];
 
@@ -119,7 +145,11 @@ export class UseHistory extends HistoryTable {
   }: EndedConversation): void {
     const key = this.key.set(addresses, protocol, destinationPort);
     const client = this.find(key.of(Scope.client), end);
-    if (this.mark(client, UseMark.streakEnd) === 0 && this.mark(client, UseMark.score) === 0) return;
+    if (
+      this.mark(client, UseMark.streakEnd) + this.mark(client, UseMark.score) + this.mark(client, UseMark.taken) ===
+      0
+    )
+      return;
     this.addToMark(client, UseMark.connections, Number(opens));
     this.addToMark(client, UseMark.packets, sentPackets);
     this.addToMark(client, UseMark.bytes, sentIpBytes || 0);
@@ -140,26 +170,56 @@ export class UseHistory extends HistoryTable {
     else this.addBrief(conversation);
   }
 
-  addLogin({ ends, time, outcome, method, user, service, fingerprint: password }: Login): void {
+  addLogin(login: Login): void {
+    const { ends, time, outcome, method, service, fingerprint: password, signs } = login;
     this.openAll(this.keyOfEnds(ends), time, LOGIN_WORTH);
     this.addToAll(outcome === "failed" ? Use.failures : outcome === "succeeded" ? Use.successes : Use.unseen);
     const client = this.slots[Scope.client];
     if (this.lastRequest?.time === time) this.setMark(client, UseMark.loginPage, pageOf(this.lastRequest));
     // A site may answer a wrong password just as it does a right one.
     this.inStreak = outcome !== "succeeded" || (service === "http" && password !== NO_FINGERPRINT);
-    if (this.inStreak) {
-      if (user !== "") this.add(client, Use.newUsers, this.novelty.add(client, Known.users, fingerprint(user)));
-      if (password !== NO_FINGERPRINT)
-        this.add(client, Use.newPasswords, this.novelty.add(client, Known.passwords, password));
-    }
+    if (this.inStreak) this.addVariety(client, login);
     if (outcome === "succeeded") {
-      this.setMark(client, UseMark.lastSuccess, time);
-      this.setMark(this.slots[Scope.source], UseMark.lastSuccess, time);
-      this.endStreak(client);
-    } else {
-      this.lengthenStreak(outcome === "failed" ? UseMark.failures : UseMark.unseen, time, time);
-      if (outcome === "failed" && method === "key") this.addToMark(client, UseMark.keyFailures);
+      this.addSuccess(client, time);
+      return;
     }
+    this.lengthenStreak(outcome === "failed" ? UseMark.failures : UseMark.unseen, time, time);
+    if (outcome === "failed" && method === "key") this.addToMark(client, UseMark.keyFailures);
+    if (signs) this.addSigns(client, signs);
+  }
+
+  private addVariety(client: number, { user, fingerprint: password, signs }: Login): void {
+    const { novelty } = this;
+    const newUser = user === "" ? 0 : novelty.add(client, Known.users, fingerprint(user));
+    this.add(client, Use.newUsers, newUser);
+    if (signs?.noSuchUser) this.add(client, Use.newUnknownUsers, newUser);
+    if (password !== NO_FINGERPRINT) this.add(client, Use.newPasswords, novelty.add(client, Known.passwords, password));
+    else if (signs?.size) novelty.add(client, Known.passwords, signs.size);
+  }
+
+  private addSigns(client: number, { isAnother, ordinal, size }: HiddenSigns): void {
+    if (size && size !== (this.mark(client, UseMark.size) || size)) this.addToMark(client, UseMark.sizeChanges);
+    if (size) this.setMark(client, UseMark.size, size);
+    if (isAnother) this.addToMark(client, UseMark.changes);
+    if (ordinal === 2) this.addToMark(client, UseMark.retrying);
+    if (ordinal !== BEYOND_PROMPTS) return;
+    const most = Math.max(this.mark(client, UseMark.retrying), this.mark(client, UseMark.mostRetrying));
+    this.setMark(client, UseMark.mostRetrying, most);
+    this.setMark(client, UseMark.retrying, 0);
+  }
+
+  private addSuccess(client: number, time: number): void {
+    const goesOn = this.inStreak && Math.abs(time - this.mark(client, UseMark.lastSuccess)) < LONGEST_FORM_PAUSE;
+    this.endStreak(client, goesOn ? UseMark.score : UseMark.bytes);
+    this.setMark(client, UseMark.taken, Number(this.inStreak) + (goesOn ? this.mark(client, UseMark.taken) : 0));
+    if (!goesOn) this.setMark(client, UseMark.firstTaken, time);
+    this.setMark(client, UseMark.lastSuccess, time);
+    this.setMark(this.slots[Scope.source], UseMark.lastSuccess, time);
+  }
+
+  /** Whether the service in hand had been watched for a day when its client was first seen anywhere. */
+  get isNewcomer(): boolean {
+    return this.age(this.slots[Scope.service]) - this.age(this.slots[Scope.source]) >= ACQUAINTANCE_SECONDS;
   }
 
   /** Whether the client in hand made tries with a hidden outcome well before its first failure. They may have succeeded. */
@@ -215,8 +275,8 @@ export class UseHistory extends HistoryTable {
     this.addToMark(client, count);
   }
 
-  private endStreak(client: number): void {
-    for (let mark = UseMark.streakStart; mark <= UseMark.score; mark++) this.setMark(client, mark, 0);
+  private endStreak(client: number, last = UseMark.bytes): void {
+    for (let mark = UseMark.streakStart; mark <= last; mark++) this.setMark(client, mark, 0);
   }
 
   /** A log has records of its own, or a login that the packets show too would count twice. */

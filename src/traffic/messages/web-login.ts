@@ -1,4 +1,4 @@
-import type { HttpRequest, Login, LoginOutcome } from "../../input/messages/message.ts";
+import { type HttpRequest, type Login, type LoginOutcome, NO_FINGERPRINT } from "../../input/messages/message.ts";
 import { type Credentials, credentials } from "../analyzers/logins/login-analyzer.ts";
 import { ntlmUser } from "../analyzers/logins/ntlm.ts";
 import { pageOutcome } from "./login-page.ts";
@@ -6,6 +6,7 @@ import { isLoginPath, isToken, type Offered, pathOf } from "./offered.ts";
 import { MASK } from "./secrets.ts";
 
 const [UNAUTHORIZED, PROXY_UNAUTHORIZED] = [401, 407];
+const CREATED = 201;
 const FORM_REFUSALS = [UNAUTHORIZED, 403, 422];
 /** No page at that address took the password. */
 const ELSEWHERE = [301, 307, 308, 404, 405];
@@ -27,15 +28,19 @@ function headerCredentials(value: string): Credentials | undefined {
   return isToken(user) ? credentials("", user + password) : credentials(user, password);
 }
 
-function formCredentials({ method, uri, body, requestBytes }: HttpRequest, offered: Offered): Credentials | undefined {
+function formCredentials(
+  { method, uri, body, requestBytes, status }: HttpRequest,
+  offered: Offered,
+): Credentials | undefined {
   const { user, password, passwords } = offered;
   if (password === undefined) {
     // Where no body can be read, as in a log, the path must tell.
     const isHidden = method === "POST" && requestBytes !== 0 && (body === "" || body === MASK);
     return isHidden && isLoginPath(uri) ? credentials("") : undefined;
   }
-  // A form that asks for a password twice sets one.
-  const isLogin = isLoginPath(uri) || (passwords === 1 && (user !== undefined || method === "POST"));
+  // A form that asks for a password twice sets one, and so does a call that creates an account.
+  const isLogin =
+    isLoginPath(uri) || (passwords === 1 && status !== CREATED && (user !== undefined || method === "POST"));
   return isLogin
     ? credentials(unescape((user ?? "").replaceAll("+", " ")).replace(/[^\0-\xff]/g, "?"), password)
     : undefined;
@@ -77,5 +82,7 @@ export function loginIn(request: HttpRequest, offered: Offered): Login | undefin
     service: "http",
     outcome: byForm ? formOutcome(request) : headerOutcome,
     ...tried,
+    // The server itself took it, so it is no guess, even if it is a token that changes with each request.
+    ...(!byForm && headerOutcome === "succeeded" && { fingerprint: NO_FINGERPRINT }),
   };
 }

@@ -10,7 +10,7 @@ const DEFAULT_PORT = 22;
 
 // A user name can be any text, such as "x from 192.0.2.1 port 1 ssh2". So each pattern holds to the end of the line,
 // where sshd itself has the last word. Lines that end in a client's text are not used.
-const USER = "(?:(?:invalid|illegal) user )?(?<user>[^]*)";
+const USER = "(?<unknown>(?:invalid|illegal) user )?(?<user>[^]*)";
 const PEER = String.raw`(?<address>[\da-fA-F.:]+)(?:%\S+)? port (?<port>\d+)`;
 const FAILED = new RegExp(
   String.raw`^Failed (?<how>password|keyboard-interactive\S*) for ${USER} from ${PEER}(?: ssh2)?$`,
@@ -22,7 +22,6 @@ const GAVE_UP = new RegExp(
 const RAN_OUT = new RegExp(
   String.raw`^error: maximum authentication attempts exceeded for ${USER} from ${PEER} ssh2 \[preauth\]$`,
 );
-const NO_SUCH_USER = new RegExp(`^Invalid user (?<user>[^]*) from ${PEER}$`);
 /** The name is a real account's, so the first address is sshd's. */
 const ACCEPTED = new RegExp(String.raw`^Accepted (?<how>\S+) for (?<user>[^]*?) from ${PEER}`);
 const CONNECTED = new RegExp(String.raw`^Connection from ${PEER} on (?<server>[\da-fA-F.:]+) port (?<serverPort>\d+)`);
@@ -36,43 +35,47 @@ interface Connection {
   failed: boolean;
   /** PAM has told of a failure that sshd may tell again. */
   toldByPam: boolean;
-  /** Its first password was told as failed before it was sent, since there is no such account. */
-  foretold: boolean;
+  /** Those that were typed at PAM's prompts are not among them, since a client may send one password both ways. */
+  wrongPasswords: number;
 }
 
 /** Reads OpenSSH's messages, at its default level or a more verbose one. */
 export class SshdLog {
   /** By host and process. */
   private readonly connections = new BoundedMap<string, Connection>(MOST_CONNECTIONS);
-  /** The clients that have sent a wrong password. */
-  private readonly typists = new BoundedMap<string, true>(MOST_CONNECTIONS);
   private port = DEFAULT_PORT;
 
   read(time: number, process: string, text: string, outlet: RecordOutlet): boolean {
     const [, count = 1, message = text.trimEnd()] = REPEATED.exec(text) ?? [];
-    const login = this.loginIn(time, process, message);
+    let login = this.loginIn(time, process, message);
     if (!login) return outlet.passOver();
-    for (let repeat = Math.min(Number(count), MOST_REPEATS); repeat > 1; repeat--) outlet.send(login);
+    for (let repeat = Math.min(Number(count), MOST_REPEATS); repeat > 1; repeat--) {
+      outlet.send(login);
+      login = this.loginIn(time, process, message) ?? login;
+    }
     return outlet.send(login);
   }
 
   private loginIn(time: number, process: string, message: string): Login | undefined {
-    const doomed = NO_SUCH_USER.exec(message);
-    if (doomed && !this.typists.get(doomed.groups?.address ?? "")) return undefined;
-    const attempt = doomed ?? FAILED.exec(message) ?? FAILED_IN_PAM.exec(message) ?? ACCEPTED.exec(message);
-    const { user, address = "", port, how } = (attempt ?? GAVE_UP.exec(message) ?? RAN_OUT.exec(message))?.groups ?? {};
+    const attempt = FAILED.exec(message) ?? FAILED_IN_PAM.exec(message) ?? ACCEPTED.exec(message);
+    const {
+      user,
+      address = "",
+      port,
+      how,
+      unknown,
+    } = (attempt ?? GAVE_UP.exec(message) ?? RAN_OUT.exec(message))?.groups ?? {};
     const client = addressIn(address);
     if (!client) return void this.notePlace(process, message);
     const connection = this.connectionOf(process);
     const repeatsPam = connection.toldByPam && how?.startsWith("keyboard-interactive");
-    const isNews = attempt ? !repeatsPam && !connection.foretold : !connection.failed;
+    const isNews = attempt ? !repeatsPam : !connection.failed;
     const succeeded = message.startsWith("Accepted");
-    connection.toldByPam = attempt !== null && !doomed && how === undefined;
-    connection.foretold = doomed !== null;
-    if (attempt && !succeeded) this.typists.set(address, true);
+    connection.toldByPam = attempt !== null && how === undefined;
     connection.failed = true;
     if (succeeded || GAVE_UP.test(message)) this.connections.delete(process);
     if (!isNews && !succeeded) return undefined;
+    const ordinal = how === "password" ? ++connection.wrongPasswords : undefined;
     return {
       type: "login",
       time,
@@ -82,6 +85,7 @@ export class SshdLog {
       outcome: succeeded ? "succeeded" : "failed",
       method: !attempt || how === "publickey" ? "key" : "password",
       fingerprint: NO_FINGERPRINT,
+      ...(attempt && !succeeded && { signs: { ordinal, noSuchUser: unknown !== undefined } }),
     };
   }
 
@@ -91,7 +95,7 @@ export class SshdLog {
       serverPort: this.port,
       failed: false,
       toldByPam: false,
-      foretold: false,
+      wrongPasswords: 0,
     }));
   }
 
