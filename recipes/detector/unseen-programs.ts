@@ -1,5 +1,5 @@
 import type { Model } from "weir-ids";
-import { type LabRecording, labRecordings } from "../lab/recordings.ts";
+import { isStale, type LabRecording, labRecordings } from "../lab/recordings.ts";
 import { isWindowKind } from "./evidence.ts";
 import type { Fold } from "./folds.ts";
 import { fileFeed } from "./incidents.ts";
@@ -29,6 +29,7 @@ export async function judgeRun(run: LabRecording, models?: readonly Model[]): Pr
   return { run, packets, logs, both: await outcomeOf(fileFeed([run.capturePath, ...paths]), models) };
 }
 
+const isJudgedAttack = (truth: string): boolean => isWindowKind(truth) || truth === "password-guessing";
 const attackersOf = ({ clients }: LabRecording) => clients.filter(({ role }) => role === "attacker");
 const isFound = (run: LabRecording, { incidents }: Outcome): boolean =>
   incidents.some((incident) => attackersOf(run).some(({ address }) => names(incident, address)));
@@ -45,6 +46,14 @@ function wrongPasswordsBeforeBlock({ run, packets }: JudgedRun): number {
     ({ address, logins }) => logins.filter(({ time }) => time <= blockTime(packets, address)).length,
   );
   return Math.max(...counts);
+}
+
+/** What packets show of a guesser's tries. */
+function sightOf({ run }: JudgedRun): string {
+  if (/tls|https/.test(run.scenario)) return "under TLS";
+  if (/^(ssh|dropbear)/.test(run.scenario)) return "over SSH";
+  const isHashed = /^(postgres|mariadb|smb|kerberos)/.test(run.scenario) && !run.parameters.sprayed;
+  return isHashed ? "of one account's hashed password" : "whose passwords or accounts are in the clear";
 }
 
 function printBesideFail2ban(results: readonly JudgedRun[]): void {
@@ -73,17 +82,19 @@ function printBesideFail2ban(results: readonly JudgedRun[]): void {
 export function printRuns(results: readonly JudgedRun[], list = true): void {
   const ordinary = results.filter(({ run }) => run.truth === "ordinary");
   const scored = ordinary.filter(({ both }) => both.judged > 0);
-  const attacks = results.filter(({ run }) => isWindowKind(run.truth) || run.truth === "password-guessing");
+  const attacks = results.filter(({ run }) => isJudgedAttack(run.truth));
   const outcomes = ({ packets, logs, both }: JudgedRun): Outcome[] => [packets, logs ?? packets, both];
   const sparesInnocents = (judged: JudgedRun): boolean =>
     outcomes(judged).every(({ blocks }) => blocks.every(({ range }) => isAttacker(judged.run, `${range}`)));
   console.log(`${ordinary.length} ordinary runs, of which ${scored.length} gave a model a row to score.`);
   tally("With no block", scored, sparesInnocents);
+  const isQuiet = (judged: JudgedRun): boolean => outcomes(judged).every(({ incidents }) => incidents.length === 0);
+  tally("With no incident", scored, isQuiet, list);
   tally(
-    "With no incident",
-    scored,
-    (judged) => outcomes(judged).every(({ incidents }) => incidents.length === 0),
-    list,
+    "Of those whose password was stale from the start",
+    scored.filter(({ run }) => isStale(run)),
+    isQuiet,
+    false,
   );
   tally(
     "Attack runs that spare their innocent clients",
@@ -110,16 +121,13 @@ export function printRuns(results: readonly JudgedRun[], list = true): void {
   const guessers = attacks.filter(({ run }) =>
     attackersOf(run).some(({ wrongPasswords }) => wrongPasswords > MOST_WRONG_PASSWORDS),
   );
-  const isEncrypted = ({ run }: JudgedRun): boolean => /tls|https/.test(run.scenario);
-  for (const encrypted of [false, true]) {
-    const cases = guessers.filter((judged) => isEncrypted(judged) === encrypted);
-    const where = encrypted ? "under TLS" : "over SSH or in the clear";
-    tally(`Guessers ${where} blocked from packets`, cases, ({ packets }) => packets.blocks.length > 0, !encrypted);
+  for (const sight of new Set(guessers.map(sightOf))) {
+    const cases = guessers.filter((judged) => sightOf(judged) === sight);
+    tally(`Guessers ${sight} blocked from packets`, cases, ({ packets }) => packets.blocks.length > 0);
     tally(
       `Within ${MOST_WRONG_PASSWORDS} wrong passwords`,
       cases,
       (judged) => wrongPasswordsBeforeBlock(judged) <= MOST_WRONG_PASSWORDS,
-      !encrypted,
     );
   }
   const floods = attacks.filter(({ run }) => run.truth.endsWith("-flood"));
@@ -140,12 +148,14 @@ export function printRuns(results: readonly JudgedRun[], list = true): void {
 
 /** Runs each lab program's recordings through models, and a threshold, that were made without that program. */
 export async function checkUnseenPrograms(folds: readonly Fold[]): Promise<void> {
-  const runs = labRecordings();
+  const runs = labRecordings().filter(({ truth }) => truth === "ordinary" || isJudgedAttack(truth));
   const [on, off]: JudgedRun[][] = [[], []];
   for (const { leftOut, models } of folds) {
     for (const run of runs.filter(({ program }) => leftOut.includes(program))) {
-      on.push(await judgeRun(run, models));
-      off.push(await judgeRun(run, withoutRules(models)));
+      const judged = await judgeRun(run, withoutRules(models));
+      off.push(judged);
+      // The rules only take findings away or rename them.
+      on.push(judged.packets.incidents.length > 0 ? await judgeRun(run, models) : judged);
     }
   }
   printRuns(on);

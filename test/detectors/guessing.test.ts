@@ -2,7 +2,8 @@ import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { decideBlocks, detectIncidents } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
-import { Connection, TLS_HELLO } from "../../generator/connection.ts";
+import { Connection } from "../../generator/connection.ts";
+import { chooseExporter } from "../../generator/exporter.ts";
 import { plainLogin, ssh } from "../../generator/logins.ts";
 import { hostOf } from "../../generator/scenario.ts";
 import { incidentsIn } from "../../recipes/detector/incidents.ts";
@@ -55,14 +56,8 @@ test("one account of its own does not excuse a client that goes on to try many p
 });
 
 test("guessing whose outcome cannot be read is reported, and not blocked", async () => {
-  const guess = (scene, host) => {
-    for (const time of scene.arrivals(3)) {
-      const connection = new Connection(scene, hostOf(CLIENT), { host, port: 993 }, time, { roundTrip: 0.02 });
-      connection.request(517, TLS_HELLO).respond(2200).request(80).respond(290);
-      connection.request(scene.whole(46, 60)).wait(2).respond(70).close();
-    }
-  };
-  const found = await incidents(traffic(guess, SERVER));
+  const capture = toCapture(traffic(textbook["password-guessing"](), SERVER));
+  const found = await incidentsIn(capture, undefined, chooseExporter("zeek", 1));
   expect(found).toMatchObject([
     { kind: "password-guessing", sources: [{ doubt: expect.stringContaining("no login was seen") }] },
   ]);
@@ -211,14 +206,15 @@ function posts(path, bodyOf, answer, headersOf = () => "") {
 }
 const answerOf = (status, header = "Server: a") => `HTTP/1.1 ${status}\r\n${header}\r\nContent-Length: 4\r\n\r\nzzzz`;
 
-test.each([
-  ["whose answers cannot be read", answerOf("200 OK", "Content-Encoding: gzip")],
-])("many passwords at a form %s are blocked, in an incident of true size and start", async (_, answer) => {
-  const found = await posts("/login", (at) => `username=admin&password=p${at}`, answer);
-  expect(found).toMatchObject([{ events: 60 }]);
-  expect(found[0].end - found[0].start).toBeGreaterThan(30e6);
-  expect(blocksOf(found)).toEqual([CLIENT]);
-});
+test.each([["whose answers cannot be read", answerOf("200 OK", "Content-Encoding: gzip")]])(
+  "many passwords at a form %s are blocked, in an incident of true size and start",
+  async (_, answer) => {
+    const found = await posts("/login", (at) => `username=admin&password=p${at}`, answer);
+    expect(found).toMatchObject([{ events: 60 }]);
+    expect(found[0].end - found[0].start).toBeGreaterThan(30e6);
+    expect(blocksOf(found)).toEqual([CLIENT]);
+  },
+);
 
 test("a script that creates accounts, or signs each call with a new token, is no guesser", async () => {
   expect(await posts("/api/users", (at) => `username=staff${at}&password=p${at}`, answerOf("201 Created"))).toEqual([]);
