@@ -16,7 +16,7 @@ export function addInputFlags(command: Command): Command {
     .argument("[inputs...]", "captures or logs, folders of them, or - for standard input")
     .option("-i, --interface <name>", "watch a network interface")
     .option("-f, --filter <expression>", "capture filter for -i, as tcpdump takes")
-    .option("--home <cidr>", "report only what harms these networks", collectRanges);
+    .option("--home <cidr>", "report only attacks on these networks, and their compromised hosts", collectRanges);
   return addRecordFlags(command);
 }
 
@@ -47,40 +47,61 @@ function collectKindRules(text: string, earlier: DetectSettings["kind"]): Detect
 export function addMemoryFlag(command: Command): Command {
   return command.option(
     "--memory <megabytes>",
-    `size the tables for this much (default: ${DEFAULT_MEMORY_MB})`,
+    `the memory that the tables are sized for (default: ${DEFAULT_MEMORY_MB})`,
     Number,
   );
 }
 
-export function addResponseFlags(command: Command): Command {
+export function addOutputFlags(command: Command): Command {
   return command
     .option("--json", "print EVE records, one per line")
     .option("--eve <file>", "append EVE records to a file")
     .option("--geoip <file>", "name each network's owner and country from this MaxMind DB file", collectEach)
     .option("--webhook <url>", "post incidents to Slack, Discord or Teams, or EVE records elsewhere", collectEach)
     .option("--webhook-format <format>", "eve, slack, discord or teams (default: by the URL)")
-    .option("--webhook-header <header>", 'send this too, like "Authorization: Bearer TOKEN"', collectEach)
+    .option(
+      "--webhook-header <header>",
+      'add an HTTP header to a single webhook, like "Authorization: Bearer TOKEN"',
+      collectEach,
+    )
     .option("--syslog <server>", "log incidents to udp://HOST:PORT, tcp://HOST:PORT or tls://HOST:PORT")
-    .option("--syslog-format <format>", "text for a line an incident, or eve for each record (default: text)")
-    .option("--syslog-facility <name>", "such as local5 (default: daemon)")
-    .option("--notify-kinds <kinds>", "tell webhooks and syslog only of these kinds", collectRanges)
-    .option("--notify-severity <least>", "and only from this severity up: low, medium or high")
+    .option("--syslog-format <format>", "text for one line an incident, or eve for each record (default: text)")
+    .option("--syslog-facility <name>", "user, daemon, auth, authpriv, or local0 to local7 (default: daemon)")
+    .option("--notify-kinds <kinds>", "notify webhooks and syslog only of these kinds", collectRanges)
+    .option("--notify-severity <least>", "notify only from this severity up: low, medium or high (default: low)");
+}
+
+export function addBlockFlags(command: Command): Command {
+  return command
     .option("--block", "block attackers in live traffic")
     .option("--no-block", "only report, whatever the configuration file says")
     .option("--block-time <duration>", `how long a block outlasts the attack (default: ${DEFAULT_BLOCK_TIME})`)
-    .option("--max-block-time <duration>", `the most for a repeat offender (default: ${DEFAULT_MAX_BLOCK_TIME})`)
+    .option(
+      "--max-block-time <duration>",
+      `the longest block for a repeat offender (default: ${DEFAULT_MAX_BLOCK_TIME})`,
+    )
     .option("--block-scope <scope>", "block from the attacked service, or from the whole host (default: service)")
-    .option("--kind <kind.setting=value>", "set block, block-time or block-scope for one kind", collectKindRules)
+    .option(
+      "--kind <kind.setting=value>",
+      "set block, block-time or block-scope for one kind, like port-scan.block=false",
+      collectKindRules,
+    )
     .option("--block-unproven", "also block sources whose address may be forged");
 }
 
+export function addRetentionFlags(command: Command): Command {
+  return addStoreFlags(command).option(
+    "--retention <duration>",
+    `how long the store keeps records (default: ${DEFAULT_RETENTION})`,
+  );
+}
+
 export function addProtectionFlags(command: Command): Command {
-  return addStoreFlags(command)
-    .option("--retention <duration>", `how long the store keeps records (default: ${DEFAULT_RETENTION})`)
+  return command
     .option("--allow <cidr>", "never block these addresses", collectRanges)
     .option(
       "--proxies <cidr>",
-      "proxies, CDN ranges and load balancers: never blocked, and believed about their clients",
+      "proxies, CDN ranges and load balancers: never block them, and trust their forwarded-for addresses",
       collectRanges,
     );
 }

@@ -72,7 +72,7 @@ export function defineExtract(command: Command): void {
   command
     .requiredOption("-o, --output <file>", "its packets as .pcap or .pcapng, or a table as .csv, .jsonl or .parquet")
     .option("--profile <name>", "the table's rows, as for weir flows (default: by the input)")
-    .option("--proxies <cidr>", "believe these proxies about their clients", collectRanges)
+    .option("--proxies <cidr>", "trust these proxies' forwarded-for addresses", collectRanges)
     .option("--json", "print the count as JSON")
     .action(extract);
 }

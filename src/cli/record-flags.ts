@@ -14,9 +14,9 @@ export function addRecordFileFlags(command: Command): Command {
       "--read-as <what>",
       "take captures as packets, or as the flow exports that they carry (default: by content)",
     )
-    .option("--as-captured", "keep duplicate packets and records, and the times of a second clock")
+    .option("--as-captured", "do not remove duplicate packets and records, or align clocks")
     .option("--exporters <cidr>", "read flow exports only from these addresses", collectRanges)
-    .option("--sampling <n>", "exporters that state no sampling rate look at one packet in this many");
+    .option("--sampling <n>", "the sampling rate, as 1 in n, of exporters that state none (default: 1)");
 }
 
 export function addRecordFlags(command: Command): Command {

@@ -7,14 +7,21 @@ export function addUpstreamFlags(command: Command): Command {
   const { above, limit, time, most } = UPSTREAM_DEFAULTS;
   return command
     .option("--upstream <mode>", "announce live floods on --home by BGP: flowspec, blackhole, or manual")
-    .option("--upstream-above <bit/s>", `the least flood to announce (default: ${above})`)
-    .option("--upstream-limit <bit/s>", `what a rule lets through if real clients match it too (default: ${limit})`)
+    .option("--upstream-above <bit/s>", `the smallest flood to announce (default: ${above})`)
+    .option(
+      "--upstream-limit <bit/s>",
+      `the rate limit of a rule that matches real clients too; 0 discards (default: ${limit})`,
+    )
     .option("--upstream-time <duration>", `how long a rule outlasts the flood (default: ${time})`)
     .option("--upstream-max <rules>", `the most rules at a time (default: ${most})`)
     .option("--bgp-peer <address>", "a router to announce to", collectRanges)
     .option("--bgp-as <number>", "Weir's own AS")
     .option("--bgp-peer-as <number>", "the router's AS (default: the same)")
     .option("--bgp-router-id <address>", "Weir's BGP identifier (default: this host's first IPv4 address)")
-    .option("--bgp-community <a:b>", `marks a blackhole route (default: ${DEFAULT_COMMUNITIES})`, collectRanges)
+    .option(
+      "--bgp-community <a:b>",
+      `a blackhole route's BGP communities (default: ${DEFAULT_COMMUNITIES})`,
+      collectRanges,
+    )
     .option("--bgp-next-hop <address>", "a blackhole route's next hop (default: this host)", collectRanges);
 }

@@ -5,7 +5,7 @@ import type { TableSizes } from "../traffic/table-sizes.ts";
 import { HOST_WINDOWS_PROFILE } from "../traffic/windows/window-features.ts";
 import type { Detector, DetectorContext, Knowledge } from "./detector.ts";
 import { detectorSettings } from "./detector-settings.ts";
-import { Excuses } from "./excuses.ts";
+import { Exemptions } from "./exemptions.ts";
 import { DETECTORS, kindOf } from "./list.ts";
 import type { RowModelOptions } from "./row-model.ts";
 
@@ -29,18 +29,18 @@ export class DetectorSet {
   readonly history: History;
   readonly detectors: readonly Detector[];
   private readonly byNeed = new Map<ObservationType, Detector[]>();
-  private excuses: Excuses;
+  private exemptions: Exemptions;
 
   constructor(classes: readonly DetectorClass[], model: Model, options: DetectorSetOptions) {
     const { models, onRow, margin, intel } = options;
     const history = new History(options.sizes);
     const report: DetectorContext["report"] = (found, window) => {
-      if (!window && this.excuses.leavesToWindows(found)) return;
-      const finding = this.excuses.apply({ ...found, family: found.family ?? kindOf(found.kind)?.family });
+      if (!window && this.exemptions.leavesToWindows(found)) return;
+      const finding = this.exemptions.apply({ ...found, family: found.family ?? kindOf(found.kind)?.family });
       if (finding) options.onFinding(finding, window);
     };
     this.history = history;
-    this.excuses = new Excuses(detectorSettings(model));
+    this.exemptions = new Exemptions(detectorSettings(model));
     this.detectors = classes.map((Class) => new Class({ model, history, report, models, onRow, margin, intel }));
     for (const type of new Set(this.detectors.flatMap(({ needs }) => needs))) {
       this.byNeed.set(
@@ -71,9 +71,9 @@ export class DetectorSet {
   }
 
   useModel(model: Model): void {
-    const excuses = new Excuses(detectorSettings(model));
+    const exemptions = new Exemptions(detectorSettings(model));
     for (const detector of this.detectors) detector.useModel?.(model);
-    this.excuses = excuses;
+    this.exemptions = exemptions;
   }
 
   finish(): void {

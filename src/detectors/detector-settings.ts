@@ -15,15 +15,15 @@ const Rule = v.object({
 export type Rule = v.InferOutput<typeof Rule>;
 
 /** A source that a site has shown to be ordinary, or with no source, a crowd of them. A rate is of packets. */
-const Excuse = v.object({
+const Exemption = v.object({
   family: v.string(),
   source: v.optional(Range),
   target: Range,
-  /** For findings about domains, the one that is excused. */
+  /** For findings about domains, the one that is exempt. */
   name: v.optional(v.string()),
   mostPerSecond: v.optional(v.number()),
 });
-export type Excuse = v.InferOutput<typeof Excuse>;
+export type Exemption = v.InferOutput<typeof Exemption>;
 
 const DetectorSettings = v.object({
   /** Stands in each incident's `model` field. */
@@ -35,7 +35,7 @@ const DetectorSettings = v.object({
   thresholds: v.optional(v.record(v.string(), Score), () => ({})),
   /** Absent in a model of the first release, and in one that a user has trained. */
   rules: v.optional(v.array(Rule)),
-  excuses: v.optional(v.array(Excuse), () => []),
+  excuses: v.optional(v.array(Exemption), () => []),
   /** From the first release's calibration: what is ordinary at a host, up to a number of packets in a window of each length. */
   allowances: v.optional(
     v.array(v.object({ kind: v.string(), host: v.string(), packets: v.array(v.number()) })),

@@ -93,7 +93,7 @@ export const Incident = v.object({
   packetsPerSecond: Amount,
   /** From its sources to its target, given the home networks. */
   direction: v.optional(v.picklist(["inbound", "outbound", "internal", "external"])),
-  /** What calibration needs to excuse it, once its traffic is gone. */
+  /** What calibration needs to exempt it, once its traffic is gone. */
   peaks: Peaks,
 });
 

@@ -11,7 +11,7 @@ export const SCALING_PARAMETER = {
   type: "choice",
   default: "robust",
   choices: SCALINGS,
-  help: "how quantities are scaled; robust takes a signed logarithm, then standardises",
+  help: "how numeric columns are scaled; robust takes a signed logarithm, then standardises",
 } as const;
 
 export interface ScalerOptions {

@@ -1,19 +1,19 @@
 import { InputError } from "../core/errors.ts";
 import { loadDetectors } from "../detectors/detector-set.ts";
-import { detectorSettings, type Excuse, withDetectorSettings } from "../detectors/detector-settings.ts";
-import { familyOf } from "../detectors/excuses.ts";
+import { detectorSettings, type Exemption, withDetectorSettings } from "../detectors/detector-settings.ts";
+import { familyOf } from "../detectors/exemptions.ts";
 import { loadBundledDetector } from "../detectors/windows/bundled-model.ts";
 import { type Finding, partsOf } from "../incidents/finding.ts";
 import { openTraffic } from "../input/open-traffic.ts";
 import type { InputOptions } from "../input/read-options.ts";
 import type { Model } from "../model/model.ts";
-import type { Doing, Marked } from "./marked.ts";
+import type { Activity, Marked } from "./marked.ts";
 import { type DetectorOptions, Pipeline } from "./pipeline.ts";
 
 /** Tomorrow's traffic will differ a little from the recording, so near misses count and limits get headroom. */
 const SCORE_MARGIN = 0.03;
 const VOLUME_MARGIN = 2;
-const MOST_EXCUSES = 10_000;
+const MOST_EXEMPTIONS = 10_000;
 const SUFFIX = "+site";
 
 export interface CalibrationChange {
@@ -29,7 +29,7 @@ export interface Calibration {
   readonly packets: number;
   /** The rows that the models scored. */
   readonly windows: number;
-  /** With a store: its marked incidents, and the excuses that were left out because they would hide a marked attack. */
+  /** With a store: its marked incidents, and the exemptions that were left out because they would hide a marked attack. */
   readonly marked?: Marked["counts"] & { readonly withheld: number };
   readonly changes: readonly CalibrationChange[];
 }
@@ -39,11 +39,11 @@ export interface CalibrationOptions extends InputOptions, Pick<DetectorOptions, 
   readonly store?: string;
 }
 
-type Alarm = Excuse & Pick<Finding, "kind" | "score">;
+type Alarm = Exemption & Pick<Finding, "kind" | "score">;
 
 /** Keeps the most that each source, or each crowd, was found to do. */
 class Alarms extends Map<string, Alarm> {
-  add({ kind, score, family, source, target, perSecond }: Doing, name?: string): void {
+  add({ kind, score, family, source, target, perSecond }: Activity, name?: string): void {
     const key = `${family} ${source} ${target} ${name}`;
     const earlier = this.get(key);
     // A scan is the same at any pace.
@@ -60,8 +60,8 @@ class Alarms extends Map<string, Alarm> {
       name,
       mostPerSecond,
     });
-    if (this.size > MOST_EXCUSES) {
-      throw new InputError(`over ${MOST_EXCUSES} sources show ${kind}; use traffic without attacks, or --home`);
+    if (this.size > MOST_EXEMPTIONS) {
+      throw new InputError(`over ${MOST_EXEMPTIONS} sources show ${kind}; use traffic without attacks, or --home`);
     }
   }
 }
@@ -121,12 +121,15 @@ export async function calibrateDetector(
   const alarms = new Alarms();
   for (const doing of marked?.ordinary ?? []) alarms.add(doing);
   const read = recorded ? await judgeRecording(inputs, base, alarms, options) : { packets: 0, windows: 0 };
-  const isSafe = (excuse: Excuse): boolean => !marked?.hidesAttack(excuse);
+  const isSafe = (exemption: Exemption): boolean => !marked?.hidesAttack(exemption);
   const settings = detectorSettings(base);
   const learnt = [...alarms.values()].filter(isSafe);
-  const excuses = [...settings.excuses.filter(isSafe), ...learnt.map(({ kind: _, score: __, ...excuse }) => excuse)];
+  const exemptions = [
+    ...settings.excuses.filter(isSafe),
+    ...learnt.map(({ kind: _, score: __, ...exemption }) => exemption),
+  ];
   const name = settings.name.endsWith(SUFFIX) ? settings.name : settings.name + SUFFIX;
-  const model = withDetectorSettings(base, { ...settings, name, excuses });
-  const withheld = settings.excuses.length + alarms.size - excuses.length;
+  const model = withDetectorSettings(base, { ...settings, name, excuses: exemptions });
+  const withheld = settings.excuses.length + alarms.size - exemptions.length;
   return { model, ...read, ...(marked && { marked: { ...marked.counts, withheld } }), changes: changesOf(learnt) };
 }

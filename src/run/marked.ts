@@ -1,6 +1,6 @@
 import { Network } from "../core/address.ts";
-import type { Excuse } from "../detectors/detector-settings.ts";
-import { familyOf, mayBeOneHost } from "../detectors/excuses.ts";
+import type { Exemption } from "../detectors/detector-settings.ts";
+import { familyOf, mayBeOneHost } from "../detectors/exemptions.ts";
 import { kindOf } from "../detectors/list.ts";
 import { Home } from "../incidents/direction.ts";
 import type { Incident } from "../incidents/incident.ts";
@@ -9,7 +9,7 @@ import { findIncidents } from "../respond/search/find-incidents.ts";
 import { openStore, type Store } from "../respond/store/store.ts";
 
 /** What one source, or with none a crowd, was found to do. The rate is of packets. */
-export interface Doing extends Omit<Excuse, "mostPerSecond">, Pick<Incident, "kind" | "score"> {
+export interface Activity extends Omit<Exemption, "mostPerSecond">, Pick<Incident, "kind" | "score"> {
   readonly perSecond?: number;
 }
 
@@ -17,8 +17,8 @@ export interface Doing extends Omit<Excuse, "mostPerSecond">, Pick<Incident, "ki
 export interface Marked {
   /** `needRules` are further false alarms, which only an ignore rule can hide without hiding much else. */
   readonly counts: { readonly falseAlarms: number; readonly attacks: number; readonly needRules: number };
-  readonly ordinary: readonly Doing[];
-  hidesAttack(excuse: Excuse): boolean;
+  readonly ordinary: readonly Activity[];
+  hidesAttack(exemption: Exemption): boolean;
 }
 
 /** An incident of the first release has no peaks, so its mean stands in. */
@@ -27,7 +27,7 @@ function meanOf({ kind, sources: [busiest], events, packetsPerSecond }: Incident
   return { kind, crowd, perSecond: events === undefined ? packetsPerSecond * (crowd ? 1 : busiest.share) : undefined };
 }
 
-function doingsOf(store: Store, incident: Incident): Doing[] {
+function activitiesOf(store: Store, incident: Incident): Activity[] {
   const { id, score, target, peaks = [meanOf(incident)] } = incident;
   const culprits = store.index.culpritsOf(id);
   return peaks.flatMap(({ kind, crowd, perSecond }) => {
@@ -37,7 +37,7 @@ function doingsOf(store: Store, incident: Incident): Doing[] {
 }
 
 /**
- * An excuse knows a source, a target and a family of kinds. That of one domain would cover all that its host does through
+ * An exemption knows a source, a target and a family of kinds. That of one domain would cover all that its host does through
  * the same resolver or proxy, and that of a list's entry all the others.
  */
 function needsRule({ kind, names, service }: Incident): boolean {
@@ -55,24 +55,24 @@ export async function readMarked(path: string, networks?: readonly Network[]): P
           home.holds(Network.parse(kindOf(kind)?.affectsSource ? sources[0].address : target)),
         ),
     );
-    const hostile = new Map<string, Doing[]>();
-    const keyOf = ({ family, source }: Excuse): string => `${family} ${source}`;
-    for (const doing of attacks.flatMap((incident) => doingsOf(store, incident))) {
+    const hostile = new Map<string, Activity[]>();
+    const keyOf = ({ family, source }: Exemption): string => `${family} ${source}`;
+    for (const doing of attacks.flatMap((incident) => activitiesOf(store, incident))) {
       hostile.set(keyOf(doing), [...(hostile.get(keyOf(doing)) ?? []), doing]);
     }
-    const excusable = falseAlarms.filter((incident) => !needsRule(incident));
+    const exemptible = falseAlarms.filter((incident) => !needsRule(incident));
     return {
       counts: {
-        falseAlarms: excusable.length,
+        falseAlarms: exemptible.length,
         attacks: attacks.length,
-        needRules: falseAlarms.length - excusable.length,
+        needRules: falseAlarms.length - exemptible.length,
       },
-      ordinary: excusable.flatMap((incident) => doingsOf(store, incident)),
-      hidesAttack: (excuse) =>
-        (hostile.get(keyOf(excuse)) ?? []).some(
+      ordinary: exemptible.flatMap((incident) => activitiesOf(store, incident)),
+      hidesAttack: (exemption) =>
+        (hostile.get(keyOf(exemption)) ?? []).some(
           ({ target, perSecond = 0 }) =>
-            mayBeOneHost(Network.parse(target), Network.parse(excuse.target)) &&
-            perSecond <= (excuse.mostPerSecond ?? perSecond),
+            mayBeOneHost(Network.parse(target), Network.parse(exemption.target)) &&
+            perSecond <= (exemption.mostPerSecond ?? perSecond),
         ),
     };
   } finally {

@@ -93,7 +93,7 @@ test("a mark whose removal cannot reach the firewall says so, and is kept", asyn
   ]).toEqual([[], 1]);
 });
 
-test("calibration learns from marks alone, and excuses no other source or greater flood", () => {
+test("calibration learns from marks alone, and exempts no other source or greater flood", () => {
   const burst = (rate, delay) => traffic(textbook["syn-flood"](rate), "192.0.2.20", { seconds: 2, delay });
   const scanFrom = (source) => traffic(textbook["port-scan"](source), "192.0.2.10", { seconds: 3 });
   // The pause puts the flood's mean far below its peak.
@@ -109,10 +109,10 @@ test("calibration learns from marks alone, and excuses no other source or greate
   expect(kindsOf(closing(worse, "--model", model))).toEqual(["port-scan", "syn-flood"]);
 });
 
-test("a marked attack is not excused, even if the recording holds it", () => {
+test("a marked attack is not exempt, even if the recording holds it", () => {
   const run = onStore("attack.db");
   run("incidents", "mark", idOf(guessing), "attack");
-  expect(run("calibrate", SAMPLE, "-o", scratch("attack.weir")).stdout).toMatch(/Left out 1 excuse /);
+  expect(run("calibrate", SAMPLE, "-o", scratch("attack.weir")).stdout).toMatch(/Left out 1 exemption /);
   expect(kindsOf(closing(SAMPLE, "--model", scratch("attack.weir")))).toEqual(["password-guessing"]);
 });
 

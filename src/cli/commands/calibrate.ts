@@ -31,7 +31,7 @@ function describeChange({ kind, score, allowed }: CalibrationChange): string[] {
 
 function describeMarks({ falseAlarms, attacks, needRules, withheld }: NonNullable<Calibration["marked"]>): string {
   const read = `Learnt from ${countOf(falseAlarms, "false alarm")} and ${countOf(attacks, "marked attack")}.`;
-  const left = `Left out ${countOf(withheld, "excuse")} that would hide a marked attack.`;
+  const left = `Left out ${countOf(withheld, "exemption")} that would hide a marked attack.`;
   const named = `Left out ${countOf(needRules, "false alarm")} about domains or lists; add the rule that weir incidents mark offers.`;
   return [read, withheld > 0 && left, needRules > 0 && named].filter(Boolean).join(" ");
 }
@@ -40,10 +40,10 @@ function describe({ packets, windows, marked, changes }: Calibration, recorded: 
   const judged = `Judged ${countOf(windows, "row")}${packets > 0 ? ` of ${countOf(packets, "packet")}` : ""}.`;
   const read = [recorded && judged, marked && describeMarks(marked)].filter(Boolean).join(" ");
   if (changes.length === 0) {
-    return `${read} ${marked ? "Nothing new is excused" : "The detector was already quiet"}, so no sensitivity was lost.`;
+    return `${read} ${marked ? "Nothing new is exempt" : "The detector was already quiet"}, so no sensitivity was lost.`;
   }
   const check = " Check that each of these is ordinary traffic, and not an attack that the capture caught.";
-  return [read, ...changes.flatMap(describeChange), `Nothing else is excused.${recorded ? check : ""}`]
+  return [read, ...changes.flatMap(describeChange), `Nothing else is exempt.${recorded ? check : ""}`]
     .map(printable)
     .join("\n");
 }
@@ -73,7 +73,7 @@ export default function define(command: Command): void {
     .option("--store <file>", "learn from the incidents that are marked in this store")
     .option("--model <file>", "start from this model in place of the bundled one")
     .option("--home <cidr>", "consider only traffic to these networks", collectRanges)
-    .option("--proxies <cidr>", "believe these proxies about their clients", collectRanges)
+    .option("--proxies <cidr>", "trust these proxies' forwarded-for addresses", collectRanges)
     .option("--json", "print the changes as JSON")
     .action(calibrate);
 }

@@ -1,13 +1,15 @@
 import type { Command } from "commander";
 import { Detection } from "../../run/detection.ts";
 import {
+  addBlockFlags,
   addInputFlags,
   addIntelFlag,
   addMemoryFlag,
   addMetricsFlag,
   addModelFlag,
+  addOutputFlags,
   addProtectionFlags,
-  addResponseFlags,
+  addRetentionFlags,
   addTableFlag,
   inputFrom,
 } from "../detect-flags.ts";
@@ -33,24 +35,13 @@ async function detect(inputs: string[], given: SettingFlags): Promise<void> {
 }
 
 export default function define(command: Command): void {
-  for (const add of [
-    addInputFlags,
-    addModelFlag,
-    addIntelFlag,
-    addMemoryFlag,
-    addResponseFlags,
-    addProtectionFlags,
-    addTableFlag,
-    addUpstreamFlags,
-    addMetricsFlag,
-  ])
-    add(command);
-  command
-    .option("--threads <count>", "1 keeps large files and pipes to one core (default: 2)", Number)
-    .option(
-      "--keep-packets <count>",
-      "keep this many of each incident's packets, payloads and all, in the store",
-      Number,
-    )
-    .action(detect);
+  addInputFlags(command.optionsGroup("Input:"));
+  addMemoryFlag(addIntelFlag(addModelFlag(command.optionsGroup("Detection:"))));
+  command.option("--threads <count>", "1 keeps large files and pipes to one core (default: 2)", Number);
+  addMetricsFlag(addOutputFlags(command.optionsGroup("Output:")));
+  addTableFlag(addProtectionFlags(addBlockFlags(command.optionsGroup("Blocking:"))));
+  addRetentionFlags(command.optionsGroup("Configuration and store:"));
+  command.option("--keep-packets <count>", "store this many of each incident's packets, with their payloads", Number);
+  addUpstreamFlags(command.optionsGroup("BGP:"));
+  command.action(detect);
 }

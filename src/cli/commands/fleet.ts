@@ -17,12 +17,14 @@ import {
 } from "../../fleet/settings.ts";
 import { warnOfBlindness } from "../../respond/coverage.ts";
 import {
+  addBlockFlags,
   addInputFlags,
   addMemoryFlag,
   addMetricsFlag,
   addModelFlag,
+  addOutputFlags,
   addProtectionFlags,
-  addResponseFlags,
+  addRetentionFlags,
   addTableFlag,
   inputFrom,
 } from "../detect-flags.ts";
@@ -120,34 +122,41 @@ export default function define(command: Command): void {
       `how long to wait for a silent or late sensor (default: ${DEFAULT_SENSOR_TIMEOUT})`,
     )
     .option("--replicas <n>", "copies to keep in a NATS cluster (default: 1)", Number)
-    .option("--storage <megabytes>", `room for window summaries (default: ${DEFAULT_STORAGE_MB})`, Number)
+    .option(
+      "--storage <megabytes>",
+      `the server's storage for window summaries (default: ${DEFAULT_STORAGE_MB})`,
+      Number,
+    )
     .option("--json", "print the layout as JSON")
     .action(init);
   addConfigFlag(addMemoryFlag(addInputFlags(member("sensor", "summarise traffic for the fleet"))))
-    .option("--proxies <cidr>", "believe these proxies about their clients", collectRanges)
+    .option("--proxies <cidr>", "trust these proxies' forwarded-for addresses", collectRanges)
     .option(
       "--least-evidence <share>",
-      `send windows with this share of the evidence to judge (default: ${DEFAULT_LEAST_EVIDENCE})`,
+      `send only windows with this share of the traffic needed for scoring (default: ${DEFAULT_LEAST_EVIDENCE})`,
       Number,
     )
-    .option("--buffer <megabytes>", `most to hold while the server is away (default: ${DEFAULT_BUFFER_MB})`, Number)
+    .option(
+      "--buffer <megabytes>",
+      `the send buffer for when the server is unreachable (default: ${DEFAULT_BUFFER_MB})`,
+      Number,
+    )
     .option("--group <name>", "judge this recording together with others of the same group")
     .option("--group-size <n>", "how many sensors the group has", Number)
     .option(...countersFlag)
     .action(sensor);
   addConfigFlag(addMemoryFlag(addModelFlag(member("detector", "merge the sensors' summaries and publish incidents"))))
     .option("--partitions <list>", "judge only these, like 0,1 or 4-7 (default: all)", parsePartitions)
-    .option("--checkpoint <duration>", `how often to save a place to resume from (default: ${DEFAULT_CHECKPOINT})`)
+    .option("--checkpoint <duration>", `how often to save a checkpoint (default: ${DEFAULT_CHECKPOINT})`)
     .option(...countersFlag)
     .action(detector);
-  addProtectionFlags(
-    addUpstreamFlags(
-      addResponseFlags(member("collect", "store and report the fleet's incidents, and decide its blocks")),
-    ),
-  )
+  const collector = addOutputFlags(member("collect", "store and report the fleet's incidents, and decide its blocks"));
+  addUpstreamFlags(addRetentionFlags(addProtectionFlags(addBlockFlags(collector))))
     .option("--home <cidr>", "the networks that --upstream may announce for", collectRanges)
     .action(collect);
-  addTableFlag(addProtectionFlags(member("enforce", "apply the fleet's blocks to this host's firewall")))
+  addTableFlag(
+    addRetentionFlags(addProtectionFlags(member("enforce", "apply the fleet's blocks to this host's firewall"))),
+  )
     .option(...countersFlag)
     .action(enforce);
 }

@@ -73,7 +73,7 @@ export default function define(command: Command): void {
     .addOption(new Option("--profile <name>", "the columns and their meaning").choices(ROW_PROFILES).default("weir"))
     .option("--labels <rules>", "a CSV file of rules: label, src_ip, dst_ip, src_port, dst_port, protocol, start, end")
     .option("--home <cidr>", "with host-windows, only targets in this network (repeatable)", collectRanges)
-    .option("--proxies <cidr>", "with http and logins, believe these proxies' forwarded-for addresses", collectRanges)
+    .option("--proxies <cidr>", "with http and logins, trust these proxies' forwarded-for addresses", collectRanges)
     .option("--max-flows <count>", `flows held at once (default: ${DEFAULT_MAX_FLOWS})`, Number)
     .option("--json", "rows as JSON Lines; with -o, the summary as JSON");
   addRecordFlags(addTimeoutFlags(command)).action(run);

@@ -75,7 +75,7 @@ export class BeaconDetector implements Detector {
   }
 
   private featuresOf(slot: number, destination: Destination): BeaconFeatures | undefined {
-    if (this.users.excuses(slot)) return undefined;
+    if (this.users.isWidelyUsed(slot)) return undefined;
     const row = beaconFeatures(this.records, slot, destination);
     return row.check_ins >= LEAST.checkIns && row.steady_share >= LEAST.steadyShare ? row : undefined;
   }

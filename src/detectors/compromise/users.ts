@@ -28,7 +28,7 @@ export class Users extends HistoryTable {
   }
 
   /** A host that was found before the others came stays found. */
-  excuses(slot: number): boolean {
+  isWidelyUsed(slot: number): boolean {
     const { records } = this;
     if (records.mark(slot, RecordMark.reportedAt) > 0) return false;
     return this.tally(this.find(this.subjectOf(slot), records.mark(slot, RecordMark.last)), 0, Span.day) >= MANY;

@@ -110,6 +110,6 @@ export class TunnelDetector implements Detector {
   private featuresOf(slot: number): TunnelFeatures | undefined {
     const row = tunnelFeatures(this.records, slot);
     if (row.command_share > 0) return row;
-    return row.exchanges < LEAST_EXCHANGES || this.users.excuses(slot) ? undefined : row;
+    return row.exchanges < LEAST_EXCHANGES || this.users.isWidelyUsed(slot) ? undefined : row;
   }
 }

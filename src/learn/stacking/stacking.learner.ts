@@ -12,7 +12,7 @@ export default defineLearner({
     base: {
       type: "text",
       default: "forest,extra-trees,boosting(form=xgboost),boosting(form=lightgbm)",
-      help: "the first level, like forest(trees=50),boosting(leaves=31|63); | parts values to search",
+      help: "the first level, like forest(trees=50),boosting(leaves=31|63); | separates values to search",
     },
     final: { type: "text", default: "boosting(form=classic rate=0.1)", help: "the second level, written likewise" },
     folds: { type: "integer", default: 5, min: 2, max: 100, help: "folds that give the out-of-fold predictions" },

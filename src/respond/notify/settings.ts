@@ -1,6 +1,6 @@
 import { InputError } from "../../core/errors.ts";
 
-export const WEBHOOK_FORMATS = ["eve", "slack", "discord", "teams"] as const;
+const WEBHOOK_FORMATS = ["eve", "slack", "discord", "teams"] as const;
 const SYSLOG_FORMATS = ["text", "eve"] as const;
 /** EVE numbers them from 1. */
 export const SEVERITIES = ["high", "medium", "low"] as const;

@@ -33,7 +33,7 @@ export interface UpstreamSettings {
   readonly bgpNextHop?: readonly string[];
 }
 
-export function parseUpstreamMode(text: string): (typeof MODES)[number] {
+function parseUpstreamMode(text: string): (typeof MODES)[number] {
   const mode = MODES.find((known) => known === text);
   if (mode) return mode;
   throw new InputError(`"${text}" is not a way to pass floods upstream; choose from ${MODES.join(", ")}`);

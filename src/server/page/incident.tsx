@@ -58,7 +58,7 @@ export function IncidentDetail({ incident, alone = false }: { incident: Incident
         {alone && <IncidentBadges incident={incident} />}
         {stored && !alone && (
           <a class="button" href={incidentLink(id)}>
-            Its page
+            Details
           </a>
         )}
       </header>

@@ -10,11 +10,11 @@ export enum Span {
   hour = 1,
   day = 2,
 }
-export const SPAN_SECONDS = [600, 3600, 86_400];
+const SPAN_SECONDS = [600, 3600, 86_400];
 const SPANS = SPAN_SECONDS.length;
 
 /** Every record starts with these times. */
-export const FIRST_SEEN = 0;
+const FIRST_SEEN = 0;
 const FADED = 1;
 /** Of an IPv6 /64: a hash of the one address seen, or `SEVERAL`. */
 const ADDRESS = 2;

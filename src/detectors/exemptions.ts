@@ -7,8 +7,8 @@ export const familyOf = ({ family, kind }: Pick<Finding, "family" | "kind">): st
 
 export const mayBeOneHost = (a: Network, b: Network): boolean => a.overlaps(b) || isThisServer(a) || isThisServer(b);
 
-/** What calibration has shown to be ordinary. It excuses the source that was recorded, and nobody else. */
-export class Excuses {
+/** What calibration has shown to be ordinary. It exempts the source that was recorded, and nobody else. */
+export class Exemptions {
   private readonly bySource = new Map<string, { target: Network; mostPerSecond?: number }[]>();
 
   constructor(private readonly settings: DetectorSettings) {
@@ -18,15 +18,15 @@ export class Excuses {
     }
   }
 
-  /** The finding without the sources that are excused, or nothing if they are all there is to it. */
+  /** The finding without the sources that are exempt, or nothing if they are all there is to it. */
   apply(finding: Finding): Finding | undefined {
     if (this.bySource.size === 0) return finding;
     const total = weightOf(finding);
-    const excused = finding.sources.filter((source) => this.covers(finding, source.address, source.weight));
-    const others = finding.sources.filter((source) => !excused.includes(source));
+    const exempt = finding.sources.filter((source) => this.covers(finding, source.address, source.weight));
+    const others = finding.sources.filter((source) => !exempt.includes(source));
     if (others.some(({ takesPart }) => takesPart)) return { ...finding, sources: others };
-    const rest = total - excused.reduce((sum, { weight }) => sum + weight, 0);
-    if ((excused.length > 0 && rest <= total / 2) || this.covers(finding, "", rest)) return undefined;
+    const rest = total - exempt.reduce((sum, { weight }) => sum + weight, 0);
+    if ((exempt.length > 0 && rest <= total / 2) || this.covers(finding, "", rest)) return undefined;
     return { ...finding, sources: finding.sources.map((source): FoundSource => ({ ...source, takesPart: false })) };
   }
 
