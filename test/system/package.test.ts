@@ -22,7 +22,9 @@ function expectWorkingInstall(name, source) {
 }
 
 test("npm start on a fresh clone detects the sample's attacks, and its tarball works elsewhere", () => {
-  expect(run(scratch("clone"), "npm", "start")).toContain("203.0.113.66");
+  const output = run(scratch("clone"), "sh", "-c", "npm start 2>&1");
+  expect(output).toContain("203.0.113.66");
+  expect(output).not.toMatch(/warn/i);
   const tarball = run(scratch("clone"), "npm", "pack", "--ignore-scripts").trim().split("\n").at(-1);
   expectWorkingInstall("from-tarball", scratch("clone", tarball));
 });

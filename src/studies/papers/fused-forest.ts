@@ -60,7 +60,7 @@ export const fusedForest: Study = {
     "Both protocols: attack against normal, 0 for missing and infinite values, and a 70/30 split.",
     "The paper's: all 78 features and a random split. Feature_RF selects on the whole table, outside its fit time.",
     "Strict: copies of a row stay on one side; the destination port and the columns that Weir's meter cannot reproduce are left out; Feature_RF selects on the training rows, inside its fit time.",
-    "Reconstructed: thinning the attack rows to 1:40; 10 trees on quarter-size samples; a third of the features kept and 9 drawn for each tree; out-of-bag accuracy as a fused tree's vote.",
+    "Reconstructed: thinning the attack rows to 1:40; 10 trees on quarter-size samples; a third of the features kept and 9 drawn for each tree; the rankers' design and sizes; out-of-bag accuracy as a fused tree's vote.",
   ],
   async run(lab) {
     const whole = { table: papersTable((await lab.rows()).table, lab.seed) };
