@@ -8,6 +8,7 @@ export function featureRows(features: Features, rows: ArrayLike<number>): Featur
 
 /** A view of the rows from `start` up to `end`. */
 export function featureRange(features: Features, start: number, end: number): Features {
+  if (start === 0 && end >= features.rows) return features;
   const rows = Math.min(end, features.rows) - start;
   return { ...features, rows, columns: features.columns.map((column) => column.subarray(start, start + rows)) };
 }

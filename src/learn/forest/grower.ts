@@ -1,6 +1,7 @@
 import { deriveSeed } from "../../core/random.ts";
 import { gatherBytes } from "../../model/trees/distinct-rows.ts";
-import { SET_WORDS, type Trees } from "../../model/trees/nodes.ts";
+import { SET_WORDS } from "../../model/trees/bins.ts";
+import type { Trees } from "../../model/trees/nodes.ts";
 import { gather, rowsWhere } from "../../table/arrays.ts";
 import { type KernelGlobals, setGlobals } from "../../wasm/globals.ts";
 import { loadKernel } from "../../wasm/load.ts";

@@ -5,6 +5,8 @@ import type { Features } from "../predictor.ts";
 
 /** The bin of a missing value, and of a category that has no bin of its own. */
 export const MISSING_BIN = 255;
+/** A set of bins has one bit for each, the missing one included. */
+export const SET_WORDS = 8;
 
 /** How one feature's values become bytes. */
 export type FeatureBins =
@@ -20,14 +22,22 @@ export function binCount(bins: FeatureBins): number {
 
 const CHUNK_ROWS = 4096;
 const TABLE_FLOATS = 256;
+const EVERY_BIN = new Int32Array(SET_WORDS).fill(-1);
+
+interface BinKernel {
+  binQuantities(table: number, splits: number, values: number, count: number, bins: number): void;
+}
 
 function loadBinKernel() {
   const allocator = new Allocator();
-  const at = takeEach(allocator, { table: 4 * TABLE_FLOATS, chunk: 4 * CHUNK_ROWS, bins: CHUNK_ROWS });
+  const sizes = { table: 4 * TABLE_FLOATS, splits: 4 * SET_WORDS, chunk: 4 * CHUNK_ROWS, bins: CHUNK_ROWS };
+  const at = takeEach(allocator, sizes);
   const memory = allocator.createMemory("binning");
   return {
-    ...loadKernel<{ binQuantities(table: number, values: number, count: number, bins: number): void }>("bins", memory),
+    ...loadKernel<BinKernel>("bins", memory),
+    at,
     table: new Float32Array(memory.buffer, at.table, TABLE_FLOATS),
+    splits: new Int32Array(memory.buffer, at.splits, SET_WORDS),
     chunk: new Float32Array(memory.buffer, at.chunk, CHUNK_ROWS),
     bins: new Uint8Array(memory.buffer, at.bins, CHUNK_ROWS),
   };
@@ -35,14 +45,15 @@ function loadBinKernel() {
 
 let kernel: ReturnType<typeof loadBinKernel> | undefined;
 
-function binQuantities(values: Float32Array, thresholds: Float32Array, into: Uint8Array): void {
+function binQuantities(values: Float32Array, thresholds: Float32Array, splits: Int32Array, into: Uint8Array): void {
   kernel ??= loadBinKernel();
-  const { table, chunk, bins } = kernel;
+  const { at, table, chunk, bins } = kernel;
   table.fill(Infinity, thresholds.length).set(thresholds);
+  kernel.splits.set(splits);
   for (let start = 0; start < values.length; start += CHUNK_ROWS) {
-    const part = values.subarray(start, start + CHUNK_ROWS);
+    const part = values.length > CHUNK_ROWS ? values.subarray(start, start + CHUNK_ROWS) : values;
     chunk.set(part);
-    kernel.binQuantities(table.byteOffset, chunk.byteOffset, part.length, bins.byteOffset);
+    kernel.binQuantities(at.table, at.splits, at.chunk, part.length, at.bins);
     into.set(bins.subarray(0, part.length), start);
   }
 }
@@ -57,12 +68,15 @@ function binCategories(codes: Float32Array, categories: Int32Array, into: Uint8A
   for (let row = 0; row < codes.length; row++) into[row] = binOf.get(codes[row]) ?? MISSING_BIN;
 }
 
-export function binFeatures({ rows, columns }: Features, bins: readonly FeatureBins[]): Uint8Array[] {
+/** Given the `splits` of some trees, it may merge the bins that those never tell apart, which is much less work. */
+export function binFeatures({ rows, columns }: Features, bins: readonly FeatureBins[], splits?: Int32Array) {
   const all = new ArrayBuffer(rows * columns.length);
-  return columns.map((column, feature) => {
+  return columns.map((column, feature): Uint8Array => {
     const binned = new Uint8Array(all, feature * rows, rows);
+    const own = splits?.subarray(feature * SET_WORDS, (feature + 1) * SET_WORDS) ?? EVERY_BIN;
+    if (!own.some(Boolean)) return binned;
     const { thresholds, categories } = bins[feature];
-    if (thresholds) binQuantities(column, thresholds, binned);
+    if (thresholds) binQuantities(column, thresholds, own, binned);
     else binCategories(column, categories, binned);
     return binned;
   });

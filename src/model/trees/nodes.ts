@@ -1,15 +1,13 @@
 import { joined } from "../../table/arrays.ts";
-import { MISSING_BIN } from "./bins.ts";
+import { MISSING_BIN, SET_WORDS } from "./bins.ts";
 
 /** The low two bits of a node. The next eight hold a split's bin, and the rest its feature or a leaf's term count. */
 export const NodeKind = { leaf: 0, missingRight: 1, missingLeft: 2, categories: 3 } as const;
-/** A category split has one bit for each bin, the missing one included, set for those that go left. */
-export const SET_WORDS = 8;
 
 /** Trees one after another, each in preorder, so they need no pointers and cannot hold a cycle. */
 export type Trees = {
   readonly nodes: Uint32Array;
-  /** `SET_WORDS` for each category split, in order. */
+  /** `SET_WORDS` for each category split, in order, with a bit for each bin that goes left. */
   readonly sets: Uint32Array;
   /** The training weight that reached each leaf, in order. */
   readonly covers: Float32Array;
@@ -91,4 +89,6 @@ export interface TreeLinks {
   readonly rights: Int32Array;
   /** Where a category split's set, or a leaf's terms, start. */
   readonly starts: Int32Array;
+  /** `SET_WORDS` for each feature, with a bit for each bin at which some tree splits it. */
+  readonly splits: Int32Array;
 }

@@ -10,16 +10,16 @@ export function scoreRows(parts: KernelParts, columns: readonly Uint8Array[], ro
   const { buffer, kernel, addresses, blockRows, links } = mountTrees(parts);
   const { base } = parts;
   const { roots } = links;
+  const bins = new Uint8Array(buffer, addresses.columns);
   for (let start = 0; start < rows.length; start += blockRows) {
     const block = rows.subarray(start, start + blockRows);
     const stride = Math.ceil(block.length / GROUP_ROWS) * GROUP_ROWS;
     const scoresOf = (label: number) => new Float32Array(buffer, addresses.scores + 4 * label * stride, stride);
     const inPlace = block.every((row, at) => row === start + at);
-    for (const [feature, column] of columns.entries()) {
-      const bins = new Uint8Array(buffer, addresses.columns + feature * stride, stride);
-      if (inPlace) bins.set(column.subarray(start, start + block.length));
-      else gatherBytes(column, block, bins);
-    }
+    columns.forEach((column, feature) => {
+      if (!inPlace) gatherBytes(column, block, bins.subarray(feature * stride));
+      else bins.set(column.length > block.length ? column.subarray(start, start + block.length) : column, feature * stride);
+    });
     for (const [label, score] of base.entries()) scoresOf(label).fill(score);
     for (let tree = 0; tree < roots.length; tree++) kernel.scoreTree(tree, block.length, stride);
     for (const label of base.keys()) scatter(scoresOf(label), block, into.subarray(label), base.length);

@@ -1,6 +1,7 @@
 import { Allocator } from "../../wasm/allocator.ts";
 import { type KernelGlobals, setGlobals, takeEach } from "../../wasm/globals.ts";
 import { loadKernel } from "../../wasm/load.ts";
+import { SET_WORDS } from "./bins.ts";
 import type { TreeLinks, Trees } from "./nodes.ts";
 
 export const GROUP_ROWS = 16;
@@ -28,6 +29,7 @@ function place({ trees, base, bins }: KernelParts) {
     weights: nodes.byteLength,
     // Every tree but the first follows a leaf.
     roots: 4 * (covers.length + 1),
+    splits: 4 * SET_WORDS * bins.length,
     sets: sets.byteLength,
     classes: classes.byteLength,
     values: values.byteLength,
@@ -79,7 +81,7 @@ function link({ trees, bins }: KernelParts, { buffer, kernel, addresses }: Place
   if (count < 0 || classes.length !== values.length) throw new Error("a tree is cut short or out of range");
   const copy = (address: number, length: number) => new Int32Array(buffer, address, length).slice();
   const [rights, starts] = [copy(addresses.rights, nodes.length), copy(addresses.starts, nodes.length)];
-  return { roots: copy(addresses.roots, count), rights, starts };
+  return { roots: copy(addresses.roots, count), rights, starts, splits: copy(addresses.splits, SET_WORDS * bins.length) };
 }
 
 /** Puts an ensemble in this thread's kernel, until the next one. Throws unless its arrays describe whole trees. */

@@ -7,6 +7,8 @@ export let nodes: usize = 0;
 export let rights: usize = 0;
 export let starts: usize = 0;
 export let roots: usize = 0;
+/** For each feature, a set of the bins at which some tree splits it. */
+export let splits: usize = 0;
 export let sets: usize = 0;
 export let classes: usize = 0;
 export let values: usize = 0;
@@ -130,7 +132,7 @@ export function scoreTree(tree: usize, rows: u32, stride: usize): void {
   }
 }
 
-/** Fills `roots`, `rights` and `starts`. Returns the number of trees, or -1 unless they are whole and fit the counts. */
+/** Fills `roots`, `rights`, `starts` and `splits`. Returns the number of trees, or -1 unless they fit the counts. */
 export function link(nodeCount: i32, featureCount: u32, leafCount: u32, termCount: u32, setWordCount: u32): i32 {
   let trees = 0;
   let leaves: u32 = 0;
@@ -139,6 +141,7 @@ export function link(nodeCount: i32, featureCount: u32, leafCount: u32, termCoun
   // Until its right child comes, a split's place in `rights` holds the split that waits before it.
   let awaiting = NO_NODE;
   let afterLeaf = true;
+  memory.fill(splits, 0, (featureCount * SET_WORDS) << 2);
   for (let at = 0; at < nodeCount; at++) {
     const node = load<u32>(nodes + (at << 2));
     if (afterLeaf && awaiting === NO_NODE) store<i32>(roots + (trees++ << 2), at);
@@ -154,10 +157,15 @@ export function link(nodeCount: i32, featureCount: u32, leafCount: u32, termCoun
       terms += node >> 10;
     } else {
       if (node >> 10 >= featureCount || ((node >> 2) & 255) === MISSING_BIN) return -1;
+      // A node's feature and bin together number its bit.
+      store<u8>(splits + (node >> 5), load<u8>(splits + (node >> 5)) | (1 << (u8(node >> 2) & 7)));
       store<i32>(rights + (at << 2), awaiting);
       store<u32>(starts + (at << 2), setWords);
       awaiting = at;
-      if ((node & 3) === CATEGORIES) setWords += SET_WORDS;
+      if ((node & 3) === CATEGORIES) {
+        setWords += SET_WORDS;
+        memory.fill(splits + (((node >> 10) * SET_WORDS) << 2), 255, SET_WORDS << 2);
+      }
     }
     if (leaves > leafCount || terms > termCount || setWords > setWordCount) return -1;
   }
