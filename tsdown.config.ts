@@ -16,8 +16,8 @@ const bundle = (name: string, source: string): UserConfig => ({
   fixedExtension: false,
   dts: false,
   clean: ["dist/*.js", "dist/commands", "dist/chunks"],
-  // Nearly every command needs a small part of it, and it is published as one large file.
-  deps: { alwaysBundle: ["valibot"], onlyBundle: false },
+  // Valibot is one large file of which little is needed, and the Parquet libraries are dozens of small ones.
+  deps: { alwaysBundle: ["valibot", /^hyparquet(-writer)?($|\/)/], onlyBundle: false },
   checks: { pluginTimings: false, ineffectiveDynamicImport: false },
   outputOptions: {
     chunkFileNames: "chunks/[name]-[hash].js",
@@ -28,7 +28,7 @@ const bundle = (name: string, source: string): UserConfig => ({
 export default defineConfig([
   {
     ...bundle("weir", "src/cli/main.ts"),
-    copy: [{ from: "node_modules/valibot/LICENSE.md", rename: "LICENSE-valibot" }],
+    copy: [{ from: "node_modules/valibot/LICENSE.md", rename: "LICENSE-valibot" }, ...["hyparquet", "hyparquet-writer"].map((name) => ({ from: `node_modules/${name}/LICENSE`, rename: `LICENSE-${name}` }))],
   },
   bundle("index", "src/index.ts"),
   ...filesIn("src/cli/commands", ".ts").map((path) => bundle(`commands/${basename(path, ".ts")}`, path)),

@@ -51,3 +51,8 @@ export function joined<Values extends ColumnArray | Uint16Array | Uint32Array>(
   }
   return all;
 }
+
+/** `fill` copies as memcpy does, where `copy` and `set` move a byte at a time into shared memory. */
+export function copyToShared(source: Uint8Array, target: Buffer, at: number): void {
+  if (source.length > 0) target.fill(source, at, at + source.length);
+}

@@ -7,13 +7,14 @@ import type { Column } from "./table.ts";
 /** Above this, 32 bits cannot tell neighbouring whole numbers apart. */
 const FLOAT32_EXACT = 2 ** 24;
 
-/** Consecutive rows, in parts, each row given as a place in `values`, or -1 if it has no value. */
+/** Consecutive rows. */
 export interface Stretch {
   readonly values: Float64Array | readonly Cell[];
-  readonly places: ArrayLike<number>[];
+  /** Each row's place in `values`, or -1 if it has no value. Without these, `values` are the rows. */
+  readonly places?: Int32Array;
 }
 
-function pick(values: Float64Array, places: ArrayLike<number>, missing: number, into: GrowingColumn["cells"]): void {
+function pick(values: Float64Array, places: Int32Array, missing: number, into: GrowingColumn["cells"]): void {
   for (let row = 0; row < places.length; row++) into[row] = places[row] < 0 ? missing : values[places[row]];
 }
 
@@ -21,6 +22,8 @@ function pick(values: Float64Array, places: ArrayLike<number>, missing: number, 
 export class GrowingColumn {
   cells: Float32Array | Float64Array | Int32Array;
   private levels = new Levels();
+  /** Many stretches may share a dictionary. */
+  private coded?: { values: Stretch["values"]; codes: Float64Array };
 
   constructor(
     readonly name: string,
@@ -70,13 +73,11 @@ export class GrowingColumn {
   /** Returns the row after the last. */
   putStretch(firstRow: number, { values, places }: Stretch): number {
     const held = this.asHeld(values);
-    let row = firstRow;
-    for (const part of places) {
-      if (held) pick(held, part, this.missing, this.cells.subarray(row));
-      else for (let at = 0; at < part.length; at++) this.put(row + at, values[part[at]] ?? Number.NaN);
-      row += part.length;
-    }
-    return row;
+    const { length } = places ?? values;
+    if (held && places) pick(held, places, this.missing, this.cells.subarray(firstRow));
+    else if (held) this.cells.set(held, firstRow);
+    else for (let at = 0; at < length; at++) this.put(firstRow + at, values[places?.[at] ?? at] ?? Number.NaN);
+    return firstRow + length;
   }
 
   /** Turns codes that one thread wrote for its own list of cells into this column's. */
@@ -108,8 +109,9 @@ export class GrowingColumn {
 
   /** Undefined where a number column is given text, which may turn it into a text column on the way. */
   private asHeld(values: Stretch["values"]): Float64Array | undefined {
-    if (this.cells instanceof Int32Array) return Float64Array.from(values, (cell: Cell) => this.code(cell));
-    return values instanceof Float64Array ? values : undefined;
+    if (!(this.cells instanceof Int32Array)) return values instanceof Float64Array ? values : undefined;
+    if (this.coded?.values !== values) this.coded = { values, codes: Float64Array.from(values, (cell: Cell) => this.code(cell)) };
+    return this.coded.codes;
   }
 
   private code(cell: Cell): number {

@@ -45,6 +45,7 @@ function withFirstRun(bytes) {
 test.each([
   ["two billion repeats", [0xfe, 0xff, 0xff, 0xff, 0x0f, 0], /damaged.*a run is longer than its page/],
   ["a packed run of billions", [0xff, 0xff, 0xff, 0xff, 0x01, 0], /damaged.*a run is longer than its page/],
+  ["a run that stops short", [0x02, 0x01, 0x03], /damaged.*a page ends early/],
   ["a value that is not in the dictionary", [0xb8, 0x17, 9], /damaged.*dictionary/],
 ])("refuses a page with %s", async (_, bytes, message) => {
   await expect(read(withFirstRun(bytes))).rejects.toThrow(message);

@@ -91,6 +91,7 @@ test.each([
   ["an open quote", `${CLEAN}1,"tcp,1,dos\n`, /line 5: a quote is never closed/],
   ["text after a quote", `${CLEAN}1,"t"cp,1,dos\n`, /line 5: text follows a closing quote/],
   ["an ambiguous comma", "a;b\n1,234;x\n", /line 2: the comma in "1,234"/],
+  ["the first of two ambiguous commas", "a;b\n1;2\n3;1,234\n5,678;4\n", /line 3: the comma in "1,234"/],
   ["UTF-16", Buffer.from(CLEAN, "utf16le"), /not UTF-8/],
   ["a header further down", `${"1,2,3\n".repeat(100)}a,b,label\n1,2,3\n`, /line 101/],
   ["a zip archive", "PK\x03\x04\0\0", /zip archive/],
@@ -153,6 +154,28 @@ test("any text and numbers survive being written as CSV", async () => {
     expect(values.text).toEqual(cells.map(([, cell]) => cell));
   });
   await fc.assert(property, { seed: 1, numRuns: 100 });
+});
+
+test("decimals of any length read the same with or without a line that needs unescaping", async () => {
+  const digits = (maxLength) => fc.string({ unit: fc.constantFrom(..."0123456789"), maxLength });
+  const decimal = fc
+    .tuple(fc.constantFrom("", "-"), digits(9), fc.constantFrom("", "."), digits(6))
+    .map((parts) => parts.join(""))
+    .filter((cell) => /\d/.test(cell));
+  const cells = ["0", ...fc.sample(decimal, { seed: 1, numRuns: 500 })];
+  for (const note of ['"é, x"', '"é ""x"""']) {
+    const { values } = await read(csv("id,note", cells.length, (row) => `${cells[row]},${note}`));
+    expect(values.id).toEqual(cells.map(Number));
+  }
+});
+
+test.each([
+  ["0,1,2,3", "0,1,2,3"],
+  ["a,b,c,d", " a , b,c,d"],
+  ["a,b,c,d", ",, ,"],
+])("under the header %s, the line %j is no row", async (header, line) => {
+  const { values } = await read(csv(header, 301, (row) => (row === 200 ? line : "5,6,7,8")));
+  expect(Object.values(values)).toEqual([5, 6, 7, 8].map((value) => new Array(300).fill(value)));
 });
 
 test("records keep their text, width and line", async () => {

@@ -1,17 +1,24 @@
 import { createContext, runInContext } from "node:vm";
 import type { DecodedArray, Encoding } from "hyparquet";
-import { assembleColumn } from "hyparquet/src/assemble.js";
-import { convert, convertWithDictionary } from "hyparquet/src/convert.js";
-import { readDataPage } from "hyparquet/src/datapage.js";
-import { readPlain } from "hyparquet/src/plain.js";
-import type { AsyncPages, ColumnDecoder, DataPage } from "hyparquet/src/types.js";
-import { joined, rowIndices } from "../arrays.ts";
+import { joined } from "../arrays.ts";
 import { type Cell, cellOf } from "../cells.ts";
 import type { Stretch } from "../growing-column.ts";
-import { checkRunLengths, type PackedPage, readerOf, unpack, unpackDataPage } from "./pages.ts";
+import {
+  type AsyncPages,
+  assembleColumn,
+  type ColumnDecoder,
+  convert,
+  getMaxDefinitionLevel,
+  getMaxRepetitionLevel,
+  readDataPage,
+} from "./internals.ts";
+import { type DataPage, LENGTH_BYTES, type PackedPage, unpack, unpackDataPage } from "./pages.ts";
+import { decodeRuns } from "./runs.ts";
 
 /** A usual page takes milliseconds. */
 const DELTA_PAGE_MS = 10_000;
+const FLAGS = [false, true];
+const NO_LEVELS = new Int32Array(0);
 
 /** The pages of a column that has no columns inside it, in one row group. */
 export interface Leaf {
@@ -19,35 +26,68 @@ export interface Leaf {
   readonly decoder: ColumnDecoder;
 }
 
-interface DecodedPage extends DataPage {
-  readonly encoding: Encoding;
-  /** If present, `dataPage` holds places in it. */
-  readonly dictionary?: DecodedArray;
+interface StoredValues {
+  /** A page's own, or a dictionary. */
+  readonly values: DecodedArray;
+  /** Each stored value's place in a dictionary. Valid until the next page is decoded. */
+  readonly places?: Int32Array;
 }
+
+interface DecodedPage extends StoredValues {
+  /** Each is empty where it would say nothing. */
+  readonly repetitionLevels: Int32Array;
+  readonly definitionLevels: Int32Array;
+}
+
+const isDictionary = ({ header }: PackedPage): boolean => header.type === "DICTIONARY_PAGE";
 
 let timed: object | undefined;
 
 /** Damaged block sizes can send the library back over a delta-encoded page for ever, and only a script can be stopped. */
-function withDeadline(decode: () => DataPage): DataPage {
+function withDeadline(decode: () => DecodedArray): DecodedArray {
   timed ??= createContext();
   return runInContext("decode()", Object.assign(timed, { decode }), { timeout: DELTA_PAGE_MS });
 }
 
-function* decodePages({ pages, decoder }: Leaf): Generator<DecodedPage> {
-  let dictionary: DecodedArray | undefined;
-  for (const page of pages) {
-    const { type, dictionary_page_header: entries, uncompressed_page_size: size } = page.header;
-    if (type === "DICTIONARY_PAGE" && entries) {
-      const reader = readerOf(unpack(page.bytes, size, decoder));
-      dictionary = convert(readPlain(reader, decoder.type, entries.num_values, decoder.element.type_length), decoder);
+function decodeValues(bytes: Uint8Array, count: number, encoding: Encoding, decoder: ColumnDecoder): DecodedArray {
+  // With no path, the library looks for no levels before the values.
+  const bare = { ...decoder, schemaPath: [] };
+  const header = { num_values: count, encoding, definition_level_encoding: "RLE", repetition_level_encoding: "RLE" } as const;
+  const decode = () => readDataPage(bytes, header, bare).dataPage;
+  return convert(encoding.startsWith("DELTA") ? withDeadline(decode) : decode(), decoder);
+}
+
+function storedValues({ encoding, values }: DataPage, count: number, dictionary: DecodedArray, decoder: ColumnDecoder): StoredValues {
+  if (count === 0) return { values: new Float64Array(0) };
+  if (encoding === "RLE") {
+    if (decoder.type !== "BOOLEAN") throw new Error("a page has runs of something other than flags");
+    return { values: FLAGS, places: decodeRuns(values.subarray(LENGTH_BYTES), 1, count, 1).values };
+  }
+  if (!encoding.endsWith("_DICTIONARY")) return { values: decodeValues(values, count, encoding, decoder) };
+  if (dictionary.length === 0) throw new Error("a column lacks its dictionary");
+  return { values: dictionary, places: decodeRuns(values.subarray(1), values[0], count, dictionary.length - 1).values };
+}
+
+function decodeLevels(runs: Uint8Array, count: number, highest: number) {
+  if (highest === 0) return { values: NO_LEVELS, highestCount: count };
+  return decodeRuns(runs, 32 - Math.clz32(highest), count, highest);
+}
+
+function* decodePages({ pages, decoder }: Leaf, nested: boolean): Generator<DecodedPage> {
+  const highest = [getMaxRepetitionLevel(decoder.schemaPath), getMaxDefinitionLevel(decoder.schemaPath)];
+  let dictionary: DecodedArray = [];
+  for (const packed of pages) {
+    if (isDictionary(packed)) {
+      const bytes = unpack(packed.bytes, packed.header.uncompressed_page_size, decoder);
+      dictionary = decodeValues(bytes, packed.count, "PLAIN", decoder);
       continue;
     }
-    const [bytes, header] = unpackDataPage(page, decoder);
-    const { encoding } = header;
-    checkRunLengths(bytes, header, decoder);
-    const decode = () => readDataPage(bytes, header, decoder);
-    const decoded = encoding.startsWith("DELTA") ? withDeadline(decode) : decode();
-    yield { ...decoded, encoding, dictionary: encoding.endsWith("_DICTIONARY") ? dictionary : undefined };
+    const page = unpackDataPage(packed, highest, decoder);
+    const repetitionLevels = nested ? decodeLevels(page.levels[0], page.count, highest[0]).values.slice() : NO_LEVELS;
+    const { values: levels, highestCount: stored } = decodeLevels(page.levels[1], page.count, highest[1]);
+    const definitionLevels = nested || stored < page.count ? levels.slice() : NO_LEVELS;
+    const { values, places } = storedValues(page, stored, dictionary, decoder);
+    yield { values, places, repetitionLevels, definitionLevels };
   }
 }
 
@@ -65,44 +105,40 @@ function cellsOf(values: DecodedArray): Float64Array | Cell[] {
   return new Float64Array(values);
 }
 
-function checkedPlaces(places: ArrayLike<number>, limit: number): ArrayLike<number> {
-  for (let at = 0; at < places.length; at++) {
-    if (!(places[at] >= 0 && places[at] < limit)) throw new Error("a row points past its column's dictionary");
+/** Turns the levels of a page with missing values into each row's place among its values, or -1. */
+function placesWithGaps({ definitionLevels: levels, places }: DecodedPage): Int32Array {
+  for (let row = 0, next = 0; row < levels.length; row++) {
+    if (levels[row] === 0) levels[row] = -1;
+    else levels[row] = places ? places[next++] : next++;
   }
-  return places;
+  return levels;
 }
 
-/** For each row, its value's place in the dictionary or else in the page, or -1 if it has none. */
-function placesOf({ definitionLevels: present, dataPage, dictionary }: DecodedPage): ArrayLike<number> {
-  const stored = dictionary ? checkedPlaces(dataPage as number[], dictionary.length) : rowIndices(dataPage.length);
-  if (present.length <= stored.length) return stored;
-  const places = new Int32Array(present.length);
-  for (let row = 0, next = 0; row < places.length; row++) places[row] = present[row] ? (stored[next++] ?? -1) : -1;
-  return places;
+/** The rows that the pages of a flat column claim. Each page gives as many as it claims, or fails. */
+export function countRows({ pages }: Leaf): number {
+  return pages.reduce((sum, page) => sum + (isDictionary(page) ? 0 : page.count), 0);
 }
 
-/** A dictionary's values stay apart from the rows, so that each is converted once. */
-export function decodeFlat(leaf: Leaf): Stretch[] {
-  const stretches: Stretch[] = [];
-  let shared: DecodedArray | undefined;
-  for (const page of decodePages(leaf)) {
-    const { dictionary, dataPage } = page;
-    if (!dictionary || dictionary !== shared) {
-      stretches.push({ values: cellsOf(dictionary ?? convert(dataPage, leaf.decoder)), places: [] });
-    }
-    shared = dictionary;
-    stretches[stretches.length - 1].places.push(placesOf(page));
+/** Each stretch is valid until the next. A dictionary's values stay apart from the rows, so each is converted once. */
+export function* decodeFlat(leaf: Leaf): Generator<Stretch> {
+  let source: DecodedArray | undefined;
+  let values: Stretch["values"] = [];
+  for (const page of decodePages(leaf, false)) {
+    if (page.values !== source) [source, values] = [page.values, cellsOf(page.values)];
+    yield { values, places: page.definitionLevels.length > 0 ? placesWithGaps(page) : page.places };
   }
-  return stretches;
 }
 
 function decodeLevelled(leaf: Leaf, rows: number): AsyncPages {
-  const pages = [...decodePages(leaf)];
-  const data = pages.map((page) => convertWithDictionary(page.dataPage, page.dictionary, page.encoding, leaf.decoder));
+  const pages = Array.from(decodePages(leaf, true), ({ values, places, ...levels }) => ({
+    ...levels,
+    values: places ? Array.from(places, (place) => values[place]) : values,
+  }));
+  const data = pages.map((page) => page.values);
   const [definitionLevels, repetitionLevels] = (["definitionLevels", "repetitionLevels"] as const).map((levels) =>
     joined(
       Uint32Array,
-      pages.map((page) => Uint32Array.from(page[levels])),
+      pages.map((page) => new Uint32Array(page[levels])),
     ),
   );
   const entries = definitionLevels.length || data.reduce((sum, values) => sum + values.length, 0);
@@ -112,8 +148,8 @@ function decodeLevelled(leaf: Leaf, rows: number): AsyncPages {
 }
 
 /** A column of lists, maps or records, as JSON. */
-export function decodeNested(leaves: readonly Leaf[], rows: number): Stretch[] {
+export function decodeNested(leaves: readonly Leaf[], rows: number): Stretch {
   const { schemaPath, parsers } = leaves[0].decoder;
   const columns = new Map(leaves.map((leaf) => [leaf.decoder.pathInSchema.join("."), decodeLevelled(leaf, rows)]));
-  return [{ values: cellsOf(assembleColumn(schemaPath[1], columns, parsers, 0, rows)), places: [rowIndices(rows)] }];
+  return { values: cellsOf(assembleColumn(schemaPath[1], columns, parsers, 0, rows)) };
 }

@@ -1,19 +1,18 @@
 import { readSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
-import type { AsyncBuffer, ColumnMetaData, RowGroup, SchemaTree } from "hyparquet";
-import { DEFAULT_PARSERS } from "hyparquet/src/convert.js";
-import { parquetMetadataAsync, parquetSchema } from "hyparquet/src/metadata.js";
-import { getTreePath, isFlatColumn } from "hyparquet/src/schema.js";
-import { compressors } from "hyparquet-compressors";
+import { type AsyncBuffer, type ColumnMetaData, type Compressors, parquetMetadataAsync, parquetSchema, type RowGroup, type SchemaTree } from "hyparquet";
+import { snappyUncompressor } from "hysnappy";
 import { InputError, isInputError } from "../../core/errors.ts";
 import { systemPath } from "../../core/file-name.ts";
 import type { Input } from "../../core/input.ts";
 import { pacer } from "../../core/pacer.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import type { TableBuilder } from "../builder.ts";
+import type { Cell } from "../cells.ts";
 import { uniqueNames } from "../column-names.ts";
-import type { Stretch } from "../growing-column.ts";
-import { decodeFlat, decodeNested, type Leaf } from "./decode.ts";
+import type { GrowingColumn, Stretch } from "../growing-column.ts";
+import { countRows, decodeFlat, decodeNested, type Leaf } from "./decode.ts";
+import { DEFAULT_PARSERS, getTreePath, isFlatColumn } from "./internals.ts";
 import { splitPages } from "./pages.ts";
 
 const SAMPLE_ROWS = 100;
@@ -60,6 +59,16 @@ function chunksByColumn(group: RowGroup): Map<string, ColumnMetaData[]> {
   return chunks;
 }
 
+const compressors: Compressors = { SNAPPY: snappyUncompressor() };
+
+/** Nearly every file uses Snappy, and the other codecs take longer to load than a small one takes to read. */
+async function loadCodecs(groups: readonly RowGroup[]): Promise<void> {
+  const codecs = groups.flatMap(({ columns }) => columns.map(({ meta_data: chunk }) => chunk?.codec));
+  if (codecs.every((codec) => codec === "SNAPPY" || codec === "UNCOMPRESSED")) return;
+  const { SNAPPY: _, ...others } = (await import("hyparquet-compressors")).compressors;
+  Object.assign(compressors, others);
+}
+
 function readLeaf(file: Source, chunk: ColumnMetaData, [root, column]: SchemaTree[], place: string): Leaf {
   const { path_in_schema: pathInSchema, type, codec } = chunk;
   const start = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
@@ -73,16 +82,30 @@ function readLeaf(file: Source, chunk: ColumnMetaData, [root, column]: SchemaTre
   };
 }
 
-function putColumn(table: TableBuilder, name: string, stretches: Stretch[], rows: number): void {
-  // The count in the footer is trusted only once that many values have been decoded.
-  const found = stretches.flatMap(({ places }) => places).reduce((sum, part) => sum + part.length, 0);
-  if (found !== rows) throw new Error(`column ${name} has ${found} of ${rows} rows`);
+function decodeColumn(path: SchemaTree[], leaves: readonly Leaf[], rows: number): Iterable<Stretch> {
+  const nested = isFlatColumn(path) ? undefined : decodeNested(leaves, rows);
+  // The count in the footer is trusted only if the pages, whose size is bounded, agree with it.
+  const found = nested?.values.length ?? countRows(leaves[0]);
+  if (found !== rows) throw new Error(`column ${path[1].element.name} has ${found} of ${rows} rows`);
+  return nested ? [nested] : decodeFlat(leaves[0]);
+}
+
+function sampleOf({ values, places }: Stretch, rows: number): Cell[] {
+  const sample: Cell[] = [];
+  for (let row = 0; row < Math.min(rows, SAMPLE_ROWS); row++) sample.push(values[places ? places[row] : row] ?? Number.NaN);
+  return sample;
+}
+
+function putColumn(table: TableBuilder, name: string, stretches: Iterable<Stretch>, rows: number): void {
   table.reserve(table.rows + rows);
-  const [first] = stretches;
-  const firstCell = (_: unknown, row: number) => first.values[first.places[0][row]] ?? Number.NaN;
-  const column = table.column(name, Array.from({ length: Math.min(rows, SAMPLE_ROWS) }, firstCell));
+  let column: GrowingColumn | undefined;
   let row = table.rows;
-  if (column) for (const stretch of stretches) row = column.putStretch(row, stretch);
+  for (const stretch of stretches) {
+    column ??= table.column(name, sampleOf(stretch, rows));
+    row = column?.putStretch(row, stretch) ?? row;
+  }
+  // A row group with no rows may have no pages.
+  if (!column) table.column(name, []);
 }
 
 function rowsIn(group: RowGroup): number {
@@ -97,6 +120,7 @@ async function readRowGroups(file: Source, source: string, table: TableBuilder, 
   const names = uniqueNames(schema.children.map((child) => child.element.name));
   const wanted = [...names.keys()].filter((at) => !table.skips(names[at]));
   if (metadata.row_groups.length === 0) for (const name of names) table.column(name, []);
+  await loadCodecs(metadata.row_groups);
   const pace = pacer(signal);
   const totalRows = metadata.row_groups.reduce((sum, group) => sum + rowsIn(group), 0);
   let rowsRead = 0;
@@ -111,7 +135,7 @@ async function readRowGroups(file: Source, source: string, table: TableBuilder, 
       const { name } = path[1].element;
       const leaves = chunks.get(name)?.map((chunk) => readLeaf(file, chunk, path, `${source}: column "${name}"`));
       if (!leaves) throw new Error(`a row group lacks column ${name}`);
-      putColumn(table, names[at], isFlatColumn(path) ? leaves.flatMap(decodeFlat) : decodeNested(leaves, rows), rows);
+      putColumn(table, names[at], decodeColumn(path, leaves, rows), rows);
     }
     table.acceptRows(table.rows, rows);
   }

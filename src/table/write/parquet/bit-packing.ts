@@ -1,4 +1,4 @@
-import type { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
+import type { ByteWriter } from "../../parquet/internals.ts";
 
 const GROUP_VALUES = 8;
 

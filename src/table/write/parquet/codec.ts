@@ -1,5 +1,5 @@
-import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
-import { writeMetadata } from "hyparquet-writer/src/metadata.js";
+import { ByteWriter } from "../../parquet/internals.ts";
+import { writeMetadata } from "../../parquet/internals.ts";
 import { distinctNames, type EncodedRows, type Envelope, type OutputColumn, type RowCodec } from "../row-encoder.ts";
 import { ParquetEncoder } from "./encoder.ts";
 import type { ColumnChunk, RowGroup, SchemaElement } from "./metadata.ts";

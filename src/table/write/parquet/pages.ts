@@ -1,5 +1,5 @@
-import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
-import { writePageHeader } from "hyparquet-writer/src/datapage.js";
+import { ByteWriter } from "../../parquet/internals.ts";
+import { writePageHeader } from "../../parquet/internals.ts";
 import { snappyCompressor } from "hysnappy";
 import type { OutputColumn } from "../row-encoder.ts";
 import { appendPacked, appendRun } from "./bit-packing.ts";
