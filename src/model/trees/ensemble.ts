@@ -16,6 +16,8 @@ const CHUNK_ROWS = 2 ** 18;
 const SORTED_ROWS = 256;
 /** With more features than this for each tree, hashing and moving a row takes longer than scoring it. */
 const SORTED_FEATURES_PER_TREE = 5;
+/** Rows wider than this seldom repeat, however many trees there are. */
+const MOST_SORTED_FEATURES = 500;
 const SORT_FEATURES = 4;
 
 /** Votes sum to 1 already, but for rounding that could push a probability past it. */
@@ -84,7 +86,8 @@ export class TreeEnsemble implements Predictor {
   private predictBins(columns: readonly Uint8Array[], into: Float32Array): void {
     const classCount = this.parts.base.length;
     const count = columns[0].length;
-    const worthSorting = count >= SORTED_ROWS && columns.length <= SORTED_FEATURES_PER_TREE * this.links.roots.length;
+    const widest = Math.min(MOST_SORTED_FEATURES, SORTED_FEATURES_PER_TREE * this.links.roots.length);
+    const worthSorting = count >= SORTED_ROWS && columns.length <= widest;
     const distinct = worthSorting ? distinctRows(columns, count) : undefined;
     // The kernel is fastest when neighbouring rows take the same paths.
     const rows = distinct
