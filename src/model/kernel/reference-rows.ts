@@ -13,6 +13,8 @@ import { choosePivots, RowWriter, rowBytes } from "./row-writer.ts";
 export const BATCH_ROWS = 64;
 const CHUNK_ROWS = 1024;
 export const RESULT_FLOATS = BATCH_ROWS * CHUNK_ROWS;
+/** Rows that differ from the pivots in more than this share of the columns are quicker to compare whole. */
+const WHOLE_SHARE = 0.9;
 
 export function distanceOf(nearness: number): number {
   return Math.sqrt(Math.max(0, -2 * nearness));
@@ -83,7 +85,7 @@ export class ReferenceRows {
   ) {
     const listBytes = CHUNK_ROWS * 4;
     this.width = scaler.width;
-    this.writer = new RowWriter(scaler, pivots, space);
+    this.writer = new RowWriter(scaler, pivots, space, Math.floor(WHOLE_SHARE * scaler.width));
     this.results = space.take(RESULT_FLOATS * 4);
     this.at = takeEach(space, {
       list: listBytes,

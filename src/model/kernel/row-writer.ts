@@ -31,7 +31,8 @@ export class RowWriter {
   private readonly pivotsAt: number;
   private readonly denseAt: number;
 
-  constructor(scaler: Scaler, pivots: Float32Array, space: Allocator) {
+  /** A row that differs from the pivots in over `wholeAbove` columns takes room for all. */
+  constructor(scaler: Scaler, pivots: Float32Array, space: Allocator, private readonly wholeAbove = scaler.width) {
     this.scaler = scaler;
     this.pivots = pivots;
     this.pivotsAt = space.take(scaler.width * 4);
@@ -45,7 +46,7 @@ export class RowWriter {
     for (let first = 0, next = into; first < features.rows; first += BLOCK_ROWS) {
       const block = featureRange(features, first, first + BLOCK_ROWS);
       scaler.transform(block, { into: dense });
-      next = kernels.writeRows(denseAt, block.rows, scaler.width, pivotsAt, list + first * 4, next);
+      next = kernels.writeRows(denseAt, block.rows, scaler.width, pivotsAt, this.wholeAbove, list + first * 4, next);
     }
   }
 }
