@@ -28,7 +28,13 @@ const bundle = (name: string, source: string): UserConfig => ({
 export default defineConfig([
   {
     ...bundle("weir", "src/cli/main.ts"),
-    copy: [{ from: "node_modules/valibot/LICENSE.md", rename: "LICENSE-valibot" }, ...["hyparquet", "hyparquet-writer"].map((name) => ({ from: `node_modules/${name}/LICENSE`, rename: `LICENSE-${name}` }))],
+    copy: [
+      { from: "node_modules/valibot/LICENSE.md", rename: "LICENSE-valibot" },
+      ...["hyparquet", "hyparquet-writer"].map((name) => ({
+        from: `node_modules/${name}/LICENSE`,
+        rename: `LICENSE-${name}`,
+      })),
+    ],
   },
   bundle("index", "src/index.ts"),
   ...filesIn("src/cli/commands", ".ts").map((path) => bundle(`commands/${basename(path, ".ts")}`, path)),

@@ -110,7 +110,8 @@ export class GrowingColumn {
   /** Undefined where a number column is given text, which may turn it into a text column on the way. */
   private asHeld(values: Stretch["values"]): Float64Array | undefined {
     if (!(this.cells instanceof Int32Array)) return values instanceof Float64Array ? values : undefined;
-    if (this.coded?.values !== values) this.coded = { values, codes: Float64Array.from(values, (cell: Cell) => this.code(cell)) };
+    if (this.coded?.values !== values)
+      this.coded = { values, codes: Float64Array.from(values, (cell: Cell) => this.code(cell)) };
     return this.coded.codes;
   }
 

@@ -39,6 +39,8 @@ interface TableKernel {
 
 const OVERHANG = 16;
 const PAGE_BYTES = 2 ** 16;
+/** Room for the largest Parquet page and its values. */
+const MOST_PAGES = 2 ** 13;
 
 let loaded: { memory: WebAssembly.Memory; kernel: TableKernel; bytes: Buffer } | undefined;
 
@@ -51,7 +53,7 @@ export const addressAfter = (end: Address): Address => (end + 2 * OVERHANG) & -O
  */
 export function tableKernel(size: number): { kernel: TableKernel; bytes: Buffer } {
   if (!loaded) {
-    const memory = new WebAssembly.Memory({ initial: 1, maximum: 2 ** 14, shared: true });
+    const memory = new WebAssembly.Memory({ initial: 1, maximum: MOST_PAGES, shared: true });
     loaded = { memory, kernel: loadKernel("table", memory), bytes: Buffer.from(memory.buffer) };
   }
   const lacking = size + OVERHANG - loaded.bytes.length;

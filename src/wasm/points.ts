@@ -25,7 +25,15 @@ export interface PointKernels extends Pick<MatrixKernels, "dotRows"> {
    * Turns dense rows into such rows, from `into` on, and lists them. Returns where they end. A row that differs in over
    * `wholeAbove` columns keeps them all, so that it can be compared together with another.
    */
-  writeRows(dense: Address, rows: number, width: number, pivots: Address, wholeAbove: number, list: Address, into: Address): Address;
+  writeRows(
+    dense: Address,
+    rows: number,
+    width: number,
+    pivots: Address,
+    wholeAbove: number,
+    list: Address,
+    into: Address,
+  ): Address;
   /** Fills out the last tile with rows that are infinitely far away. */
   packRows(list: Address, rows: number, width: number, panel: Address): void;
   /**

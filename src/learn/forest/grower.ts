@@ -1,6 +1,6 @@
 import { deriveSeed } from "../../core/random.ts";
-import { gatherBytes } from "../../model/trees/distinct-rows.ts";
 import { SET_WORDS } from "../../model/trees/bins.ts";
+import { gatherBytes } from "../../model/trees/distinct-rows.ts";
 import type { Trees } from "../../model/trees/nodes.ts";
 import { gather, rowsWhere } from "../../table/arrays.ts";
 import { type KernelGlobals, setGlobals } from "../../wasm/globals.ts";

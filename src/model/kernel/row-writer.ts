@@ -32,7 +32,12 @@ export class RowWriter {
   private readonly denseAt: number;
 
   /** A row that differs from the pivots in over `wholeAbove` columns takes room for all. */
-  constructor(scaler: Scaler, pivots: Float32Array, space: Allocator, private readonly wholeAbove = scaler.width) {
+  constructor(
+    scaler: Scaler,
+    pivots: Float32Array,
+    space: Allocator,
+    private readonly wholeAbove = scaler.width,
+  ) {
     this.scaler = scaler;
     this.pivots = pivots;
     this.pivotsAt = space.take(scaler.width * 4);

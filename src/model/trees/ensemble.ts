@@ -77,7 +77,11 @@ export class TreeEnsemble implements Predictor {
     const classCount = this.parts.base.length;
     const probabilities = new Float32Array(features.rows * classCount);
     for (let start = 0; start < features.rows; start += CHUNK_ROWS) {
-      const columns = binFeatures(featureRange(features, start, start + CHUNK_ROWS), this.parts.bins, this.links.splits);
+      const columns = binFeatures(
+        featureRange(features, start, start + CHUNK_ROWS),
+        this.parts.bins,
+        this.links.splits,
+      );
       this.predictBins(columns, probabilities.subarray(start * classCount));
     }
     return probabilities;

@@ -18,7 +18,11 @@ export function scoreRows(parts: KernelParts, columns: readonly Uint8Array[], ro
     const inPlace = block.every((row, at) => row === start + at);
     columns.forEach((column, feature) => {
       if (!inPlace) gatherBytes(column, block, bins.subarray(feature * stride));
-      else bins.set(column.length > block.length ? column.subarray(start, start + block.length) : column, feature * stride);
+      else
+        bins.set(
+          column.length > block.length ? column.subarray(start, start + block.length) : column,
+          feature * stride,
+        );
     });
     for (const [label, score] of base.entries()) scoresOf(label).fill(score);
     for (let tree = 0; tree < roots.length; tree++) kernel.scoreTree(tree, block.length, stride);

@@ -81,7 +81,12 @@ function link({ trees, bins }: KernelParts, { buffer, kernel, addresses }: Place
   if (count < 0 || classes.length !== values.length) throw new Error("a tree is cut short or out of range");
   const copy = (address: number, length: number) => new Int32Array(buffer, address, length).slice();
   const [rights, starts] = [copy(addresses.rights, nodes.length), copy(addresses.starts, nodes.length)];
-  return { roots: copy(addresses.roots, count), rights, starts, splits: copy(addresses.splits, SET_WORDS * bins.length) };
+  return {
+    roots: copy(addresses.roots, count),
+    rights,
+    starts,
+    splits: copy(addresses.splits, SET_WORDS * bins.length),
+  };
 }
 
 /** Puts an ensemble in this thread's kernel, until the next one. Throws unless its arrays describe whole trees. */

@@ -99,7 +99,12 @@ function cutBlocks(bytes: Buffer, body: Body, line: number, blockBytes: number):
  * Gathers chunks into shared memory, at least `batchBytes` at a time, and cuts them into blocks that any thread can
  * parse alone. A batch stays valid while the next is gathered, and no longer.
  */
-export async function* batches(chunks: AsyncIterable<Buffer>, body: Body, batchBytes: number, blockBytes = BLOCK_BYTES): AsyncGenerator<Batch> {
+export async function* batches(
+  chunks: AsyncIterable<Buffer>,
+  body: Body,
+  batchBytes: number,
+  blockBytes = BLOCK_BYTES,
+): AsyncGenerator<Batch> {
   const allocate = () => Buffer.from(new SharedArrayBuffer(batchBytes + 2 * MAX_RECORD_BYTES));
   let [buffer, spare] = [allocate(), allocate()];
   let [length, skip, line] = [0, body.offset, body.firstLine];

@@ -83,7 +83,8 @@ export class CellGrid {
     );
     if (count === 0) return NO_TEXTS;
     const found: string[] = [];
-    for (let at = 0; at < count * TEXT_WORDS; at += TEXT_WORDS) found.push(bytes.toString("utf8", texts[at], texts[at + 1]));
+    for (let at = 0; at < count * TEXT_WORDS; at += TEXT_WORDS)
+      found.push(bytes.toString("utf8", texts[at], texts[at + 1]));
     return found;
   }
 

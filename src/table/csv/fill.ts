@@ -54,7 +54,8 @@ const NAME = /^\s*\p{L}/u;
 
 const isName = (cell: string): boolean => NAME.test(cell) && parseNumber(cell) === undefined;
 const emptyBlock = (index: number): FilledBlock => ({ index, rows: 0, repeatedHeaders: 0, textual: new Set() });
-const earlier = (known: Remark | undefined, found: Remark): Remark => (known && known.line <= found.line ? known : found);
+const earlier = (known: Remark | undefined, found: Remark): Remark =>
+  known && known.line <= found.line ? known : found;
 
 /** Of a blank line, a repeated header and a header below the rows. Each shows in every column, so one can clear it. */
 function suspicions({ header, numeric, mark }: FillJob): Suspicion[] {
@@ -126,7 +127,8 @@ export class Filler {
     const width = this.levels.length;
     if (isBlank(record)) return undefined;
     if (record.length < width || !isBlank(record.slice(width))) {
-      const remedy = record.length < width ? "complete or remove it" : "put quotes around values that hold the delimiter";
+      const remedy =
+        record.length < width ? "complete or remove it" : "put quotes around values that hold the delimiter";
       return `the row has ${record.length} values where the table has ${width} columns; ${remedy}`;
     }
     if (!this.job.numeric?.every((column) => isName(record[column]))) return undefined;

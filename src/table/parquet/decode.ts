@@ -52,12 +52,22 @@ function withDeadline(decode: () => DecodedArray): DecodedArray {
 function decodeValues(bytes: Uint8Array, count: number, encoding: Encoding, decoder: ColumnDecoder): DecodedArray {
   // With no path, the library looks for no levels before the values.
   const bare = { ...decoder, schemaPath: [] };
-  const header = { num_values: count, encoding, definition_level_encoding: "RLE", repetition_level_encoding: "RLE" } as const;
+  const header = {
+    num_values: count,
+    encoding,
+    definition_level_encoding: "RLE",
+    repetition_level_encoding: "RLE",
+  } as const;
   const decode = () => readDataPage(bytes, header, bare).dataPage;
   return convert(encoding.startsWith("DELTA") ? withDeadline(decode) : decode(), decoder);
 }
 
-function storedValues({ encoding, values }: DataPage, count: number, dictionary: DecodedArray, decoder: ColumnDecoder): StoredValues {
+function storedValues(
+  { encoding, values }: DataPage,
+  count: number,
+  dictionary: DecodedArray,
+  decoder: ColumnDecoder,
+): StoredValues {
   if (count === 0) return { values: new Float64Array(0) };
   if (encoding === "RLE") {
     if (decoder.type !== "BOOLEAN") throw new Error("a page has runs of something other than flags");

@@ -1,6 +1,14 @@
 import { readSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
-import { type AsyncBuffer, type ColumnMetaData, type Compressors, parquetMetadataAsync, parquetSchema, type RowGroup, type SchemaTree } from "hyparquet";
+import {
+  type AsyncBuffer,
+  type ColumnMetaData,
+  type Compressors,
+  parquetMetadataAsync,
+  parquetSchema,
+  type RowGroup,
+  type SchemaTree,
+} from "hyparquet";
 import { snappyUncompressor } from "hysnappy";
 import { InputError, isInputError } from "../../core/errors.ts";
 import { systemPath } from "../../core/file-name.ts";
@@ -92,7 +100,8 @@ function decodeColumn(path: SchemaTree[], leaves: readonly Leaf[], rows: number)
 
 function sampleOf({ values, places }: Stretch, rows: number): Cell[] {
   const sample: Cell[] = [];
-  for (let row = 0; row < Math.min(rows, SAMPLE_ROWS); row++) sample.push(values[places ? places[row] : row] ?? Number.NaN);
+  for (let row = 0; row < Math.min(rows, SAMPLE_ROWS); row++)
+    sample.push(values[places ? places[row] : row] ?? Number.NaN);
   return sample;
 }
 

@@ -24,19 +24,23 @@ function walk({ parts: { trees, base }, links }, columns, row) {
   return scores;
 }
 
-test("the kernel agrees with a plain walk, over several blocks and for any batch", async () => {
-  const model = await forest(mixedSet(1500, 1, 0.3), 4);
-  const { features } = mixedSet(20_000, 2);
-  features.columns[0].fill(Number.NaN, 0, 500);
-  for (const column of features.columns) column.copyWithin(19_000, 0, 1000);
-  const columns = binFeatures(features, model.parts.bins);
-  const expected = Array.from({ length: features.rows }, (_, row) => walk(model, columns, row)).flat();
-  const whole = model.predict(features);
-  expect(expected.every((score, at) => Math.abs(score - whole[at]) < 1e-6)).toBe(true);
-  for (const size of [0, 1, 17, 300]) {
-    expect(model.predict(featureRange(features, 490, 490 + size))).toEqual(whole.slice(6 * 490, 6 * (490 + size)));
-  }
-});
+// Trees of few rows split each feature seldom, and then only those splits are binned.
+test.each([60, 1500])(
+  "trees of %i rows agree with a plain walk, over several blocks and for any batch",
+  async (rows) => {
+    const model = await forest(mixedSet(rows, 1, 0.3), 4);
+    const { features } = mixedSet(20_000, 2);
+    features.columns[0].fill(Number.NaN, 0, 500);
+    for (const column of features.columns) column.copyWithin(19_000, 0, 1000);
+    const columns = binFeatures(features, model.parts.bins);
+    const expected = Array.from({ length: features.rows }, (_, row) => walk(model, columns, row)).flat();
+    const whole = model.predict(features);
+    expect(expected.every((score, at) => Math.abs(score - whole[at]) < 1e-6)).toBe(true);
+    for (const size of [0, 1, 17, 300]) {
+      expect(model.predict(featureRange(features, 490, 490 + size))).toEqual(whole.slice(6 * 490, 6 * (490 + size)));
+    }
+  },
+);
 
 test("models can take turns", async () => {
   const { features } = mixedSet(50, 3);

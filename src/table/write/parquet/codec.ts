@@ -1,5 +1,4 @@
-import { ByteWriter } from "../../parquet/internals.ts";
-import { writeMetadata } from "../../parquet/internals.ts";
+import { ByteWriter, writeMetadata } from "../../parquet/internals.ts";
 import { distinctNames, type EncodedRows, type Envelope, type OutputColumn, type RowCodec } from "../row-encoder.ts";
 import { ParquetEncoder } from "./encoder.ts";
 import type { ColumnChunk, RowGroup, SchemaElement } from "./metadata.ts";

@@ -1,5 +1,4 @@
-import type { writePageHeader } from "../../parquet/internals.ts";
-import type { writeMetadata } from "../../parquet/internals.ts";
+import type { writeMetadata, writePageHeader } from "../../parquet/internals.ts";
 
 /** Parquet's structures as the writer takes them. It does not export them, and the reader's may be a version ahead. */
 type FileMetadata = Parameters<typeof writeMetadata>[1];

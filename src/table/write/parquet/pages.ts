@@ -1,6 +1,5 @@
-import { ByteWriter } from "../../parquet/internals.ts";
-import { writePageHeader } from "../../parquet/internals.ts";
 import { snappyCompressor } from "hysnappy";
+import { ByteWriter, writePageHeader } from "../../parquet/internals.ts";
 import type { OutputColumn } from "../row-encoder.ts";
 import { appendPacked, appendRun } from "./bit-packing.ts";
 import { Dictionary } from "./dictionary.ts";

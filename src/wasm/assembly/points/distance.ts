@@ -125,7 +125,15 @@ function exponentiate(out: usize, factor: v128): void {
 }
 
 /** Exported so that it stays a function of its own, which the engine can optimise in the middle of a long call. */
-export function compareWithTile(list: usize, rows: usize, tile: usize, width: usize, gamma: f32, outs: usize, offset: usize): void {
+export function compareWithTile(
+  list: usize,
+  rows: usize,
+  tile: usize,
+  width: usize,
+  gamma: f32,
+  outs: usize,
+  offset: usize,
+): void {
   for (let at: usize = 0; at < rows << 2; at += 4) {
     const row = load<usize>(list + at);
     const out = load<usize>(outs + at) + offset;
