@@ -24,7 +24,7 @@ export type Parameter = { readonly help: string } & (
   | { readonly type: "text"; readonly default: string }
 );
 
-/** Keyed by the names that `--set` takes. It drives validation, help and the docs. */
+/** Keyed by the names that `--set` takes. It drives validation and the help. */
 export type ParameterSchema = { readonly [name: string]: Parameter };
 
 type ValueOf<P extends Parameter> = P extends { choices: readonly (infer Choice)[] }

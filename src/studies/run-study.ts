@@ -4,13 +4,13 @@ import { expandInputs } from "../core/expand-inputs.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import { noticingOnce } from "../learn/fit-series.ts";
 import { DEFAULT_SEED } from "../learn/pipeline.ts";
-import type { Study } from "./lab.ts";
-import { Lab, type LabSetup, Notebook } from "./lab.ts";
 import { capsule } from "./papers/capsule.ts";
 import { fisherFcbf } from "./papers/fisher-fcbf.ts";
 import { focalLoss } from "./papers/focal-loss.ts";
 import { fusedForest } from "./papers/fused-forest.ts";
 import { stacking } from "./papers/stacking.ts";
+import type { Study } from "./runner.ts";
+import { StudyLog, StudyRunner, type StudyRunnerSetup } from "./runner.ts";
 import { findSource, readSource, readSourceFiles, type Source, type SourceFiles } from "./sources.ts";
 import { PROTOCOL_NAMES, STUDY_SIZES, type StudyData, type StudyResult, type StudySize } from "./study.ts";
 import { describeMissing, studyReport } from "./study-report.ts";
@@ -31,15 +31,15 @@ export interface StudyOptions extends RunOptions {
   seed?: number;
 }
 
-type Plan = Pick<LabSetup, "size" | "seed" | "run">;
+type Plan = Pick<StudyRunnerSetup, "size" | "seed" | "run">;
 
-async function runOn(source: Source, files: SourceFiles, study: Study, plan: Plan, notebook: Notebook) {
+async function runOn(source: Source, files: SourceFiles, study: Study, plan: Plan, log: StudyLog) {
   const paths = [...files.main, ...files.test];
   const rows = await readSource(source, files, plan.run);
   const pooled = async () => (rows.test ? readSourceFiles(source, paths, plan.run) : rows.table);
   for (const protocol of ["paper", "strict"] as const) {
     plan.run.onNotice?.(`Running ${source.name} under ${PROTOCOL_NAMES[protocol]}.`);
-    await study.run(new Lab({ ...plan, source, protocol, rows, pooled }, notebook));
+    await study.run(new StudyRunner({ ...plan, source, protocol, rows, pooled }, log));
   }
   return {
     name: source.name,
@@ -69,10 +69,10 @@ export async function runStudy(name: string, options: StudyOptions): Promise<Stu
 
   // A study prepares one table many times, and need say only once what it left out.
   const plan = { size, seed, run: noticingOnce(options) };
-  const notebook = new Notebook();
+  const log = new StudyLog();
   const data: StudyData[] = [];
-  for (const { source, files } of found) if (files) data.push(await runOn(source, files, study, plan, notebook));
-  const { cuts, claims, experiments, selections, sections } = notebook;
+  for (const { source, files } of found) if (files) data.push(await runOn(source, files, study, plan, log));
+  const { cuts, claims, experiments, selections, sections } = log;
   const result = { study: name, size, seed, data, missing, cuts: [...cuts], claims, experiments, selections };
   return { ...result, report: studyReport(study, result, sections) };
 }

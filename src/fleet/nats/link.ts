@@ -4,7 +4,7 @@ import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManage
 import { AuthorizationError, connect, type NatsConnection } from "@nats-io/transport-node";
 import { InputError } from "../../core/errors.ts";
 import type { RunOptions } from "../../core/run-options.ts";
-import { Trouble } from "../../respond/trouble.ts";
+import { RecurringFault } from "../../respond/recurring-fault.ts";
 import type { FleetConnection } from "../settings.ts";
 import { type ConnectionOptions, connectionOptions } from "./connection-options.ts";
 
@@ -51,7 +51,7 @@ export class Link {
   private session = newController();
   private readonly closing = newController();
   private readonly events = new EventEmitter().setMaxListeners(0);
-  private readonly troubles = new Map<string, Trouble>();
+  private readonly faultsByAction = new Map<string, RecurringFault>();
 
   private constructor(
     readonly connection: NatsConnection,
@@ -91,17 +91,17 @@ export class Link {
 
   /** Tries until `work` succeeds or the link is closed. `action` is like "send windows". */
   async persist<Result>(action: string, work: (dropped: AbortSignal) => Promise<Result>): Promise<Result> {
-    const trouble = this.troubles.get(action) ?? new Trouble(action, this.onNotice);
-    this.troubles.set(action, trouble);
+    const faults = this.faultsByAction.get(action) ?? new RecurringFault(action, this.onNotice);
+    this.faultsByAction.set(action, faults);
     for (;;) {
       if (this.session.signal.aborted) await once(this.events, "back", { signal: this.closed });
       const { signal } = this.session;
       try {
         const result = await this.attempt(work);
-        trouble.succeeded();
+        faults.succeeded();
         return result;
       } catch (error) {
-        if (!signal.aborted) trouble.failed(error);
+        if (!signal.aborted) faults.failed(error);
         await sleep(RETRY_MS, undefined, { signal: this.closed });
       }
     }

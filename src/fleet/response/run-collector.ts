@@ -3,9 +3,9 @@ import { resolve } from "node:path";
 import type { JsMsg } from "@nats-io/jetstream";
 import type { Counters } from "../../core/counters.ts";
 import { IncidentResponse } from "../../respond/incident-response.ts";
+import { RecurringFault } from "../../respond/recurring-fault.ts";
 import { DEFAULT_STORE } from "../../respond/settings.ts";
 import type { Store } from "../../respond/store/store.ts";
-import { Trouble } from "../../respond/trouble.ts";
 import { checkSettings } from "../../run/settings.ts";
 import { INCIDENTS, readLayout, STATUSES } from "../nats/layout.ts";
 import { type Link, untilStopped, withLink } from "../nats/link.ts";
@@ -42,12 +42,12 @@ class Collector {
     }
   }
 
-  async takeStatuses(store: Store, trouble: Trouble): Promise<void> {
+  async takeStatuses(store: Store, faults: RecurringFault): Promise<void> {
     for await (const { data, time } of consumeLog(this.link, STATUSES, this.consumer, STATUSES_AT_ONCE)) {
       const status = this.refusals.attempt(() => unpack(StatusMessage, data).header);
       if (!status) continue;
       const { traffic, live, ...member } = status;
-      trouble.attempt(() => {
+      faults.attempt(() => {
         store.saveStatus({ ...member, pid: 0, updated: Math.min(time.getTime(), Date.now()) });
         if (traffic.length === 0) return;
         // Live sensors share a row, so that many of them do not shorten the chart. A replay replaces its earlier self.
@@ -88,8 +88,8 @@ export async function runCollector(settings: FleetMemberSettings, options: Fleet
     );
     try {
       const collector = new Collector(link, consumer, response, refusals);
-      const trouble = new Trouble("record the fleet's statuses", options.onNotice);
-      const tasks = [collector.takeIncidents(), response.store && collector.takeStatuses(response.store, trouble)];
+      const faults = new RecurringFault("record the fleet's statuses", options.onNotice);
+      const tasks = [collector.takeIncidents(), response.store && collector.takeStatuses(response.store, faults)];
       options.onReady?.(response);
       options.onNotice?.(`Collecting from the fleet at ${link.label}.`);
       await untilStopped(link, tasks, options);

@@ -57,7 +57,7 @@ export class Session {
   inviteHelpers(epochs: number): void {
     if (epochs * this.trainingOrder.length < LEAST_SHARED_ROWS) return;
     for (let helper = 1; helper < Math.min(threadCount(this.context), this.plan.shards.length); helper++) {
-      this.stepper.pool.addWorker("neural", "helpTraining", this.stepper.invitation());
+      this.stepper.pool.addWorker("neural", "helpTraining", this.stepper.workerSetup());
     }
   }
 

@@ -20,7 +20,7 @@ const DIFFERENTIATE = 1;
 const UPDATE = 2;
 
 /** What a helper thread needs to join in. */
-export interface Invitation {
+export interface WorkerSetup {
   readonly job: Job;
   readonly memory: WebAssembly.Memory;
   readonly orders: Float64Array;
@@ -38,7 +38,7 @@ export class Stepper {
     private readonly job: Job,
     private readonly plan: Plan,
     private readonly machine: Machine,
-    { orders, onNotice }: Partial<Pick<Invitation, "orders">> & Pick<PoolOptions, "onNotice"> = {},
+    { orders, onNotice }: Partial<Pick<WorkerSetup, "orders">> & Pick<PoolOptions, "onNotice"> = {},
   ) {
     this.orders = orders ?? sharedArray(Float64Array, LOSSES + plan.shards.length);
     this.pool = new WorkerPool(this.perform, { evenTasks: true, onNotice });
@@ -52,7 +52,7 @@ export class Stepper {
     }));
   }
 
-  invitation(): Invitation {
+  workerSetup(): WorkerSetup {
     return { job: this.job, memory: this.machine.memory, orders: this.orders };
   }
 

@@ -2,8 +2,8 @@ import { Network } from "../../core/address.ts";
 import { printable } from "../../core/printable.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { THIS_SERVER } from "../../input/messages/message.ts";
+import { RecurringFault } from "../recurring-fault.ts";
 import type { Store } from "../store/store.ts";
-import { Trouble } from "../trouble.ts";
 import { type Block, isActive, keyOf, LONGEST_BLOCK_SECONDS, MOST_BLOCKS, parseBlockRange } from "./block.ts";
 import type { FirewallEntry } from "./firewall.ts";
 import { type Protection, protectionFinder } from "./protections.ts";
@@ -23,7 +23,7 @@ export class BlockList {
   revision = -1;
   /** Blocks ended early to stay within the limit. */
   evicted = 0;
-  readonly trouble: Trouble;
+  readonly faults: RecurringFault;
   /** By address. */
   private entries = new Map<string, Entry[]>();
   private readonly unsaved = new Map<string, Block>();
@@ -32,7 +32,7 @@ export class BlockList {
     private readonly store: Store,
     private readonly options: RunOptions,
   ) {
-    this.trouble = new Trouble("record blocks", options.onNotice);
+    this.faults = new RecurringFault("record blocks", options.onNotice);
   }
 
   /** The range's blocks that are in force or were lifted lately, and perhaps some that have ended. */
@@ -46,7 +46,7 @@ export class BlockList {
     try {
       for (const block of this.store.blocksOn(addresses)) records.get(block.address)?.push(block);
     } catch (error) {
-      this.trouble.failed(error);
+      this.faults.failed(error);
     }
     return records;
   }
@@ -60,13 +60,13 @@ export class BlockList {
   /** Saves our changes and takes in those of other processes. Gives whether there were any of theirs. */
   sync(): boolean {
     const before = this.entries;
-    if (this.unsaved.size > 0) this.trouble.attempt(() => this.save());
+    if (this.unsaved.size > 0) this.faults.attempt(() => this.save());
     try {
       const revision = this.store.blockRevision;
       if (revision !== this.revision) this.load(revision);
     } catch (error) {
       if (this.revision < 0) throw error;
-      this.trouble.failed(error);
+      this.faults.failed(error);
     }
     return this.entries !== before;
   }

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Network } from "../../core/address.ts";
 import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
+import { RecurringFault } from "../recurring-fault.ts";
 import type { FirewallFault, Store } from "../store/store.ts";
-import { Trouble } from "../trouble.ts";
 import { type Block, isActive, keyOf } from "./block.ts";
 import { BlockList } from "./block-list.ts";
 import type { Firewall, FirewallEntry, FirewallState } from "./firewall.ts";
@@ -35,7 +35,7 @@ export class Enforcer {
   /** When the store was read for the last update that worked. */
   private syncedAt = 0;
   private readonly list: BlockList;
-  private readonly trouble: Trouble;
+  private readonly faults: RecurringFault;
   private readonly stopping = new AbortController();
   private loops: Promise<unknown> = Promise.resolve();
   private queue: Promise<unknown> = Promise.resolve();
@@ -45,13 +45,13 @@ export class Enforcer {
   /** The blocks whose open connections are still to be closed. */
   private toDisconnect = new Map<string, FirewallEntry>();
   private disconnecting: Promise<void> = Promise.resolve();
-  private readonly disconnectTrouble: Trouble;
+  private readonly disconnectFaults: RecurringFault;
   private restores = 0;
 
   constructor(private readonly options: EnforcerOptions) {
     this.list = new BlockList(options.store, options);
-    this.trouble = new Trouble("update the firewall", options.onNotice);
-    this.disconnectTrouble = new Trouble("close a blocked source's idle connections", options.onNotice);
+    this.faults = new RecurringFault("update the firewall", options.onNotice);
+    this.disconnectFaults = new RecurringFault("close a blocked source's idle connections", options.onNotice);
   }
 
   get counters(): Counters {
@@ -59,9 +59,9 @@ export class Enforcer {
     return {
       activeBlocks: [...this.applied.values()].reduce((count, { expires }) => count + Number(expires > now), 0),
       evictedBlocks: this.list.evicted,
-      blockSaveFailures: this.list.trouble.count,
+      blockSaveFailures: this.list.faults.count,
       firewallRestores: this.restores,
-      firewallFailures: this.trouble.count,
+      firewallFailures: this.faults.count,
     };
   }
 
@@ -150,12 +150,12 @@ export class Enforcer {
     try {
       await this.reconcile();
     } catch (error) {
-      this.trouble.failed(error);
+      this.faults.failed(error);
       this.fault = { message: (error as Error).message, since: this.syncedAt };
       return false;
     }
     this.fault = undefined;
-    this.trouble.succeeded();
+    this.faults.succeeded();
     return true;
   }
 
@@ -190,8 +190,8 @@ export class Enforcer {
       this.toDisconnect = new Map();
       if (due.size === 0) return;
       await this.options.firewall.disconnect?.({ blocked: due, spared }).then(
-        () => this.disconnectTrouble.succeeded(),
-        (error) => this.disconnectTrouble.failed(error),
+        () => this.disconnectFaults.succeeded(),
+        (error) => this.disconnectFaults.failed(error),
       );
     });
   }
@@ -204,7 +204,7 @@ export class Enforcer {
     const start = performance.now();
     const intact = await this.options.firewall.verify().catch((error) => {
       // Ctrl-C ends nft too.
-      if (!this.stopping.signal.aborted) this.trouble.failed(error);
+      if (!this.stopping.signal.aborted) this.faults.failed(error);
       return true;
     });
     const took = performance.now() - start;

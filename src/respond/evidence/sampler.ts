@@ -3,9 +3,9 @@ import type { RunOptions } from "../../core/run-options.ts";
 import { CaptureWriter } from "../../input/packets/formats/capture-writer.ts";
 import type { Frame } from "../../input/packets/frame-sink.ts";
 import type { Packet } from "../../input/packets/packet.ts";
+import { RecurringFault } from "../recurring-fault.ts";
 import type { IncidentReport, ReportSink } from "../report.ts";
 import type { Store } from "../store/store.ts";
-import { Trouble } from "../trouble.ts";
 import { IncidentTraffic } from "./incident-traffic.ts";
 import { RecentFrames } from "./recent-frames.ts";
 import { saveSample } from "./samples.ts";
@@ -28,7 +28,7 @@ export class Sampler implements ReportSink {
   private readonly recent = new RecentFrames();
   private readonly samples = new Map<string, Sample>();
   private filling: Sample[] = [];
-  private readonly trouble: Trouble;
+  private readonly faults: RecurringFault;
   private missed = 0;
 
   constructor(
@@ -36,7 +36,7 @@ export class Sampler implements ReportSink {
     private readonly mostPackets: number,
     { onNotice }: RunOptions,
   ) {
-    this.trouble = new Trouble("keep an incident's packets", onNotice);
+    this.faults = new RecurringFault("keep an incident's packets", onNotice);
   }
 
   get counters(): Counters {
@@ -57,7 +57,7 @@ export class Sampler implements ReportSink {
     sample.traffic = traffic;
     // What comes after the latest evidence is ordinary traffic, unless more evidence follows.
     const due = sample.frames.filter(({ time }) => traffic.isDuring(time));
-    if (due.length > sample.saved && this.trouble.attempt(() => this.save(id, due))) sample.saved = due.length;
+    if (due.length > sample.saved && this.faults.attempt(() => this.save(id, due))) sample.saved = due.length;
     const isWhole = sample.saved === sample.frames.length && !this.filling.includes(sample);
     if (state !== "closed" && !isWhole) return;
     this.missed += Number(due.length > sample.saved);

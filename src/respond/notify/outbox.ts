@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Trouble } from "../trouble.ts";
+import type { RecurringFault } from "../recurring-fault.ts";
 
 export interface OutboxLimits {
   readonly queue: number;
@@ -48,7 +48,7 @@ export class Outbox {
 
   constructor(
     private readonly send: Send,
-    private readonly trouble: Trouble,
+    private readonly faults: RecurringFault,
     limits: Partial<OutboxLimits> = {},
   ) {
     this.limits = { ...LIMITS, ...limits };
@@ -96,8 +96,8 @@ export class Outbox {
       if (pauseMs) this.pausedUntil = performance.now() + Math.min(pauseMs, LONGEST_PAUSE_MS);
       if (fault === undefined) this.progressAt = performance.now();
       this.restartCloseTimer();
-      if (fault === undefined) this.trouble.succeeded();
-      else this.trouble.failed(new Error(fault));
+      if (fault === undefined) this.faults.succeeded();
+      else this.faults.failed(new Error(fault));
       if (fault === undefined || final || attempt === this.limits.attempts) return fault === undefined;
     }
   }

@@ -9,8 +9,8 @@ import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { formatMicroseconds } from "../../core/time.ts";
 import { severityOf, toEveLine } from "../eve.ts";
+import { RecurringFault } from "../recurring-fault.ts";
 import type { IncidentReport, ReportSink } from "../report.ts";
-import { Trouble } from "../trouble.ts";
 import { Outbox, type OutboxLimits, type Receipt } from "./outbox.ts";
 import { everyRecord, oncePerIncident, type Selection } from "./selection.ts";
 import type { SyslogSettings } from "./settings.ts";
@@ -49,7 +49,7 @@ export class Syslog implements ReportSink {
     this.asEve = parseSyslogFormat(settings.syslogFormat) === "eve";
     this.select = (this.asEve ? everyRecord : oncePerIncident)(settings);
     const send = this.server.scheme === "udp" ? this.sendDatagram : this.sendFrame;
-    this.outbox = new Outbox(send.bind(this), new Trouble(`log to ${settings.syslog}`, onNotice), limits);
+    this.outbox = new Outbox(send.bind(this), new RecurringFault(`log to ${settings.syslog}`, onNotice), limits);
   }
 
   get counters(): Counters {

@@ -4,8 +4,8 @@ import { request as httpsRequest } from "node:https";
 import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { toEveLine } from "../eve.ts";
+import { RecurringFault } from "../recurring-fault.ts";
 import type { IncidentReport, ReportSink } from "../report.ts";
-import { Trouble } from "../trouble.ts";
 import type { ChatService } from "./chat/chat-service.ts";
 import { DISCORD } from "./chat/discord.ts";
 import { SLACK } from "./chat/slack.ts";
@@ -58,8 +58,8 @@ export class Webhook implements ReportSink {
     this.headers = { "content-type": "application/json", "user-agent": "weir", ...own };
     this.select = (this.chat ? oncePerIncident : everyRecord)(settings);
     // The rest of the URL often holds a secret.
-    const trouble = new Trouble(`post to ${this.url.origin}`, onNotice);
-    this.outbox = new Outbox((body, signal) => this.post(body, signal), trouble, limits);
+    const faults = new RecurringFault(`post to ${this.url.origin}`, onNotice);
+    this.outbox = new Outbox((body, signal) => this.post(body, signal), faults, limits);
   }
 
   get counters(): Counters {

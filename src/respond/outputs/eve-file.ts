@@ -3,9 +3,9 @@ import type { Counters } from "../../core/counters.ts";
 import { explainSystemError, InputError } from "../../core/errors.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { toEveLine } from "../eve.ts";
+import { RecurringFault } from "../recurring-fault.ts";
 import type { IncidentReport, ReportSink } from "../report.ts";
 import { holdsTraffic, setAside } from "../set-aside.ts";
-import { Trouble } from "../trouble.ts";
 
 function characterAt(file: number, position: number): string {
   const byte = Buffer.alloc(1);
@@ -44,7 +44,7 @@ function openLog(path: string, options: EveFileOptions): number {
 export class EveFile implements ReportSink {
   private file: number;
   private readonly isNew: boolean;
-  private readonly trouble: Trouble;
+  private readonly faults: RecurringFault;
 
   constructor(
     private readonly path: string,
@@ -52,15 +52,15 @@ export class EveFile implements ReportSink {
   ) {
     this.isNew = !existsSync(path);
     this.file = openLog(path, options);
-    this.trouble = new Trouble(`write ${path}`, options.onNotice);
+    this.faults = new RecurringFault(`write ${path}`, options.onNotice);
   }
 
   get counters(): Counters {
-    return { eveLosses: this.trouble.count };
+    return { eveLosses: this.faults.count };
   }
 
   write(report: IncidentReport): void {
-    this.trouble.attempt(() => {
+    this.faults.attempt(() => {
       if (fstatSync(this.file).nlink === 0 && !existsSync(this.path)) this.replaceDeleted();
       const before = fstatSync(this.file);
       try {

@@ -2,8 +2,8 @@ import { BoundedMap } from "../../core/bounded-map.ts";
 import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import type { Incident, IncidentSource } from "../../incidents/incident.ts";
+import { RecurringFault } from "../recurring-fault.ts";
 import type { Store } from "../store/store.ts";
-import { Trouble } from "../trouble.ts";
 import { countHidden, type IgnoreRule, ignoreRules } from "./ignore-rules.ts";
 import { isAllOf, ScopeMatcher } from "./rule-scope.ts";
 
@@ -32,16 +32,16 @@ export class Silencer {
   private readonly states = new BoundedMap<string, IncidentState>(MOST_OPEN);
   private readonly unsaved = new Map<number, number>();
   private readonly timer = setInterval(() => this.save({ waits: false }), SAVE_MS).unref();
-  private readonly reading: Trouble;
-  private readonly saving: Trouble;
+  private readonly reading: RecurringFault;
+  private readonly saving: RecurringFault;
   private ignored = 0;
 
   constructor(
     private readonly store: Store,
     { onNotice }: RunOptions,
   ) {
-    this.reading = new Trouble("read the ignore rules", onNotice);
-    this.saving = new Trouble("count what the ignore rules hid", onNotice);
+    this.reading = new RecurringFault("read the ignore rules", onNotice);
+    this.saving = new RecurringFault("count what the ignore rules hid", onNotice);
   }
 
   get counters(): Counters {

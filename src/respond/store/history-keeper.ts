@@ -1,7 +1,7 @@
 import type { RunOptions } from "../../core/run-options.ts";
 import type { History } from "../../traffic/history/history.ts";
 import { decodePage, encodePage, type HistoryPage, pageCount } from "../../traffic/history/pages.ts";
-import { Trouble } from "../trouble.ts";
+import { RecurringFault } from "../recurring-fault.ts";
 import type { Database } from "./database.ts";
 
 const SAVE_MS = 2000;
@@ -20,7 +20,7 @@ export interface KeeperOptions extends RunOptions {
 /** Keeps a run's history in the store, and gives it that of the run before. */
 export class HistoryKeeper {
   private readonly input: string;
-  private readonly trouble: Trouble;
+  private readonly faults: RecurringFault;
   private readonly timer?: NodeJS.Timeout;
   /** The time of what was stored before this run. */
   private readonly earlier: number;
@@ -32,7 +32,7 @@ export class HistoryKeeper {
     private readonly options: KeeperOptions,
   ) {
     this.input = options.liveInput ?? "";
-    this.trouble = new Trouble("save the history", options.onNotice);
+    this.faults = new RecurringFault("save the history", options.onNotice);
     const [time] = database.objects<number>("SELECT coalesce(max(time), 0) FROM history WHERE input = ?", this.input);
     this.earlier = isFuture(time) ? 0 : time;
     if (this.earlier > 0) history.continueFrom({ time, rereads: options.rereads, load: () => this.load() });
@@ -78,7 +78,7 @@ export class HistoryKeeper {
         database.run(sql, input, name, pageCount(table));
       }
     };
-    if (due.length > 0 && this.trouble.attempt(() => database.transaction(write))) {
+    if (due.length > 0 && this.faults.attempt(() => database.transaction(write))) {
       for (const { table, page } of due) table.changedPages[page] = 0;
     }
   }

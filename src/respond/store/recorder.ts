@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
+import { RecurringFault } from "../recurring-fault.ts";
 import type { IncidentReport, ReportSink } from "../report.ts";
-import { Trouble } from "../trouble.ts";
 import type { DetectorStatus, Store } from "./store.ts";
 
 const FLUSH_MS = 1000;
@@ -44,7 +44,7 @@ export function isDetectorRunning({ stopped, updated, pid, machine }: DetectorSt
 export class Recorder implements ReportSink {
   private readonly incidents = new Map<string, IncidentReport>();
   private traffic: TrafficSecond[] = [];
-  private readonly trouble: Trouble;
+  private readonly faults: RecurringFault;
   private readonly timer = setInterval(() => this.flush(), FLUSH_MS).unref();
   private readonly run = randomUUID();
   private readonly followsDeath?: number;
@@ -56,13 +56,13 @@ export class Recorder implements ReportSink {
     private readonly store: Store,
     private readonly options: RecorderOptions,
   ) {
-    this.trouble = new Trouble("record incidents", options.onNotice);
+    this.faults = new RecurringFault("record incidents", options.onNotice);
     const before = options.status && store.statuses().find(({ input, machine }) => input === options.input && !machine);
     if (before && !before.stopped && !isDetectorRunning(before)) this.followsDeath = before.updated;
   }
 
   get counters(): Counters {
-    return { storeFailures: this.trouble.count, storeLosses: this.lost, storeTrafficLosses: this.lostSeconds };
+    return { storeFailures: this.faults.count, storeLosses: this.lost, storeTrafficLosses: this.lostSeconds };
   }
 
   write(report: IncidentReport): void {
@@ -87,8 +87,8 @@ export class Recorder implements ReportSink {
   /** Once the store has failed, no try waits for it but the last, or a lock would hold up every report in turn. */
   flush(stopped = false): boolean {
     const save = (): void => this.save(stopped);
-    const waits = stopped || !this.trouble.present;
-    return this.trouble.attempt(waits ? save : () => this.store.database.impatiently(save));
+    const waits = stopped || !this.faults.present;
+    return this.faults.attempt(waits ? save : () => this.store.database.impatiently(save));
   }
 
   close(): void {

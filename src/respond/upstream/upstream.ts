@@ -6,8 +6,8 @@ import type { RunOptions } from "../../core/run-options.ts";
 import { SECOND } from "../../core/time.ts";
 import { kindOf } from "../../detectors/list.ts";
 import type { Incident } from "../../incidents/incident.ts";
+import { RecurringFault } from "../recurring-fault.ts";
 import type { Store } from "../store/store.ts";
-import { Trouble } from "../trouble.ts";
 import {
   type Announcement,
   addAnnouncements,
@@ -35,7 +35,7 @@ const MOST_OPEN = 2000;
 export class Upstream {
   private readonly terms: Omit<UpstreamStatus, "peers" | "held">;
   private readonly above: number;
-  private readonly trouble: Trouble;
+  private readonly faults: RecurringFault;
   private readonly held = new Map<string, UpstreamRule>();
   /** By open incident: what was last done about it, in words. */
   private readonly outcomes = new BoundedMap<string, readonly string[]>(MOST_OPEN);
@@ -66,7 +66,7 @@ export class Upstream {
       limit: parseBitRate(settings.upstreamLimit ?? UPSTREAM_DEFAULTS.limit),
     };
     this.above = parseBitRate(settings.upstreamAbove ?? UPSTREAM_DEFAULTS.above);
-    this.trouble = new Trouble("pass floods upstream", run.onNotice);
+    this.faults = new RecurringFault("pass floods upstream", run.onNotice);
   }
 
   /** Absent until it has started. */
@@ -77,7 +77,7 @@ export class Upstream {
   get counters(): Counters {
     const bgpSessionsDown = (this.settings.bgpPeer?.length ?? 0) - (this.speaker?.peers.size ?? 0);
     return {
-      ...{ upstreamRules: this.held.size, upstreamRefusals: this.refusals, upstreamFailures: this.trouble.count },
+      ...{ upstreamRules: this.held.size, upstreamRefusals: this.refusals, upstreamFailures: this.faults.count },
       bgpSessionsDown: this.stopping.signal.aborted ? 0 : bgpSessionsDown,
     };
   }
@@ -140,9 +140,9 @@ export class Upstream {
       try {
         this.speaker ??= await Speaker.start(this.settings, this.run);
         await this.reconcile(this.speaker);
-        this.trouble.succeeded();
+        this.faults.succeeded();
       } catch (error) {
-        this.trouble.failed(error);
+        this.faults.failed(error);
         // What the speaker holds is now in doubt, and a rule that stays is worse than one that is sent again.
         await this.dropSpeaker();
       }

@@ -5,13 +5,13 @@ import { useStored } from "./changes.ts";
 import { SEARCH_POLL_MS } from "./client.ts";
 import { IncidentLinks } from "./incident-list.tsx";
 import { Card, Fault, More } from "./parts.tsx";
-import { goTo, linkTo, type Place } from "./place.ts";
+import { goTo, linkTo, type Route } from "./route.ts";
 import { RuleList } from "./rules-view.tsx";
 
 const noteOf = (count: number): string => (count === 0 ? "None" : formatCount(count));
 
 /** All that an address or range did and suffered, with its blocks and rules. */
-export function AddressView({ query }: Place) {
+export function AddressView({ query }: Route) {
   const { answer, fault } = useStored<AddressPage>("address", query, SEARCH_POLL_MS);
   if (!answer) return <Fault lead="Not found" fault={fault} />;
   const { address, asSource, asTarget, blocks, count, rules } = answer;

@@ -9,7 +9,7 @@ import { type Polled, usePolled } from "./client.ts";
 import { IncidentPageView } from "./incident-view.tsx";
 import { OverviewView, overviewQuery } from "./overview-view.tsx";
 import { Badge, Fault } from "./parts.tsx";
-import type { Place } from "./place.ts";
+import type { Route } from "./route.ts";
 import { RulesView } from "./rules-view.tsx";
 import { SearchView } from "./search-view.tsx";
 import { Toast } from "./toast.tsx";
@@ -33,13 +33,13 @@ function Liveness({ answer, fault }: Polled<Overview>) {
   return answer.data?.runningCount ? <Badge tone="good">Live</Badge> : <Badge>No detector</Badge>;
 }
 
-export function App({ place }: { place: Place }) {
-  const view = Object.hasOwn({ ...TABS, ...SUBJECTS }, place.view) ? place.view : "overview";
+export function App({ route }: { route: Route }) {
+  const view = Object.hasOwn({ ...TABS, ...SUBJECTS }, route.view) ? route.view : "overview";
   const tab = SUBJECTS[view as keyof typeof SUBJECTS] ?? view;
   const [shown, setShown] = useState<string>();
   const polled = usePolled<Overview>(
     "overview",
-    view === "overview" ? overviewQuery(place, shown) : { span: 60, limit: 1 },
+    view === "overview" ? overviewQuery(route, shown) : { span: 60, limit: 1 },
   );
   const changes = useChanges();
   const { answer: overview, fault } = polled;
@@ -75,12 +75,12 @@ export function App({ place }: { place: Place }) {
         {overview?.data && <Warnings summary={overview.data} />}
         <Changes.Provider value={changes}>
           {view === "overview" && answered === view && overview && (
-            <OverviewView overview={overview} place={place} onShown={setShown} />
+            <OverviewView overview={overview} route={route} onShown={setShown} />
           )}
-          {view === "incidents" && <SearchView {...place} />}
-          {view === "incident" && <IncidentPageView key={place.query.id} {...place} />}
-          {view === "address" && <AddressView key={place.query.address} {...place} />}
-          {view === "blocks" && <BlocksView {...place} />}
+          {view === "incidents" && <SearchView {...route} />}
+          {view === "incident" && <IncidentPageView key={route.query.id} {...route} />}
+          {view === "address" && <AddressView key={route.query.address} {...route} />}
+          {view === "blocks" && <BlocksView {...route} />}
           {view === "rules" && <RulesView />}
         </Changes.Provider>
         {/* Hidden but kept, so that an upload goes on and results stay. */}

@@ -5,7 +5,7 @@ import { Changes, useStored } from "./changes.ts";
 import { momentOf } from "./format.ts";
 import { Address, incidentLink } from "./links.tsx";
 import { Card, Empty, Fault, More } from "./parts.tsx";
-import { goTo, type Place } from "./place.ts";
+import { goTo, type Route } from "./route.ts";
 import { usePointed, useSteadyRows } from "./steady.ts";
 import { UnblockButton } from "./unblock-button.tsx";
 import { UpstreamCard } from "./upstream.tsx";
@@ -45,7 +45,7 @@ export function BlockList({ blocks }: { blocks: readonly BlockView[] }) {
   );
 }
 
-export function BlocksView({ query }: Place) {
+export function BlocksView({ query }: Route) {
   const { search = "" } = query;
   const { answer, fault, stale } = useStored<BlockPage>("blocks", query);
   if (!answer) return <Fault lead="No blocks" fault={fault} />;

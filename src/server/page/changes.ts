@@ -5,7 +5,7 @@ import type { IgnoreRule } from "../../respond/silence/ignore-rules.ts";
 import type { BlockChange } from "../api.ts";
 import { call, NO_ANSWER, type Polled, usePolled } from "./client.ts";
 import { sentence } from "./format.ts";
-import type { Query } from "./place.ts";
+import type { Query } from "./route.ts";
 
 const TIMEOUT_MS = 15_000;
 

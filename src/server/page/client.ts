@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { type Query, queryText } from "./place.ts";
+import { type Query, queryText } from "./route.ts";
 
 const TOKEN_KEY = "weir-token";
 const POLL_MS = 1000;

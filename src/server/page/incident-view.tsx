@@ -4,11 +4,11 @@ import { BlockList } from "./blocks-view.tsx";
 import { useStored } from "./changes.ts";
 import { IncidentDetail } from "./incident.tsx";
 import { Card, Fault, More } from "./parts.tsx";
-import { goTo, type Place } from "./place.ts";
+import { goTo, type Route } from "./route.ts";
 import { TrafficCard } from "./traffic-card.tsx";
 
 /** One incident's own page: the traffic around it, every source of its latest report, and its blocks. */
-export function IncidentPageView({ query }: Place) {
+export function IncidentPageView({ query }: Route) {
   const { answer, fault } = useStored<IncidentPage>("incident", query);
   if (!answer) return <Fault lead="Not found" fault={fault} />;
   const { incident, traffic, marks, blocks, count } = answer;

@@ -1,6 +1,6 @@
 import { useContext } from "preact/hooks";
 import { Changes } from "./changes.ts";
-import { linkTo } from "./place.ts";
+import { linkTo } from "./route.ts";
 
 /** Leads to what the store knows of an address or range. In an uploaded capture it is plain text. */
 export function Address({ range, text = range }: { range?: string; text?: string }) {

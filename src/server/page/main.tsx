@@ -1,7 +1,7 @@
 import { render } from "preact";
 import { App } from "./app.tsx";
 import { token } from "./client.ts";
-import { placeOf } from "./place.ts";
+import { routeOf } from "./route.ts";
 import { SignIn } from "./sign-in.tsx";
 
 const TOKEN_HASH = "#token=";
@@ -10,7 +10,7 @@ let tried = false;
 
 function show(): void {
   const signedIn = token.get() !== null;
-  render(signedIn ? <App place={placeOf(location.hash)} /> : <SignIn refused={tried} />, document.body);
+  render(signedIn ? <App route={routeOf(location.hash)} /> : <SignIn refused={tried} />, document.body);
   tried ||= signedIn;
 }
 

@@ -5,7 +5,7 @@ import type { DetectorView, Overview, StoreSummary } from "../api.ts";
 import { Board } from "./board.tsx";
 import { metric, momentOf } from "./format.ts";
 import { Badge, Card, Choice, Figures, More, Snippet } from "./parts.tsx";
-import { goTo, type Place, type Query } from "./place.ts";
+import { goTo, type Query, type Route } from "./route.ts";
 
 const SPANS = [
   ["5m", 300],
@@ -90,7 +90,7 @@ function Summary({ summary }: { summary: StoreSummary }) {
 }
 
 /** What to ask the server for. The incident that is `shown` is kept too, but only a chosen one moves the chart. */
-export function overviewQuery({ query: { span = "auto", until, limit, incident } }: Place, shown?: string): Query {
+export function overviewQuery({ query: { span = "auto", until, limit, incident } }: Route, shown?: string): Query {
   return { span: span === "all" ? undefined : span, until, limit, incident: incident ?? shown, focus: incident && 1 };
 }
 
@@ -101,11 +101,11 @@ function explainEmpty({ storedCount, ruleCount }: StoreSummary): string | undefi
 
 interface OverviewProps {
   readonly overview: Overview;
-  readonly place: Place;
+  readonly route: Route;
   readonly onShown: (id?: string) => void;
 }
 
-export function OverviewView({ overview: { storePath, data }, place: { query }, onShown }: OverviewProps) {
+export function OverviewView({ overview: { storePath, data }, route: { query }, onShown }: OverviewProps) {
   if (!data) return <Welcome storePath={storePath} />;
   const [{ until, limit, incident }, { span, traffic }] = [query, data];
   const show = (span?: number, until?: number): void => goTo("overview", { span: span ?? "all", until, limit });

@@ -9,7 +9,7 @@ import { Changes, useStored } from "./changes.ts";
 import { ChoiceField, TextField } from "./fields.tsx";
 import { momentOf } from "./format.ts";
 import { Card, Empty, Fault } from "./parts.tsx";
-import { filledIn } from "./place.ts";
+import { filledIn } from "./route.ts";
 
 const LIVES = [
   ["1h", "1 hour"],

@@ -6,7 +6,7 @@ import { download, SEARCH_POLL_MS } from "./client.ts";
 import { ChoiceField, TextField } from "./fields.tsx";
 import { IncidentLinks } from "./incident-list.tsx";
 import { Card, Empty, Fault } from "./parts.tsx";
-import { filledIn, goTo, type Place, queryText } from "./place.ts";
+import { filledIn, goTo, queryText, type Route } from "./route.ts";
 
 const ANY = ["", "Any"] as const;
 const STATES = [ANY, ["open", "Open"], ["closed", "Closed"], ["unfinished", "Unfinished"]] as const;
@@ -16,7 +16,7 @@ const EXPORTS = [
   ["EVE", "eve", "incidents.eve.json"],
 ];
 
-export function SearchView({ query }: Place) {
+export function SearchView({ query }: Route) {
   const { limit: _, ...search } = query;
   const { answer, fault, stale, refresh } = useStored<SearchPage>("incidents", query, SEARCH_POLL_MS);
   const [exportFault, setExportFault] = useState<string>();

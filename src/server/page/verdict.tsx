@@ -4,7 +4,7 @@ import type { RuleScope } from "../../respond/silence/rule-scope.ts";
 import type { IncidentView } from "../api.ts";
 import { Changes } from "./changes.ts";
 import { Choice } from "./parts.tsx";
-import { filledIn } from "./place.ts";
+import { filledIn } from "./route.ts";
 import { RuleLife, RuleWords } from "./rules-view.tsx";
 
 const MARKS = [

@@ -3,8 +3,8 @@ import type { Comparison } from "../../evaluate/comparison.ts";
 import { sweepPlot } from "../../evaluate/report/comparison-report.ts";
 import { classTable, decimal, historyPlots } from "../../evaluate/report/parts.ts";
 import type { GivenSettings } from "../../learn/settings.ts";
-import type { Study } from "../lab.ts";
-import { EVERY_ROW, type Experiment, type Lab, REFERENCE } from "../lab.ts";
+import type { Study } from "../runner.ts";
+import { EVERY_ROW, type Experiment, REFERENCE, type StudyRunner } from "../runner.ts";
 import { NSL_KDD, type Rows, UNSW_NB15 } from "../sources.ts";
 import { beats, entryOf, reaches } from "../verdicts.ts";
 
@@ -36,34 +36,34 @@ function network(name: string, learner: string, settings: GivenSettings): Compar
  * The rate falls to 0 over the epochs. Early stopping would end training before then, since the few distinct rows of the
  * oversampled classes decide the validation loss.
  */
-function training(lab: Lab, epochs: number, user: string): GivenSettings {
-  const cut = (count: number) => `${user}: ${count} of ${FULL_EPOCHS} epochs on ${lab.source.name}.`;
-  return { epochs: lab.sized({ quick: 1, default: epochs, full: FULL_EPOCHS }, cut), patience: 0 };
+function training(runner: StudyRunner, epochs: number, user: string): GivenSettings {
+  const cut = (count: number) => `${user}: ${count} of ${FULL_EPOCHS} epochs on ${runner.source.name}.`;
+  return { epochs: runner.sized({ quick: 1, default: epochs, full: FULL_EPOCHS }, cut), patience: 0 };
 }
 
 /** Five folds are five 80/20 splits; a cut run makes one for each seed. */
-function design(lab: Lab): Pick<Experiment, "folds" | "testShare" | "repeats" | "figures"> {
-  const folds = lab.sized({ quick: 1, default: 1, full: 5 }, () => "One fold of five for each seed.");
-  const repeats = lab.seeds({ quick: 1, default: 2, full: 3 }, "Everything");
+function design(runner: StudyRunner): Pick<Experiment, "folds" | "testShare" | "repeats" | "figures"> {
+  const folds = runner.sized({ quick: 1, default: 1, full: 5 }, () => "One fold of five for each seed.");
+  const repeats = runner.seeds({ quick: 1, default: 2, full: 3 }, "Everything");
   return { ...(folds > 1 ? { folds } : { testShare: 0.2 }), repeats, figures: FIGURES };
 }
 
-function judgeFusion(lab: Lab, comparison: Comparison, paper: Paper): void {
+function judgeFusion(runner: StudyRunner, comparison: Comparison, paper: Paper): void {
   const rates = entryOf(comparison, CAPSULE).history["fusion rate"];
   const [first, last] = [rates[0], rates[rates.length - 1]];
   const verdict = {
     ours: `${decimal(first, 2)} to ${decimal(last, 2)}`,
     held: paper.fusion === (last < first ? "fell" : "rose"),
   };
-  lab.claim("The fusion rate moves as in the paper", verdict, paper.fusion);
+  runner.claim("The fusion rate moves as in the paper", verdict, paper.fusion);
 }
 
-async function headline(lab: Lab, whole: Rows, paper: Paper): Promise<void> {
-  const settings = training(lab, paper.epochs, "The capsule network");
-  const comparison = await lab.compare({
-    ...design(lab),
+async function headline(runner: StudyRunner, whole: Rows, paper: Paper): Promise<void> {
+  const settings = training(runner, paper.epochs, "The capsule network");
+  const comparison = await runner.compare({
+    ...design(runner),
     title: "The capsule network",
-    rows: lab.sample(whole, { quick: 1500, default: EVERY_ROW }, "The capsule network"),
+    rows: runner.sample(whole, { quick: 1500, default: EVERY_ROW }, "The capsule network"),
     learners: [
       network(CAPSULE, "capsule", settings),
       network(RESCALED, "capsule", { ...settings, scaling: "robust" }),
@@ -75,24 +75,24 @@ async function headline(lab: Lab, whole: Rows, paper: Paper): Promise<void> {
       return [{ ...classTable(pooled), pageOnly: true }, ...historyPlots(history, "Training")];
     },
   });
-  const least = lab.source === NSL_KDD ? 99 : 98;
+  const least = runner.source === NSL_KDD ? 99 : 98;
   for (const [name, how] of [
     [CAPSULE, ""],
     [RESCALED, ", with Weir's scaling"],
   ]) {
-    lab.claim(
+    runner.claim(
       `Accuracy is ${least}% or more${how}`,
       reaches(comparison, name, "binaryAccuracy", least / 100),
       paper.accuracy,
     );
   }
-  judgeFusion(lab, comparison, paper);
+  judgeFusion(runner, comparison, paper);
 }
 
-async function rivals(lab: Lab, whole: Rows, paper: Paper): Promise<void> {
+async function rivals(runner: StudyRunner, whole: Rows, paper: Paper): Promise<void> {
   const user = "Baselines, ablations and routing";
-  const rows = lab.sample(whole, { quick: 300, default: 5000 }, user);
-  const settings = training(lab, Math.min(4, 2 * paper.epochs), user);
+  const rows = runner.sample(whole, { quick: 300, default: 5000 }, user);
+  const settings = training(runner, Math.min(4, 2 * paper.epochs), user);
   const shallow: ComparedCandidate[] = [
     { name: "kernel PCA and SVM", learner: "svm", kernelPca: 20, balance: "oversample" },
     { name: "kernel PCA and k-NN", learner: "knn", kernelPca: 20, balance: "oversample" },
@@ -102,8 +102,8 @@ async function rivals(lab: Lab, whole: Rows, paper: Paper): Promise<void> {
     network("CNN", "cnn", { ...settings, loss: "cross-entropy" }),
     network("CNN+LSTM", "cnn-lstm", { ...settings, loss: "cross-entropy" }),
   ];
-  const comparison = await lab.compare({
-    ...design(lab),
+  const comparison = await runner.compare({
+    ...design(runner),
     title: "Baselines and ablations",
     rows,
     learners: [
@@ -118,17 +118,17 @@ async function rivals(lab: Lab, whole: Rows, paper: Paper): Promise<void> {
   });
   const over = (...names: string[]) => beats(comparison, CAPSULE, "binaryAccuracy", ...names);
   const namesOf = (candidates: ComparedCandidate[]) => candidates.flatMap(({ name }) => name ?? []);
-  lab.claim("It beats the plain capsule net", over(PLAIN), `by ${paper.gain}`);
-  lab.claim("It beats CNN and CNN+LSTM", over(...namesOf(deep)));
-  lab.claim(
+  runner.claim("It beats the plain capsule net", over(PLAIN), `by ${paper.gain}`);
+  runner.claim("It beats CNN and CNN+LSTM", over(...namesOf(deep)));
+  runner.claim(
     "It beats the non-neural baselines",
     over(...namesOf(shallow)),
     `${paper.accuracy} against ${paper.shallow}`,
   );
-  for (const ablation of Object.keys(ABLATIONS)) lab.claim(`It does worse with ${ablation}`, over(ablation));
+  for (const ablation of Object.keys(ABLATIONS)) runner.claim(`It does worse with ${ablation}`, over(ablation));
 
-  const routing = await lab.compare({
-    ...design(lab),
+  const routing = await runner.compare({
+    ...design(runner),
     title: "Routing iterations",
     rows,
     learners: [{ ...network(CAPSULE, "capsule", settings), grid: { iterations: ITERATIONS } }],
@@ -139,7 +139,7 @@ async function rivals(lab: Lab, whole: Rows, paper: Paper): Promise<void> {
   });
   const accuracies = routing.entries.map(({ figures }) => figures.binaryAccuracy.mean);
   const best = ITERATIONS[accuracies.indexOf(Math.max(...accuracies))];
-  lab.claim("Four routing iterations do best", { ours: `${best} did best`, held: best === 4 }, "4");
+  runner.claim("Four routing iterations do best", { ours: `${best} did best`, held: best === 4 }, "4");
 }
 
 export const capsule: Study = {
@@ -153,10 +153,10 @@ export const capsule: Study = {
     "Networks get integer-coded categories and the paper's scaling. Weir's scaling takes a signed logarithm first.",
     "Reconstructed: the pooling and oversampling, which columns count as discrete, the row's layout, the squash, the networks' sizes and epochs, and 20 kernel components.",
   ],
-  async run(lab) {
-    const [rows, paper] = [await lab.rows(), PAPER.get(lab.source)];
-    if (!paper) throw new Error(`the paper did not use ${lab.source.name}`);
-    await headline(lab, rows, paper);
-    await rivals(lab, rows, paper);
+  async run(runner) {
+    const [rows, paper] = [await runner.rows(), PAPER.get(runner.source)];
+    if (!paper) throw new Error(`the paper did not use ${runner.source.name}`);
+    await headline(runner, rows, paper);
+    await rivals(runner, rows, paper);
   },
 };

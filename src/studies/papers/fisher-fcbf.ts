@@ -5,9 +5,9 @@ import { percent } from "../../evaluate/report/parts.ts";
 import type { ReportPart } from "../../evaluate/report/report.ts";
 import type { ColumnSelection } from "../../learn/selection/select-columns.ts";
 import type { Table } from "../../table/table.ts";
-import type { Study } from "../lab.ts";
-import { EVERY_ROW, type Lab, REFERENCE } from "../lab.ts";
 import { ratePlot } from "../rate-plot.ts";
+import type { Study } from "../runner.ts";
+import { EVERY_ROW, REFERENCE, type StudyRunner } from "../runner.ts";
 import { KDD_CUP_99 } from "../sources.ts";
 import { say } from "../study-report.ts";
 import { meanOf, timeRatio } from "../verdicts.ts";
@@ -51,43 +51,47 @@ function selectionParts({ columns, selectedColumns, curve, alone = [], deltas = 
 }
 
 /** The paper selects once, on the whole table. The strict protocol selects again on each training part. */
-async function machines(lab: Lab, table: Table): Promise<ComparedCandidate[]> {
-  const rows = lab.sized(
+async function machines(runner: StudyRunner, table: Table): Promise<ComparedCandidate[]> {
+  const rows = runner.sized(
     { quick: 300, default: 3000, full: UNLIMITED },
     (count) => `Each SVM of a selection: ${count} rows.`,
   );
-  const limit = lab.sized(
+  const limit = runner.sized(
     { quick: UNLIMITED, default: 50_000, full: UNLIMITED },
     () => "Each compared SVM: at most 50,000 distinct training rows.",
   );
   const svm = { learner: "svm", settings: { "max-rows": limit } };
-  const select = (method: string, curves = false) => lab.select(table, { method, settings: { rows, curves } });
+  const select = (method: string, curves = false) => runner.select(table, { method, settings: { rows, curves } });
   const shown = await select(METHODS[BOTH], true);
-  lab.show("Selection", selectionParts(shown));
+  runner.show("Selection", selectionParts(shown));
   const candidates: ComparedCandidate[] = [{ ...svm, name: ALL }];
   for (const [name, method] of Object.entries(METHODS)) {
-    if (lab.strict) candidates.push({ ...svm, name, select: method, selectSettings: { rows } });
+    if (runner.strict) candidates.push({ ...svm, name, select: method, selectSettings: { rows } });
     else candidates.push({ ...svm, name, columns: (name === BOTH ? shown : await select(method)).selectedColumns });
   }
   return candidates;
 }
 
-function judge(lab: Lab, comparison: Comparison, method: string, how: string): void {
+function judge(runner: StudyRunner, comparison: Comparison, method: string, how: string): void {
   const pair = (figure: FigureName) => [method, ALL].map((name) => meanOf(comparison, name, figure));
   const against = (shares: number[]): string => shares.map((share) => percent(share)).join(" against ");
   const [kept, all] = pair("features");
-  lab.claim(`It keeps at most half of the features${how}`, {
+  runner.claim(`It keeps at most half of the features${how}`, {
     ours: `${Number(kept.toFixed(1))} of ${all}`,
     held: kept <= all / 2,
   });
   const accuracies = pair("accuracy");
   const near = accuracies[0] >= accuracies[1] - 0.01;
-  lab.claim(`It loses at most a point of accuracy${how}`, { ours: against(accuracies), held: near }, "slightly lower");
+  runner.claim(
+    `It loses at most a point of accuracy${how}`,
+    { ours: against(accuracies), held: near },
+    "slightly lower",
+  );
   const saved = 1 - timeRatio(comparison, "predictSeconds", method, ALL);
   const change = `${Math.abs(Math.round(100 * saved))}% ${saved < 0 ? "more" : "less"}`;
-  lab.claim(`It predicts in at least 21% less time${how}`, { ours: change, held: saved >= 0.21 }, "11-21% less");
+  runner.claim(`It predicts in at least 21% less time${how}`, { ours: change, held: saved >= 0.21 }, "11-21% less");
   const alarms = pair("falseAlarmRate");
-  lab.claim(`It raises fewer false alarms${how}`, { ours: against(alarms), held: alarms[0] < alarms[1] }, "fewer");
+  runner.claim(`It raises fewer false alarms${how}`, { ours: against(alarms), held: alarms[0] < alarms[1] }, "fewer");
 }
 
 export const fisherFcbf: Study = {
@@ -101,19 +105,19 @@ export const fisherFcbf: Study = {
     "Fisher-FCBF follows the paper's rule. Tolerating redundancy is Weir's default, which the paper does not have.",
     "Reconstructed: a prefix's value is its detection rate less its false-alarm rate on validation rows; FCBF discretises by Fayyad and Irani's rule; the SVM's settings and scaling are Weir's defaults.",
   ],
-  async run(lab) {
-    const rows = lab.sample(await lab.rows("training"), { quick: 5000, default: EVERY_ROW }, "Everything");
+  async run(runner) {
+    const rows = runner.sample(await runner.rows("training"), { quick: 5000, default: EVERY_ROW }, "Everything");
     const seeds = rows.test ? { quick: 1, default: 3, full: 5 } : { quick: 1, default: 1, full: 5 };
-    const comparison = await lab.compare({
+    const comparison = await runner.compare({
       title: "SVMs",
       rows,
-      learners: [...(await machines(lab, rows.table)), REFERENCE],
+      learners: [...(await machines(runner, rows.table)), REFERENCE],
       folds: 5,
-      repeats: lab.seeds(seeds, rows.test ? "The official split" : "Five folds"),
+      repeats: runner.seeds(seeds, rows.test ? "The official split" : "Five folds"),
       figures: ["features", "accuracy", "missRate", "falseAlarmRate", "predictSeconds"],
       reported: { Fisher: "27 features", [BOTH]: "11-21% less time" },
     });
-    judge(lab, comparison, BOTH, "");
-    judge(lab, comparison, TOLERANT, ", tolerating redundancy");
+    judge(runner, comparison, BOTH, "");
+    judge(runner, comparison, TOLERANT, ", tolerating redundancy");
   },
 };

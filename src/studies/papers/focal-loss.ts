@@ -2,8 +2,8 @@ import type { ComparedCandidate } from "../../evaluate/compare.ts";
 import { spreadPlot } from "../../evaluate/report/comparison-report.ts";
 import { classTable } from "../../evaluate/report/parts.ts";
 import type { GivenSettings } from "../../learn/settings.ts";
-import type { Study } from "../lab.ts";
-import { EVERY_ROW, type Lab, REFERENCE } from "../lab.ts";
+import type { Study } from "../runner.ts";
+import { EVERY_ROW, REFERENCE, type StudyRunner } from "../runner.ts";
 import { BOT_IOT, NF_BOT_IOT, NSL_KDD, type Source, UNSW_NB15, WUSTL_EHMS, WUSTL_IIOT } from "../sources.ts";
 import { beats, entryOf } from "../verdicts.ts";
 
@@ -55,23 +55,23 @@ function losses(learner: Net, settings: GivenSettings): ComparedCandidate[] {
   ];
 }
 
-async function compareLosses(lab: Lab, net: Net): Promise<void> {
+async function compareLosses(runner: StudyRunner, net: Net): Promise<void> {
   const { title, visits } = NETS[net];
-  const paper = PAPER.get(lab.source)?.[net];
-  const rows = lab.sample(await lab.rows(), { quick: 1500, default: NETS[net].rows }, title);
+  const paper = PAPER.get(runner.source)?.[net];
+  const rows = runner.sample(await runner.rows(), { quick: 1500, default: NETS[net].rows }, title);
   const afforded = Math.min(MOST_EPOCHS, Math.max(2, Math.round(visits / rows.table.rows)));
-  const epochs = lab.sized(
+  const epochs = runner.sized(
     { quick: 3, default: afforded, full: MOST_EPOCHS },
     (count, full) =>
-      `${title}: at most ${count} of ${full} epochs on ${rows.test ? "the official split of " : ""}${lab.source.name}.`,
+      `${title}: at most ${count} of ${full} epochs on ${rows.test ? "the official split of " : ""}${runner.source.name}.`,
   );
   const gain = paper && `MCC up ${paper.gain}`;
-  const comparison = await lab.compare({
+  const comparison = await runner.compare({
     title,
     rows,
     learners: [...losses(net, { gamma: 2, alpha: 1, ...paper?.settings, epochs }), REFERENCE],
     testShare: 0.2,
-    repeats: lab.seeds({ quick: 1, default: 3, full: 10 }, "Each net"),
+    repeats: runner.seeds({ quick: 1, default: 3, full: 10 }, "Each net"),
     figures: ["accuracy", "macroPrecision", "macroRecall", "macroF1", "mcc"],
     reported: { [FOCAL]: gain, "Dice loss": paper && "MCC 0" },
     plots: (result) => [
@@ -81,8 +81,8 @@ async function compareLosses(lab: Lab, net: Net): Promise<void> {
     ],
   });
   for (const name of [FOCAL, WEIGHTED]) {
-    lab.claim(`${title}: ${name} raises MCC`, beats(comparison, name, "mcc", PLAIN), gain);
-    lab.claim(`${title}: ${name} raises macro F1`, beats(comparison, name, "macroF1", PLAIN));
+    runner.claim(`${title}: ${name} raises MCC`, beats(comparison, name, "mcc", PLAIN), gain);
+    runner.claim(`${title}: ${name} raises macro F1`, beats(comparison, name, "macroF1", PLAIN));
   }
 }
 
@@ -99,8 +99,8 @@ export const focalLoss: Study = {
     "NSL-KDD and UNSW-NB15 are not in the paper. They are added for their rare classes, with its γ = 2 and α = 1 for Bot-IoT.",
     "Reconstructed: the form of Dice loss, the dense layers after the convolution, the scaling, the learning rate and Bot-IoT's split.",
   ],
-  async run(lab) {
-    await compareLosses(lab, "mlp");
-    await compareLosses(lab, "cnn");
+  async run(runner) {
+    await compareLosses(runner, "mlp");
+    await compareLosses(runner, "cnn");
   },
 };

@@ -8,9 +8,9 @@ import type { ColumnSelection } from "../../learn/selection/select-columns.ts";
 import type { GivenSettings } from "../../learn/settings.ts";
 import { withUsualGrid } from "../../learn/stacking/usual-grid.ts";
 import type { Table } from "../../table/table.ts";
-import type { Study } from "../lab.ts";
-import { EVERY_ROW, type Lab, REFERENCE } from "../lab.ts";
 import { ratePlot } from "../rate-plot.ts";
+import type { Study } from "../runner.ts";
+import { EVERY_ROW, REFERENCE, type StudyRunner } from "../runner.ts";
 import { UCI_PHISHING } from "../sources.ts";
 import { say } from "../study-report.ts";
 import { beats, reaches } from "../verdicts.ts";
@@ -46,10 +46,15 @@ function selectionParts({ columns, scores, ranking, curve, selected, threshold }
   ];
 }
 
-async function selectedColumns(lab: Lab, table: Table, settings: GivenSettings): Promise<string[] | FeatureChooser> {
-  if (lab.strict) return async (rows, context) => (await selectFeatures(rows, "boosting", context, settings)).selected;
-  const selection = await lab.select(table, { method: "boosting", settings });
-  lab.show("Selection", selectionParts(selection));
+async function selectedColumns(
+  runner: StudyRunner,
+  table: Table,
+  settings: GivenSettings,
+): Promise<string[] | FeatureChooser> {
+  if (runner.strict)
+    return async (rows, context) => (await selectFeatures(rows, "boosting", context, settings)).selected;
+  const selection = await runner.select(table, { method: "boosting", settings });
+  runner.show("Selection", selectionParts(selection));
   return [...selection.selectedColumns];
 }
 
@@ -63,35 +68,35 @@ export const stacking: Study = {
     "Strict: copies of a row stay on one side of every split, and features are selected on the training rows.",
     "Reconstructed: the grids and the learners' other settings. Importance is the gain in Weir's default boosting.",
   ],
-  async run(lab) {
-    const rows = lab.sample(await lab.rows(), { quick: 1000, default: EVERY_ROW }, "Everything");
-    const steps = lab.sized(
+  async run(runner) {
+    const rows = runner.sample(await runner.rows(), { quick: 1000, default: EVERY_ROW }, "Everything");
+    const steps = runner.sized(
       { quick: 4, default: 30, full: 30 },
       (count) => `The importance sweep: ${count} thresholds.`,
     );
-    const tune = lab.sized({ quick: false, default: true, full: true }, () => "No grid search.");
-    const columns = await selectedColumns(lab, rows.table, { steps });
-    const settings = { tune, criterion: "accuracy", split: lab.strict ? "stratified" : "random" };
+    const tune = runner.sized({ quick: false, default: true, full: true }, () => "No grid search.");
+    const columns = await selectedColumns(runner, rows.table, { steps });
+    const settings = { tune, criterion: "accuracy", split: runner.strict ? "stratified" : "random" };
     const learners = [...(tune ? SINGLES.map(withUsualGrid) : SINGLES), { name: STACK, learner: "stacking", settings }];
-    const comparison = await lab.compare({
+    const comparison = await runner.compare({
       title: "Single learners and the stack",
       rows,
       learners: [...learners.map((learner) => ({ ...learner, columns })), REFERENCE],
       testShare: 0.2,
       nested: true,
-      innerFolds: lab.sized(
+      innerFolds: runner.sized(
         { quick: 5, default: 3, full: 5 },
         (count) => `A single learner's search: ${count} folds, not 5.`,
       ),
       criterion: "accuracy",
-      repeats: lab.seeds({ quick: 1, default: 5, full: 10 }, "Each learner"),
+      repeats: runner.seeds({ quick: 1, default: 5, full: 10 }, "Each learner"),
       figures: ["features", "accuracy", "attackPrecision", "detectionRate", "attackF1", "rocArea"],
       reported: { "XGBoost form": "accuracy 96.89%", "LightGBM form": "accuracy 97.21%", [STACK]: "accuracy 97.96%" },
       plots: ({ entries }) => curvePlots(entryCurves(entries)),
     });
-    lab.claim("The stack's accuracy is 97% or more", reaches(comparison, STACK, "accuracy", 0.97), "97.96%");
+    runner.claim("The stack's accuracy is 97% or more", reaches(comparison, STACK, "accuracy", 0.97), "97.96%");
     const singles = SINGLES.map(({ name }) => name);
-    lab.claim(
+    runner.claim(
       "The stack beats every single learner",
       beats(comparison, STACK, "accuracy", ...singles),
       "97.96% against 97.21%",

@@ -1,7 +1,7 @@
 import type { Packet } from "../../input/packets/packet.ts";
 import { Count } from "../windows/activity.ts";
 
-/** Enough for an HTTP status code. No more of a payload is ever read. */
+/** Enough for an HTTP status code. No more of a payload is read here. */
 const SIGNATURE_BYTES = 12;
 const TLS_HANDSHAKE = 0x1603;
 const TLS_CHANGE_CIPHER = 0x1403;

@@ -1,7 +1,7 @@
 import type { RunOptions } from "../core/run-options.ts";
 
 /** A fault that may recur many times a second. The user hears when it starts and when it ends. */
-export class Trouble {
+export class RecurringFault {
   count = 0;
   present = false;
 

@@ -1,7 +1,7 @@
 export type Query = Record<string, string | number | undefined>;
 
 /** What the address bar says after `#`. It holds all that is needed to show a view again. */
-export interface Place {
+export interface Route {
   readonly view: string;
   readonly query: Readonly<Record<string, string | undefined>>;
 }
@@ -11,7 +11,7 @@ export function queryText(query: Query): string {
   return `${new URLSearchParams(given)}`;
 }
 
-export function placeOf(hash: string): Place {
+export function routeOf(hash: string): Route {
   const [view, ...rest] = hash.replace(/^#/, "").split("?");
   return { view, query: Object.fromEntries(new URLSearchParams(rest.join("?"))) };
 }

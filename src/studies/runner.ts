@@ -26,8 +26,8 @@ import { experimentParts } from "./study-report.ts";
 export const REFERENCE: ComparedCandidate = { name: "plain boosting (reference)", learner: "boosting" };
 export const EVERY_ROW = Number.POSITIVE_INFINITY;
 
-/** What the labs of one study write down. */
-export class Notebook {
+/** What the runners of one study write down. */
+export class StudyLog {
   readonly cuts = new Set<string>();
   readonly claims: StudyClaim[] = [];
   readonly experiments: StudyExperiment[] = [];
@@ -37,10 +37,10 @@ export class Notebook {
 
 export interface Study extends StudyOutline {
   /** Called for each protocol on each data set that is present. */
-  run(lab: Lab): Promise<void>;
+  run(runner: StudyRunner): Promise<void>;
 }
 
-export interface LabSetup {
+export interface StudyRunnerSetup {
   readonly source: Source;
   readonly protocol: StudyProtocol;
   readonly size: StudySize;
@@ -61,14 +61,14 @@ export interface Experiment extends Omit<CompareOptions, "test" | "split"> {
 }
 
 /** Runs a study's steps on one data set under one protocol, and keeps what they find. */
-export class Lab {
+export class StudyRunner {
   readonly source: Source;
   readonly strict: boolean;
   readonly seed: number;
 
   constructor(
-    private readonly setup: LabSetup,
-    private readonly notebook: Notebook,
+    private readonly setup: StudyRunnerSetup,
+    private readonly log: StudyLog,
   ) {
     this.source = setup.source;
     this.strict = setup.protocol === "strict";
@@ -86,7 +86,7 @@ export class Lab {
   /** The value for this run's size. `cut` words what is lost when that is not the full one. */
   sized<Value>(values: Record<StudySize, Value>, cut?: (value: Value, full: Value) => string): Value {
     const value = values[this.setup.size];
-    if (cut && value !== values.full) this.notebook.cuts.add(cut(value, values.full));
+    if (cut && value !== values.full) this.log.cuts.add(cut(value, values.full));
     return value;
   }
 
@@ -108,7 +108,7 @@ export class Lab {
       if (whole.rows <= limit) return whole;
       const prepared = prepareTable(whole, this.source.classes);
       const rows = sampleRows(prepared.data, limit, this.seed);
-      this.notebook.cuts.add(`${user}: a sample of about ${formatCount(limit)} ${kind} of ${this.source.name}.`);
+      this.log.cuts.add(`${user}: a sample of about ${formatCount(limit)} ${kind} of ${this.source.name}.`);
       return tableRows(prepared.table, rows);
     };
     return { table: thin(table, "rows"), test: test && this.setup.size === "quick" ? thin(test, "test rows") : test };
@@ -124,25 +124,25 @@ export class Lab {
     const { title, rows, figures, reported = {}, plots, ...design } = experiment;
     const comparison = await compareLearners(rows.table, { ...this.options, ...design, ...this.splitting(rows) });
     const record = { ...this.setting, title, reported, comparison };
-    this.notebook.experiments.push(record);
+    this.log.experiments.push(record);
     this.show(title, [...experimentParts(record, figures), ...(plots?.(comparison) ?? [])]);
     return comparison;
   }
 
   async select(table: Table, options: SelectOptions): Promise<ColumnSelection> {
     const selection = await selectColumns(table, { ...this.options, ...options });
-    this.notebook.selections.push({ ...this.setting, selection });
+    this.log.selections.push({ ...this.setting, selection });
     return selection;
   }
 
   show(title: string, parts: readonly ReportPart[]): void {
-    this.notebook.sections.push({
+    this.log.sections.push({
       heading: `${title}: ${this.source.name}, ${PROTOCOL_NAMES[this.setup.protocol]}`,
       parts,
     });
   }
 
   claim(claim: string, verdict: Verdict, paper?: string): void {
-    this.notebook.claims.push({ ...this.setting, claim, paper, ...verdict });
+    this.log.claims.push({ ...this.setting, claim, paper, ...verdict });
   }
 }
