@@ -136,6 +136,17 @@ test("a source that carried the service's ordinary traffic shows it", async () =
   expect(sources[0].ordinaryShare).toBeGreaterThan(0.95);
 });
 
+test("the later sample gives each attack on a web server and each sign of an infected host", () => {
+  const { stdout } = weir(["detect", "--json", join(ROOT, "samples/office-later.pcap.gz")]);
+  const closed = jsonLines(stdout).filter(({ alert }) => alert.metadata.state[0] === "closed");
+  expect(
+    closed
+      .flatMap(({ alert }) => alert.metadata.kind)
+      .sort()
+      .join(" "),
+  ).toBe("beacon dns-tunnel generated-domains web-attack web-scan");
+});
+
 test("the sample gives its three attacks, the same in every run", () => {
   const [first, second] = [1, 2].map(() => weir(["detect", "--json", join(ROOT, "samples/office.pcap.gz")]).stdout);
   const closed = jsonLines(first).filter(({ alert }) => alert.metadata.state[0] === "closed");
