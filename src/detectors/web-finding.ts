@@ -11,7 +11,7 @@ const SHARED = 2.5;
 
 export type Case = Pick<FoundSource, "grounds" | "doubt">;
 
-export const LED: Case = { doubt: "a page of another site may have made its browser ask" };
+export const LED: Case = { doubt: "someone else's page may have made its browser ask" };
 
 /** The address may be that of others too, or of a client that someone else has made ask. */
 function doubtAboutAddress(history: WebHistory, { ends }: HttpRequest): Case | undefined {

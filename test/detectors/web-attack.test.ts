@@ -1,7 +1,17 @@
 import { writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BROWSER, blocksOf, CLIENT, INJECTIONS, pageLoad, query, SITE, webIncidents } from "../support/web.ts";
+import {
+  BROWSER,
+  blocksOf,
+  CLIENT,
+  INJECTIONS,
+  OLD_AGENT,
+  pageLoad,
+  query,
+  SITE,
+  webIncidents,
+} from "../support/web.ts";
 import { jsonLines, scratchFolder, weir } from "../support/weir.ts";
 
 const scratch = scratchFolder();
@@ -94,6 +104,12 @@ test.each([
   ["a search box that asks at each key", [...pageLoad(), ...[...LONG].map((_, at) => query(LONG.slice(0, at + 1)))]],
   ["a browser that says so", attacks({ headers: "Sec-Fetch-Site: cross-site\n" })],
   ["a browser that a page drives without naming itself", attacks(BROWSER)],
+  ["a browser in a log, which shows no headers", attacks({ agent: BROWSER.agent })],
+  ["a reader of a post on the site whose pictures are attacks", attacks({ ...BROWSER, referrer: `${SITE}/post` })],
+  [
+    "a browser whose page outvotes the site in a log with no hosts",
+    attacks({ agent: BROWSER.agent, host: "", method: "POST", referrer: "http://other.example/" }),
+  ],
   ["a client of a paste site", SNIPPETS.map((text) => ({ uri: "/paste", body: `text=${encodeURIComponent(text)}` }))],
   ["a client that stores scripts", SNIPPETS.map((body, at) => ({ uri: `/${at}.txt`, method: "PUT", body }))],
   ["a search for code", SNIPPETS.map((text) => query(text))],
@@ -117,6 +133,12 @@ test.each([
 
 test.each([
   ["only borrows a browser's name", attacks({ agent: BROWSER.agent, headers: "Accept-Encoding: gzip, deflate\n" })],
+  ["names a browser of long ago in a log", attacks({ agent: OLD_AGENT })],
+  [
+    "has sent what no browser can",
+    [{ uri: "/", agent: BROWSER.agent, referrer: "'\"><b>" }, ...attacks({ agent: BROWSER.agent })],
+  ],
+  ["submits the site's own forms", attacks({ ...BROWSER, method: "POST", referrer: `${SITE}/form` })],
   ["says that no page sent it", attacks({ ...BROWSER, headers: `${BROWSER.headers}Sec-Fetch-Site: none\n` })],
   [
     "needs no quote",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { BROWSER, blocksOf, CLIENT, PROBES, pageLoad, SITE, webIncidents } from "../support/web.ts";
+import { BROWSER, blocksOf, CLIENT, OLD_AGENT, PROBES, pageLoad, SITE, webIncidents } from "../support/web.ts";
 
 const missing = (count, uriOf, more = {}) =>
   Array.from({ length: count }, (_, at) => ({ uri: uriOf(at), status: 404, ...more }));
@@ -48,6 +48,8 @@ test.each([
     [{ uri: "/robots.txt" }, ...PROBES].map((one) => ({ ...one, agent: "SomeBot/1.0" })),
   ],
   ["a browser that a page drives without naming itself", PROBES.map((probe) => ({ ...probe, ...BROWSER }))],
+  ["a browser in a log, which shows no headers", PROBES.map((probe) => ({ ...probe, agent: BROWSER.agent }))],
+  ["an old browser that has used the site", [...pageLoad(), ...PROBES].map((one) => ({ ...one, agent: OLD_AGENT }))],
   [
     "a driven browser that is then sent to a broken page of the site",
     [

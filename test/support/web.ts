@@ -1,4 +1,5 @@
 import { decideBlocks } from "weir-ids";
+import { INJECTIONS, SOUGHT_PATHS } from "../../generator/attacks/web-probing.ts";
 import { incidentsFrom } from "../../recipes/detector/incidents.ts";
 import { requestFeed } from "../../recipes/web/requests.ts";
 
@@ -12,26 +13,15 @@ export const blocksOf = (found) => [
 ];
 export const query = (value, more = {}) => ({ uri: `/item?id=${encodeURIComponent(value)}`, ...more });
 
+export const OLD_AGENT = "Mozilla/5.0 (Windows NT 6.1; rv:45.0) Gecko/20100101 Firefox/45.0";
 /** What Chromium sends to a site without TLS for a page that hides its address. */
 export const BROWSER = {
   agent: "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36",
   headers: "Accept: */*\nAccept-Encoding: gzip, deflate\nAccept-Language: en-US,en;q=0.9\n",
 };
 
-export const INJECTIONS = [
-  "1' OR '1'='1",
-  "1 UNION SELECT name,password FROM users--",
-  "1' AND SLEEP(5)-- -",
-  "<script>alert(1)</script>",
-  "../../../../etc/passwd",
-  ";cat /etc/shadow",
-  '"><img src=x onerror=alert(2)>',
-  "1'; DROP TABLE orders--",
-];
-
-const SOUGHT = [".env", ".git/config", "backup.sql", "phpmyadmin/", "config.php.bak", "wp-login.php"];
-const FOLDERS = ["", "old/", "app/", "dev/", "site/", "new/", "web/"];
-export const PROBES = FOLDERS.flatMap((folder) => SOUGHT.map((file) => ({ uri: `/${folder}${file}`, status: 404 })));
+export { INJECTIONS };
+export const PROBES = SOUGHT_PATHS.map((uri) => ({ uri, status: 404 }));
 
 /** A browser's first page, with what that page loads. */
 export const pageLoad = (more = {}) => [

@@ -12,8 +12,6 @@ import { type AttackRecord, caseOf, couldBeGrounds, reasonsFor, TECHNIQUE_NAMES,
 
 /** A bot that tries its one exploit every few hours is one attack. */
 const QUIET = 6 * 3600 * SECOND;
-/** Served requests, other than attacks, that the site's own pages led to. */
-const USER_FOLLOWS = 2.5;
 
 /** Reports each request that holds an attack, and keeps count of how many different ones its client has sent. */
 export class WebAttackDetector implements Detector {
@@ -73,10 +71,7 @@ export class WebAttackDetector implements Detector {
       different: day(Web.newAttacks),
       differentLately: history.tally(slot, Web.newAttacks, Span.tenMinutes),
       techniques: TECHNIQUE_NAMES.filter((_, bit) => history.mark(slot, WebMark.techniques) & (1 << bit)),
-      isUser:
-        history.saysCrawler ||
-        day(Web.followed) - day(Web.attacksServed) >= USER_FOLLOWS ||
-        this.context.history.use.knows(history.addresses, time),
+      isUser: history.saysCrawler || history.followsLinks || this.context.history.use.knows(history.addresses, time),
     };
   }
 }

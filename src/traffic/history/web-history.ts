@@ -54,6 +54,8 @@ export enum WebMark {
   /** For the detector of attacks: a bit for each technique that the client has tried, and when it last did. */
   techniques,
   lastAttack,
+  /** The visitor at this address that has shown that it only borrows a browser's name. */
+  impostor,
 }
 
 export enum Seen {
@@ -70,6 +72,8 @@ const FORWARDED_WEIGHT = 1.5;
 /** It ends a run of misses. */
 export const LONGEST_PAUSE = 6 * 3600 * SECOND;
 const MOST_LEAD = 1000;
+/** Three requests, less what fades in a few hours. */
+const USER_FOLLOWS = 2.5;
 /** In a key, keeps what may be forged apart from what the same address is proved to have done. */
 const UNPROVED = 255;
 const TRAIT_TALLIES = [
@@ -113,6 +117,7 @@ export class WebHistory extends HistoryTable {
     if (this.slot < 0) return;
     this.noteSource(this.slot, this.addresses);
     this.add(this.slot, Web.worth);
+    if (visit.traits & Trait.impostor) this.setMark(this.slot, WebMark.impostor, visit.visitor);
     if (visit.traits & Trait.robots) this.add(this.slot, Web.robots);
     if (visit.traits & Trait.fileStore) this.add(this.slot, Web.filed);
     if (isServed) this.addServed(isFollowed);
@@ -129,9 +134,21 @@ export class WebHistory extends HistoryTable {
     return this.tally(this.slot, Web.filed, Span.day) > 0.1;
   }
 
-  /** Whether a page of another site made the client ask, or could have without saying so. */
+  /** Whether someone else's page made the client ask, or could have. */
   get mayBeLed(): boolean {
-    return this.isLed || (this.visit.traits & Trait.unexplained) !== 0;
+    const { traits, visitor, referrer, site } = this.visit;
+    if (this.isLed) return true;
+    if (visitor === this.mark(this.slot, WebMark.impostor)) return false;
+    if (traits & Trait.oldBrowser) return referrer === 0 && this.followsLinks;
+    // A post on the site itself can hold pictures, but no script. Where only referrers name the site, a page can outvote them.
+    const isOwnDoing = traits & Trait.submitted && referrer !== 0 && site !== 0;
+    return (traits & Trait.browser) !== 0 && !isOwnDoing;
+  }
+
+  /** Whether the client has been served what the site's own pages led to, other than attacks. */
+  get followsLinks(): boolean {
+    const day = (tally: Web): number => this.tally(this.slot, tally, Span.day);
+    return day(Web.followed) - day(Web.attacksServed) >= USER_FOLLOWS;
   }
 
   get saysCrawler(): boolean {

@@ -1,6 +1,7 @@
 import { defangText } from "../../core/defang.ts";
 import type { HttpRequest } from "../../input/messages/message.ts";
 import type { Visit } from "../../input/messages/request-digest.ts";
+import { Sender, senderOf } from "./browser.ts";
 import { pathOf } from "./offered.ts";
 
 export enum Trait {
@@ -20,10 +21,14 @@ export enum Trait {
   forwarded = 256,
   /** A browser says that a page of another site made it ask. */
   crossSite = 512,
-  /** A browser does not say what made it ask, as when a page hides its address. */
-  unexplained = 1024,
+  /** These three say who sent it; see `Sender`. */
+  browser = 1024,
+  oldBrowser = 4096,
+  impostor = 8192,
   /** The server answered as a store of files does. */
   fileStore = 2048,
+  /** A picture or a link cannot make a browser ask in this way. */
+  submitted = 16_384,
 }
 
 const MOST_SHOWN = 80;
@@ -42,9 +47,12 @@ const CRAWLER = /bot\b|bot[/_-]|crawl|spider|slurp|archiver|link.?check|httrack|
 const PACKAGE_MANAGER =
   /^(?:pip|uv|poetry|npm|pnpm|yarn|bun|debian apt|apt-|libdnf|urlgrabber|pacman|apache-maven|gradle|apache ivy|coursier|nuget|composer|cargo|bundler|rubygems|conda|git|docker|containerd|helm|homebrew|ccache|bazel|aws-|boto|rclone|artifactory|nexus|verdaccio)|\bnix\//i;
 const CROSS_SITE = /^sec-fetch-site: ?cross-site/im;
-const FETCH_SITE = /^sec-fetch-site:/im;
-/** Browsers send these with every request, and no page can take them off. Few tools that borrow a browser's name send both. */
-const BROWSER_HEADERS = [/^accept-language:/im, /^accept-encoding: ?(?:gzip, deflate|identity)/im];
+const SENDER_TRAITS = {
+  [Sender.program]: 0,
+  [Sender.impostor]: Trait.impostor,
+  [Sender.oldBrowser]: Trait.oldBrowser,
+  [Sender.browser]: Trait.browser,
+};
 /** Scanners name these in the hope of being taken for the server itself. */
 const ONLY_LOOPBACK = /^(?:127\.[\d.]+|localhost|::1)$/;
 /** Other methods are WebDAV's and APIs', whose clients look for files as a matter of course. */
@@ -90,16 +98,6 @@ function missTraits({ agent }: HttpRequest, path: string, pattern: string): numb
   );
 }
 
-/** Browsers send `Sec-Fetch-Site` only under TLS or to loopback. */
-function isUnexplained({ referrer, agent, headers }: HttpRequest): boolean {
-  return (
-    referrer === "" &&
-    agent.startsWith("Mozilla/5.0 (") &&
-    BROWSER_HEADERS.every((header) => header.test(headers)) &&
-    !FETCH_SITE.test(headers)
-  );
-}
-
 function isFileStore({ method, status }: HttpRequest): boolean {
   return status === MULTI_STATUS || (method === "PUT" && STORED.includes(status));
 }
@@ -123,7 +121,8 @@ export function visitOf(request: HttpRequest): Visit {
       (CRAWLER.test(agent) ? Trait.crawler : 0) |
       (isForwarded ? Trait.forwarded : 0) |
       (CROSS_SITE.test(request.headers) ? Trait.crossSite : 0) |
-      (isUnexplained(request) ? Trait.unexplained : 0) |
+      SENDER_TRAITS[senderOf(request)] |
+      (request.method === "GET" ? 0 : Trait.submitted) |
       (isFileStore(request) ? Trait.fileStore : 0),
     visitor: hashText(agent, isForwarded ? hashText(forwardedFor) : undefined),
     site: siteOf(request.host),
