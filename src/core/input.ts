@@ -7,6 +7,7 @@ import { isMainThread } from "node:worker_threads";
 import { explainSystemError, InputError } from "./errors.ts";
 import { systemPath } from "./file-name.ts";
 import { GZIP_MAGIC, gunzipChunks } from "./gunzip.ts";
+import { withoutHole } from "./hole.ts";
 
 export const STANDARD_INPUT = "-";
 
@@ -91,7 +92,7 @@ export class Input {
     private readonly stream?: AsyncIterable<Buffer>,
   ) {
     this.name = inputName(path);
-    this.content = new PeekableChunks(this.decompressed());
+    this.content = new PeekableChunks(withoutHole(this.decompressed()));
   }
 
   /** At least the first `bytes` bytes, unless the content is shorter. Call it before `chunks`, which repeats them. */

@@ -44,3 +44,9 @@ test("a broken JSON line is named as that, and line numbers hold when CRLF is cu
   const text = [LOGS["Zeek JSON"], LOGS["Zeek JSON"], "{cut"].join("\r\n");
   expect(readLog(text, 1).notices).toEqual([expect.stringMatching(/first line 3; each line must be one whole JSON/)]);
 });
+
+test("EVE's numbers may be text, and a damaged protocol is told of", () => {
+  const eve = Object.values(LOGS).find((log) => log.includes("event_type"));
+  expect(readLog(eve.replace(/":(\d+)([,}])/g, '":"$1"$2'))).toEqual(readLog(eve));
+  expect(readLog(`${eve}\n${eve.replaceAll('"TCP"', '"TCP."')}`).notices).toEqual([expect.stringContaining("1 line")]);
+});

@@ -116,6 +116,17 @@ const FRAMING = fc
   )
   .map((parts) => parts.join(""));
 
+test.each([20, 5_000_000])("a log that copytruncate left %d NULs at the start of is read whole", async (hole) => {
+  const log = Buffer.concat([Buffer.alloc(hole), Buffer.from(accessLine() + accessLine())]);
+  expect(await rowsOf("http", log)).toHaveLength(2);
+  expect(await rowsIn("http", [write("rotated.log.gz", gzipSync(log))])).toHaveLength(2);
+});
+
+test("spaces around Zeek's names and answers are no part of them", async () => {
+  const entry = zeekEntry(53, { proto: "udp", query: " a.example ", qtype: 1, rcode: 0, answers: "192.0.2.9 " });
+  expect(await rowsOf("dns", zeekLog(entry))).toMatchObject([{ query: "a.example", answers: "192.0.2.9" }]);
+});
+
 test("no text of a client's changes whom a line is about", async () => {
   const texts = fc.sample(FRAMING, { seed: 14, numRuns: 1500 });
   const sshd = texts.flatMap((text, at) => [

@@ -1,3 +1,5 @@
+import { endOfNuls } from "../../core/hole.ts";
+
 const [LINE_FEED, CARRIAGE_RETURN] = Buffer.from("\n\r");
 /** An EVE alert with its payload can be long. A longer line is cut, and so is counted as unreadable. */
 const LONGEST_LINE = 1 << 22;
@@ -16,7 +18,8 @@ export class LineSplitter {
 
   load(chunk: Uint8Array): void {
     this.bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
-    this.at = 0;
+    // A followed log that was emptied under its writer starts with more NULs than a line may hold.
+    this.at = this.unfinishedBytes === 0 && chunk[0] === 0 ? endOfNuls(this.bytes) : 0;
     if (this.ending !== undefined || this.unfinishedBytes >= LONGEST_LINE) return;
     const endedInReturn = this.unfinished.at(-1)?.at(-1) === CARRIAGE_RETURN && chunk.length > 0;
     if (this.bytes.includes(LINE_FEED)) this.ending = LINE_FEED;

@@ -3,8 +3,13 @@ export type Members = Readonly<Record<string, unknown>>;
 
 export const membersOf = (value: unknown): Members => (typeof value === "object" && value ? (value as Members) : {});
 export const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
-export const numberOf = (value: unknown, absent = Number.NaN): number => (typeof value === "number" ? value : absent);
 export const itemsOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
+
+/** Log shippers may write numbers as text. */
+export function numberOf(value: unknown, absent = Number.NaN): number {
+  if (typeof value === "number") return value;
+  return typeof value === "string" && /^\d+$/.test(value) ? Number(value) : absent;
+}
 
 const NOT_ASCII = /[\x80-\uffff]/;
 

@@ -22,8 +22,12 @@ const PROTOCOLS = new Map<string, number>([
 
 /** By name or number; undefined for one that is unknown or not carried by IP. */
 export function protocolNumber(text: string): number | undefined {
-  return PROTOCOLS.get(text) ?? PROTOCOLS.get(text.toLowerCase()) ?? (/^\d+$/.test(text) ? Number(text) : undefined);
+  const name = PROTOCOLS.get(text) ?? PROTOCOLS.get(text.trim().toLowerCase());
+  return name ?? (/^\d+$/.test(text) ? Number(text) : undefined);
 }
+
+/** Of one that has no number here. Any other text is damage. */
+export const isProtocolName = (text: string): boolean => /^[\w/-]+$/.test(text);
 
 /** Logs repeat their values, so the slow conversions are remembered, within a bound. */
 export function remembering<Value>(convert: (text: string) => Value): (text: string) => Value {

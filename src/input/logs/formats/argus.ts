@@ -4,7 +4,7 @@ import { UNKNOWN } from "../../records/flow-record.ts";
 import { ARGUS_ADVICE } from "../../sources/unread-formats.ts";
 import type { Cells } from "../cells.ts";
 import type { TableFormat } from "../log-format.ts";
-import { flagsOf, protocolNumber, remembering, timeIn, withoutFraming } from "../values.ts";
+import { flagsOf, isProtocolName, protocolNumber, remembering, timeIn, withoutFraming } from "../values.ts";
 
 const { syn, ack, psh, fin, rst, urg, ece, cwr } = TcpFlag;
 const LETTERS = { S: syn, A: ack, P: psh, F: fin, R: rst, U: urg, E: ece, C: cwr };
@@ -45,7 +45,7 @@ export const ARGUS: TableFormat<keyof Places> = {
     const { record } = outlet;
     outlet.begin("Argus");
     const protocol = protocolNumber(cells.text(at.Proto));
-    if (protocol === undefined) return /^[\w/-]+$/.test(cells.text(at.Proto)) ? outlet.passOver() : outlet.reject();
+    if (protocol === undefined) return isProtocolName(cells.text(at.Proto)) ? outlet.passOver() : outlet.reject();
     if (!cells.address(at.SrcAddr, record.addresses, SOURCE)) return outlet.reject();
     if (!cells.address(at.DstAddr, record.addresses, DESTINATION)) return outlet.reject();
     record.protocol = protocol;

@@ -4,19 +4,19 @@ import { type RecordSide, UNKNOWN } from "../../records/flow-record.ts";
 import type { RecordOutlet } from "../../records/record-outlet.ts";
 import type { Members } from "../members.ts";
 import { membersOf, numberOf, textOf } from "../members.ts";
-import { parseTime, protocolNumber, withoutFraming } from "../values.ts";
+import { isProtocolName, parseTime, protocolNumber, withoutFraming } from "../values.ts";
 
 function setSide(side: RecordSide, packets: unknown, bytes: unknown, hexFlags: unknown): void {
   // Suricata notes flags only for a session that it tracks, and writes 00 for any other.
   const flags = Number.parseInt(textOf(hexFlags), 16) & 255 || UNKNOWN;
-  if (packets === 0) side.setSilent();
+  if (numberOf(packets) === 0) side.setSilent();
   else side.set(numberOf(packets), withoutFraming(numberOf(bytes), numberOf(packets)), flags);
 }
 
 export function readEveFlow(event: Members, outlet: RecordOutlet): boolean {
   const { record } = outlet;
   const protocol = protocolNumber(textOf(event.proto));
-  if (protocol === undefined) return outlet.passOver();
+  if (protocol === undefined) return isProtocolName(textOf(event.proto)) ? outlet.passOver() : outlet.reject();
   if (!readAddressText(textOf(event.src_ip), record.addresses, SOURCE)) return outlet.reject();
   if (!readAddressText(textOf(event.dest_ip), record.addresses, DESTINATION)) return outlet.reject();
   const [flow, tcp] = [membersOf(event.flow), membersOf(event.tcp)];

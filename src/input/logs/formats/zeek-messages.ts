@@ -52,8 +52,13 @@ function zeekLog<const Column extends string>(log: MessageLog<Column>): TableFor
 
 const textIn = (cells: Cells, place: number): string => unescaped(cells.bytes(place));
 
+/** Editors and spreadsheets pad cells, and no name starts or ends with a space. */
+const unpadded = (text: string): string =>
+  text.startsWith(" ") || text.endsWith(" ") ? text.replace(/^ +|(?<! ) +$/g, "").replace(/^-$/, "") : text;
+const nameIn = (cells: Cells, place: number): string => lowerCased(unescaped(unpadded(cells.bytes(place))));
+
 function listIn(cells: Cells, place: number): string[] {
-  const list = cells.bytes(place);
+  const list = unpadded(cells.bytes(place));
   return list === "" ? [] : list.split(",").map(unescaped);
 }
 
@@ -63,7 +68,7 @@ export const ZEEK_DNS = zeekLog({
   telltale: ["query", "rcode"],
   alwaysSet: ["rejected", "qtype", "rcode"],
   read(cells, at, time, ends) {
-    const query = lowerCased(textIn(cells, at.query));
+    const query = nameIn(cells, at.query);
     // Zeek logs NetBIOS names here too.
     if (ends.serverPort === NETBIOS_PORT || (query === "" && !(cells.number(at.qtype) > 0))) return [];
     const result = cells.number(at.rcode);
@@ -90,7 +95,7 @@ export const ZEEK_SSL = zeekLog({
   telltale: ["server_name", "established"],
   alwaysSet: ["established"],
   answered: (cells, at) => cells.text(at.established) === "T",
-  read: (cells, at, time, ends) => [{ type: "tls", time, ends, serverName: lowerCased(textIn(cells, at.server_name)) }],
+  read: (cells, at, time, ends) => [{ type: "tls", time, ends, serverName: nameIn(cells, at.server_name) }],
 });
 
 export const ZEEK_HTTP = zeekLog({
@@ -114,7 +119,7 @@ export const ZEEK_HTTP = zeekLog({
   read(cells, at, time, ends) {
     const request = new HttpRequest(time, ends);
     request.method = cells.text(at.method);
-    request.host = lowerCased(textIn(cells, at.host));
+    request.host = nameIn(cells, at.host);
     request.uri = textIn(cells, at.uri);
     request.referrer = textIn(cells, at.referrer);
     request.agent = textIn(cells, at.user_agent);
