@@ -5,6 +5,7 @@ import { DNS_TUNNEL } from "./dns-tunnel/definition.ts";
 import { FLOWS } from "./flows/definition.ts";
 import { GENERATED_DOMAINS } from "./generated-domains/definition.ts";
 import { GUESSING } from "./guessing/definition.ts";
+import { ICMP_TUNNEL } from "./icmp-tunnel/definition.ts";
 import { LISTED } from "./listed/definition.ts";
 import { PHISHING_VISITS } from "./phishing-visits/definition.ts";
 import { SCANS } from "./scans/definition.ts";
@@ -20,6 +21,7 @@ const LIST = [
   WEB_ATTACK,
   WEB_SCAN,
   DNS_TUNNEL,
+  ICMP_TUNNEL,
   GENERATED_DOMAINS,
   BEACON,
   PHISHING_VISITS,
