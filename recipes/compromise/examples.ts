@@ -85,7 +85,7 @@ export const MADE_UP: Record<Kind, () => Promise<HostExample[]>> = {
     return examples;
   },
   beacon: async () => [
-    ...(await play("beacon", "beacon", IMPLANTS, 1400)),
+    ...(await play("beacon", "beacon", IMPLANTS, 1600)),
     ...(await play("beacon", NORMAL, NOT_IMPLANTS, 1200)),
   ],
 };

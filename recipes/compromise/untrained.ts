@@ -59,7 +59,7 @@ export async function checkTunnelNames(): Promise<void> {
 
 export async function checkJitter(): Promise<void> {
   const results = [];
-  for (const wait of [10, 60, 300, 1800]) {
+  for (const wait of [10, 60, 120, 300, 1800]) {
     for (const jitter of [0, 0.2, 0.5]) {
       const result: Record<string, number> = { wait, jitter };
       for (const sight of SIGHTS) {

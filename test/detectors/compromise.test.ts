@@ -153,6 +153,10 @@ describe("a beacon", () => {
     expect(found).toMatchObject([{ kind: "beacon", events: 200, sources: [{ address: HOST }], ...expected }]);
   });
 
+  test.each([60, 120])("to a name on an exact timer of %d s is found within two hours", async (wait) => {
+    expect(await incidentsIn(logsOf((2 * HOUR) / wait, wait, byName))).toMatchObject([{ kind: "beacon" }]);
+  });
+
   test("stays one incident through a night's sleep", async () => {
     const step = (logs, { call, number }) =>
       byAddress(logs, { call: { ...call, at: call.at + (number >= 100 ? 14 * HOUR : 0) } });

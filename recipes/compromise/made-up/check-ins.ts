@@ -41,7 +41,9 @@ export function checkIn(host: MadeUpHost, routine: Routine): void {
 /** Some implants take the jitter off the wait, and others add it either way. Each may sleep, or miss a turn. */
 export function implantWaits(host: MadeUpHost, wait: number, jitter: number): () => number {
   const [most, sleeps, misses] = [host.pick([0, 1]), host.pick([0, 0, 0.005, 0.03]), host.pick([0, 0, 0.05, 0.15])];
-  const once = (): number => wait * (1 + jitter * host.between(-1, most)) + host.between(0, 0.2);
+  // A timer that follows the clock is never late, and a log that counts whole seconds shows none that is a little.
+  const late = host.pick([0, 0, 0.002, 0.2, 0.2, Math.min(2, wait / 20)]);
+  const once = (): number => wait * (1 + jitter * host.between(-1, most)) + host.between(0, late);
   return () => once() + (host.chance(misses) ? once() : 0) + (host.chance(sleeps) ? wait * host.scale(5, 100) : 0);
 }
 
@@ -71,7 +73,17 @@ const slowTimer: Story = (host) => {
   checkIn(host, { sight, ...port, seconds: wait * host.whole(40, 200), wait: implantWaits(host, wait, 0) });
 };
 
-export const IMPLANTS: readonly Story[] = [...Array(7).fill(implant), slowTimer];
+/** The round waits that people type, with no jitter. No recorded device keeps so quick a timer for long. */
+const quickTimer: Story = (host) => {
+  const [sight, wait] = [
+    host.pick(["hello", "looked-up", "hosted", "flows"] as const),
+    host.pick([30, 60, 90, 120, 180]),
+  ];
+  const seconds = Math.max(host.scale(1.2, 24) * HOUR, 40 * wait);
+  checkIn(host, { sight, ...anyPort(host), seconds, wait: implantWaits(host, wait, 0) });
+};
+
+export const IMPLANTS: readonly Story[] = [...Array(7).fill(implant), slowTimer, quickTimer, quickTimer];
 
 /** A page that polls while it is open, or a client that retries through an outage. */
 const briefPolling: Story = (host) => {
