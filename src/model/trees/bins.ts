@@ -20,6 +20,18 @@ export function binCount(bins: FeatureBins): number {
   return bins.thresholds ? bins.thresholds.length + 1 : bins.categories.length;
 }
 
+/** For one value; `binFeatures` is for many. */
+export function binValue(value: number, { thresholds, categories }: FeatureBins): number {
+  const edges = thresholds ?? categories;
+  let bin = 0;
+  for (let high = edges.length; bin < high; ) {
+    const middle = (bin + high) >>> 1;
+    if (edges[middle] < value) bin = middle + 1;
+    else high = middle;
+  }
+  return (thresholds ? Number.isNaN(value) : edges[bin] !== value) ? MISSING_BIN : bin;
+}
+
 const CHUNK_ROWS = 4096;
 const TABLE_FLOATS = 256;
 const EVERY_BIN = new Int32Array(SET_WORDS).fill(-1);

@@ -9,9 +9,12 @@ import { featureOf, goesLeft, kindOf, NodeKind, type TreeLinks } from "./nodes.t
 import { scoreRows } from "./scorer.ts";
 import { TreeShap } from "./shap.ts";
 import { linksOf, mountTrees } from "./tree-kernel.ts";
+import { walkRows } from "./walk.ts";
 
 /** Rows are binned this many at a time, which bounds the memory used. */
 const CHUNK_ROWS = 2 ** 18;
+/** Up to this many rows are scored without the kernel. */
+const WALKED_ROWS = 8;
 /** Fewer rows than this are not worth merging and sorting. */
 const SORTED_ROWS = 256;
 /** With more features than this for each tree, hashing and moving a row takes longer than scoring it. */
@@ -76,6 +79,11 @@ export class TreeEnsemble implements Predictor {
   predict(features: Features): Float32Array {
     const classCount = this.parts.base.length;
     const probabilities = new Float32Array(features.rows * classCount);
+    if (features.rows <= WALKED_ROWS) {
+      walkRows(this.parts, this.links, features, probabilities);
+      for (let row = 0; row < features.rows; row++) this.link(probabilities, row);
+      return probabilities;
+    }
     for (let start = 0; start < features.rows; start += CHUNK_ROWS) {
       const columns = binFeatures(
         featureRange(features, start, start + CHUNK_ROWS),
@@ -98,9 +106,14 @@ export class TreeEnsemble implements Predictor {
       ? this.sortFeatures.reduceRight((order, feature) => sortByBin(order, columns[feature]), distinct.firsts)
       : rowIndices(count);
     scoreRows(this.parts, columns, rows, into);
-    const link = this.parts.link === "softmax" ? softmax : normalise;
-    for (let at = 0; at < rows.length; at++) link(into, rows[at] * classCount, (rows[at] + 1) * classCount);
+    for (let at = 0; at < rows.length; at++) this.link(into, rows[at]);
     if (distinct) copyToRepeats(into, classCount, distinct);
+  }
+
+  /** Turns a row's scores into probabilities. */
+  private link(scores: Float32Array, row: number): void {
+    const { link, base } = this.parts;
+    (link === "softmax" ? softmax : normalise)(scores, row * base.length, (row + 1) * base.length);
   }
 
   explainer(): Explainer {
