@@ -6,7 +6,8 @@ type Address = number;
 interface TableKernel {
   /**
    * Lists the address before the first cell, and then that of the separator after each. Returns the number of lines,
-   * or -1 unless each has `width` cells and quotes stand only around whole cells. `quote` is -1 if there is none.
+   * or -1 unless each has `width` cells and quotes stand only around whole cells, or doubled inside those. `quote` is -1
+   * if there is none.
    */
   findCells(
     text: Address,

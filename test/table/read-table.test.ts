@@ -156,14 +156,14 @@ test("any text and numbers survive being written as CSV", async () => {
   await fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
-test("decimals of any length read the same with or without a line that needs unescaping", async () => {
+test("decimals of any length read the same beside values of one line and of two", async () => {
   const digits = (maxLength) => fc.string({ unit: fc.constantFrom(..."0123456789"), maxLength });
   const decimal = fc
     .tuple(fc.constantFrom("", "-"), digits(9), fc.constantFrom("", "."), digits(6))
     .map((parts) => parts.join(""))
     .filter((cell) => /\d/.test(cell));
   const cells = ["0", ...fc.sample(decimal, { seed: 1, numRuns: 500 })];
-  for (const note of ['"é, x"', '"é ""x"""']) {
+  for (const note of ['"é, x"', '"é\nx"']) {
     const { values } = await read(csv("id,note", cells.length, (row) => `${cells[row]},${note}`));
     expect(values.id).toEqual(cells.map(Number));
   }

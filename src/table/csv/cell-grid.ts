@@ -36,7 +36,7 @@ export class CellGrid {
     this.texts = new Uint32Array(buffer, textsAt, TEXT_WORDS * rows);
   }
 
-  /** Undefined unless each line is a row of `width` cells with nothing escaped, which makes no string necessary. */
+  /** Undefined unless each line is a row of `width` cells with no backslash escapes. */
   static ofLines(lines: Buffer, dialect: Dialect, width: number): CellGrid | undefined {
     if (dialect.backslashes && lines.includes(BACKSLASH)) return undefined;
     const [delimiter, newline, quote = NO_QUOTE] = Buffer.from(dialect.delimiter + dialect.newline + dialect.quote);
@@ -85,7 +85,9 @@ export class CellGrid {
     const found: string[] = [];
     for (let at = 0; at < count * TEXT_WORDS; at += TEXT_WORDS)
       found.push(bytes.toString("utf8", texts[at], texts[at + 1]));
-    return found;
+    if (this.quote === NO_QUOTE) return found;
+    const quote = String.fromCharCode(this.quote);
+    return found.map((text) => (text.includes(quote) ? text.replaceAll(quote + quote, quote) : text));
   }
 
   firstRowOf(place: number): number {

@@ -48,6 +48,7 @@ export function findCells(
   let last = ends;
   let lines: u32 = 0;
   let quotes: u32 = 0;
+  let doubled: u32 = 0;
   store<usize>(ends, text - 1);
   for (let at = text, end = text + length; at < end; at += 16) {
     const bytes = v128.load(at);
@@ -57,7 +58,9 @@ export function findCells(
     // Each quote turns over whether the bytes after it are inside a value.
     let inside = 0 - (quotes & 1);
     for (let bits = quote < 0 ? 0 : matching(bytes, quote) & within; bits; bits &= bits - 1, quotes++) {
+      const place = at + ctz(bits);
       inside ^= 0 - (bits & (0 - bits));
+      if (quotes > 0 && (quotes & 1) === 0 && i32(load<u8>(place - 1)) === quote) doubled++;
     }
     lines += popcnt(lineEnds);
     for (separators &= ~inside; separators; separators &= separators - 1) {
@@ -67,7 +70,7 @@ export function findCells(
   }
   if (u64(last - ends) !== (u64(lines) * width) << 2) return IRREGULAR;
   for (let cell = last; cell > ends; cell -= width << 2) if (load<u8>(load<usize>(cell)) !== newline) return IRREGULAR;
-  return quotes === 0 || quotes === 2 * countQuoted(ends, last, quote) ? lines : IRREGULAR;
+  return quotes === 0 || quotes === 2 * (countQuoted(ends, last, quote) + doubled) ? lines : IRREGULAR;
 }
 
 /** How many bytes of a word, from the first, are digits. */
