@@ -2,7 +2,7 @@ const LINE_FEED: u8 = 0x0a;
 const CARRIAGE_RETURN: u8 = 0x0d;
 const SPACE: u8 = 0x20;
 const MINUS: u8 = 0x2d;
-const EACH_BYTE: u64 = 0x0101010101010101;
+const ZERO: u32 = 0x30;
 const IRREGULAR: i32 = -1;
 /** Past 15 digits a number can be off in its last bits, which is far below what a 32-bit column keeps. */
 const MAX_NUMBER_BYTES: usize = 22;
@@ -73,26 +73,7 @@ export function findCells(
   return quotes === 0 || quotes === 2 * (countQuoted(ends, last, quote) + doubled) ? lines : IRREGULAR;
 }
 
-/** How many bytes of a word, from the first, are digits. */
-function countDigits(word: u64): usize {
-  return usize(ctz(((word + 0x46 * EACH_BYTE) | (word - 0x30 * EACH_BYTE)) & (0x80 * EACH_BYTE)) >> 3);
-}
-
-/** The number that a word's first one to eight digits spell. It joins them in pairs, then fours, then all. */
-function valueOfDigits(word: u64, count: usize): f64 {
-  const digits = (word & (0x0f * EACH_BYTE)) << u64(64 - (count << 3));
-  const pairs = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
-  const fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff0000ffff;
-  return f64(i32(fours * 10000 + (fours >> 32)));
-}
-
-/** For exponents up to eight. */
-function powerOfTen(exponent: i32): f64 {
-  const low = (1 + 9 * (exponent & 1)) * (1 + 99 * ((exponent >> 1) & 1));
-  return f64(low * (1 + 9999 * ((exponent >> 2) & 1)) * (1 + 99999999 * (exponent >> 3)));
-}
-
-/** NaN for anything but a plain decimal. It takes eight digits at a time, since a cell's length is hard to predict. */
+/** NaN for anything but a plain decimal. */
 function plainNumber(start: usize, end: usize, mark: u32): f64 {
   const negative = load<u8>(start) === MINUS;
   const first = start + usize(negative);
@@ -100,17 +81,13 @@ function plainNumber(start: usize, end: usize, mark: u32): f64 {
   let digits: f64 = 0;
   // It is 0 until the decimal mark.
   let scale: f64 = 0;
-  for (let at = first; ; ) {
-    const word = load<u64>(at);
-    const count = min(inline.always(countDigits(word)), end - at);
-    const power = inline.always(powerOfTen(i32(count)));
-    if (count > 0) digits = digits * power + inline.always(valueOfDigits(word, count));
-    scale *= power;
-    at += count;
-    if (at === end) break;
-    if (count === 8) continue;
-    if (load<u8>(at++) !== mark || scale > 0 || end - first === 1) return NaN;
-    scale = 1;
+  for (let at = first; at < end; at++) {
+    const digit = load<u8>(at) - ZERO;
+    if (digit < 10) {
+      digits = digits * 10 + f64(i32(digit));
+      scale *= 10;
+    } else if (load<u8>(at) !== mark || scale > 0 || end - first === 1) return NaN;
+    else scale = 1;
   }
   if (scale > 0) digits /= scale;
   return negative ? -digits : digits;
