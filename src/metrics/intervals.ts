@@ -34,7 +34,8 @@ export function areaInterval(area: number, error: number): Interval {
 function poisson(mean: number, random: Random): number {
   if (mean > 30) return Math.max(0, Math.round(mean + Math.sqrt(mean) * random.normal()));
   let count = 0;
-  for (let product = random.float(); product > Math.exp(-mean); product *= random.float()) count++;
+  const floor = Math.exp(-mean);
+  for (let product = random.float(); product > floor; product *= random.float()) count++;
   return count;
 }
 
