@@ -8,11 +8,11 @@ import { fillDemoStore } from "./console-demo.ts";
 const folder = mkdtempSync(join(tmpdir(), "weir-screenshot-"));
 const browser = await launchChromium();
 try {
-  const page = await browser.newPage({ viewport: { width: 1200, height: 962 } });
+  const page = await browser.newPage({ viewport: { width: 1400, height: 950 } });
   const store = await fillDemoStore(join(folder, "weir.db"));
   const running = await serveConsole({ store: store.database.path, port: 0 });
   await page.goto(running.link);
-  await page.locator(".incidents button", { hasText: "HTTP flood" }).first().click();
+  await page.locator(".incidents button", { hasText: "Web attack" }).first().click();
   await page.mouse.move(0, 0);
   await page.screenshot({ path: "docs/console.png" });
   await running.close();
