@@ -1,5 +1,5 @@
 import { Network } from "../core/address.ts";
-import type { Finding, FoundSource } from "../incidents/finding.ts";
+import type { BlockEvidence, Finding } from "../incidents/finding.ts";
 import type { HttpRequest } from "../input/messages/message.ts";
 import { Span } from "../traffic/history/history-table.ts";
 import { Web, type WebHistory } from "../traffic/history/web-history.ts";
@@ -9,12 +9,10 @@ const SERIES = { logged: 52, seen: 53 };
 /** Three browsers, or two clients of a proxy, less what fades in a few hours. */
 const SHARED = 2.5;
 
-export type Case = Pick<FoundSource, "grounds" | "doubt">;
-
-export const LED: Case = { doubt: "someone else's page may have made its browser ask" };
+export const LED: BlockEvidence = { doubt: "someone else's page may have made its browser ask" };
 
 /** The address may be that of others too, or of a client that someone else has made ask. */
-function doubtAboutAddress(history: WebHistory, { ends }: HttpRequest): Case | undefined {
+function doubtAboutAddress(history: WebHistory, { ends }: HttpRequest): BlockEvidence | undefined {
   if (history.mayBeLed) return LED;
   if (history.saysCrawler && history.hasReadRobots)
     return { doubt: "it acts as a crawler, for which anyone can plant links" };
@@ -24,7 +22,7 @@ function doubtAboutAddress(history: WebHistory, { ends }: HttpRequest): Case | u
 }
 
 /** What every finding about the request that `history` has just taken says of its two ends. */
-export function webFinding(history: WebHistory, request: HttpRequest, events: number, verdict: Case) {
+export function webFinding(history: WebHistory, request: HttpRequest, events: number, verdict: BlockEvidence) {
   const { ends, time } = request;
   const source = {
     address: history.sourceOf(history.slot, history.addresses),

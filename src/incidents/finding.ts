@@ -6,6 +6,8 @@ import type * as schema from "./schema.ts";
 /** A finding as plain data, which can be saved or sent to another machine. */
 export type StoredFinding = Shape<typeof schema.StoredFinding>;
 export type FoundSource = StoredFinding["sources"][number];
+/** Why a source meets the bar for a block, or why it does not. */
+export type BlockEvidence = Pick<FoundSource, "grounds" | "doubt">;
 export type Explanation = Pick<StoredFinding, "reasons" | "evidence">;
 
 /** One stretch of traffic that a detector judged to be an attack. Incidents are made of these. */

@@ -35,7 +35,7 @@ const ownerOf = (address: string): string =>
   address.includes(":") ? `${new Network(Network.parse(address).words, 64)}` : address;
 
 /** How near a source is to being blocked. */
-enum Case {
+enum Suspicion {
   none,
   doubted,
   proved,
@@ -43,10 +43,10 @@ enum Case {
   complete,
 }
 
-function caseAgainst({ takesPart, provedHandshake, doubt }: Omit<FoundSource, "address" | "weight">): Case {
-  if (!takesPart) return Case.none;
-  if (doubt !== undefined) return provedHandshake ? Case.proved : Case.doubted;
-  return provedHandshake ? Case.complete : Case.unproved;
+function suspicionOf({ takesPart, provedHandshake, doubt }: Omit<FoundSource, "address" | "weight">): Suspicion {
+  if (!takesPart) return Suspicion.none;
+  if (doubt !== undefined) return provedHandshake ? Suspicion.proved : Suspicion.doubted;
+  return provedHandshake ? Suspicion.complete : Suspicion.unproved;
 }
 
 /** Gives whether the source has moved on to another service, which needs a block of its own. */
@@ -271,17 +271,17 @@ export class OpenIncident {
     }
     source.weightBySeries[series] = (source.weightBySeries[series] ?? 0) + found.weight;
     if (!found.takesPart) return;
-    const before = caseAgainst(source);
+    const before = suspicionOf(source);
     if (!source.takesPart) this.culprits.add(ownerOf(found.address));
     source.takesPart = true;
     source.lastSeen = Math.max(source.lastSeen ?? 0, found.lastSeen ?? end);
     // Proof and grounds must come from the same traffic: a flood may forge the address of a real client.
-    if (caseAgainst(found) >= before) {
+    if (suspicionOf(found) >= before) {
       const { provedHandshake, grounds, doubt } = found;
       Object.assign(source, { provedHandshake, grounds, doubt });
     }
-    const moved = caseAgainst(found) === Case.complete && noteTrail(source, finding, found.lastSeen ?? end);
-    this.hasNewCulprit ||= moved || caseAgainst(source) > Math.max(before, Case.proved);
+    const moved = suspicionOf(found) === Suspicion.complete && noteTrail(source, finding, found.lastSeen ?? end);
+    this.hasNewCulprit ||= moved || suspicionOf(source) > Math.max(before, Suspicion.proved);
   }
 
   private rankSources(weight: number): IncidentSource[] {

@@ -6,10 +6,10 @@ import { Traffic, type TrafficOptions } from "../traffic/traffic.ts";
 /** Runs an input to its end for its observations alone. */
 export async function observeTraffic(
   input: OpenedTraffic,
-  wishes: TrafficOptions,
+  trafficOptions: TrafficOptions,
   options: ReadOptions,
 ): Promise<InputSummary> {
-  const traffic = new Traffic(wishes);
+  const traffic = new Traffic(trafficOptions);
   const summary = await input.feed(traffic, options);
   traffic.finish();
   return summary;

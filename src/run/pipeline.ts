@@ -57,7 +57,7 @@ export interface TrafficDetector extends TrafficSink {
 export class Pipeline implements TrafficDetector {
   readonly detectors: DetectorSet;
   /** What it asks of its traffic. Another thread may do that work, and then sets the next two. */
-  readonly wishes: TrafficOptions & Required<Pick<TrafficOptions, "onTick">>;
+  readonly trafficOptions: TrafficOptions & Required<Pick<TrafficOptions, "onTick">>;
   countedElsewhere?: TrafficCounters;
   onProxies?: (proxies: readonly Network[]) => void;
   private readonly traffic: Traffic;
@@ -75,7 +75,7 @@ export class Pipeline implements TrafficDetector {
     this.tracker = new IncidentTracker({ onIncident: (incident) => options.onIncident(this.home.label(incident)) });
     const sizes = tableSizes(options.memory);
     this.detectors = new DetectorSet(classes, model, { ...options, sizes, onFinding: (finding) => this.take(finding) });
-    this.wishes = {
+    this.trafficOptions = {
       needs: this.detectors.needs,
       flows: this.detectors.detectors.find(({ flows }) => flows)?.flows,
       sizes,
@@ -90,7 +90,7 @@ export class Pipeline implements TrafficDetector {
         this.tracker.advanceTo(time);
       },
     };
-    this.traffic = new Traffic(this.wishes);
+    this.traffic = new Traffic(this.trafficOptions);
   }
 
   get counters(): DetectorCounters {

@@ -15,7 +15,7 @@ import { RowModel } from "../row-model.ts";
 import type { GuessingFeatures } from "./features.ts";
 import { GUESSING_PROFILE, guessingFeatures, triesOf } from "./features.ts";
 import { reasonsFor } from "./reasons.ts";
-import { caseOf, isOutside } from "./verdict.ts";
+import { blockEvidenceOf, isOutside } from "./verdict.ts";
 
 /** Before this many tries there is nothing to judge. */
 const LEAST = { failures: 2, hidden: 5, hiddenElsewhere: 16 };
@@ -138,7 +138,7 @@ export class GuessingDetector implements Detector {
           weight: events,
           takesPart: true,
           provedHandshake,
-          ...caseOf(features, { mayHaveLoggedIn, isStranger, ends }),
+          ...blockEvidenceOf(features, { mayHaveLoggedIn, isStranger, ends }),
         },
       ],
       sourceCount: 1,

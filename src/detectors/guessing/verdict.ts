@@ -1,7 +1,7 @@
 import { isIpv4, Network } from "../../core/address.ts";
 import { countOf } from "../../core/format-count.ts";
 import { LOCAL_NETWORKS } from "../../core/local-networks.ts";
-import type { FoundSource } from "../../incidents/finding.ts";
+import type { BlockEvidence } from "../../incidents/finding.ts";
 import type { Ends } from "../../input/messages/message.ts";
 import type { GuessingFeatures } from "./features.ts";
 
@@ -50,7 +50,7 @@ function guessesAtForm(row: GuessingFeatures): string | false {
   );
 }
 
-function signOfChange(row: GuessingFeatures): string | false {
+function evidenceOfChange(row: GuessingFeatures): string | false {
   if (row.users_today >= VARIETY.users) return `about ${countOf(row.users_today, "account")}`;
   const sizesVary = row.password_sizes_today >= HIDDEN.sizes && row.size_change_share >= HIDDEN.changeShare;
   if (sizesVary || row.password_changes_in_a_row >= HIDDEN.changes) return "passwords of different lengths";
@@ -60,10 +60,10 @@ function signOfChange(row: GuessingFeatures): string | false {
 }
 
 /** Whether the client meets the bar for a block, which is evidence that no honest client produces. */
-export function caseOf(
+export function blockEvidenceOf(
   row: GuessingFeatures,
   { mayHaveLoggedIn, isStranger, ends }: Circumstances,
-): Pick<FoundSource, "grounds" | "doubt"> {
+): BlockEvidence {
   if (ends?.proxy !== undefined) return { doubt: `it comes through the proxy ${ends.proxy}, so block it there` };
   const failures = row.failures_in_a_row;
   // One account of its own does not excuse a guesser.
@@ -80,8 +80,8 @@ export function caseOf(
       grounds: `${failed} and no success, on about ${countOf(row.unknown_users_today, "account")} that do not exist`,
     };
   if (failures < FAILURES.least) return { doubt: "people who mistype fail as often" };
-  const sign = signOfChange(row);
-  if (sign) return { grounds: `${failed} and no success, with ${sign}` };
+  const change = evidenceOfChange(row);
+  if (change) return { grounds: `${failed} and no success, with ${change}` };
   const wrongPasswords = failures - row.key_failures_in_a_row;
   if (wrongPasswords < FAILURES.least) return { doubt: "only its keys were refused" };
   if (row.passwords_1d < FEW * (row.users_1d || 1))

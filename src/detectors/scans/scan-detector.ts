@@ -8,7 +8,7 @@ import { serviceOf } from "../../traffic/services.ts";
 import type { Detector, DetectorContext } from "../detector.ts";
 import { type JudgedRow, RowModel } from "../row-model.ts";
 import { SCANS_PROFILE, type ScanFeatures, scanFeatures } from "./features.ts";
-import { caseOf, reasonsFor } from "./verdict.ts";
+import { blockEvidenceOf, reasonsFor } from "./verdict.ts";
 
 /** Before this many ports or hosts there is nothing to judge. */
 const LEAST_TARGETS = 8;
@@ -121,7 +121,7 @@ export class ScanDetector implements Detector {
           weight: packets,
           takesPart: true,
           provedHandshake,
-          ...caseOf(features, this.context.history.use.knows(addresses, time)),
+          ...blockEvidenceOf(features, this.context.history.use.knows(addresses, time)),
         },
       ],
       sourceCount: 1,

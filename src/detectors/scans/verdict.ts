@@ -1,6 +1,6 @@
 import { countOf } from "../../core/format-count.ts";
 import { formatDuration } from "../../core/time.ts";
-import type { FoundSource } from "../../incidents/finding.ts";
+import type { BlockEvidence } from "../../incidents/finding.ts";
 import type { ScanFeatures } from "./features.ts";
 
 /** More ports than any monitor checks on one host. A monitor may well check every host of a subnet. */
@@ -11,7 +11,7 @@ const tried = (row: ScanFeatures): string =>
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
 /** Anyone can forge probes in the name of a real client, so one that also uses the target is spared. */
-export function caseOf(row: ScanFeatures, isKnown: boolean): Pick<FoundSource, "grounds" | "doubt"> {
+export function blockEvidenceOf(row: ScanFeatures, isKnown: boolean): BlockEvidence {
   if (isKnown || row.served_per_target > 0) return { doubt: "it also uses the target, and the probes may be forged" };
   const enough = row.targets_1d >= LEAST_TO_BLOCK[row.is_sweep ? "hosts" : "ports"];
   if (!enough || row.silent_share > 1 - LEAST_TO_BLOCK.failingShare) return { doubt: "a monitor may try as much" };

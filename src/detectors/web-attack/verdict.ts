@@ -1,7 +1,7 @@
 import { countOf, formatCount } from "../../core/format-count.ts";
+import type { BlockEvidence } from "../../incidents/finding.ts";
 import type { Payload } from "../../input/messages/request-digest.ts";
 import { isSuccess } from "../../traffic/history/web-history.ts";
-import type { Case } from "../web-finding.ts";
 import { weightsOf } from "./features.ts";
 import { SIGNATURES, type Signature, TECHNIQUES, type Technique } from "./signatures.ts";
 
@@ -40,7 +40,7 @@ export function couldBeGrounds({ features, pattern }: Payload): boolean {
   );
 }
 
-export function caseOf({ attacks, different, differentLately, isUser }: AttackRecord): Case {
+export function blockEvidenceOf({ attacks, different, differentLately, isUser }: AttackRecord): BlockEvidence {
   if (different < (attacks < BAR.requests ? BAR.different : BAR.fewer))
     return { doubt: "it has sent too few different attacks that no honest client would send" };
   if (isUser && differentLately < USER_BAR)

@@ -8,7 +8,14 @@ import type { Detector, DetectorContext } from "../detector.ts";
 import { webFinding } from "../web-finding.ts";
 import { WEB_ATTACK_PROFILE } from "./features.ts";
 import { PayloadFinder } from "./payload-finder.ts";
-import { type AttackRecord, caseOf, couldBeGrounds, reasonsFor, TECHNIQUE_NAMES, techniqueOf } from "./verdict.ts";
+import {
+  type AttackRecord,
+  blockEvidenceOf,
+  couldBeGrounds,
+  reasonsFor,
+  TECHNIQUE_NAMES,
+  techniqueOf,
+} from "./verdict.ts";
 
 /** A bot that tries its one exploit every few hours is one attack. */
 const QUIET = 6 * 3600 * SECOND;
@@ -36,7 +43,7 @@ export class WebAttackDetector implements Detector {
     this.count(request, payload);
     const [record, { status }] = [this.recordOf(request), request];
     this.context.report({
-      ...webFinding(history, request, 1, caseOf(record)),
+      ...webFinding(history, request, 1, blockEvidenceOf(record)),
       kind: "web-attack",
       model: payload.model,
       score: payload.score,

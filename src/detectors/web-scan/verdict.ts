@@ -1,7 +1,8 @@
 import { countOf, formatCount } from "../../core/format-count.ts";
+import type { BlockEvidence } from "../../incidents/finding.ts";
 import { Span } from "../../traffic/history/history-table.ts";
 import { Web, type WebHistory } from "../../traffic/history/web-history.ts";
-import { type Case, LED } from "../web-finding.ts";
+import { LED } from "../web-finding.ts";
 import type { WebScanFeatures } from "./features.ts";
 
 /** Old links and mistakes lead to many missing pages, but not to many hidden files and administrators' tools. */
@@ -15,7 +16,7 @@ const LED_SHARE = 0.25;
 const percent = (share: number): string => `${Math.round(100 * Math.min(1, share))}%`;
 const missing = (row: WebScanFeatures): string => `about ${countOf(row.missing_paths_1d, "different path")}`;
 
-export function caseOf(row: WebScanFeatures, history: WebHistory): Case {
+export function blockEvidenceOf(row: WebScanFeatures, history: WebHistory): BlockEvidence {
   // The page could end with a request that looks like the visitor's own, so the whole record counts.
   if (history.tally(history.slot, Web.led, Span.day) >= LED_SHARE * row.missing_paths_1d) return LED;
   if (history.keepsFiles) return { doubt: "it keeps files on the server, and such clients look for hidden ones" };

@@ -9,7 +9,7 @@ import type { Detector, DetectorContext } from "../detector.ts";
 import { RowModel } from "../row-model.ts";
 import { rowAbout, webFinding } from "../web-finding.ts";
 import { WEB_SCAN_PROFILE, type WebScanFeatures, webScanFeatures } from "./features.ts";
-import { caseOf, reasonsFor } from "./verdict.ts";
+import { blockEvidenceOf, reasonsFor } from "./verdict.ts";
 
 /** Before ten missing paths, less what fades meanwhile, there is nothing to judge. */
 const LEAST_PATHS = 9.5;
@@ -54,7 +54,7 @@ export class WebScanDetector implements Detector {
     const events = history.mark(slot, WebMark.unreportedMisses);
     const gap = (request.time - first) / features.missing_paths_1d;
     this.context.report({
-      ...webFinding(history, request, events, caseOf(features, history)),
+      ...webFinding(history, request, events, blockEvidenceOf(features, history)),
       kind: "web-scan",
       model: this.model.name,
       score,

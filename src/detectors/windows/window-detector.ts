@@ -9,7 +9,7 @@ import type { WindowSummary } from "../../traffic/windows/window-summary.ts";
 import type { Detector, DetectorContext } from "../detector.ts";
 import type { DetectorSettings } from "../detector-settings.ts";
 import { detectorSettings, thresholdOf } from "../detector-settings.ts";
-import { Pressure } from "./pressure.ts";
+import { FloodEvidence } from "./flood-evidence.ts";
 import { findingOf, type JudgedWindow, TAKING_PART } from "./window-findings.ts";
 import { WindowScorer } from "./window-scorer.ts";
 
@@ -32,7 +32,7 @@ function pairsByTarget(judged: readonly JudgedWindow[], flagged: readonly Judged
 export class WindowDetector implements Detector {
   readonly needs = ["windows"] as const;
   judged = 0;
-  private readonly pressure = new Pressure();
+  private readonly floodEvidence = new FloodEvidence();
   private scorer: WindowScorer;
   private settings: DetectorSettings;
 
@@ -42,15 +42,15 @@ export class WindowDetector implements Detector {
   }
 
   get evicted(): number {
-    return this.pressure.evicted;
+    return this.floodEvidence.evicted;
   }
 
   store(): unknown {
-    return this.pressure.store();
+    return this.floodEvidence.store();
   }
 
   restore(state: unknown): void {
-    this.pressure.restore(state);
+    this.floodEvidence.restore(state);
   }
 
   useModel(model: Model): void {
@@ -106,11 +106,11 @@ export class WindowDetector implements Detector {
   }
 
   private accuse(own: JudgedWindow): void {
-    own.case = this.pressure.caseOf(own);
+    own.blockEvidence = this.floodEvidence.blockEvidenceOf(own);
     if (own.window.view !== View.pair) return;
     const [{ loads }, isProxy] = [this.context.history, own.window.usualShare >= PROXY_SHARE];
     if (!isProxy) loads.forget(own.window);
-    if (isProxy || this.pressure.hasMetBar(own)) loads.discount(own.window);
+    if (isProxy || this.floodEvidence.hasMetBar(own)) loads.discount(own.window);
   }
 
   private report(judged: JudgedWindow, pairs: readonly JudgedWindow[] = []): void {

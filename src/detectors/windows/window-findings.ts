@@ -1,4 +1,4 @@
-import type { Finding, FoundSource } from "../../incidents/finding.ts";
+import type { BlockEvidence, Finding, FoundSource } from "../../incidents/finding.ts";
 import { Protocol } from "../../input/packets/packet.ts";
 import { serviceOf } from "../../traffic/services.ts";
 import { Count } from "../../traffic/windows/activity.ts";
@@ -12,7 +12,7 @@ export interface JudgedWindow extends Verdict {
   readonly window: WindowSummary;
   readonly features: WindowFeatures;
   /** For one source's window that takes part in an attack: whether that meets the bar for a block. */
-  case?: Pick<FoundSource, "grounds" | "doubt">;
+  blockEvidence?: BlockEvidence;
 }
 
 /** While its target is under attack, a source takes part if its own traffic is more likely an attack than not. */
@@ -29,7 +29,7 @@ function mainPort(ports: TopKeys, window: WindowSummary): number | undefined {
   return ports.keys.find((port, place) => ports.weights[place] > half && (portless === 0 || port !== NO_PORT));
 }
 
-function ownSource({ window, case: found }: JudgedWindow): FoundSource {
+function ownSource({ window, blockEvidence: found }: JudgedWindow): FoundSource {
   const { totals } = window;
   const packets = totals[Count.packets];
   // Most of its packets and of its openings must be real, or a few forged ones beside a download would frame a client.

@@ -2,11 +2,11 @@ import type { RowWriter } from "../../table/write/write-rows.ts";
 import { Traffic, type TrafficOptions } from "../../traffic/traffic.ts";
 import type { RowCounts, RowSource } from "./row-source.ts";
 
-/** Rows that are made of observations. `wishes` is given the function to call at the end of each row. */
-export function observedRows(writer: RowWriter, wishes: (endRow: () => void) => TrafficOptions): RowSource {
+/** Rows that are made of observations. `trafficOptions` is given the function to call at the end of each row. */
+export function observedRows(writer: RowWriter, trafficOptions: (endRow: () => void) => TrafficOptions): RowSource {
   let rows = 0;
   const traffic = new Traffic(
-    wishes(() => {
+    trafficOptions(() => {
       writer.rows.endRow();
       rows++;
     }),

@@ -30,7 +30,7 @@ export class Replay {
 
   private takeEntry(entry: Entry): void {
     const { reader, windows } = this;
-    const { onObservation, onTick, onTraffic } = this.pipeline.wishes;
+    const { onObservation, onTick, onTraffic } = this.pipeline.trafficOptions;
     if (entry === Entry.conversation) onObservation(carryConversation(reader, this.conversation));
     else if (entry === Entry.http) onObservation(carryRequest(reader, BLANK.http));
     else if (entry === Entry.dns) onObservation(carryLookup(reader, BLANK.dns));

@@ -54,17 +54,18 @@ export class ThreadedInput implements TrafficInput {
     const { paths } = this.choice;
     this.replay = undefined;
     // Evidence and models of flows need the packets themselves.
-    const splits = sink instanceof Pipeline && !sink.wishes.flows && !options.onFrame && threadCount(options) > 1;
+    const splits =
+      sink instanceof Pipeline && !sink.trafficOptions.flows && !options.onFrame && threadCount(options) > 1;
     const isWorthIt = this.live || (!paths.includes(STANDARD_INPUT) && areLarge(paths));
     return splits && isWorthIt ? this.feedFromThread(sink, options) : this.input.feed(sink, options);
   }
 
   private async feedFromThread(pipeline: Pipeline, options: ReadOptions): Promise<void> {
     const { signal } = options;
-    const { needs, sizes, proxies = [], onTraffic } = pipeline.wishes;
+    const { needs, sizes, proxies = [], onTraffic } = pipeline.trafficOptions;
     const [ring, { port1: inbox, port2: port }] = [createRing(), new MessageChannel()];
-    const wishes = { needs, sizes, proxies: proxies.map(String), wantsSeconds: onTraffic !== undefined };
-    const job: TrafficJob = { ...this.choice, ...wishes, ring, port };
+    const trafficOptions = { needs, sizes, proxies: proxies.map(String), wantsSeconds: onTraffic !== undefined };
+    const job: TrafficJob = { ...this.choice, ...trafficOptions, ring, port };
     const replay = new Replay(ring, pipeline, options);
     const stop = (): void => replay.reader.stop();
     const batches = on(inbox, "message", { close: ["close"] });

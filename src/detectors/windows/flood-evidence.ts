@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { BoundedMap } from "../../core/bounded-map.ts";
 import { formatCount } from "../../core/format-count.ts";
 import { SECOND } from "../../core/time.ts";
-import type { FoundSource } from "../../incidents/finding.ts";
+import type { BlockEvidence } from "../../incidents/finding.ts";
 import { Count } from "../../traffic/windows/activity.ts";
 import type { WindowFeatures } from "../../traffic/windows/window-features.ts";
 import type { JudgedWindow } from "./window-findings.ts";
@@ -51,8 +51,6 @@ const Stored = v.object({
   proved: v.array(v.tuple([v.string(), v.number()])),
 });
 
-export type Case = Pick<FoundSource, "grounds" | "doubt">;
-
 const pairOf = ({ window }: JudgedWindow): string => `${window.source()} ${window.target()} ${window.protocol}`;
 
 function crowdsOut(features: WindowFeatures, perSecond: number): boolean {
@@ -62,7 +60,7 @@ function crowdsOut(features: WindowFeatures, perSecond: number): boolean {
 }
 
 /** Follows how long each source keeps up its part in a flood, and so tells whether it meets the bar for a block. */
-export class Pressure {
+export class FloodEvidence {
   private readonly runs = new BoundedMap<string, Run>(MOST_SOURCES);
   /** When each source last met the bar. */
   private readonly proved = new BoundedMap<string, number>(MOST_SOURCES);
@@ -82,7 +80,7 @@ export class Pressure {
   }
 
   /** Call once with each window of one source that takes part in an attack. */
-  caseOf(judged: JudgedWindow): Case {
+  blockEvidenceOf(judged: JudgedWindow): BlockEvidence {
     const found = this.weigh(judged);
     if (found.grounds) this.proved.set(pairOf(judged), judged.window.end);
     return found;
@@ -93,7 +91,7 @@ export class Pressure {
     return (this.proved.get(pairOf(judged)) ?? 0) > judged.window.start;
   }
 
-  private weigh(judged: JudgedWindow): Case {
+  private weigh(judged: JudgedWindow): BlockEvidence {
     const { window, kind, score, features } = judged;
     if (!LOADS.includes(kind)) return { doubt: "only the shape of its traffic shows an attack" };
     if (score < BAR.score) return { doubt: "its traffic is too like a busy client's" };
