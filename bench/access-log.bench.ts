@@ -7,7 +7,7 @@ import { measureInTurn, threeDigits, weirCommand } from "./support/measure.ts";
 const LINES = Number(process.env.WEIR_BENCH_ROWS ?? 500_000);
 const LINES_A_SECOND = 20;
 const REAL_LOGS = ["ordinary/semicomplete_access.log.gz", "web/rootly_access.log.gz"];
-const UP_TO_TARGET = /^\S+ (\S+ \S+) \[[^\]]+\] ("\S+ \S+)/;
+const UP_TO_TARGET = /^\S+ (\S+ \S+) \[[^\]]+\] ("[A-Z]+ [^\s"]+)/;
 /** So that remembering what it has seen helps no program more than on a real site. */
 const ONE_NEW_TARGET_IN = 5;
 

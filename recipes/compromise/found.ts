@@ -7,9 +7,11 @@ import { replay } from "./replay.ts";
 /** No host of the training set has a seed this small, but for a chance in thousands. */
 let nextSeed = 1;
 
-/** The incidents of the three kinds. `models` take the place of the bundled ones. */
+const COUNTED: readonly string[] = [...KINDS, "icmp-tunnel"];
+
+/** The incidents about compromised hosts. `models` take the place of the bundled ones. */
 export async function foundIn(feed: Feed, models?: readonly Model[]): Promise<Incident[]> {
-  return (await incidentsFrom(feed, models)).filter(({ kind }) => KINDS.some((own) => own === kind));
+  return (await incidentsFrom(feed, models)).filter(({ kind }) => COUNTED.includes(kind));
 }
 
 /** For how many of some new hosts the story raises an incident. */

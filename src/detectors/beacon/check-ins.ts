@@ -109,7 +109,8 @@ export class CheckIn {
     const domain = domainOf(lookup.query);
     if (domain.reputation === Reputation.local) return false;
     hosts.show(addresses, Shown.lookups);
-    let [found, used] = [false, false];
+    let found = false;
+    let used = false;
     for (const text of judgedAnswers(lookup)) {
       if (!readAddressText(text, answer, 0) || !isPublic(answer, 0)) continue;
       found = true;

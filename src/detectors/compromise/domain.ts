@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { crc32 } from "node:zlib";
+import { rememberingLast } from "../../core/remembering-last.ts";
 import { LONGEST_NAME } from "../../input/messages/message.ts";
 import { isPopular } from "./lexicon.ts";
 
@@ -26,7 +27,7 @@ export interface Domain {
 /** A name that ends in a number is a mangled address. */
 const LOCAL_ENDING = /\.(?:arpa|local|localdomain|localhost|lan|home|corp|internal|intranet|invalid|consul|\d+)$/;
 const HOST_ONLY = { allowPrivateDomains: true, extractHostname: false, validateHostname: false, mixedInputs: false };
-const MOST_REMEMBERED = 1 << 14;
+const MOST_REMEMBERED = 1 << 15;
 
 const NO_DOMAIN: Domain = { name: "", hash: 0, label: "", reputation: Reputation.local, hasKnownEnding: false };
 const remembered = new Map<string, Domain>();
@@ -42,7 +43,7 @@ function find(host: string): Domain {
   return { name, hash: crc32(name) | 0, label, reputation, hasKnownEnding: Boolean(isIcann || isPrivate) };
 }
 
-export function domainOf(host: string): Domain {
+function recall(host: string): Domain {
   if (host.length > LONGEST_NAME) return NO_DOMAIN;
   let domain = remembered.get(host);
   if (domain) return domain;
@@ -51,6 +52,9 @@ export function domainOf(host: string): Domain {
   remembered.set(host, domain);
   return domain;
 }
+
+/** Several detectors ask about each name in turn. */
+export const domainOf = rememberingLast(recall);
 
 /** Whether anyone at all could be behind it. */
 export const isUnvouched = ({ reputation }: Domain): boolean => reputation >= Reputation.hosted;

@@ -9,7 +9,7 @@ export function deviation(values: readonly number[]): number {
 }
 
 export function quantile(values: readonly number[], share: number): number {
-  return Float64Array.from(values).sort()[Math.floor(share * values.length)] ?? Number.NaN;
+  return new Float64Array(values).sort()[Math.floor(share * values.length)] ?? Number.NaN;
 }
 
 export const shareOf = (values: readonly number[], holds: (value: number) => boolean): number =>

@@ -18,7 +18,7 @@ const ONE_INCIDENT = { subject: "tunnel", service: "dns", quiet: 6 * 3600 * SECO
 /** Before this many exchanges there is nothing to judge, unless one held a command. */
 const LEAST_EXCHANGES = 10;
 /** A tunnel straight to its own server needs no domain, and ends its names in data that no ending is as long as. */
-const ENDS_IN_DATA = /[^.]{19}$/;
+const LONGEST_ENDING = 18;
 const NO_DOMAIN: Domain = { name: "", hash: 0, label: "", reputation: Reputation.unfamiliar, hasKnownEnding: false };
 
 interface Suspect {
@@ -78,14 +78,14 @@ export class TunnelDetector implements Detector {
     if (!leavesLink(lookup)) return;
     this.longQueries.addLookup(lookup);
     const { query, ends, time } = lookup;
-    const domain = ENDS_IN_DATA.test(query) ? NO_DOMAIN : domainOf(query);
+    const domain = query.length - 1 - query.lastIndexOf(".") > LONGEST_ENDING ? NO_DOMAIN : domainOf(query);
     if (!isUnvouched(domain)) return;
     const labels = domain === NO_DOMAIN ? query : query.slice(0, -domain.name.length - 1);
     // The victim of a reflection gets many large answers to one question that it never asked.
     const forData = asksForData(lookup) && lookup.answers.length > 0 && !lookup.unasked;
     if (((labels === "" || labels === "www") && !forData) || isHousekeeping(lookup)) return;
     const isNewName = this.seen.isNew(lookup, query);
-    const isNewAnswer = forData && this.seen.isNew(lookup, `${query} ${judgedAnswers(lookup).sort()}`);
+    const isNewAnswer = forData && this.seen.isNew(lookup, `${query} ${judgedAnswers(lookup).toSorted()}`);
     if (isNewName || isNewAnswer) this.addExchange(lookup, domain, labels, isNewName);
     else this.addTo("repeats", { ends, time }, domain);
   }

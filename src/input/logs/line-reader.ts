@@ -50,7 +50,8 @@ export class LineReader {
     if (this.table && startsWithDigit) return this.readRow(this.table, bytes, start, end);
     if (start < end && bytes[start] === BRACE) return this.readJson(bytes.toString("utf8", start, end));
     const whole = bytes.toString("latin1", start, end);
-    const line = startsWithDigit ? whole : whole.replace(LEADING_SPACE, "");
+    if (startsWithDigit) return this.readText(whole);
+    const line = whole.replace(LEADING_SPACE, "");
     if (line[0] === "{") return this.readJson(bytes.toString("utf8", end - line.length, end));
     if (line[0] === "#") return this.readComment(line);
     // `ra` repeats its header among the rows, and so do joined files. Like an empty row, it has no digits.

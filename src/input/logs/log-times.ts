@@ -1,5 +1,6 @@
+import { rememberingLast } from "../../core/remembering-last.ts";
 import { SECOND } from "../../core/time.ts";
-import { fromUnix, parseTime, remembering } from "./values.ts";
+import { fromUnix, parseTime } from "./values.ts";
 
 const MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec";
 const ACCESS_TIME = /^(\d\d)\/(\w{3})\/(\d{4}):(\d\d:\d\d:\d\d(?:\.\d+)?) ?([+-]\d{4})?$/;
@@ -28,4 +29,4 @@ function parseLogTime(text: string): number {
 }
 
 /** In microseconds, from any of the ways in which servers write times; NaN otherwise. */
-export const logTime = remembering(parseLogTime);
+export const logTime = rememberingLast(parseLogTime);

@@ -5,6 +5,8 @@ const [QUOTE, SPACE, ZERO, POINT, DASH] = Buffer.from('" 0.-');
 /** Room for a Unix time in microseconds, which a double holds exactly, and its point. */
 const LONGEST_PLAIN_NUMBER = 17;
 const KNOWN_TEXTS = 1 << 10;
+/** Longer ones, such as dates, seldom repeat. */
+const LONGEST_KNOWN_TEXT = 18;
 
 const isPadding = (code: number): boolean => code <= SPACE || code === QUOTE;
 
@@ -45,6 +47,7 @@ export class SeparatedCells implements Cells {
   text(place: number): string {
     if (!this.trim(place)) return "";
     const { line: bytes, start, end, knownTexts } = this;
+    if (end - start > LONGEST_KNOWN_TEXT) return bytes.toString("utf8", start, end);
     let hash = 0;
     for (let at = start; at < end; at++) hash = (31 * hash + bytes[at]) & (KNOWN_TEXTS - 1);
     if (!this.spells(knownTexts[hash])) knownTexts[hash] = bytes.toString("utf8", start, end);
@@ -52,8 +55,12 @@ export class SeparatedCells implements Cells {
   }
 
   bytes(place: number): string {
-    const text = place < 0 ? "" : this.line.toString("latin1", this.starts[place], this.starts[place + 1] - 1);
-    return text === "-" || text === "(empty)" ? "" : text;
+    if (place < 0) return "";
+    const start = this.starts[place];
+    const end = this.starts[place + 1] - 1;
+    if (end - start === 1 && this.line[start] === DASH) return "";
+    const text = this.line.toString("latin1", start, end);
+    return text === "(empty)" ? "" : text;
   }
 
   number(place: number): number {

@@ -1,6 +1,5 @@
-import { ADDRESS_WORDS, formatAddress } from "../../core/address.ts";
 import { BoundedMap } from "../../core/bounded-map.ts";
-import { readAddressText } from "../../core/read-address.ts";
+import { rememberingLast } from "../../core/remembering-last.ts";
 import { SECOND } from "../../core/time.ts";
 import { Protocol } from "../packets/packet.ts";
 import type { Cells } from "./cells.ts";
@@ -9,7 +8,7 @@ import type { Cells } from "./cells.ts";
 const ETHERNET_HEADER_BYTES = 14;
 /** As seconds this is the year 5138, so a larger time is in milliseconds. */
 const FIRST_MILLISECOND_TIME = 1e11;
-const DATE_AND_TIME = /^(\d{4})[-/](\d\d)[-/](\d\d)[T .](\d\d:\d\d:\d\d)(\.\d+)? ?(Z|[+-]\d\d:?\d\d)?$/;
+const DATE_AND_TIME = /^(\d{4}[-/]\d\d[-/]\d\d)[T .]([01]\d|2[0-4]):([0-5]\d):([0-5]\d)(\.\d+)? ?(Z|[+-]\d\d:?\d\d)?$/;
 const MOST_REMEMBERED = 4096;
 const LONGEST_REMEMBERED = 64;
 
@@ -41,7 +40,8 @@ export function remembering<Value>(convert: (text: string) => Value): (text: str
   };
 }
 
-const parseMilliseconds = remembering(Date.parse);
+const midnightOf = rememberingLast((date) => Date.parse(`${date.replaceAll("/", "-")}T00:00:00Z`) * 1000);
+const offsetOf = rememberingLast((zone) => Date.parse(`1970-01-01T00:00:00${zone}`) * 1000);
 
 export function fromUnix(time: number): number {
   return Math.round(time * (time < FIRST_MILLISECOND_TIME ? SECOND : 1000));
@@ -55,8 +55,11 @@ export function timeIn(cells: Cells, place: number): number {
 
 /** In microseconds, from a date that starts with the year. Without a zone it is UTC. NaN otherwise. */
 export function parseTime(text: string): number {
-  const [, year, month, day, clock, fraction = "", zone = "Z"] = DATE_AND_TIME.exec(text) ?? [];
-  return parseMilliseconds(`${year}-${month}-${day}T${clock}${zone}`) * 1000 + Math.round(Number(fraction) * SECOND);
+  const parts = DATE_AND_TIME.exec(text);
+  if (!parts) return Number.NaN;
+  const seconds = 3600 * Number(parts[2]) + 60 * Number(parts[3]) + Number(parts[4]);
+  const fraction = Math.round(Number(parts[5] ?? 0) * SECOND);
+  return midnightOf(parts[1]) + offsetOf(parts[6] ?? "Z") + seconds * SECOND + fraction;
 }
 
 export function withoutFraming(frameBytes: number, packets: number): number {
@@ -77,11 +80,6 @@ export function unescaped(text: string): string {
     hex ? String.fromCharCode(Number.parseInt(hex, 16)) : (ESCAPES[letter] ?? pair),
   );
 }
-
-const words = new Int32Array(ADDRESS_WORDS);
-
-/** The address as Weir spells it; undefined if the text is none. */
-export const addressIn = remembering((text) => (readAddressText(text, words, 0) ? formatAddress(words) : undefined));
 
 export function portIn(value: number): number {
   return value === (value & 0xffff) ? value : 0;

@@ -49,8 +49,10 @@ export const LONGEST_NAME = 255;
 export const JUDGED_ANSWERS = { count: 16, length: 255 };
 
 /** As much of a look-up's answers as any detector reads, and so as much as a fleet's sensors send. */
-export function judgedAnswers({ answers }: DnsLookup): string[] {
-  return answers.slice(0, JUDGED_ANSWERS.count).map((answer) => answer.slice(0, JUDGED_ANSWERS.length));
+export function judgedAnswers({ answers }: DnsLookup): readonly string[] {
+  const { count, length } = JUDGED_ANSWERS;
+  const fits = answers.length <= count && answers.every((answer) => answer.length <= length);
+  return fits ? answers : answers.slice(0, count).map((answer) => answer.slice(0, length));
 }
 
 export interface TlsHello {

@@ -1,5 +1,6 @@
 import { SECOND } from "../../core/time.ts";
 import type { HttpRequest } from "../../input/messages/message.ts";
+import type { Agent } from "./agents.ts";
 
 // Any page can make its visitor's browser ask for any address, with its own referrer or with none.
 
@@ -21,23 +22,12 @@ const TYPED = /^sec-fetch-site: ?none/im;
 /** A browser's referrer is a URL. Filters for privacy may put a word there, but no code. */
 const CODE_AS_REFERRER = /^(?![a-z-]+:\/\/)[^'"<({]*['"<({]/i;
 const FORBIDDEN_TO_PAGES = ["TRACE", "TRACK"];
-const CHROME_OR_FIREFOX = /(?:Chrome|Firefox)\/(\d+)/;
-const SAFARI = /Version\/(\d+)/;
-
-/** Within a year. It is later than the truth for versions that are numbered faster, and infinite if the agent gives none. */
-function releaseYear(agent: string): number {
-  const version = Number(CHROME_OR_FIREFOX.exec(agent)?.[1]);
-  if (version >= 0) return version <= 90 ? 2011 + version / 8.5 : 2021.6 + (version - 90) / 12;
-  if (!agent.includes("AppleWebKit/")) return 0;
-  return 2007.7 + Number(SAFARI.exec(agent)?.[1] ?? Number.POSITIVE_INFINITY);
-}
 
 /** A log lacks the headers, and there the user agent is taken at its word. */
-export function senderOf({ agent, headers, method, referrer, time }: HttpRequest): Sender {
-  if (!agent.startsWith("Mozilla/5.0 (")) return Sender.program;
+export function senderOf({ headers, method, referrer, time }: HttpRequest, { releaseYear }: Agent): Sender {
+  if (Number.isNaN(releaseYear)) return Sender.program;
   if (FORBIDDEN_TO_PAGES.includes(method) || CODE_AS_REFERRER.test(referrer)) return Sender.impostor;
-  if (headers === "")
-    return 1970 + time / YEAR - releaseYear(agent) > OLD_AFTER_YEARS ? Sender.oldBrowser : Sender.browser;
+  if (headers === "") return 1970 + time / YEAR - releaseYear > OLD_AFTER_YEARS ? Sender.oldBrowser : Sender.browser;
   return BROWSER_HEADERS.every((header) => header.test(headers)) && !TYPED.test(headers)
     ? Sender.browser
     : Sender.program;

@@ -1,7 +1,9 @@
 import { defangText } from "../../core/defang.ts";
 import type { HttpRequest } from "../../input/messages/message.ts";
 import type { Visit } from "../../input/messages/request-digest.ts";
+import { agentOf } from "./agents.ts";
 import { Sender, senderOf } from "./browser.ts";
+import { hashText } from "./hash-text.ts";
 import { pathOf } from "./offered.ts";
 
 export enum Trait {
@@ -43,7 +45,6 @@ const HIDDEN_FILE =
 const ADMIN_TOOL =
   /\/[\w.]{0,12}-?admin\w{0,10}(?:\.\w+|\/(?:[\w/-]+\.(?:php|aspx?|jsp))?)?$|\/(?:cgi-bin|cgi-sys|actuator|server-(?:status|info)|wp-(?:login|config|includes\/wlw)|xmlrpc|phpinfo|phpunit|pma|myadmin|manager\/|jmx-console|solr\/|hnap1|fckeditor|webdav|cpanel|telescope|_profiler|_ignition|(?:config|setup|install|shell|cmd|backup|dump|db|debug|console|test|info)\w{0,12}(?:\.(?:php|aspx?|jsp|json|ya?ml|xml|zip|tar|t?gz|rar)|\/?$))|^\/[^/]+\.(?:zip|rar|7z|tgz|tar\.gz)$|\/(?:plugins|themes)\/[^/]+\/(?:readme|changelog)\.(?:txt|md)$/;
 const PROGRAM = /\.(?:php\d?|phtml|as[ph]x?|asmx|axd|jspx?|do|action|cgi|pl|cfm|nsf|dll|exe|sh)$/;
-const CRAWLER = /bot\b|bot[/_-]|crawl|spider|slurp|archiver|link.?check|httrack|^wget|lychee|feed|externalhit/i;
 const PACKAGE_MANAGER =
   /^(?:pip|uv|poetry|npm|pnpm|yarn|bun|debian apt|apt-|libdnf|urlgrabber|pacman|apache-maven|gradle|apache ivy|coursier|nuget|composer|cargo|bundler|rubygems|conda|git|docker|containerd|helm|homebrew|ccache|bazel|aws-|boto|rclone|artifactory|nexus|verdaccio)|\bnix\//i;
 const CROSS_SITE = /^sec-fetch-site: ?cross-site/im;
@@ -64,12 +65,6 @@ const STORED = [201, 204];
 const MULTI_STATUS = 207;
 /** Many sites refuse or redirect what they would otherwise have to call missing. */
 const TURNED_AWAY = [301, 302, 303, 307, 308, 400, 403, 405, 406, 410, 444];
-
-/** The same on every machine, and never 0. */
-export function hashText(text: string, hash = 0x811c9dc5): number {
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-  return hash || 1;
-}
 
 /** The site that a URL, or a host with its port, belongs to; 0 for none. */
 export function siteOf(url: string): number {
@@ -104,7 +99,8 @@ function isFileStore({ method, status }: HttpRequest): boolean {
 
 /** Of a masked request. Most are served, and of those little is worked out. */
 export function visitOf(request: HttpRequest): Visit {
-  const { uri, agent, forwardedFor, ends } = request;
+  const { uri, forwardedFor, ends } = request;
+  const agent = agentOf(request.agent);
   const written = pathOf(uri[0] === "/" ? uri : uri.replace(ORIGIN, ""));
   const path = written.slice(0, 256).toLowerCase();
   const missed = isMiss(request, path);
@@ -118,13 +114,13 @@ export function visitOf(request: HttpRequest): Visit {
     traits:
       (missed ? missTraits(request, path, pattern) : 0) |
       (path === "/robots.txt" ? Trait.robots : 0) |
-      (CRAWLER.test(agent) ? Trait.crawler : 0) |
+      (agent.isCrawler ? Trait.crawler : 0) |
       (isForwarded ? Trait.forwarded : 0) |
-      (CROSS_SITE.test(request.headers) ? Trait.crossSite : 0) |
-      SENDER_TRAITS[senderOf(request)] |
+      (request.headers !== "" && CROSS_SITE.test(request.headers) ? Trait.crossSite : 0) |
+      SENDER_TRAITS[senderOf(request, agent)] |
       (request.method === "GET" ? 0 : Trait.submitted) |
       (isFileStore(request) ? Trait.fileStore : 0),
-    visitor: hashText(agent, isForwarded ? hashText(forwardedFor) : undefined),
+    visitor: isForwarded ? hashText(agent.text, hashText(forwardedFor)) : agent.hash,
     site: siteOf(request.host),
     referrer: request.referrer.includes("://") ? siteOf(request.referrer) : 0,
     missed: missed ? defangText(written.slice(0, MOST_SHOWN)) || "/" : "",

@@ -1,8 +1,9 @@
 import { HttpRequest, lowerCased } from "../../messages/message.ts";
+import { addressIn } from "../address-texts.ts";
 import type { JsonFormat } from "../log-format.ts";
 import { logTime } from "../log-times.ts";
 import { bytesOf, type Members } from "../members.ts";
-import { addressIn, portIn } from "../values.ts";
+import { portIn } from "../values.ts";
 import { loggedEnds, loggedText, takeRequestLine } from "./access-log.ts";
 
 /** Each site names its own members. These are nginx's variables, then the names in common recipes, best first. */

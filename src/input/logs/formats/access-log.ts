@@ -1,10 +1,11 @@
 import { type Ends, HttpRequest, lowerCased, THIS_SERVER } from "../../messages/message.ts";
 import { Protocol } from "../../packets/packet.ts";
+import { addressIn } from "../address-texts.ts";
 import type { TextFormat } from "../log-format.ts";
 import { logTime } from "../log-times.ts";
-import { addressIn, portIn, unescaped } from "../values.ts";
+import { portIn, unescaped } from "../values.ts";
 
-const QUOTED = String.raw`"((?:[^"\\]|\\.)*)"`;
+const QUOTED = String.raw`"([^"\\]*(?:\\.[^"\\]*)*)"`;
 /**
  * Common and combined, with Apache's virtual host before and nginx's forwarded-for after. The address comes before all
  * that a client can write. Its user name may hold spaces and brackets but no quote, so the time is the one before the first.
@@ -14,6 +15,7 @@ const LINE = new RegExp(
     `(?: ${QUOTED} ${QUOTED}(?: ${QUOTED})?)?`,
 );
 const VIRTUAL_HOST = /^"?([^\s"]+):(\d{1,5}) (?=[\da-f]*[.:][\da-f.:]+ )/i;
+const METHOD = /^[A-Z][A-Z_-]{0,30} /;
 const PROTOCOL_VERSION = / HTTP\/[\d.]+$/;
 
 /** The server completed a handshake before it logged anything. */
@@ -25,9 +27,10 @@ export const loggedText = (text = ""): string => (text === "-" || text === '""' 
 
 /** Whatever else a client sent in place of a request line becomes the target. */
 export function takeRequestLine(request: HttpRequest, line: string): void {
-  const method = /^[A-Z][A-Z_-]{0,30}(?= )/.exec(line)?.[0] ?? "";
-  request.method = method;
-  request.uri = (method === "" ? line : line.slice(method.length + 1)).replace(PROTOCOL_VERSION, "");
+  const start = METHOD.test(line) ? line.indexOf(" ") + 1 : 0;
+  const end = PROTOCOL_VERSION.test(line) ? line.lastIndexOf(" ") : -1;
+  request.method = start === 0 ? "" : line.slice(0, start - 1);
+  request.uri = line.slice(start, end >= start ? end : undefined);
 }
 
 export const ACCESS_LOG: TextFormat = {
@@ -35,16 +38,26 @@ export const ACCESS_LOG: TextFormat = {
   isServerLog: true,
   advice: "write the common or combined format, with the client's address first and HostnameLookups off",
   open: () => (line, outlet) => {
-    const [prefix = "", host = "", port] = VIRTUAL_HOST.exec(line) ?? [];
-    const match = LINE.exec(prefix === "" ? line : line.slice(prefix.length));
+    const virtual = VIRTUAL_HOST.exec(line);
+    const match = LINE.exec(virtual ? line.slice(virtual[0].length) : line);
     if (!match) return undefined;
-    const [, address, user, time, requestLine, status, size, referrer, agent, forwardedFor] = match;
+    const {
+      1: address,
+      2: user,
+      3: time,
+      4: requestLine,
+      5: status,
+      6: size,
+      7: referrer,
+      8: agent,
+      9: forwardedFor,
+    } = match;
     const client = addressIn(address);
     // nginx writes this for a client on a Unix socket.
     if (!client) return address === "unix:" ? outlet.passOver() : outlet.reject();
-    const request = new HttpRequest(logTime(time), loggedEnds(client, 0, portIn(Number(port))));
+    const request = new HttpRequest(logTime(time), loggedEnds(client, 0, virtual ? portIn(Number(virtual[2])) : 0));
     takeRequestLine(request, loggedText(requestLine));
-    request.host = lowerCased(host);
+    if (virtual) request.host = lowerCased(virtual[1]);
     request.user = loggedText(user);
     request.status = Number(status) || 0;
     request.responseBytes = Number(size) || 0;

@@ -13,7 +13,8 @@ const PLAIN_STATES = new Map(Object.entries({ REQ: "S_", ACC: "S_SA" }));
 /** `ra -Z b` prints each side's flags, like `FSPA_FSPA`. Of the plain states, only two tell them. */
 const readState = remembering((state) => {
   const sides = (PLAIN_STATES.get(state) ?? state).split("_");
-  return sides.length === 2 ? sides.map((letters) => flagsOf(letters, LETTERS)) : [UNKNOWN, UNKNOWN];
+  const flags = (side: number): number => (sides.length === 2 ? flagsOf(sides[side], LETTERS) : UNKNOWN);
+  return { sentFlags: flags(0), returnedFlags: flags(1) };
 });
 
 const COLUMNS = [
@@ -24,10 +25,10 @@ type Places = Readonly<Record<(typeof COLUMNS)[number], number>>;
 
 const orElse = (value: number, fallback: number): number => (Number.isNaN(value) ? fallback : value);
 
-/** `ra` prints any two of the source's amount, the destination's and their total, or only the total. */
-function split(cells: Cells, total: number, source: number, destination: number): [number, number, number] {
-  const [both, sent, returned] = [cells.number(total), cells.number(source), cells.number(destination)];
-  return [orElse(sent, both - returned), orElse(returned, both - sent), both];
+/** One side's amount. `ra` prints any two of the source's, the destination's and their total, or only the total. */
+function sideOf(cells: Cells, total: number, own: number, other: number): number {
+  const amount = cells.number(own);
+  return Number.isNaN(amount) ? cells.number(total) - cells.number(other) : amount;
 }
 
 /** Without `SrcPkts`, the bytes still tell a one-way flow; any other is taken to be even. */
@@ -49,18 +50,21 @@ export const ARGUS: TableFormat<keyof Places> = {
     if (!cells.address(at.SrcAddr, record.addresses, SOURCE)) return outlet.reject();
     if (!cells.address(at.DstAddr, record.addresses, DESTINATION)) return outlet.reject();
     record.protocol = protocol;
-    record.sourcePort = cells.number(at.Sport) || 0;
+    const sourcePort = cells.number(at.Sport);
+    record.sourcePort = sourcePort || 0;
     record.destinationPort = cells.number(at.Dport) || 0;
     // The source port of ICMP holds the code and then the type.
-    record.icmpType = cells.text(at.Sport) === "" ? UNKNOWN : record.sourcePort & 255;
+    record.icmpType = Number.isNaN(sourcePort) ? UNKNOWN : record.sourcePort & 255;
     record.start = timeIn(cells, at.StartTime);
-    const duration = Math.round(cells.number(at.Dur) * SECOND);
-    record.end = orElse(record.start + duration, orElse(timeIn(cells, at.LastTime), record.start));
+    record.end = record.start + Math.round(cells.number(at.Dur) * SECOND);
+    if (Number.isNaN(record.end)) record.end = orElse(timeIn(cells, at.LastTime), record.start);
 
-    const [sentBytes, returnedBytes] = split(cells, at.TotBytes, at.SrcBytes, at.DstBytes);
-    const [counted, , packets] = split(cells, at.TotPkts, at.SrcPkts, at.DstPkts);
+    const sentBytes = sideOf(cells, at.TotBytes, at.SrcBytes, at.DstBytes);
+    const returnedBytes = sideOf(cells, at.TotBytes, at.DstBytes, at.SrcBytes);
+    const packets = cells.number(at.TotPkts);
+    const counted = sideOf(cells, at.TotPkts, at.SrcPkts, at.DstPkts);
     const sent = orElse(counted, estimateSent(packets, sentBytes, returnedBytes));
-    const [sentFlags, returnedFlags] = readState(protocol === Protocol.tcp ? cells.text(at.State) : "");
+    const { sentFlags, returnedFlags } = readState(protocol === Protocol.tcp ? cells.text(at.State) : "");
     record.estimated = Number.isNaN(counted);
     record.forward.set(sent, withoutFraming(sentBytes, sent), sentFlags);
     record.backward.set(packets - sent, withoutFraming(returnedBytes, packets - sent), returnedFlags);

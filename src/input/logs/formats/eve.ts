@@ -1,9 +1,10 @@
 import type { Content } from "../../content.ts";
 import { type Ends, HttpRequest, lowerCased, type Message, NO_FINGERPRINT } from "../../messages/message.ts";
 import { Protocol } from "../../packets/packet.ts";
+import { addressIn } from "../address-texts.ts";
 import type { JsonFormat } from "../log-format.ts";
 import { bytesOf, type Members, membersOf, numberOf, textOf } from "../members.ts";
-import { addressIn, parseTime, portIn, protocolNumber, unescaped } from "../values.ts";
+import { parseTime, portIn, protocolNumber, unescaped } from "../values.ts";
 import { EveLookups } from "./eve-dns.ts";
 import { readEveFlow } from "./eve-flow.ts";
 

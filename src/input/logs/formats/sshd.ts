@@ -1,7 +1,8 @@
 import { BoundedMap } from "../../../core/bounded-map.ts";
 import { type Login, NO_FINGERPRINT, THIS_SERVER } from "../../messages/message.ts";
 import type { RecordOutlet } from "../../records/record-outlet.ts";
-import { addressIn, portIn } from "../values.ts";
+import { addressIn } from "../address-texts.ts";
+import { portIn } from "../values.ts";
 import { loggedEnds } from "./access-log.ts";
 
 const MOST_CONNECTIONS = 10_000;

@@ -9,9 +9,10 @@ import {
   NO_FINGERPRINT,
 } from "../../messages/message.ts";
 import { Protocol } from "../../packets/packet.ts";
+import { addressAt } from "../address-texts.ts";
 import type { Cells } from "../cells.ts";
 import type { TableFormat } from "../log-format.ts";
-import { addressIn, portIn, protocolNumber, timeIn, unescaped } from "../values.ts";
+import { portIn, protocolNumber, timeIn, unescaped } from "../values.ts";
 
 const COMMON = ["ts", "id.orig_h", "id.orig_p", "id.resp_h", "id.resp_p"] as const;
 const NETBIOS_PORT = 137;
@@ -37,12 +38,12 @@ function zeekLog<const Column extends string>(log: MessageLog<Column>): TableFor
     required: COMMON,
     reader: (places) => (cells, outlet) => {
       const at = places as Record<Column | (typeof COMMON)[number] | "proto", number>;
-      const client = addressIn(cells.text(at["id.orig_h"]));
-      const server = addressIn(cells.text(at["id.resp_h"]));
+      const client = addressAt(cells, at["id.orig_h"]);
+      const server = addressAt(cells, at["id.resp_h"]);
       if (!client || !server) return outlet.reject();
       const clientPort = portIn(cells.number(at["id.orig_p"]));
       const serverPort = portIn(cells.number(at["id.resp_p"]));
-      const protocol = protocolNumber(cells.text(at.proto)) ?? Protocol.tcp;
+      const protocol = protocolNumber(cells.text(at.proto) || "tcp") ?? Protocol.tcp;
       const ends = { client, clientPort, server, serverPort, protocol, proved: log.answered?.(cells, at) ?? false };
       const messages = log.read(cells, at, timeIn(cells, at.ts), ends);
       return messages.length === 0 ? outlet.passOver() : messages.every((message) => outlet.send(message));
@@ -59,7 +60,7 @@ const nameIn = (cells: Cells, place: number): string => lowerCased(unescaped(unp
 
 function listIn(cells: Cells, place: number): string[] {
   const list = unpadded(cells.bytes(place));
-  return list === "" ? [] : list.split(",").map(unescaped);
+  return list === "" ? [] : list.includes(",") ? list.split(",").map(unescaped) : [unescaped(list)];
 }
 
 export const ZEEK_DNS = zeekLog({
@@ -125,9 +126,9 @@ export const ZEEK_HTTP = zeekLog({
     request.agent = textIn(cells, at.user_agent);
     request.user = textIn(cells, at.username);
     request.body = textIn(cells, at.post_body);
-    request.forwardedFor = listIn(cells, at.proxied)
-      .flatMap((header) => FORWARDED_FOR.exec(header)?.[1] ?? [])
-      .join();
+    const proxied = listIn(cells, at.proxied);
+    if (proxied.length > 0)
+      request.forwardedFor = proxied.flatMap((header) => FORWARDED_FOR.exec(header)?.[1] ?? []).join();
     request.requestBytes = cells.number(at.request_body_len);
     request.responseBytes = cells.number(at.response_body_len);
     request.status = portIn(cells.number(at.status_code));
