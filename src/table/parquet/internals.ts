@@ -2,6 +2,7 @@
  * Everything that Weir takes from inside its Parquet libraries, which promise nothing about these modules. So
  * package.json names their exact versions; check this list before raising one. Their public functions make an object of
  * every row or an array element of every value, and set no bound on what a damaged page may ask for.
+ * parquet-wasm 0.8 is no way out: it takes 15 MB, and two to eight times as long.
  */
 export { assembleColumn } from "hyparquet/src/assemble.js";
 export { parquetHeader } from "hyparquet/src/column.js";
