@@ -27,10 +27,8 @@ interface Started {
 }
 
 const BATCH_BYTES = 24 << 20;
-/** A block stays in the processor's cache while its columns are read one by one. */
-const BLOCK_BYTES = 256 << 10;
 /** Below this, a thread takes longer to start than it saves. */
-const BYTES_PER_HELPER = 8 << 20;
+const BYTES_PER_HELPER = 2 << 20;
 
 const helperCount = (bytes: number, options: RunOptions): number =>
   Math.min(threadCount(options) - 1, Math.floor(bytes / BYTES_PER_HELPER));
@@ -102,7 +100,7 @@ class BodyReader {
     const results = await this.parse(started);
     const blocks = results.flatMap((result) => result.blocks).sort((a, b) => a.index - b.index);
     const fault = blocks.find((block) => block.fault)?.fault;
-    if (fault) throw new InputError(`${this.body.name}, line ${fault.line}: ${fault.text}`);
+    if (fault) throw new InputError(`${this.body.name}, ${fault}`);
     const textual = blocks.flatMap((block) => [...block.textual]);
     if (textual.length === 0) return this.accept(started.job, results, blocks);
     for (const at of textual) this.columns[at]?.becomeText(this.table.rows);
@@ -129,7 +127,7 @@ class BodyReader {
     for (const { index, rows, repeatedHeaders, grouped } of inOrder) {
       this.table.acceptRows(firstRows[index], rows);
       this.repeatedHeaders += repeatedHeaders;
-      this.grouped ??= grouped?.text;
+      this.grouped ??= grouped;
     }
   }
 
@@ -154,7 +152,7 @@ export async function readBody(
   const reader = new BodyReader(body, table, options);
   let started: Started | undefined;
   // The other threads parse one batch while this one gathers the next.
-  for await (const batch of batches(input.chunks(options.signal), body, BATCH_BYTES, BLOCK_BYTES)) {
+  for await (const batch of batches(input.chunks(options.signal), body, BATCH_BYTES)) {
     if (started) await reader.finish(started);
     table.advance(input.position);
     started = reader.start(batch);
