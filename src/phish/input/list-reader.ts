@@ -19,7 +19,7 @@ export interface ListOptions extends RunOptions {
 
 const JSON_START = /^\s*(?:\{\s*(?:"|$)|\[\s*(?:["{\]]|null|$))/;
 /** JSON under a comment is refused as JSON, not misread as a table. */
-const PREAMBLE = /^(?:(?:#|\/\/ |\/\*|```).*\r?\n){1,40}/;
+const PREAMBLE = /^(?:(?:#|\/\/ |\/\*|```).*[\r\n]+){1,40}/;
 const TABLE_ENDING = /\.[ct]sv(?:\.gz)?$/i;
 const SAMPLE_LINES = 40;
 const SAMPLE_LINE_LENGTH = 2000;

@@ -67,7 +67,7 @@ function htmlLinks(html: string): Found[] {
 }
 
 /** Reported mail often comes as an attachment of another message, and a kit's page as an attached file. */
-async function linksOf(raw: Uint8Array | ArrayBuffer, forwards: number): Promise<Omit<MailLink, "message">[]> {
+async function linksOf(raw: Uint8Array, forwards: number): Promise<Omit<MailLink, "message">[]> {
   if (forwards > MOST_FORWARDS) throw new Error(`it is forwarded over ${MOST_FORWARDS} times`);
   const { from, subject, html, text, attachments } = await PostalMime.parse(raw, { forceRfc822Attachments: true });
   const found = [htmlLinks(html ?? ""), textLinks(`${subject ?? ""}\n${text ?? ""}`)];
@@ -75,9 +75,10 @@ async function linksOf(raw: Uint8Array | ArrayBuffer, forwards: number): Promise
   for (const { mimeType, filename, content } of attachments) {
     const bytes = content as ArrayBuffer;
     const decoded = (): string => new TextDecoder().decode(bytes);
-    if (mimeType === "message/rfc822" || /\.eml$/i.test(filename ?? ""))
-      forwarded.push(await linksOf(bytes, forwards + 1));
-    else if (mimeType === "text/html" || PAGE_NAME.test(filename ?? "")) found.push(htmlLinks(decoded()));
+    if (mimeType === "message/rfc822" || /\.eml$/i.test(filename ?? "")) {
+      for await (const inner of messages([Buffer.from(bytes)]))
+        if (inner) forwarded.push(await linksOf(inner, forwards + 1));
+    } else if (mimeType === "text/html" || PAGE_NAME.test(filename ?? "")) found.push(htmlLinks(decoded()));
     else if (mimeType === "text/plain") found.push(textLinks(decoded()));
   }
   const sender = from?.address?.split("@")[1];

@@ -7,11 +7,17 @@ const LONGEST_POSTMARK = 400;
 const HEADER_BLOCK = /^(?:[!-9;-~]+:.*\r?\n(?:[ \t].*\r?\n)*){1,2000}/;
 const MAIL_NAME = /\.eml(?:\.gz)?$/i;
 
+/** Classic Mac OS ends lines with a carriage return alone. In other mail one is mere text, and must not end a header. */
+const hasBareReturns = (start: string): boolean => /^[^\r\n]*\r[^\r\n]/.test(start);
+/** A return at the very end may yet be followed by a line feed. */
+const withLineFeeds = (text: string): string => text.replace(/\r(?=[^\n])/g, "\n");
+
 const isMailbox = (head: string): boolean => POSTMARK.exec(head.slice(0, LONGEST_POSTMARK))?.index === 0;
 
 /** Notes have lines like "From: Ann" and "URL: …" too, so a file needs a header that mail programs write, or the name. */
 export function isMail(head: string, path: string): boolean {
-  const start = head.trimStart();
+  const trimmed = head.trimStart();
+  const start = hasBareReturns(trimmed) ? withLineFeeds(trimmed) : trimmed;
   const headers = HEADER_BLOCK.exec(start)?.[0] ?? "";
   return (
     isMailbox(start) ||
@@ -22,9 +28,9 @@ export function isMail(head: string, path: string): boolean {
 }
 
 /** The one message of an .eml file or each of an mbox; undefined for one that is too large. */
-export async function* messages(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer | undefined> {
+export async function* messages(chunks: AsyncIterable<Buffer> | Iterable<Buffer>): AsyncGenerator<Buffer | undefined> {
   let pieces: string[] = [];
-  let [bytes, rest, started, mailbox] = [0, "", false, false];
+  let [bytes, rest, started, mailbox, bareReturns] = [0, "", false, false, false];
   const add = (text: string): void => {
     bytes += text.length;
     if (bytes <= MAX_MESSAGE_BYTES) pieces.push(text);
@@ -39,8 +45,10 @@ export async function* messages(chunks: AsyncIterable<Buffer>): AsyncGenerator<B
     let text = rest + chunk.toString("latin1");
     if (!started) {
       text = text.replace(/^(?:\xef\xbb\xbf)?\s*/, "");
-      [started, mailbox] = [true, isMailbox(text)];
+      bareReturns = hasBareReturns(text);
     }
+    if (bareReturns) text = withLineFeeds(text);
+    if (!started) [started, mailbox] = [true, isMailbox(text)];
     const parts = mailbox ? text.split(POSTMARK) : [text];
     const last = parts.pop() ?? "";
     for (const part of parts) {
@@ -51,6 +59,6 @@ export async function* messages(chunks: AsyncIterable<Buffer>): AsyncGenerator<B
     add(last.slice(0, lineStart));
     rest = last.slice(lineStart);
   }
-  add(rest);
+  add(bareReturns ? rest.replace(/\r$/, "\n") : rest);
   if (bytes > 0) yield take();
 }

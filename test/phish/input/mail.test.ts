@@ -20,6 +20,8 @@ const urlsOf = (verdicts) => verdicts.map(({ url }) => url);
 test.each([
   ["as it is", LURE],
   ["saved on Windows", `\ufeff\r\n${LURE.replaceAll("\n", "\r\n")}`],
+  ["with carriage returns alone", LURE.replaceAll("\n", "\r")],
+  ["in an mbox with carriage returns alone", mailbox(LURE).replaceAll("\n", "\r")],
   ["gzipped", gzipSync(LURE)],
   ["attached to another", forwarded(LURE)],
   ["in an mbox", mailbox(LURE)],
@@ -85,14 +87,17 @@ test("an mbox's messages keep their numbers, past one that has no link and one t
   await expect(judged(deep)).rejects.toThrow("holds no message that can be read");
 });
 
-test("an mbox is cut at the same places wherever its chunks end", async () => {
-  const bytes = Buffer.from(mailbox(LURE, note("é"), LURE));
-  for (let cut = 100; cut < bytes.length; cut += 7) {
-    const found = [];
-    for await (const message of messages([bytes.subarray(0, cut), bytes.subarray(cut)])) found.push(`${message}`);
-    expect(found).toEqual([LURE, note("é"), LURE].map((message) => `${message}\n`));
-  }
-});
+test.each(["\n", "\r"])(
+  "an mbox whose lines end in %j is cut at the same places wherever its chunks end",
+  async (end) => {
+    const bytes = Buffer.from(mailbox(LURE, note("é"), LURE).replaceAll("\n", end));
+    for (let cut = 100; cut < bytes.length; cut += 7) {
+      const found = [];
+      for await (const message of messages([bytes.subarray(0, cut), bytes.subarray(cut)])) found.push(`${message}`);
+      expect(found).toEqual([LURE, note("é"), LURE].map((message) => `${message}\n`));
+    }
+  },
+);
 
 test("notes that look like headers are read as lines", async () => {
   const lines = ["From: ann@example.com", "Date: Monday", "URL: hxxps://paypa1[.]example/login"];
