@@ -10,6 +10,13 @@ import type { PhishVerdict } from "./verdict.ts";
 const LONG_LIST = { bytes: 5 << 20, urls: 100_000 };
 /** More would only wait for the one thread that reads and prints. */
 const MOST_THREADS = 6;
+/** Few enough that the verdicts are printed, and so die, before the garbage collector has to move them. */
+const BATCH_URLS = 1024;
+
+async function* inSmallBatches(batches: AsyncIterable<Entry[]>): AsyncGenerator<Entry[]> {
+  for await (const entries of batches)
+    for (let start = 0; start < entries.length; start += BATCH_URLS) yield entries.slice(start, start + BATCH_URLS);
+}
 
 /** Reads a list and judges it. Threads share the work if they can open `source`, the file that `judge` came from. */
 export async function* verdictBatches(
@@ -28,5 +35,7 @@ export async function* verdictBatches(
     const alone = threads === 1 || (!large && count <= LONG_LIST.urls);
     return alone ? judge.judge(urls) : runInWorker("phish", "judgeUrls", { list, model: source, urls });
   };
-  yield* Readable.from(entryBatches(path, options), { highWaterMark: 1 }).map(judgeBatch, { concurrency: threads });
+  const batches = Readable.from(inSmallBatches(entryBatches(path, options)), { highWaterMark: 1 });
+  // A second batch for each thread keeps it busy while this one prints.
+  yield* batches.map(judgeBatch, { concurrency: large ? 2 * threads : threads });
 }

@@ -12,12 +12,17 @@ const QUOTED_WORDS = 3;
 const TELLING_LOG_ODDS = 1;
 const LONG_CODE = 20;
 const MANY = 3;
+const PATH_MARKS = /[/?&#]/;
 /** A score over this is near enough to the threshold to deserve a look. */
 const REVIEW_SCORE = 0.35;
 
 const quote = (text: string): string =>
   `"${text.length > QUOTED_CHARACTERS ? `${text.slice(0, QUOTED_CHARACTERS)}…` : text}"`;
-const quoteSome = (words: readonly string[]): string => words.slice(0, QUOTED_WORDS).map(quote).join(", ");
+const quoteSome = (words: readonly string[]): string =>
+  words.length === 1 ? quote(words[0]) : words.slice(0, QUOTED_WORDS).map(quote).join(", ");
+
+const luresOf = (one: Part, other: Part): readonly string[] =>
+  other.lures.length === 0 ? one.lures : [...new Set([...one.lures, ...other.lures])];
 
 function brandFinding(place: string, { brand }: Part, domain: string): Finding {
   return brand && `the ${place} names ${brand.name}, but the site is ${domain}, not ${brand.domains[0]}`;
@@ -53,7 +58,7 @@ function impersonation({ url, imitation, name, subdomain, path }: UrlFacts): Fin
 
 function hostSigns(facts: UrlFacts): Finding[] {
   const { url, name, subdomain, labels } = facts;
-  const lures = [...new Set([...subdomain.lures, ...name.lures])];
+  const lures = luresOf(subdomain, name);
   const hyphens = name.shape.hyphens + subdomain.shape.hyphens;
   const digits = name.shape.digits + subdomain.shape.digits;
   return [
@@ -69,7 +74,7 @@ function hostSigns(facts: UrlFacts): Finding[] {
 
 function pathSigns(facts: UrlFacts): Finding[] {
   const { path, query } = facts;
-  const lures = [...new Set([...path.lures, ...query.lures])];
+  const lures = luresOf(path, query);
   const code = Math.max(path.shape.longestHex, query.shape.longestHex);
   return [
     lures.length > 0 && `the ${query.lures.length > 0 ? "path or query" : "path"} has lure words: ${quoteSome(lures)}`,
@@ -84,10 +89,15 @@ function pathSigns(facts: UrlFacts): Finding[] {
 
 /** The pieces of a text that its n-gram model holds most against it. */
 function tellingPieces(place: "host" | "path", text: string, wording: Wording): Finding {
-  const scored = [...new Set(text.split(place === "host" ? "." : /[/?&#]/, 8))]
-    .map((piece) => ({ piece, odds: logOdds(wording[place], hashNgrams(piece)) }))
-    .filter(({ odds }) => odds >= TELLING_LOG_ODDS)
-    .sort((a, b) => b.odds - a.odds);
+  if (text === "") return false;
+  const scored: { piece: string; odds: number }[] = [];
+  const pieces = text.split(place === "host" ? "." : PATH_MARKS, 8);
+  for (let at = 0; at < pieces.length; at++) {
+    const piece = pieces[at];
+    const odds = pieces.indexOf(piece) === at ? logOdds(wording[place], hashNgrams(piece)) : 0;
+    if (odds >= TELLING_LOG_ODDS) scored.push({ piece, odds });
+  }
+  if (scored.length > 1) scored.sort((a, b) => b.odds - a.odds);
   return (
     scored.length > 0 &&
     `the ${place}'s spelling resembles known phishing: ${quoteSome(scored.map(({ piece }) => piece))}`

@@ -4,7 +4,7 @@ import { hostText, pathText, type Wording } from "../../phish/features/wording.t
 import type { Example } from "./examples.ts";
 import { fitSpelling } from "./fit-spelling.ts";
 
-const EPOCHS = 3;
+const EPOCHS = 2;
 const RATE = 0.25;
 /** AdaGrad's starting sum. It makes an n-gram that was seen once or twice move little. */
 const DAMPING = 0.02;
@@ -37,10 +37,14 @@ export function hashUrls(examples: readonly Example[], weights: Float32Array, fo
   });
 }
 
-function toBytes(numberAt: (bucket: number) => number): NgramTable {
+function toBytes(numbers: Float32Array, first = 0, step = 1): NgramTable {
+  let largest = 0;
+  for (let at = first; at < numbers.length; at += step) largest = Math.max(largest, Math.abs(numbers[at]));
+  const scale = largest / LARGEST_BYTE || 1;
   const values = new Int8Array(NGRAM_BUCKETS);
-  const scale = values.reduce((largest, _, at) => Math.max(largest, Math.abs(numberAt(at))), 0) / LARGEST_BYTE || 1;
-  return { values: values.map((_, at) => Math.round(numberAt(at) / scale)), scale };
+  for (let bucket = 0; bucket < NGRAM_BUCKETS; bucket++)
+    values[bucket] = Math.round(numbers[first + step * bucket] / scale);
+  return { values, scale };
 }
 
 /**
@@ -57,7 +61,7 @@ function fitLogistic(urls: readonly HashedUrl[], part: "host" | "path", models: 
         if (model !== url.fold) learn(state, width, 2 * model, url[part], url);
     }
   }
-  return Array.from({ length: models }, (_, model) => toBytes((bucket) => state[width * bucket + 2 * model]));
+  return Array.from({ length: models }, (_, model) => toBytes(state, 2 * model, width));
 }
 
 function learn(state: Float32Array, width: number, offset: number, hashed: Int32Array, url: HashedUrl): void {
@@ -73,15 +77,22 @@ function learn(state: Float32Array, width: number, offset: number, hashed: Int32
   }
 }
 
-/** Counts are scaled to one total, so that a fold's table and the whole set's give like values. */
-function countFamiliar(urls: readonly HashedUrl[], share: number): NgramTable {
+/** How often legitimate URLs hold each n-gram. */
+function countNgrams(urls: readonly HashedUrl[]): Float32Array {
   const counts = new Float32Array(NGRAM_BUCKETS);
   for (const { host, path, phishing } of urls) {
     if (phishing) continue;
-    for (const bucket of host) counts[bucket]++;
-    for (const bucket of path) counts[bucket]++;
+    for (let at = 0; at < host.length; at++) counts[host[at]]++;
+    for (let at = 0; at < path.length; at++) counts[path[at]]++;
   }
-  return toBytes((bucket) => Math.log1p(counts[bucket] / share));
+  return counts;
+}
+
+/** Counts are scaled to one total, so that a fold's table and the whole set's give like values. */
+function familiarWithout(left: readonly HashedUrl[], counts: Float32Array, total: number): NgramTable {
+  const [logarithms, share] = [countNgrams(left), 1 - left.length / total];
+  for (let at = 0; at < counts.length; at++) logarithms[at] = Math.log1p((counts[at] - logarithms[at]) / share);
+  return toBytes(logarithms);
 }
 
 /** For each fold, what the other folds teach; and last, what all do. `popularNames` adds to the legitimate spelling. */
@@ -93,15 +104,17 @@ export function* fitWordings(
 ): Generator<Wording> {
   const random = new Random(seed);
   const [hosts, paths] = [fitLogistic(all, "host", folds + 1, random), fitLogistic(all, "path", folds + 1, random)];
+  const counts = countNgrams(all);
+  const named = all.filter(({ names }) => names.length > 0);
   for (let fold = 0; fold <= folds; fold++) {
-    const urls = all.filter((url) => url.fold !== fold);
-    const namesOf = (phishing: boolean): string[] =>
-      urls.filter((url) => url.phishing === phishing).flatMap(({ names }) => names);
+    const [legitimate, phishing] = [[...popularNames], [] as string[]];
+    for (const url of named) if (url.fold !== fold) (url.phishing ? phishing : legitimate).push(...url.names);
+    const left = all.filter((url) => url.fold === fold);
     yield {
       host: hosts[fold],
       path: paths[fold],
-      familiar: countFamiliar(urls, urls.length / all.length),
-      spelling: fitSpelling(namesOf(false).concat(popularNames), namesOf(true)),
+      familiar: familiarWithout(left, counts, all.length),
+      spelling: fitSpelling(legitimate, phishing),
     };
   }
 }

@@ -29,7 +29,8 @@ export class Popularity {
   of({ domain }: Site): number {
     const { entries } = this;
     const key = fingerprint(domain);
-    let [low, high] = [0, entries.length];
+    let low = 0;
+    let high = entries.length;
     while (low < high) {
       const middle = (low + high) >>> 1;
       if (entries[middle] >>> 2 < key) low = middle + 1;

@@ -16,6 +16,7 @@ export const STEPS_PER_NAT = 16;
 export type Spelling = Uint8Array;
 
 const sequences = new Int32Array(256);
+const views = Array.from({ length: sequences.length + 1 }, (_, length) => sequences.subarray(0, length));
 
 /** The sequence that ends at each character of a name, and at its end. Valid until the next call. */
 export function sequencesOf(name: string): Int32Array {
@@ -27,7 +28,7 @@ export function sequencesOf(name: string): Int32Array {
     sequence = (sequence % CONTEXTS) * SYMBOLS + symbol;
     sequences[at] = sequence;
   }
-  return sequences.subarray(0, length);
+  return views[length];
 }
 
 /** How unlike a legitimate name this one is, in all and for each character, and the log odds that phishing spells it so. */

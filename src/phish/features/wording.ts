@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Stored } from "../../model/predictor.ts";
 import type { UrlFacts } from "../url/url-facts.ts";
-import { hashNgrams, NGRAM_BUCKETS, type NgramTable, sumNgrams } from "./ngrams.ts";
+import { hashNgrams, NGRAM_BUCKETS, type NgramTable } from "./ngrams.ts";
 import { SEQUENCES, type Spelling, surprise } from "./spelling.ts";
 
 /** What a model has learned of character n-grams. */
@@ -42,23 +42,33 @@ export function pathText({ path, query }: UrlFacts): string {
 }
 
 /** Dividing by the root keeps a long text from growing sure by its length alone. */
-export function logOdds(table: NgramTable, hashed: Int32Array): number {
-  return sumNgrams(table, hashed) / Math.sqrt(hashed.length || 1);
+export function logOdds({ values, scale }: NgramTable, hashed: Int32Array): number {
+  let sum = 0;
+  for (let at = 0; at < hashed.length; at++) sum += values[hashed[at]];
+  return (sum * scale) / Math.sqrt(hashed.length || 1);
 }
 
-function familiarity({ familiar }: Wording, hashed: Int32Array): number {
-  return sumNgrams(familiar, hashed) / (hashed.length || 1);
+const NO_SCORES = { odds: 0, familiarity: 0 };
+
+/** Both tables are read in one loop, so that the processor waits for their memory at the same time. */
+function scoresOf({ values, scale }: NgramTable, familiar: NgramTable, text: string): typeof NO_SCORES {
+  if (text === "") return NO_SCORES;
+  const hashed = hashNgrams(text);
+  const counts = familiar.values;
+  let odds = 0;
+  let seen = 0;
+  for (let at = 0; at < hashed.length; at++) {
+    odds += values[hashed[at]];
+    seen += counts[hashed[at]];
+  }
+  return { odds: (odds * scale) / Math.sqrt(hashed.length), familiarity: (seen * familiar.scale) / hashed.length };
 }
 
 /** The values of `WORDING_FEATURES`. */
 export function wordingFeatures(wording: Wording, facts: UrlFacts): number[] {
-  const scoresOf = (table: NgramTable, text: string) => {
-    const hashed = hashNgrams(text);
-    return { odds: logOdds(table, hashed), familiarity: familiarity(wording, hashed) };
-  };
-  const path = scoresOf(wording.path, pathText(facts));
-  const nameScores = scoresOf(wording.host, facts.name.text);
-  const subdomainScores = scoresOf(wording.host, facts.subdomain.text);
+  const path = scoresOf(wording.path, wording.familiar, pathText(facts));
+  const nameScores = scoresOf(wording.host, wording.familiar, facts.name.text);
+  const subdomainScores = scoresOf(wording.host, wording.familiar, facts.subdomain.text);
   const name = surprise(wording.spelling, facts.name.text);
   const subdomain = surprise(wording.spelling, facts.subdomain.text);
   return [

@@ -1,4 +1,4 @@
-import { doubled, outline, shortened, swapped } from "./look-alikes.ts";
+import { doubled, outline, shortened, sketch, swapped } from "./look-alikes.ts";
 import { WordFinder, words } from "./word-finder.ts";
 
 export interface Brand {
@@ -18,11 +18,17 @@ const SHORTEST_INSIDE_WORD = 6;
 const SHORTEST_MISSPELT = 6;
 const SHORTEST_DISGUISED = 4;
 const LONGEST_NAME = 63;
+const LONG_WORDS = new RegExp(`[^.-]{${SHORTEST_DISGUISED},}`, "g");
 
-type Respellings = Map<string, { brand: Brand; disguised: boolean }>;
+type Respelling = Omit<Imitation, "word">;
+
+interface Respellings {
+  readonly byOutline: Map<string, Respelling>;
+  readonly sketches: Set<number>;
+}
 
 /** The same for a name and for all its respellings, although "rn" has the outline of "m" and "vv" that of "w". */
-const initialOf = ([first]: string): string => (first === "r" ? "m" : first === "v" ? "w" : first);
+const initialOf = (shape: string): string => (shape[0] === "r" ? "m" : shape[0] === "v" ? "w" : shape[0]);
 
 /** Finds the brands that a text names or imitates. */
 export class Brands {
@@ -31,6 +37,7 @@ export class Brands {
   private readonly names: WordFinder;
   /** Filled as each initial is met, since listing every respelling would delay the first verdict. */
   private readonly respellings = new Map<string, Respellings>();
+  private initials?: readonly string[];
 
   /** A line without a colon goes on with the domains of the one before. */
   constructor(lines: string) {
@@ -53,30 +60,39 @@ export class Brands {
 
   /** A word among a host's labels that resembles a brand's name without being it. */
   imitated(labels: string): Imitation | undefined {
-    for (const word of labels.split(/[.-]/)) {
-      if (word.length < SHORTEST_DISGUISED || this.byName.has(word)) continue;
-      const shape = outline(word);
-      const found = this.respellingsFrom(initialOf(shape)).get(shape);
-      if (!found) continue;
+    for (const word of labels.match(LONG_WORDS) ?? []) {
+      const found = this.respellingLike(word);
+      if (!found || this.byName.has(word)) continue;
       const mayBeWord = word.length < SHORTEST_MISSPELT && /^[a-z]+$/.test(word);
       return { brand: found.brand, word, disguised: found.disguised && !mayBeWord };
     }
     return undefined;
   }
 
+  private respellingLike(word: string): Respelling | undefined {
+    const quick = sketch(word);
+    if (quick >= 0 && !this.respellingsFrom(initialOf(outline(word[0]))).sketches.has(quick)) return undefined;
+    const shape = outline(word);
+    return this.respellingsFrom(initialOf(shape)).byOutline.get(shape);
+  }
+
   private respellingsFrom(initial: string): Respellings {
     let found = this.respellings.get(initial);
     if (found) return found;
-    found = new Map();
-    const brands = this.all.filter(({ name }) => initialOf(outline(name[0])) === initial);
+    found = { byOutline: new Map(), sketches: new Set() };
+    this.initials ??= this.all.map(({ name }) => initialOf(outline(name[0])));
+    const brands = this.all.filter((_, at) => this.initials?.[at] === initial);
     // Where two kinds give one outline, the later is the likelier.
     for (const [shortest, spellings, disguised] of [
       [SHORTEST_MISSPELT, shortened, false],
       [SHORTEST_MISSPELT, (name: string) => [...doubled(name), ...swapped(name)], true],
-      [SHORTEST_DISGUISED, (name: string) => [name], true],
+      [SHORTEST_DISGUISED, (name: string): string[] => [name], true],
     ] as const) {
       for (const brand of brands.filter(({ name }) => name.length >= shortest)) {
-        for (const spelling of spellings(brand.name)) found.set(outline(spelling), { brand, disguised });
+        for (const shape of spellings(brand.name).map(outline)) {
+          found.byOutline.set(shape, { brand, disguised });
+          found.sketches.add(sketch(shape));
+        }
       }
     }
     this.respellings.set(initial, found);

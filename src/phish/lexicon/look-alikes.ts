@@ -1,3 +1,5 @@
+import { isLowerCase } from "./word-finder.ts";
+
 /** Letters of other scripts, and digits, that pass for the Latin letter that they are listed under. */
 const LOOK_ALIKES = {
   a: "аαɑ4",
@@ -22,18 +24,40 @@ const LOOK_ALIKES = {
   x: "хχ",
   y: "уγү",
 };
-const PLAIN_LETTER = new Map(
-  Object.entries(LOOK_ALIKES).flatMap(([plain, others]) => [...others].map((other) => [other, plain])),
-);
-const DISGUISED = new RegExp(`[${[...PLAIN_LETTER.keys()].join("")}]`, "g");
+/** For each character code, that of the letter which it passes for, or 0. */
+const PLAIN_LETTER = new Uint8Array(1 << 16);
+for (const [plain, others] of Object.entries(LOOK_ALIKES))
+  for (const other of others) PLAIN_LETTER[other.charCodeAt(0)] = plain.charCodeAt(0);
+const PAIRS = /rn|vv/;
 
 /** Spells text so that words which look the same are the same. */
 export function outline(text: string): string {
   const unaccented = /[^ -~]/.test(text) ? text.normalize("NFKD").replace(/\p{M}/gu, "") : text;
-  return unaccented
-    .replace(DISGUISED, (letter) => PLAIN_LETTER.get(letter) ?? letter)
-    .replaceAll("rn", "m")
-    .replaceAll("vv", "w");
+  let plain = "";
+  let copied = 0;
+  for (let at = 0; at < unaccented.length; at++) {
+    const letter = PLAIN_LETTER[unaccented.charCodeAt(at)];
+    if (letter === 0) continue;
+    plain += unaccented.slice(copied, at) + String.fromCharCode(letter);
+    copied = at + 1;
+  }
+  plain += unaccented.slice(copied);
+  return PAIRS.test(plain) ? plain.replaceAll("rn", "m").replaceAll("vv", "w") : plain;
+}
+
+/** The letters that `outline` may join or part. */
+const PAIRED = [..."rnmvw"].reduce((bits, letter) => bits | (1 << (letter.charCodeAt(0) - 97)), 0);
+
+/** A number that a word shares with its outline, and which is far quicker to find. -1 if it has other than ASCII. */
+export function sketch(word: string): number {
+  let hash = 0;
+  for (let at = 0; at < word.length; at++) {
+    const code = word.charCodeAt(at);
+    if (code > 126) return -1;
+    const letter = PLAIN_LETTER[code] || code;
+    if (!(isLowerCase(letter) && (PAIRED >> (letter - 97)) & 1)) hash = (hash * 31 + letter) & 0xffffff;
+  }
+  return hash;
 }
 
 /** The word changed at each letter in turn. The first letter, which people notice, stays. */

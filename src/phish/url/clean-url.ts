@@ -23,6 +23,7 @@ const INVISIBLE = /[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]/g
 export const DEFANGED_DOT = / ?[[({] ?(?:\.|dot) ?[\])}] ?/gi;
 /** A browser ends this host at the backslash, so the `\.` after it cannot be taken for an escaped dot. */
 const HOST_BEFORE_BACKSLASH = /^\W*https?:\/\/(?:www\.)?(?!www\.)[^/\\.]+\.[^/\\]+\\/i;
+const MAY_BE_DEFANGED = /[[({\\]/;
 const DEFANGED_MARK = /\[(:\/\/|[:/@]|at)\]/gi;
 const MARKDOWN_LINK = /^\[[^\]]*\]\((\S+)\)$/;
 const WEB_SCHEME = /^(?:(?:h(?:tt|xx|\*\*|__)ps?|f[tx]ps?|wss?)(?::[/\\]*|\/\/)|\[h(?:tt|xx)ps?\]:\/\/|:?\/\/)/i;
@@ -38,32 +39,25 @@ const HOST_NAME = /^(?:[^.]{1,63}\.)*[^.,;!'"`(){}*]{1,63}$/;
 const PUNCTUATION = /[,;=&!'"`(){}*]|^-/;
 const MAX_HOST_LENGTH = 253;
 /** Converting an international name takes time that grows with the square of its length. */
-const OVERLONG_HOST = /^(?:[^/?#\\]*@)?[^/?#\\@]{2000}[^/?#\\@]*(?:[/?#\\]|$)/;
+const OVERLONG = 2000;
+const OVERLONG_HOST = new RegExp(String.raw`^(?:[^/?#\\]*@)?[^/?#\\@]{${OVERLONG},}(?:[/?#\\]|$)`);
 const USUAL_PORTS = ["80", "443"];
-const CLOSERS: Record<string, string> = {
-  "<": ">",
-  "(": ")",
-  "[": "]",
-  "{": "}",
-  '"': '"',
-  "'": "'",
-  "`": "`",
-  "“": "”",
-  "‘": "’",
-  "«": "»",
-};
+const CLOSERS = new Map(
+  ["<>", "()", "[]", "{}", '""', "''", "``", "“”", "‘’", "«»"].map(([open, close]) => [open, close]),
+);
 
 function unwrap(text: string): string {
   let inner = text.trim();
-  while (inner[0] in CLOSERS) {
+  while (CLOSERS.has(inner[0])) {
     const end = inner.length - (".,;".includes(inner[inner.length - 1]) ? 2 : 1);
-    if (end < 1 || inner[end] !== CLOSERS[inner[0]]) break;
+    if (end < 1 || inner[end] !== CLOSERS.get(inner[0])) break;
     inner = inner.slice(1, end).trim();
   }
   return inner;
 }
 
 function refang(text: string): string {
+  if (!MAY_BE_DEFANGED.test(text)) return text;
   const escaped = text.includes("\\.") && !HOST_BEFORE_BACKSLASH.test(text);
   return (escaped ? text.replaceAll("\\.", ".") : text)
     .replace(DEFANGED_DOT, ".")
@@ -71,7 +65,8 @@ function refang(text: string): string {
 }
 
 function parseAsBrowser(address: string): URL | null {
-  return OVERLONG_HOST.test(address) ? null : URL.parse(`http://${BARE_IPV6.test(address) ? `[${address}]` : address}`);
+  if (address.length >= OVERLONG && OVERLONG_HOST.test(address)) return null;
+  return URL.parse(`http://${BARE_IPV6.test(address) ? `[${address}]` : address}`);
 }
 
 /** Without a scheme, a word, a number, a file name and a mail address all parse as hosts. */
@@ -106,14 +101,21 @@ export function cleanUrl(text: string, lexicon: Lexicon): CleanUrl | NotUrl {
   }
   const site = siteOf(host, lexicon);
   const mistake = scheme ? undefined : mistakenForUrl(address, site);
-  // Assigning is several times quicker than spreading, and this runs for every URL.
-  return (
-    mistake ??
-    Object.assign(site, {
-      credentials: url.password ? `${url.username}:${url.password}` : url.username,
-      port: USUAL_PORTS.includes(url.port) ? "" : url.port,
-      path: url.pathname,
-      query: url.search + url.hash,
-    })
-  );
+  if (mistake) return mistake;
+  const { username, password, port } = url;
+  // Spelling the fields out is several times quicker than spreading them, and this runs for every URL.
+  return {
+    host,
+    isAddress: site.isAddress,
+    domain: site.domain,
+    name: site.name,
+    subdomain: site.subdomain,
+    ending: site.ending,
+    knownEnding: site.knownEnding,
+    onPlatform: site.onPlatform,
+    credentials: password ? `${username}:${password}` : username,
+    port: USUAL_PORTS.includes(port) ? "" : port,
+    path: url.pathname,
+    query: url.search + url.hash,
+  };
 }

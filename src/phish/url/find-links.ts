@@ -12,6 +12,8 @@ const SCHEME = String.raw`h(?:tt|xx)ps?(?:\[?:\]?\/\/|\[:\/\/\])`;
 const SCHEME_INSIDE = new RegExp(SCHEME, "i");
 /** What stands between links and words. A comma or a bracket can belong to a path, so it counts only before a scheme. */
 const GAP = new RegExp(String.raw`[\s<>"\`“”«»、，「」『』（）【】]|\]\(|[,;|](?=[(']?${SCHEME})|\((?=${SCHEME})`, "i");
+/** Nearly every line of a list: none of these characters can part two links. */
+const PLAIN = /^[\w:/.?=&%#+~@-]*$/;
 const LISTED_HOSTS = /^(?:[^/]*\/\/)?[^/?#,;|]*[,;|]/;
 const LEADING_MARKS = /^(?:[('‘{*_•·–—-]|\[(?![\da-f]*:)|(?!h(?:tt|xx)p)[a-z]{2,12}[:=](?!\/\/))+/i;
 const TRAILING_MARKS = ".,;:!?'’*_…。";
@@ -75,7 +77,7 @@ export function findLinks(line: string, lexicon: Lexicon): Link[] | NotUrl {
     return links.length > 0 ? links : url;
   }
   const whole = { text: line.trim(), url };
-  if (!GAP.test(whole.text) && !LISTED_HOSTS.test(whole.text)) return [whole];
+  if (PLAIN.test(whole.text) || (!GAP.test(whole.text) && !LISTED_HOSTS.test(whole.text))) return [whole];
   const links = linksInProse(line, lexicon);
   // Given the whole line, a browser may go where no word of it does: https://bank.com @evil.example
   if (!links.some((link) => link.url.host === url.host)) return [...links, whole];

@@ -1,7 +1,10 @@
+import { createRequire } from "node:module";
 import { domainToUnicode } from "node:url";
-import { parse } from "tldts";
 import type { Lexicon } from "../lexicon/lexicon.ts";
 import { words } from "../lexicon/word-finder.ts";
+
+// Importing a CommonJS package makes Node scan its source first.
+const { parse }: typeof import("tldts") = createRequire(import.meta.url)("tldts");
 
 /** A host, cut where its owner's part ends. */
 export interface Site {

@@ -23,6 +23,7 @@ export interface TextShape {
 
 const VOWEL_BITS = [..."aeiouy"].reduce((bits, vowel) => bits | (1 << (vowel.charCodeAt(0) & 31)), 0);
 const LAST_HEX_LETTER = 102;
+const [HYPHEN, UNDERSCORE, DOT, SLASH] = [..."-_./"].map((mark) => mark.charCodeAt(0));
 
 export function shapeOf(text: string): TextShape {
   const shape: TextShape = {
@@ -42,7 +43,12 @@ export function shapeOf(text: string): TextShape {
     longestDigits: 0,
     longestHex: 0,
   };
-  let [token, letters, consonants, digits, hex] = [0, 0, 0, 0, 0];
+  let token = 0;
+  let letters = 0;
+  let consonants = 0;
+  let digits = 0;
+  let hex = 0;
+  let previous = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     const letter = isLowerCase(code | 32);
@@ -51,13 +57,13 @@ export function shapeOf(text: string): TextShape {
     const vowel = letter && ((VOWEL_BITS >> (code & 31)) & 1) === 1;
     if (letter) shape.letters++;
     else if (digit) shape.digits++;
-    else if (text[at] === "-") shape.hyphens++;
-    else if (text[at] === "_") shape.underscores++;
-    else if (text[at] === ".") shape.dots++;
-    else if (text[at] === "/") shape.slashes++;
+    else if (code === HYPHEN) shape.hyphens++;
+    else if (code === UNDERSCORE) shape.underscores++;
+    else if (code === DOT) shape.dots++;
+    else if (code === SLASH) shape.slashes++;
     if (capital) shape.capitals++;
     if (vowel) shape.vowels++;
-    if ((letter && digits > 0) || (digit && letters > 0) || (capital && isLowerCase(text.charCodeAt(at - 1)))) {
+    if ((letter && digits > 0) || (digit && letters > 0) || (capital && isLowerCase(previous))) {
       shape.switches++;
     }
     token = letter || digit ? token + 1 : 0;
@@ -65,6 +71,7 @@ export function shapeOf(text: string): TextShape {
     consonants = letter && !vowel ? consonants + 1 : 0;
     digits = digit ? digits + 1 : 0;
     hex = digit || (letter && (code | 32) <= LAST_HEX_LETTER) ? hex + 1 : 0;
+    previous = code;
     if (letters === 3) shape.words++;
     shape.longestToken = Math.max(shape.longestToken, token);
     shape.longestConsonants = Math.max(shape.longestConsonants, consonants);
