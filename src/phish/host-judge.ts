@@ -5,6 +5,7 @@ import { decodeModelWith } from "../model/model-file.ts";
 import { RULING, restoreOver } from "../model/phish/phish.predictor.ts";
 import restoreTrees from "../model/trees/trees.predictor.ts";
 import { Extractor } from "./features/extractor.ts";
+import type { Lexicon } from "./lexicon/lexicon.ts";
 import { words } from "./lexicon/word-finder.ts";
 import { reasonsFor } from "./reasons.ts";
 import { type CleanUrl, cleanUrl, NotUrl } from "./url/clean-url.ts";
@@ -36,6 +37,24 @@ const CONTENT_NETWORKS = new Set(
     b-cdn.net aliyuncs.com myqcloud.com
   `),
 );
+
+/** A long random label holds a short word by chance, so brands and lure words must make up this much of one. */
+const TELLING_SHARE = 1 / 3;
+/** As long as the `com` and `co.jp` that make a subdomain read like another address. */
+const ENDING_LETTERS = 3;
+
+/**
+ * The part of a subdomain that speaks to a reader. Tunnels, content networks and trackers make labels as random as any
+ * that phishing makes, so such labels are no evidence, and a site without others is judged by its own name.
+ */
+function tellingLabels({ subdomain, domain }: CleanUrl, { brands, lures }: Lexicon): string {
+  const tells = (label: string): boolean => {
+    const signs = [brands.borrowed(label, domain)?.name, brands.imitated(label)?.word, ...lures.find(label)];
+    return signs.join("").length > TELLING_SHARE * label.length;
+  };
+  const labels = subdomain.split(".");
+  return labels.some(tells) ? labels.filter((label) => label.length <= ENDING_LETTERS || tells(label)).join(".") : "";
+}
 
 /** Judges the names in DNS look-ups, TLS hellos and HTTP requests, and flags only those that it is sure of. */
 export class HostJudge {
@@ -79,7 +98,7 @@ export class HostJudge {
     const { lexicon } = this.extractor;
     const url = NOT_A_NAME.test(host) ? undefined : cleanUrl(host, lexicon);
     if (!url || url instanceof NotUrl || this.isPassedOver(url)) return undefined;
-    const facts = factsOf({ ...url, port: "" }, lexicon);
+    const facts = factsOf({ ...url, subdomain: tellingLabels(url, lexicon), port: "" }, lexicon);
     return facts.standing === "unknown" && !isOpaque(facts) ? facts : undefined;
   }
 

@@ -97,9 +97,7 @@ describe("a DNS tunnel", () => {
       (logs, { ask }) => logs.lookup(ask, `${text(32)}._domainkey.qz-mail.example`, text(200), TXT),
     ],
   ])("is not %s", async (_, step) => {
-    // A random label can look like a phishing site's, which is another detector's limit.
-    const found = await incidentsIn(logsOf(200, 1, step));
-    expect(found.filter(({ kind }) => kind !== "phishing-visit")).toEqual([]);
+    expect(await incidentsIn(logsOf(200, 1, step))).toEqual([]);
   });
 });
 

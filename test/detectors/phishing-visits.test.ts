@@ -53,6 +53,11 @@ test.each([
   expect(decideBlocks(found[0], { protections: [] }).block).toEqual([]);
 });
 
+test("a random label does not hide the lure beside it", async () => {
+  const name = `x7qk2zvj9w4hfd3m.${LURE}`;
+  expect(await incidentsOf({ dns: [lookUp(1, name)] })).toMatchObject([{ kind: "phishing-visit", names: [name] }]);
+});
+
 test("a look-up and the connections that follow it are one incident, and each host has its own", async () => {
   const found = await incidentsOf({
     dns: [lookUp(1, LURE), lookUp(9, OTHER_LURE, { "id.orig_h": "10.0.0.6" })],
@@ -89,6 +94,14 @@ test.each([
         "9.113.0.203.in-addr.arpa",
         "paypal-login.corp",
       ].map((name, at) => lookUp(at, name)),
+    },
+  ],
+  [
+    "random labels under an unknown site",
+    {
+      dns: ["x7qk2zvj9w4hfd3m", "9f3a61c07be2d845.0a1", "zqxjtollvkw7r2hfn5bq.eu"].map((label, at) =>
+        lookUp(at, `${label}.harborpottery.xyz`),
+      ),
     },
   ],
   ["a name that does not exist", { dns: [lookUp(1, LURE, { rcode: 3, answers: [] })] }],
