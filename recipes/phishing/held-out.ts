@@ -1,31 +1,46 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadModel, type Model, openHostJudge, openPhishJudge, raisePhishThreshold, saveModel } from "weir-ids";
-import { fitHostModel, HOST_THRESHOLD_ODDS } from "./hosts.ts";
+import { Tinypool } from "tinypool";
+import { decodeModel, type Model, openPhishJudge, raisePhishThreshold } from "weir-ids";
 import type { ListedUrl, Names } from "./lists.ts";
-import { allowed, fitUrlModel, THRESHOLD_ODDS, type Withheld } from "./recipe.ts";
-
-const RECIPES = {
-  urls: { train: fitUrlModel, odds: THRESHOLD_ODDS },
-  hosts: { train: fitHostModel, odds: HOST_THRESHOLD_ODDS },
-};
+import type { Withheld } from "./recipe.ts";
 
 export interface Data {
   readonly listed: readonly ListedUrl[];
   readonly names: Names;
-  /** A folder in which fitted models are kept, so that other rows or another threshold need no new fit. */
-  readonly keep?: string;
 }
 
-/** A recipe's model that has not seen what is withheld, at the shipped threshold. */
-export async function modelWithout(data: Data, recipe: keyof typeof RECIPES, withheld: Withheld): Promise<Model> {
-  const { train, odds } = RECIPES[recipe];
-  const name = [recipe, ...(withheld.lists ?? []), withheld.from?.toISOString().slice(0, 10) ?? "all"].join("_");
-  const path = data.keep && join(data.keep, `${name}.weir`);
-  if (path && existsSync(path)) return raisePhishThreshold(await loadModel(path), odds);
-  const model = await train(allowed(data.listed, withheld), data.names, { thresholdOdds: 1 });
-  if (path) await saveModel(model, path);
-  return raisePhishThreshold(model, odds);
+/** Fits models side by side, since most of a fit runs on one thread. */
+export class HeldOutModels {
+  private readonly pool: Tinypool;
+
+  /** `keep` is a folder for the fitted models, so that other rows or another threshold need no new fit. */
+  constructor(
+    data: Data,
+    threads: number,
+    private readonly keep?: string,
+  ) {
+    this.pool = new Tinypool({
+      filename: new URL("fit-thread.mjs", import.meta.url).href,
+      minThreads: 0,
+      maxThreads: threads,
+      workerData: data,
+      resourceLimits: { maxYoungGenerationSizeMb: 192, maxOldGenerationSizeMb: 4096 },
+    });
+  }
+
+  /** The model of URLs as it is when it has not seen what is withheld. */
+  async without(withheld: Withheld, odds: number): Promise<Model> {
+    const name = ["urls", ...(withheld.lists ?? []), withheld.from?.toISOString().slice(0, 10) ?? "all"].join("_");
+    const path = this.keep && join(this.keep, `${name}.weir`);
+    const bytes = path && existsSync(path) ? readFileSync(path) : await this.pool.run(withheld);
+    if (path) writeFileSync(path, bytes);
+    return raisePhishThreshold(await decodeModel(bytes), odds);
+  }
+
+  close(): Promise<void> {
+    return this.pool.destroy();
+  }
 }
 
 /** The model with its last feature, through which the fixed rules act, always zero. */
@@ -43,8 +58,4 @@ export async function urlShares(model: Model, urls: readonly ListedUrl[]) {
     flagged: verdicts.filter(({ verdict }) => verdict === "phishing").length / urls.length,
     review: verdicts.filter(({ review }) => review).length / urls.length,
   };
-}
-
-export async function flaggedHosts(model: Model, hosts: readonly string[]): Promise<number> {
-  return (await openHostJudge(model)).judge(hosts).filter(({ phishing }) => phishing).length;
 }

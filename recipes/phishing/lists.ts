@@ -28,11 +28,12 @@ const OLDER_FILES = [
   { list: "PhishDataset", path: "phishdataset/data_bal_20000.csv", column: "Labels", value: "1" },
   { list: "PhiUSIIL", path: "phiusiil/phiusiil_sample.csv", column: "label", value: "0" },
 ];
-export const OLDER_LISTS = [...new Set(OLDER_FILES.map(({ list }) => list))];
 
-/** Under `traffic/names`: lists that tell which sites are popular, and lists of the names that resolvers were asked for. */
-const POPULAR_NAMES = ["cloudflare-top100k", "tranco10k", "cisco_top20k"];
-const RESOLVED_NAMES = ["cisco_top20k", "namebench-alexa-hosts", "opendns-top"];
+/**
+ * Under `traffic/names`: the names that resolvers are asked for most. Cloudflare Radar's list is for non-commercial use
+ * only, and Tranco's is partly made from it, so neither can be shipped.
+ */
+const POPULAR_NAMES = ["cisco_top20k", "opendns-top", "namebench-alexa-hosts"];
 /** One firewall's look-ups, which no model learns from. */
 const FIREWALL_NAMES = "namebench-firewall-be";
 
@@ -71,7 +72,6 @@ export interface Names {
   readonly popular: string[][];
   /** The popular sites that no list of URLs holds, so that learning from them gives no test row away. */
   readonly unlisted: string[];
-  readonly resolved: string[][];
   readonly firewall: string[];
 }
 
@@ -85,7 +85,6 @@ export async function readNames(folder: string, listed: readonly ListedUrl[]): P
   return {
     popular,
     unlisted: [...unlisted],
-    resolved: await Promise.all(RESOLVED_NAMES.map(read)),
     firewall: await read(FIREWALL_NAMES),
   };
 }

@@ -7,7 +7,8 @@ const DEVELOPER_PLATFORMS = new Set(
   glitch.me replit.app fly.dev`.split(/\s+/),
 );
 /** How many honest sites are made up for each phishing site on a platform. */
-const PER_PHISHING_SITE = { github: 3, developers: 1.4, others: 0.3 };
+const PER_PHISHING_SITE = { github: 1, developers: 0.4, others: 0.35 };
+const HANDLE_SHARE = 0.35;
 const VERCEL_WORDS =
   `one two three four five six seven eight nine ten alpha beta gamma delta epsilon zeta eta theta iota
   kappa lambda mu nu xi omicron pi rho sigma tau phi chi psi omega blue red green teal jade amber lilac olive ruby`.split(
@@ -18,7 +19,7 @@ const [DIGITS, HEX, LETTERS_AND_DIGITS] = ["0123456789", "0123456789abcdef", "01
 export const nameOf = ({ site }: { site: string }): string => site.slice(0, site.indexOf("."));
 export const endingOf = ({ site }: { site: string }): string => site.slice(site.indexOf(".") + 1);
 export const pathOf = ({ key, host }: ListedUrl): string => key.slice(host.length).split(/[?#]/)[0];
-const isHosted = ({ site, registrableDomain }: ListedUrl): boolean => site !== registrableDomain;
+export const isHosted = ({ site, registrableDomain }: ListedUrl): boolean => site !== registrableDomain;
 
 /** The name as a platform changes it when it is taken, or when none was chosen. */
 function assignedName(name: string, platform: string, words: readonly string[], random: Random): string {
@@ -38,6 +39,19 @@ function assignedName(name: string, platform: string, words: readonly string[], 
   return random.pick(forms[platform] ?? [name]);
 }
 
+/** Words as people spell them in a repository's name, which an article's address never does. */
+function repositoryName(words: string, owner: string, random: Random): string {
+  const capitalised = words.replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
+  const short = words
+    .replace(/[aeiou-]/g, (vowel) => (random.float() < 0.5 ? "" : vowel))
+    .slice(0, 3 + random.below(3));
+  return random.pick([
+    ...[words, words, words, capitalised, capitalised.replaceAll("-", ""), words.replaceAll("-", "_")],
+    ...[short, short.toUpperCase(), `${short}${random.below(100)}`, owner],
+    `${random.pick([short, words, owner])}${random.pick([".js", "js", "JS", "-ui", "-docs", "-website", ".github.io"])}`,
+  ]);
+}
+
 /**
  * Honest sites on each platform that phishing uses, named after legitimate sites. The feeds hold thousands of a
  * platform's customers where the legitimate lists may hold none, and a model would flag them all.
@@ -47,17 +61,23 @@ export function hostedUrls(legitimate: readonly ListedUrl[], phishing: readonly 
   const segments = legitimate.flatMap((url) => pathOf(url).toLowerCase().split("/"));
   const projects = segments.filter((segment) => /^(?=.{6,24}$)[a-z]+(?:-[a-z]+){0,2}$/.test(segment));
   const words = [...new Set(segments.flatMap((segment) => segment.match(/\b[a-z]{4,9}\b/g) ?? []))];
+  // Phishing in a project's folder on GitHub Pages is mostly a learner's copy of a brand's page, under an ordinary handle.
+  const handles = phishing.filter((url) => endingOf(url) === "github.io" && pathOf(url) !== "");
   return phishing.filter(isHosted).flatMap((url) => {
     const platform = endingOf(url);
     const developers = DEVELOPER_PLATFORMS.has(platform);
     const rate = PER_PHISHING_SITE[platform === "github.io" ? "github" : developers ? "developers" : "others"];
     return Array.from({ length: Math.floor(rate + random.float()) }, () => {
       const model = random.pick(developers && random.float() < 0.5 ? hosted : legitimate);
-      const [own, project] = [nameOf(model), random.pick(projects)];
+      const byHandle = developers && handles.length > 0 && random.float() < HANDLE_SHARE;
+      const [own, project] = [nameOf(byHandle ? random.pick(handles) : model), random.pick(projects)];
       const varied = random.pick([project, `${own}-${project}`, own + random.below(10 ** (1 + random.below(4)))]);
       const chosen = random.float() < (developers ? 0.4 : 0.16) ? varied : own;
       const name = random.float() < 0.5 ? assignedName(chosen, platform, words, random) : chosen;
-      const [path, share] = platform === "github.io" ? [`/${random.pick(projects)}`, 0.6] : [pathOf(model), 0.2];
+      const [path, share] =
+        platform === "github.io"
+          ? [`/${repositoryName(random.pick(projects), own, random)}`, 0.6]
+          : [pathOf(model), 0.2];
       return `${name}.${platform}${random.float() < share ? path : ""}`;
     });
   });

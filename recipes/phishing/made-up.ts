@@ -7,6 +7,7 @@ const ACCOUNT_PATHS = `
   customer/account/login/ wp-login.php login.php login.aspx Account/Login?ReturnUrl=%2F login?next=/dashboard register
   signup password/reset forgot-password my-account/lost-password/ account/settings/security checkout cart support
   help/billing customer-service order-tracking sso/login oauth/authorize?response_type=code&client_id=web
+  account/password account/manage settings/password profile profile/edit myaccount/profile dashboard change-password
 `
   .trim()
   .split(/\s+/);
@@ -15,6 +16,7 @@ const ACCOUNT_PATHS = `
  * folders would appear only where a kit was dropped in them. `WORD`, `NUMBER` and `HEX` are filled in.
  */
 const FURNITURE_PATHS = `
+  en/ zh/ zh-CN/ ja/ de/ en/WORD zh/WORD app home docs/ demo/ index.html
   favicon.ico robots.txt sitemap.xml manifest.json feed/ comments/feed/ WORD/feed/ xmlrpc.php xmlrpc.php?rsd ?p=NUMBER
   wp-json/ wp-json/wp/v2/pages/NUMBER wp-json/oembed/1.0/embed?url=https%3A%2F%2FHOST%2F
   wp-json/oembed/1.0/embed?url=https%3A%2F%2FHOST%2FWORD%2F&format=xml wp-includes/wlwmanifest.xml
@@ -35,7 +37,7 @@ const FILLERS = "main theme slider gallery forms logo header shop news common ve
 const ACCOUNT_SUBDOMAINS = "login account accounts auth sso id my secure portal app mail webmail support online".split(
   " ",
 );
-const SHARES = { homePage: 0.25, furniture: 0.12, accountPage: 0.05, accountHost: 0.02 };
+const SHARES = { homePage: 0.25, furniture: 0.12, accountPage: 0.05, accountHost: 0.02, popularAccountPage: 0.4 };
 
 function furniture(host: string, random: Random): string {
   const hex = (): string =>
@@ -54,7 +56,7 @@ export const asMadeUp = (url: string): LabelledUrl => ({ url: `https://${url}`, 
 /** Account pages of popular sites. They keep their popularity, and teach that it excuses such wording. */
 export function popularUrls(sites: readonly string[], random: Random): LabelledUrl[] {
   return sites
-    .filter(() => random.float() < SHARES.accountPage)
+    .filter(() => random.float() < SHARES.popularAccountPage)
     .map((site) => `${random.pick(["www", random.pick(ACCOUNT_SUBDOMAINS)])}.${site}/${random.pick(ACCOUNT_PATHS)}`)
     .map((url) => ({ url: `https://${url}`, phishing: false }));
 }

@@ -1,15 +1,18 @@
 import { fitPhishModel, type Model, type PhishFitOptions, Random } from "weir-ids";
 import type { ListedUrl, Names } from "./lists.ts";
 import { asMadeUp, madeUpUrls, popularUrls } from "./made-up.ts";
+import { chineseUrls } from "./made-up-chinese.ts";
 import { hostedUrls } from "./made-up-hosted.ts";
 import { isBefore } from "./splits.ts";
 
 export const SEED = 1;
-/** What `npm run evaluate:phishing` finds on validation rows. */
-export const THRESHOLD_ODDS = 50;
+/** Chosen on validation rows, which `npm run evaluate:phishing -- --odds N` scores at any threshold. */
+export const THRESHOLD_ODDS = 35;
 const MOST_PER_SITE = 2;
 /** Undated phishing is years old, and teaches that any sign-in page is suspect. */
-const UNDATED_SHARE = 0.5;
+const UNDATED_SHARE = 0.3;
+/** Dated phishing is half as likely to be kept for each such time that it is older than the newest. */
+const HALF_LIFE_MS = 365 * 86_400_000;
 /** With this many rows, two folds teach the second level as well as five do. */
 const STACK = {
   folds: 2,
@@ -47,15 +50,27 @@ export function thin(listed: readonly ListedUrl[], random: Random): ListedUrl[] 
   });
 }
 
+/** Every legitimate URL, and a sample of the phishing that favours the latest. */
+export function favourRecent(listed: readonly ListedUrl[], random: Random): ListedUrl[] {
+  const newest = listed.reduce((latest, { firstSeen }) => Math.max(latest, Number(firstSeen ?? 0)), 0);
+  const shareOf = ({ firstSeen }: ListedUrl): number =>
+    firstSeen ? 0.5 ** ((newest - Number(firstSeen)) / HALF_LIFE_MS) : UNDATED_SHARE;
+  return listed.filter((url) => !url.phishing || random.float() < shareOf(url));
+}
+
 export const sourcesOf = (listed: readonly ListedUrl[]): string[] =>
   [...new Set(listed.map(({ list }) => list))].sort();
 
 /** The model of whole URLs. */
 export function fitUrlModel(listed: readonly ListedUrl[], names: Names, options: PhishFitOptions = {}): Promise<Model> {
   const random = new Random(SEED);
-  const real = thin(listed, random).filter((url) => !url.phishing || url.firstSeen || random.float() < UNDATED_SHARE);
+  const real = thin(favourRecent(listed, random), random);
   const [legitimate, phishing] = [real.filter((url) => !url.phishing), real.filter((url) => url.phishing)];
-  const madeUp = [...madeUpUrls(legitimate, random), ...hostedUrls(legitimate, phishing, random)];
+  const madeUp = [
+    ...madeUpUrls(legitimate, random),
+    ...hostedUrls(legitimate, phishing, random),
+    ...chineseUrls(legitimate, phishing, random),
+  ];
   return fitPhishModel([...real, ...madeUp.map(asMadeUp), ...popularUrls(names.unlisted, random)], {
     select: "none",
     settings: STACK,

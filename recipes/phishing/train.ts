@@ -13,12 +13,12 @@ const { values } = parseArgs({
 });
 const listed = await readLists(values.data);
 const names = await readNames(values.data, listed);
-const models = {
-  "phishing.weir": await fitUrlModel(listed, names),
-  "phishing-hosts.weir": await fitHostModel(allowed(listed, HOST_WITHHELD), names),
+const RECIPES = {
+  "phishing-hosts.weir": () => fitHostModel(allowed(listed, HOST_WITHHELD), names),
+  "phishing.weir": () => fitUrlModel(listed, names),
 };
-for (const [file, model] of Object.entries(models)) {
-  const path = join(values.output, file);
+for (const [file, train] of Object.entries(RECIPES)) {
+  const [path, model] = [join(values.output, file), await train()];
   await saveModel(model, path);
   console.log(`Wrote ${path}, trained on ${model.provenance.rows} rows.`);
 }

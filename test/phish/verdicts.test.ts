@@ -6,6 +6,7 @@ import { loadModel } from "../../src/model/model-file.ts";
 import { RULING } from "../../src/model/phish/phish.predictor.ts";
 import { Extractor } from "../../src/phish/features/extractor.ts";
 import { openHostJudge, openPhishJudge } from "../../src/phish/index.ts";
+import { outline, sketch } from "../../src/phish/lexicon/look-alikes.ts";
 import { readUrl } from "../../src/phish/url/url-facts.ts";
 import { ROOT } from "../support/weir.ts";
 
@@ -148,4 +149,12 @@ test("the host judge flags a blatant name in any spelling, and passes over what 
   const names = [blatant, `${blatant.toUpperCase()}.`, "www.paypal.com", "203.0.113.9", "printer.local", "a b", ""];
   const verdicts = (await openHostJudge()).judge(names);
   expect(verdicts.map(({ phishing }) => phishing)).toEqual([true, true, false, false, false, false, false]);
+});
+
+test("a word and its outline have one sketch, so ruling words out by it loses no look-alike", () => {
+  const word = fc.string({ unit: fc.constantFrom(..."rnmvwil10oae3s5-"), maxLength: 12 });
+  fc.assert(
+    fc.property(word, (text) => sketch(text) === sketch(outline(text))),
+    { seed: 1, numRuns: 500 },
+  );
 });

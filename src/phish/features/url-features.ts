@@ -12,15 +12,20 @@ const DOCUMENT = /\.(?:pdf|docx?|pptx?|xlsx?|txt|xml|json|rss|csv|jpe?g|png|gif|
 const DATE = /(?:^|\/)(?:19|20)\d\d[/-]/;
 const CONTENT_ADDRESS = /(?:^|\/)ip[fn]s\/|^baf[a-z\d]{50}/;
 
+const has = ({ text }: Part, pattern: RegExp): boolean => text !== "" && pattern.test(text);
 const share = (part: number, whole: number): number => (whole === 0 ? 0 : part / whole);
 const signIns = ({ path, lexicon }: UrlFacts): number =>
   path.lures.reduce((count, lure) => count + Number(lexicon.signInWords.has(lure)), 0);
-const lastSegment = ({ text }: Part): string => text.slice(text.lastIndexOf("/", text.length - 2) + 1);
 const depth = ({ text, shape }: Part): number => (text === "" ? 0 : shape.slashes + Number(!text.endsWith("/")));
 
 function firstSegmentLength({ text }: Part): number {
   const slash = text.indexOf("/");
   return slash < 0 ? text.length : slash;
+}
+
+function lastSegmentLength({ text, shape }: Part): number {
+  if (shape.slashes === 0) return text.length;
+  return text.slice(text.lastIndexOf("/", text.length - 2) + 1).replace("/", "").length;
 }
 
 function repeatsSegment(path: Part): boolean {
@@ -36,9 +41,10 @@ export const URL_FEATURES = {
   credentials: ({ url }) => url.credentials !== "",
   hosting_platform: ({ url, lexicon }) => url.onPlatform && !lexicon.publishers.has(url.ending),
   publishing_platform: ({ url, lexicon }) => lexicon.publishers.has(url.ending),
+  developer_platform: ({ url, lexicon }) => lexicon.developerPlatforms.has(url.ending),
   open_place: ({ standing }) => standing === "open-place",
   shortener: ({ url, path, lexicon }) => path.text !== "" && lexicon.shorteners.has(url.domain),
-  content_address: ({ path, labels }) => CONTENT_ADDRESS.test(path.text) || CONTENT_ADDRESS.test(labels),
+  content_address: ({ path, labels }) => has(path, CONTENT_ADDRESS) || CONTENT_ADDRESS.test(labels),
   cheap_ending: ({ url, lexicon }) => lexicon.cheapEndings.has(url.ending),
   vetted_ending: ({ url }) => isVetted(url.ending),
   country_ending: ({ url }) => !url.onPlatform && url.host[url.host.length - 3] === ".",
@@ -87,20 +93,20 @@ export const URL_FEATURES = {
   path_digit_run: ({ path }) => path.shape.longestDigits,
   path_hex_run: ({ path }) => path.shape.longestHex,
   path_first_length: ({ path }) => firstSegmentLength(path),
-  path_last_length: ({ path }) => lastSegment(path).replace("/", "").length,
+  path_last_length: ({ path }) => lastSegmentLength(path),
   path_sign_ins: signIns,
   path_lures: (facts) => facts.path.lures.length - signIns(facts),
   path_brand: ({ path }) => path.brand !== undefined,
-  path_system_folder: ({ path }) => SYSTEM_FOLDER.test(path.text) && !DOCUMENT.test(path.text),
-  path_wordpress_folder: ({ path }) => WORDPRESS_FOLDER.test(path.text) && !DOCUMENT.test(path.text),
+  path_system_folder: ({ path }) => has(path, SYSTEM_FOLDER) && !has(path, DOCUMENT),
+  path_wordpress_folder: ({ path }) => has(path, WORDPRESS_FOLDER) && !has(path, DOCUMENT),
   path_hidden_folder: ({ path }) => path.text[0] === "." || path.text.includes("/."),
   path_repeats: ({ path }) => repeatsSegment(path),
-  path_has_domain: ({ path }) => DOMAIN_IN_PATH.test(path.text),
-  path_has_date: ({ path }) => DATE.test(path.text),
+  path_has_domain: ({ path }) => has(path, DOMAIN_IN_PATH),
+  path_has_date: ({ path }) => has(path, DATE),
   path_has_own_name: ({ path, name }) => name.text.length > 3 && path.text.includes(name.text),
   php_page: ({ path }) => path.text.includes(".php"),
   html_page: ({ path }) => path.text.endsWith(".html") || path.text.endsWith(".htm"),
-  document: ({ path }) => DOCUMENT.test(path.text),
+  document: ({ path }) => has(path, DOCUMENT),
   query_length: ({ query }) => query.shape.length,
   query_digit_share: ({ query }) => share(query.shape.digits, query.shape.letters + query.shape.digits),
   query_switches: ({ query }) => query.shape.switches,

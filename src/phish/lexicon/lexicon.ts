@@ -15,6 +15,8 @@ export const WordLists = v.object({
   publishers: List,
   /** Hosts that give a subdomain to anyone, beside those in the private part of the public suffix list. */
   platforms: List,
+  /** Platforms on which people name a site after a handle or a project, or keep the name that they were given. */
+  developerPlatforms: v.optional(List, ""),
   shorteners: List,
   /** Services that rewrite the links in mail. Some carry the first address inside the new one, and the rest hide it. */
   gateways: List,
@@ -38,6 +40,7 @@ export class Lexicon {
   readonly publishers: ReadonlySet<string>;
   /** The publishers too. */
   readonly platforms: ReadonlySet<string>;
+  readonly developerPlatforms: ReadonlySet<string>;
   readonly shorteners: ReadonlySet<string>;
   readonly gateways: ReadonlySet<string>;
   readonly openPlaces: readonly { host: string; subdomains: string; path: string }[];
@@ -51,6 +54,7 @@ export class Lexicon {
     this.wellKnown = new Set([...this.brands.all.flatMap(({ domains }) => domains), ...words(lists.sites)]);
     this.publishers = setOf(lists.publishers);
     this.platforms = setOf(lists.publishers, lists.platforms);
+    this.developerPlatforms = setOf(lists.developerPlatforms);
     this.shorteners = setOf(lists.shorteners);
     this.gateways = setOf(lists.gateways);
     this.openPlaces = words(lists.openPlaces).map((place) => {

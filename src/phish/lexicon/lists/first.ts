@@ -181,6 +181,7 @@ export const FIRST_LISTS: WordLists = {
     digitaloceanspaces.com googleusercontent.com dweb.link ngrok.io ngrok.app serveo.net loca.lt
     cloudapp.azure.com netlify.com
   `,
+  developerPlatforms: "",
   shorteners: `
     bit.ly bitly.com j.mp tinyurl.com t.co goo.gl ow.ly is.gd v.gd buff.ly cutt.ly cutt.us rebrand.ly rb.gy t.ly s.id
     tiny.cc shorturl.at bit.do lnkd.in u.to x.co clck.ru qrco.de soo.gd adf.ly shorte.st bl.ink short.gy

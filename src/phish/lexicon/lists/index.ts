@@ -1,7 +1,7 @@
 import type { WordLists } from "../lexicon.ts";
 import { BRANDS } from "./brands.ts";
 import { FIRST_LISTS } from "./first.ts";
-import { GATEWAYS, OPEN_PLACES, PLATFORMS, PUBLISHERS, SHORTENERS } from "./platforms.ts";
+import { DEVELOPER_PLATFORMS, GATEWAYS, OPEN_PLACES, PLATFORMS, PUBLISHERS, SHORTENERS } from "./platforms.ts";
 
 const LURE_WORDS = `
   toll unpaid penalty overdue postage shipment resched colis paquete rastre encomenda resgate fidelidade premio
@@ -14,6 +14,7 @@ export const CURRENT_LISTS: WordLists = {
   brands: FIRST_LISTS.brands + BRANDS,
   publishers: FIRST_LISTS.publishers + PUBLISHERS,
   platforms: FIRST_LISTS.platforms + PLATFORMS,
+  developerPlatforms: DEVELOPER_PLATFORMS,
   shorteners: FIRST_LISTS.shorteners + SHORTENERS,
   gateways: GATEWAYS,
   openPlaces: FIRST_LISTS.openPlaces + OPEN_PLACES,

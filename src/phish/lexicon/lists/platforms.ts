@@ -21,6 +21,11 @@ export const PLATFORMS = `
   dynamic-dns.net ddns.ms ddns.us ddns.info ns01.info got-game.org rebatesrule.net
 `;
 
+export const DEVELOPER_PLATFORMS = `
+  github.io gitlab.io vercel.app pages.dev netlify.app onrender.com web.app firebaseapp.com surge.sh herokuapp.com
+  glitch.me replit.app fly.dev
+`;
+
 export const SHORTENERS = "goo.su ln.run me-qr.com q-r.to flowcode.com linktr.ee dub.sh amzn.to t.cn surl.li";
 
 /** Mail filters, and then the services that count a newsletter's clicks. */
