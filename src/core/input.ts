@@ -1,4 +1,4 @@
-import { createReadStream, fstatSync, readSync, type Stats } from "node:fs";
+import { constants, createReadStream, fstatSync, openSync, readSync, type Stats, statSync } from "node:fs";
 import { open, stat } from "node:fs/promises";
 import { Socket } from "node:net";
 import { addAbortSignal, type Readable } from "node:stream";
@@ -75,6 +75,12 @@ function standardInput(): Readable {
   return isMainThread ? process.stdin : new Socket({ fd: 0, writable: false });
 }
 
+/** A file's read cannot be stopped while a pipe is silent, and a socket's can. Elsewhere a socket may miss the pipe's end. */
+function namedStream(path: string | Buffer): Readable {
+  if (process.platform !== "linux" || !statSync(path).isFIFO()) return createReadStream(path);
+  return new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
+}
+
 /** One opened file or pipe, gunzipped if it starts with gzip's magic bytes. Read it once, or close it. */
 export class Input {
   /** For messages. */
@@ -144,7 +150,7 @@ export class Input {
 
   private pipe(): AsyncIterable<Buffer> {
     if (this.stream) return this.stream;
-    const stream = this.path === STANDARD_INPUT ? standardInput() : createReadStream(systemPath(this.path));
+    const stream = this.path === STANDARD_INPUT ? standardInput() : namedStream(systemPath(this.path));
     return addAbortSignal(this.stopped.signal, stream);
   }
 }

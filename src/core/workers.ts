@@ -31,7 +31,14 @@ export async function runInWorker<Result>(
 ): Promise<Result> {
   pool ??= import("tinypool").then(
     ({ Tinypool }) =>
-      new Tinypool({ minThreads: 0, maxThreads: availableParallelism(), idleTimeout: 10_000, execArgv: [] }),
+      new Tinypool({
+        minThreads: 0,
+        maxThreads: availableParallelism(),
+        idleTimeout: 10_000,
+        execArgv: [],
+        // A thread that ends would close again the descriptors that its sockets had closed, and by then are other files'.
+        trackUnmanagedFds: false,
+      }),
   );
   return (await pool).run(input, { ...options, name, filename: packageFile(`dist/${module}.worker.js`) });
 }

@@ -1,5 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { open, writeFile } from "node:fs/promises";
 import { basename } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { chooseTrafficInput, createDetector, detectIncidents, InputError } from "weir-ids";
 import { scratchFolder, weir } from "../support/weir.ts";
@@ -74,4 +77,37 @@ test("a pipe gives the same at any thread count", () => {
   const [alone, split] = ["1", "2"].map((threads) => weir(["detect", "-", "--json", "--threads", threads], { input }));
   expect(alone.stdout).toContain('"closed"');
   expect([split.status, split.stdout, split.stderr]).toEqual([0, alone.stdout, alone.stderr]);
+});
+
+const onLinux = test.runIf(process.platform === "linux");
+function namedPipe(name) {
+  execFileSync("mkfifo", [scratch(name)]);
+  return scratch(name);
+}
+
+onLinux.each([1, 2])("a named pipe is read from a late writer to its end, on %i threads", async (threads) => {
+  const pipe = namedPipe(`late-${threads}`);
+  const found = detectIncidents([pipe], {}, { threads });
+  await setTimeout(300);
+  await writeFile(pipe, readFileSync(files.sample));
+  expect((await found).reports).toHaveLength(3);
+});
+
+/** Resolves once the run has reported an incident. Its pipe then stays open and silent. */
+async function watchedPipe(name, options) {
+  const writer = await open(namedPipe(name), "r+");
+  let run: Promise<unknown>;
+  const reported = new Promise((onReport) => {
+    run = detectIncidents([scratch(name)], {}, { ...options, onReport });
+  });
+  await Promise.all([writer.writeFile(readFileSync(files.sample)), reported]);
+  return { ended: run.finally(() => writer.close()) };
+}
+
+onLinux.each([1, 2])("an abort ends the wait on a silent named pipe, on %i threads", async (threads) => {
+  const stopper = new AbortController();
+  const { ended } = await watchedPipe(`silent-${threads}`, { threads, signal: stopper.signal });
+  await setTimeout(300);
+  stopper.abort();
+  expect((await ended).counters.packets).toBeGreaterThan(0);
 });
