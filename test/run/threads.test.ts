@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { open, writeFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
 import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -110,4 +111,13 @@ onLinux.each([1, 2])("an abort ends the wait on a silent named pipe, on %i threa
   await setTimeout(300);
   stopper.abort();
   expect((await ended).counters.packets).toBeGreaterThan(0);
+});
+
+onLinux("a program can watch more pipes than it has cores", async () => {
+  const stopper = new AbortController();
+  const runs = [];
+  for (let at = 0; at <= Math.min(8, availableParallelism()); at++)
+    runs.push(await watchedPipe(`many-${at}`, { threads: 2, signal: stopper.signal }));
+  stopper.abort();
+  for (const { ended } of runs) expect((await ended).counters.incidents).toBeGreaterThan(0);
 });

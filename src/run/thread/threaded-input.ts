@@ -1,8 +1,10 @@
 import { on } from "node:events";
 import { statSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { MessageChannel } from "node:worker_threads";
 import type { Counters } from "../../core/counters.ts";
 import { InputError } from "../../core/errors.ts";
+import { systemPath } from "../../core/file-name.ts";
 import { STANDARD_INPUT } from "../../core/input.ts";
 import { runInWorker, threadCount } from "../../core/workers.ts";
 import type { InputSettings } from "../../input/input-settings.ts";
@@ -16,12 +18,16 @@ import type { TrafficJob } from "./traffic.worker.ts";
 
 /** Less is read in the time that a thread takes to start. */
 const LEAST_BYTES = 16 << 20;
+/** A pipe may keep its thread for ever. Further inputs must not wait for that, and nor must the pool's other jobs. */
+const MOST_READING_THREADS = Math.max(1, availableParallelism() - 1);
+
+let readingThreads = 0;
 
 /** Folders and pipes are taken to be large. */
 function areLarge(paths: readonly string[]): boolean {
   try {
-    const sizes = paths.map((path) => statSync(path)).map((stats) => (stats.isFile() ? stats.size : LEAST_BYTES));
-    return sizes.reduce((sum, size) => sum + size, 0) >= LEAST_BYTES;
+    const found = paths.map((path) => statSync(systemPath(path)));
+    return found.reduce((sum, stats) => sum + (stats.isFile() ? stats.size : LEAST_BYTES), 0) >= LEAST_BYTES;
   } catch {
     // The reader explains what is wrong with the path.
     return false;
@@ -57,7 +63,9 @@ export class ThreadedInput implements TrafficInput {
     const splits =
       sink instanceof Pipeline && !sink.trafficOptions.flows && !options.onFrame && threadCount(options) > 1;
     const isWorthIt = this.live || (!paths.includes(STANDARD_INPUT) && areLarge(paths));
-    return splits && isWorthIt ? this.feedFromThread(sink, options) : this.input.feed(sink, options);
+    if (!splits || !isWorthIt || readingThreads >= MOST_READING_THREADS) return this.input.feed(sink, options);
+    readingThreads++;
+    return this.feedFromThread(sink, options).finally(() => readingThreads--);
   }
 
   private async feedFromThread(pipeline: Pipeline, options: ReadOptions): Promise<void> {
