@@ -10,12 +10,12 @@ const NUMBERS_AT = 8;
 const NONE: readonly string[] = [];
 
 enum Control {
-  /** How many batches have been read. */
-  read,
+  /** How many batches wait to be read. */
+  unread,
   stop,
 }
 /** In place of that count, once nobody reads any more. */
-const ABANDONED = 2 ** 31 - 1;
+const ABANDONED = -(2 ** 31);
 
 /** The shared memory through which one thread hands batches to another. */
 export const createRing = (): SharedArrayBuffer => new SharedArrayBuffer(NUMBERS_AT + 8 * SLOTS * SLOT_NUMBERS);
@@ -46,8 +46,8 @@ export interface Channel {
 abstract class RingEnd {
   protected readonly control: Int32Array;
   protected readonly cells: Float64Array;
-  protected batches = 0;
   protected at = 0;
+  private slot = 0;
 
   constructor(ring: SharedArrayBuffer) {
     this.control = new Int32Array(ring, 0, NUMBERS_AT / 4);
@@ -55,7 +55,8 @@ abstract class RingEnd {
   }
 
   protected nextSlot(): void {
-    this.at = (++this.batches % SLOTS) * SLOT_NUMBERS;
+    this.slot = (this.slot + 1) % SLOTS;
+    this.at = this.slot * SLOT_NUMBERS;
   }
 }
 
@@ -84,13 +85,13 @@ export class RingWriter extends RingEnd implements Channel {
 
   flush(): void {
     const { control } = this;
+    Atomics.add(control, Control.unread, 1);
     this.port.postMessage({ end: this.at, values: this.values } satisfies Batch);
     this.values = [];
     this.characters = 0;
     this.nextSlot();
     this.full = this.at + SLOT_NUMBERS - LARGEST_ENTRY;
-    const tooFew = this.batches - SLOTS;
-    while (Atomics.load(control, Control.read) <= tooFew) Atomics.wait(control, Control.read, tooFew);
+    while (Atomics.load(control, Control.unread) === SLOTS) Atomics.wait(control, Control.unread, SLOTS);
   }
 
   integer(value: number): number {
@@ -141,7 +142,8 @@ export class RingReader extends RingEnd implements Channel {
     this.taken = 0;
     while (this.at < end) onEntry(this.integer());
     this.nextSlot();
-    this.tell(this.batches);
+    Atomics.sub(this.control, Control.unread, 1);
+    Atomics.notify(this.control, Control.unread);
   }
 
   /** Asks the writer to end, with what it has. */
@@ -151,7 +153,8 @@ export class RingReader extends RingEnd implements Channel {
 
   abandon(): void {
     this.stop();
-    this.tell(ABANDONED);
+    Atomics.store(this.control, Control.unread, ABANDONED);
+    Atomics.notify(this.control, Control.unread);
   }
 
   integer(): number {
@@ -184,10 +187,5 @@ export class RingReader extends RingEnd implements Channel {
     const { cells, at } = this;
     for (let place = 0; place < array.length; place++) array[place] = cells[at + place];
     this.at += array.length;
-  }
-
-  private tell(read: number): void {
-    Atomics.store(this.control, Control.read, read);
-    Atomics.notify(this.control, Control.read);
   }
 }
