@@ -68,6 +68,7 @@ export const COUNTERS: Readonly<Record<string, Meaning | undefined>> = {
   receivedWindows: { words: "window summaries received from sensors" },
   lateBatches: { words: "batches that came too late to be merged", loss: true },
   droppedWindows: { words: "window summaries dropped while the server was away", loss: true },
+  unsentMessages: { words: "names, requests and logins past what a sensor sends in half a second", loss: true },
   refusedMessages: { words: "fleet messages refused as damaged, of another version or over a limit", loss: true },
   kernelDrops: { words: "packets dropped by the kernel", loss: true },
   captureRestarts: { words: "restarts of the capture program", loss: true },

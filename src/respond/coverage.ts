@@ -27,6 +27,7 @@ const BLINDING = [
   "evictedHistory",
   "droppedActivities",
   "droppedWindows",
+  "unsentMessages",
   "lateBatches",
   "refusedMessages",
 ];

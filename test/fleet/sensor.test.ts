@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { Packet, Protocol, parseAddress, TcpFlag } from "weir-ids";
+import { SidedQueue } from "../../src/fleet/sensor/sided-queue.ts";
 import { DEFAULT_LEAST_EVIDENCE } from "../../src/fleet/settings.ts";
+import { Home } from "../../src/incidents/direction.ts";
 import { View } from "../../src/traffic/windows/window-key.ts";
 import { windowMeter } from "../support/traffic.ts";
 
@@ -26,4 +28,22 @@ test("a flood of forged sources costs a sensor no summaries, and hides no thin s
   meter.finish();
   expect(meter.counters.droppedActivities).toBe(0);
   expect(pairs).toEqual(["10.3.208.144 2"]);
+});
+
+test("a sensor counts the messages of a tick that it does not send", () => {
+  const queue = new SidedQueue(1, new Home());
+  const ends = {
+    client: "203.0.113.1",
+    clientPort: 1,
+    server: "192.0.2.1",
+    serverPort: 443,
+    protocol: 6,
+    proved: true,
+  };
+  for (let count = 0; count < 2500; count++) queue.add({ type: "tls", time: 1e6, ends, serverName: "a.example" });
+  let sent = 0;
+  queue.drain((_, part) => {
+    sent += JSON.parse(Buffer.from(part))[1].length;
+  });
+  expect([sent, queue.counters.unsentMessages]).toEqual([2000, 500]);
 });

@@ -32,6 +32,8 @@ function sortOf(observation: SentObservation): keyof typeof MOST {
 
 /** Holds one tick's logins, requests and conversations by their client's partition, which keeps that client's history. */
 export class ObservationQueue {
+  /** Names, requests and logins that were over a limit. */
+  unsent = 0;
   private readonly held = new Map<number, string[]>();
   private readonly probed = new Map<number, number>();
   private readonly taken = new Map<keyof typeof MOST, number>();
@@ -48,7 +50,11 @@ export class ObservationQueue {
       observation.digest = { visit: visitOf(observation), payload: this.payloads.find(observation) };
     const sort = sortOf(observation);
     const taken = this.taken.get(sort) ?? 0;
-    if (taken >= MOST[sort]) return;
+    if (taken >= MOST[sort]) {
+      // The windows hold the conversations too.
+      if (observation.type !== "conversation") this.unsent++;
+      return;
+    }
     const isConversation = observation.type === "conversation";
     if (isConversation && sort === "probe") {
       const host = hashAddress(observation.addresses, DESTINATION, 0);

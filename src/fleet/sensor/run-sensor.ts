@@ -50,6 +50,7 @@ class Sensor {
   private readonly outdated = new AbortController();
   private readonly options: RunOptions;
   private traffic?: Traffic;
+  private sender?: WindowSender;
   private outbox?: Outbox;
 
   constructor(
@@ -77,13 +78,19 @@ class Sensor {
     const layout = await readLayout(link);
     const { partitions } = layout;
     holdLayout(link, layout).catch((error) => link.closed.aborted || this.outdated.abort(error));
-    const counters = (): Counters => ({ ...input.counters, ...this.traffic?.counters, ...this.outbox?.counters });
+    const counters = (): Counters => ({
+      ...input.counters,
+      ...this.traffic?.counters,
+      ...this.sender?.observations.counters,
+      ...this.outbox?.counters,
+    });
     const member = { role: "sensor", machine: this.name, input: input.name, live: channel.live } as const;
     await withPresence(link, member, counters, { ...options, metrics: this.settings.metrics }, async (status) => {
       const outbox = new Outbox(link, partitions);
       const origin = { channel, sender: { id: this.id, name: this.name } };
       const sender = new WindowSender(outbox, origin, partitions, this.leastEvidence, this.home);
       this.outbox = outbox;
+      this.sender = sender;
       try {
         await this.feed(sender, outbox, status);
         if (!channel.live) await outbox.drainTo(0, options.signal);

@@ -13,6 +13,10 @@ export class SidedQueue {
     this.queues = new Map(HOME_SIDES.map((side) => [side, new ObservationQueue(partitions, side)]));
   }
 
+  get counters(): { unsentMessages: number } {
+    return { unsentMessages: [...this.queues.values()].reduce((sum, { unsent }) => sum + unsent, 0) };
+  }
+
   add(observation: SentObservation): void {
     this.queues.get(this.home.sideOf(observation) ?? "")?.add(observation);
   }
