@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { packageFile } from "../core/package-file.ts";
 import type { Model } from "../model/model.ts";
 import { decodeModelWith } from "../model/model-file.ts";
-import { RULING, restoreOver } from "../model/phish/phish.predictor.ts";
+import { RULE_VERDICT, restoreOver } from "../model/phish/phish.predictor.ts";
 import restoreTrees from "../model/trees/trees.predictor.ts";
 import { Extractor } from "./features/extractor.ts";
 import type { Lexicon } from "./lexicon/lexicon.ts";
@@ -49,8 +49,8 @@ const ENDING_LETTERS = 3;
  */
 function tellingLabels({ subdomain, domain }: CleanUrl, { brands, lures }: Lexicon): string {
   const tells = (label: string): boolean => {
-    const signs = [brands.borrowed(label, domain)?.name, brands.imitated(label)?.word, ...lures.find(label)];
-    return signs.join("").length > TELLING_SHARE * label.length;
+    const indicators = [brands.borrowed(label, domain)?.name, brands.imitated(label)?.word, ...lures.find(label)];
+    return indicators.join("").length > TELLING_SHARE * label.length;
   };
   const labels = subdomain.split(".");
   return labels.some(tells) ? labels.filter((label) => label.length <= ENDING_LETTERS || tells(label)).join(".") : "";
@@ -81,7 +81,7 @@ export class HostJudge {
       if (subjects.length === 0) continue;
       const features = this.extractor.extract(subjects);
       // The rule for look-alikes is too quick for names that nobody chose to have judged.
-      features.columns[features.columns.length - 1].fill(RULING.none);
+      features.columns[features.columns.length - 1].fill(RULE_VERDICT.none);
       const probabilities = this.model.predictor.predict(features);
       subjects.forEach(({ facts, at }, row) => {
         const score = probabilities[2 * row + 1];
@@ -99,7 +99,7 @@ export class HostJudge {
     const url = NOT_A_NAME.test(host) ? undefined : cleanUrl(host, lexicon);
     if (!url || url instanceof NotUrl || this.isPassedOver(url)) return undefined;
     const facts = factsOf({ ...url, subdomain: tellingLabels(url, lexicon), port: "" }, lexicon);
-    return facts.standing === "unknown" && !isOpaque(facts) ? facts : undefined;
+    return facts.reputation === "unknown" && !isOpaque(facts) ? facts : undefined;
   }
 
   private isPassedOver(url: CleanUrl): boolean {

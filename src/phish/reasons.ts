@@ -30,15 +30,15 @@ function brandFinding(place: string, { brand }: Part, domain: string): Finding {
 
 /** Where the link really leads. These are told whatever the verdict. */
 function destination(facts: UrlFacts): Finding[] {
-  const { url, forwarder, standing, lexicon } = facts;
+  const { url, forwarder, reputation, lexicon } = facts;
   return [
     forwarder && `the link to ${forwarder} carries an address on ${url.host}, which is what was judged`,
     url.credentials !== "" &&
       `${quote(url.credentials)} before the @ ${hasDecoyCredentials(facts) ? "only looks like the host" : "is a user name"}; the host is ${url.host}`,
     url.isAddress && `the host is the ${isPrivateAddress(url) ? "private " : ""}IP address ${url.host}`,
-    standing === "well-known" &&
+    reputation === "well-known" &&
       `${url.domain} is a well-known site; what users post there and where it redirects are not seen`,
-    standing === "open-place" && `anyone can publish at this part of ${url.host}, so its name earns no trust`,
+    reputation === "open-place" && `anyone can publish at this part of ${url.host}, so its name earns no trust`,
     url.onPlatform && `${url.ending} is a shared platform, so its name earns no trust`,
     URL_FEATURES.shortener(facts) && `${url.domain} shortens links, and the target cannot be seen offline`,
     lexicon.gateways.has(url.domain) &&
@@ -108,8 +108,8 @@ const found = (findings: readonly Finding[]): string[] => findings.filter((findi
 
 /** Why a URL that is not flagged should still be looked at, if it should. */
 export function doubtAbout(facts: UrlFacts, score: number, popularity: Popularity): string | undefined {
-  const { url, standing, imitation, name, subdomain } = facts;
-  if (standing === "well-known" || isPrivateAddress(url)) return undefined;
+  const { url, reputation, imitation, name, subdomain } = facts;
+  if (reputation === "well-known" || isPrivateAddress(url)) return undefined;
   if (isOpaque(facts)) return "the URL does not show what it leads to";
   if (score > REVIEW_SCORE) return "not flagged, but its score is near the threshold";
   const borrows = imitation ?? name.brand ?? subdomain.brand;
@@ -126,15 +126,15 @@ export interface Outcome {
 
 /** Facts about the URL that support the verdict, the most telling first. Never empty. */
 export function reasonsFor(facts: UrlFacts, { phishing, doubt, misleading }: Outcome, wording: Wording): string[] {
-  if (facts.standing === "well-known") return found([doubt, ...destination(facts)]);
+  if (facts.reputation === "well-known") return found([doubt, ...destination(facts)]);
   if (!phishing) {
     const summary =
       doubt ??
       (isOpaque(facts) ? "the URL does not show what it leads to" : "too few signs of phishing in the URL to flag it");
-    const borrowed = found(impersonation(facts)).map((sign) => (doubt ? sign : `even so, ${sign}`));
+    const borrowed = found(impersonation(facts)).map((indicator) => (doubt ? indicator : `even so, ${indicator}`));
     return found([summary, ...destination(facts), ...borrowed]);
   }
-  const signs = found([
+  const indicators = found([
     misleading,
     ...impersonation(facts),
     ...destination(facts),
@@ -143,7 +143,7 @@ export function reasonsFor(facts: UrlFacts, { phishing, doubt, misleading }: Out
     tellingPieces("host", facts.labels, wording),
     tellingPieces("path", facts.path.text, wording),
   ]);
-  return signs.length > 0
-    ? signs
+  return indicators.length > 0
+    ? indicators
     : [`no one sign stands out; the spelling and shape of ${quote(facts.url.host + facts.url.path)} add up`];
 }

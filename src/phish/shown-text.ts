@@ -11,7 +11,7 @@ export interface Mismatch {
 }
 
 export function findMismatch({ shown, sender }: MailLink, facts: UrlFacts, popular: boolean): Mismatch | undefined {
-  const { url, lexicon, standing, forwarder } = facts;
+  const { url, lexicon, reputation, forwarder } = facts;
   const ownersOf = (domain: string) => lexicon.brands.all.filter(({ domains }) => domains.includes(domain));
   const named = linksInProse(shown ?? "", lexicon).find(
     ({ url: { domain, host } }) =>
@@ -21,6 +21,6 @@ export function findMismatch({ shown, sender }: MailLink, facts: UrlFacts, popul
   )?.url;
   if (!named) return undefined;
   const fromSender = sender !== undefined && siteOf(sender.toLowerCase(), lexicon).domain === url.domain;
-  const explained = popular || fromSender || standing === "well-known" || isOpaque(facts);
+  const explained = popular || fromSender || reputation === "well-known" || isOpaque(facts);
   return { shownHost: named.host, deceptive: !explained && ownersOf(named.domain).length > 0 };
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { loadModel } from "../../src/model/model-file.ts";
-import { RULING } from "../../src/model/phish/phish.predictor.ts";
+import { RULE_VERDICT } from "../../src/model/phish/phish.predictor.ts";
 import { Extractor } from "../../src/phish/features/extractor.ts";
 import { openHostJudge, openPhishJudge } from "../../src/phish/index.ts";
 import { outline, sketch } from "../../src/phish/lexicon/look-alikes.ts";
@@ -82,7 +82,7 @@ test.each([
   "https://cdn.discordapp.com/attachments/1/2/paypal-verify-login.html",
 ])("no rule passes %s, so the model decides", (url) => {
   const { columns } = extractor.extract([{ facts: readUrl(url, extractor.lexicon) }]);
-  expect(columns.at(-1)[0]).toBe(RULING.none);
+  expect(columns.at(-1)[0]).toBe(RULE_VERDICT.none);
 });
 
 test.each([
@@ -151,7 +151,7 @@ test("the host judge flags a blatant name in any spelling, and passes over what 
   expect(verdicts.map(({ phishing }) => phishing)).toEqual([true, true, false, false, false, false, false]);
 });
 
-test("a word and its outline have one sketch, so ruling words out by it loses no look-alike", () => {
+test("a word and its outline have one sketch, so ruleVerdict words out by it loses no look-alike", () => {
   const word = fc.string({ unit: fc.constantFrom(..."rnmvwil10oae3s5-"), maxLength: 12 });
   fc.assert(
     fc.property(word, (text) => sketch(text) === sketch(outline(text))),

@@ -1,9 +1,9 @@
 import { InputError } from "../../core/errors.ts";
 import { featureColumns, featureRows } from "../../model/features.ts";
 import type { Model } from "../../model/model.ts";
-import { PhishPredictor, splitRulings } from "../../model/phish/phish.predictor.ts";
-import { extractFeatures, featureNames, RULING_COLUMN } from "../../phish/features/extractor.ts";
-import { LASTING_SIGNS } from "../../phish/features/url-features.ts";
+import { PhishPredictor, splitRuleVerdicts } from "../../model/phish/phish.predictor.ts";
+import { extractFeatures, featureNames, RULE_VERDICT_COLUMN } from "../../phish/features/extractor.ts";
+import { ALWAYS_KEPT } from "../../phish/features/url-features.ts";
 import { storeWording } from "../../phish/features/wording.ts";
 import { currentLexicon } from "../../phish/lexicon/current.ts";
 import { PHISH_PROFILE } from "../../phish/profile.ts";
@@ -68,7 +68,7 @@ async function chooseFeatures(data: TrainingSet, names: readonly string[], optio
   const { select, ...rest } = options;
   if (select === undefined) return [...names.keys()];
   const { selected } = await selectFeatures(data, select, rest, { steps: SELECTION_STEPS });
-  const lasting = [...LASTING_SIGNS, "popularity"].map((sign) => names.indexOf(sign));
+  const lasting = [...ALWAYS_KEPT, "popularity"].map((name) => names.indexOf(name));
   return [...new Set([...selected, ...lasting])].sort((a, b) => a - b);
 }
 
@@ -82,7 +82,7 @@ export async function fitExamples(given: readonly Example[], options: PhishFitOp
   const learner = await chosenLearner(fit);
   const settings = resolveSettings(learner, fit.settings);
   // A rule answers for well-known sites, and their sign-in pages would teach that such wording is harmless anywhere.
-  const examples = given.filter(({ facts }) => facts.standing !== "well-known");
+  const examples = given.filter(({ facts }) => facts.reputation !== "well-known");
   checkSites(examples, sources.join(", ") || "the list");
 
   const labels = sharedArray(Int32Array, examples.length);
@@ -94,7 +94,7 @@ export async function fitExamples(given: readonly Example[], options: PhishFitOp
   const names = featureNames(examples.some(({ page }) => page));
   const extracted = extractFeatures(examples, names, (row) => unseen[row]);
   const all: TrainingSet = {
-    features: splitRulings(extracted).measured,
+    features: splitRuleVerdicts(extracted).measured,
     labels,
     groups,
     weights,
@@ -107,7 +107,7 @@ export async function fitExamples(given: readonly Example[], options: PhishFitOp
   const legitimate = folds[0].test.filter((row) => !examples[row].phishing && !examples[row].madeUp);
   const heldOut = featureRows(featureColumns(extracted, [...kept, names.length]), legitimate);
   return {
-    columns: [...kept.map((at) => names[at]), RULING_COLUMN].map((name) => ({ name })),
+    columns: [...kept.map((at) => names[at]), RULE_VERDICT_COLUMN].map((name) => ({ name })),
     classes: ["legitimate", "phishing"],
     normalClass: "legitimate",
     profile: PHISH_PROFILE,

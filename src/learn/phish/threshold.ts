@@ -1,6 +1,6 @@
 import { InputError } from "../../core/errors.ts";
 import type { Model } from "../../model/model.ts";
-import { oddsOf, PhishPredictor, RULING, splitRulings } from "../../model/phish/phish.predictor.ts";
+import { oddsOf, PhishPredictor, RULE_VERDICT, splitRuleVerdicts } from "../../model/phish/phish.predictor.ts";
 import type { Features, Predictor } from "../../model/predictor.ts";
 import { Extractor } from "../../phish/features/extractor.ts";
 import { readUrl } from "../../phish/url/url-facts.ts";
@@ -14,12 +14,12 @@ const MARGIN = 1.001;
  */
 export function thresholdOdds(learned: Predictor, legitimate: Features, rate: number): number {
   if (legitimate.rows === 0) return 1;
-  const { measured, rulings } = splitRulings(legitimate);
+  const { measured, ruleVerdicts } = splitRuleVerdicts(legitimate);
   const scores = learned
     .predict(measured)
-    .filter((_, at) => at % 2 === 1 && rulings[at >> 1] === RULING.none)
+    .filter((_, at) => at % 2 === 1 && ruleVerdicts[at >> 1] === RULE_VERDICT.none)
     .sort();
-  const ruledPhishing = rulings.filter((ruling) => ruling === RULING.phishing).length;
+  const ruledPhishing = ruleVerdicts.filter((ruleVerdict) => ruleVerdict === RULE_VERDICT.phishing).length;
   const allowed = Math.max(0, Math.floor(rate * legitimate.rows) - ruledPhishing);
   return Math.max(1, oddsOf(scores.at(-1 - allowed) ?? 0) * MARGIN);
 }

@@ -3,7 +3,7 @@ import type { Features, Predictor, PredictorShape, RestorePredictor, Stored } fr
 import { restorePredictor, storePredictor } from "../stored-predictor.ts";
 
 /** The values of a phishing model's last feature, which says whether a fixed rule settles the verdict. */
-export const RULING = { legitimate: -1, none: 0, phishing: 1, notUrl: 2, opaque: 3 } as const;
+export const RULE_VERDICT = { legitimate: -1, none: 0, phishing: 1, notUrl: 2, opaque: 3 } as const;
 
 const CERTAIN = 1e-6;
 const RULED_MARGIN = 0.05;
@@ -15,27 +15,27 @@ export function oddsOf(probability: number): number {
 }
 
 /** Parts the last feature from those that the learner takes. */
-export function splitRulings({ rows, columns, categoryCounts }: Features) {
+export function splitRuleVerdicts({ rows, columns, categoryCounts }: Features) {
   const measured: Features = { rows, columns: columns.slice(0, -1), categoryCounts: categoryCounts.slice(0, -1) };
-  return { measured, rulings: columns[columns.length - 1] };
+  return { measured, ruleVerdicts: columns[columns.length - 1] };
 }
 
-function applyRuling(score: number, ruling: number): number {
-  if (ruling === RULING.legitimate) return score * RULED_MARGIN;
-  if (ruling === RULING.phishing) return 1 - (1 - score) * RULED_MARGIN;
-  if (ruling === RULING.opaque) return score * UNDECIDED;
-  return ruling === RULING.notUrl ? UNDECIDED : score;
+function applyRuleVerdict(score: number, ruleVerdict: number): number {
+  if (ruleVerdict === RULE_VERDICT.legitimate) return score * RULED_MARGIN;
+  if (ruleVerdict === RULE_VERDICT.phishing) return 1 - (1 - score) * RULED_MARGIN;
+  if (ruleVerdict === RULE_VERDICT.opaque) return score * UNDECIDED;
+  return ruleVerdict === RULE_VERDICT.notUrl ? UNDECIDED : score;
 }
 
 /**
- * Rescales a learner's odds so that its threshold falls at 0.5, and applies the rulings. Both happen here so that
+ * Rescales a learner's odds so that its threshold falls at 0.5, and applies the rule verdicts. Both happen here so that
  * `weir phish`, `weir predict` and `weir evaluate` give one verdict.
  */
 export class PhishPredictor implements Predictor {
   readonly kind = "phish";
   readonly importances: Float32Array | undefined;
 
-  /** `learned` takes every feature but the ruling. The first class is legitimate and the second is phishing. */
+  /** `learned` takes every feature but the rule verdict. The first class is legitimate and the second is phishing. */
   constructor(
     readonly learned: Predictor,
     readonly thresholdOdds: number,
@@ -47,12 +47,15 @@ export class PhishPredictor implements Predictor {
 
   predict(features: Features): Float32Array {
     const { rows } = features;
-    const { measured, rulings } = splitRulings(features);
+    const { measured, ruleVerdicts } = splitRuleVerdicts(features);
     const learned = this.learned.predict(measured);
     const probabilities = new Float32Array(2 * rows);
     for (let row = 0; row < rows; row++) {
       const odds = oddsOf(learned[2 * row + 1]);
-      const score = applyRuling(1 / (1 + (this.thresholdOdds / odds) ** (1 / this.temperature)), rulings[row]);
+      const score = applyRuleVerdict(
+        1 / (1 + (this.thresholdOdds / odds) ** (1 / this.temperature)),
+        ruleVerdicts[row],
+      );
       probabilities[2 * row + 1] = score;
       probabilities[2 * row] = 1 - score;
     }

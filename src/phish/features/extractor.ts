@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { InputError } from "../../core/errors.ts";
 import type { Model } from "../../model/model.ts";
-import { RULING } from "../../model/phish/phish.predictor.ts";
+import { RULE_VERDICT } from "../../model/phish/phish.predictor.ts";
 import type { Features } from "../../model/predictor.ts";
 import { sharedArray } from "../../table/arrays.ts";
 import { Lexicon, WordLists } from "../lexicon/lexicon.ts";
@@ -27,7 +27,7 @@ export interface Knowledge {
 }
 
 /** The last column of every model, which the learner does not see. */
-export const RULING_COLUMN = "ruling";
+export const RULE_VERDICT_COLUMN = "ruling";
 
 /** Every feature is taken of this many URLs in turn, while they are in the processor's cache. */
 const CACHED_URLS = 128;
@@ -36,18 +36,19 @@ export function featureNames(withPages: boolean): string[] {
   return [...WORDING_FEATURES, "popularity", ...Object.keys(URL_FEATURES), ...(withPages ? PAGE_FEATURES : [])];
 }
 
-function rulingOf(facts: UrlFacts | NotUrl, { popularity }: Knowledge): number {
-  if (facts instanceof NotUrl) return RULING.notUrl;
-  if (facts.standing === "well-known") return RULING.legitimate;
-  if (hasDecoyCredentials(facts)) return RULING.phishing;
+function ruleVerdictOf(facts: UrlFacts | NotUrl, { popularity }: Knowledge): number {
+  if (facts instanceof NotUrl) return RULE_VERDICT.notUrl;
+  if (facts.reputation === "well-known") return RULE_VERDICT.legitimate;
+  if (hasDecoyCredentials(facts)) return RULE_VERDICT.phishing;
   // A model misses plain look-alikes, which the feeds seldom hold. Popularity excuses a site's name, not its subdomains.
   const { imitation, name, url } = facts;
-  if (imitation?.disguised && !(name.text.includes(imitation.word) && popularity.of(url) > 0)) return RULING.phishing;
-  return isOpaque(facts) ? RULING.opaque : RULING.none;
+  if (imitation?.disguised && !(name.text.includes(imitation.word) && popularity.of(url) > 0))
+    return RULE_VERDICT.phishing;
+  return isOpaque(facts) ? RULE_VERDICT.opaque : RULE_VERDICT.none;
 }
 
 /**
- * The one extractor, for training and for judging: the named features, then the ruling. Training gives each row what was
+ * The one extractor, for training and for judging: the named features, then the rule verdict. Training gives each row what was
  * learned without it.
  */
 export function extractFeatures(
@@ -57,7 +58,9 @@ export function extractFeatures(
 ): Features {
   const rows = subjects.length;
   const cells = sharedArray(Float32Array, rows * (names.length + 1)).fill(Number.NaN);
-  const columns = [...names, RULING_COLUMN].map((_, column) => cells.subarray(column * rows, (column + 1) * rows));
+  const columns = [...names, RULE_VERDICT_COLUMN].map((_, column) =>
+    cells.subarray(column * rows, (column + 1) * rows),
+  );
   const columnOf = (name: string): Float32Array | undefined => columns[names.indexOf(name)];
   const wordingColumns = WORDING_FEATURES.map(columnOf);
   const popularityColumn = columnOf("popularity");
@@ -67,7 +70,7 @@ export function extractFeatures(
   const urlRows: number[] = [];
   subjects.forEach(({ facts, page }, row) => {
     const knowledge = knowledgeFor(row);
-    columns[names.length][row] = rulingOf(facts, knowledge);
+    columns[names.length][row] = ruleVerdictOf(facts, knowledge);
     if (facts instanceof NotUrl) return;
     urls.push(facts);
     urlRows.push(row);
@@ -108,7 +111,7 @@ export class Extractor implements Knowledge {
     const known = new Set(featureNames(true));
     if (
       profile !== PHISH_PROFILE ||
-      columns.at(-1)?.name !== RULING_COLUMN ||
+      columns.at(-1)?.name !== RULE_VERDICT_COLUMN ||
       !this.names.every((one) => known.delete(one))
     ) {
       throw new InputError(

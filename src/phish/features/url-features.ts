@@ -42,7 +42,7 @@ export const URL_FEATURES = {
   hosting_platform: ({ url, lexicon }) => url.onPlatform && !lexicon.publishers.has(url.ending),
   publishing_platform: ({ url, lexicon }) => lexicon.publishers.has(url.ending),
   developer_platform: ({ url, lexicon }) => lexicon.developerPlatforms.has(url.ending),
-  open_place: ({ standing }) => standing === "open-place",
+  open_place: ({ reputation }) => reputation === "open-place",
   shortener: ({ url, path, lexicon }) => path.text !== "" && lexicon.shorteners.has(url.domain),
   content_address: ({ path, labels }) => has(path, CONTENT_ADDRESS) || CONTENT_ADDRESS.test(labels),
   cheap_ending: ({ url, lexicon }) => lexicon.cheapEndings.has(url.ending),
@@ -117,8 +117,8 @@ export const URL_FEATURES = {
   mail_address: ({ path, query }) => mailAddressIn(path) || mailAddressIn(query),
 } satisfies Record<string, (facts: UrlFacts) => number | boolean>;
 
-/** Signs that are too rare in old lists for selection by accuracy to keep, and that phishing cannot easily give up. */
-export const LASTING_SIGNS: readonly (keyof typeof URL_FEATURES)[] = [
+/** Features that are too rare in old lists for selection by accuracy to keep, and that phishing cannot easily give up. */
+export const ALWAYS_KEPT: readonly (keyof typeof URL_FEATURES)[] = [
   "address_host",
   "hosting_platform",
   "publishing_platform",

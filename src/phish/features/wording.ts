@@ -32,8 +32,8 @@ export const WORDING_FEATURES = [
 ];
 
 /** A platform's name is left out, so a customer's site gains no credit from it. */
-export function hostText({ labels, url, standing }: UrlFacts): string {
-  if (standing === "open-place") return "";
+export function hostText({ labels, url, reputation }: UrlFacts): string {
+  if (reputation === "open-place") return "";
   return url.isAddress || url.onPlatform ? labels : `${labels}|${url.ending}`;
 }
 

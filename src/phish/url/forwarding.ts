@@ -1,7 +1,7 @@
 import { unescape as decodePercents } from "node:querystring";
 import type { Lexicon } from "../lexicon/lexicon.ts";
 import { type CleanUrl, cleanUrl, NotUrl } from "./clean-url.ts";
-import { standingOf } from "./standing.ts";
+import { reputationOf } from "./reputation.ts";
 
 /** Pages that forward to the address in a query parameter: host, start of the path, and the parameter's names. */
 const FORWARDERS: readonly { site: RegExp; path: string; parameters: readonly string[] }[] = [
@@ -64,7 +64,7 @@ function carriedTexts(link: CleanUrl): string[] {
  */
 export function destinationOf(link: CleanUrl, lexicon: Lexicon): CleanUrl {
   const isCarrier = (url: CleanUrl): boolean =>
-    lexicon.gateways.has(url.domain) || standingOf(url, lexicon) === "well-known";
+    lexicon.gateways.has(url.domain) || reputationOf(url, lexicon) === "well-known";
   if (!isCarrier(link)) return link;
   let [urls, last] = [[link], link];
   for (let forwards = 0; forwards < MAX_FORWARDS && urls.length > 0; forwards++) {

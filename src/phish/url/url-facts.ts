@@ -3,7 +3,7 @@ import type { Brand, Imitation } from "../lexicon/brands.ts";
 import type { Lexicon } from "../lexicon/lexicon.ts";
 import { type CleanUrl, cleanUrl, NotUrl } from "./clean-url.ts";
 import { destinationOf, onlyForwards } from "./forwarding.ts";
-import { asCustomerSite, type Standing, standingOf } from "./standing.ts";
+import { asCustomerSite, type Reputation, reputationOf } from "./reputation.ts";
 import { shapeOf, type TextShape } from "./text-shape.ts";
 
 /** One part of a URL, and what is found in it. */
@@ -24,7 +24,7 @@ export interface UrlFacts {
   readonly forwarder: string | undefined;
   /** Where a page saved from the link was served. */
   readonly pageUrl: CleanUrl;
-  readonly standing: Standing;
+  readonly reputation: Reputation;
   /** The labels that the site's owner chose: the subdomain and the name. */
   readonly labels: string;
   readonly name: Part;
@@ -55,20 +55,20 @@ export function readUrl(text: string, lexicon: Lexicon): UrlFacts | NotUrl {
 export function factsOf(link: CleanUrl, lexicon: Lexicon): UrlFacts {
   const destination = destinationOf(link, lexicon);
   const url = asCustomerSite(destination);
-  const standing = standingOf(url, lexicon);
+  const reputation = reputationOf(url, lexicon);
   const labels = url.subdomain ? `${url.subdomain}.${url.name}` : url.name;
   return {
     url,
     lexicon,
     forwarder: destination === link ? undefined : link.host,
     pageUrl: destination === link || onlyForwards(link) ? url : link,
-    standing,
+    reputation,
     labels,
     name: partOf(url.name, url.domain, lexicon),
     subdomain: partOf(url.subdomain, url.domain, lexicon),
     path: partOf(url.path.slice(1), url.domain, lexicon),
     query: partOf(url.query, url.domain, lexicon),
-    imitation: standing === "unknown" ? lexicon.brands.imitated(labels) : undefined,
+    imitation: reputation === "unknown" ? lexicon.brands.imitated(labels) : undefined,
   };
 }
 
@@ -90,9 +90,9 @@ export function isPrivateAddress({ isAddress, host }: Pick<CleanUrl, "isAddress"
  * Whether the URL is a shared document, a short link or a device on the user's own network, with no brand and hardly a
  * lure word: honest ones and phishing look the same.
  */
-export function isOpaque({ url, lexicon, standing, path, query }: UrlFacts): boolean {
+export function isOpaque({ url, lexicon, reputation, path, query }: UrlFacts): boolean {
   // A gateway's code holds words by chance.
   if (lexicon.gateways.has(url.domain)) return true;
-  const shared = standing === "open-place" || lexicon.shorteners.has(url.domain) || isPrivateAddress(url);
+  const shared = reputation === "open-place" || lexicon.shorteners.has(url.domain) || isPrivateAddress(url);
   return shared && path.lures.length + query.lures.length <= 1 && !path.brand && !query.brand;
 }

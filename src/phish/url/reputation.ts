@@ -5,7 +5,7 @@ import type { CleanUrl } from "./clean-url.ts";
 const CUSTOMER_PATH = /^\/(?:view|site)\/([^/]{1,63})/;
 
 /** Who answers for a page: a well-known site, anyone with an account on such a site, or someone unknown. */
-export type Standing = "well-known" | "open-place" | "unknown";
+export type Reputation = "well-known" | "open-place" | "unknown";
 
 /** Many well-known services let a customer choose a subdomain, and the service itself would choose none like this. */
 function posesAsAnother(subdomain: string, domain: string, { brands, lures }: Lexicon): boolean {
@@ -14,7 +14,7 @@ function posesAsAnother(subdomain: string, domain: string, { brands, lures }: Le
   return brands.borrowed(subdomain, domain) !== undefined && lures.find(subdomain).length > 0;
 }
 
-export function standingOf({ host, domain, subdomain, path }: CleanUrl, lexicon: Lexicon): Standing {
+export function reputationOf({ host, domain, subdomain, path }: CleanUrl, lexicon: Lexicon): Reputation {
   if (!lexicon.wellKnown.has(domain) || posesAsAnother(subdomain, domain, lexicon)) return "unknown";
   const plainPath = decodePercents(path).toLowerCase();
   const open = lexicon.openPlaces.some(
