@@ -94,7 +94,8 @@ function tellingPieces(place: "host" | "path", text: string, wording: Wording): 
   const pieces = text.split(place === "host" ? "." : PATH_MARKS, 8);
   for (let at = 0; at < pieces.length; at++) {
     const piece = pieces[at];
-    const odds = pieces.indexOf(piece) === at ? logOdds(wording[place], hashNgrams(piece)) : 0;
+    // Nobody can check what a letter or two resemble.
+    const odds = piece.length > 2 && pieces.indexOf(piece) === at ? logOdds(wording[place], hashNgrams(piece)) : 0;
     if (odds >= TELLING_LOG_ODDS) scored.push({ piece, odds });
   }
   if (scored.length > 1) scored.sort((a, b) => b.odds - a.odds);

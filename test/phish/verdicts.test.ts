@@ -151,7 +151,7 @@ test("the host judge flags a blatant name in any spelling, and passes over what 
   expect(verdicts.map(({ phishing }) => phishing)).toEqual([true, true, false, false, false, false, false]);
 });
 
-test("a word and its outline have one sketch, so ruleVerdict words out by it loses no look-alike", () => {
+test("a word and its outline have one sketch, so ruling words out by it loses no look-alike", () => {
   const word = fc.string({ unit: fc.constantFrom(..."rnmvwil10oae3s5-"), maxLength: 12 });
   fc.assert(
     fc.property(word, (text) => sketch(text) === sketch(outline(text))),

@@ -19,12 +19,20 @@ interface Flags {
 const LABEL_WIDTH = "not flagged".length;
 const INDENT = " ".repeat(LABEL_WIDTH + "  0.00  ".length);
 const MAIL_FILE = /\.(?:eml|mbox)(?:\.gz)?$/i;
+const LIST_FILE = /\.(?:txt|[ct]sv|jsonl?)(?:\.gz)?$/i;
 
-const isFile = (given: string): boolean => given === "-" || (MAIL_FILE.test(given) && existsSync(given));
+/** A file that was not read must not pass for a link that was checked. */
+function isFile(given: string, judge: PhishJudge): boolean {
+  const isNoUrl = (): boolean => judge.judge([given])[0].verdict === "invalid";
+  if (LIST_FILE.test(given) && existsSync(given) && isNoUrl())
+    throw new InputError(`${given} is a file; to judge the URLs in it, use --file ${given}`);
+  return given === "-" || (MAIL_FILE.test(given) && (existsSync(given) || isNoUrl()));
+}
 
-function asText(verdict: PhishVerdict): string {
+/** `file` is named beside a message's number. */
+function asText(verdict: PhishVerdict, file?: string): string {
   const { url, score, reasons, link, message, warnings = [] } = verdict;
-  const place = message === undefined ? "" : `message ${message}: `;
+  const place = message === undefined ? "" : `${file === undefined ? "" : `${file}, `}message ${message}: `;
   const heading = `${labelOf(verdict).padEnd(LABEL_WIDTH)}  ${(score?.toFixed(2) ?? "-").padStart(4)}  ${place}${url.trim()}`;
   const details = [
     ...(link === undefined ? [] : [`> ${link}`]),
@@ -34,21 +42,22 @@ function asText(verdict: PhishVerdict): string {
   return [heading, ...details].map(printable).join(`\n${INDENT}`);
 }
 
-async function print(verdicts: readonly PhishVerdict[], { json }: Flags): Promise<void> {
-  const text = verdicts.map((verdict) => `${json ? jsonLine(verdict) : asText(verdict)}\n`).join("");
+async function print(verdicts: readonly PhishVerdict[], { json }: Flags, file?: string): Promise<void> {
+  const text = verdicts.map((verdict) => `${json ? jsonLine(verdict) : asText(verdict, file)}\n`).join("");
   clearProgress();
   if (!process.stdout.write(text)) await once(process.stdout, "drain");
 }
 
 async function run(given: string[], flags: Flags): Promise<void> {
-  const urls = given.filter((url) => !isFile(url));
-  const files = [...(flags.file ?? []), ...new Set(given.filter(isFile))];
+  const judge = await PhishJudge.open(flags.model);
+  const named = new Set(given.filter((word) => isFile(word, judge)));
+  const urls = given.filter((word) => !named.has(word));
+  const files = [...(flags.file ?? []), ...named];
   if (urls.length + files.length === 0)
     throw new InputError("give URLs, or a list with --file FILE (- for standard input)");
   if (flags.html !== undefined && (urls.length !== 1 || files.length > 0)) {
     throw new InputError("--html goes with exactly one URL: the one that the page was saved from");
   }
-  const judge = await PhishJudge.open(flags.model);
   if (flags.html !== undefined) {
     const { readPage } = await import("../../phish/page/parse-page.ts");
     return print([await judge.judgePage(urls[0], await readPage(flags.html))], flags);
@@ -56,7 +65,8 @@ async function run(given: string[], flags: Flags): Promise<void> {
   await print(judge.judge(urls), flags);
   for (const file of files) {
     const options = { ...terminalOptions(), column: flags.column };
-    for await (const verdicts of judge.judgeList(file, options)) await print(verdicts, flags);
+    const shown = files.length > 1 ? file : undefined;
+    for await (const verdicts of judge.judgeList(file, options)) await print(verdicts, flags, shown);
   }
 }
 

@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from "node:querystring";
 import type { Lexicon } from "../lexicon/lexicon.ts";
 import { type CleanUrl, cleanUrl, DEFANGED_DOT, hasScheme, MAX_URL_LENGTH, NotUrl } from "./clean-url.ts";
 
@@ -10,6 +11,8 @@ export interface Link {
 
 const SCHEME = String.raw`h(?:tt|xx)ps?(?:\[?:\]?\/\/|\[:\/\/\])`;
 const SCHEME_INSIDE = new RegExp(SCHEME, "i");
+/** As a log or a redirection's parameter holds a link. */
+const ENCODED_SCHEME = /^https?%3a%2f%2f/i;
 /** What stands between links and words. A comma or a bracket can belong to a path, so it counts only before a scheme. */
 const GAP = new RegExp(String.raw`[\s<>"\`“”«»、，「」『』（）【】]|\]\(|[,;|](?=[(']?${SCHEME})|\((?=${SCHEME})`, "i");
 /** Nearly every line of a list: none of these characters can part two links. */
@@ -43,9 +46,10 @@ function trimMarks(word: string): string {
 
 /** Among other words, what has no scheme must be plainly an address: dates, ratios and versions parse as hosts too. */
 function asLink(text: string, lexicon: Lexicon): Link | undefined {
-  const url = cleanUrl(text, lexicon);
+  const decoded = ENCODED_SCHEME.test(text) ? percentDecoded(text) : text;
+  const url = cleanUrl(decoded, lexicon);
   if (url instanceof NotUrl) return undefined;
-  if (hasScheme(text)) return { text, url };
+  if (hasScheme(decoded)) return { text, url };
   const plain = url.isAddress
     ? DOTTED_ADDRESS.test(text)
     : url.knownEnding && (url.path !== "/" || !LIKE_A_NAME.test(text));

@@ -107,3 +107,12 @@ test("notes that look like headers are read as lines", async () => {
     "phishing",
   ]);
 });
+
+test("a mistyped message's name, or a list without --file, is refused, and several messages are told apart", () => {
+  for (const name of ["a.eml", "b.eml", "list.txt"]) writeFileSync(scratch(name), LURE);
+  const phish = (...args) => weir(["phish", ...args], { cwd: scratch() });
+  expect(phish("missing.eml")).toMatchObject({ status: 2, stderr: expect.stringContaining("cannot read missing.eml") });
+  expect(phish("list.txt")).toMatchObject({ status: 2, stderr: expect.stringContaining("use --file list.txt") });
+  expect(phish("files.example.com/a.eml").status).toBe(0);
+  expect(phish("a.eml", "b.eml").stdout).toMatch(/ a\.eml, message 1: .* b\.eml, message 1: /s);
+});

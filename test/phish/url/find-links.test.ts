@@ -25,6 +25,7 @@ test.each([
   ["https://a.example/x is where you sign in", ["https://a.example/x"]],
   ["https://a.example,phishing", ["https://a.example"]],
   ["2025-01-06 10:30:15 GET 192.0.2.1/x 200 3.5/5 20250106", ["192.0.2.1/x"]],
+  ["next=https%3A%2F%2Fa.example%2Fx", ["https%3A%2F%2Fa.example%2Fx"]],
   ["go to http://[2001:db8::1]", ["http://[2001:db8::1]"]],
 ])("%j holds %j", (line, links) => {
   expect(textsOf(line)).toEqual(links);
