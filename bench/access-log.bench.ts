@@ -4,7 +4,7 @@ import { linesOf } from "../recipes/compromise/names.ts";
 import { cached } from "./support/inputs.ts";
 import { measureInTurn, threeDigits, weirCommand } from "./support/measure.ts";
 
-const LINES = Number(process.env.WEIR_BENCH_ROWS ?? 500_000);
+const LINES = Number(process.env.WEIR_BENCH_ROWS ?? 2_000_000);
 const LINES_A_SECOND = 20;
 const REAL_LOGS = ["ordinary/semicomplete_access.log.gz", "web/rootly_access.log.gz"];
 const UP_TO_TARGET = /^\S+ (\S+ \S+) \[[^\]]+\] ("[A-Z]+ [^\s"]+)/;

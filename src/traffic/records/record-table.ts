@@ -69,8 +69,6 @@ export class RecordTable {
   private readonly words: Int32Array;
   private readonly loaded = new HeldRecord();
   private hand = -1;
-  /** Keeps the compiler from leaving out the reads of `seal`. */
-  touched = 0;
 
   constructor(
     readonly capacity: number,
@@ -125,15 +123,10 @@ export class RecordTable {
     return slot;
   }
 
-  /** From now on these records take no other direction. It touches all that `load` will, so that the cache misses overlap. */
+  /** From now on these records take no other direction. A loop of its own, so that their cache misses overlap. */
   seal(slots: readonly unknown[]): void {
     const { words } = this;
-    const { keys } = this.index;
-    for (const slot of slots) {
-      if (typeof slot !== "number") continue;
-      words[slot * Word.count + Word.state] &= ~State.unpaired;
-      this.touched ^= words[slot * Word.count] ^ keys[slot * KEY_WORDS] ^ keys[slot * KEY_WORDS + KEY_PROTOCOL];
-    }
+    for (const slot of slots) if (typeof slot === "number") words[slot * Word.count + Word.state] &= ~State.unpaired;
   }
 
   /** One reused object. */
