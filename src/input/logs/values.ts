@@ -8,7 +8,7 @@ import type { Cells } from "./cells.ts";
 const ETHERNET_HEADER_BYTES = 14;
 /** As seconds this is the year 5138, so a larger time is in milliseconds. */
 const FIRST_MILLISECOND_TIME = 1e11;
-const DATE_AND_TIME = /^(\d{4}[-/]\d\d[-/]\d\d)[T .]([01]\d|2[0-4]):([0-5]\d):([0-5]\d)(\.\d+)? ?(Z|[+-]\d\d:?\d\d)?$/;
+const DATE_AND_TIME = /^(\d{4}[-/]\d\d[-/]\d\d)[T .]([01]\d|2[0-3]):([0-5]\d):([0-5]\d)(\.\d+)? ?(Z|[+-]\d\d:?\d\d)?$/;
 const MOST_REMEMBERED = 4096;
 const LONGEST_REMEMBERED = 64;
 

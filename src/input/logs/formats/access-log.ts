@@ -41,6 +41,7 @@ export const ACCESS_LOG: TextFormat = {
     const virtual = VIRTUAL_HOST.exec(line);
     const match = LINE.exec(virtual ? line.slice(virtual[0].length) : line);
     if (!match) return undefined;
+    // An array pattern would step through an iterator, which is slow.
     const {
       1: address,
       2: user,
