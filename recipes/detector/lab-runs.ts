@@ -7,7 +7,7 @@ import { canShow, evidentWindows, identity, isEvidentScan, isScan, isWindowKind,
 import { type Example, labelled, NORMAL, type Recording, rowsOf, thin } from "./examples.ts";
 import { exportersOf } from "./generated.ts";
 import { captureFeed, type Feed, fileFeed } from "./incidents.ts";
-import { addGuessingExamples, type Step, stepOf, type Take } from "./remix.ts";
+import { addGuessingExamples, firstSteps, type Step, stepOf, type Take } from "./remix.ts";
 
 const MOST_ALIKE = { packets: 16, exported: 8, scans: 4 };
 /** A guesser that opens fewer connections in a second is no load on its target. */
@@ -47,7 +47,7 @@ function labelScans(run: LabRecording, rows: readonly JudgedRow[]): Example[] {
 async function watch(feed: Feed) {
   const steps: Step[] = [];
   const rows = await rowsOf(feed, (observation: Observation) => steps.push(...stepOf(observation)));
-  return { ...rows, steps };
+  return { ...rows, steps: firstSteps(steps) };
 }
 
 async function takeOf(run: LabRecording, seed: number): Promise<Take> {
@@ -72,9 +72,12 @@ async function takeOf(run: LabRecording, seed: number): Promise<Take> {
   return { run, recording, steps: { packets: packets.steps, logs, zeek: records[0].steps, records: records[1].steps } };
 }
 
-export async function labExamples(runs = labRecordings()): Promise<Recording[]> {
-  const takes = [];
-  for (const run of runs) takes.push(await cached(`lab-${run.name}`, () => takeOf(run, run.seed)));
-  await addGuessingExamples(takes);
-  return takes.map(({ recording }) => recording);
+export function labExamples(runs = labRecordings()): Promise<Recording[]> {
+  // The remixes draw on every run, so a lab that has grown is mixed again.
+  return cached(`remixed-${runs.length}`, async () => {
+    const takes = [];
+    for (const run of runs) takes.push(await cached(`lab-${run.name}`, () => takeOf(run, run.seed)));
+    await addGuessingExamples(takes);
+    return takes.map(({ recording }) => recording);
+  });
 }

@@ -1,9 +1,9 @@
-import { formatAddress, type JudgedRow, Network, type Observation, Protocol } from "weir-ids";
+import { type Detector, formatAddress, type JudgedRow, Network, type Observation, Protocol } from "weir-ids";
 import { Scene } from "../../generator/scene.ts";
 import { isStale, type LabRecording } from "../lab/recordings.ts";
 import { isEvidentGuessing } from "./evidence.ts";
-import { labelled, NORMAL, type Recording, rowsOf, thin } from "./examples.ts";
-import { type Feed, LEAST_MEMORY_MB } from "./incidents.ts";
+import { labelled, NORMAL, type Recording, thin } from "./examples.ts";
+import { runDetector } from "./incidents.ts";
 
 // A lab run lasts minutes and has one guesser. These remixes of what was observed in it last hours and have hundreds.
 
@@ -28,11 +28,10 @@ interface Part {
 }
 
 const SECOND = 1e6;
-const SERVER = "192.0.2.1";
 const START = 1_800_000_000 * SECOND;
-const MOST_STEPS = 600;
+const MOST_STEPS = 300;
 const LONGEST_GAP = 900 * SECOND;
-const CROWDS = 120;
+const RUNS_PER_CROWD = 6;
 /** There are more guessers than ordinary clients, whose false alarms cost more. */
 const MOST_ALIKE = { guesser: 1, ordinary: 3 };
 
@@ -43,6 +42,15 @@ export function stepOf(observation: Observation): Step[] {
   if (observation.protocol !== Protocol.tcp || !(observation.replyBytes > 0)) return [];
   const copy = { ...observation, addresses: observation.addresses.slice() };
   return [{ time: observation.end, client: formatAddress(copy.addresses), observation: copy }];
+}
+
+/** As much of each client as a remix plays. */
+export function firstSteps(steps: readonly Step[]): Step[] {
+  const counts = new Map<string, number>();
+  return steps.filter(({ client }) => {
+    counts.set(client, (counts.get(client) ?? 0) + 1);
+    return (counts.get(client) ?? 0) <= MOST_STEPS;
+  });
 }
 
 const isLogin = ({ observation }: Step): boolean => observation.type === "login";
@@ -65,14 +73,15 @@ function partsOf(take: Take, watch: (typeof WATCHES)[number]): Part[] {
   const steps = watch(take.steps);
   return clients
     .filter(({ role }) => truth === "ordinary" || role === "attacker")
-    .map(({ address }) => steps.filter(({ client }) => client === `${Network.parse(address)}`).slice(0, MOST_STEPS))
+    .map(({ address }) => `${Network.parse(address)}`)
+    .map((address) => steps.filter(({ client }) => client === address).slice(0, MOST_STEPS))
     .filter((own) => own.length > 0)
     .map((own) => ({ take, guesses: truth !== "ordinary", steps: own }));
 }
 
 /** The same steps from another address, starting at `start`, with the pauses between them `stretch` times as long. */
-function moved(steps: readonly Step[], client: string, start: number, stretch: number): Step[] {
-  const addresses = Int32Array.from([client, SERVER].flatMap((address) => [...Network.parse(address).words]));
+function moved(steps: readonly Step[], client: string, server: string, start: number, stretch: number): Step[] {
+  const addresses = Int32Array.from([client, server].flatMap((address) => [...Network.parse(address).words]));
   let time = start;
   return steps.map(({ observation, time: was }, at) => {
     const gap = Math.max(0, was - (steps[at - 1]?.time ?? was));
@@ -80,7 +89,7 @@ function moved(steps: readonly Step[], client: string, start: number, stretch: n
     const change =
       observation.type === "conversation"
         ? { addresses, start: observation.start + time - was, end: time }
-        : { time, ends: { ...observation.ends, client, server: SERVER } };
+        : { time, ends: { ...observation.ends, client, server } };
     return { time, client, observation: { ...observation, ...change } };
   });
 }
@@ -89,25 +98,36 @@ function moved(steps: readonly Step[], client: string, start: number, stretch: n
 const isTwin = ({ run }: Take, row: JudgedRow): boolean =>
   isStale(run) && Number.isNaN(row.features.passwords_1d) && isEvidentGuessing(row);
 
-/** Plays the parts on one server, and gives each one's rows to its recording. */
-async function play(parts: readonly Part[], scene: Scene, stretchOf: () => number, seconds: number): Promise<void> {
-  if (parts.length === 0) return;
-  const clients = parts.map((_, at) => `10.0.${at >> 8}.${at & 255}`);
-  const steps = parts.flatMap((part, at) =>
-    moved(part.steps, clients[at], START + scene.between(0, seconds) * SECOND, stretchOf()),
-  );
-  const feed: Feed = (detector) => {
-    for (const { observation } of steps.sort(byTime)) detector.observe(observation);
-  };
-  feed.memory = LEAST_MEMORY_MB;
-  const { guessing } = await rowsOf(feed);
-  // A few of a crowd stand for it.
-  for (const [at, { take, guesses }] of [...parts.entries()].slice(0, 24)) {
-    const examples = labelled(
-      guessing.filter(({ source }) => source === clients[at]),
-      (row) => (guesses ? isEvidentGuessing(row) && "password-guessing" : !isTwin(take, row) && NORMAL),
+/** Plays parts to one detector, each time with a server and clients of their own, and gives their rows to their recordings. */
+class Stage {
+  private hosts = 0;
+
+  constructor(
+    private readonly detector: Detector,
+    private readonly rows: JudgedRow[],
+    private readonly scene: Scene,
+  ) {}
+
+  play(parts: readonly Part[], stretchOf: () => number, seconds: number): void {
+    const [server, clients] = [this.newHost(), parts.map(() => this.newHost())];
+    const steps = parts.flatMap((part, at) =>
+      moved(part.steps, clients[at], server, START + this.scene.between(0, seconds) * SECOND, stretchOf()),
     );
-    take.recording.guessing.push(...thin(examples, guesses ? MOST_ALIKE.guesser : MOST_ALIKE.ordinary));
+    for (const { observation } of steps.sort(byTime)) this.detector.observe(observation);
+    const rows = this.rows.splice(0);
+    // A few of a crowd stand for it.
+    for (const [at, { take, guesses }] of parts.slice(0, 24).entries()) {
+      const examples = labelled(
+        rows.filter(({ source }) => source === clients[at]),
+        (row) => (guesses ? isEvidentGuessing(row) && "password-guessing" : !isTwin(take, row) && NORMAL),
+      );
+      take.recording.guessing.push(...thin(examples, guesses ? MOST_ALIKE.guesser : MOST_ALIKE.ordinary));
+    }
+  }
+
+  private newHost(): string {
+    const host = ++this.hosts;
+    return `10.${host >> 16}.${(host >> 8) & 255}.${host & 255}`;
   }
 }
 
@@ -138,23 +158,30 @@ function crowdOf(parts: readonly Part[], scene: Scene): Part[] {
   ];
 }
 
+function playAll(all: readonly Part[][], stage: Stage, scene: Scene): void {
+  const stretch = (): number => scene.scale(1, 600);
+  for (const parts of all) {
+    stage.play(parts, () => 1, 0);
+    stage.play(parts, stretch, 600);
+    if (!parts[0].guesses) continue;
+    stage.play(parts.flatMap(asInsider), stretch, 600);
+    stage.play(parts.flatMap(atSilentForm), () => scene.scale(1, 20), 600);
+  }
+  const guessers = all.flat().filter(({ guesses }) => guesses);
+  for (let crowd = 0; crowd < all.length / RUNS_PER_CROWD && guessers.length > 0; crowd++) {
+    const port = portOf(scene.pick(guessers));
+    const parts = all.flat().filter((part) => portOf(part) === port);
+    stage.play(crowdOf(parts, scene), stretch, scene.scale(600, 86_400));
+  }
+}
+
 export async function addGuessingExamples(takes: readonly Take[]): Promise<void> {
   const scene = new Scene(1);
-  const stretch = (): number => scene.scale(1, 600);
   for (const watch of WATCHES) {
     const all = takes.map((take) => partsOf(take, watch)).filter((parts) => parts.length > 0);
-    for (const parts of all) {
-      await play(parts, scene, () => 1, 0);
-      await play(parts, scene, stretch, 600);
-      if (!parts[0].guesses) continue;
-      await play(parts.flatMap(asInsider), scene, stretch, 600);
-      await play(parts.flatMap(atSilentForm), scene, () => scene.scale(1, 20), 600);
-    }
-    const guessers = all.flat().filter(({ guesses }) => guesses);
-    for (let crowd = 0; crowd < CROWDS && guessers.length > 0; crowd++) {
-      const port = portOf(scene.pick(guessers));
-      const parts = all.flat().filter((part) => portOf(part) === port);
-      await play(crowdOf(parts, scene), scene, stretch, scene.scale(600, 86_400));
-    }
+    const rows: JudgedRow[] = [];
+    await runDetector((detector) => playAll(all, new Stage(detector, rows, scene), scene), {
+      onRow: (row) => row.profile === "guessing" && rows.push(row),
+    });
   }
 }
