@@ -87,7 +87,15 @@ export function printRuns(results: readonly JudgedRun[], list = true): void {
   const sparesInnocents = (judged: JudgedRun): boolean =>
     outcomes(judged).every(({ blocks }) => blocks.every(({ range }) => isAttacker(judged.run, `${range}`)));
   console.log(`${ordinary.length} ordinary runs, of which ${scored.length} gave a model a row to score.`);
-  tally("With no block", scored, sparesInnocents);
+  // Such a client sends what a guesser sends, so it has a figure of its own.
+  const isTwin = ({ run }: JudgedRun): boolean =>
+    isStale(run) && run.server.ports.some(({ service }) => service === "ssh");
+  tally(
+    "With no block",
+    scored.filter((judged) => !isTwin(judged)),
+    sparesInnocents,
+  );
+  tally("With no block, of those whose SSH password was stale from the start", scored.filter(isTwin), sparesInnocents);
   const isQuiet = (judged: JudgedRun): boolean => outcomes(judged).every(({ incidents }) => incidents.length === 0);
   tally("With no incident", scored, isQuiet, list);
   tally(

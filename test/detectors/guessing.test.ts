@@ -42,9 +42,9 @@ test.each([0.2, 5, 300])("a guesser at one try in %d s is one incident of true s
   expect(blocksOf(found)).toEqual([CLIENT]);
 });
 
-test("a guesser is blocked by its tenth wrong password, and a person's four mistakes raise nothing", async () => {
+test("a guesser is blocked by its tenth wrong password, and a person's six mistakes raise nothing", async () => {
   expect(blocksOf(await incidents(logins(times(10, false))))).toEqual([CLIENT]);
-  expect(await incidents(logins([...times(4, false), true], { gap: 8 }))).toEqual([]);
+  expect(await incidents(logins([...times(6, false), true], { gap: 8 }))).toEqual([]);
 });
 
 test("a hundred quick logins that succeed raise nothing", async () => {
@@ -63,31 +63,20 @@ test("guessing whose outcome cannot be read is reported, and not blocked", async
   ]);
 });
 
-/** SSH connections three seconds apart, each with wrong passwords whose requests have these sizes. */
-function sshFailures(connections, options) {
-  const connect = (scene, host) => {
-    for (const [at, sizes] of connections.entries()) {
-      const connection = new Connection(scene, hostOf(CLIENT), { host, port: 22 }, 3 * at, { roundTrip: 0.02 });
-      ssh(scene).greet(connection);
-      for (const size of sizes) connection.request(size).wait(1).respond(52);
-      connection.close();
-    }
+test("ten wrong SSH passwords are blocked from packets, and nine are not", async () => {
+  const blockedAfter = async (count) => {
+    const guess = (scene, host) => {
+      const login = ssh(scene);
+      for (let at = 0; at < count; at++) {
+        const connection = new Connection(scene, hostOf(CLIENT), { host, port: 22 }, 3 * at, { roundTrip: 0.02 });
+        login.greet(connection);
+        login.attempt(connection, 2, false);
+        connection.close();
+      }
+    };
+    return blocksOf(await incidents(traffic(guess, SERVER)));
   };
-  return traffic(connect, SERVER, options);
-}
-const inTurn = (count, ...connections) =>
-  Array.from({ length: count }, (_, at) => connections[at % connections.length]);
-
-test.each([
-  ["one job's stale password", inTurn(60, [84]), []],
-  ["two jobs' stale passwords", inTurn(60, [84], [92]), []],
-  ["a stale password that its owner tries to mend", [...inTurn(40, [84]), [92], [76], ...inTurn(9, [84])], []],
-  ["passwords of three lengths", inTurn(10, [84], [76], [92]), [CLIENT]],
-  ["passwords whose length changes within a connection", inTurn(5, [84, 92]), [CLIENT]],
-])("SSH packets that hide %s", async (_, connections, blocked) => {
-  const found = await incidents(sshFailures(connections));
-  expect(found).toMatchObject([{ kind: "password-guessing", events: connections.flat().length }]);
-  expect(blocksOf(found)).toEqual(blocked);
+  expect([await blockedAfter(9), await blockedAfter(10)]).toEqual([[], [CLIENT]]);
 });
 
 test("two hundred guessers in a day are a few incidents that name them all", async () => {
@@ -109,37 +98,25 @@ test("a blocked guesser's retries are not a new attack", async () => {
 
 const logLine = (second, process, text) =>
   `${new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString()} host sshd[${process}]: ${text}\n`;
-const attempt = (at, verb, user = "root", { client = CLIENT, connection = at } = {}) =>
-  logLine(3 * at, connection, `${verb} password for ${user} from ${client} port ${1024 + connection} ssh2`);
+const attempt = (at, verb, user = "root") =>
+  logLine(3 * at, at, `${verb} password for ${user} from ${CLIENT} port ${1024 + at} ssh2`);
 async function reportsOf(lines, settings) {
   writeFileSync(scratch("auth.log"), lines.join(""));
   return (await detectIncidents([scratch("auth.log")], settings)).reports;
 }
 const blockedBy = async (lines, settings) => (await reportsOf(lines, settings)).flatMap(({ block }) => block);
-const failures = (count, from = 0, userOf = () => "root", options = () => ({})) =>
-  Array.from({ length: count }, (_, at) => attempt(from + at, "Failed", userOf(from + at), options(at)));
+const failures = (count, from = 0, userOf = () => "root") =>
+  Array.from({ length: count }, (_, at) => attempt(from + at, "Failed", userOf(from + at)));
 const unknownUser = (at) => `invalid user guest${at}`;
-const sideBySide = (lanes, tries) => (at) => ({ connection: lanes * Math.floor(at / lanes / tries) + (at % lanes) });
 
 test.each([
   ["one person's typos", failures(9), []],
   ["three people's typos behind one address", failures(9, 0, (at) => `staff${at % 3}`), []],
-  ["a stale password", failures(300), []],
-  ["a stale password for an account that is gone", failures(300, 0, () => unknownUser(0)), []],
-  ["a stale password sent six times a connection", failures(60, 0, undefined, sideBySide(1, 6)), []],
-  ["a stale password given to many of OpenSSH's prompts at once", failures(90, 0, undefined, sideBySide(10, 3)), []],
   ["a known client whose password has changed", [attempt(0, "Accepted"), ...failures(80, 1)], []],
   ["five accounts that do not exist", failures(5, 0, unknownUser), [CLIENT]],
-  ["ten accounts that do", failures(10, 0, (at) => `staff${at}`), [CLIENT]],
-  ["one password after another on four connections", failures(13, 0, undefined, sideBySide(4, 6)), [CLIENT]],
+  ["ten wrong passwords", failures(10), [CLIENT]],
 ])("sshd's log of %s", async (_, lines, blocked) => {
   expect(await blockedBy(lines)).toEqual(blocked);
-});
-
-test("a client that may only have a stale password is reported, with the reason that it is spared", async () => {
-  expect(await reportsOf(failures(30))).toMatchObject([
-    { incident: { events: 30 }, spared: [{ address: CLIENT, reason: expect.stringContaining("stale") }] },
-  ]);
 });
 
 test("sshd's line about an unknown user is no failure of its own", async () => {
@@ -150,18 +127,6 @@ test("sshd's line about an unknown user is no failure of its own", async () => {
   const last = logLine(40, 40, `Invalid user guest from ${CLIENT} port 2000`);
   expect(await reportsOf([...lines, last])).toMatchObject([{ incident: { events: 12 } }]);
 });
-
-test.each([
-  [CLIENT, 30_000, [CLIENT]],
-  [CLIENT, 20_000, []],
-  ["10.1.2.3", 30_000, []],
-])(
-  "once a service has been watched for a day, a newcomer from outside is no stale client: %s",
-  async (client, from, blocked) => {
-    const regular = attempt(0, "Accepted", "deploy", { client: "198.51.100.9" });
-    expect(await blockedBy([regular, ...failures(20, from, undefined, () => ({ client }))])).toEqual(blocked);
-  },
-);
 
 test("history outlasts a run, both for a client and against one", async () => {
   const [known, slow] = ["known.db", "slow.db"].map((name) => ({ store: scratch(name) }));
@@ -180,15 +145,18 @@ test("a forged flood does not flush the record of a slow guesser", async () => {
 });
 
 test.each([
-  ["a client that a form took before it began to refuse it is spared", 12, []],
-  ["a newcomer that a form has only ever refused is blocked", 0, [CLIENT]],
-])("%s", async (_, taken, blocked) => {
-  const line = (client, day, at, status) =>
-    `${client} - - [0${day}/Jan/2026:${new Date(5000 * at).toISOString().slice(11, 19)} +0000] "POST /wp-login.php HTTP/1.1" ${status} 310 "-" "curl/8"\n`;
-  const lines = Array.from({ length: taken + 40 }, (_, at) => line(CLIENT, 3, at, at < taken ? 200 : 401));
-  writeFileSync(scratch("form.log"), line("198.51.100.9", 1, 0, 200) + lines.join(""));
+  ["a client that a form took before it began to refuse it is spared", CLIENT, 12, /may have changed/],
+  ["a client inside whose hidden password a form has only ever refused is spared", "10.1.2.3", 0, /stale/],
+  ["the same client outside is blocked", CLIENT, 0, undefined],
+])("%s", async (_, client, taken, doubt) => {
+  const lines = Array.from({ length: taken + 40 }, (_, at) => {
+    const time = new Date(5000 * at).toISOString().slice(11, 19);
+    return `${client} - - [01/Jan/2026:${time} +0000] "POST /wp-login.php HTTP/1.1" ${at < taken ? 200 : 401} 310 "-" "curl/8"\n`;
+  });
+  writeFileSync(scratch("form.log"), lines.join(""));
   const { reports } = await detectIncidents([scratch("form.log")]);
-  expect(blocksOf(reports.map(({ incident }) => incident))).toEqual(blocked);
+  expect(blocksOf(reports.map(({ incident }) => incident))).toEqual(doubt ? [] : [client]);
+  for (const { reason } of reports.flatMap(({ spared }) => spared)) expect(reason).toMatch(doubt);
 });
 
 /** Sixty requests on one connection, two a second, which all get the same answer. */
@@ -206,15 +174,15 @@ function posts(path, bodyOf, answer, headersOf = () => "") {
 }
 const answerOf = (status, header = "Server: a") => `HTTP/1.1 ${status}\r\n${header}\r\nContent-Length: 4\r\n\r\nzzzz`;
 
-test.each([["whose answers cannot be read", answerOf("200 OK", "Content-Encoding: gzip")]])(
-  "many passwords at a form %s are blocked, in an incident of true size and start",
-  async (_, answer) => {
-    const found = await posts("/login", (at) => `username=admin&password=p${at}`, answer);
-    expect(found).toMatchObject([{ events: 60 }]);
-    expect(found[0].end - found[0].start).toBeGreaterThan(30e6);
-    expect(blocksOf(found)).toEqual([CLIENT]);
-  },
-);
+test.each([
+  ["whose answers cannot be read", answerOf("200 OK", "Content-Encoding: gzip")],
+  ["that seems to take them all", answerOf("302 Found", "Location: /home")],
+])("many passwords at a form %s are blocked, in an incident of true size and start", async (_, answer) => {
+  const found = await posts("/login", (at) => `username=admin&password=p${at}`, answer);
+  expect(found).toMatchObject([{ events: 60 }]);
+  expect(found[0].end - found[0].start).toBeGreaterThan(30e6);
+  expect(blocksOf(found)).toEqual([CLIENT]);
+});
 
 test("a script that creates accounts, or signs each call with a new token, is no guesser", async () => {
   expect(await posts("/api/users", (at) => `username=staff${at}&password=p${at}`, answerOf("201 Created"))).toEqual([]);

@@ -97,7 +97,7 @@ test.each([
     else appendFileSync(lab.path("auth.log"), asSyslog(line, id));
   });
   const options = "-F none -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o PubkeyAuthentication=no";
-  const guess = `SSH_ASKPASS=echo SSH_ASKPASS_REQUIRE=force ssh ${options} -p ${SSH_PORTS[1]} guest$n@${server.address}`;
+  const guess = `SSH_ASKPASS=echo SSH_ASKPASS_REQUIRE=force ssh ${options} -p ${SSH_PORTS[1]} admin@${server.address}`;
   client.start("sh", "-c", `for n in $(seq 30); do ${guess} true; done`);
   const { alert } = await eventually("a block", () => detector.records.find(({ alert }) => alert.action === "blocked"));
   expect(alert.metadata).toMatchObject({ block: [client.address], grounds: [expect.stringContaining("failed")] });

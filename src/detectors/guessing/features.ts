@@ -1,7 +1,7 @@
 import { SECOND } from "../../core/time.ts";
 import { Scope } from "../../traffic/history/history-key.ts";
 import { Span } from "../../traffic/history/history-table.ts";
-import { Known, Use, type UseHistory, UseMark } from "../../traffic/history/use-history.ts";
+import { Use, type UseHistory, UseMark } from "../../traffic/history/use-history.ts";
 
 export const GUESSING_PROFILE = "guessing";
 
@@ -28,7 +28,6 @@ export function guessingFeatures(history: UseHistory, attempt: Attempt) {
   const [client, source, service] = [Scope.client, Scope.source, Scope.service].map((scope) => history.slots[scope]);
   const mark = (which: UseMark): number => history.mark(client, which);
   const day = (tally: Use, slot = client): number => history.tally(slot, tally, Span.day);
-  const today = (set: Known): number => history.novelty.count(client, set);
   const tries = (span: Span, slot = client): number =>
     Math.max(
       history.tally(slot, Use.failures, span) + history.tally(slot, Use.unseen, span),
@@ -60,13 +59,8 @@ export function guessingFeatures(history: UseHistory, attempt: Attempt) {
     passwords_1d: passwords,
     passwords_per_user: passwords / (users || 1),
     passwords_10m: history.tally(client, Use.newPasswords, Span.tenMinutes) || Number.NaN,
-    // The counts over a day take a value for new again after midnight, and these do not.
-    users_today: today(Known.users),
-    unknown_users_today: Math.min(day(Use.newUnknownUsers), today(Known.users)),
-    password_sizes_today: mark(UseMark.size) > 0 ? today(Known.passwords) : Number.NaN,
-    size_change_share: mark(UseMark.size) > 0 ? per(mark(UseMark.sizeChanges), mark(UseMark.failures)) : Number.NaN,
-    password_changes_in_a_row: mark(UseMark.changes),
-    connections_retrying: mark(UseMark.mostRetrying),
+    users_today: history.usersToday,
+    unknown_users_today: Math.min(day(Use.newUnknownUsers), history.usersToday),
     pages_per_login: attempt.service === "http" ? per(day(Use.otherPages), logins) : Number.NaN,
 
     is_web: Number(attempt.service === "http"),

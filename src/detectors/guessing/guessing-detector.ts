@@ -114,8 +114,8 @@ export class GuessingDetector implements Detector {
   ): void {
     const ends = attempt.type === "login" ? attempt.ends : undefined;
     const provedHandshake = attempt.type === "login" ? attempt.ends.proved : attempt.proved;
-    const { mayHaveLoggedIn, isNewcomer } = this.history;
-    const isStranger = isNewcomer && isOutside(Network.parse(source), Network.parse(target));
+    const { mayHaveLoggedIn } = this.history;
+    const fromOutside = isOutside(Network.parse(source), Network.parse(target));
     this.context.report({
       kind: "password-guessing",
       model: this.model.name,
@@ -138,7 +138,7 @@ export class GuessingDetector implements Detector {
           weight: events,
           takesPart: true,
           provedHandshake,
-          ...blockEvidenceOf(features, { mayHaveLoggedIn, isStranger, ends }),
+          ...blockEvidenceOf(features, { mayHaveLoggedIn, fromOutside, ends }),
         },
       ],
       sourceCount: 1,

@@ -5,24 +5,18 @@ import type { BlockEvidence } from "../../incidents/finding.ts";
 import type { Ends } from "../../input/messages/message.ts";
 import type { GuessingFeatures } from "./features.ts";
 
-// People fail a few times, and a client with a stale password fails without end. Only a guesser keeps changing what it
-// tries, so a block needs that to show. The counts of different things fade, so their limits lie between whole numbers.
+// The counts of different things fade, so their limits lie between whole numbers.
 
-/** More than a person makes, or a few behind one address. A client that is known, or shows no change, gets more. */
-const FAILURES = { least: 10, known: 20, stranger: 20 };
+/** More than a person makes, or a few behind one address. A client that is known gets more. */
+const FAILURES = { least: 10, known: 20 };
 /** No one person has so many passwords, or shares one with so many accounts. */
 const VARIETY = { passwords: 7.5, users: 7.5, ratio: 4.5, unrefused: 9.5 };
 /** A person may try a few spellings of their name. */
 const UNKNOWN_USERS = 4.5;
-/** One password has two sizes if it also answers a prompt. A few programs send theirs again, but seldom side by side. */
-const HIDDEN = { sizes: 3, changeShare: 0.25, changes: 2, connections: 4 };
-/** Few enough for a client that was set up wrong. */
-const FEW = 2.5;
 
 export interface Circumstances {
   readonly mayHaveLoggedIn: boolean;
-  /** It is outside, and the service had been watched for a day without it, so it is no client whose password went stale. */
-  readonly isStranger: boolean;
+  readonly fromOutside: boolean;
   readonly ends?: Ends;
 }
 
@@ -50,19 +44,13 @@ function guessesAtForm(row: GuessingFeatures): string | false {
   );
 }
 
-function evidenceOfChange(row: GuessingFeatures): string | false {
-  if (row.users_today >= VARIETY.users) return `about ${countOf(row.users_today, "account")}`;
-  const sizesVary = row.password_sizes_today >= HIDDEN.sizes && row.size_change_share >= HIDDEN.changeShare;
-  if (sizesVary || row.password_changes_in_a_row >= HIDDEN.changes) return "passwords of different lengths";
-  if (row.connections_retrying >= HIDDEN.connections)
-    return `one password after another on ${row.connections_retrying} connections at once`;
-  return manyPasswords(row);
-}
+const manyAccounts = ({ users_today: users }: GuessingFeatures): string | false =>
+  users >= VARIETY.users && `about ${countOf(users, "account")}`;
 
-/** Whether the client meets the bar for a block, which is evidence that no honest client produces. */
+/** Whether the client meets the bar for a block: more failures than people make, and no sign that its password is only stale. */
 export function blockEvidenceOf(
   row: GuessingFeatures,
-  { mayHaveLoggedIn, isStranger, ends }: Circumstances,
+  { mayHaveLoggedIn, fromOutside, ends }: Circumstances,
 ): BlockEvidence {
   if (ends?.proxy !== undefined) return { doubt: `it comes through the proxy ${ends.proxy}, so block it there` };
   const failures = row.failures_in_a_row;
@@ -80,16 +68,15 @@ export function blockEvidenceOf(
       grounds: `${failed} and no success, on about ${countOf(row.unknown_users_today, "account")} that do not exist`,
     };
   if (failures < FAILURES.least) return { doubt: "people who mistype fail as often" };
-  const change = evidenceOfChange(row);
+  const change = manyAccounts(row) || manyPasswords(row);
   if (change) return { grounds: `${failed} and no success, with ${change}` };
   const wrongPasswords = failures - row.key_failures_in_a_row;
   if (wrongPasswords < FAILURES.least) return { doubt: "only its keys were refused" };
-  if (row.passwords_1d < FEW * (row.users_1d || 1))
-    return { doubt: "it repeats its password, like a client that is set up wrong" };
+  if (row.passwords_1d > 0) return { doubt: "it repeats its passwords, like a client that is set up wrong" };
   // SSH names no account in packets, but it shows its successes.
   if (mayHaveLoggedIn && !row.is_ssh)
     return { doubt: "its earlier logins may have succeeded, so its password may have changed" };
-  if (isStranger && wrongPasswords >= FAILURES.stranger)
-    return { grounds: `${failed} and no success, from an outside address that is new to the service` };
-  return { doubt: "nothing shows that its password changes, so it may be a client with a stale one" };
+  // A hidden password may be one stale one, but sparing those would spare most guessers at SSH and from the Internet.
+  if (row.is_ssh || fromOutside) return { grounds: `${failed} and no success` };
+  return { doubt: "it is inside and its passwords are hidden, so it may be a client with a stale one" };
 }

@@ -69,9 +69,7 @@ const SentLogin = v.object({
   outcome: v.picklist(["succeeded", "failed", "not-visible"]),
   method: v.picklist(["password", "key", "unknown"]),
   fingerprint: v.pipe(v.number(), v.integer()),
-  signs: v.optional(
-    v.partial(v.object({ ordinal: Whole, size: Whole, isAnother: v.boolean(), noSuchUser: v.boolean() })),
-  ),
+  noSuchUser: v.optional(v.boolean()),
 });
 
 /** One character more than any real name, so that a longer one is still seen to be too long. */

@@ -115,17 +115,6 @@ export interface Login {
   readonly method: "password" | "key" | "unknown";
   /** The `fingerprint` of a password that was sent in the clear, or `NO_FINGERPRINT`. */
   readonly fingerprint: number;
-  readonly signs?: HiddenSigns;
-}
-
-/** What SSH gives away of a wrong password that it hides. */
-export interface HiddenSigns {
-  /** Its place among the wrong passwords of its connection, from 1. */
-  readonly ordinal?: number;
-  /** Of its request, which grows with the password. */
-  readonly size?: number;
-  /** That size shows it to be another password than the one before it on the connection. */
-  readonly isAnother?: boolean;
   /** The server has no such account. */
   readonly noSuchUser?: boolean;
 }

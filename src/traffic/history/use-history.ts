@@ -1,14 +1,7 @@
 import { ADDRESS_WORDS } from "../../core/address.ts";
 import { readAddressText } from "../../core/read-address.ts";
 import { SECOND } from "../../core/time.ts";
-import {
-  type Ends,
-  fingerprint,
-  type HiddenSigns,
-  type HttpRequest,
-  type Login,
-  NO_FINGERPRINT,
-} from "../../input/messages/message.ts";
+import { type Ends, fingerprint, type HttpRequest, type Login, NO_FINGERPRINT } from "../../input/messages/message.ts";
 import { DESTINATION, Protocol, SOURCE } from "../../input/packets/packet.ts";
 import type { EndedConversation } from "../conversations/ended-conversation.ts";
 import { LOGIN_SERVICES, WEB_SERVICES } from "../services.ts";
@@ -60,14 +53,6 @@ export enum UseMark {
   keyFailures,
   unseen,
   brief,
-  /** Hidden passwords that differed from the one before on their connection. */
-  changes,
-  /** The size of the latest hidden password, and how often that has changed, on any connection. */
-  size,
-  sizeChanges,
-  /** Connections that have made a second try since any made a fourth, and the most that this has come to. */
-  retrying,
-  mostRetrying,
   /** For the detector: the streak's length when it was last scored and last reported, and that score. */
   scoredAt,
   reportedAt,
@@ -78,9 +63,8 @@ export enum UseMark {
   bytes,
 }
 
-export enum Known {
+enum Known {
   users,
-  /** Their fingerprints or, where they are hidden, their sizes. */
   passwords,
   count,
 }
@@ -91,10 +75,6 @@ const LONGEST_PAUSE = 12 * 3600 * SECOND;
 /** Tries that start within this of each other may be of one batch. */
 const LONGEST_LOGIN = 10 * SECOND;
 const LONGEST_FORM_PAUSE = 600 * SECOND;
-/** OpenSSH asks its user three times. */
-const BEYOND_PROMPTS = 4;
-/** A client that the service has not met in this long is none of its regulars. */
-const ACQUAINTANCE_SECONDS = 86_400;
 const LOGIN_WORTH = 8;
 const SCOPES = [Scope.client, Scope.source, Scope.service];
 
@@ -171,7 +151,7 @@ export class UseHistory extends HistoryTable {
   }
 
   addLogin(login: Login): void {
-    const { ends, time, outcome, method, service, fingerprint: password, signs } = login;
+    const { ends, time, outcome, method, service, fingerprint: password } = login;
     this.openAll(this.keyOfEnds(ends), time, LOGIN_WORTH);
     this.addToAll(outcome === "failed" ? Use.failures : outcome === "succeeded" ? Use.successes : Use.unseen);
     const client = this.slots[Scope.client];
@@ -185,27 +165,14 @@ export class UseHistory extends HistoryTable {
     }
     this.lengthenStreak(outcome === "failed" ? UseMark.failures : UseMark.unseen, time, time);
     if (outcome === "failed" && method === "key") this.addToMark(client, UseMark.keyFailures);
-    if (signs) this.addSigns(client, signs);
   }
 
-  private addVariety(client: number, { user, fingerprint: password, signs }: Login): void {
+  private addVariety(client: number, { user, fingerprint: password, noSuchUser }: Login): void {
     const { novelty } = this;
     const newUser = user === "" ? 0 : novelty.add(client, Known.users, fingerprint(user));
     this.add(client, Use.newUsers, newUser);
-    if (signs?.noSuchUser) this.add(client, Use.newUnknownUsers, newUser);
+    if (noSuchUser) this.add(client, Use.newUnknownUsers, newUser);
     if (password !== NO_FINGERPRINT) this.add(client, Use.newPasswords, novelty.add(client, Known.passwords, password));
-    else if (signs?.size) novelty.add(client, Known.passwords, signs.size);
-  }
-
-  private addSigns(client: number, { isAnother, ordinal, size }: HiddenSigns): void {
-    if (size && size !== (this.mark(client, UseMark.size) || size)) this.addToMark(client, UseMark.sizeChanges);
-    if (size) this.setMark(client, UseMark.size, size);
-    if (isAnother) this.addToMark(client, UseMark.changes);
-    if (ordinal === 2) this.addToMark(client, UseMark.retrying);
-    if (ordinal !== BEYOND_PROMPTS) return;
-    const most = Math.max(this.mark(client, UseMark.retrying), this.mark(client, UseMark.mostRetrying));
-    this.setMark(client, UseMark.mostRetrying, most);
-    this.setMark(client, UseMark.retrying, 0);
   }
 
   private addSuccess(client: number, time: number): void {
@@ -217,9 +184,9 @@ export class UseHistory extends HistoryTable {
     this.setMark(this.slots[Scope.source], UseMark.lastSuccess, time);
   }
 
-  /** Whether the service in hand had been watched for a day when its client was first seen anywhere. */
-  get isNewcomer(): boolean {
-    return this.age(this.slots[Scope.service]) - this.age(this.slots[Scope.source]) >= ACQUAINTANCE_SECONDS;
+  /** The accounts that the client in hand has tried since midnight, after which the tally takes each for new again. */
+  get usersToday(): number {
+    return this.novelty.count(this.slots[Scope.client], Known.users);
   }
 
   /** Whether the client in hand made tries with a hidden outcome well before its first failure. They may have succeeded. */

@@ -36,8 +36,6 @@ interface Connection {
   failed: boolean;
   /** PAM has told of a failure that sshd may tell again. */
   toldByPam: boolean;
-  /** Those that were typed at PAM's prompts are not among them, since a client may send one password both ways. */
-  wrongPasswords: number;
 }
 
 /** Reads OpenSSH's messages, at its default level or a more verbose one. */
@@ -48,12 +46,9 @@ export class SshdLog {
 
   read(time: number, process: string, text: string, outlet: RecordOutlet): boolean {
     const [, count = 1, message = text.trimEnd()] = REPEATED.exec(text) ?? [];
-    let login = this.loginIn(time, process, message);
+    const login = this.loginIn(time, process, message);
     if (!login) return outlet.passOver();
-    for (let repeat = Math.min(Number(count), MOST_REPEATS); repeat > 1; repeat--) {
-      outlet.send(login);
-      login = this.loginIn(time, process, message) ?? login;
-    }
+    for (let repeat = Math.min(Number(count), MOST_REPEATS); repeat > 1; repeat--) outlet.send(login);
     return outlet.send(login);
   }
 
@@ -76,7 +71,6 @@ export class SshdLog {
     connection.failed = true;
     if (succeeded || GAVE_UP.test(message)) this.connections.delete(process);
     if (!isNews && !succeeded) return undefined;
-    const ordinal = how === "password" ? ++connection.wrongPasswords : undefined;
     return {
       type: "login",
       time,
@@ -86,7 +80,7 @@ export class SshdLog {
       outcome: succeeded ? "succeeded" : "failed",
       method: !attempt || how === "publickey" ? "key" : "password",
       fingerprint: NO_FINGERPRINT,
-      ...(attempt && !succeeded && { signs: { ordinal, noSuchUser: unknown !== undefined } }),
+      ...(attempt && unknown && { noSuchUser: true }),
     };
   }
 
@@ -96,7 +90,6 @@ export class SshdLog {
       serverPort: this.port,
       failed: false,
       toldByPam: false,
-      wrongPasswords: 0,
     }));
   }
 

@@ -1,8 +1,8 @@
-import type { HiddenSigns, Login, LoginOutcome } from "../../../input/messages/message.ts";
+import type { Login, LoginOutcome } from "../../../input/messages/message.ts";
 import type { Cipher } from "./cipher.ts";
 import { SIZE } from "./sizes.ts";
 
-export type Report = (outcome: LoginOutcome, method: Login["method"], time: number, signs?: HiddenSigns) => void;
+export type Report = (outcome: LoginOutcome, method: Login["method"], time: number) => void;
 
 /** A request, and what is known of its answer. */
 export interface Turn {
@@ -42,8 +42,6 @@ export class Refusals {
   private keys?: { method: Login["method"]; time: number };
   private quickRefusals = 0;
   private hasAskedForPrompt = false;
-  private passwords = 0;
-  private lastPassword = 0;
 
   constructor(
     clientBanner: string,
@@ -123,24 +121,13 @@ export class Refusals {
     else if (this.doubts.length < MOST_DOUBTS) this.doubts.push(time);
   }
 
-  private addPassword(turn: Turn): void {
-    const { request, isSlow } = turn;
+  private addPassword({ request, isSlow, answerTime }: Turn): void {
     const { opening } = this;
     // A probe is at least nine bytes smaller than a password's request.
-    if (opening && request <= opening.request) this.reportPassword(opening);
+    if (opening && request <= opening.request) this.report("failed", "password", opening.answerTime);
     this.opening = undefined;
     if (isSlow && !this.pauses && this.keys?.method === "unknown" && !this.hasAskedForPrompt) this.keys.method = "key";
     this.pauses ||= isSlow;
-    this.reportPassword(turn);
-  }
-
-  private reportPassword({ request, answerTime }: Turn): void {
-    const size = this.cipher?.compresses ? undefined : Math.max(0, request);
-    // One password has another size when it answers a prompt, and OpenSSH sends it three times each way.
-    const isAnother = !this.mayPrompt && this.passwords > 0 && size !== undefined && size !== this.lastPassword;
-    this.passwords++;
-    this.lastPassword = request;
-    const ordinal = this.mayPrompt && this.padded > 0 ? undefined : this.passwords;
-    this.report("failed", "password", answerTime, { ordinal, size, isAnother });
+    this.report("failed", "password", answerTime);
   }
 }

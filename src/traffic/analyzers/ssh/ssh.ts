@@ -110,8 +110,8 @@ class SshAnalyzer extends LoginAnalyzer {
       this.cipher,
       this.client.banner ?? "",
       this.server.banner ?? "",
-      (outcome, method, when, signs) => {
-        this.report({ ...credentials("", undefined, method), signs }, outcome, when);
+      (outcome, method, when) => {
+        this.report(credentials("", undefined, method), outcome, when);
         if (outcome === "succeeded") this.connection.stop();
       },
     );
