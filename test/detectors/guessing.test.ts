@@ -186,8 +186,16 @@ test.each([
 
 test("a script that creates accounts, or signs each call with a new token, is no guesser", async () => {
   expect(await posts("/api/users", (at) => `username=staff${at}&password=p${at}`, answerOf("201 Created"))).toEqual([]);
+  const asAdmin = () => "Authorization: Bearer abc\r\n";
+  expect(await posts("/api/users", (at) => `username=staff${at}&password=p${at}`, answerOf("200 OK"), asAdmin)).toEqual(
+    [],
+  );
   const signed = (at) => `Authorization: Basic ${btoa(`sync:token${at}`)}\r\n`;
   expect(await posts("/api/items", (at) => `item=${at}`, answerOf("200 OK"), signed)).toEqual([]);
+});
+
+test("a client that is seen to repeat one wrong password raises nothing", async () => {
+  expect(await posts("/login", () => "username=sync&password=stale", answerOf("401 Unauthorized"))).toEqual([]);
 });
 
 test("a script that gives many accounts one password is not blocked", async () => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { decideBlocks, TcpFlag } from "weir-ids";
 import { faintFlood } from "../../generator/attacks/floods.ts";
 import { toCapture } from "../../generator/capture-file.ts";
-import { Connection, failToConnect } from "../../generator/connection.ts";
+import { Connection, connectWeb, failToConnect } from "../../generator/connection.ts";
 import { chooseExporter } from "../../generator/exporter.ts";
 import { resolver } from "../../generator/ordinary/datagrams.ts";
 import { keepAlives, loadBalancer, mailServer, natGateway } from "../../generator/ordinary/site.ts";
@@ -134,24 +134,38 @@ test.each([
 ])(
   "like requests on %i connections at %i a second are blocked only if they crowd others out",
   async (connections, rate, blocked) => {
-    const packets = traffic(alikeRequests(connections, rate), SERVER, { seconds: 6, budget: 80_000 });
+    const packets = traffic(alikeRequests(connections, rate), SERVER, { seconds: 12, budget: 40_000 });
     expect(blocksOf(await incidents(packets))).toEqual(blocked);
   },
 );
 
-test("connections that trickle their requests are blocked, and ones that wait for an answer are not", async () => {
-  const held = (trickles) => (scene, host) => {
+test("connections that trickle their requests are blocked, and ones that stream data or wait for an answer are not", async () => {
+  const held = (bytes) => (scene, host) => {
     for (let socket = 0; socket < 300; socket++) {
       const connection = new Connection(scene, hostOf(ATTACKER), { host, port: 80 }, socket / 100, {
         roundTrip: 0.001,
       });
       connection.request(200, "GET /poll HTTP/1.1");
-      while (trickles && connection.wait(5).time < scene.seconds) connection.request(10);
-      if (!trickles) connection.wait(45).respond(200, "HTTP/1.1 200 OK").request(200, "GET /poll HTTP/1.1");
+      while (bytes && connection.wait(5).time < scene.seconds) connection.request(bytes);
+      if (!bytes) connection.wait(45).respond(200, "HTTP/1.1 200 OK").request(200, "GET /poll HTTP/1.1");
     }
   };
-  expect(blocksOf(await incidents(traffic(held(true), SERVER, { seconds: 30 })))).toEqual([ATTACKER]);
-  expect(blocksOf(await incidents(traffic(held(false), SERVER, { seconds: 50 })))).toEqual([]);
+  expect(blocksOf(await incidents(traffic(held(10), SERVER, { seconds: 30 })))).toEqual([ATTACKER]);
+  expect(blocksOf(await incidents(traffic(held(90), SERVER, { seconds: 30 })))).toEqual([]);
+  expect(blocksOf(await incidents(traffic(held(0), SERVER, { seconds: 50 })))).toEqual([]);
+});
+
+test.each([80, 443])("an office's WebSockets that send heartbeats to port %i are not blocked", async (port) => {
+  const office = (scene, host) => {
+    for (let user = 0; user < 200; user++) {
+      const connection = connectWeb(scene, hostOf(ATTACKER), { host, port, tls: port === 443 }, user / 100, {
+        roundTrip: 0.001,
+      });
+      connection.request(230, "GET /chat HTTP/1.1").respond(129, "HTTP/1.1 101 Switching Protocols");
+      while (connection.wait(4).time < scene.seconds) connection.request(7);
+    }
+  };
+  expect(blocksOf(await incidents(traffic(office, SERVER, { seconds: 70 })))).toEqual([]);
 });
 
 test("a scan of one port in five minutes is one incident", async () => {

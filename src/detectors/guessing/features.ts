@@ -37,7 +37,9 @@ export function guessingFeatures(history: UseHistory, attempt: Attempt) {
   const mean = (logs: Use): number => per(day(logs), day(Use.brief));
   const spread = (logs: Use, squares: Use): number => Math.sqrt(Math.max(0, mean(squares) - mean(logs) ** 2));
   const logins = day(Use.failures) + day(Use.unseen) + day(Use.successes);
-  const [users, passwords] = [day(Use.newUsers) || Number.NaN, day(Use.newPasswords) || Number.NaN];
+  const [users, passwords] = [Use.newUsers, Use.newPasswords].map(
+    (tally) => Math.min(day(tally), logins) || Number.NaN,
+  );
   const streak = triesOf(history);
   return {
     tries_in_a_row: streak,
@@ -59,6 +61,7 @@ export function guessingFeatures(history: UseHistory, attempt: Attempt) {
     passwords_1d: passwords,
     passwords_per_user: passwords / (users || 1),
     passwords_10m: history.tally(client, Use.newPasswords, Span.tenMinutes) || Number.NaN,
+    clear_share: per(mark(UseMark.inTheClear), mark(UseMark.failures) + mark(UseMark.unseen)),
     users_today: history.usersToday,
     unknown_users_today: Math.min(day(Use.newUnknownUsers), history.usersToday),
     pages_per_login: attempt.service === "http" ? per(day(Use.otherPages), logins) : Number.NaN,

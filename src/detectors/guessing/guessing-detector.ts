@@ -18,7 +18,7 @@ import { reasonsFor } from "./reasons.ts";
 import { blockEvidenceOf, isOutside } from "./verdict.ts";
 
 /** Before this many tries there is nothing to judge. */
-const LEAST = { failures: 2, hidden: 5, hiddenElsewhere: 16 };
+const LEAST = { failures: 2, hidden: 5, hiddenElsewhere: 16, variety: 2.5 };
 /** A long streak is scored again whenever it has grown by this factor. */
 const GROWTH = 1.125;
 const SCORED_EACH_TIME = 16;
@@ -65,7 +65,8 @@ export class GuessingDetector implements Detector {
     const scoredAt = this.mark(UseMark.scoredAt);
     const enough =
       this.mark(UseMark.failures) >= LEAST.failures || count >= (isLoginService ? LEAST.hidden : LEAST.hiddenElsewhere);
-    const due = enough && count !== scoredAt && (count >= GROWTH * scoredAt || count < SCORED_EACH_TIME);
+    const due =
+      enough && !this.repeatsItself() && count !== scoredAt && (count >= GROWTH * scoredAt || count < SCORED_EACH_TIME);
     if (!due && this.mark(UseMark.score) === 0) return;
     const row = this.rowOf(observation, isLoginService);
     if (due) this.score(row, count);
@@ -86,11 +87,23 @@ export class GuessingDetector implements Detector {
     return this.history.mark(this.client, which);
   }
 
-  /** Only a score that reaches the threshold is kept. */
+  /** A client that is seen to send one password for one account guesses nothing. After midnight each counts again. */
+  private repeatsItself(): boolean {
+    const isSeen =
+      this.mark(UseMark.inTheClear) >= Math.max(1, this.mark(UseMark.failures) + this.mark(UseMark.unseen));
+    return (
+      isSeen &&
+      [Use.newPasswords, Use.newUsers].every(
+        (tally) => this.history.tally(this.client, tally, Span.day) < LEAST.variety,
+      )
+    );
+  }
+
+  /** Only a score that reaches the threshold is kept, and then for the whole streak, so that its incident counts all of it. */
   private score(row: Suspect, count: number): void {
     const [score] = this.model.score([row]);
     this.history.setMark(this.client, UseMark.scoredAt, count);
-    this.history.setMark(this.client, UseMark.score, score >= this.model.threshold ? score : 0);
+    if (score >= this.model.threshold) this.history.setMark(this.client, UseMark.score, score);
   }
 
   private rowOf(attempt: Try, isLoginService: boolean): Suspect {

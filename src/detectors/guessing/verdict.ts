@@ -44,8 +44,8 @@ function guessesAtForm(row: GuessingFeatures): string | false {
   );
 }
 
-const manyAccounts = ({ users_today: users }: GuessingFeatures): string | false =>
-  users >= VARIETY.users && `about ${countOf(users, "account")}`;
+const manyAccounts = ({ users_today, users_1d }: GuessingFeatures): string | false =>
+  users_today >= VARIETY.users && `about ${countOf(users_1d, "account")}`;
 
 /** Whether the client meets the bar for a block: more failures than people make, and no sign that its password is only stale. */
 export function blockEvidenceOf(
@@ -68,11 +68,13 @@ export function blockEvidenceOf(
       grounds: `${failed} and no success, on about ${countOf(row.unknown_users_today, "account")} that do not exist`,
     };
   if (failures < FAILURES.least) return { doubt: "people who mistype fail as often" };
+  if (row.passwords_1d >= VARIETY.passwords && row.passwords_per_user < 2 && failures < FAILURES.known)
+    return { doubt: "each account has a password of its own, as in a list that has gone stale" };
   const change = manyAccounts(row) || manyPasswords(row);
   if (change) return { grounds: `${failed} and no success, with ${change}` };
   const wrongPasswords = failures - row.key_failures_in_a_row;
   if (wrongPasswords < FAILURES.least) return { doubt: "only its keys were refused" };
-  if (row.passwords_1d > 0) return { doubt: "it repeats its passwords, like a client that is set up wrong" };
+  if (row.clear_share === 1) return { doubt: "it repeats its passwords, like a client that is set up wrong" };
   // SSH names no account in packets, but it shows its successes.
   if (mayHaveLoggedIn && !row.is_ssh)
     return { doubt: "its earlier logins may have succeeded, so its password may have changed" };

@@ -3,6 +3,7 @@ import { BoundedMap } from "../../core/bounded-map.ts";
 import { formatCount } from "../../core/format-count.ts";
 import { SECOND } from "../../core/time.ts";
 import type { BlockEvidence } from "../../incidents/finding.ts";
+import { WEB_SERVICES } from "../../traffic/services.ts";
 import { Count } from "../../traffic/windows/activity.ts";
 import type { WindowFeatures } from "../../traffic/windows/window-features.ts";
 import type { JudgedWindow } from "./window-findings.ts";
@@ -22,6 +23,10 @@ const CROWDING = [
 const OVERWHELMED = { unanswered: 0.25, connections: 18 };
 /** Slow HTTP needs few connections to do its harm, but must hold them. */
 const SLOW_BAR = { seconds: 10, load: 100, trickles: 0.3 };
+/** Streams and heartbeats trickle too. So it takes more connections, unless plain HTTP shows parts too small to say anything. */
+const STREAMS = { load: 500, leastBytes: 24 };
+/** A script's batch of calls, however many it makes at once, is over sooner. */
+const BATCH_REQUESTS = 4000;
 const PACKETS_IN_A_REQUEST = 10;
 const MOST_SOURCES = 20_000;
 const LOADS = [
@@ -117,6 +122,10 @@ export class FloodEvidence {
         return { doubt: "it has not held many connections for long" };
       if (!(features.trickles_per_conversation >= SLOW_BAR.trickles))
         return { doubt: "its connections only wait, as long polls do" };
+      const port = window.topTargetPorts.keys[window.topTargetPorts.heaviest()];
+      const saysNothing = WEB_SERVICES.get(port) === "http" && features.mean_payload_bytes < STREAMS.leastBytes;
+      if (!saysNothing && window.conversations < STREAMS.load)
+        return { doubt: "as many streams or heartbeats come from one office" };
       return { grounds: `${formatCount(window.conversations)} connections held for ${Math.round(held)} s` };
     }
     const [load, noun] = run.requests > run.opened ? [run.requests, "requests"] : [run.opened, "conversations"];
@@ -128,6 +137,7 @@ export class FloodEvidence {
     if (features.load_over_usual < BAR.overUsual) return { doubt: "the service usually takes as much" };
     const isDialogue =
       kind === "http-flood" || (kind === "connection-flood" && features.requests_per_conversation > 0.5);
+    if (isDialogue && load < BATCH_REQUESTS) return { doubt: "its load has been no more than a burst of calls" };
     if (isDialogue && !crowdsOut(features, load / seconds))
       return { doubt: "the service keeps up with it, and a busy script sends as much" };
     const amount =

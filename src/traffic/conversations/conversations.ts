@@ -19,6 +19,7 @@ import {
   refusesLogin,
   requestSignature,
   SIGNATURES,
+  switchesProtocols,
 } from "./payload-signatures.ts";
 
 /** After this much silence, the same 5-tuple is a new conversation. */
@@ -291,10 +292,9 @@ export class Conversations {
     const signature = requestSignature(packet);
     if (hidesSignatures(packet)) for (const count of SIGNATURES) counts[at + count] = Number.NaN;
     else if (signature !== NO_SIGNATURE) counts[at + signature]++;
-    // A flood need not wait for answers, so each HTTP request is a turn of its own.
-    records[record + Word.state] &= ~(
-      State.responderSpokeLast | (signature === Count.httpRequests ? State.initiatorSpokeLast : 0)
-    );
+    // A flood need not wait for answers, so each HTTP request is a turn of its own. So is a WebSocket's message.
+    const isTurn = signature === Count.httpRequests || records[record + Word.state] & State.upgraded;
+    records[record + Word.state] &= ~(State.responderSpokeLast | (isTurn ? State.initiatorSpokeLast : 0));
     if (this.mark(slot, State.initiatorSpokeLast, at + Count.requests)) this.countSize(at + Count.requestSizes, packet);
   }
 
@@ -317,6 +317,7 @@ export class Conversations {
     if (flags & TcpFlag.fin && this.end(slot, packet)) counts[at + Count.finished]++;
     if (packet.payloadLength === 0 || packet.protocol !== Protocol.tcp) return;
     if (refusesLogin(packet)) counts[at + Count.loginRefusals]++;
+    else if (switchesProtocols(packet)) records[record + Word.state] |= State.upgraded;
     records[record + Word.state] &= ~State.initiatorSpokeLast;
     if (this.mark(slot, State.responderSpokeLast, at + Count.responses))
       this.countSize(at + Count.responseSizes, packet);

@@ -44,6 +44,8 @@ export enum State {
   refused = 4096,
   queued = 8192,
   reported = 16_384,
+  /** It has gone on from HTTP to another protocol, such as WebSocket. */
+  upgraded = 32_768,
   /** The bits from here up count the packets that an ICMP error may still be about. */
   oneUnrefused = 1 << 16,
   mostUnrefused = 1 << 30,

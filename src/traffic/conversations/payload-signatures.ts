@@ -17,6 +17,7 @@ const REQUEST_SIGNATURES = new Map([
 const REFUSALS = new Set(["530 ", "535 ", "-ERR"].map(word));
 const HTTP = word("HTTP");
 const UNAUTHORIZED = word(" 401");
+const SWITCHING = word(" 101");
 
 export const NO_SIGNATURE = -1;
 export const SIGNATURES = [Count.httpRequests, Count.tlsHandshakes, Count.loginMessages, Count.loginRefusals];
@@ -50,4 +51,8 @@ export function refusesLogin(packet: Packet): boolean {
   const first = wordAt(packet, 0);
   if (first === HTTP) return packet.payloadCaptured >= SIGNATURE_BYTES && wordAt(packet, 8) === UNAUTHORIZED;
   return first >>> 29 === 1 && REFUSALS.has(first);
+}
+
+export function switchesProtocols(packet: Packet): boolean {
+  return packet.payloadCaptured >= SIGNATURE_BYTES && wordAt(packet, 8) === SWITCHING && wordAt(packet, 0) === HTTP;
 }

@@ -51,6 +51,8 @@ export enum UseMark {
   failures,
   /** Of those, the ones that were only keys being refused. */
   keyFailures,
+  /** The tries whose password was sent in the clear. */
+  inTheClear,
   unseen,
   brief,
   /** For the detector: the streak's length when it was last scored and last reported, and that score. */
@@ -165,6 +167,7 @@ export class UseHistory extends HistoryTable {
     }
     this.lengthenStreak(outcome === "failed" ? UseMark.failures : UseMark.unseen, time, time);
     if (outcome === "failed" && method === "key") this.addToMark(client, UseMark.keyFailures);
+    if (password !== NO_FINGERPRINT) this.addToMark(client, UseMark.inTheClear);
   }
 
   private addVariety(client: number, { user, fingerprint: password, noSuchUser }: Login): void {

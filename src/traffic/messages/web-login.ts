@@ -71,7 +71,10 @@ export function loginIn(request: HttpRequest, offered: Offered): Login | undefin
     header === undefined
       ? status === UNAUTHORIZED || status === PROXY_UNAUTHORIZED
       : status === (isToProxy ? PROXY_UNAUTHORIZED : UNAUTHORIZED);
-  const byForm = byHeader && isRefused ? undefined : formCredentials(request, offered);
+  // A caller that a token has let in, and whose password no login page takes or refuses, is setting one.
+  const setsPassword =
+    /^\s*bearer /i.test(header ?? "") && !isLoginPath(request.uri) && formOutcome(request) !== "failed";
+  const byForm = setsPassword || (byHeader && isRefused) ? undefined : formCredentials(request, offered);
   const tried = byForm ?? byHeader;
   if (!tried || ELSEWHERE.includes(status)) return undefined;
   const headerOutcome = isRefused ? "failed" : status > 0 && status < 400 ? "succeeded" : "not-visible";
