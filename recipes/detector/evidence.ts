@@ -85,7 +85,7 @@ export function isEvidentGuessing({ features }: JudgedRow): boolean {
   const { failures_in_a_row: failures, tries_in_a_row: tries, passwords_1d: passwords, users_1d: users } = features;
   // A known client fails without end once its password has changed.
   if (features.has_logged_in) return passwords >= 8.5 || (users >= 12 && failures >= 12);
-  if (passwords >= 8.5 || users >= 4.5) return true;
+  if (passwords >= 8.5 || users >= 6.5) return true;
   if (failures === 0) return tries >= (features.is_login_service ? 8 : 24);
   return tries >= 10 || (features.others_failures_1h >= 15 && failures >= (users >= 2.5 ? 3 : 4));
 }

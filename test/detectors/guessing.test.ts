@@ -113,7 +113,8 @@ test.each([
   ["one person's typos", failures(9), []],
   ["three people's typos behind one address", failures(9, 0, (at) => `staff${at % 3}`), []],
   ["a known client whose password has changed", [attempt(0, "Accepted"), ...failures(80, 1)], []],
-  ["five accounts that do not exist", failures(5, 0, unknownUser), [CLIENT]],
+  ["five tries at one's own name", failures(5, 0, unknownUser), []],
+  ["seven accounts that do not exist", failures(7, 0, unknownUser), [CLIENT]],
   ["ten wrong passwords", failures(10), [CLIENT]],
 ])("sshd's log of %s", async (_, lines, blocked) => {
   expect(await blockedBy(lines)).toEqual(blocked);
@@ -131,9 +132,9 @@ test("sshd's line about an unknown user is no failure of its own", async () => {
 test("history outlasts a run, both for a client and against one", async () => {
   const [known, slow] = ["known.db", "slow.db"].map((name) => ({ store: scratch(name) }));
   await blockedBy([attempt(0, "Accepted")], known);
-  expect(await blockedBy(failures(6, 1, unknownUser), known)).toEqual([]);
+  expect(await blockedBy(failures(8, 1, unknownUser), known)).toEqual([]);
   await blockedBy(failures(3, 0, unknownUser), slow);
-  expect(await blockedBy(failures(3, 3, unknownUser), slow)).toEqual([CLIENT]);
+  expect(await blockedBy(failures(5, 3, unknownUser), slow)).toEqual([CLIENT]);
 });
 
 test("a forged flood does not flush the record of a slow guesser", async () => {

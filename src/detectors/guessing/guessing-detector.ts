@@ -18,7 +18,7 @@ import { reasonsFor } from "./reasons.ts";
 import { blockEvidenceOf, isOutside } from "./verdict.ts";
 
 /** Before this many tries there is nothing to judge. */
-const LEAST = { failures: 2, hidden: 5, hiddenElsewhere: 16, variety: 2.5 };
+const LEAST = { failures: 2, hidden: 5, hiddenElsewhere: 16, variety: 2.5, taken: 8.5 };
 /** A long streak is scored again whenever it has grown by this factor. */
 const GROWTH = 1.125;
 const SCORED_EACH_TIME = 16;
@@ -63,8 +63,8 @@ export class GuessingDetector implements Detector {
     const seemsRight = observation.type === "login" && observation.outcome === "succeeded";
     const count = seemsRight ? this.history.tally(this.client, Use.newPasswords, Span.day) : triesOf(this.history);
     const scoredAt = this.mark(UseMark.scoredAt);
-    const enough =
-      this.mark(UseMark.failures) >= LEAST.failures || count >= (isLoginService ? LEAST.hidden : LEAST.hiddenElsewhere);
+    const least = seemsRight ? LEAST.taken : isLoginService ? LEAST.hidden : LEAST.hiddenElsewhere;
+    const enough = this.mark(UseMark.failures) >= LEAST.failures || count >= least;
     const due =
       enough && !this.repeatsItself() && count !== scoredAt && (count >= GROWTH * scoredAt || count < SCORED_EACH_TIME);
     if (!due && this.mark(UseMark.score) === 0) return;

@@ -12,7 +12,7 @@ const FAILURES = { least: 10, known: 20 };
 /** No one person has so many passwords, or shares one with so many accounts. */
 const VARIETY = { passwords: 7.5, users: 7.5, ratio: 4.5, unrefused: 9.5 };
 /** A person may try a few spellings of their name. */
-const UNKNOWN_USERS = 4.5;
+const UNKNOWN_USERS = 6.5;
 
 export interface Circumstances {
   readonly mayHaveLoggedIn: boolean;
