@@ -2,7 +2,7 @@ import { connectWeb, failToConnect, HTTP_GET, HTTP_OK, webService } from "../con
 import type { Host, Scene } from "../scene.ts";
 
 /** At fewer requests a second than this, one on a few connections is a busy script. */
-const FAST = 1500;
+const FAST = 1000;
 
 export function httpFlood(
   scene: Scene,
@@ -16,7 +16,7 @@ export function httpFlood(
   const requestSpread = scene.pick([0, 0, 0, 0.03, 0.15, 0.4]);
   // An overloaded server drops requests and connection attempts.
   const [serving, accepting] = [scene.pick([1, 1, 1, 0.7, 0.2, 0]), scene.pick([1, 1, 1, 0.8])];
-  const lanes = Math.max(bots.length, Math.min(scene.whole(rate < FAST ? 20 : 1, 400), Math.ceil(rate / 3)));
+  const lanes = Math.max(bots.length, Math.min(scene.whole(rate < FAST ? 7 : 1, 300), Math.ceil(rate / 3)));
   const path = {
     roundTrip: Math.min(scene.scale(0.0002, 0.1), lanes / rate / 3),
     speed: 1e9,

@@ -150,21 +150,20 @@ export function burst(scene: Scene, host: Host): void {
   const path = { roundTrip: scene.scale(0.0002, 0.2), speed: 1e9, ackEvery: scene.pick([2, 4, 10]) };
   const [request, response, spread] = [scene.whole(40, 600), scene.whole(200, 10_000), scene.pick([0, 0.05, 0.4])];
   for (const time of scene.arrivals(0.03)) {
-    const connections = scene.pick([1, 1, 6, 20, 500, 500]);
-    const requests = scene.whole(40, Math.max(170, connections));
+    const [requests, connections] = [scene.whole(40, 170), scene.pick([1, 1, 6, 20, 170])];
     const lanes = Array.from({ length: Math.min(requests, connections) }, (_, at) =>
       connectWeb(scene, client, service, time + at / 2000, path),
     );
     for (let left = requests; left > 0; left--)
       lanes[left % lanes.length].fetch(scene.around(request, spread / 3), scene.around(response, spread));
-    if (scene.chance(0.6)) for (const lane of lanes) lane.close();
+    for (const lane of lanes) lane.close();
   }
 }
 
 /** A script that polls or imports as fast as it is answered, on a few connections. Its requests are all alike. */
 export function busyScript(scene: Scene, host: Host): void {
   const [service, client] = [webService(scene, host), scene.host()];
-  const [rate, lanes, keepAlive] = [scene.scale(60, 900), scene.pick([1, 1, 2, 4, 8, 10]), scene.chance(0.6)];
+  const [rate, lanes, keepAlive] = [scene.scale(60, 700), scene.pick([1, 1, 2, 4]), scene.chance(0.6)];
   const path = {
     roundTrip: Math.min(scene.scale(0.0002, 0.02), lanes / rate / 6),
     speed: 1e9,

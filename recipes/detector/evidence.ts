@@ -19,7 +19,7 @@ const leavesHalfOpen = (w: Values): boolean =>
 const hammersOneSocket = (w: Values): boolean => w.packets_per_conversation >= 100 && w.packets_per_second >= 200;
 /** A script waits for its answers, and on a few connections. */
 const outdoesScripts = (w: Values): boolean =>
-  w.connections_at_once >= 14 || w.requests_per_second >= 1200 || w.peers >= 3 || w.responses_per_request < 0.5;
+  w.connections_at_once >= 6 || w.requests_per_second >= 900 || w.peers >= 3 || w.responses_per_request < 0.5;
 /** A connection that asks once and waits is a long poll. These go on trickling, or answering the probes of a closed window. */
 const keepsServerWaiting = (w: Values): boolean =>
   w.trickles_per_conversation >= 0.3 ||
@@ -44,10 +44,13 @@ const EVIDENT_WINDOW = {
   "icmp-flood": (w) => (isPingTest(w) ? w.packets_per_conversation > 15_000 : w.packets_per_second >= 100),
   reflection: (w) => w.peers >= 10 && w.packets_per_second >= 4,
   "http-flood": (w) =>
-    w.requests_per_second >= 100 && w.requests_per_second / w.peers >= 8 && w.requests >= 200 && outdoesScripts(w),
+    w.requests_per_second >= 100 &&
+    w.requests_per_second / w.peers >= 8 &&
+    w.requests >= (w.window_seconds < 1 && w.opened_share < 0.5 ? 100 : 200) &&
+    outdoesScripts(w),
   // Within half a second, a pool that opens is its twin.
   "slow-http": (w) => w.conversations >= 30 && w.window_seconds > 1 && keepsServerWaiting(w),
-  "port-scan": (w) => w.target_ports >= 36,
+  "port-scan": (w) => w.target_ports >= (w.syn_opened_share > 0.5 ? 36 : 24),
   "host-sweep": (w) => w.peers >= 24,
   "connection-flood": (w) => (w.opened_per_second >= 80 && w.conversations >= 60) || w.conversations >= 1000,
 } satisfies Partial<Record<AttackKind, (window: Values) => boolean>>;
@@ -87,6 +90,7 @@ export function isEvidentGuessing({ features }: JudgedRow): boolean {
   if (features.has_logged_in) return passwords >= 8.5 || (users >= 12 && failures >= 12);
   if (passwords >= 8.5 || users >= 6.5) return true;
   if (failures === 0) return tries >= (features.is_login_service ? 8 : 24);
+  if (failures >= 5 && features.seconds_between_tries < 1 && (features.is_ssh || passwords >= 4.5)) return true;
   return tries >= 10 || (features.others_failures_1h >= 15 && failures >= (users >= 2.5 ? 3 : 4));
 }
 

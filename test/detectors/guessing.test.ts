@@ -99,7 +99,7 @@ test("a blocked guesser's retries are not a new attack", async () => {
 const logLine = (second, process, text) =>
   `${new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString()} host sshd[${process}]: ${text}\n`;
 const attempt = (at, verb, user = "root") =>
-  logLine(3 * at, at, `${verb} password for ${user} from ${CLIENT} port ${1024 + at} ssh2`);
+  logLine(3 * at, 10 * at, `${verb} password for ${user} from ${CLIENT} port ${1024 + 10 * at} ssh2`);
 async function reportsOf(lines, settings) {
   writeFileSync(scratch("auth.log"), lines.join(""));
   return (await detectIncidents([scratch("auth.log")], settings)).reports;
@@ -115,6 +115,7 @@ test.each([
   ["a known client whose password has changed", [attempt(0, "Accepted"), ...failures(80, 1)], []],
   ["five tries at one's own name", failures(5, 0, unknownUser), []],
   ["seven accounts that do not exist", failures(7, 0, unknownUser), [CLIENT]],
+  ["five wrong passwords at once", Array.from({ length: 5 }, (_, at) => attempt(at / 10, "Failed")), [CLIENT]],
   ["ten wrong passwords", failures(10), [CLIENT]],
 ])("sshd's log of %s", async (_, lines, blocked) => {
   expect(await blockedBy(lines)).toEqual(blocked);
@@ -122,7 +123,7 @@ test.each([
 
 test("sshd's line about an unknown user is no failure of its own", async () => {
   const lines = failures(12, 0, unknownUser).flatMap((line, at) => [
-    logLine(3 * at, at, `Invalid user guest${at} from ${CLIENT} port ${1024 + at}`),
+    logLine(3 * at, 10 * at, `Invalid user guest${at} from ${CLIENT} port ${1024 + 10 * at}`),
     line,
   ]);
   const last = logLine(40, 40, `Invalid user guest from ${CLIENT} port 2000`);

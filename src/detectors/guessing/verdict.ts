@@ -11,6 +11,8 @@ import type { GuessingFeatures } from "./features.ts";
 const FAILURES = { least: 10, known: 20 };
 /** No one person has so many passwords, or shares one with so many accounts. */
 const VARIETY = { passwords: 7.5, users: 7.5, ratio: 4.5, unrefused: 9.5 };
+/** Nobody types this fast, nor do a few people at once. */
+const MACHINE = { failures: 5, passwords: 4.5, seconds: 0.8 };
 /** A person may try a few spellings of their name. */
 const UNKNOWN_USERS = 6.5;
 
@@ -67,12 +69,15 @@ export function blockEvidenceOf(
     return {
       grounds: `${failed} and no success, on about ${countOf(row.unknown_users_today, "account")} that do not exist`,
     };
+  const wrongPasswords = failures - row.key_failures_in_a_row;
+  const isMachine = wrongPasswords >= MACHINE.failures && row.seconds_between_tries < MACHINE.seconds;
+  if (isMachine && (row.is_ssh || row.passwords_per_user >= MACHINE.passwords))
+    return { grounds: `${failed} and no success, faster than people type` };
   if (failures < FAILURES.least) return { doubt: "people who mistype fail as often" };
   if (row.passwords_1d >= VARIETY.passwords && row.passwords_per_user < 2 && failures < FAILURES.known)
     return { doubt: "each account has a password of its own, as in a list that has gone stale" };
   const change = manyAccounts(row) || manyPasswords(row);
   if (change) return { grounds: `${failed} and no success, with ${change}` };
-  const wrongPasswords = failures - row.key_failures_in_a_row;
   if (wrongPasswords < FAILURES.least) return { doubt: "only its keys were refused" };
   if (row.clear_share === 1) return { doubt: "it repeats its passwords, like a client that is set up wrong" };
   // SSH names no account in packets, but it shows its successes.

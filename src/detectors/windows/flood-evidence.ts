@@ -58,6 +58,12 @@ const Stored = v.object({
 
 const pairOf = ({ window }: JudgedWindow): string => `${window.source()} ${window.target()} ${window.protocol}`;
 
+/** The mean size of the packets that begin no request. */
+function meanTrickle(totals: Float64Array): number {
+  const bytes = totals[Count.payloadBytes] - totals[Count.requestSizes + 1];
+  return bytes / (totals[Count.payloadPackets] - totals[Count.requestSizes]);
+}
+
 function crowdsOut(features: WindowFeatures, perSecond: number): boolean {
   const atOnce = features.connections_at_once;
   if (atOnce >= OVERWHELMED.connections && features.responses_per_request <= 1 - OVERWHELMED.unanswered) return true;
@@ -99,7 +105,6 @@ export class FloodEvidence {
   private weigh(judged: JudgedWindow): BlockEvidence {
     const { window, kind, score, features } = judged;
     if (!LOADS.includes(kind)) return { doubt: "only the shape of its traffic shows an attack" };
-    if (score < BAR.score) return { doubt: "its traffic is too like a busy client's" };
     const key = `${pairOf(judged)} ${window.length}`;
     const earlier = this.runs.get(key);
     // One window may be missed.
@@ -114,6 +119,7 @@ export class FloodEvidence {
     run.opened += window.totals[Count.opened] || 0;
     run.packets += window.totals[Count.packets];
     this.runs.set(key, run);
+    if (score < BAR.score) return { doubt: "its traffic is too like a busy client's" };
     const seconds = (run.end - run.start) / SECOND;
     const lasted = `${Math.round(seconds)} s`;
     if (kind === "slow-http") {
@@ -123,7 +129,7 @@ export class FloodEvidence {
       if (!(features.trickles_per_conversation >= SLOW_BAR.trickles))
         return { doubt: "its connections only wait, as long polls do" };
       const port = window.topTargetPorts.keys[window.topTargetPorts.heaviest()];
-      const saysNothing = WEB_SERVICES.get(port) === "http" && features.mean_payload_bytes < STREAMS.leastBytes;
+      const saysNothing = WEB_SERVICES.get(port) === "http" && meanTrickle(window.totals) < STREAMS.leastBytes;
       if (!saysNothing && window.conversations < STREAMS.load)
         return { doubt: "as many streams or heartbeats come from one office" };
       return { grounds: `${formatCount(window.conversations)} connections held for ${Math.round(held)} s` };
