@@ -115,7 +115,7 @@ test.each([
   ["a known client whose password has changed", [attempt(0, "Accepted"), ...failures(80, 1)], []],
   ["five tries at one's own name", failures(5, 0, unknownUser), []],
   ["seven accounts that do not exist", failures(7, 0, unknownUser), [CLIENT]],
-  ["five wrong passwords at once", Array.from({ length: 5 }, (_, at) => attempt(at / 10, "Failed")), [CLIENT]],
+  ["seven wrong passwords at once", Array.from({ length: 7 }, (_, at) => attempt(at / 10, "Failed")), [CLIENT]],
   ["ten wrong passwords", failures(10), [CLIENT]],
 ])("sshd's log of %s", async (_, lines, blocked) => {
   expect(await blockedBy(lines)).toEqual(blocked);

@@ -169,14 +169,14 @@ test.each([40, 3000])("a long scan at %i ports a second is not named a flood", a
   expect(outline(await incidents(scan))).toEqual([`port-scan ${SERVER}`]);
 });
 
-test("connections opened all at once and left unfinished are slow HTTP from the first report", async () => {
-  const opening = (scene, host) => {
+test("connections opened all at once are slow HTTP only once they trickle, since until then they may be long polls", async () => {
+  const opening = (trickles) => (scene, host) => {
     for (let socket = 0; socket < 200; socket++) {
-      new Connection(scene, attacker, { host, port: 80 }, socket / 10_000, { roundTrip: 0.0002 }).request(
-        38,
-        "GET /?1 HTTP/1.1",
-      );
+      const connection = new Connection(scene, attacker, { host, port: 80 }, socket / 10_000, { roundTrip: 0.0002 });
+      connection.request(38, "GET /?1 HTTP/1.1");
+      for (let part = 0; part < trickles; part++) connection.wait(10).request(11);
     }
   };
-  expect(outline(await incidents(traffic(opening, SERVER)))).toEqual([`slow-http ${SERVER}`]);
+  expect(await incidents(traffic(opening(0), SERVER))).toEqual([]);
+  expect(outline(await incidents(traffic(opening(2), SERVER)))).toEqual([`slow-http ${SERVER}`]);
 });
