@@ -6,7 +6,7 @@ import { generatedRecordings } from "./generated.ts";
 import { labExamples } from "./lab-runs.ts";
 import { checkRealExporters } from "./real-exporters.ts";
 import { checkUnderLoad } from "./under-load.ts";
-import { checkUnseenPrograms } from "./unseen-programs.ts";
+import { checkNewRecordings, checkUnseenPrograms } from "./unseen-programs.ts";
 import { checkUnseenPublishers } from "./unseen-publishers.ts";
 import { checkGeneratedAttacks, checkQuietDay } from "./unseen-seeds.ts";
 import { checkOrdinaryTraffic, checkPrograms, checkPublicServer } from "./untrained-traffic.ts";
@@ -23,6 +23,7 @@ const folds = (): Promise<Fold[]> => (fitted ??= allRecordings().then(fitFolds))
 
 const CHECKS: Record<string, () => Promise<void>> = {
   lab: async () => checkUnseenPrograms(await folds()),
+  "new-lab": checkNewRecordings,
   publishers: async () => checkUnseenPublishers(await folds()),
   programs: checkPrograms,
   ordinary: checkOrdinaryTraffic,

@@ -88,14 +88,13 @@ export function printRuns(results: readonly JudgedRun[], list = true): void {
     outcomes(judged).every(({ blocks }) => blocks.every(({ range }) => isAttacker(judged.run, `${range}`)));
   console.log(`${ordinary.length} ordinary runs, of which ${scored.length} gave a model a row to score.`);
   // Such a client sends what a guesser sends, so it has a figure of its own.
-  const isTwin = ({ run }: JudgedRun): boolean =>
-    isStale(run) && run.server.ports.some(({ service }) => service === "ssh");
+  const isTwin = ({ run }: JudgedRun): boolean => isStale(run);
   tally(
     "With no block",
     scored.filter((judged) => !isTwin(judged)),
     sparesInnocents,
   );
-  tally("With no block, of those whose SSH password was stale from the start", scored.filter(isTwin), sparesInnocents);
+  tally("With no block, of those whose password was stale from the start", scored.filter(isTwin), sparesInnocents);
   const isQuiet = (judged: JudgedRun): boolean => outcomes(judged).every(({ incidents }) => incidents.length === 0);
   tally("With no incident", scored, isQuiet, list);
   tally(
@@ -154,9 +153,18 @@ export function printRuns(results: readonly JudgedRun[], list = true): void {
   printBesideFail2ban(results);
 }
 
+const judgedRuns = () => labRecordings().filter(({ truth }) => truth === "ordinary" || isJudgedAttack(truth));
+
+/** For a lab that was recorded after the bundled models were fitted. */
+export async function checkNewRecordings(): Promise<void> {
+  const results: JudgedRun[] = [];
+  for (const run of judgedRuns()) results.push(await judgeRun(run));
+  printRuns(results);
+}
+
 /** Runs each lab program's recordings through models, and a threshold, that were made without that program. */
 export async function checkUnseenPrograms(folds: readonly Fold[]): Promise<void> {
-  const runs = labRecordings().filter(({ truth }) => truth === "ordinary" || isJudgedAttack(truth));
+  const runs = judgedRuns();
   const [on, off]: JudgedRun[][] = [[], []];
   for (const { leftOut, models } of folds) {
     for (const run of runs.filter(({ program }) => leftOut.includes(program))) {

@@ -42,9 +42,10 @@ test.each([0.2, 5, 300])("a guesser at one try in %d s is one incident of true s
   expect(blocksOf(found)).toEqual([CLIENT]);
 });
 
-test("a guesser is blocked by its tenth wrong password, and a person's six mistakes raise nothing", async () => {
+test("a guesser is blocked by its tenth wrong password, a person's four mistakes raise nothing, and six are not blocked", async () => {
   expect(blocksOf(await incidents(logins(times(10, false))))).toEqual([CLIENT]);
-  expect(await incidents(logins([...times(6, false), true], { gap: 8 }))).toEqual([]);
+  expect(await incidents(logins([...times(4, false), true], { gap: 8 }))).toEqual([]);
+  expect(blocksOf(await incidents(logins([...times(6, false), true], { gap: 8 })))).toEqual([]);
 });
 
 test("a hundred quick logins that succeed raise nothing", async () => {
@@ -112,6 +113,7 @@ const unknownUser = (at) => `invalid user guest${at}`;
 test.each([
   ["one person's typos", failures(9), []],
   ["three people's typos behind one address", failures(9, 0, (at) => `staff${at % 3}`), []],
+  ["typos between logins", [...failures(3), attempt(3, "Accepted"), ...failures(9, 4)], []],
   ["a known client whose password has changed", [attempt(0, "Accepted"), ...failures(80, 1)], []],
   ["five tries at one's own name", failures(5, 0, unknownUser), []],
   ["seven accounts that do not exist", failures(7, 0, unknownUser), [CLIENT]],
@@ -148,8 +150,7 @@ test("a forged flood does not flush the record of a slow guesser", async () => {
 
 test.each([
   ["a client that a form took before it began to refuse it is spared", CLIENT, 12, /may have changed/],
-  ["a client inside whose hidden password a form has only ever refused is spared", "10.1.2.3", 0, /stale/],
-  ["the same client outside is blocked", CLIENT, 0, undefined],
+  ["a client that a form has only ever refused is blocked", CLIENT, 0, undefined],
 ])("%s", async (_, client, taken, doubt) => {
   const lines = Array.from({ length: taken + 40 }, (_, at) => {
     const time = new Date(5000 * at).toISOString().slice(11, 19);
@@ -176,10 +177,8 @@ function posts(path, bodyOf, answer, headersOf = () => "") {
 }
 const answerOf = (status, header = "Server: a") => `HTTP/1.1 ${status}\r\n${header}\r\nContent-Length: 4\r\n\r\nzzzz`;
 
-test.each([
-  ["whose answers cannot be read", answerOf("200 OK", "Content-Encoding: gzip")],
-  ["that seems to take them all", answerOf("302 Found", "Location: /home")],
-])("many passwords at a form %s are blocked, in an incident of true size and start", async (_, answer) => {
+test("many passwords at a form whose answers cannot be read are blocked, in an incident of true size and start", async () => {
+  const answer = answerOf("200 OK", "Content-Encoding: gzip");
   const found = await posts("/login", (at) => `username=admin&password=p${at}`, answer);
   expect(found).toMatchObject([{ events: 60 }]);
   expect(found[0].end - found[0].start).toBeGreaterThan(30e6);

@@ -15,7 +15,7 @@ import { RowModel } from "../row-model.ts";
 import type { GuessingFeatures } from "./features.ts";
 import { GUESSING_PROFILE, guessingFeatures, triesOf } from "./features.ts";
 import { reasonsFor } from "./reasons.ts";
-import { blockEvidenceOf, isOutside } from "./verdict.ts";
+import { blockEvidenceOf } from "./verdict.ts";
 
 /** Before this many tries there is nothing to judge. */
 const LEAST = { failures: 2, hidden: 5, hiddenElsewhere: 16, variety: 2.5, taken: 8.5 };
@@ -127,8 +127,6 @@ export class GuessingDetector implements Detector {
   ): void {
     const ends = attempt.type === "login" ? attempt.ends : undefined;
     const provedHandshake = attempt.type === "login" ? attempt.ends.proved : attempt.proved;
-    const { mayHaveLoggedIn } = this.history;
-    const fromOutside = isOutside(Network.parse(source), Network.parse(target));
     this.context.report({
       kind: "password-guessing",
       model: this.model.name,
@@ -151,7 +149,7 @@ export class GuessingDetector implements Detector {
           weight: events,
           takesPart: true,
           provedHandshake,
-          ...blockEvidenceOf(features, { mayHaveLoggedIn, fromOutside, ends }),
+          ...blockEvidenceOf(features, this.history.mayHaveLoggedIn, ends),
         },
       ],
       sourceCount: 1,

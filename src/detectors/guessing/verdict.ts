@@ -1,6 +1,4 @@
-import { isIpv4, Network } from "../../core/address.ts";
 import { countOf } from "../../core/format-count.ts";
-import { LOCAL_NETWORKS } from "../../core/local-networks.ts";
 import type { BlockEvidence } from "../../incidents/finding.ts";
 import type { Ends } from "../../input/messages/message.ts";
 import type { GuessingFeatures } from "./features.ts";
@@ -15,17 +13,6 @@ const VARIETY = { passwords: 7.5, users: 7.5, ratio: 4.5, unrefused: 9.5 };
 const MACHINE = { failures: 5, passwords: 4.5, seconds: 0.8 };
 /** A person may try a few spellings of their name. */
 const UNKNOWN_USERS = 6.5;
-
-export interface Circumstances {
-  readonly mayHaveLoggedIn: boolean;
-  readonly fromOutside: boolean;
-  readonly ends?: Ends;
-}
-
-export function isOutside(source: Network, server: Network): boolean {
-  const site = new Network(server.words, isIpv4(server.words) ? 112 : 48);
-  return ![site, ...LOCAL_NETWORKS].some((network) => network.overlaps(source));
-}
 
 const manyPasswords = ({ passwords_1d, passwords_per_user }: GuessingFeatures): string | false =>
   passwords_1d >= VARIETY.passwords &&
@@ -50,10 +37,7 @@ const manyAccounts = ({ users_today, users_1d }: GuessingFeatures): string | fal
   users_today >= VARIETY.users && `about ${countOf(users_1d, "account")}`;
 
 /** Whether the client meets the bar for a block: more failures than people make, and no sign that its password is only stale. */
-export function blockEvidenceOf(
-  row: GuessingFeatures,
-  { mayHaveLoggedIn, fromOutside, ends }: Circumstances,
-): BlockEvidence {
+export function blockEvidenceOf(row: GuessingFeatures, mayHaveLoggedIn: boolean, ends?: Ends): BlockEvidence {
   if (ends?.proxy !== undefined) return { doubt: `it comes through the proxy ${ends.proxy}, so block it there` };
   const failures = row.failures_in_a_row;
   // One account of its own does not excuse a guesser.
@@ -83,7 +67,6 @@ export function blockEvidenceOf(
   // SSH names no account in packets, but it shows its successes.
   if (mayHaveLoggedIn && !row.is_ssh)
     return { doubt: "its earlier logins may have succeeded, so its password may have changed" };
-  // A hidden password may be one stale one, but sparing those would spare most guessers at SSH and from the Internet.
-  if (row.is_ssh || fromOutside) return { grounds: `${failed} and no success` };
-  return { doubt: "it is inside and its passwords are hidden, so it may be a client with a stale one" };
+  // A hidden password may be one stale one. But sparing those spares most guessers, and such a client never got in.
+  return { grounds: `${failed} and no success` };
 }

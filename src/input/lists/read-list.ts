@@ -1,13 +1,18 @@
+import { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { countOf } from "../../core/format-count.ts";
 import { inputName, openInput } from "../../core/input.ts";
-import { LOCAL_NETWORKS } from "../../core/local-networks.ts";
 import { pacer } from "../../core/pacer.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { LineSplitter } from "../logs/line-splitter.ts";
 import { type Entry, readListLine } from "./list-line.ts";
 
-const NARROWEST_LOCAL = Math.max(...LOCAL_NETWORKS.map(({ prefixBits }) => prefixBits));
+/** Lists that are made for an Internet border hold these whole, and would match all of a site's own traffic. */
+const LOCAL = [
+  ...["0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12", "192.168.0.0/16"],
+  ...["224.0.0.0/4", "240.0.0.0/4", "fc00::/7", "fe80::/10", "ff00::/8"],
+].map(Network.parse);
+const NARROWEST_LOCAL = Math.max(...LOCAL.map(({ prefixBits }) => prefixBits));
 const LONGEST_LINE = 1 << 16;
 /** A title and a header are no sign of a wrong file. */
 const FEW_LINES = 5;
@@ -19,13 +24,12 @@ const REMARKS = {
   local: "with a whole private or reserved range",
 };
 
-/** Lists that are made for an Internet border hold local networks whole, and would match all of a site's own traffic. */
 function isLocal(entry: Entry): boolean {
   if (typeof entry === "string") return false;
   const { prefixBits, words } = entry;
   // A server's own log has it for the server.
   if (prefixBits > NARROWEST_LOCAL) return prefixBits === 128 && words[3] === 0 && `${entry}` === "0.0.0.0";
-  return LOCAL_NETWORKS.some((range) => entry.covers(range));
+  return LOCAL.some((range) => entry.covers(range));
 }
 
 /** Calls `onEntry` with each range and name of a list, and tells of the lines that it leaves out. It never holds up a live run. */
