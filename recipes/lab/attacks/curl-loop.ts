@@ -11,6 +11,8 @@ function curl(batch: Batch<Web>): string {
 
 export const scenarios = [
   ...guessing(web({ tls: false, login: 302 }), ["spread"], curl),
+  ...guessing(web({ tls: false, login: 303 }), ["fast", "steady", "spray"], curl),
+  ...guessing(web({ tls: true, login: 303 }), ["steady"], curl),
   ...guessing(web({ tls: false, login: 401 }), ["spray", "slow"], curl),
   ...guessing(web({ tls: true, login: 200 }), ["spread", "slow"], curl),
   ...guessing(web({ tls: true, login: 302 }), ["fast", "slowest"], curl),

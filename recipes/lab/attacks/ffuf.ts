@@ -15,6 +15,7 @@ export const scenarios = [
   ),
   ...guessing(web({ tls: false, login: 200 }), ["spray", "slowest"], form),
   ...guessing(web({ tls: false, login: 302 }), ["fast", "slow"], form),
+  ...guessing(web({ tls: false, login: 303 }), ["fast", "steady"], form),
   ...guessing(web({ tls: false, login: 401 }), ["fast", "steady", "spread"], form),
   ...guessing(web({ tls: true, login: 200 }), ["fast"], form),
   ...guessing(web({ tls: true, login: 302 }), ["steady"], form),

@@ -48,10 +48,12 @@ export const scenarios = [
   ...guessing(mariadb(), ["fast", "spread"], database),
   ...guessing(redis, ["fast", "steady", "spread", "slow"], hydra),
   ...guessing(samba({ smb1: true }), ["fast", "steady"], hydra),
-  ...guessing(web({ tls: false, login: "basic" }), ["fast", "steady"], basic),
+  ...guessing(web({ tls: false, login: "basic" }), ["fast", "steady", "spread"], basic),
   ...guessing(web({ tls: true, login: "basic" }), ["fast", "spread"], basic),
   ...guessing(web({ tls: false, login: 200 }), ["fast", "spread", "slow"], form),
   ...guessing(web({ tls: false, login: 302 }), ["fast", "steady"], form),
+  ...guessing(web({ tls: false, login: 303 }), ["fast", "steady", "spray"], form),
+  ...guessing(web({ tls: true, login: 303 }), ["fast"], form),
   ...guessing(web({ tls: true, login: 200 }), ["steady"], form),
   ...guessing(web({ tls: true, login: 302 }), ["spray"], form),
 ];

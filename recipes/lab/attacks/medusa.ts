@@ -28,7 +28,7 @@ const form = ({ form: { path, userField, passwordField } }: Web): string =>
   `web-form -m FORM:${path.slice(1)} -m DENY-SIGNAL:${REFUSAL} -m 'FORM-DATA:post?${userField}=&${passwordField}=&go=1'`;
 
 export const scenarios = [
-  ...medusa(sshd, ["fast", "fast", "spray", "steady", "steady", "spread", "slow", "slowest"]),
+  ...medusa(sshd, ["fast", "fast", "spray", "steady", "steady", "spread", "spread", "slow", "slowest"]),
   ...medusa(dropbear, ["fast"]),
   ...medusa(vsftpd(), ["fast", "spray"]),
   ...medusa(vsftpd("starttls"), ["steady"]),
@@ -40,7 +40,7 @@ export const scenarios = [
   ...medusa(postgres(), ["fast", "spread"], () => "postgres -m DB:app"),
   ...medusa(mariadb(), ["fast", "steady"]),
   ...medusa(samba({ smb1: true }), ["fast", "spray"], () => "smbnt"),
-  ...medusa(web({ tls: false, login: "basic" }), ["spray", "slow"], basic),
+  ...medusa(web({ tls: false, login: "basic" }), ["spray", "spread", "slow"], basic),
   ...medusa(web({ tls: true, login: "basic" }), ["steady"], basic),
   ...medusa(web({ tls: false, login: 200 }), ["steady"], form),
   ...medusa(web({ tls: true, login: 200 }), ["fast"], form),

@@ -39,7 +39,7 @@ function form(batch: Batch<Web>): string {
 }
 
 export const scenarios = [
-  ...guessing(sshd, ["fast", "fast", "spray", "steady"], nmap),
+  ...guessing(sshd, ["fast", "fast", "spray", "steady", "spread"], nmap),
   ...guessing(vsftpd(), ["fast", "steady"], nmap),
   ...guessing(mail("smtp"), ["fast"], nmap),
   ...guessing(mail("imap"), ["fast"], nmap),
@@ -48,7 +48,7 @@ export const scenarios = [
   ...guessing(mariadb(), ["fast", "steady"], nmap),
   ...guessing(redis, ["fast"], nmap),
   ...guessing(web({ tls: false, login: "basic" }), ["fast"], basic),
-  ...guessing(web({ tls: true, login: "basic" }), ["steady"], basic),
+  ...guessing(web({ tls: true, login: "basic" }), ["steady", "spread"], basic),
   ...guessing(web({ tls: false, login: 200 }), ["fast"], form),
   ...guessing(web({ tls: true, login: 302 }), ["fast"], form),
 ];

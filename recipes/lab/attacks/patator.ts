@@ -26,7 +26,7 @@ function login(batch: Batch): string {
 }
 
 export const scenarios = [
-  ...guessing(sshd, ["fast", "fast", "spray", "steady", "spread", "slow", "slowest"], login),
+  ...guessing(sshd, ["fast", "fast", "spray", "steady", "spread", "spread", "slow", "slowest"], login),
   ...guessing(dropbear, ["fast"], login),
   ...guessing(vsftpd(), ["steady"], login),
   ...guessing(vsftpd("starttls"), ["fast"], login),

@@ -26,7 +26,7 @@ export const scenarios = [
   }),
   ...loginScenarios(web({ tls: false, login: "basic" }), undefined, { longRuns: 1 }),
   ...loginScenarios(web({ tls: true, login: "basic" })),
-  ...([200, 302, 401] as const).flatMap((login) => loginScenarios(web({ tls: login === 302, login }))),
+  ...([200, 302, 303, 401] as const).flatMap((login) => loginScenarios(web({ tls: login === 302, login }))),
   ...loginScenarios(vsftpd()),
   ...OUTAGES.map((kind) =>
     scenario(`server-down-${kind}`, web(), { seconds: [40, 90] }, (run, site) => retryThroughOutage(run, site, kind)),

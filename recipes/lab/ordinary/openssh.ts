@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import type { Host } from "../rig/host.ts";
 import { type Run, sleep } from "../rig/run.ts";
 import { put } from "../rig/sandbox.ts";
 import { scenario } from "../scenario.ts";
 import { dropbear, REMOTE_COMMANDS, type Ssh, sshd } from "../servers/ssh.ts";
+import { breakDirectory, changeFleetPassword, runStaleFleet } from "../stories/lookalikes.ts";
 import {
   keepOldPassword,
   OUTAGES,
@@ -12,6 +12,7 @@ import {
   typedPasswords,
   useStalePassword,
 } from "../stories/mishaps.ts";
+import { typeAtPrompts } from "../stories/typing.ts";
 
 export const packages = ["openssh-client"];
 
@@ -22,25 +23,10 @@ async function keyLogins(run: Run, { target }: Ssh): Promise<void> {
   run.expectLogins(client, { right: [3] });
 }
 
-/** Answers ssh's prompts as a person does, after a pause. ssh asks three times, and is then started again. */
-async function typeAtPrompts(run: Run, client: Host, { target }: Ssh, typed: string[]): Promise<void> {
-  const queue = put(`/srv/typed-${run.random.below(1e9)}`, typed.join("\n"));
-  const person = put(
-    `${queue}.sh`,
-    `#!/bin/sh
-    sleep ${run.between(1, 4).toFixed(1)}
-    test -s ${queue} || kill -INT $PPID
-    head -1 ${queue}; sed -i 1d ${queue}`,
-    0o755,
-  );
-  await client.attempt(`export SSH_ASKPASS=${person} SSH_ASKPASS_REQUIRE=force
-    while test -s ${queue}; do ssh -tt -o PubkeyAuthentication=no ${target} 'uptime; sleep 3' || sleep 2; done`);
-}
-
 async function mistyped(run: Run, ssh: Ssh, fewest?: number): Promise<void> {
   const client = await run.client();
   const { typed, slips, givesUp } = typedPasswords(run, ssh.password, fewest);
-  await typeAtPrompts(run, client, ssh, typed);
+  await typeAtPrompts(run, client, ssh.target, typed);
   run.expectLogins(client, { wrong: [slips, slips], right: givesUp ? [0, 0] : [1, 1] });
 }
 
@@ -97,7 +83,7 @@ export const scenarios = [
       const user = ["ann", "roberto", "christina.m"][at];
       await run.server.sh(`flock /run/accounts sh -c 'useradd -N ${user}; echo ${user}:${ssh.password} | chpasswd'`);
       const typed = Array.from({ length: count }, (_, slip) => `${ssh.password}${slip}`);
-      await typeAtPrompts(run, office, { ...ssh, target: ssh.target.replace(ssh.user, user) }, typed);
+      await typeAtPrompts(run, office, ssh.target.replace(ssh.user, user), typed);
     };
     await Promise.all(slips.map(arrive));
     run.expectLogins(office, { wrong: [5], right: [0, 0] });
@@ -116,13 +102,19 @@ export const scenarios = [
     const slips = Array.from({ length: people }, (_, at) => (at === 0 || run.chance(0.3) ? run.whole(1, 2) : 0));
     const arrive = async (count: number): Promise<void> => {
       await sleep(run.between(0, run.seconds));
-      await typeAtPrompts(run, office, ssh, [...Array(count).fill(`${ssh.password}x`), ssh.password]);
+      await typeAtPrompts(run, office, ssh.target, [...Array(count).fill(`${ssh.password}x`), ssh.password]);
     };
     await Promise.all(slips.map(arrive));
     const wrong = slips.reduce((sum, count) => sum + count);
     run.expectLogins(office, { wrong: [wrong, wrong], right: [people, people] });
   }),
   scenario("password-changed", sshd, { runs: 4, seconds: [60, 120], longRuns: 2 }, keepOldPassword),
+  scenario("fleet-password-changed", sshd, { seconds: [240, 240] }, changeFleetPassword),
+  scenario("fleet-password-stale", sshd, { seconds: [160, 160] }, (run, ssh) => runStaleFleet(run, ssh, false)),
+  scenario("scattered-fleet-password-stale", sshd, { seconds: [160, 160] }, (run, ssh) =>
+    runStaleFleet(run, ssh, true),
+  ),
+  scenario("directory-down", sshd, { runs: 3, seconds: [20, 60] }, breakDirectory),
   scenario("key-withdrawn", sshd, { seconds: [40, 90] }, async (run, { target, home }) => {
     const client = await run.client();
     const job = `ssh -o BatchMode=yes ${target} uptime`;

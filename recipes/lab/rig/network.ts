@@ -62,8 +62,9 @@ export class Network {
       ip route add default via ${router.address}`);
   }
 
-  async addClient(): Promise<Host> {
-    const client = new Host(`client${this.clientAddresses.size + 1}`, this.newAddress());
+  /** It shares an IPv4 /16 or an IPv6 /48 with any `neighbour`. */
+  async addClient(neighbour?: Host): Promise<Host> {
+    const client = new Host(`client${this.clientAddresses.size + 1}`, this.newAddress(neighbour));
     const { name, address } = client;
     const gateway = this.ipv6 ? "fe80::1" : this.router.address;
     const hops = this.path.roundTripMs === 0 ? 0 : this.dice.whole(3, 20);
@@ -100,11 +101,12 @@ export class Network {
     return `sysctl -qw net.ipv6.conf.default.accept_dad=0 net.ipv6.conf.default.disable_ipv6=${this.ipv6 ? 0 : 1}`;
   }
 
-  private newAddress(): string {
+  private newAddress(neighbour?: Host): string {
+    const near = neighbour?.address.match(/^(?:\d+\.\d+|\w+:\w+:\w+)/)?.[0];
     const address = this.ipv6
-      ? `2001:db8:${this.group()}:${this.group()}::${this.group()}`
-      : `${this.dice.pick(["10.201", "100.90", "172.21", "198.18"])}.${this.octet()}.${this.octet()}`;
-    if (this.clientAddresses.has(address)) return this.newAddress();
+      ? `${near ?? `2001:db8:${this.group()}`}:${this.group()}::${this.group()}`
+      : `${near ?? this.dice.pick(["10.201", "100.90", "172.21", "198.18"])}.${this.octet()}.${this.octet()}`;
+    if (this.clientAddresses.has(address)) return this.newAddress(neighbour);
     this.clientAddresses.add(address);
     return address;
   }

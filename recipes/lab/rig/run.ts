@@ -76,8 +76,8 @@ export class Run extends Dice {
     return path;
   }
 
-  client(program = this.plan.program): Promise<Host> {
-    return this.enrol("innocent", program);
+  client(program = this.plan.program, neighbour?: Host): Promise<Host> {
+    return this.enrol("innocent", program, neighbour);
   }
 
   attacker(): Promise<Host> {
@@ -162,8 +162,8 @@ export class Run extends Dice {
     return facts;
   }
 
-  private async enrol(role: Client["role"], program: string): Promise<Host> {
-    const host = await this.network.addClient();
+  private async enrol(role: Client["role"], program: string, neighbour?: Host): Promise<Host> {
+    const host = await this.network.addClient(neighbour);
     this.members.set(host, { role, program });
     return host;
   }

@@ -13,8 +13,11 @@ export interface LoginForm {
   readonly path: string;
   readonly userField: string;
   readonly passwordField: string;
-  /** The status that answers a wrong password. A right one gets 302, or 200 where a wrong one gets 401. */
-  readonly refusal: 200 | 302 | 401;
+  /**
+   * The status that answers a wrong password. A right one gets 302, or 200 where a wrong one gets 401. With 303 both are
+   * sent to the account's page, which sends a client that has no session back to the form.
+   */
+  readonly refusal: 200 | 302 | 303 | 401;
 }
 
 export const FORMS = [
@@ -53,6 +56,7 @@ export async function startApp(run: Run, form: LoginForm, account: { user: strin
       const address = String(request.headers["x-forwarded-for"]).replace(/.*, /, "");
       logins.push({ time: Date.now() / 1000, address, user, outcome: right ? "right-password" : "wrong-password" });
       const cookie = { "set-cookie": `session=${logins.length}; Path=/; HttpOnly` };
+      if (form.refusal === 303) return send(303, "", { location: "/app/account", ...(right && cookie) });
       if (right)
         return form.refusal === 401
           ? send(200, accountPage, cookie)
@@ -62,6 +66,8 @@ export async function startApp(run: Run, form: LoginForm, account: { user: strin
         : send(form.refusal, formPage(true));
     }
     if (pathname === form.path) return send(200, formPage(searchParams.has("error")));
+    if (pathname === "/app/account" && form.refusal === 303 && !request.headers.cookie)
+      return send(302, "", { location: `${form.path}?error=${REFUSAL}` });
     if (pathname === "/app/account") return send(200, accountPage);
     if (pathname === "/app/health") return json(200, { status: "up" });
     if (pathname === "/app/poll") return setTimeout(json, 1000 * Number(searchParams.get("wait")), 200, { events: [] });
