@@ -1,7 +1,7 @@
 import { type AppProtocol, Claim, type Connection, type Sender } from "../analyzer.ts";
 import { find, LINE_FEED, textOf } from "../bytes.ts";
 import { claimBy } from "../recognise.ts";
-import { type Credentials, credentials, LoginAnalyzer } from "./login-analyzer.ts";
+import { type Credentials, credentials, LoginAnalyzer, UNSEEN } from "./login-analyzer.ts";
 
 const DEFAULT_USER = "default";
 /** Enough for HELLO with its credentials. */
@@ -38,7 +38,12 @@ class RedisAnalyzer extends LoginAnalyzer {
 
   read(bytes: Uint8Array, at: number, end: number, from: Sender): number {
     const lineEnd = find(bytes, at, end, LINE_FEED);
-    if (lineEnd === end) return at;
+    if (lineEnd === end) {
+      // A short snap length leaves the start of a refusal, which is enough.
+      if (from.isCut && !from.isClient)
+        this.takeReplyLine(textOf(bytes, at, Math.min(end, at + LONGEST_WORD)), 0, from.time);
+      return at;
+    }
     const line = textOf(bytes, at, lineEnd).trimEnd();
     const count = Number.parseInt(line.slice(1, 10), 10);
     const length = COUNTED_STRINGS.includes(line[0]) && count >= 0 ? count : -2;
@@ -58,9 +63,16 @@ class RedisAnalyzer extends LoginAnalyzer {
     return next;
   }
 
-  /** Which reply answers which command can no longer be told. */
-  override lose(): void {
-    this.connection.stop();
+  /** Which reply answers which command cannot be told until the next command. */
+  override lose(_length: number, { isClient }: Sender): void {
+    if (isClient) {
+      this.words = [];
+      this.owedByClient = 0;
+      return;
+    }
+    this.end();
+    this.answered = this.asked;
+    this.owedByServer = 0;
   }
 
   private takeCommand(words: readonly string[], time: number): void {
@@ -75,10 +87,11 @@ class RedisAnalyzer extends LoginAnalyzer {
       return;
     }
     this.owedByServer = values;
-    const tried = this.take(this.answered < this.asked ? ++this.answered : 0);
+    const isPaired = this.answered < this.asked;
+    const tried = isPaired ? this.take(++this.answered) : undefined;
     if (line[0] === "-") {
       this.served = 0;
-      if (WRONG_PASSWORD.test(line)) this.report(tried, "failed", time);
+      if (WRONG_PASSWORD.test(line)) this.report(isPaired ? tried : UNSEEN, "failed", time);
     } else {
       this.report(tried, "succeeded", time);
       if (tried || ++this.served >= MOST_SERVED) this.connection.stop();
@@ -93,10 +106,13 @@ export const REDIS: AppProtocol = {
   name: "redis",
   gives: "login",
   recognise(bytes, at, end, fromClient) {
-    if (!fromClient) return Claim.no;
+    // Any word can be a command, so a guesser need not open with one of those below.
+    if (!fromClient)
+      return claimBy("-noauth ", bytes, at, end, Claim.server) || claimBy("-wrongpass ", bytes, at, end, Claim.server);
     if (bytes[at] !== ASTERISK) {
       return (
         claimBy("auth ", bytes, at, end, Claim.client) ||
+        claimBy("hello 3 ", bytes, at, end, Claim.client) ||
         claimBy("ping\r\n", bytes, at, end, Claim.client) ||
         claimBy("info\r\n", bytes, at, end, Claim.client)
       );
