@@ -140,6 +140,7 @@ export class Traffic implements TrafficSink {
     this.clock.release();
     this.totals?.finish();
     this.conversations.finish();
+    this.refiner.advanceTo(Number.POSITIVE_INFINITY);
     this.flows?.finish();
     this.windows.finish();
     if (!Number.isNaN(this.clock.start)) this.options.onTick?.(this.clock.start + TICK);
@@ -149,6 +150,7 @@ export class Traffic implements TrafficSink {
     if (this.hasPackets) this.timeline?.passUntil(time);
     this.totals?.advanceTo(time);
     this.conversations.advanceTo(time);
+    this.refiner.advanceTo(time);
     this.flows?.advanceTo(time);
     this.windows.advanceTo(time);
     this.options.onTick?.(time);

@@ -48,6 +48,12 @@ test("a guesser is blocked by its tenth wrong password, a person's four mistakes
   expect(blocksOf(await incidents(logins([...times(6, false), true], { gap: 8 })))).toEqual([]);
 });
 
+test("five different passwords are blocked if they come in pairs too quick to type, but not for coming evenly", async () => {
+  const pairs = [0, 40, 95].map((delay, seed) => logins([false, false], { gap: 0.3, delay, seed }));
+  expect(blocksOf(await incidents(...pairs))).toEqual([CLIENT]);
+  expect(blocksOf(await incidents(logins(times(9, false), { gap: 20 })))).toEqual([]);
+});
+
 test("a hundred quick logins that succeed raise nothing", async () => {
   expect(await incidents(logins(times(100, true), { gap: 0.1 }))).toEqual([]);
 });
@@ -115,9 +121,18 @@ test.each([
   ["three people's typos behind one address", failures(9, 0, (at) => `staff${at % 3}`), []],
   ["typos between logins", [...failures(3), attempt(3, "Accepted"), ...failures(9, 4)], []],
   ["a known client whose password has changed", [attempt(0, "Accepted"), ...failures(80, 1)], []],
-  ["five tries at one's own name", failures(5, 0, unknownUser), []],
+  ["five tries at one's own name", [0, 2, 5, 7, 9].map((at) => attempt(at, "Failed", unknownUser(at))), []],
+  ["five accounts that do not exist, in twelve seconds", failures(5, 0, unknownUser), [CLIENT]],
   ["seven accounts that do not exist", failures(7, 0, unknownUser), [CLIENT]],
   ["seven wrong passwords at once", Array.from({ length: 7 }, (_, at) => attempt(at / 10, "Failed")), [CLIENT]],
+  [
+    "six typos that the client gives again at a prompt",
+    failures(6).flatMap((line, at) => [
+      line,
+      logLine(3 * at + 2, 10 * at, `error: PAM: Authentication failure for root from ${CLIENT}`),
+    ]),
+    [],
+  ],
   ["ten wrong passwords", failures(10), [CLIENT]],
 ])("sshd's log of %s", async (_, lines, blocked) => {
   expect(await blockedBy(lines)).toEqual(blocked);
@@ -206,4 +221,10 @@ test("a script that gives many accounts one password is not blocked", async () =
     answerOf("302 Found", "Location: /users"),
   );
   expect(blocksOf(found)).toEqual([]);
+});
+
+test("many passwords at a form that redirects each as if it were right are blocked, and one is no guess", async () => {
+  const answer = answerOf("302 Found", "Location: /account");
+  expect(blocksOf(await posts("/login", (at) => `username=admin&password=p${at}`, answer))).toEqual([CLIENT]);
+  expect(await posts("/login", () => "username=admin&password=right", answer)).toEqual([]);
 });

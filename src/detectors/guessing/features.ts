@@ -5,8 +5,8 @@ import { Use, type UseHistory, UseMark } from "../../traffic/history/use-history
 
 export const GUESSING_PROFILE = "guessing";
 
-/** A success or some work this long ago still makes a client known. */
-const KNOWN_FOR = 30 * 86_400 * SECOND;
+/** A success or some work this long ago still makes a client known, and an account one that is in use. */
+export const KNOWN_FOR = 30 * 86_400 * SECOND;
 
 /** The try in hand. */
 export interface Attempt {

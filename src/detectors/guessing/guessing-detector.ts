@@ -12,13 +12,14 @@ import { LOGIN_SERVICES } from "../../traffic/services.ts";
 import type { Detector, DetectorContext } from "../detector.ts";
 import type { JudgedRow } from "../row-model.ts";
 import { RowModel } from "../row-model.ts";
+import { ConductHistory } from "./conduct-history.ts";
 import type { GuessingFeatures } from "./features.ts";
 import { GUESSING_PROFILE, guessingFeatures, triesOf } from "./features.ts";
 import { reasonsFor } from "./reasons.ts";
 import { blockEvidenceOf } from "./verdict.ts";
 
 /** Before this many tries there is nothing to judge. */
-const LEAST = { failures: 2, hidden: 5, hiddenElsewhere: 16, variety: 2.5, taken: 8.5 };
+const LEAST = { failures: 2, hidden: 5, hiddenElsewhere: 16, variety: 2.5 };
 /** A long streak is scored again whenever it has grown by this factor. */
 const GROWTH = 1.125;
 const SCORED_EACH_TIME = 16;
@@ -26,7 +27,7 @@ const SCORED_EACH_TIME = 16;
 const QUIET = { least: 600 * SECOND, most: 7200 * SECOND, gaps: 4 };
 /** Logs and packets may both tell of one try. */
 const SERIES = { logged: 50, seen: 51 };
-const REPORTED = [UseMark.connections, UseMark.packets, UseMark.bytes, UseMark.taken, UseMark.firstTaken];
+const REPORTED = [UseMark.connections, UseMark.packets, UseMark.bytes];
 
 interface Suspect extends JudgedRow {
   readonly port: number;
@@ -42,10 +43,12 @@ export class GuessingDetector implements Detector {
   // History counts the requests between logins.
   readonly needs = ["login", "conversation", "http"] as const;
   private readonly history: UseHistory;
+  private readonly conducts: ConductHistory;
   private readonly model: RowModel;
 
   constructor(private readonly context: DetectorContext) {
     this.history = context.history.use;
+    this.conducts = new ConductHistory(context.history);
     this.model = new RowModel(GUESSING_PROFILE, context);
   }
 
@@ -54,16 +57,15 @@ export class GuessingDetector implements Detector {
   }
 
   observe(observation: Observation): void {
+    if (observation.type === "login") this.conducts.addLogin(observation);
     if ((observation.type !== "login" && observation.type !== "conversation") || !this.history.inStreak) return;
     const isLoginService =
       observation.type === "login" ||
       LOGIN_SERVICES.has(observation.destinationPort) ||
       this.mark(UseMark.failures) + this.mark(UseMark.unseen) > 0;
-    // A form that seems to take every password ends each streak at once, so its passwords are counted instead.
-    const seemsRight = observation.type === "login" && observation.outcome === "succeeded";
-    const count = seemsRight ? this.history.tally(this.client, Use.newPasswords, Span.day) : triesOf(this.history);
+    const count = triesOf(this.history);
     const scoredAt = this.mark(UseMark.scoredAt);
-    const least = seemsRight ? LEAST.taken : isLoginService ? LEAST.hidden : LEAST.hiddenElsewhere;
+    const least = isLoginService ? LEAST.hidden : LEAST.hiddenElsewhere;
     const enough = this.mark(UseMark.failures) >= LEAST.failures || count >= least;
     const due =
       enough && !this.repeatsItself() && count !== scoredAt && (count >= GROWTH * scoredAt || count < SCORED_EACH_TIME);
@@ -73,8 +75,7 @@ export class GuessingDetector implements Detector {
     else this.model.load(row);
     if (this.mark(UseMark.score) === 0) return;
     const unreported = this.mark(UseMark.reportedAt) === 0 ? this.mark(UseMark.streakStart) : 0;
-    if (seemsRight) this.report(observation, row, this.mark(UseMark.taken), this.mark(UseMark.firstTaken));
-    else this.report(observation, row, Math.max(0, count - this.mark(UseMark.reportedAt)), unreported);
+    this.report(observation, row, Math.max(0, count - this.mark(UseMark.reportedAt)), unreported);
     this.history.setMark(this.client, UseMark.reportedAt, count);
     for (const mark of REPORTED) this.history.setMark(this.client, mark, 0);
   }
@@ -149,7 +150,7 @@ export class GuessingDetector implements Detector {
           weight: events,
           takesPart: true,
           provedHandshake,
-          ...blockEvidenceOf(features, this.history.mayHaveLoggedIn, ends),
+          ...blockEvidenceOf(features, this.conducts.of(time), ends),
         },
       ],
       sourceCount: 1,

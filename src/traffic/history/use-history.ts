@@ -1,9 +1,11 @@
 import { ADDRESS_WORDS } from "../../core/address.ts";
+import { BoundedMap } from "../../core/bounded-map.ts";
 import { readAddressText } from "../../core/read-address.ts";
 import { SECOND } from "../../core/time.ts";
 import { type Ends, fingerprint, type HttpRequest, type Login, NO_FINGERPRINT } from "../../input/messages/message.ts";
 import { DESTINATION, Protocol, SOURCE } from "../../input/packets/packet.ts";
 import type { EndedConversation } from "../conversations/ended-conversation.ts";
+import { isRedirectedPost } from "../messages/web-login.ts";
 import { LOGIN_SERVICES, WEB_SERVICES } from "../services.ts";
 import { HistoryKey, Scope } from "./history-key.ts";
 import { HistoryTable, namesOf, Span } from "./history-table.ts";
@@ -40,9 +42,6 @@ export enum UseMark {
   lastWork,
   /** The `pageOf` its latest web login. */
   loginPage,
-  /** Passwords that a form seemed to take, with no long pause, since the detector last reported them; and when they began. */
-  taken,
-  firstTaken,
   streakStart,
   streakEnd,
   /** When its first failure came, and when its first try with a hidden outcome began. */
@@ -54,6 +53,8 @@ export enum UseMark {
   /** The tries whose password was sent in the clear. */
   inTheClear,
   unseen,
+  /** Of those, the ones that a site answered with a page or a redirection. */
+  unrefused,
   brief,
   /** For the detector: the streak's length when it was last scored and last reported, and that score. */
   scoredAt,
@@ -76,7 +77,9 @@ const WORK = { bytes: 20_000, packets: 100, time: 150 * SECOND };
 const LONGEST_PAUSE = 12 * 3600 * SECOND;
 /** Tries that start within this of each other may be of one batch. */
 const LONGEST_LOGIN = 10 * SECOND;
-const LONGEST_FORM_PAUSE = 600 * SECOND;
+/** More than a form can rightly take for one account in ten minutes. */
+const TOO_MANY_PASSWORDS = 4.5;
+const MOST_REDIRECTED = 1024;
 const LOGIN_WORTH = 8;
 const SCOPES = [Scope.client, Scope.source, Scope.service];
 
@@ -100,8 +103,11 @@ export class UseHistory extends HistoryTable {
   readonly slots = new Int32Array(4);
   /** Whether that observation was a try, or a connection that held some. */
   inStreak = false;
-  /** A web login comes right after the request that held it. */
+  /** Whether the try last added was the client's first with its account, and with its password. */
+  readonly isNew = { user: false, password: false };
+  /** A web login comes right after the request that held it, unless that was redirected. Those are kept by client. */
   private lastRequest?: HttpRequest;
+  private readonly redirected = new BoundedMap<string, HttpRequest>(MOST_REDIRECTED);
   private readonly key = new HistoryKey();
   private readonly parsed = new Int32Array(2 * ADDRESS_WORDS);
 
@@ -127,11 +133,7 @@ export class UseHistory extends HistoryTable {
   }: EndedConversation): void {
     const key = this.key.set(addresses, protocol, destinationPort);
     const client = this.find(key.of(Scope.client), end);
-    if (
-      this.mark(client, UseMark.streakEnd) + this.mark(client, UseMark.score) + this.mark(client, UseMark.taken) ===
-      0
-    )
-      return;
+    if (this.mark(client, UseMark.streakEnd) + this.mark(client, UseMark.score) === 0) return;
     this.addToMark(client, UseMark.connections, Number(opens));
     this.addToMark(client, UseMark.packets, sentPackets);
     this.addToMark(client, UseMark.bytes, sentIpBytes || 0);
@@ -153,14 +155,17 @@ export class UseHistory extends HistoryTable {
   }
 
   addLogin(login: Login): void {
-    const { ends, time, outcome, method, service, fingerprint: password } = login;
+    const { ends, time, method, service, fingerprint: password } = login;
     this.openAll(this.keyOfEnds(ends), time, LOGIN_WORTH);
-    this.addToAll(outcome === "failed" ? Use.failures : outcome === "succeeded" ? Use.successes : Use.unseen);
     const client = this.slots[Scope.client];
-    if (this.lastRequest?.time === time) this.setMark(client, UseMark.loginPage, pageOf(this.lastRequest));
+    const request = service === "http" ? this.requestOf(login) : undefined;
+    if (request) this.setMark(client, UseMark.loginPage, pageOf(request));
     // A site may answer a wrong password just as it does a right one.
-    this.inStreak = outcome !== "succeeded" || (service === "http" && password !== NO_FINGERPRINT);
-    if (this.inStreak) this.addVariety(client, login);
+    const seemsRight = login.outcome === "succeeded" && service === "http" && password !== NO_FINGERPRINT;
+    if (login.outcome !== "succeeded" || seemsRight) this.addVariety(client, login);
+    const outcome = seemsRight && this.triesManyPasswords(client) ? "not-visible" : login.outcome;
+    this.addToAll(outcome === "failed" ? Use.failures : outcome === "succeeded" ? Use.successes : Use.unseen);
+    this.inStreak = outcome !== "succeeded";
     if (outcome === "succeeded") {
       this.addSuccess(client, time);
       return;
@@ -168,6 +173,14 @@ export class UseHistory extends HistoryTable {
     this.lengthenStreak(outcome === "failed" ? UseMark.failures : UseMark.unseen, time, time);
     if (outcome === "failed" && method === "key") this.addToMark(client, UseMark.keyFailures);
     if (password !== NO_FINGERPRINT) this.addToMark(client, UseMark.inTheClear);
+    if (outcome !== "failed" && request?.status && request.status < FIRST_ERROR)
+      this.addToMark(client, UseMark.unrefused);
+  }
+
+  private requestOf({ ends, time }: Login): HttpRequest | undefined {
+    const redirected = this.redirected.get(ends.client);
+    if (redirected && redirected.time >= time) return redirected;
+    return this.lastRequest?.time === time ? this.lastRequest : undefined;
   }
 
   private addVariety(client: number, { user, fingerprint: password, noSuchUser }: Login): void {
@@ -175,14 +188,23 @@ export class UseHistory extends HistoryTable {
     const newUser = user === "" ? 0 : novelty.add(client, Known.users, fingerprint(user));
     this.add(client, Use.newUsers, newUser);
     if (noSuchUser) this.add(client, Use.newUnknownUsers, newUser);
-    if (password !== NO_FINGERPRINT) this.add(client, Use.newPasswords, novelty.add(client, Known.passwords, password));
+    const newPassword = password === NO_FINGERPRINT ? 0 : novelty.add(client, Known.passwords, password);
+    this.add(client, Use.newPasswords, newPassword);
+    this.isNew.user = newUser > 0;
+    this.isNew.password = newPassword > 0;
+  }
+
+  /** A form that has refused the client, or has not yet taken any of its passwords, does tell right from wrong. */
+  private triesManyPasswords(client: number): boolean {
+    const [passwords, users] = [Use.newPasswords, Use.newUsers].map((tally) =>
+      this.tally(client, tally, Span.tenMinutes),
+    );
+    const takesAll = this.mark(client, UseMark.lastSuccess) > 0 && this.mark(client, UseMark.failures) === 0;
+    return takesAll && passwords >= TOO_MANY_PASSWORDS * Math.max(1, users);
   }
 
   private addSuccess(client: number, time: number): void {
-    const goesOn = this.inStreak && Math.abs(time - this.mark(client, UseMark.lastSuccess)) < LONGEST_FORM_PAUSE;
-    this.endStreak(client, goesOn ? UseMark.score : UseMark.bytes);
-    this.setMark(client, UseMark.taken, Number(this.inStreak) + (goesOn ? this.mark(client, UseMark.taken) : 0));
-    if (!goesOn) this.setMark(client, UseMark.firstTaken, time);
+    this.endStreak(client);
     this.setMark(client, UseMark.lastSuccess, time);
     this.setMark(this.slots[Scope.source], UseMark.lastSuccess, time);
   }
@@ -206,6 +228,7 @@ export class UseHistory extends HistoryTable {
 
   addRequest(request: HttpRequest): void {
     this.lastRequest = request;
+    if (isRedirectedPost(request)) this.redirected.set(request.ends.client, request);
     const slot = this.size === 0 ? -1 : this.find(this.keyOfEnds(request.ends).of(Scope.client), request.time);
     if (slot >= 0 && request.status < FIRST_ERROR && pageOf(request) !== this.mark(slot, UseMark.loginPage))
       this.add(slot, Use.otherPages);
@@ -245,8 +268,8 @@ export class UseHistory extends HistoryTable {
     this.addToMark(client, count);
   }
 
-  private endStreak(client: number, last = UseMark.bytes): void {
-    for (let mark = UseMark.streakStart; mark <= last; mark++) this.setMark(client, mark, 0);
+  private endStreak(client: number): void {
+    for (let mark = UseMark.streakStart; mark <= UseMark.bytes; mark++) this.setMark(client, mark, 0);
   }
 
   /** A log has records of its own, or a login that the packets show too would count twice. */

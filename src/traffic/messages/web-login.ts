@@ -11,6 +11,12 @@ const FORM_REFUSALS = [UNAUTHORIZED, 403, 422];
 /** No page at that address took the password. */
 const ELSEWHERE = [301, 307, 308, 404, 405];
 const DIGEST_USER = /username="([^"]*)"/i;
+export const SAYS_FAILURE = /error|fail|invalid/i;
+
+export const localPath = (url: string): string => pathOf(url).replace(/^https?:\/\/[^/]*/, "");
+export const isRedirection = (status: number): boolean => status === 302 || status === 303;
+export const isRedirectedPost = ({ method, status }: HttpRequest): boolean =>
+  isRedirection(status) && method === "POST";
 
 function headerCredentials(value: string): Credentials | undefined {
   const [word, encoded = ""] = value.trim().split(/\s+/, 2);
@@ -51,8 +57,8 @@ function formOutcome({ status, location, uri, page }: HttpRequest): LoginOutcome
   if (page !== "") return pageOutcome(page);
   if (FORM_REFUSALS.includes(status)) return "failed";
   if (location === "" || status < 300 || status >= 400) return "not-visible";
-  if (/error|fail|invalid/i.test(location)) return "failed";
-  const isSamePage = pathOf(location).replace(/^https?:\/\/[^/]*/, "") === pathOf(uri);
+  if (SAYS_FAILURE.test(location)) return "failed";
+  const isSamePage = localPath(location) === pathOf(uri);
   // The site may only be sending its client on to TLS.
   if (isSamePage && location.startsWith("https:")) return "not-visible";
   return isLoginPath(location) ? "failed" : isSamePage ? "not-visible" : "succeeded";

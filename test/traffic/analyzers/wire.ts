@@ -100,12 +100,14 @@ export function analyseCapture(file, { needs = MESSAGE_TYPES, limits } = {}) {
     for (; tick + 500_000 <= packet.time; tick += 500_000) {
       now = tick + 500_000;
       conversations.advanceTo(now);
+      refiner.advanceTo(now);
     }
     now = packet.time;
     conversations.addPacket(packet);
   }).push(file);
   now = Number.POSITIVE_INFINITY;
   conversations.finish();
+  refiner.advanceTo(now);
   return { messages, services, counters: conversations.analysis.counters };
 }
 

@@ -13,7 +13,9 @@ function refine(fields) {
     uri: "/",
     ...fields,
   });
-  new MessageRefiner(["http", "login"], (message) => messages.push(message)).add(request);
+  const refiner = new MessageRefiner(["http", "login"], (message) => messages.push(message));
+  refiner.add(request);
+  refiner.advanceTo(Number.POSITIVE_INFINITY);
   return { request, login: messages[1] };
 }
 
@@ -119,4 +121,25 @@ test.each([
   const { request, login } = refine(fields);
   expect(login && `${login.user} ${login.outcome}`).toBe(expected);
   expect(request.page).toBe("");
+});
+
+test.each([
+  ["succeeded", [{ uri: "/home", status: 200 }]],
+  ["succeeded", [{ uri: "/logout", status: 302, location: "/login" }]],
+  ["succeeded", [{ uri: "/home", status: 302, location: "/login", agent: "another" }]],
+  ["failed", [{ uri: "/home", status: 302, location: "http://example.org/login?next=/home" }]],
+  [
+    "failed",
+    [
+      { uri: "/home", status: 302, location: "/gate" },
+      { uri: "/login", status: 200 },
+    ],
+  ],
+])("a redirected login has %s if its client goes on to %j", (outcome, later) => {
+  const outcomes: string[] = [];
+  const refiner = new MessageRefiner(["login"], (login) => outcomes.push(login.outcome));
+  for (const fields of [{ ...FORM, method: "POST", status: 302, location: "/home" }, ...later])
+    refiner.add(Object.assign(new HttpRequest(0, ENDS), { method: "GET", ...fields }));
+  refiner.advanceTo(5e6);
+  expect(outcomes).toEqual([outcome]);
 });

@@ -1,0 +1,65 @@
+import { ADDRESS_WORDS } from "../../core/address.ts";
+import { SECOND } from "../../core/time.ts";
+import type { Login } from "../../input/messages/message.ts";
+import { SOURCE } from "../../input/packets/packet.ts";
+import { HistoryKey, Scope } from "../../traffic/history/history-key.ts";
+import { HistoryTable, namesOf } from "../../traffic/history/history-table.ts";
+import { hashText } from "../../traffic/messages/hash-text.ts";
+import { KNOWN_FOR } from "./features.ts";
+
+enum Tally {
+  worth,
+}
+
+enum Mark {
+  /** When it was last tried and not seen to be refused. */
+  lastUse,
+  /** When, and on which port, it began to fail as no stranger can make it fail, unless it has worked since. */
+  faultStart,
+  faultPort,
+}
+
+/** A guesser's list of names must not displace the accounts that are in use. */
+const USE_WORTH = 1000;
+/** One forgotten job must not shield an account from blocks for good. */
+const FAULT_LASTS = 3600 * SECOND;
+
+/** What is known of the account of one try. */
+export interface Standing {
+  /** Nobody has logged in to it. */
+  readonly isIdle: boolean;
+  /** It used to work, and now refuses its own clients or is said not to exist. */
+  readonly isBroken: boolean;
+}
+
+const NAMELESS: Standing = { isIdle: false, isBroken: false };
+
+/** How each account name has fared, on any service. Only the name's hash is kept. */
+export class AccountHistory extends HistoryTable {
+  private readonly key = new HistoryKey();
+  private readonly name = new Int32Array(2 * ADDRESS_WORDS);
+
+  constructor(capacity: number) {
+    super({ tallies: namesOf(Tally), marks: namesOf(Mark), novelties: 0 }, capacity);
+  }
+
+  addLogin({ user, time, ends, outcome, noSuchUser }: Login, isKnownClient: boolean): Standing {
+    if (user === "") return NAMELESS;
+    this.name[SOURCE] = hashText(user.toLowerCase());
+    const slot = this.open(this.key.set(this.name, 0, 0).of(Scope.source), time);
+    const isWithin = (mark: Mark, span: number): boolean =>
+      this.mark(slot, mark) > 0 && time - this.mark(slot, mark) < span;
+    this.add(slot, Tally.worth, outcome === "failed" ? 1 : USE_WORTH);
+    if (outcome !== "failed") this.setMark(slot, Mark.lastUse, time);
+    const isIdle = !isWithin(Mark.lastUse, KNOWN_FOR);
+    if (outcome === "succeeded") this.setMark(slot, Mark.faultStart, 0);
+    if (outcome === "failed" && !isIdle && (isKnownClient || noSuchUser) && this.mark(slot, Mark.faultStart) === 0) {
+      this.setMark(slot, Mark.faultStart, time);
+      this.setMark(slot, Mark.faultPort, ends.serverPort);
+    }
+    return {
+      isIdle,
+      isBroken: isWithin(Mark.faultStart, FAULT_LASTS) && this.mark(slot, Mark.faultPort) === ends.serverPort,
+    };
+  }
+}

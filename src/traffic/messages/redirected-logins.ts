@@ -1,0 +1,98 @@
+import { BoundedMap } from "../../core/bounded-map.ts";
+import { SECOND } from "../../core/time.ts";
+import { type HttpRequest, type Login, NO_FINGERPRINT } from "../../input/messages/message.ts";
+import { isLoginPath, pathOf } from "./offered.ts";
+import { isRedirectedPost, isRedirection, localPath, SAYS_FAILURE } from "./web-login.ts";
+
+const MOST = { visitors: 1024, tries: 16 };
+/** A client follows a redirection at once, and no monitor logs in again so soon. */
+const WAIT = 3 * SECOND;
+const LOGOUT = /(?:log|sign)[_-]?(?:out|off)/i;
+
+enum Stage {
+  redirected,
+  /** The page that it was sent to has sent it on. */
+  sentOn,
+  /** It is at the form again, with an unread password. So is a monitor that keeps no cookies, but that does not retry at once. */
+  sentBack,
+}
+
+interface Held {
+  readonly login: Login;
+  /** The paths at which its form stands. */
+  readonly form: readonly string[];
+  readonly until: number;
+  stage: Stage;
+}
+
+const visitorOf = ({ ends, agent }: HttpRequest): string => `${ends.client} ${ends.server} ${ends.logged} ${agent}`;
+
+/** Some forms redirect a wrong password just as they do a right one. Such a login waits here to see where its client ends up. */
+export class RedirectedLogins {
+  private readonly held: BoundedMap<string, Held[]>;
+  private now = 0;
+
+  constructor(private readonly onLogin: (login: Login) => void) {
+    this.held = new BoundedMap(MOST.visitors, (tries) => this.release(tries));
+  }
+
+  /** Takes every request, and passes on each login once. */
+  add(request: HttpRequest, login?: Login): void {
+    if (login && login.outcome !== "failed" && isRedirectedPost(request)) {
+      this.hold(request, login);
+      return;
+    }
+    const tries = this.held.size > 0 && this.held.get(visitorOf(request));
+    if (tries && login) this.release(tries);
+    else if (tries && request.method === "GET") this.follow(tries, request);
+    if (login) this.onLogin(login);
+  }
+
+  advanceTo(time: number): void {
+    this.now = time;
+    for (const [visitor, tries] of this.held) {
+      // Joined recordings step back in time.
+      this.release(tries, tries.findLastIndex(({ until }) => until <= time || until > time + 2 * WAIT) + 1);
+      if (tries.length === 0) this.held.delete(visitor);
+    }
+  }
+
+  private hold(request: HttpRequest, login: Login): void {
+    const { uri, referrer, time } = request;
+    const form = (isLoginPath(referrer) ? [uri, referrer] : [uri]).map(localPath);
+    const tries = this.held.use(visitorOf(request), () => []);
+    while (tries[0]?.stage === Stage.sentBack) this.refuse(tries, tries[0]);
+    tries.push({ login, form, until: Math.max(time, this.now) + WAIT, stage: Stage.redirected });
+    this.release(tries, tries.length - MOST.tries);
+  }
+
+  private follow(tries: Held[], { uri, status, location }: HttpRequest): void {
+    const first = tries.find(({ stage }) => stage !== Stage.sentBack);
+    const isAtForm = tries[0]?.form.includes(localPath(uri));
+    if (isAtForm && status === 200) {
+      if (first) this.reachForm(tries, first, uri);
+    } else if (!isAtForm && isRedirection(status) && !LOGOUT.test(uri)) {
+      const next = tries.find(({ stage }) => stage === Stage.redirected);
+      if (!next) return;
+      next.stage = Stage.sentOn;
+      // A guesser need not go where it is sent.
+      if (next.form.includes(localPath(location))) this.reachForm(tries, next, location);
+    } else this.release(tries);
+  }
+
+  /** A monitor may fetch the form right after logging in, so that alone is no refusal. */
+  private reachForm(tries: Held[], held: Held, uri: string): void {
+    if (held.stage === Stage.redirected && !SAYS_FAILURE.test(uri.slice(pathOf(uri).length))) return;
+    if (held.login.fingerprint === NO_FINGERPRINT) held.stage = Stage.sentBack;
+    else this.refuse(tries, held);
+  }
+
+  private refuse(tries: Held[], held: Held): void {
+    tries.splice(tries.indexOf(held), 1);
+    this.onLogin({ ...held.login, outcome: "failed" });
+  }
+
+  private release(tries: Held[], count = tries.length): void {
+    for (const { login } of tries.splice(0, count)) this.onLogin(login);
+  }
+}
