@@ -36,6 +36,8 @@ interface Connection {
   failed: boolean;
   /** PAM has told of a failure that sshd may tell again. */
   toldByPam: boolean;
+  /** A password has just been refused. Many clients then give the same one at a prompt. */
+  mayResend: boolean;
 }
 
 /** Reads OpenSSH's messages, at its default level or a more verbose one. */
@@ -65,9 +67,11 @@ export class SshdLog {
     if (!client) return void this.notePlace(process, message);
     const connection = this.connectionOf(process);
     const repeatsPam = connection.toldByPam && how?.startsWith("keyboard-interactive");
-    const isNews = attempt ? !repeatsPam : !connection.failed;
+    const isResent = connection.mayResend && how !== "password";
+    const isNews = attempt ? !repeatsPam && !isResent : !connection.failed;
     const succeeded = message.startsWith("Accepted");
     connection.toldByPam = attempt !== null && how === undefined;
+    connection.mayResend = how === "password";
     connection.failed = true;
     if (succeeded || GAVE_UP.test(message)) this.connections.delete(process);
     if (!isNews && !succeeded) return undefined;
@@ -90,6 +94,7 @@ export class SshdLog {
       serverPort: this.port,
       failed: false,
       toldByPam: false,
+      mayResend: false,
     }));
   }
 
