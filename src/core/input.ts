@@ -18,6 +18,11 @@ const PEEK_BYTES = 512;
 
 type Chunks = AsyncGenerator<Buffer, void>;
 
+interface OpenOptions {
+  /** Leading NULs are then skipped. In any other file they are damage, which its reader must see. */
+  readonly mayBeLog?: boolean;
+}
+
 /** Chunks whose start can be looked at before they are consumed. */
 class PeekableChunks {
   private head = Buffer.alloc(0);
@@ -95,10 +100,10 @@ export class Input {
   constructor(
     readonly path: string,
     readonly size: number | undefined,
-    private readonly stream?: AsyncIterable<Buffer>,
+    private readonly options: OpenOptions & { readonly stream?: AsyncIterable<Buffer> } = {},
   ) {
     this.name = inputName(path);
-    this.content = new PeekableChunks(withoutHole(this.decompressed()));
+    this.content = new PeekableChunks(options.mayBeLog ? withoutHole(this.decompressed()) : this.decompressed());
   }
 
   /** At least the first `bytes` bytes, unless the content is shorter. Call it before `chunks`, which repeats them. */
@@ -149,7 +154,7 @@ export class Input {
   }
 
   private pipe(): AsyncIterable<Buffer> {
-    if (this.stream) return this.stream;
+    if (this.options.stream) return this.options.stream;
     const stream = this.path === STANDARD_INPUT ? standardInput() : namedStream(systemPath(this.path));
     return addAbortSignal(this.stopped.signal, stream);
   }
@@ -177,16 +182,20 @@ export async function rereadableSize(path: string): Promise<number | undefined> 
 /** Pipes that `peekInput` has started on, kept for the `openInput` that follows. */
 const peekedPipes = new Map<string, Input>();
 
-export async function openInput(path: string): Promise<Input> {
+export async function openInput(path: string, options?: OpenOptions): Promise<Input> {
   const peeked = peekedPipes.get(path);
   peekedPipes.delete(path);
-  return peeked ?? new Input(path, await rereadableSize(path));
+  return peeked ?? new Input(path, await rereadableSize(path), options);
 }
 
 /** The first bytes of an input, after gunzip. A later `openInput` of the same path loses nothing, even on a pipe. */
-export async function peekInput(path: string, bytes?: number, signal?: AbortSignal): Promise<Buffer> {
-  const input = await openInput(path);
-  const head = await input.peek(bytes, signal);
+export async function peekInput(
+  path: string,
+  bytes?: number,
+  options: OpenOptions & { readonly signal?: AbortSignal } = {},
+): Promise<Buffer> {
+  const input = await openInput(path, options);
+  const head = await input.peek(bytes, options.signal);
   if (input.size === undefined) peekedPipes.set(path, input);
   else await input.close();
   return head;

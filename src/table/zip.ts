@@ -55,6 +55,6 @@ export async function zipMembers(path: string, opened: { close(): void }[]): Pro
       const name = `${path}/${entry.fileName}`;
       // Room is set aside by the size, so a claim is believed only as far as it could be true.
       const size = Math.min(entry.uncompressedSize, entry.compressedSize * BEST_DEFLATE_RATIO);
-      return { name, size, open: () => new Input(name, undefined, unpack(zip, entry, name)) };
+      return { name, size, open: () => new Input(name, undefined, { stream: unpack(zip, entry, name) }) };
     });
 }

@@ -126,7 +126,7 @@ class FollowedLog implements OpenSource {
   }
 
   private async readPipe(): Promise<void> {
-    for await (const chunk of (await openInput(this.path)).chunks(this.options.signal)) {
+    for await (const chunk of (await openInput(this.path, { mayBeLog: true })).chunks(this.options.signal)) {
       this.parser.push(chunk);
       this.tellOfTrouble();
       await this.options.afterChunk?.();
@@ -161,7 +161,7 @@ class FollowedLog implements OpenSource {
 }
 
 async function requireFollowable(path: string, options: InputOptions): Promise<void> {
-  const [found, input] = [await examine(path, {}), await openInput(path)];
+  const [found, input] = [await examine(path, {}), await openInput(path, { mayBeLog: true })];
   await input.peek().finally(() => input.close());
   if ("refusal" in found && found.advises) throw found.refusal;
   if (input.gzipped || ("refusal" in found ? !found.harmless : found.kind !== "log")) {

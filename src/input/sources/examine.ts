@@ -97,7 +97,7 @@ export async function examine(path: string, options: SourceOptions): Promise<Sou
   const size = await rereadableSize(path);
   try {
     for (let bytes = size === undefined ? 1 : HEAD_BYTES; ; ) {
-      const head = (await peekInput(path, bytes, options.signal)).subarray(0, HEAD_BYTES);
+      const head = (await peekInput(path, bytes, { mayBeLog: true, signal: options.signal })).subarray(0, HEAD_BYTES);
       options.signal?.throwIfAborted();
       const verdict = await examineHead(path, head, head.length < bytes || head.length === HEAD_BYTES, options);
       if (verdict) return { path, size, ...verdict };

@@ -72,7 +72,7 @@ async function readSources(files: readonly SourceFile[], takers: Takers, options
   const sources = files.map((file) => ({
     start: file.start,
     capture: file.kind !== "log" && file.size !== undefined ? file.path : undefined,
-    open: async () => new OpenFile(await openInput(file.path), await readerFor(file), options),
+    open: async () => new OpenFile(await openInput(file.path, { mayBeLog: true }), await readerFor(file), options),
   }));
   const total = files.reduce((sum, { size = Number.NaN }) => sum + size, 0) || undefined;
   const task = has("packets") ? "Reading packets" : "Reading records";

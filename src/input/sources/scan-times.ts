@@ -18,7 +18,7 @@ export async function scanTimes(
     { name: path },
   );
   try {
-    for await (const chunk of (await openInput(path)).chunks(signal)) {
+    for await (const chunk of (await openInput(path, { mayBeLog: true })).chunks(signal)) {
       for (let at = 0; at < chunk.length && !enough; at += PROBE_BYTES)
         parser.push(chunk.subarray(at, at + PROBE_BYTES));
       if (enough || parser.damaged) break;
