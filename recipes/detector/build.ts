@@ -7,8 +7,6 @@ import { fitModels } from "./fit.ts";
 for (const model of await fitModels(await allRecordings())) {
   const name = model.profile === HOST_WINDOWS_PROFILE ? "detector" : model.profile;
   await saveModel(model, join(ROOT, `models/${name}.weir`));
-  const { threshold, recordThresholds } = detectorSettings(model);
-  console.log(
-    `${name}: ${model.provenance.rows} rows, threshold ${threshold}, for records ${JSON.stringify(recordThresholds)}.`,
-  );
+  const { threshold, thresholds, recordThresholds } = detectorSettings(model);
+  console.log(`${name}: ${model.provenance.rows} rows, threshold ${threshold}.`, { thresholds, recordThresholds });
 }

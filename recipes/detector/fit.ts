@@ -23,6 +23,7 @@ const FOREST = { trees: 54, keep: 0.85, "min-leaf": 2 };
 /** The shares of unseen ordinary recordings that may reach the threshold. A few real programs are an attack's twins. */
 const FALSE_ALARMS = { real: 0.01, generated: 0.005 };
 const THRESHOLD_RANGE = [0.5, 0.95];
+const WEB_KINDS = ["http-flood", "slow-http", "connection-flood"];
 
 /** One of the model's two forests. `versionsOf` gives a recording's windows as each source of that sort saw them. */
 interface Forest {
@@ -90,26 +91,37 @@ function chooseThreshold(scores: readonly HeldOutScore[], part = 1): number {
   return Math.min(THRESHOLD_RANGE[1], Math.max(THRESHOLD_RANGE[0], ...thresholds));
 }
 
+function ofKinds(scores: readonly HeldOutScore[], isWanted: (kind: string) => boolean): HeldOutScore[] {
+  return scores.map((held) => ({ ...held, score: highest(held.verdicts.filter(({ kind }) => isWanted(kind))) }));
+}
+
+/** Busy clients and monitors set the threshold. The kinds that they do not resemble get a lower one, at a quarter of the false alarms. */
+function choosePacketThresholds(scores: readonly HeldOutScore[]) {
+  const resembled = [...WEB_KINDS, "host-sweep"];
+  const [high, rest] = [chooseThreshold(scores), ofKinds(scores, (kind) => !resembled.includes(kind))];
+  return {
+    threshold: Math.min(high, chooseThreshold(rest, 0.25)),
+    thresholds: Object.fromEntries(resembled.map((kind) => [kind, high])),
+  };
+}
+
 /**
  * Records show no requests, so busy clients come close to web attacks. Those kinds get half of the false alarms and a
  * threshold of their own, which would be needlessly high for the rest.
  */
 function chooseRecordThresholds(scores: readonly HeldOutScore[]): Record<string, number> {
-  const isWeb = (kind: string): boolean => ["http-flood", "slow-http", "connection-flood"].includes(kind);
+  const isWeb = (kind: string): boolean => WEB_KINDS.includes(kind);
   const [web, rest] = [true, false].map((wanted) => {
-    const ofGroup = scores.map((held) => ({
-      ...held,
-      score: highest(held.verdicts.filter(({ kind }) => isWeb(kind) === wanted)),
-    }));
+    const ofGroup = ofKinds(scores, (kind) => isWeb(kind) === wanted);
     return chooseThreshold(ofGroup, 0.5);
   });
   return Object.fromEntries(WINDOW_KINDS.map((kind) => [kind, isWeb(kind) ? web : rest]));
 }
 
-/** The forest for packets on all of `recordings`, with a threshold chosen from them alone. */
+/** The forest for packets on all of `recordings`, with thresholds chosen from them alone. */
 async function fitPacketForest(recordings: readonly Recording[]): Promise<Model> {
-  const threshold = chooseThreshold(await heldOutScores(recordings, PACKET_FOREST));
-  return withDetectorSettings(await fitForest(recordings, PACKET_FOREST), { name: NAME, threshold, rules: RULES });
+  const chosen = choosePacketThresholds(await heldOutScores(recordings, PACKET_FOREST));
+  return withDetectorSettings(await fitForest(recordings, PACKET_FOREST), { name: NAME, ...chosen, rules: RULES });
 }
 
 /** Adds a forest and thresholds for flow records. They are apart, so that neither source costs the other accuracy. */

@@ -32,6 +32,7 @@ const START = 1_800_000_000 * SECOND;
 const MOST_STEPS = 300;
 const LONGEST_GAP = 900 * SECOND;
 const RUNS_PER_CROWD = 6;
+const MORE_THAN_SLIPS = 10;
 /** There are more guessers than ordinary clients, whose false alarms cost more. */
 const MOST_ALIKE = { guesser: 1, ordinary: 3 };
 
@@ -94,9 +95,12 @@ function moved(steps: readonly Step[], client: string, server: string, start: nu
   });
 }
 
-/** A client that has only ever sent a stale password, which cannot be seen, is no different from a guesser. */
-const isTwin = ({ run }: Take, row: JudgedRow): boolean =>
-  isStale(run) && Number.isNaN(row.features.passwords_1d) && isEvidentGuessing(row);
+/** A client that never got in, and whose password cannot be seen, is no different from a guesser once it has failed as often. */
+function isTwin({ run }: Take, row: JudgedRow): boolean {
+  const { passwords_1d, has_logged_in, failures_in_a_row } = row.features;
+  const neverGotIn = isStale(run) || (!has_logged_in && failures_in_a_row >= MORE_THAN_SLIPS);
+  return neverGotIn && Number.isNaN(passwords_1d) && isEvidentGuessing(row);
+}
 
 /** Plays parts to one detector, each time with a server and clients of their own, and gives their rows to their recordings. */
 class Stage {

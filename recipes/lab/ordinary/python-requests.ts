@@ -1,7 +1,8 @@
 import type { Run } from "../rig/run.ts";
 import { scenario } from "../scenario.ts";
 import { expectRequests, type Web, web } from "../servers/web.ts";
-import { OUTAGES, outage } from "../stories/mishaps.ts";
+import { WELCOME } from "../servers/web-app.ts";
+import { loginScenarios, OUTAGES, outage } from "../stories/mishaps.ts";
 import { python } from "../stories/routine.ts";
 
 export const packages = ["python3-requests"];
@@ -16,7 +17,11 @@ async function callApi(run: Run, site: Web, missingShare = 0.02): Promise<void> 
   expectRequests(run, site, run.seconds / 2);
 }
 
+const logIn = ({ url, form, user }: Web, password: string): string =>
+  `${python("form_login.py", url + form.path, form.userField, user, form.passwordField, password)} | grep ${WELCOME}`;
+
 export const scenarios = [
+  ...([200, 303, 401] as const).flatMap((login) => loginScenarios(web({ tls: false, login }), logIn)),
   scenario("api", web(), { runs: 6, longRuns: 2 }, (run, site) => callApi(run, site)),
   scenario("api-mostly-missing", web(), {}, (run, site) => callApi(run, site, 0.7)),
   ...OUTAGES.map((kind) =>

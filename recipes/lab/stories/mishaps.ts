@@ -94,12 +94,12 @@ export async function retryThroughOutage(
 }
 
 /** What any client that has a password goes through: logins that work, slips, and a password changed under it. */
-export function loginScenarios(
-  server: Server<LoginService>,
-  command = (service: LoginService, password: string): string => service.login(password),
+export function loginScenarios<Target extends LoginService>(
+  server: Server<Target>,
+  command = (service: Target, password: string): string => service.login(password),
   { runs = 1, longRuns = 0 } = {},
 ): Scenario[] {
-  const loginTo = (service: LoginService) => (password: string) => command(service, password);
+  const loginTo = (service: Target) => (password: string) => command(service, password);
   return [
     scenario(`${server.name}-logins`, server, { runs, longRuns }, async (run, service) => {
       await routine(run, command(service, service.password), { every: [0.5, 6], mostClients: 4 });
