@@ -24,11 +24,8 @@ const POST = "POST /login 302";
 const TURNED_AWAY = [POST, "GET /account 302", "GET /login?next=/account 200"];
 const LET_IN = [POST, "GET /account 200"];
 
-test.each([
-  ["a guesser that its account's page sends back to the form", repeat(11, TURNED_AWAY)],
-  ["a guesser that is sent back with an error", repeat(11, [POST, "GET /login?error 200"])],
-])("%s is blocked", async (_, visits) => {
-  expect(await blockedBy(visits)).toEqual([CLIENT]);
+test("a guesser that is sent back with an error is blocked", async () => {
+  expect(await blockedBy(repeat(11, [POST, "GET /login?error 200"]))).toEqual([CLIENT]);
 });
 
 test.each([
@@ -42,7 +39,6 @@ test.each([
   expect(await blockedBy(visits)).toEqual([]);
 });
 
-test("a monitor that is always sent back, for lack of cookies or with a stale password, is spared", async () => {
-  expect(await blockedBy(repeat(40, TURNED_AWAY), 10)).toEqual([]);
-  expect(await blockedBy(repeat(40, [POST, "GET /login?error 200"]), 10)).toEqual([]);
+test.each([0.7, 10])("a monitor that keeps no cookies, and is sent back every %d s, is spared", async (gap) => {
+  expect(await blockedBy(repeat(40, TURNED_AWAY), gap)).toEqual([]);
 });

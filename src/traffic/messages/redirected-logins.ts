@@ -1,28 +1,21 @@
 import { BoundedMap } from "../../core/bounded-map.ts";
 import { SECOND } from "../../core/time.ts";
-import { type HttpRequest, type Login, NO_FINGERPRINT } from "../../input/messages/message.ts";
+import type { HttpRequest, Login } from "../../input/messages/message.ts";
 import { isLoginPath, pathOf } from "./offered.ts";
 import { isRedirectedPost, isRedirection, localPath, SAYS_FAILURE } from "./web-login.ts";
 
 const MOST = { visitors: 1024, tries: 16 };
-/** A client follows a redirection at once, and no monitor logs in again so soon. */
+/** A client follows a redirection at once. */
 const WAIT = 3 * SECOND;
 const LOGOUT = /(?:log|sign)[_-]?(?:out|off)/i;
-
-enum Stage {
-  redirected,
-  /** The page that it was sent to has sent it on. */
-  sentOn,
-  /** It is at the form again, with an unread password. So is a monitor that keeps no cookies, but that does not retry at once. */
-  sentBack,
-}
 
 interface Held {
   readonly login: Login;
   /** The paths at which its form stands. */
   readonly form: readonly string[];
   readonly until: number;
-  stage: Stage;
+  /** The page that it was sent to has sent it on. */
+  isSentOn: boolean;
 }
 
 const visitorOf = ({ ends, agent }: HttpRequest): string => `${ends.client} ${ends.server} ${ends.logged} ${agent}`;
@@ -61,35 +54,31 @@ export class RedirectedLogins {
     const { uri, referrer, time } = request;
     const form = (isLoginPath(referrer) ? [uri, referrer] : [uri]).map(localPath);
     const tries = this.held.use(visitorOf(request), () => []);
-    while (tries[0]?.stage === Stage.sentBack) this.refuse(tries, tries[0]);
-    tries.push({ login, form, until: Math.max(time, this.now) + WAIT, stage: Stage.redirected });
+    tries.push({ login, form, until: Math.max(time, this.now) + WAIT, isSentOn: false });
     this.release(tries, tries.length - MOST.tries);
   }
 
   private follow(tries: Held[], { uri, status, location }: HttpRequest): void {
-    const first = tries.find(({ stage }) => stage !== Stage.sentBack);
     const isAtForm = tries[0]?.form.includes(localPath(uri));
-    if (isAtForm && status === 200) {
-      if (first) this.reachForm(tries, first, uri);
-    } else if (!isAtForm && isRedirection(status) && !LOGOUT.test(uri)) {
-      const next = tries.find(({ stage }) => stage === Stage.redirected);
+    if (isAtForm && status === 200) this.reachForm(tries, tries[0], uri);
+    else if (!isAtForm && isRedirection(status) && !LOGOUT.test(uri)) {
+      const next = tries.find(({ isSentOn }) => !isSentOn);
       if (!next) return;
-      next.stage = Stage.sentOn;
+      next.isSentOn = true;
       // A guesser need not go where it is sent.
       if (next.form.includes(localPath(location))) this.reachForm(tries, next, location);
     } else this.release(tries);
   }
 
-  /** A monitor may fetch the form right after logging in, so that alone is no refusal. */
+  /**
+   * A monitor may fetch the form right after logging in. One that keeps no cookies is even sent back to it, with the right
+   * password. So only a page that says so shows a refusal.
+   */
   private reachForm(tries: Held[], held: Held, uri: string): void {
-    if (held.stage === Stage.redirected && !SAYS_FAILURE.test(uri.slice(pathOf(uri).length))) return;
-    if (held.login.fingerprint === NO_FINGERPRINT) held.stage = Stage.sentBack;
-    else this.refuse(tries, held);
-  }
-
-  private refuse(tries: Held[], held: Held): void {
+    const saysFailure = SAYS_FAILURE.test(uri.slice(pathOf(uri).length));
+    if (!saysFailure && !held.isSentOn) return;
     tries.splice(tries.indexOf(held), 1);
-    this.onLogin({ ...held.login, outcome: "failed" });
+    this.onLogin({ ...held.login, outcome: saysFailure ? "failed" : "not-visible" });
   }
 
   private release(tries: Held[], count = tries.length): void {

@@ -127,15 +127,16 @@ test.each([
   ["succeeded", [{ uri: "/home", status: 200 }]],
   ["succeeded", [{ uri: "/logout", status: 302, location: "/login" }]],
   ["succeeded", [{ uri: "/home", status: 302, location: "/login", agent: "another" }]],
-  ["failed", [{ uri: "/home", status: 302, location: "http://example.org/login?next=/home" }]],
+  ["failed", [{ uri: "/home", status: 302, location: "/login?error=1" }]],
+  ["not-visible", [{ uri: "/home", status: 302, location: "http://example.org/login?next=/home" }]],
   [
-    "failed",
+    "not-visible",
     [
       { uri: "/home", status: 302, location: "/gate" },
       { uri: "/login", status: 200 },
     ],
   ],
-])("a redirected login has %s if its client goes on to %j", (outcome, later) => {
+])("a redirected login is read as %s if its client goes on to %j", (outcome, later) => {
   const outcomes: string[] = [];
   const refiner = new MessageRefiner(["login"], (login) => outcomes.push(login.outcome));
   for (const fields of [{ ...FORM, method: "POST", status: 302, location: "/home" }, ...later])
