@@ -24,8 +24,8 @@ const POST = "POST /login 302";
 const TURNED_AWAY = [POST, "GET /account 302", "GET /login?next=/account 200"];
 const LET_IN = [POST, "GET /account 200"];
 
-test("a guesser that is sent back with an error is blocked", async () => {
-  expect(await blockedBy(repeat(11, [POST, "GET /login?error 200"]))).toEqual([CLIENT]);
+test("a guesser that is refused with 401 is blocked", async () => {
+  expect(await blockedBy(repeat(11, ["POST /login 401"]))).toEqual([CLIENT]);
 });
 
 test.each([

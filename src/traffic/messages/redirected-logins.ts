@@ -1,8 +1,8 @@
 import { BoundedMap } from "../../core/bounded-map.ts";
 import { SECOND } from "../../core/time.ts";
 import type { HttpRequest, Login } from "../../input/messages/message.ts";
-import { isLoginPath, pathOf } from "./offered.ts";
-import { isRedirectedPost, isRedirection, localPath, SAYS_FAILURE } from "./web-login.ts";
+import { isLoginPath } from "./offered.ts";
+import { isRedirectedPost, isRedirection, localPath } from "./web-login.ts";
 
 const MOST = { visitors: 1024, tries: 16 };
 /** A client follows a redirection at once. */
@@ -31,7 +31,7 @@ export class RedirectedLogins {
 
   /** Takes every request, and passes on each login once. */
   add(request: HttpRequest, login?: Login): void {
-    if (login && login.outcome !== "failed" && isRedirectedPost(request)) {
+    if (login?.outcome === "succeeded" && isRedirectedPost(request)) {
       this.hold(request, login);
       return;
     }
@@ -60,25 +60,22 @@ export class RedirectedLogins {
 
   private follow(tries: Held[], { uri, status, location }: HttpRequest): void {
     const isAtForm = tries[0]?.form.includes(localPath(uri));
-    if (isAtForm && status === 200) this.reachForm(tries, tries[0], uri);
-    else if (!isAtForm && isRedirection(status) && !LOGOUT.test(uri)) {
+    if (isAtForm && status === 200) {
+      // A monitor may fetch the form right after logging in.
+      if (tries[0].isSentOn) this.sendBack(tries, tries[0]);
+    } else if (!isAtForm && isRedirection(status) && !LOGOUT.test(uri)) {
       const next = tries.find(({ isSentOn }) => !isSentOn);
       if (!next) return;
       next.isSentOn = true;
       // A guesser need not go where it is sent.
-      if (next.form.includes(localPath(location))) this.reachForm(tries, next, location);
+      if (next.form.includes(localPath(location))) this.sendBack(tries, next);
     } else this.release(tries);
   }
 
-  /**
-   * A monitor may fetch the form right after logging in. One that keeps no cookies is even sent back to it, with the right
-   * password. So only a page that says so shows a refusal.
-   */
-  private reachForm(tries: Held[], held: Held, uri: string): void {
-    const saysFailure = SAYS_FAILURE.test(uri.slice(pathOf(uri).length));
-    if (!saysFailure && !held.isSentOn) return;
+  /** It is no refusal, since a client that keeps no cookies is sent back with the right password too. */
+  private sendBack(tries: Held[], held: Held): void {
     tries.splice(tries.indexOf(held), 1);
-    this.onLogin({ ...held.login, outcome: saysFailure ? "failed" : "not-visible" });
+    this.onLogin({ ...held.login, outcome: "not-visible" });
   }
 
   private release(tries: Held[], count = tries.length): void {

@@ -11,7 +11,7 @@ const FORM_REFUSALS = [UNAUTHORIZED, 403, 422];
 /** No page at that address took the password. */
 const ELSEWHERE = [301, 307, 308, 404, 405];
 const DIGEST_USER = /username="([^"]*)"/i;
-export const SAYS_FAILURE = /error|fail|invalid/i;
+const SAYS_FAILURE = /error|fail|invalid/i;
 
 export const localPath = (url: string): string => pathOf(url).replace(/^https?:\/\/[^/]*/, "");
 export const isRedirection = (status: number): boolean => status === 302 || status === 303;

@@ -127,7 +127,6 @@ test.each([
   ["succeeded", [{ uri: "/home", status: 200 }]],
   ["succeeded", [{ uri: "/logout", status: 302, location: "/login" }]],
   ["succeeded", [{ uri: "/home", status: 302, location: "/login", agent: "another" }]],
-  ["failed", [{ uri: "/home", status: 302, location: "/login?error=1" }]],
   ["not-visible", [{ uri: "/home", status: 302, location: "http://example.org/login?next=/home" }]],
   [
     "not-visible",
