@@ -41,7 +41,7 @@ async function capture(rate: number) {
 
 try {
   // Dropped after the capture has seen them, so that the receiver takes no core.
-  server.sh(`nft "add table ip sink; add chain ip sink in { type filter hook prerouting priority -300; };
+  server.sh(`nft "add table ip sink; add chain ip sink in { type filter hook input priority -300; };
     add rule ip sink in udp length ${PAYLOAD_BYTES + 8} drop"`);
   const rows = [];
   for (const rate of RATES) rows.push(await capture(rate));
