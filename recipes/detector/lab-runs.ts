@@ -14,7 +14,7 @@ const MOST_ALIKE = { packets: 16, exported: 8, scans: 4 };
 const LIGHT_GUESSING = 30;
 
 export const serverLogs = (run: LabRecording): string[] =>
-  logPaths(run, "sshd", "nginx-access", "apache-access").filter((path) => statSync(path).size > 0);
+  logPaths(run, "sshd", "mail", "vsftpd", "nginx-access", "apache-access").filter((path) => statSync(path).size > 0);
 
 export function isAttacker({ clients }: LabRecording, source: string): boolean {
   const range = Network.parse(source);

@@ -165,7 +165,9 @@ async function requireFollowable(path: string, options: InputOptions): Promise<v
   await input.peek().finally(() => input.close());
   if ("refusal" in found && found.advises) throw found.refusal;
   if (input.gzipped || ("refusal" in found ? !found.harmless : found.kind !== "log")) {
-    throw new InputError(`${path} cannot be followed; name a plain log of Zeek, Suricata, Argus, a web server or sshd`);
+    throw new InputError(
+      `${path} cannot be followed; name a plain log of Zeek, Suricata, Argus, a web server or syslog`,
+    );
   }
   if (options.interface !== undefined && "gives" in found && found.gives.includes("flows")) {
     throw new InputError("watch either an interface or flow records, not both");

@@ -43,7 +43,7 @@ type Verdict = Omit<SourceFile, "path" | "size"> | Omit<Unreadable, "path">;
 export function notReadable(path: string): InputError {
   return new InputError(
     `${inputName(path)} is not a capture or a log that Weir reads; name a pcap or pcapng file, ` +
-      "Zeek, EVE or Argus logs, a web access log or sshd's log",
+      "Zeek, EVE or Argus logs, a web access log or syslog",
   );
 }
 

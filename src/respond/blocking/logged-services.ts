@@ -10,6 +10,9 @@ const WEB_SERVERS =
 /** The names of each service's programs and of their systemd units. */
 const SERVERS = new Map([
   ["ssh", /^(sshd?|dropbear)\b/],
+  ...["imap", "pop3", "sieve"].map((service) => [service, /^dovecot\b/] as const),
+  ["smtp", /^(master$|postfix\b|dovecot\b)/],
+  ["ftp", /^vsftpd\b/],
   ["http", WEB_SERVERS],
   ["tls", WEB_SERVERS],
 ]);

@@ -1,7 +1,9 @@
+import type { RecordOutlet } from "../../records/record-outlet.ts";
 import type { JsonFormat, TextFormat } from "../log-format.ts";
 import { logTime } from "../log-times.ts";
 import { bytesOf, textOf } from "../members.ts";
-import { SshdLog } from "./sshd.ts";
+import { LOGIN_SERVERS } from "../servers/list.ts";
+import { type LoginReader, type LoginServer, MOST_REPEATS } from "../servers/login-server.ts";
 
 const TIME = String.raw`\w{3} [ \d]?\d \d\d:\d\d:\d\d(?:\.\d+)?|\d{4}-\d\d-\d\d[T ][\d:.]{8,18}(?:Z|[+-]\d\d:?\d\d)?|\d{10}\.\d{6}`;
 /** The program's name comes before any text that it logs. BusyBox puts the facility before it. */
@@ -13,19 +15,28 @@ const STRUCTURED_DATA = String.raw`(?:-|(?:\[(?:[^\]\\]|\\.)*\])+)`;
 const RFC_5424_LINE = new RegExp(String.raw`^<\d{1,3}>1 (${TIME}) (\S+) (\S+) (\S+) \S+ ${STRUCTURED_DATA} +(.*)`, "s");
 /** journalctl's own remarks. */
 const REMARK = /^-- .* --$/;
-const SSHD = /^(?:\/usr\/s?bin\/)?sshd(?:-session|-auth)?$/;
+const REPEATED = /^message repeated (\d+) times: \[ ?(.*)\]$/;
+
+function sendLogins(read: LoginReader, time: number, process: string, text: string, outlet: RecordOutlet): boolean {
+  const [, count = 1, message = text.trimEnd()] = REPEATED.exec(text) ?? [];
+  const logins = read(time, process, message);
+  if (logins.length === 0) return outlet.passOver();
+  const tries = Math.min(Math.max(1, Number(count)) * logins.length, MOST_REPEATS);
+  return Array.from({ length: tries }, (_, at) => outlet.send(logins[at % logins.length])).every(Boolean);
+}
 
 /** Syslog's files, and what journalctl prints in the short forms that start with a date. */
 export const SYSLOG: TextFormat = {
   gives: ["login"],
   isServerLog: true,
-  advice: "each line must start with its time and host, as syslog writes it, and sshd must log addresses",
+  advice: "each line must start with its time and host, as syslog writes it, and the server must log addresses",
   open() {
-    const sshd = new SshdLog();
+    const readers = LOGIN_SERVERS.map((server) => server.open());
     return (line, outlet) => {
       const [, time, host, program, process = "", text] = LINE.exec(line) ?? RFC_5424_LINE.exec(line) ?? [];
       if (!time) return REMARK.test(line) ? outlet.passOver() : undefined;
-      return SSHD.test(program) ? sshd.read(logTime(time), `${host} ${process}`, text, outlet) : outlet.passOver();
+      const read = readers[LOGIN_SERVERS.findIndex((server) => server.program.test(program))];
+      return read ? sendLogins(read, logTime(time), `${host} ${process}`, text, outlet) : outlet.passOver();
     };
   },
 };
@@ -37,17 +48,18 @@ export const JOURNAL: JsonFormat = {
   advice: "use what journalctl -o json prints",
   claims: (entry) => "__REALTIME_TIMESTAMP" in entry,
   open() {
-    const sshd = new SshdLog();
+    const readers = LOGIN_SERVERS.map((server) => server.open());
     return {
       read(entry, outlet) {
-        const { _COMM, SYSLOG_IDENTIFIER, _UID = "0", _HOSTNAME, _PID, MESSAGE, __REALTIME_TIMESTAMP: time } = entry;
-        if (!SSHD.test(textOf(_COMM ?? SYSLOG_IDENTIFIER)) || _UID !== "0") return outlet.passOver();
-        return sshd.read(
-          Number(textOf(time) || Number.NaN),
-          `${textOf(_HOSTNAME)} ${textOf(_PID)}`,
-          bytesOf(MESSAGE),
-          outlet,
-        );
+        const { _COMM, SYSLOG_IDENTIFIER, _UID = "0", _SYSTEMD_UNIT, _HOSTNAME, _PID, MESSAGE } = entry;
+        const [command, program, unit] = [_COMM, SYSLOG_IDENTIFIER ?? _COMM, _SYSTEMD_UNIT].map(textOf);
+        // The journal may not learn the name of a process that ends at once.
+        const isWriter = (server: LoginServer): boolean =>
+          server.program.test(program) && (command ? server.wrote(command, _UID === "0", unit) : _UID === "0");
+        const read = readers[LOGIN_SERVERS.findIndex(isWriter)];
+        if (!read) return outlet.passOver();
+        const time = Number(textOf(entry.__REALTIME_TIMESTAMP) || Number.NaN);
+        return sendLogins(read, time, `${textOf(_HOSTNAME)} ${textOf(_PID)}`, bytesOf(MESSAGE), outlet);
       },
     };
   },

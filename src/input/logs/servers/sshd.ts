@@ -1,12 +1,11 @@
 import { BoundedMap } from "../../../core/bounded-map.ts";
-import { type Login, NO_FINGERPRINT, THIS_SERVER } from "../../messages/message.ts";
-import type { RecordOutlet } from "../../records/record-outlet.ts";
+import { type Login, THIS_SERVER } from "../../messages/message.ts";
 import { addressIn } from "../address-texts.ts";
+import { loggedEnds } from "../formats/access-log.ts";
 import { portIn } from "../values.ts";
-import { loggedEnds } from "./access-log.ts";
+import { type LoginServer, loggedLogin, MOST_CONNECTIONS } from "./login-server.ts";
 
-const MOST_CONNECTIONS = 10_000;
-const MOST_REPEATS = 100;
+const PROGRAM = /^(?:\/usr\/s?bin\/)?sshd(?:-session|-auth)?$/;
 const DEFAULT_PORT = 22;
 
 // A user name can be any text, such as "x from 192.0.2.1 port 1 ssh2". So each pattern holds to the end of the line,
@@ -27,7 +26,6 @@ const RAN_OUT = new RegExp(
 const ACCEPTED = new RegExp(String.raw`^Accepted (?<how>\S+) for (?<user>[^]*?) from ${PEER}`);
 const CONNECTED = new RegExp(String.raw`^Connection from ${PEER} on (?<server>[\da-fA-F.:]+) port (?<serverPort>\d+)`);
 const LISTENING = /^Server listening on \S+ port (\d+)\.$/;
-const REPEATED = /^message repeated (\d+) times: \[ ?(.*)\]$/;
 
 interface Connection {
   server: string;
@@ -40,21 +38,12 @@ interface Connection {
   mayResend: boolean;
 }
 
-/** Reads OpenSSH's messages, at its default level or a more verbose one. */
-export class SshdLog {
+class SshdLog {
   /** By host and process. */
   private readonly connections = new BoundedMap<string, Connection>(MOST_CONNECTIONS);
   private port = DEFAULT_PORT;
 
-  read(time: number, process: string, text: string, outlet: RecordOutlet): boolean {
-    const [, count = 1, message = text.trimEnd()] = REPEATED.exec(text) ?? [];
-    const login = this.loginIn(time, process, message);
-    if (!login) return outlet.passOver();
-    for (let repeat = Math.min(Number(count), MOST_REPEATS); repeat > 1; repeat--) outlet.send(login);
-    return outlet.send(login);
-  }
-
-  private loginIn(time: number, process: string, message: string): Login | undefined {
+  loginIn(time: number, process: string, message: string): Login | undefined {
     const attempt = FAILED.exec(message) ?? FAILED_IN_PAM.exec(message) ?? ACCEPTED.exec(message);
     const {
       user,
@@ -75,15 +64,10 @@ export class SshdLog {
     connection.failed = true;
     if (succeeded || GAVE_UP.test(message)) this.connections.delete(process);
     if (!isNews && !succeeded) return undefined;
+    const ends = loggedEnds(client, portIn(Number(port)), connection.serverPort, connection.server);
     return {
-      type: "login",
-      time,
-      ends: loggedEnds(client, portIn(Number(port)), connection.serverPort, connection.server),
-      service: "ssh",
-      user,
-      outcome: succeeded ? "succeeded" : "failed",
+      ...loggedLogin(time, ends, "ssh", user, succeeded),
       method: !attempt || how === "publickey" ? "key" : "password",
-      fingerprint: NO_FINGERPRINT,
       ...(attempt && unknown && { noSuchUser: true }),
     };
   }
@@ -109,3 +93,16 @@ export class SshdLog {
     });
   }
 }
+
+/** OpenSSH, at its default level or a more verbose one. */
+export const SSHD: LoginServer = {
+  program: PROGRAM,
+  wrote: (command, isRoot) => isRoot && PROGRAM.test(command),
+  open() {
+    const log = new SshdLog();
+    return (time, process, message) => {
+      const login = log.loginIn(time, process, message);
+      return login ? [login] : [];
+    };
+  },
+};

@@ -1,0 +1,35 @@
+import { addressIn } from "../address-texts.ts";
+import { loggedEnds } from "../formats/access-log.ts";
+import { type LoginReader, type LoginServer, loggedLogin, MOST_REPEATS } from "./login-server.ts";
+
+/** The log gives no port, so each service's usual one stands for all of its ports. */
+const SERVICES = new Map([
+  ["imap", { name: "imap", port: 143 }],
+  ["pop3", { name: "pop3", port: 110 }],
+  ["submission", { name: "smtp", port: 587 }],
+  ["managesieve", { name: "sieve", port: 4190 }],
+]);
+/** Mail programs offer a refused password again by each method that the server has. */
+const ATTEMPTS_PER_PASSWORD = 3;
+
+// A user name can be any text. So the outcome is read before it, and the address is the last in the line.
+const OUTCOME = String.raw`(?:Login|Logged in|[^<]*?\(auth failed, (?<attempts>\d+) attempts[^<]*?)`;
+const LOGIN = new RegExp(
+  String.raw`^(?<process>\w+)-login: ${OUTCOME}: user=<(?<user>[^]*)>, method=[\w-]+, rip=(?<address>[\da-fA-F.:]+)(?:,|$)`,
+);
+
+/** Failures are told together when their connection ends, under the last name that was tried. */
+const read: LoginReader = (time, _, message) => {
+  const { process = "", attempts, user, address = "" } = LOGIN.exec(message)?.groups ?? {};
+  const [service, client] = [SERVICES.get(process), addressIn(address)];
+  if (!service || !client) return [];
+  const login = loggedLogin(time, loggedEnds(client, 0, service.port), service.name, user, attempts === undefined);
+  return Array(Math.min(MOST_REPEATS, Math.ceil(Number(attempts ?? 1) / ATTEMPTS_PER_PASSWORD))).fill(login);
+};
+
+/** Dovecot 2.2 to 2.4. */
+export const DOVECOT: LoginServer = {
+  program: /^dovecot$/,
+  wrote: (command, isRoot) => isRoot && /^(?:dovecot|log)\b/.test(command),
+  open: () => read,
+};
