@@ -1,5 +1,5 @@
 import { Protocol, TcpFlag } from "weir-ids";
-import type { Endpoint, Host, Scene } from "./scene.ts";
+import type { Endpoint, Host, Scene, SentPacket } from "./scene.ts";
 
 const { syn, ack, psh, fin, rst } = TcpFlag;
 const SEGMENT = 1448;
@@ -137,4 +137,14 @@ export function failToConnect(scene: Scene, client: Host, server: Endpoint, time
     scene.tcp(at, from, server, syn);
     if (refused) scene.tcp(at + 0.001, server, from, rst | ack);
   }
+}
+
+/** Refuses datagrams as Linux does: the first six, and then one a second. */
+export function closedPort(scene: Scene): (packet: SentPacket) => void {
+  let next = Number.NEGATIVE_INFINITY;
+  return (packet) => {
+    if (packet.time < next) return;
+    scene.refuse(packet, 0.0001);
+    next = Math.max(next, packet.time - 5) + 1;
+  };
 }

@@ -50,9 +50,11 @@ function setting(seed: number): { choices: Scene; host: Host; capture: CaptureOp
 }
 
 /** One or two ordinary behaviours, sometimes seen in one direction only or from the middle of their conversations. */
-export function ordinaryScenario(seed: number, wanted: { behaviour?: string; flaw?: string } = {}): Scenario {
+export function ordinaryScenario(seed: number, wanted: { behaviour?: Behaviour; flaw?: string } = {}): Scenario {
   const { choices, host, capture } = setting(seed);
-  const main = BEHAVIOURS.find(([name]) => name === wanted.behaviour) ?? BEHAVIOURS[seed % BEHAVIOURS.length];
+  const main = wanted.behaviour
+    ? ([wanted.behaviour.name, wanted.behaviour] as const)
+    : BEHAVIOURS[seed % BEHAVIOURS.length];
   const parts = [main, ...(choices.chance(0.25) ? [choices.pick(BEHAVIOURS)] : [])];
   // A few long ones keep large counts from being a sign of attack in themselves.
   const options = { budget: choices.chance(0.04) ? 90_000 : choices.pick([7000, 7000, 20_000]) };
@@ -75,7 +77,11 @@ export function ordinaryScenario(seed: number, wanted: { behaviour?: string; fla
 }
 
 /** One attack, often laid over the victim's ordinary traffic, and sometimes with no replies in sight. */
-export function attackScenario(seed: number, kind = GENERATED_KINDS[seed % GENERATED_KINDS.length]): Scenario {
+export function attackScenario(
+  seed: number,
+  kind = GENERATED_KINDS[seed % GENERATED_KINDS.length],
+  form: Behaviour = ATTACKS[kind],
+): Scenario {
   const { choices, host, capture } = setting(seed);
   // These spend many packets on opening their connections before they show.
   const budget = kind === "http-flood" || kind === "connection-flood" ? 12_000 : 5000;
@@ -90,7 +96,7 @@ export function attackScenario(seed: number, kind = GENERATED_KINDS[seed % GENER
   const inboundOnly = kind !== "host-sweep" && choices.chance(0.2);
   const seen = (packets: SentPacket[]): SentPacket[] =>
     packets.filter(({ to }) => !inboundOnly || isNear(to.host, host));
-  const attack = play(ATTACKS[kind], host, deriveSeed(seed, 1), options);
+  const attack = play(form, host, deriveSeed(seed, 1), options);
   const covering = overlaid ? play(behaviour, host, deriveSeed(seed, 2), { budget }) : [];
   const besideOwnUse = choices.chance(0.3) && attack.length > 0;
   const use: Behaviour = (scene, victim) => ownUse(scene, victim, attack[0].from.host);

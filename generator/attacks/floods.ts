@@ -1,5 +1,5 @@
 import { TcpFlag } from "weir-ids";
-import { Connection } from "../connection.ts";
+import { Connection, closedPort } from "../connection.ts";
 import { type Endpoint, type Host, member, type Scene } from "../scene.ts";
 
 const { syn, ack, rst, psh, fin } = TcpFlag;
@@ -68,16 +68,16 @@ function* floodPackets(
 
 /** A tool that sends from one socket, so that the whole flood is one conversation with a port that refuses it or answers. */
 export function socketFlood(scene: Scene, victim: Host, kind: "syn" | "ack" | "udp"): void {
-  const [from, to] = [scene.client(scene.host()), { host: victim, port: scene.pick([...COMMON_PORTS, 123, 7777]) }];
-  const [size, open, resets] = [scene.pick([0, scene.whole(8, 1400)]), scene.chance(0.7), scene.chance(0.5)];
-  // A host sends only so many ICMP errors a second.
-  let refusedAt = Number.NEGATIVE_INFINITY;
-  for (const time of scene.arrivals(scene.attackRate(kind === "udp" ? 600 : 300, 2e4), { steady: true })) {
+  const port = scene.chance(kind === "udp" ? 0.5 : 0.85)
+    ? scene.pick([...COMMON_PORTS, 123])
+    : scene.whole(1024, 65_535);
+  const [from, to] = [scene.client(scene.host()), { host: victim, port }];
+  const [size, open, resets] = [payloadSizes(scene, 1400), scene.chance(0.7), scene.chance(0.5)];
+  const refuse = kind === "udp" && scene.chance(0.7) ? closedPort(scene) : undefined;
+  for (const time of scene.arrivals(scene.attackRate(kind === "udp" ? 1000 : 300, 2e5), { steady: true })) {
     if (kind === "udp") {
-      const packet = scene.udp(time, from, to, size);
-      if (time - refusedAt < 1) continue;
-      scene.refuse(packet, 0.0001);
-      refusedAt = time;
+      const packet = scene.udp(time, from, to, size());
+      refuse?.(packet);
     } else {
       scene.tcp(time, from, to, kind === "syn" ? syn : ack);
       const accepts = kind === "syn" && open;
@@ -120,6 +120,12 @@ function bareAckFlood(scene: Scene, victim: Host): void {
   for (const time of scene.arrivals(scene.attackRate(6000, 1e6), { from: scene.between(0.3, 3) })) {
     scene.tcp(time, from, to, ack);
   }
+}
+
+/** Bare acknowledgements from forged sources, faster than idle connections send them, and none answered. */
+export function forgedAckFlood(scene: Scene, victim: Host): void {
+  for (const [time, from, to] of floodPackets(scene, victim, scene.attackRate(1500, 1e5), 1, () => scene.host()))
+    scene.tcp(time, from, to, ack);
 }
 
 export function ackFlood(scene: Scene, victim: Host): void {

@@ -1,4 +1,4 @@
-import { connectWeb, randomPath, webService } from "../connection.ts";
+import { closedPort, connectWeb, randomPath, webService } from "../connection.ts";
 import type { Host, Scene } from "../scene.ts";
 
 /** A download, an upload or a speed test, over one connection or several. */
@@ -44,5 +44,18 @@ export function media(scene: Scene, host: Host): void {
       scene.udp(time + scene.between(0, 0.002), from, to, Math.min(1400, scene.around(size, spread)));
       if (scene.chance(returned)) scene.udp(time + 0.003, to, from, Math.min(1400, scene.around(size, spread)));
     }
+  }
+}
+
+/** Video, logs or metrics that are sent on while their receiver is down. */
+export function deadReceiver(scene: Scene, host: Host): void {
+  const to = { host, port: scene.pick([514, 2055, 5004, 8125, scene.whole(1025, 60_000)]) };
+  const [size, spread] = [scene.whole(40, 1320), scene.pick([0, 0.1, 0.5])];
+  const senders = scene
+    .hosts(scene.pick([1, 1, 3]))
+    .map((sender) => ({ from: scene.client(sender), refuse: closedPort(scene) }));
+  for (const time of scene.arrivals(scene.scale(20, 1400), { steady: spread === 0 })) {
+    const { from, refuse } = scene.pick(senders);
+    refuse(scene.udp(time, from, to, Math.min(1400, scene.around(size, spread))));
   }
 }

@@ -120,3 +120,20 @@ export function backgroundNoise(scene: Scene, host: Host): void {
     }
   }
 }
+
+/** A pool whose server falls silent: each connection's request is resent, given up, and followed by new connections. */
+export function stalledPool(scene: Scene, host: Host): void {
+  const [client, path] = [scene.host(), randomPath(scene)];
+  const server = { host, port: scene.pick([80, 443, 443, ...SERVICE_PORTS]) };
+  const [failure, patience, pause] = [scene.between(3, 15), scene.scale(1, 10), scene.scale(0.05, 8)];
+  const [request, response] = [scene.whole(20, 500), scene.whole(10, 2000)];
+  for (let member = scene.whole(10, 150); member > 0 && !scene.full; member--) {
+    const first = scene.packets.length;
+    const connection = new Connection(scene, client, server, scene.between(0, 1), path);
+    while (connection.wait(scene.between(0.5, 8)).time < failure) connection.request(request).respond(response);
+    for (let wait = 0.2; wait < patience; wait *= 2)
+      scene.tcp(connection.time + wait, scene.packets[first].from, server, TcpFlag.psh | TcpFlag.ack, request);
+    for (let time = connection.time + patience; time < failure + 30; time += patience + pause)
+      failToConnect(scene, client, server, time, false);
+  }
+}

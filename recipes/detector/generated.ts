@@ -1,6 +1,10 @@
 import { deriveSeed, type JudgedRow, Network, Random } from "weir-ids";
+import { forgedAckFlood, socketFlood } from "../../generator/attacks/floods.ts";
 import { toCapture } from "../../generator/capture-file.ts";
+import { ORDINARY } from "../../generator/catalogue.ts";
 import { chooseExporter, type Exporter, type ExportStyle } from "../../generator/exporter.ts";
+import { deadReceiver } from "../../generator/ordinary/bulk.ts";
+import { stalledPool } from "../../generator/ordinary/services.ts";
 import { attackScenario, ordinaryScenario, type Scenario } from "../../generator/scenario.ts";
 import { cached } from "./cache.ts";
 import { canShow, evidentWindows, identity, isEvidentScan, isScan, View, WINDOW_KINDS } from "./evidence.ts";
@@ -25,13 +29,22 @@ const KINDS_IN_TURN = [
 /** Scenes that are each other's near twins get further examples. */
 const TWINS: readonly ((seed: number) => Scenario)[] = [
   ...Array.from({ length: 4 }, () => (seed: number) => attackScenario(seed, "http-flood")),
-  (seed) => ordinaryScenario(seed, { behaviour: "keepAlives", flaw: "inbound" }),
-  (seed) => ordinaryScenario(seed, { behaviour: "resolver", flaw: "inbound" }),
-  (seed) => ordinaryScenario(seed, { behaviour: "loneAnswers", flaw: "" }),
+  (seed) => attackScenario(seed, "slow-http"),
+  (seed) => attackScenario(seed, "ack-flood", forgedAckFlood),
+  (seed) => attackScenario(seed, "udp-flood", (scene, host) => socketFlood(scene, host, "udp")),
+  (seed) =>
+    attackScenario(seed, seed % 2 ? "syn-flood" : "ack-flood", (scene, host) =>
+      socketFlood(scene, host, seed % 2 ? "syn" : "ack"),
+    ),
+  (seed) => ordinaryScenario(seed, { behaviour: ORDINARY.keepAlives, flaw: "inbound" }),
+  (seed) => ordinaryScenario(seed, { behaviour: ORDINARY.resolver, flaw: "inbound" }),
+  (seed) => ordinaryScenario(seed, { behaviour: ORDINARY.loneAnswers, flaw: "" }),
+  (seed) => ordinaryScenario(seed, { behaviour: deadReceiver }),
+  (seed) => ordinaryScenario(seed, { behaviour: stalledPool }),
 ];
 const TWIN_SCENARIOS = 80 * TWINS.length;
 /** Many short connections from one client, which no login explains. They are all that guessing learns from these scenes. */
-const SHORT_TALKERS = ["shortCalls", "mailServer"];
+const SHORT_TALKERS = [ORDINARY.shortCalls, ORDINARY.mailServer];
 const SHORT_TALK_SCENARIOS = 100;
 const MOST_ALIKE = { packets: 6, exported: 4, scans: 2, guessing: 2 };
 const SAMPLED_SHARE = 0.5;

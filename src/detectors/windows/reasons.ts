@@ -100,9 +100,10 @@ const PHRASES: readonly Phrase[] = [
   phrase(["answered_share", "unanswered_per_second", "replies_per_packet"], (w) =>
     w.answered_share <= 0.75 ? `${portion(w.answered_share, "conversations")} are answered` : "",
   ),
-  phrase(["refused_share"], (w) =>
-    w.refused_share >= 0.25 ? `${portion(w.refused_share, "conversations")} are refused` : "",
-  ),
+  phrase(["refused_share", "refusals_per_conversation"], (w) => {
+    if (w.refusals_per_conversation > 1) return "it goes on sending though it is refused";
+    return w.refused_share >= 0.25 ? `${portion(w.refused_share, "conversations")} are refused` : "";
+  }),
   phrase(["finished_share"], (w) => (w.is_tcp ? `${portion(w.finished_share, "connections")} are closed` : "")),
   phrase(["packets_per_conversation"], (w) => `${count(w.packets_per_conversation, "packet")} per conversation`),
   phrase(

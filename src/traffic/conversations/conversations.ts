@@ -221,10 +221,11 @@ export class Conversations {
     return true;
   }
 
+  /** A sender that ignores its refusal is counted as refused again in each tick. */
   private refuse(slot: number, at: number, packet: Packet): void {
-    if (!this.end(slot, packet)) return;
-    this.records[slot * Word.count + Word.state] |= State.refused;
-    this.counts[at + Count.refused]++;
+    const state = slot * Word.count + Word.state;
+    if (this.end(slot, packet)) this.records[state] |= State.refused;
+    if (this.records[state] & State.refused) this.counts[at + Count.refused] = 1;
   }
 
   /** An ICMP error about a packet that was really sent is its conversation's refusal, not traffic of its own. */

@@ -127,6 +127,7 @@ export function windowFeatures(window: WindowSummary) {
     usual_client_share: window.usualShare,
     connections_at_once: conversations - Math.min(opened, totals[Count.finished] + totals[Count.resetPackets]),
     trickles_per_conversation: trickles / conversations,
+    refusals_per_conversation: totals[Count.refused] / conversations,
   };
 }
 
