@@ -18,12 +18,12 @@ function sshPacket(type: number, bytes: number): [number, string] {
   return [size, String.fromCharCode(0, 0, (size - 4) >> 8, (size - 4) & 255, 4, type)];
 }
 
-export function ssh(scene: Scene): LoginProtocol {
+export function ssh(scene: Scene, client = "client_1.0"): LoginProtocol {
   const [keys, hostKey, leastRequest] = [scene.whole(500, 1400), scene.whole(300, 1400), scene.pick([76, 84])];
   return {
     port: scene.pick([22, 22, 22, 2222, scene.whole(200, 60_000)]),
     greet(connection) {
-      connection.request(...line("SSH-2.0-client_1.0")).respond(...line("SSH-2.0-server_1.0"));
+      connection.request(...line(`SSH-2.0-${client}`)).respond(...line("SSH-2.0-server_1.0"));
       connection.request(...sshPacket(SSH.offer, keys)).respond(...sshPacket(SSH.offer, 1000));
       connection.request(...sshPacket(SSH.exchange, 48)).respond(...sshPacket(SSH.reply, hostKey));
       connection.respond(...sshPacket(SSH.newKeys, 16)).request(...sshPacket(SSH.newKeys, 16));

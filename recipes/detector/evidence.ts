@@ -88,6 +88,8 @@ export function isEvidentGuessing({ features }: JudgedRow): boolean {
   // A known client fails without end once its password has changed.
   if (features.has_logged_in) return passwords >= 8.5 || (users >= 12 && failures >= 12);
   if (passwords >= 8.5 || users >= 6.5) return true;
+  if (failures >= 5 && features.quick_changes >= 2) return true;
+  if (features.idle_accounts >= 5 && features.even_intervals >= 3) return true;
   if (failures === 0) return tries >= (features.is_login_service ? 8 : 24);
   if (failures >= 5 && features.seconds_between_tries < 1 && (features.is_ssh || passwords >= 4.5)) return true;
   return tries >= 10 || (features.others_failures_1h >= 15 && failures >= (users >= 2.5 ? 3 : 4));

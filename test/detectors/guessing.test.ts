@@ -70,21 +70,43 @@ test("guessing whose outcome cannot be read is reported, and not blocked", async
   ]);
 });
 
-test("ten wrong SSH passwords are blocked from packets, and nine are not", async () => {
-  const blockedAfter = async (count) => {
-    const guess = (scene, host) => {
-      const login = ssh(scene);
-      for (let at = 0; at < count; at++) {
-        const connection = new Connection(scene, hostOf(CLIENT), { host, port: 22 }, 3 * at, { roundTrip: 0.02 });
-        login.greet(connection);
-        login.attempt(connection, 2, false);
-        connection.close();
-      }
-    };
-    return blocksOf(await incidents(traffic(guess, SERVER)));
+/** One SSH connection for each outcome. The client waits `typing` seconds before it sends the password. */
+function sshLogins(outcomes, { client = CLIENT, program = undefined, typing = 0, ...options } = {}) {
+  const connect = (scene, host) => {
+    const login = ssh(scene, program);
+    for (const [at, accepted] of outcomes.entries()) {
+      const connection = new Connection(scene, hostOf(client), { host, port: 22 }, 7 * at, { roundTrip: 0.02 });
+      login.greet(connection);
+      login.attempt(connection.wait(typing), 2, accepted);
+      connection.close();
+    }
   };
-  expect([await blockedAfter(9), await blockedAfter(10)]).toEqual([[], [CLIENT]]);
+  return traffic(connect, SERVER, options);
+}
+
+test.each([
+  [9, {}, []],
+  [10, {}, [CLIENT]],
+  [10, { program: "OpenSSH_9.2" }, [CLIENT]],
+  [10, { program: "libssh_0.10", typing: 2 }, [CLIENT]],
+  [29, { program: "OpenSSH_9.2", typing: 2 }, []],
+  [30, { program: "OpenSSH_9.2", typing: 2 }, [CLIENT]],
+])("%i wrong SSH passwords from %o block %o", async (count, options, blocked) => {
+  expect(blocksOf(await incidents(sshLogins(times(count, false), options)))).toEqual(blocked);
 });
+
+test.each([
+  [1, [CLIENT]],
+  [2, []],
+])(
+  "when %i known SSH clients are refused and nobody gets in, a newcomer's failures block %o",
+  async (known, blocked) => {
+    const fleet = Array.from({ length: known }, (_, at) =>
+      sshLogins([true, false, false], { client: `198.51.100.${at + 1}` }),
+    );
+    expect(blocksOf(await incidents(...fleet, sshLogins(times(12, false), { delay: 30 })))).toEqual(blocked);
+  },
+);
 
 test("two hundred guessers in a day are a few incidents that name them all", async () => {
   const clients = Array.from({ length: 200 }, (_, at) => `198.51.100.${at + 1}`);
@@ -177,14 +199,16 @@ test.each([
   for (const { reason } of reports.flatMap(({ spared }) => spared)) expect(reason).toMatch(doubt);
 });
 
-/** Sixty requests on one connection, two a second, which all get the same answer. */
-function posts(path, bodyOf, answer, headersOf = () => "") {
+/** Sixty requests on one connection, which all get the same answer. After each, the client may fetch the page `next`. */
+function posts(path, bodyOf, answer, { headersOf = () => "", next = "", gap = 0.5 } = {}) {
   const send = (scene, host) => {
     const connection = new Connection(scene, hostOf(CLIENT), { host, port: 80 }, 0, { roundTrip: 0.02 });
     for (let at = 100; at < 160; at++) {
       const type = "Content-Type: application/x-www-form-urlencoded";
       const request = `POST ${path} HTTP/1.1\r\n${headersOf(at)}${type}\r\nContent-Length: ${bodyOf(at).length}\r\n\r\n${bodyOf(at)}`;
-      connection.wait(0.5).request(request.length, request).respond(answer.length, answer);
+      connection.wait(gap).request(request.length, request).respond(answer.length, answer);
+      const [visit, page] = [`GET ${next} HTTP/1.1\r\n\r\n`, answerOf("200 OK")];
+      if (next) connection.request(visit.length, visit).respond(page.length, page);
     }
     connection.close();
   };
@@ -203,11 +227,13 @@ test("many passwords at a form whose answers cannot be read are blocked, in an i
 test("a script that creates accounts, or signs each call with a new token, is no guesser", async () => {
   expect(await posts("/api/users", (at) => `username=staff${at}&password=p${at}`, answerOf("201 Created"))).toEqual([]);
   const asAdmin = () => "Authorization: Bearer abc\r\n";
-  expect(await posts("/api/users", (at) => `username=staff${at}&password=p${at}`, answerOf("200 OK"), asAdmin)).toEqual(
-    [],
-  );
+  expect(
+    await posts("/api/users", (at) => `username=staff${at}&password=p${at}`, answerOf("200 OK"), {
+      headersOf: asAdmin,
+    }),
+  ).toEqual([]);
   const signed = (at) => `Authorization: Basic ${btoa(`sync:token${at}`)}\r\n`;
-  expect(await posts("/api/items", (at) => `item=${at}`, answerOf("200 OK"), signed)).toEqual([]);
+  expect(await posts("/api/items", (at) => `item=${at}`, answerOf("200 OK"), { headersOf: signed })).toEqual([]);
 });
 
 test("a client that is seen to repeat one wrong password raises nothing", async () => {
@@ -227,4 +253,14 @@ test("many passwords at a form that redirects each as if it were right are block
   const answer = answerOf("302 Found", "Location: /account");
   expect(blocksOf(await posts("/login", (at) => `username=admin&password=p${at}`, answer))).toEqual([CLIENT]);
   expect(await posts("/login", () => "username=admin&password=right", answer)).toEqual([]);
+});
+
+test.each([
+  ["a guesser is blocked", (at) => `p${at}`, 0.5, [CLIENT]],
+  ["a monitor whose password ends in a one-time code is not", (at) => `right${at}`, 30, []],
+  ["nor is one whose password is encrypted afresh", (at) => btoa(`${at}`.repeat(8)), 0.5, []],
+])("at a form that sends every try on to the home page, %s", async (_, passwordOf, gap, blocked) => {
+  const bodyOf = (at) => `username=admin&password=${passwordOf(at)}`;
+  const found = await posts("/login", bodyOf, answerOf("302 Found", "Location: /"), { next: "/", gap });
+  expect(blocksOf(found)).toEqual(blocked);
 });

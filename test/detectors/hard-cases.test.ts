@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { createDetector, TcpFlag } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
-import { Connection, failToConnect } from "../../generator/connection.ts";
+import { Connection, closedPort, failToConnect } from "../../generator/connection.ts";
 import { hostOf } from "../../generator/scenario.ts";
 import { neighbour } from "../../generator/scene.ts";
 import { forEachPacket, incidentsIn } from "../../recipes/detector/incidents.ts";
@@ -182,4 +182,18 @@ test("connections opened all at once are slow HTTP, and no grounds for a block u
     expect(outline(found)).toEqual([`slow-http ${SERVER}`]);
     expect(found[0].sources[0].grounds !== undefined).toBe(trickles > 0);
   }
+});
+
+test.each([
+  ["a flood from one socket at a closed port is found, and counted whole", 22_000, 1],
+  ["video that goes on while its receiver is down is no flood", 900, 0],
+])("%s", async (_, rate, count) => {
+  const send = (scene, host) => {
+    const [from, refuse] = [scene.client(attacker), closedPort(scene)];
+    for (const time of scene.arrivals(rate, { steady: true }))
+      refuse(scene.udp(time, from, { host, port: 7001 }, 1316));
+  };
+  const packets = traffic(send, SERVER, { seconds: 3, budget: 80_000 });
+  const sent = packets.filter(({ to }) => to.port === 7001).length;
+  expect(await incidents(packets)).toMatchObject(Array(count).fill({ kind: "udp-flood", packets: sent }));
 });

@@ -17,12 +17,16 @@ enum Mark {
   /** When, and on which port, it began to fail as no stranger can make it fail, unless it has worked since. */
   faultStart,
   faultPort,
+  /** The known clients that it has refused since it last worked. */
+  refusedClients,
 }
 
 /** A guesser's list of names must not displace the accounts that are in use. */
 const USE_WORTH = 1000;
 /** One forgotten job must not shield an account from blocks for good. */
 const FAULT_LASTS = 3600 * SECOND;
+/** Where tries name no account, one client's failure may be that of its own account alone. */
+const NAMELESS_WITNESSES = 2;
 
 /** What is known of the account of one try. */
 export interface Standing {
@@ -32,9 +36,7 @@ export interface Standing {
   readonly isBroken: boolean;
 }
 
-const NAMELESS: Standing = { isIdle: false, isBroken: false };
-
-/** How each account name has fared, on any service. Only the name's hash is kept. */
+/** How each account name has fared, on any service. Only the name's hash is kept. A service stands for the accounts that it hides. */
 export class AccountHistory extends HistoryTable {
   private readonly key = new HistoryKey();
   private readonly name = new Int32Array(2 * ADDRESS_WORDS);
@@ -43,19 +45,24 @@ export class AccountHistory extends HistoryTable {
     super({ tallies: namesOf(Tally), marks: namesOf(Mark), novelties: 0 }, capacity);
   }
 
-  addLogin({ user, time, ends, outcome, noSuchUser }: Login, isKnownClient: boolean): Standing {
-    if (user === "") return NAMELESS;
-    this.name[SOURCE] = hashText(user.toLowerCase());
+  /** `knownFailures` is how often in a row the client has failed, if it has logged in before, and otherwise 0. */
+  addLogin({ user, time, ends, outcome, noSuchUser }: Login, knownFailures: number): Standing {
+    const isNamed = user !== "";
+    this.name[SOURCE] = hashText(isNamed ? user.toLowerCase() : `\0${ends.server} ${ends.serverPort}`);
     const slot = this.open(this.key.set(this.name, 0, 0).of(Scope.source), time);
     const isWithin = (mark: Mark, span: number): boolean =>
       this.mark(slot, mark) > 0 && time - this.mark(slot, mark) < span;
     this.add(slot, Tally.worth, outcome === "failed" ? 1 : USE_WORTH);
     if (outcome !== "failed") this.setMark(slot, Mark.lastUse, time);
     const isIdle = !isWithin(Mark.lastUse, KNOWN_FOR);
-    if (outcome === "succeeded") this.setMark(slot, Mark.faultStart, 0);
-    if (outcome === "failed" && !isIdle && (isKnownClient || noSuchUser) && this.mark(slot, Mark.faultStart) === 0) {
-      this.setMark(slot, Mark.faultStart, time);
-      this.setMark(slot, Mark.faultPort, ends.serverPort);
+    if (outcome === "succeeded") for (const mark of [Mark.faultStart, Mark.refusedClients]) this.setMark(slot, mark, 0);
+    const isWitness = isNamed ? knownFailures > 0 || noSuchUser : knownFailures === 1;
+    if (outcome === "failed" && !isIdle && isWitness && this.mark(slot, Mark.faultStart) === 0) {
+      this.addToMark(slot, Mark.refusedClients);
+      if (isNamed || this.mark(slot, Mark.refusedClients) >= NAMELESS_WITNESSES) {
+        this.setMark(slot, Mark.faultStart, time);
+        this.setMark(slot, Mark.faultPort, ends.serverPort);
+      }
     }
     return {
       isIdle,

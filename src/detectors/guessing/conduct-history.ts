@@ -24,6 +24,7 @@ enum Mark {
   usedAccounts,
   /** Its failures on accounts that were broken. */
   faults,
+  typed,
 }
 
 const ROUND_PAUSE = 15 * SECOND;
@@ -34,7 +35,7 @@ const CHANGE = { password: 0.8 * SECOND, account: 1.5 * SECOND, sshAccount: 4 * 
 /** People get in more often than this for each failure, and a guesser has fewer answers that cannot be read. */
 const LEAST_TAKEN = 0.1;
 
-/** What a client's streak shows beyond the model's features. */
+/** What a client's streak shows besides its counts. */
 export interface Conduct {
   /** How many times in a row it has come back after the same interval as before. */
   readonly beats: number;
@@ -43,6 +44,8 @@ export interface Conduct {
   /** The accounts that it tried: those that nobody has logged in to, and the others. */
   readonly idleAccounts: number;
   readonly usedAccounts: number;
+  /** The share of its wrong passwords that were typed at a prompt. */
+  readonly typedShare: number;
   /** Most of its failures were on accounts that had stopped working. */
   readonly meetsFault: boolean;
   /** Between its failures, a site answered some tries as it may answer a right password. */
@@ -68,13 +71,14 @@ export class ConductHistory {
     const { use, table } = this;
     const client = use.slots[Scope.client];
     const isKnown = use.mark(client, UseMark.lastSuccess) > 0;
-    const standing = this.accounts.addLogin(login, isKnown);
+    const standing = this.accounts.addLogin(login, isKnown ? use.mark(client, UseMark.failures) : 0);
     if (login.outcome !== "failed") return;
     this.slot = table.open(use.keyOf(client), login.time);
     if (!this.isCurrent) table.clear(this.slot, login.time);
     table.add(this.slot, Tally.worth);
     this.set(Mark.streakStart, use.mark(client, UseMark.streakStart));
     this.addAccount(login, standing);
+    if (login.typed) table.addToMark(this.slot, Mark.typed);
     if (login.method !== "key") this.addTiming(login);
   }
 
@@ -90,6 +94,7 @@ export class ConductHistory {
       // After midnight each account counts again.
       idleAccounts: Math.min(this.get(Mark.idleAccounts), use.usersToday),
       usedAccounts: this.get(Mark.usedAccounts),
+      typedShare: this.get(Mark.typed) / Math.max(1, failures - use.mark(client, UseMark.keyFailures)),
       meetsFault: 2 * this.get(Mark.faults) > failures,
       isPartlyTaken: use.mark(client, UseMark.unrefused) >= LEAST_TAKEN * failures,
       mayHaveLoggedIn: use.mayHaveLoggedIn,

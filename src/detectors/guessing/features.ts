@@ -2,6 +2,7 @@ import { SECOND } from "../../core/time.ts";
 import { Scope } from "../../traffic/history/history-key.ts";
 import { Span } from "../../traffic/history/history-table.ts";
 import { Use, type UseHistory, UseMark } from "../../traffic/history/use-history.ts";
+import type { Conduct } from "./conduct-history.ts";
 
 export const GUESSING_PROFILE = "guessing";
 
@@ -24,7 +25,7 @@ export function triesOf(history: UseHistory): number {
 }
 
 /** Of the client, the source and the service that `history` has just added to. Counts over a span fade. */
-export function guessingFeatures(history: UseHistory, attempt: Attempt) {
+export function guessingFeatures(history: UseHistory, attempt: Attempt, conduct: Conduct) {
   const [client, source, service] = [Scope.client, Scope.source, Scope.service].map((scope) => history.slots[scope]);
   const mark = (which: UseMark): number => history.mark(client, which);
   const day = (tally: Use, slot = client): number => history.tally(slot, tally, Span.day);
@@ -83,6 +84,15 @@ export function guessingFeatures(history: UseHistory, attempt: Attempt) {
     service_new_clients_1d: day(Use.newPartners, service),
     service_success_share: per(day(Use.successes, service), day(Use.successes, service) + day(Use.failures, service)),
     service_worked_share: per(day(Use.worked, service), day(Use.worked, service) + day(Use.brief, service)),
+
+    even_intervals: conduct.beats,
+    quick_changes: conduct.quickChanges,
+    typed_share: conduct.typedShare,
+    idle_accounts: conduct.idleAccounts,
+    used_accounts: conduct.usedAccounts,
+    meets_fault: Number(conduct.meetsFault),
+    is_partly_taken: Number(conduct.isPartlyTaken),
+    may_have_logged_in: Number(conduct.mayHaveLoggedIn),
   };
 }
 

@@ -114,7 +114,7 @@ export class GuessingDetector implements Detector {
         : [attempt.addresses, formatAddress(attempt.addresses, DESTINATION), attempt.destinationPort, attempt.end];
     const service =
       attempt.service === "tls" || attempt.service === "" ? (LOGIN_SERVICES.get(port) ?? "") : attempt.service;
-    const features = guessingFeatures(this.history, { time, service, isLoginService });
+    const features = guessingFeatures(this.history, { time, service, isLoginService }, this.conducts.of(time));
     const protocol = attempt.type === "login" ? attempt.ends.protocol : attempt.protocol;
     const source = this.history.sourceOf(this.client, address);
     return { profile: GUESSING_PROFILE, time, source, target, protocol, port, service, features };
@@ -150,7 +150,7 @@ export class GuessingDetector implements Detector {
           weight: events,
           takesPart: true,
           provedHandshake,
-          ...blockEvidenceOf(features, this.conducts.of(time), ends),
+          ...blockEvidenceOf(features, ends),
         },
       ],
       sourceCount: 1,

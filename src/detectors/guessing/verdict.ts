@@ -1,7 +1,6 @@
 import { countOf } from "../../core/format-count.ts";
 import type { BlockEvidence } from "../../incidents/finding.ts";
 import type { Ends } from "../../input/messages/message.ts";
-import type { Conduct } from "./conduct-history.ts";
 import type { GuessingFeatures } from "./features.ts";
 
 // The counts of different things fade, so their limits lie between whole numbers.
@@ -12,6 +11,10 @@ const FAILURES = { least: 10, known: 20 };
 const VARIETY = { passwords: 7.5, users: 7.5, ratio: 4.5, unrefused: 9.5 };
 /** Nobody types this fast, nor do a few people at once. */
 const MACHINE = { failures: 5, passwords: 4.5, seconds: 0.8 };
+/** Several people behind one address may each be refused a few times. A guesser that acts as one gains only these. */
+const TYPED = { share: 0.8, failures: 30 };
+/** A password that ends in a one-time code changes at most this often in ten minutes. */
+const ONE_TIME_CODES = 24;
 /** A person may try a few spellings of their name. */
 const UNKNOWN_USERS = 6.5;
 /** Fewer may be chance. */
@@ -33,8 +36,7 @@ const sprayedPassword = ({ users_1d: users, passwords_1d: passwords }: GuessingF
 /** How a web form went is partly a guess, but what was typed into it for one account is not. */
 function guessesAtForm(row: GuessingFeatures): string | false {
   const passwords = row.has_logged_in ? row.passwords_10m : row.passwords_1d;
-  // Some forms encrypt the password afresh for each login.
-  const goesOnToBrowse = row.has_logged_in && row.pages_per_login > 0.5;
+  const goesOnToBrowse = row.has_logged_in && row.pages_per_login > 0.5 && passwords < ONE_TIME_CODES;
   return (
     row.is_web === 1 && row.users_1d > 0 && !goesOnToBrowse && passwords >= VARIETY.unrefused && manyPasswords(row)
   );
@@ -44,8 +46,13 @@ const manyAccounts = ({ users_today, users_1d }: GuessingFeatures): string | fal
   users_today >= VARIETY.users && `about ${countOf(users_1d, "account")}`;
 
 /** A person fails five times too, but not with a program's timing. A job has the timing, but keeps to its own account. */
-function searchesByProgram(row: GuessingFeatures, conduct: Conduct): string | false {
-  const { beats, quickChanges, idleAccounts, usedAccounts } = conduct;
+function searchesByProgram(row: GuessingFeatures): string | false {
+  const {
+    even_intervals: beats,
+    quick_changes: quickChanges,
+    idle_accounts: idleAccounts,
+    used_accounts: usedAccounts,
+  } = row;
   const haste = quickChanges >= PROGRAM.quickChanges && "faster than people type";
   // So many people try five passwords that some would keep time by chance.
   if (row.passwords_per_user >= MACHINE.passwords)
@@ -60,7 +67,7 @@ function searchesByProgram(row: GuessingFeatures, conduct: Conduct): string | fa
 }
 
 /** Whether the client meets the bar for a block: more failures than people make, and no sign that its password is only stale. */
-export function blockEvidenceOf(row: GuessingFeatures, conduct: Conduct, ends?: Ends): BlockEvidence {
+export function blockEvidenceOf(row: GuessingFeatures, ends?: Ends): BlockEvidence {
   if (ends?.proxy !== undefined) return { doubt: `it comes through the proxy ${ends.proxy}, so block it there` };
   const failures = row.failures_in_a_row;
   // One account of its own does not excuse a guesser.
@@ -71,8 +78,10 @@ export function blockEvidenceOf(row: GuessingFeatures, conduct: Conduct, ends?: 
   if (row.has_worked) return { doubt: "it has used the service before, so its password may have changed" };
   if (failures === 0 && ends?.logged) return { doubt: "the log does not show whether its logins failed" };
   if (failures === 0) return { doubt: "no login was seen to fail; the server's own log would show it" };
-  if (conduct.meetsFault) return { doubt: "its account has stopped working for others too" };
-  if (conduct.isPartlyTaken) return { doubt: MAY_HAVE_LOGGED_IN };
+  if (row.meets_fault) return { doubt: "its account has stopped working for others too" };
+  if (row.is_partly_taken) return { doubt: MAY_HAVE_LOGGED_IN };
+  if (row.typed_share >= TYPED.share && failures < TYPED.failures)
+    return { doubt: "its passwords are typed at a prompt" };
   const failed = countOf(failures, "failed login");
   if (row.unknown_users_today >= UNKNOWN_USERS)
     return {
@@ -82,7 +91,7 @@ export function blockEvidenceOf(row: GuessingFeatures, conduct: Conduct, ends?: 
   const isMachine = wrongPasswords >= MACHINE.failures && row.seconds_between_tries < MACHINE.seconds;
   if (isMachine && (row.is_ssh || row.passwords_per_user >= MACHINE.passwords))
     return { grounds: `${failed} and no success, faster than people type` };
-  const search = wrongPasswords >= MACHINE.failures && !conduct.mayHaveLoggedIn && searchesByProgram(row, conduct);
+  const search = wrongPasswords >= MACHINE.failures && !row.may_have_logged_in && searchesByProgram(row);
   if (search) return { grounds: `${failed} and no success, ${search}` };
   if (failures < FAILURES.least) return { doubt: "people who mistype fail as often" };
   if (row.passwords_1d >= VARIETY.passwords && row.passwords_per_user < 2 && failures < FAILURES.known)
@@ -92,7 +101,7 @@ export function blockEvidenceOf(row: GuessingFeatures, conduct: Conduct, ends?: 
   if (wrongPasswords < FAILURES.least) return { doubt: "only its keys were refused" };
   if (row.clear_share === 1) return { doubt: "it repeats its passwords, like a client that is set up wrong" };
   // SSH names no account in packets, but it shows its successes.
-  if (conduct.mayHaveLoggedIn && !row.is_ssh) return { doubt: MAY_HAVE_LOGGED_IN };
+  if (row.may_have_logged_in && !row.is_ssh) return { doubt: MAY_HAVE_LOGGED_IN };
   // A hidden password may be one stale one. But sparing those spares most guessers, and such a client never got in.
   return { grounds: `${failed} and no success` };
 }

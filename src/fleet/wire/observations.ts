@@ -70,6 +70,7 @@ const SentLogin = v.object({
   method: v.picklist(["password", "key", "unknown"]),
   fingerprint: v.pipe(v.number(), v.integer()),
   noSuchUser: v.optional(v.boolean()),
+  typed: v.optional(v.boolean()),
 });
 
 /** One character more than any real name, so that a longer one is still seen to be too long. */

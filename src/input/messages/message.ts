@@ -117,6 +117,8 @@ export interface Login {
   readonly fingerprint: number;
   /** The server has no such account. */
   readonly noSuchUser?: boolean;
+  /** The password came from a program that prompts for it, after as long as a person takes. */
+  readonly typed?: boolean;
 }
 
 export const NO_FINGERPRINT = -1;

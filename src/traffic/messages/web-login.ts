@@ -11,6 +11,8 @@ const FORM_REFUSALS = [UNAUTHORIZED, 403, 422];
 /** No page at that address took the password. */
 const ELSEWHERE = [301, 307, 308, 404, 405];
 const DIGEST_USER = /username="([^"]*)"/i;
+/** One block of AES in base64, or more. */
+const CIPHERTEXT = /^[\w+/=%:$.{}\\-]{22,}$/;
 const SAYS_FAILURE = /error|fail|invalid/i;
 
 export const localPath = (url: string): string => pathOf(url).replace(/^https?:\/\/[^/]*/, "");
@@ -84,14 +86,16 @@ export function loginIn(request: HttpRequest, offered: Offered): Login | undefin
   const tried = byForm ?? byHeader;
   if (!tried || ELSEWHERE.includes(status)) return undefined;
   const headerOutcome = isRefused ? "failed" : status > 0 && status < 400 ? "succeeded" : "not-visible";
+  const outcome = byForm ? formOutcome(request) : headerOutcome;
+  // The server itself took it, or the form encrypted it, so it may differ each time and still be no guess.
+  const mayVary = outcome === "succeeded" && (!byForm || CIPHERTEXT.test(offered.password ?? ""));
   return {
     type: "login",
     time,
     ends,
     service: "http",
-    outcome: byForm ? formOutcome(request) : headerOutcome,
+    outcome,
     ...tried,
-    // The server itself took it, so it is no guess, even if it is a token that changes with each request.
-    ...(!byForm && headerOutcome === "succeeded" && { fingerprint: NO_FINGERPRINT }),
+    ...(mayVary && { fingerprint: NO_FINGERPRINT }),
   };
 }

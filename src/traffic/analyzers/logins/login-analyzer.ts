@@ -2,7 +2,7 @@ import { SECOND } from "../../../core/time.ts";
 import { fingerprint, type Login, type LoginOutcome, NO_FINGERPRINT } from "../../../input/messages/message.ts";
 import { Analyzer, type Connection } from "../analyzer.ts";
 
-export type Credentials = Pick<Login, "user" | "method" | "fingerprint">;
+export type Credentials = Pick<Login, "user" | "method" | "fingerprint" | "typed">;
 /** What an answer says of a try. Undefined where it is not about the credentials. */
 export type Verdict = LoginOutcome | undefined;
 

@@ -9,6 +9,8 @@ const ACCEPTANCE = { least: 32, most: 100, extraPadding: 32 };
 const SUCCESS_SAVING = 16;
 /** PAM pauses for one to three seconds, and dropbear for a quarter of one. */
 const PAUSE = { openssh: 0.9 * SECOND, others: 0.2 * SECOND };
+/** More than a round trip and a resent packet. */
+const TYPING = 0.8 * SECOND;
 /** No login takes this much from the server without a refusal, so a session has begun. Unasked packets count double. */
 const SESSION = { packets: 10, packetsAfterLongAnswer: 6, bytes: 1 << 15 };
 /** With one side unseen, this many packets show that a login was tried. */
@@ -30,6 +32,9 @@ export class Authentication {
   /** The largest packet that the client has sent since the last answer. */
   private request = 0;
   private requestTime = Number.NaN;
+  /** When the server last sent a packet, and whether the client then waited. */
+  private serverTime = Number.NaN;
+  private followsWait = false;
   private turn?: Turn;
   /** The last packet of the turn's answer, or 0 once the turn is judged. */
   private answer = 0;
@@ -59,12 +64,14 @@ export class Authentication {
     else if (this.answer === 0 || !this.cipher) this.packets++;
     // The client goes on after an answer, so the acceptance was part of a larger write.
     else this.accept(packetSize(this.cipher, SIZE.service));
+    this.followsWait = time - this.serverTime >= TYPING;
     this.request = Math.max(this.request, size);
     this.requestTime = time;
   }
 
   takeAnswer(size: number, time: number, endsWrite: boolean): void {
     const isSmall = size < this.acceptance;
+    this.serverTime = time;
     this.followsFiller = this.sendsFillers && isSmall && !this.followsFiller;
     if (this.followsFiller) return;
     if (this.acceptance === 0) this.findAcceptance(size, time);
@@ -137,12 +144,13 @@ export class Authentication {
       return undefined;
     }
     let turn = last;
-    if (request > 0) turn = { request: this.sizeOf(request), requestTime, answerTime: time, isSlow: false };
+    const fresh = { followsWait: this.followsWait, answerTime: time, isSlow: false };
+    if (request > 0) turn = { request: this.sizeOf(request), requestTime, ...fresh };
     else if (!turn || (size === this.refusal && this.answer === 0)) {
       // Its request was sent together with an earlier one. Without a pause, it could as well be a session's data.
       requestTime = last?.answerTime ?? requestTime;
       if (last && time - requestTime - this.roundTrip < this.pause) return undefined;
-      turn = { request: Math.min(last?.request ?? 0, SIZE.longestProbe), requestTime, answerTime: time, isSlow: false };
+      turn = { request: Math.min(last?.request ?? 0, SIZE.longestProbe), requestTime, ...fresh };
     }
     turn.answerTime = time;
     turn.isSlow = time - turn.requestTime - this.roundTrip >= this.pause;

@@ -2,13 +2,15 @@ import type { Login, LoginOutcome } from "../../../input/messages/message.ts";
 import type { Cipher } from "./cipher.ts";
 import { SIZE } from "./sizes.ts";
 
-export type Report = (outcome: LoginOutcome, method: Login["method"], time: number) => void;
+export type Report = (outcome: LoginOutcome, method: Login["method"], time: number, typed?: boolean) => void;
 
 /** A request, and what is known of its answer. */
 export interface Turn {
   /** Before encryption. */
   readonly request: number;
   readonly requestTime: number;
+  /** The client waited as long as a person takes to answer a prompt. */
+  readonly followsWait: boolean;
   answerTime: number;
   /** The server paused as it does to slow a guesser. It refuses a key or a probe at once. */
   isSlow: boolean;
@@ -121,13 +123,14 @@ export class Refusals {
     else if (this.doubts.length < MOST_DOUBTS) this.doubts.push(time);
   }
 
-  private addPassword({ request, isSlow, answerTime }: Turn): void {
+  private addPassword({ request, isSlow, followsWait, answerTime }: Turn): void {
     const { opening } = this;
     // A probe is at least nine bytes smaller than a password's request.
     if (opening && request <= opening.request) this.report("failed", "password", opening.answerTime);
     this.opening = undefined;
     if (isSlow && !this.pauses && this.keys?.method === "unknown" && !this.hasAskedForPrompt) this.keys.method = "key";
     this.pauses ||= isSlow;
-    this.report("failed", "password", answerTime);
+    // The clients that pad a password are those that prompt for it.
+    this.report("failed", "password", answerTime, followsWait && this.padded > 0);
   }
 }

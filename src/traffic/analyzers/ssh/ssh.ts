@@ -110,8 +110,8 @@ class SshAnalyzer extends LoginAnalyzer {
       this.cipher,
       this.client.banner ?? "",
       this.server.banner ?? "",
-      (outcome, method, when) => {
-        this.report(credentials("", undefined, method), outcome, when);
+      (outcome, method, when, typed) => {
+        this.report({ ...credentials("", undefined, method), ...(typed && { typed }) }, outcome, when);
         if (outcome === "succeeded") this.connection.stop();
       },
     );
