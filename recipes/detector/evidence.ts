@@ -88,6 +88,8 @@ export function isEvidentGuessing({ features }: JudgedRow): boolean {
   // A known client fails without end once its password has changed.
   if (features.has_logged_in) return passwords >= 8.5 || (users >= 12 && failures >= 12);
   if (passwords >= 8.5 || users >= 6.5) return true;
+  // So do the other clients of its account, and one whose earlier logins could not be read.
+  if ((features.meets_fault && failures < 50) || (features.may_have_logged_in && !features.is_ssh)) return false;
   if (failures >= 5 && features.quick_changes >= 2) return true;
   if (features.idle_accounts >= 5 && features.even_intervals >= 3) return true;
   if (failures === 0) return tries >= (features.is_login_service ? 8 : 24);

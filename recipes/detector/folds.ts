@@ -4,7 +4,7 @@ import { fitModels } from "./fit.ts";
 
 const FOLDS = 6;
 
-/** Models, and a threshold, that were made without some programs and publishers. */
+/** Models that were made without some programs and publishers. */
 export interface Fold {
   readonly leftOut: readonly string[];
   readonly models: readonly Model[];
@@ -17,7 +17,7 @@ export async function fitFolds(recordings: readonly Recording[]): Promise<Fold[]
   for (let fold = 0; fold < FOLDS; fold++) {
     const leftOut = origins.filter((_, at) => at % FOLDS === fold);
     const kept = recordings.filter(({ origin = "" }) => !leftOut.includes(origin));
-    folds.push({ leftOut, models: await fitModels(kept, { records: false }) });
+    folds.push({ leftOut, models: await fitModels(kept) });
   }
   return folds;
 }

@@ -25,6 +25,10 @@ interface Part {
   readonly take: Take;
   readonly guesses: boolean;
   readonly steps: readonly Step[];
+  /** How long after the others it starts. */
+  readonly delay?: number;
+  /** It is only company for the others, and gives no rows. */
+  readonly isExtra?: boolean;
 }
 
 const SECOND = 1e6;
@@ -97,7 +101,8 @@ function moved(steps: readonly Step[], client: string, server: string, start: nu
 
 /** A client that never got in, and whose password cannot be seen, is no different from a guesser once it has failed as often. */
 function isTwin({ run }: Take, row: JudgedRow): boolean {
-  const { passwords_1d, has_logged_in, failures_in_a_row } = row.features;
+  const { passwords_1d, has_logged_in, failures_in_a_row, meets_fault, may_have_logged_in, typed_share } = row.features;
+  if (!isStale(run) && (meets_fault || may_have_logged_in || typed_share > 0.5)) return false;
   const neverGotIn = isStale(run) || (!has_logged_in && failures_in_a_row >= MORE_THAN_SLIPS);
   return neverGotIn && Number.isNaN(passwords_1d) && isEvidentGuessing(row);
 }
@@ -115,12 +120,19 @@ class Stage {
   play(parts: readonly Part[], stretchOf: () => number, seconds: number): void {
     const [server, clients] = [this.newHost(), parts.map(() => this.newHost())];
     const steps = parts.flatMap((part, at) =>
-      moved(part.steps, clients[at], server, START + this.scene.between(0, seconds) * SECOND, stretchOf()),
+      moved(
+        part.steps,
+        clients[at],
+        server,
+        START + (part.delay ?? 0) + this.scene.between(0, seconds) * SECOND,
+        stretchOf(),
+      ),
     );
     for (const { observation } of steps.sort(byTime)) this.detector.observe(observation);
     const rows = this.rows.splice(0);
     // A few of a crowd stand for it.
-    for (const [at, { take, guesses }] of parts.slice(0, 24).entries()) {
+    for (const [at, { take, guesses, isExtra }] of parts.slice(0, 24).entries()) {
+      if (isExtra) continue;
       const examples = labelled(
         rows.filter(({ source }) => source === clients[at]),
         (row) => (guesses ? isEvidentGuessing(row) && "password-guessing" : !isTwin(take, row) && NORMAL),
@@ -151,6 +163,17 @@ function atSilentForm(part: Part): Part[] {
   return part.take.run.scenario.includes("form") ? [{ ...part, steps: part.steps.map(take) }] : [];
 }
 
+const isFailure = ({ observation }: Step): boolean => observation.type === "login" && observation.outcome === "failed";
+
+/** The same client as a fleet whose password is changed. Some members have logged in, and the rest start afterwards. */
+function asFleet(part: Part, scene: Scene): Part[] {
+  const { steps, take } = part;
+  const change = steps.findIndex(isFailure);
+  if (!take.run.scenario.includes("password-changed") || change < 1) return [];
+  const newcomer = { ...part, steps: steps.slice(change), delay: steps[change].time - steps[0].time + 30 * SECOND };
+  return [...Array(scene.whole(2, 3)).fill(part), ...Array(scene.whole(1, 6)).fill(newcomer)];
+}
+
 /** Some of a service's own clients, among many guessers that each give up sooner or later. */
 function crowdOf(parts: readonly Part[], scene: Scene): Part[] {
   const [guessers, innocent] = [true, false].map((guesses) => parts.filter((part) => part.guesses === guesses));
@@ -162,12 +185,26 @@ function crowdOf(parts: readonly Part[], scene: Scene): Part[] {
   ];
 }
 
+/** Without these, a service that anyone logs in to would seem never to be attacked. */
+function regularsBeside(part: Part, all: readonly Part[], scene: Scene): Part[] {
+  const isRegular = (other: Part): boolean =>
+    !other.guesses && portOf(other) === portOf(part) && !other.steps.some(isFailure);
+  const regulars = all.filter(isRegular);
+  if (regulars.length === 0) return [];
+  return Array.from({ length: scene.whole(1, 5) }, () => ({ ...scene.pick(regulars), isExtra: true }));
+}
+
 function playAll(all: readonly Part[][], stage: Stage, scene: Scene): void {
   const stretch = (): number => scene.scale(1, 600);
   for (const parts of all) {
+    const inCompany = (own: readonly Part[]): Part[] => [...own, ...regularsBeside(parts[0], all.flat(), scene)];
     stage.play(parts, () => 1, 0);
-    stage.play(parts, stretch, 600);
-    if (!parts[0].guesses) continue;
+    stage.play(inCompany(parts), () => 1, 10);
+    stage.play(scene.chance(0.5) ? inCompany(parts) : parts, stretch, 600);
+    if (!parts[0].guesses) {
+      stage.play(asFleet(parts[0], scene), () => 1, 20);
+      continue;
+    }
     stage.play(parts.flatMap(asInsider), stretch, 600);
     stage.play(parts.flatMap(atSilentForm), () => scene.scale(1, 20), 600);
   }

@@ -162,7 +162,7 @@ export async function checkNewRecordings(): Promise<void> {
   printRuns(results);
 }
 
-/** Runs each lab program's recordings through models, and a threshold, that were made without that program. */
+/** Runs each lab program's recordings through models that were made without that program. */
 export async function checkUnseenPrograms(folds: readonly Fold[]): Promise<void> {
   const runs = judgedRuns();
   const [on, off]: JudgedRun[][] = [[], []];

@@ -32,7 +32,7 @@ export function printCaptures(results: readonly Awaited<ReturnType<typeof judgeC
   console.log(`Benign captures with an incident: ${alarms} of the ${benign.length} that gave a model a row to score.`);
 }
 
-/** Runs each publisher's captures through models, and a threshold, that were made without them. */
+/** Runs each publisher's captures through models that were made without them. */
 export async function checkUnseenPublishers(folds: readonly Fold[]): Promise<void> {
   const captures = publicCaptures();
   const [on, off] = [[], []] as Parameters<typeof printCaptures>[0][number][][];

@@ -90,9 +90,9 @@ export class FloodEvidence {
     for (const [key, time] of proved) this.proved.set(key, time);
   }
 
-  /** Call once with each window of one source that takes part in an attack. */
-  blockEvidenceOf(judged: JudgedWindow): BlockEvidence {
-    const found = this.weigh(judged);
+  /** Call once with each window of one source that takes part in an attack, and the threshold for reporting its kind. */
+  blockEvidenceOf(judged: JudgedWindow, threshold: number): BlockEvidence {
+    const found = this.weigh(judged, Math.max(BAR.score, (threshold + 1) / 2));
     if (found.grounds) this.proved.set(pairOf(judged), judged.window.end);
     return found;
   }
@@ -102,7 +102,7 @@ export class FloodEvidence {
     return (this.proved.get(pairOf(judged)) ?? 0) > judged.window.start;
   }
 
-  private weigh(judged: JudgedWindow): BlockEvidence {
+  private weigh(judged: JudgedWindow, leastScore: number): BlockEvidence {
     const { window, kind, score, features } = judged;
     if (!LOADS.includes(kind)) return { doubt: "only the shape of its traffic shows an attack" };
     const key = `${pairOf(judged)} ${window.length}`;
@@ -119,7 +119,7 @@ export class FloodEvidence {
     run.opened += window.totals[Count.opened] || 0;
     run.packets += window.totals[Count.packets];
     this.runs.set(key, run);
-    if (score < BAR.score) return { doubt: "its traffic is too like a busy client's" };
+    if (score < leastScore) return { doubt: "its traffic is too like a busy client's" };
     const seconds = (run.end - run.start) / SECOND;
     const lasted = `${Math.round(seconds)} s`;
     if (kind === "slow-http") {

@@ -106,7 +106,10 @@ export class WindowDetector implements Detector {
   }
 
   private accuse(own: JudgedWindow): void {
-    own.blockEvidence = this.floodEvidence.blockEvidenceOf(own);
+    own.blockEvidence = this.floodEvidence.blockEvidenceOf(
+      own,
+      thresholdOf(this.settings, own.kind, own.window.fromRecords),
+    );
     if (own.window.view !== View.pair) return;
     const [{ loads }, isProxy] = [this.context.history, own.window.usualShare >= PROXY_SHARE];
     if (!isProxy) loads.forget(own.window);
