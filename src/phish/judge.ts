@@ -10,13 +10,13 @@ import { BUNDLED_MODEL } from "./profile.ts";
 import { doubtAbout, reasonsFor } from "./reasons.ts";
 import { findMismatch } from "./shown-text.ts";
 import { NotUrl } from "./url/clean-url.ts";
-import { findLinks } from "./url/find-links.ts";
+import { findLinks, type Link } from "./url/find-links.ts";
 import { factsOf, type UrlFacts } from "./url/url-facts.ts";
 import { type PhishVerdict, THRESHOLD } from "./verdict.ts";
 
 interface LinkSubject extends Subject {
   readonly facts: UrlFacts;
-  readonly text: string;
+  readonly link: Link;
   /** The place of its entry in the batch. */
   readonly at: number;
 }
@@ -87,7 +87,7 @@ export class PhishJudge {
       else {
         for (const link of links) {
           const facts = factsOf(link.url, lexicon);
-          subjects.push({ at, text: link.text, facts, page: page && weighPage(page, facts) });
+          subjects.push({ at, link, facts, page: page && weighPage(page, facts) });
         }
       }
       // One line can hold thousands of links.
@@ -107,10 +107,11 @@ export class PhishJudge {
     });
   }
 
-  private verdictOf(entry: Entry, { text, facts, page }: LinkSubject, modelScore: number): PhishVerdict {
+  private verdictOf(entry: Entry, { link, facts, page }: LinkSubject, modelScore: number): PhishVerdict {
     const { wording, popularity, readsPages } = this.extractor;
     const url = textOf(entry);
-    const mismatch = typeof entry === "string" ? undefined : findMismatch(entry, facts, popularity.of(facts.url) > 0);
+    const mismatch =
+      typeof entry === "string" || link.embedded ? undefined : findMismatch(entry, facts, popularity.of(facts.url) > 0);
     const score = mismatch?.deceptive ? Math.max(modelScore, DECEPTIVE_TEXT_SCORE) : modelScore;
     const phishing = score > THRESHOLD;
     const misleading = mismatch && `the link's text shows ${mismatch.shownHost}, but it leads to ${facts.url.host}`;
@@ -124,7 +125,7 @@ export class PhishJudge {
       reasons,
     };
     if (doubt) verdict.review = true;
-    if (text !== url.trim()) verdict.link = text;
+    if (link.text !== url.trim()) verdict.link = link.text;
     if (page) verdict.warnings = page.warnings;
     return verdict;
   }

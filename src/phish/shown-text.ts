@@ -14,7 +14,8 @@ export function findMismatch({ shown, sender }: MailLink, facts: UrlFacts, popul
   const { url, lexicon, reputation, forwarder } = facts;
   const ownersOf = (domain: string) => lexicon.brands.all.filter(({ domains }) => domains.includes(domain));
   const named = linksInProse(shown ?? "", lexicon).find(
-    ({ url: { domain, host } }) =>
+    ({ url: { domain, host }, embedded }) =>
+      !embedded &&
       domain !== url.domain &&
       host !== forwarder &&
       !ownersOf(domain).some(({ domains }) => domains.includes(url.domain)),

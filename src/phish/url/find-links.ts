@@ -7,6 +7,8 @@ export interface Link {
   /** As written, so a defanged link stays defanged. */
   readonly text: string;
   readonly url: CleanUrl;
+  /** It stands in another link's path or query, so a click does not lead to it. */
+  readonly embedded?: true;
 }
 
 const SCHEME = String.raw`h(?:tt|xx)ps?(?:\[?:\]?\/\/|\[:\/\/\])`;
@@ -17,7 +19,10 @@ const ENCODED_SCHEME = /^https?%3a%2f%2f/i;
 const GAP = new RegExp(String.raw`[\s<>"\`“”«»、，「」『』（）【】]|\]\(|[,;|](?=[(']?${SCHEME})|\((?=${SCHEME})`, "i");
 /** Nearly every line of a list: none of these characters can part two links. */
 const PLAIN = /^[\w:/.?=&%#+~@-]*$/;
+const LIST_SEPARATOR = /[,;|]/;
+/** A separator before any path, where no link can have one. */
 const LISTED_HOSTS = /^(?:[^/]*\/\/)?[^/?#,;|]*[,;|]/;
+const MAY_BE_LINK = /[./。]|dot/i;
 const LEADING_MARKS = /^(?:[('‘{*_•·–—-]|\[(?![\da-f]*:)|(?!h(?:tt|xx)p)[a-z]{2,12}[:=](?!\/\/))+/i;
 const TRAILING_MARKS = ".,;:!?'’*_…。";
 const OPENERS: Record<string, string> = { ")": "(", "]": "[", "}": "{" };
@@ -56,15 +61,26 @@ function asLink(text: string, lexicon: Lexicon): Link | undefined {
   return plain ? { text, url } : undefined;
 }
 
+/** A comma in a path may belong to it or start a list's next link, so both readings are judged. */
+function withEmbedded(link: Link, lexicon: Lexicon): Link[] {
+  const links = [link];
+  for (const part of link.text.split(LIST_SEPARATOR).slice(1)) {
+    const found = MAY_BE_LINK.test(part) && asLink(part, lexicon);
+    if (found) links.push({ ...found, embedded: true });
+  }
+  return links;
+}
+
 function linksInWord(word: string, lexicon: Lexicon): Link[] {
-  if (!/[./。]|dot/i.test(word)) return [];
+  if (!MAY_BE_LINK.test(word)) return [];
   const text = trimMarks(word);
   const link = asLink(text, lexicon);
-  const parts = LISTED_HOSTS.test(text) ? text.split(/[,;|]/).flatMap((part) => linksInWord(part, lexicon)) : [];
-  if (link) return [...parts, link];
+  const isList = LISTED_HOSTS.test(text);
+  const parts = isList ? text.split(LIST_SEPARATOR).flatMap((part) => linksInWord(part, lexicon)) : [];
+  if (link) return isList ? [...parts, link] : withEmbedded(link, lexicon);
   const start = text.search(SCHEME_INSIDE);
   const inside = parts.length === 0 && start > 0 && asLink(trimMarks(text.slice(start)), lexicon);
-  return inside ? [inside] : parts;
+  return inside ? withEmbedded(inside, lexicon) : parts;
 }
 
 /** The links among the words of any text, each once. */
@@ -81,11 +97,14 @@ export function findLinks(line: string, lexicon: Lexicon): Link[] | NotUrl {
     return links.length > 0 ? links : url;
   }
   const whole = { text: line.trim(), url };
-  if (PLAIN.test(whole.text) || (!GAP.test(whole.text) && !LISTED_HOSTS.test(whole.text))) return [whole];
+  if (PLAIN.test(whole.text)) return [whole];
+  if (!GAP.test(whole.text) && !LISTED_HOSTS.test(whole.text)) return withEmbedded(whole, lexicon);
   const links = linksInProse(line, lexicon);
   // Given the whole line, a browser may go where no word of it does: https://bank.com @evil.example
   if (!links.some((link) => link.url.host === url.host)) return [...links, whole];
   const words = whole.text.split(/\s+/);
-  const isOneUrl = links.length === 1 && (words.length === 1 || END_OF_PATH.test(words[words.length - 1]));
-  return isOneUrl ? [whole] : links;
+  const embedded = links.filter((link) => link.embedded);
+  const isOneUrl =
+    links.length - embedded.length === 1 && (words.length === 1 || END_OF_PATH.test(words[words.length - 1]));
+  return isOneUrl ? [whole, ...embedded] : links;
 }

@@ -99,6 +99,36 @@ test.each(["\n", "\r"])(
   },
 );
 
+test.each([
+  ["no-break spaces", "From\u00a0ann@example.com\u00a0Mon\u00a0Jan\u00a06\u00a009:00:00\u00a02025"],
+  ["tabs", "From\tann@example.com\tMon Jan  6 09:00:00 2025"],
+  ["a long sender in another script", `From ${"芭".repeat(110)}@example.com Mon Jan  6 09:00:00 2025`],
+])("an mbox whose From lines have %s is cut into its messages", async (_, line) => {
+  const verdicts = await judged(`${line}\n${LURE}\n${line}\n${LURE}`);
+  expect(verdicts.map(({ message }) => message)).toEqual([1, 1, 1, 2, 2, 2]);
+});
+
+test("a sentence that starts with From and names a time starts no message, and keeps its link", async () => {
+  const sentence = "From 10:30 tomorrow, sign in at paypa1.example/login";
+  const content = mailbox(note(`Hello\n\n${sentence}\nhttps://b.example/`));
+  expect(await judged(content)).toMatchObject([
+    { url: "paypa1.example/login", message: 1 },
+    { url: "https://b.example/", message: 1 },
+  ]);
+  expect(urlsOf(await judged(`${sentence}\nb.example\n`))).toEqual([sentence, "b.example"]);
+});
+
+test("an address after a comma in a link is judged, but is not where the link leads", async () => {
+  const href = "https://www.paypal.com/partners?sites=a,harborpottery.example";
+  for (const text of ["paypal.com", href]) {
+    const [{ verdict, review }] = await judged(note(`<a href="${href}">${text}</a>`));
+    expect([verdict, review]).toEqual(["legitimate", undefined]);
+  }
+  expect(judge.judge(["https://www.paypal.com/a,paypa1.example/login"])).toMatchObject([
+    { verdict: "phishing", link: "paypa1.example/login" },
+  ]);
+});
+
 test("notes that look like headers are read as lines", async () => {
   const lines = ["From: ann@example.com", "Date: Monday", "URL: hxxps://paypa1[.]example/login"];
   expect((await judged(`${lines.join("\n")}\n`)).map(({ verdict }) => verdict)).toEqual([

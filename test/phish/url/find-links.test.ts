@@ -18,6 +18,8 @@ test.each([
   ["https://a.example/x <https://b.example/y>", ["https://a.example/x", "https://b.example/y"]],
   ["https://a.example/x<https://b.example/y>", ["https://a.example/x", "https://b.example/y"]],
   ["https://a.example/x,https://b.example/y", ["https://a.example/x", "https://b.example/y"]],
+  ["https://a.example/x,b.example/y", ["https://a.example/x,b.example/y", "b.example/y"]],
+  ["see a.example/?id=1;b.example|c.example.", ["a.example/?id=1;b.example|c.example", "b.example", "c.example"]],
   ["a.example;b.example", ["a.example", "b.example"]],
   ["[https://a.example/](https://b.example/)", ["https://a.example/", "https://b.example/"]],
   ['<a href="https://a.example/x">Sign in</a>', ["https://a.example/x"]],
@@ -33,6 +35,8 @@ test.each([
 
 test.each([
   "https://a.example/a,b;c",
+  "https://a.example/7,114,story.html;jsessionid=1.app",
+  "https://a.example/@52.1,13.4,9z?files=a.js,main.py&amp;to=ann@b.example",
   "https://a.example/my files/report.pdf",
   "https://a.example/My Photos.zip",
   "https://a.example/out?to=https://b.example/",
