@@ -1,4 +1,5 @@
-import { dirname, relative, resolve, sep } from "node:path";
+import { realpath } from "node:fs/promises";
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { InputError } from "../core/errors.ts";
 import type { RunOptions } from "../core/run-options.ts";
 import type { Model } from "../model/model.ts";
@@ -38,12 +39,19 @@ function findPageColumn(table: Table): TextColumn | undefined {
   return columns.find((column) => column.levels.some((level) => HOLDS_PAGE.test(level)));
 }
 
+function isUnder(folder: string, path: string): boolean {
+  const steps = relative(folder, path);
+  return steps.split(sep)[0] !== ".." && !isAbsolute(steps);
+}
+
 /** A cell holds HTML, or names a file. A table from someone else must not make Weir read just any file. */
 async function pageIn(cell: string, { source }: Table): Promise<string> {
   if (cell.includes("<")) return cell;
-  const folder = dirname(source);
-  const path = resolve(folder, cell);
-  if (relative(folder, path).split(sep)[0] !== "..") return readPage(path);
+  // The reader explains a path that leads nowhere.
+  const followLinks = (path: string): Promise<string> => realpath(path).catch(() => path);
+  const folder = await followLinks(dirname(source));
+  const path = await followLinks(resolve(folder, cell));
+  if (isUnder(folder, path)) return readPage(path);
   throw new InputError(`${source}: the page ${cell} lies outside the table's folder; move it under ${folder}`);
 }
 
