@@ -13,6 +13,12 @@ const SPAN = /^([\d.]+)-([\d.]+)$/;
 const WITH_PORT = /^(?:\[(.+)\]|([^:]+))(?::\d{1,5})?$/;
 /** Where a hosts file sends the names that it lists. */
 const SINKS = new Set(["0.0.0.0", "127.0.0.1", "::", "::1"]);
+/** A hosts file starts by naming the broadcast and multicast addresses, which every network uses. */
+const HOSTS_PREAMBLE = /^(?:255\.255\.255\.255|f[ef]\w\w:\S*)\s+(?:localhost|broadcasthost|ip6-)/;
+/** An exception, a rule that hides elements, one that holds only on some sites or cancels another, and one for a path. */
+const NARROW_AD_RULE = /^@@|^[\w.,~*-]*[a-z*]#[@?$%]{0,2}#\S|\$(?:[\w~=-]+,)*(?:domain=|badfilter)|^\|\|[^^]*\^[^|$\s]/;
+/** Like "source.ip", which would pass for a domain. */
+const DOTTED_JSON_KEY = /"[a-z][\w-]*\.[\w.-]+"\s*:/gi;
 const MOST_NAME_LENGTH = 253;
 
 /** The fewest ranges that hold the IPv4 addresses from one to another. */
@@ -50,25 +56,32 @@ function readCell(cell: string): Entry[] | "page" {
   return path.length > 1 ? "page" : [entry];
 }
 
-/**
- * The entries of one line: all its cells if they are of one sort, and otherwise the first that is an entry, so that
- * other columns are passed over. Undefined if the line is not understood.
- */
-export function readListLine(given: string): Entry[] | "page" | undefined {
-  const line = given.trim();
-  if (line === "" || COMMENT.test(line)) return [];
-  const plain = /^[\d./]+$/.test(line) ? Network.tryParse(line) : NAME.test(line) && nameOf(line);
-  if (plain) return [plain];
+/** All the cells if they are of one sort, and otherwise the first that is an entry, so other columns are passed over. */
+function readCells(line: string): Entry[] | "page" | undefined {
   const cells = line
     .replace(TRAILING_COMMENT, "")
-    .replace(/[[(]([.:])[\])]/g, "$1")
+    .replace(/[[(](?:([.:]|:\/\/)|dot)[\])]/gi, (_, mark = ".") => mark)
+    .replaceAll("\\/", "/")
     .replace(/(?<=\d) - (?=\d)/, "-")
     .split(SEPARATORS)
     .filter((cell) => !/^[[\]]*$/.test(cell));
-  if (cells.length > 1 && SINKS.has(cells[0])) return cells.slice(1).flatMap((cell) => nameOf(cell) ?? []);
+  if (cells.length > 1 && (SINKS.has(cells[0]) || HOSTS_PREAMBLE.test(line))) {
+    return cells.slice(1).flatMap((cell) => (cell === "localhost.localdomain" ? [] : (nameOf(cell) ?? [])));
+  }
   const read = cells.map(readCell);
   const first = read.find((entries) => entries.length > 0);
   if (cells.length === 0 || first === undefined || first === "page") return cells.length === 0 ? [] : first;
   const isAlike = read.every((entries) => entries !== "page" && typeof entries[0] === typeof first[0]);
   return isAlike ? (read as Entry[][]).flat() : first;
+}
+
+/** The entries of one line, or undefined if it is not understood. */
+export function readListLine(given: string): Entry[] | "page" | "rule" | undefined {
+  const line = given.trim();
+  if (line === "" || COMMENT.test(line)) return [];
+  const plain = /^[\d./]+$/.test(line) ? Network.tryParse(line) : NAME.test(line) && nameOf(line);
+  if (plain) return [plain];
+  if (NARROW_AD_RULE.test(line)) return "rule";
+  // Where no value is an entry, the keys may be the listed domains.
+  return readCells(line.replace(DOTTED_JSON_KEY, '"key":')) ?? readCells(line);
 }

@@ -21,13 +21,14 @@ const LINES_A_STEP = 512;
 const REMARKS = {
   unread: "with no address, range or name",
   page: "with a URL's path, since one page says nothing of its site",
+  rule: "with an ad-blocker rule that does not block a whole site",
   local: "with a whole private or reserved range",
 };
 
 function isLocal(entry: Entry): boolean {
   if (typeof entry === "string") return false;
   const { prefixBits, words } = entry;
-  // A server's own log has it for the server.
+  // 0.0.0.0 stands for the server in its own log, and would match every line of that.
   if (prefixBits > NARROWEST_LOCAL) return prefixBits === 128 && words[3] === 0 && `${entry}` === "0.0.0.0";
   return LOCAL.some((range) => entry.covers(range));
 }

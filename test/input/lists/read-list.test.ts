@@ -29,6 +29,13 @@ test.each([
   ["192.0.2.1:443\n[2001:db8::1]:443\n192[.]0[.]2[.]2", "192.0.2.1 2001:db8::1 192.0.2.2"],
   ["127.0.0.1 localhost\n0.0.0.0 a.example B.example", "a.example b.example"],
   ["*.a.example\nB.example.\n||c.example^\nhxxps://d[.]example/", "a.example b.example c.example d.example"],
+  ["hxxps[://]a[.]example/\nb[dot]example", "a.example b.example"],
+  ['{"source.ip": "192.0.2.1"}\n{"cidr":"198.51.100.0\\/24"}', "192.0.2.1 198.51.100.0/24"],
+  [
+    "127.0.0.1 localhost.localdomain\n255.255.255.255 broadcasthost\nff02::1 ip6-allnodes\n0.0.0.0 a.example",
+    "a.example",
+  ],
+  ["||a.example^$third-party\n||b.example^|\n||c.example\n192.0.2.1## seen", "a.example b.example c.example 192.0.2.1"],
   ["bücher.example", "xn--bcher-kva.example"],
 ])("%j is read", async (content, entries) => expect(await read(content)).toEqual({ entries, notices: "" }));
 
@@ -47,6 +54,20 @@ test("what would match innocent traffic is left out, and told", async () => {
   expect(notices).toMatch(
     /3 lines with no address.* 1\.\n.*2 lines with a whole private.* 2\.\n.*1 line with a URL.* 5\./,
   );
+});
+
+test.each([
+  "@@||a.example^",
+  "a.example,b.example##.banner",
+  "/banner/*$domain=a.example|b.example",
+  "||a.example^$script,domain=b.example",
+  "||a.example^$badfilter",
+  "||a.example^*/ads/",
+])("the ad-blocker rule %s lists no site", async (rule) => {
+  expect(await read(`||c.example^\n${rule}`)).toEqual({
+    entries: "c.example",
+    notices: expect.stringMatching(/left out 1 line with an ad-blocker rule .* line 2\.$/),
+  });
 });
 
 test.each([
