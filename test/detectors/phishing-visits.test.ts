@@ -58,6 +58,12 @@ test("a random label does not hide the lure beside it", async () => {
   expect(await incidentsOf({ dns: [lookUp(1, name)] })).toMatchObject([{ kind: "phishing-visit", names: [name] }]);
 });
 
+test("markup and controls in a name reach no incident", async () => {
+  const [{ names, reasons }] = await incidentsOf({ ssl: [hello(1, `[<b>\x1b](${LURE})`)] });
+  expect(names[0]).toContain(LURE);
+  for (const unsafe of ["<b>", "\x1b"]) expect([...names, ...reasons].join()).not.toContain(unsafe);
+});
+
 test("a look-up and the connections that follow it are one incident, and each host has its own", async () => {
   const found = await incidentsOf({
     dns: [lookUp(1, LURE), lookUp(9, OTHER_LURE, { "id.orig_h": "10.0.0.6" })],
@@ -107,6 +113,7 @@ test.each([
   ["a name that does not exist", { dns: [lookUp(1, LURE, { rcode: 3, answers: [] })] }],
   ["a mail server's look-up", { dns: [lookUp(1, LURE, { qtype: 16, answers: [] })] }],
   ["a name of the network's own", { dns: [lookUp(1, LURE, { answers: ["10.0.0.80"] })], ssl: [hello(2, LURE)] }],
+  ["a name with a private IPv6 address", { dns: [lookUp(1, LURE, { qtype: 28, answers: ["fd00::80"] })] }],
 ])("nothing is raised by %s", async (_, logs) => {
   expect(await incidentsOf(logs)).toEqual([]);
 });

@@ -4,6 +4,7 @@ import { Recent } from "../../core/recent.ts";
 import { SECOND } from "../../core/time.ts";
 import type { Finding } from "../../incidents/finding.ts";
 import { HostJudge, type HostVerdict } from "../../phish/host-judge.ts";
+import { plainName } from "../compromise/domain.ts";
 import type { Detector, DetectorContext } from "../detector.ts";
 import { isInternal, type Visit, visitedName } from "./visited-name.ts";
 
@@ -58,6 +59,7 @@ export class VisitDetector implements Detector {
   }
 
   private report({ type, time, ends }: Visit, { host, score, reasons }: HostVerdict): void {
+    const name = plainName(host);
     const first = this.firstAsked.get(`${ends.client} ${host}`, time);
     first.destination ??= {
       target: Network.parse(ends.server),
@@ -70,7 +72,7 @@ export class VisitDetector implements Detector {
       model: MODEL_NAME,
       score,
       ...first.destination,
-      names: [host],
+      names: [name],
       series: SERIES,
       start: time,
       end: time,
@@ -82,7 +84,7 @@ export class VisitDetector implements Detector {
       sources: [{ address: ends.client, weight: 1, takesPart: true, provedHandshake: ends.proved }],
       sourceCount: 1,
       explain: () => ({
-        reasons: [`it ${HOW[type]} ${host}`, ...reasons].map((reason) => reason.replace(DOMAIN_DOT, "[.]")),
+        reasons: [`it ${HOW[type]} ${name}`, ...reasons].map((reason) => reason.replace(DOMAIN_DOT, "[.]")),
       }),
     });
   }
