@@ -1,4 +1,4 @@
-const HOST_NAME = /(?:[\w-]{1,63}\.){1,8}[\w-]{1,63}/g;
+const HOST_NAME = /(?<![\w-])[\w-]+(?:\.[\w-]+)+/g;
 /** A name after a single slash is a file's. */
 const FILE_BEFORE = /[^/:][/\\]$|^[/\\]$/;
 

@@ -37,6 +37,8 @@ export async function replaceFile<Result>(path: string, write: (draft: string) =
   const draft = join(dirname(target), `.${basename(target)}.${randomUUID().slice(0, 8)}.part`);
   if (drafts.add(draft).size === 1) guardDrafts("on");
   try {
+    // The file may be private, and its mode is copied only at the end, since it may also be read-only.
+    if (existing) await writeFile(draft, "", { mode: 0o600 });
     const result = await write(draft);
     if (existing) await chmod(draft, existing.mode);
     await rename(draft, target);
