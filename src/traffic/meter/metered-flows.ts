@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { SECOND } from "../../core/time.ts";
 import type { Packet } from "../../input/packets/packet.ts";
 import type { MeteredFlow } from "../observation.ts";
@@ -47,7 +48,8 @@ export class MeteredFlows implements FlowStage {
 
   /** Another profile ends the open flows. */
   useProfile(profile: FlowProfile): void {
-    if (profile === this.profile) return;
+    // A profile with its own timeouts is a new object each time that its model is loaded.
+    if (isDeepStrictEqual(profile, this.profile)) return;
     this.finish();
     this.evictedEarlier = this.evicted;
     this.profile = profile;

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { FLOW_PROFILES } from "../../../src/traffic/meter/profiles.ts";
+import { Packet } from "../../../src/input/packets/packet.ts";
+import { MeteredFlows } from "../../../src/traffic/meter/metered-flows.ts";
+import { FLOW_PROFILES, findFlowProfile } from "../../../src/traffic/meter/profiles.ts";
 import { pcap } from "../../input/frames.ts";
 import { jsonLines, scratchFolder, weir } from "../../support/weir.ts";
 import { CLIENT, datagram, meterIn, SERVER } from "./support.ts";
@@ -22,4 +24,19 @@ test("weir flows takes time-outs as durations, and refuses those that cannot app
   expect(seconds(jsonLines(flows("--idle-timeout", "9s").stdout), "Flow Duration")).toEqual([6, 2]);
   expect(flows("--flow-timeout", "2d")).toMatchObject({ status: 2, stdout: "" });
   expect(flows("--flow-timeout", "9s", "--profile", "host-windows").stderr).toContain("do not apply");
+});
+
+test("reloading a model ends the open flows only if its time-outs have changed", () => {
+  const withTimeout = (flowTimeout) => findFlowProfile("weir", { flowTimeout });
+  let ended = 0;
+  const flows = new MeteredFlows(
+    withTimeout(30),
+    () => ended++,
+    () => {},
+  );
+  flows.addPacket(Object.assign(new Packet(), { time: 1e6, protocol: 17 }));
+  flows.useProfile(withTimeout(30));
+  expect(ended).toBe(0);
+  flows.useProfile(withTimeout(60));
+  expect(ended).toBe(1);
 });
