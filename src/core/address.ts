@@ -10,7 +10,7 @@ import { ipv6Text, putIpv4, putIpv6 } from "./write-address.ts";
 export const ADDRESS_WORDS = 4;
 export const IPV4_MARK = 0xffff;
 const IPV4_PREFIX_BITS = 96;
-/** A dotted part with a leading zero, which some programs take as octal, or an odd name of a link. */
+/** A dotted part with a leading zero, which some programs take as octal, or a malformed IPv6 zone. */
 const DOUBTFUL = /\b0\d+\.|\.0\d|%(?![\w.:-]+$)/;
 
 export function isIpv4(words: Int32Array, at = 0): boolean {

@@ -1,4 +1,4 @@
-/** No format starts with so many NULs. A device may never stop giving them. */
+/** No format starts with `least` NULs. Reading gives up after `most`, since a device such as /dev/zero never ends. */
 const HOLE_BYTES = { least: 16, most: 2 ** 32 };
 const NULS = Buffer.alloc(1 << 12);
 

@@ -56,7 +56,7 @@ function readIpv6(text: Uint8Array, start: number, end: number): boolean {
   return widenGap(gap, count);
 }
 
-/** Where an address ends and the name of its link, if any, starts. */
+/** Where an address ends and its zone, such as `%eth0`, starts. */
 function zoneAt(text: Uint8Array, start: number, end: number): number {
   let at = start;
   while (at < end && text[at] !== PERCENT) at++;
@@ -76,7 +76,7 @@ export function readAddress(text: Uint8Array, start: number, end: number, words:
   return true;
 }
 
-/** Above the longest address with the name of a link. */
+/** Above the longest address with a zone. */
 const addressBytes = new Uint8Array(128);
 
 export function readAddressText(text: string, words: Int32Array, to: number): boolean {

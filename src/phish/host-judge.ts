@@ -23,7 +23,7 @@ export interface HostVerdict {
   readonly reasons: readonly string[];
 }
 
-const BUNDLED_MODEL = "models/phishing-hosts.weir";
+const HOST_MODEL = "models/phishing-hosts.weir";
 const BATCH_NAMES = 512;
 const NO_REASONS: readonly string[] = [];
 const NOT_A_NAME = /[\s/\\?#@]/;
@@ -66,7 +66,7 @@ export class HostJudge {
 
   /** It does not wait, so a detector can load it when the first name comes. */
   static bundled(): HostJudge {
-    const path = packageFile(BUNDLED_MODEL);
+    const path = packageFile(HOST_MODEL);
     return new HostJudge(decodeModelWith(restoreOver(restoreTrees), readFileSync(path), path));
   }
 
@@ -80,7 +80,7 @@ export class HostJudge {
       });
       if (subjects.length === 0) continue;
       const features = this.extractor.extract(subjects);
-      // The rule for look-alikes is too quick for names that nobody chose to have judged.
+      // The rule for look-alikes would raise too many false alarms on all the names of a network.
       features.columns[features.columns.length - 1].fill(RULE_VERDICT.none);
       const probabilities = this.model.predictor.predict(features);
       subjects.forEach(({ facts, at }, row) => {

@@ -119,7 +119,7 @@ export async function calibrateDetector(
   }
   const base = options.model ?? (await loadBundledDetector());
   const alarms = new Alarms();
-  for (const doing of marked?.ordinary ?? []) alarms.add(doing);
+  for (const activity of marked?.ordinary ?? []) alarms.add(activity);
   const read = recorded ? await judgeRecording(inputs, base, alarms, options) : { packets: 0, windows: 0 };
   const isSafe = (exemption: Exemption): boolean => !marked?.hidesAttack(exemption);
   const settings = detectorSettings(base);

@@ -57,8 +57,10 @@ export async function readMarked(path: string, networks?: readonly Network[]): P
     );
     const hostile = new Map<string, Activity[]>();
     const keyOf = ({ family, source }: Exemption): string => `${family} ${source}`;
-    for (const doing of attacks.flatMap((incident) => activitiesOf(store, incident))) {
-      hostile.set(keyOf(doing), [...(hostile.get(keyOf(doing)) ?? []), doing]);
+    for (const activity of attacks.flatMap((incident) => activitiesOf(store, incident))) {
+      const alike = hostile.get(keyOf(activity)) ?? [];
+      alike.push(activity);
+      hostile.set(keyOf(activity), alike);
     }
     const exemptible = falseAlarms.filter((incident) => !needsRule(incident));
     return {

@@ -90,8 +90,8 @@ export class StudyRunner {
     return value;
   }
 
-  seeds(counts: Record<StudySize, number>, user: string): number {
-    return this.sized(counts, (count, full) => `${user}: ${count} of ${full} seeds.`);
+  seeds(counts: Record<StudySize, number>, step: string): number {
+    return this.sized(counts, (count, full) => `${step}: ${count} of ${full} seeds.`);
   }
 
   /** The official split under the strict protocol. Papers split afresh: the pooled parts, or the training part. */
@@ -102,13 +102,13 @@ export class StudyRunner {
   }
 
   /** A sample of about the size given for this run. An official test set is sampled only in a quick run. */
-  sample({ table, test }: Rows, limits: Record<Exclude<StudySize, "full">, number>, user: string): Rows {
+  sample({ table, test }: Rows, limits: Record<Exclude<StudySize, "full">, number>, step: string): Rows {
     const limit = this.sized({ ...limits, full: EVERY_ROW });
     const thin = (whole: Table, kind: string): Table => {
       if (whole.rows <= limit) return whole;
       const prepared = prepareTable(whole, this.source.classes);
       const rows = sampleRows(prepared.data, limit, this.seed);
-      this.log.cuts.add(`${user}: a sample of about ${formatCount(limit)} ${kind} of ${this.source.name}.`);
+      this.log.cuts.add(`${step}: a sample of about ${formatCount(limit)} ${kind} of ${this.source.name}.`);
       return tableRows(prepared.table, rows);
     };
     return { table: thin(table, "rows"), test: test && this.setup.size === "quick" ? thin(test, "test rows") : test };

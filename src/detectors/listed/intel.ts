@@ -31,6 +31,7 @@ export class Intel {
   private readonly subnets = new Uint8Array(1 << 21);
   /** Secret, so that nobody can craft a name with a listed one's fingerprint. */
   private readonly seeds = [randomInt(2 ** 32) | 0, randomInt(2 ** 32) | 0];
+  /** The two halves of the fingerprint that is being computed. */
   private high = 0;
   private low = 0;
 
@@ -53,7 +54,7 @@ export class Intel {
     const subnet = words[at + 3] >>> 8;
     if (family === 4 && (this.subnets[subnet >>> 3] & (1 << (subnet & 7))) === 0) return undefined;
     for (const bits of this.lengths[family]) {
-      this.printRange(words, at, bits);
+      this.hashRange(words, at, bits);
       const list = this.ranges.listOf(this.high, this.low);
       if (list !== ABSENT) return { entry: `${new Network(words.subarray(at), bits)}`, list: this.lists[list] };
     }
@@ -63,9 +64,9 @@ export class Intel {
   /** A listed domain stands for every name under it. `name` is in lower case, with no final dot. */
   findName(name: string): Listing | undefined {
     if (this.names.size === 0) return undefined;
-    this.restart();
+    this.resetHash();
     for (let at = name.length - 1; at >= 0; at--) {
-      this.stir(name.charCodeAt(at));
+      this.addToHash(name.charCodeAt(at));
       if (at > 0 && name.charCodeAt(at - 1) !== DOT) continue;
       const list = this.names.listOf(this.high, this.low);
       if (list !== ABSENT) return { entry: name.slice(at), list: this.lists[list] };
@@ -75,8 +76,8 @@ export class Intel {
 
   private add(entry: Entry, list: number): void {
     if (typeof entry === "string") {
-      this.restart();
-      for (let at = entry.length - 1; at >= 0; at--) this.stir(entry.charCodeAt(at));
+      this.resetHash();
+      for (let at = entry.length - 1; at >= 0; at--) this.addToHash(entry.charCodeAt(at));
       this.names.add(this.high, this.low, list);
     } else this.addRange(entry, list);
     if (this.names.size + this.ranges.size > MOST_ENTRIES) {
@@ -86,7 +87,7 @@ export class Intel {
 
   private addRange({ words, prefixBits }: Network, list: number): void {
     const before = this.ranges.size;
-    this.printRange(words, 0, prefixBits);
+    this.hashRange(words, 0, prefixBits);
     this.ranges.add(this.high, this.low, list);
     const lengths = this.lengths[isIpv4(words) ? 4 : 6];
     if (!lengths.includes(prefixBits) && lengths.push(prefixBits)) lengths.sort((a, b) => b - a);
@@ -96,18 +97,18 @@ export class Intel {
     for (let subnet = first; subnet < end; subnet++) this.subnets[subnet >>> 3] |= 1 << (subnet & 7);
   }
 
-  private printRange(words: Int32Array, at: number, bits: number): void {
-    this.restart();
-    this.stir(bits);
-    for (let word = 0; word < ADDRESS_WORDS; word++) this.stir(words[at + word] & maskOf(bits, word));
+  private hashRange(words: Int32Array, at: number, bits: number): void {
+    this.resetHash();
+    this.addToHash(bits);
+    for (let word = 0; word < ADDRESS_WORDS; word++) this.addToHash(words[at + word] & maskOf(bits, word));
   }
 
-  private restart(): void {
+  private resetHash(): void {
     this.high = this.seeds[0];
     this.low = this.seeds[1];
   }
 
-  private stir(word: number): void {
+  private addToHash(word: number): void {
     this.high = mix32(this.high ^ word);
     this.low = mix32((this.low + word) ^ this.high);
   }

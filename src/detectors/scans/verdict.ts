@@ -1,6 +1,7 @@
 import { countOf } from "../../core/format-count.ts";
 import { formatDuration } from "../../core/time.ts";
 import type { BlockEvidence } from "../../incidents/finding.ts";
+import { percent } from "../compromise/statistics.ts";
 import type { ScanFeatures } from "./features.ts";
 
 /** More ports than any monitor checks on one host. A monitor may well check every host of a subnet. */
@@ -8,7 +9,6 @@ const LEAST_TO_BLOCK = { ports: 40, hosts: 100, failingShare: 0.7 };
 
 const tried = (row: ScanFeatures): string =>
   `about ${countOf(row.targets_1d, row.is_sweep ? "different host" : "different port")}`;
-const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
 /** Anyone can forge probes in the name of a real client, so one that also uses the target is spared. */
 export function blockEvidenceOf(row: ScanFeatures, isKnown: boolean): BlockEvidence {

@@ -26,7 +26,7 @@ export interface Knowledge {
   readonly popularity: Popularity;
 }
 
-/** The last column of every model, which the learner does not see. */
+/** The last column of every model, which the learner does not see. Stored models know it by this name. */
 export const RULE_VERDICT_COLUMN = "ruling";
 
 /** Every feature is taken of this many URLs in turn, while they are in the processor's cache. */

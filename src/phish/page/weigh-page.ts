@@ -1,3 +1,4 @@
+import { countOf } from "../../core/format-count.ts";
 import { siteOf } from "../url/site.ts";
 import type { UrlFacts } from "../url/url-facts.ts";
 import type { PageEvidence } from "./page-evidence.ts";
@@ -26,7 +27,6 @@ function outsideHostFinder(page: Page, facts: UrlFacts): (address?: string) => s
 
 const share = (part: readonly unknown[], whole: readonly unknown[]): number => part.length / (whole.length || 1);
 const some = (names: readonly (string | undefined)[]): string => [...new Set(names)].slice(0, 3).join(", ");
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** What a page shows, given the URL that it was served from. */
 export function weighPage(page: Page, facts: UrlFacts): PageEvidence {
@@ -49,7 +49,7 @@ export function weighPage(page: Page, facts: UrlFacts): PageEvidence {
     formHosts.length > 0 &&
       `a form ${passwordLeaves ? "with a password field " : ""}posts to another site: ${some(formHosts)}`,
     mailActions.length > 0 && `a form is sent by mail: ${some(mailActions).slice(0, TITLE_CHARACTERS)}`,
-    passwordFields > 0 && `the page has ${counted(passwordFields, "password field")}`,
+    passwordFields > 0 && `the page has ${countOf(passwordFields, "password field")}`,
     passwordFields > 0 && brand && `the page's title names ${brand.name}, whose site is ${brand.domains[0]}`,
     links.length >= FEWEST_FOR_SHARE &&
       share(outsideLinks, links) + share(deadLinks, links) > SUSPECT_LINK_SHARE &&
@@ -58,7 +58,7 @@ export function weighPage(page: Page, facts: UrlFacts): PageEvidence {
       share(outsideResources, resources) > SUSPECT_RESOURCE_SHARE &&
       `${outsideResources.length} of ${resources.length} resources load from outside the site: ${some(outsideResources.map(outside))}`,
     hiddenFrames.length > 0 &&
-      `the page has ${counted(hiddenFrames.length, "hidden frame")}${frameHosts.length > 0 ? `, from ${some(frameHosts)}` : ""}`,
+      `the page has ${countOf(hiddenFrames.length, "hidden frame")}${frameHosts.length > 0 ? `, from ${some(frameHosts)}` : ""}`,
     page.blocksRightClick && "the page blocks right-click",
     page.rewritesStatus && "a link rewrites the status bar",
     forwardsTo && `the page forwards to another site: ${forwardsTo}`,

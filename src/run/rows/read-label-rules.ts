@@ -1,4 +1,4 @@
-import { Network, parseAddress } from "../../core/address.ts";
+import { maskOf, Network, parseAddress } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { hasAmbiguousDate, timeSpan } from "../../core/read-time.ts";
 import type { RunOptions } from "../../core/run-options.ts";
@@ -25,14 +25,8 @@ function addressSpan(text: string): Span<Int32Array> | undefined {
     const [first, last] = ends.map(parseAddress);
     return first && last && compareAddresses(first, 0, last, 0) <= 0 ? [first, last] : undefined;
   }
-  try {
-    const { words, prefixBits } = Network.parse(text);
-    const mask = new Network(new Int32Array(words.length).fill(-1), prefixBits).words;
-    return [words, words.map((word, at) => word | ~mask[at])];
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  const range = Network.tryParse(text);
+  return range && [range.words, range.words.map((word, at) => word | ~maskOf(range.prefixBits, at))];
 }
 
 function numberSpan(text: string, most: number): Span<number> | undefined {

@@ -36,8 +36,8 @@ function network(name: string, learner: string, settings: GivenSettings): Compar
  * The rate falls to 0 over the epochs. Early stopping would end training before then, since the few distinct rows of the
  * oversampled classes decide the validation loss.
  */
-function training(runner: StudyRunner, epochs: number, user: string): GivenSettings {
-  const cut = (count: number) => `${user}: ${count} of ${FULL_EPOCHS} epochs on ${runner.source.name}.`;
+function training(runner: StudyRunner, epochs: number, step: string): GivenSettings {
+  const cut = (count: number) => `${step}: ${count} of ${FULL_EPOCHS} epochs on ${runner.source.name}.`;
   return { epochs: runner.sized({ quick: 1, default: epochs, full: FULL_EPOCHS }, cut), patience: 0 };
 }
 
@@ -90,9 +90,9 @@ async function headline(runner: StudyRunner, whole: Rows, paper: Paper): Promise
 }
 
 async function rivals(runner: StudyRunner, whole: Rows, paper: Paper): Promise<void> {
-  const user = "Baselines, ablations and routing";
-  const rows = runner.sample(whole, { quick: 300, default: 5000 }, user);
-  const settings = training(runner, Math.min(4, 2 * paper.epochs), user);
+  const step = "Baselines, ablations and routing";
+  const rows = runner.sample(whole, { quick: 300, default: 5000 }, step);
+  const settings = training(runner, Math.min(4, 2 * paper.epochs), step);
   const shallow: ComparedCandidate[] = [
     { name: "kernel PCA and SVM", learner: "svm", kernelPca: 20, balance: "oversample" },
     { name: "kernel PCA and k-NN", learner: "knn", kernelPca: 20, balance: "oversample" },

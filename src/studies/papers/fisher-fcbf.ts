@@ -51,7 +51,7 @@ function selectionParts({ columns, selectedColumns, curve, alone = [], deltas = 
 }
 
 /** The paper selects once, on the whole table. The strict protocol selects again on each training part. */
-async function machines(runner: StudyRunner, table: Table): Promise<ComparedCandidate[]> {
+async function svmCandidates(runner: StudyRunner, table: Table): Promise<ComparedCandidate[]> {
   const rows = runner.sized(
     { quick: 300, default: 3000, full: UNLIMITED },
     (count) => `Each SVM of a selection: ${count} rows.`,
@@ -111,7 +111,7 @@ export const fisherFcbf: Study = {
     const comparison = await runner.compare({
       title: "SVMs",
       rows,
-      learners: [...(await machines(runner, rows.table)), REFERENCE],
+      learners: [...(await svmCandidates(runner, rows.table)), REFERENCE],
       folds: 5,
       repeats: runner.seeds(seeds, rows.test ? "The official split" : "Five folds"),
       figures: ["features", "accuracy", "missRate", "falseAlarmRate", "predictSeconds"],

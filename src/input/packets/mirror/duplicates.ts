@@ -1,6 +1,6 @@
 import { SECOND } from "../../../core/time.ts";
 import { copyPacket, DESTINATION, type Packet, Protocol, SOURCE } from "../packet.ts";
-import { CopyCounts, pathOf, wayOf } from "./copy-counts.ts";
+import { CopyCounts, pathOf, routeOf } from "./copy-counts.ts";
 
 /** The longest that a copy waits in a switch's queue. */
 const COPY_DELAY = SECOND / 200;
@@ -10,14 +10,14 @@ const MOST_COPIES = 8;
 const SLOT_BITS = 14;
 const MOST_WATCHED = 64;
 /** The start of the input waits until this much is known of the link. */
-const HEAD = { lessons: 16, packets: 4096, time: SECOND };
+const HEAD = { samples: 16, packets: 4096, time: SECOND };
 /** On a long input with hardly any copies, paths that have none are looked at for only a part of each second. */
 const REST = { afterPackets: 50_000, period: SECOND, awake: 2 * WATCH };
 const TELLING_BYTES = 16;
 const GOLDEN = 0x9e3779b1 | 0;
 
 enum Seen {
-  print,
+  fingerprint,
   /** The low 32 bits of the time, as `began` is. */
   last,
   times,
@@ -26,24 +26,24 @@ enum Seen {
   count,
 }
 enum Watched {
-  print,
+  fingerprint,
   began,
-  way,
+  route,
   unique,
   count,
 }
 
 const stir = (hash: number, word: number): number => Math.imul(((hash << 13) | (hash >>> 19)) ^ word, GOLDEN);
 /** The first of the two slots that a fingerprint may have. */
-const placeOf = (print: number): number => (print >>> (33 - SLOT_BITS)) * 2 * Seen.count;
+const placeOf = (fingerprint: number): number => (fingerprint >>> (33 - SLOT_BITS)) * 2 * Seen.count;
 
 function hostsOf({ addresses }: Packet): number {
   const networks = addresses[SOURCE + 1] - addresses[DESTINATION + 1];
   return stir(Math.imul(addresses[SOURCE + 3] ^ networks, GOLDEN), addresses[DESTINATION + 3]);
 }
 
-const wayTakenBy = ({ addresses }: Packet, hosts: number): number =>
-  wayOf(
+const routeTakenBy = ({ addresses }: Packet, hosts: number): number =>
+  routeOf(
     hosts,
     stir(addresses[SOURCE + 1], addresses[SOURCE + 3]),
     stir(addresses[DESTINATION + 1], addresses[DESTINATION + 3]),
@@ -120,7 +120,7 @@ export class DuplicateFilter {
   private hold(packet: Packet, head: Packet[]): void {
     head.push(copyPacket(packet));
     const waited = Math.abs(packet.time - head[0].time);
-    if (this.counts.lessons >= HEAD.lessons || head.length === HEAD.packets || waited > HEAD.time) this.replay(head);
+    if (this.counts.samples >= HEAD.samples || head.length === HEAD.packets || waited > HEAD.time) this.replay(head);
   }
 
   private replay(head: readonly Packet[]): void {
@@ -145,47 +145,47 @@ export class DuplicateFilter {
   private isCopy(packet: Packet, hosts: number, now: number, mayWatch: boolean): boolean {
     const { seen } = this;
     this.concludeDue(now);
-    const print = fingerprintOf(packet, hosts, this.tellingBytes);
-    const found = this.find(print);
+    const fingerprint = fingerprintOf(packet, hosts, this.tellingBytes);
+    const found = this.find(fingerprint);
     const known = found >= 0;
-    const at = known ? found : this.makeRoom(print);
+    const at = known ? found : this.makeRoom(fingerprint);
     const gap = (now - seen[at + Seen.last]) | 0;
     seen[at + Seen.last] = now;
     if (known && Math.abs(gap) <= COPY_DELAY) {
       const times = seen[at + Seen.times]++;
-      return times % this.counts.on(wayTakenBy(packet, hosts), times >= MOST_COPIES || !isUnique(packet)) !== 0;
+      return times % this.counts.on(routeTakenBy(packet, hosts), times >= MOST_COPIES || !isUnique(packet)) !== 0;
     }
-    seen[at + Seen.print] = print;
+    seen[at + Seen.fingerprint] = fingerprint;
     seen[at + Seen.times] = 1;
     if (known) return false;
     const watches = mayWatch && this.watching < MOST_WATCHED;
     seen[at + Seen.pinned] = watches ? 1 : 0;
-    if (watches) this.watch(print, now, wayTakenBy(packet, hosts), isUnique(packet));
+    if (watches) this.watch(fingerprint, now, routeTakenBy(packet, hosts), isUnique(packet));
     return false;
   }
 
-  private find(print: number): number {
-    const at = placeOf(print);
-    if (this.seen[at + Seen.print] === print) return at;
-    return this.seen[at + Seen.count + Seen.print] === print ? at + Seen.count : -1;
+  private find(fingerprint: number): number {
+    const at = placeOf(fingerprint);
+    if (this.seen[at + Seen.fingerprint] === fingerprint) return at;
+    return this.seen[at + Seen.count + Seen.fingerprint] === fingerprint ? at + Seen.count : -1;
   }
 
-  private makeRoom(print: number): number {
+  private makeRoom(fingerprint: number): number {
     const { seen } = this;
-    const at = placeOf(print);
+    const at = placeOf(fingerprint);
     if (seen[at + Seen.count + Seen.pinned]) return at;
     seen[at + Seen.count + Seen.pinned] = seen[at + Seen.pinned];
-    seen[at + Seen.count + Seen.print] = seen[at + Seen.print];
+    seen[at + Seen.count + Seen.fingerprint] = seen[at + Seen.fingerprint];
     seen[at + Seen.count + Seen.last] = seen[at + Seen.last];
     seen[at + Seen.count + Seen.times] = seen[at + Seen.times];
     return at;
   }
 
-  private watch(print: number, began: number, way: number, unique: boolean): void {
+  private watch(fingerprint: number, began: number, route: number, unique: boolean): void {
     const at = ((this.oldest + this.watching++) % MOST_WATCHED) * Watched.count;
-    this.watched[at + Watched.print] = print;
+    this.watched[at + Watched.fingerprint] = fingerprint;
     this.watched[at + Watched.began] = began;
-    this.watched[at + Watched.way] = way;
+    this.watched[at + Watched.route] = route;
     this.watched[at + Watched.unique] = Number(unique);
   }
 
@@ -197,16 +197,16 @@ export class DuplicateFilter {
   private concludeOldest(): void {
     const { seen, watched } = this;
     const entry = this.oldest * Watched.count;
-    const at = this.find(watched[entry + Watched.print]);
+    const at = this.find(watched[entry + Watched.fingerprint]);
     this.oldest = (this.oldest + 1) % MOST_WATCHED;
     this.watching--;
     if (at < 0) return;
     seen[at + Seen.pinned] = 0;
     const times = seen[at + Seen.times];
-    const way = watched[entry + Watched.way];
+    const route = watched[entry + Watched.route];
     const lasted = (seen[at + Seen.last] - watched[entry + Watched.began]) | 0;
     const isRepeated = times > MOST_COPIES || Math.abs(lasted) > COPY_DELAY;
-    if (times > 1 && !watched[entry + Watched.unique]) this.counts.doubt(way);
-    else this.counts.learn(way, isRepeated ? 0 : times);
+    if (times > 1 && !watched[entry + Watched.unique]) this.counts.doubt(route);
+    else this.counts.learn(route, isRepeated ? 0 : times);
   }
 }
