@@ -5,7 +5,7 @@ import type { RunOptions } from "../../core/run-options.ts";
 import { toEveLine } from "../eve.ts";
 import { RecurringFault } from "../recurring-fault.ts";
 import type { IncidentReport, ReportSink } from "../report.ts";
-import { holdsTraffic, setAside } from "../set-aside.ts";
+import { isOtherFile, setAside } from "../set-aside.ts";
 
 function characterAt(file: number, position: number): string {
   const byte = Buffer.alloc(1);
@@ -14,7 +14,7 @@ function characterAt(file: number, position: number): string {
 }
 
 interface EveFileOptions extends RunOptions {
-  /** Detection must start, so a file that is not an EVE log is set aside where it would be refused. */
+  /** Detection must start, so a damaged file is set aside where it would be refused. */
   readonly live?: boolean;
 }
 
@@ -24,10 +24,11 @@ function openLog(path: string, options: EveFileOptions): number {
     file = openSync(path, "a+", 0o640);
     const { size } = fstatSync(file);
     if (size > 0 && characterAt(file, 0) !== "{") {
-      if (!options.live || holdsTraffic(path)) {
+      if (!options.live || isOtherFile(path, "eve")) {
         throw new InputError(`${path} exists and is not an EVE log; name another file for --eve`);
       }
-      options.onNotice?.(`${path} is damaged or no EVE log, and is kept whole as ${setAside(path)}. A new one starts.`);
+      const aside = setAside(path);
+      options.onNotice?.(`${path} is damaged, and is kept whole as ${aside}. A new one starts.`);
       const fresh = openLog(path, {});
       closeSync(file);
       return fresh;

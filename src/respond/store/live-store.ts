@@ -1,7 +1,7 @@
 import { statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { RunOptions } from "../../core/run-options.ts";
-import { holdsTraffic, setAside } from "../set-aside.ts";
+import { isOtherFile, setAside } from "../set-aside.ts";
 import { DamagedStoreError, openMemoryDatabase, SIDE_FILES } from "./database.ts";
 import { openStore, Store } from "./store.ts";
 
@@ -35,7 +35,7 @@ async function openOrReplace(path: string, { onNotice }: RunOptions): Promise<St
   try {
     return await openChecked(path);
   } catch (error) {
-    if (!(error instanceof DamagedStoreError) || holdsTraffic(path)) throw error;
+    if (!(error instanceof DamagedStoreError) || isOtherFile(path, "store")) throw error;
     const aside = setAside(path, SIDE_FILES);
     onNotice?.(`The store ${path} is damaged, and is kept whole as ${aside}. A new one starts, without its blocks.`);
     return openStore(path, { create: true });
