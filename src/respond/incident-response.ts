@@ -21,7 +21,7 @@ import { openNotifiers } from "./notify/notifiers.ts";
 import type { EveFile } from "./outputs/eve-file.ts";
 import type { IncidentReport, ReportSink } from "./report.ts";
 import { type IncidentOrigin, ReportQueue } from "./report-queue.ts";
-import { DEFAULT_RETENTION, DEFAULT_STORE, parseTableName, type ResponseSettings } from "./settings.ts";
+import { DEFAULT_STORE, parseTableName, type ResponseSettings } from "./settings.ts";
 import type { Silencer } from "./silence/silencer.ts";
 import type { HistoryKeeper } from "./store/history-keeper.ts";
 import type { Recorder } from "./store/recorder.ts";
@@ -285,6 +285,7 @@ export class IncidentResponse {
 
   private async startRecorder(store: Store): Promise<void> {
     const { input, onNotice } = this.options;
+    const { retention } = this.settings;
     const table = this.options.sharedFirewall ? SHARED_TABLE : parseTableName(this.settings.table);
     const status = (stopped: boolean) => {
       // A recording leaves one only so that the console does not call it quiet when it was not judged.
@@ -298,7 +299,7 @@ export class IncidentResponse {
     this.recorder = new Recorder(store, {
       input: input.name,
       files: input.files,
-      retentionSeconds: parseDuration(this.settings.retention ?? DEFAULT_RETENTION),
+      retentionSeconds: retention === undefined ? undefined : parseDuration(retention),
       status,
       relays: this.options.relays,
       onNotice,

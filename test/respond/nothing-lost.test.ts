@@ -7,6 +7,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { detectIncidents, openStore } from "weir-ids";
 import { toCapture } from "../../generator/capture-file.ts";
 import { ZEEK_HEADER, zeekLine } from "../../generator/record-writers.ts";
+import { toEveLine } from "../../src/respond/eve.ts";
+import { IncidentResponse } from "../../src/respond/incident-response.ts";
 import { EveFile } from "../../src/respond/outputs/eve-file.ts";
 import { Recorder } from "../../src/respond/store/recorder.ts";
 import { exported } from "../support/records.ts";
@@ -101,6 +103,44 @@ test.each([
 test.each(["--store", "--eve"])("a log that is named for %s by mistake stays where it is", (flag) => {
   expect(weir(["detect", LOG, "--follow", flag, LOG], { timeout: 30_000 }).status).toBe(2);
   expect(readFileSync(LOG, "utf8")).toMatch(/^#separator/);
+});
+
+const ACCESS_LOG = '203.0.113.5 - - [01/Jan/2026:00:00:00 +0000] "GET / HTTP/1.1" 200 5 "-" "curl/8"\n'.repeat(9);
+const live = { input: { name: "eth0", live: true }, onNotice: () => {} };
+
+test.each([
+  ["a server's log", "store", async () => write("access.log", ACCESS_LOG)],
+  ["a server's log", "eve", async () => write("access-2.log", ACCESS_LOG)],
+  ["an EVE log", "store", async () => write("mistaken.json", `${toEveLine(report())}\n`)],
+  ["a store", "eve", () => detectIncidents([SCAN], { store: scratch("sound.db") }).then(() => scratch("sound.db"))],
+])("%s that a live run is given as its %s is refused, not set aside", async (_, setting, make) => {
+  const path = await make();
+  const before = readFileSync(path);
+  await expect(IncidentResponse.open({ [setting]: path }, live)).rejects.toThrow(/name another file/);
+  expect(readFileSync(path).equals(before)).toBe(true);
+});
+
+test("an EVE log that has lost its start is set aside, even when nobody takes notices", () => {
+  const path = write("cut.json", `${toEveLine(report())}\n`.repeat(2).slice(200));
+  new EveFile(path, { live: true }).close();
+  expect(readFileSync(path, "utf8")).toBe("");
+});
+
+test("a run that sets no retention keeps the longer one of the detector whose store it shares", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => vi.useRealTimers());
+  const path = scratch("year.db");
+  const run = async (settings, options) => (await IncidentResponse.open({ store: path, ...settings }, options)).close();
+  const recording = { input: { name: "old.pcap", live: false } };
+  await run({ retention: "365d" }, live);
+  const { store } = await stored(path);
+  store.saveIncidents([report()]);
+  vi.advanceTimersByTime(100 * 86_400_000);
+  await run({ retention: "365d" }, live);
+  await run({}, recording);
+  expect(store.countIncidents()).toBe(1);
+  await run({ retention: "30d" }, recording);
+  expect(store.countIncidents()).toBe(0);
 });
 
 test.each([[[""]], [["", "-wal", "-shm"]]])(

@@ -4,6 +4,7 @@ import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import Connection from "libsql";
 import { afterEach, expect, test, vi } from "vitest";
 import { openStore } from "weir-ids";
+import { Database } from "../../src/respond/store/database.ts";
 import { Recorder } from "../../src/respond/store/recorder.ts";
 import { ROOT, scratchFolder } from "../support/weir.ts";
 import { block, report } from "./support.ts";
@@ -99,6 +100,31 @@ test("retention deletes old records, but no block that is in force", async () =>
   expect(store.incidents().map(({ incident }) => incident.id)).toEqual(["new"]);
   expect(store.blocks({ endedSince: 0 })).toMatchObject([{ address: "203.0.113.2" }]);
   expect(store.traffic({ stepSeconds: 10 })).toEqual([{ time: 100_000e6, packets: 7, bytes: 420 }]);
+});
+
+test("retention deletes the history of a live input that is no longer read, but not that of recordings", async () => {
+  const store = await create("history.db");
+  const pages = [
+    ["retired.log", 0, 2],
+    ["eth0", 0, 2],
+    ["eth0", 1, 0],
+    ["", 0, 2],
+  ];
+  for (const [input, page, daysAgo] of pages) {
+    const time = (Date.now() - daysAgo * 86_400_000) * 1000;
+    store.database.run("INSERT INTO history VALUES (?, 'clients', ?, ?, '{}')", input, page, time);
+  }
+  store.prune(86_400);
+  expect(store.database.objects("SELECT json_quote(input) FROM history ORDER BY input")).toEqual(["", "eth0", "eth0"]);
+});
+
+test("prepared statements are kept up to a limit, since each shape of search makes its own", () => {
+  const connection = new Connection(":memory:");
+  const prepare = vi.spyOn(connection, "prepare");
+  const database = new Database("in memory", () => connection);
+  for (const number of [0, 0, ...Array.from({ length: 1000 }, (_, at) => at + 1), 0])
+    database.objects(`SELECT ${number}`);
+  expect(prepare).toHaveBeenCalledTimes(1002);
 });
 
 test("a status goes after a day of silence, except that of the last detector that blocked", async () => {

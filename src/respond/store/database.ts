@@ -1,6 +1,7 @@
 import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type Libsql from "libsql";
+import { BoundedMap } from "../../core/bounded-map.ts";
 import { explainSystemError, InputError, isInputError } from "../../core/errors.ts";
 
 /** "weir" in ASCII. */
@@ -65,6 +66,8 @@ const MIGRATIONS = [
 
 const IN_MEMORY = "in memory";
 const BUSY_TIMEOUT_MS = 5000;
+/** Each shape of search has SQL of its own, and a console runs for months. */
+const MOST_STATEMENTS = 200;
 export const SIDE_FILES = ["-wal", "-shm"];
 
 export type Value = string | number | null;
@@ -76,8 +79,7 @@ export interface OpenStoreOptions {
 
 /** A SQLite file in write-ahead mode: readers never wait, and a killed writer leaves no lock and loses no commit. */
 export class Database {
-  private readonly statements = new Map<string, Libsql.Statement>();
-
+  private readonly statements = new BoundedMap<string, Libsql.Statement>(MOST_STATEMENTS);
   private connection: Libsql.Database;
   private inode?: number;
   private busyTimeoutMs = BUSY_TIMEOUT_MS;
@@ -220,9 +222,7 @@ export class Database {
 
   private use<Result>(sql: string, work: (statement: Libsql.Statement) => Result): Result {
     try {
-      const statement = this.statements.get(sql) ?? this.connection.prepare(sql);
-      this.statements.set(sql, statement);
-      return work(statement);
+      return work(this.statements.use(sql, () => this.connection.prepare(sql)));
     } catch (error) {
       this.statements.delete(sql);
       throw explainStoreError(error, this.path);

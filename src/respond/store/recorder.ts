@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { Counters } from "../../core/counters.ts";
+import { parseDuration } from "../../core/duration.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
 import { RecurringFault } from "../recurring-fault.ts";
 import type { IncidentReport, ReportSink } from "../report.ts";
+import { DEFAULT_RETENTION } from "../settings.ts";
 import type { DetectorStatus, Store } from "./store.ts";
 
 const FLUSH_MS = 1000;
@@ -22,7 +24,8 @@ const HEARTBEAT_LIMIT_MS = 15_000;
 export interface RecorderOptions extends RunOptions {
   readonly input: string;
   readonly files?: readonly string[];
-  readonly retentionSeconds: number;
+  /** Absent unless the user has set it. */
+  readonly retentionSeconds?: number;
   /** Tells other processes that traffic is being watched, and what has been missed. */
   readonly status?: (stopped: boolean) => Omit<DetectorStatus, "input" | "pid" | "updated" | "stopped"> | undefined;
   /** Other processes find and close its incidents, so they do not end with this run. */
@@ -112,13 +115,20 @@ export class Recorder implements ReportSink {
         ...status,
         run,
         followsDeath,
+        retentionSeconds: options.retentionSeconds,
         input: options.input,
         pid: process.pid,
         updated: Date.now(),
         stopped,
       });
     if (!stopped && Date.now() - this.prunedAt < PRUNE_MS) return;
-    store.prune(options.retentionSeconds);
+    store.prune(options.retentionSeconds ?? this.longestRetention());
     this.prunedAt = Date.now();
+  }
+
+  /** Reading one capture into a detector's store must not delete what that detector was told to keep. */
+  private longestRetention(): number {
+    const stated = this.store.statuses().map(({ retentionSeconds }) => retentionSeconds ?? 0);
+    return Math.max(parseDuration(DEFAULT_RETENTION), ...stated);
   }
 }

@@ -47,6 +47,8 @@ export interface DetectorStatus extends NamedProtections {
   readonly firewall?: { readonly table: string; readonly revision: number; readonly fault?: FirewallFault };
   /** The last sign of life of the run before it on this input, if that one died. */
   readonly followsDeath?: number;
+  /** Present if the user has set one. */
+  readonly retentionSeconds?: number;
   /** Present if it speaks BGP. */
   readonly upstream?: UpstreamStatus;
   readonly counters: Counters;
@@ -278,6 +280,11 @@ export class Store {
       database.run(
         `DELETE FROM traffic WHERE (recorded, second) <=
            (SELECT recorded, second FROM traffic ORDER BY recorded DESC, second DESC LIMIT 1 OFFSET ${MOST_TRAFFIC_SECONDS})`,
+      );
+      // Recordings share one history, whose time is their own. Each live input has another, which outlasts the input.
+      database.run(
+        "DELETE FROM history WHERE input IN (SELECT input FROM history WHERE input != '' GROUP BY input HAVING max(time) <= ?)",
+        oldest * 1000,
       );
       // The last one that blocked stays, since its allow list and table still hold for `weir blocks`.
       database.run(
