@@ -6,9 +6,10 @@ import { isThisServer } from "./direction.ts";
 import type { Finding, FoundSource } from "./finding.ts";
 import { restoreFinding, storeFinding, weightOf } from "./finding.ts";
 import type { Incident, IncidentSource, Shape } from "./incident.ts";
+import { addName } from "./names.ts";
 import { type Peak, withPeaksOf } from "./peaks.ts";
 import type * as schema from "./schema.ts";
-import { MAX_SOURCES, MOST_ATTACKED, MOST_NAMES } from "./schema.ts";
+import { MAX_SOURCES, MOST_ATTACKED } from "./schema.ts";
 
 /** A scan that starts this long after the last one ended is another scan. */
 export const PAUSE_BETWEEN_SCANS = 30 * SECOND;
@@ -174,7 +175,7 @@ export class OpenIncident {
     if (!isThisServer(finding.target)) {
       this.target = isThisServer(this.target) ? finding.target : coveringNetwork(this.target, finding.target);
     }
-    for (const name of finding.names ?? []) if (this.names.size < MOST_NAMES) this.names.add(name);
+    for (const name of finding.names ?? []) addName(this.names, name);
     this.addSize(finding);
     for (const source of finding.sources) this.addSource(source, finding, Math.min(MAX_SOURCES, roomForSources));
     this.vote(finding);

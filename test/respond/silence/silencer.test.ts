@@ -1,5 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { addIgnoreRule, ignoreRules, markIncident, openStore, removeIgnoreRules } from "weir-ids";
+import { restoreFinding } from "../../../src/incidents/finding.ts";
+import { OpenIncident } from "../../../src/incidents/open-incident.ts";
 import { IncidentResponse } from "../../../src/respond/incident-response.ts";
 import { scratchFolder } from "../../support/weir.ts";
 import { incident, report, source } from "../support.ts";
@@ -76,6 +78,27 @@ test.each([
   const { store, response, take } = await start();
   addIgnoreRule(store, rule);
   expect((await take(fields)).length).toBe(hidden ? 0 : 1);
+  await response.close();
+});
+
+test("a rule for a domain with many names does not hide another domain that follows them", async () => {
+  const { store, response, take } = await start();
+  addIgnoreRule(store, { name: "cdn.example" });
+  const finding = (name) =>
+    restoreFinding({
+      ...incident({ kind: "listed" }),
+      series: 0,
+      sources: [source(OURS, { weight: 1 })],
+      names: [name],
+    });
+  const open = new OpenIncident(finding("cdn.example"));
+  const takeNames = (state, names) => {
+    for (const name of names) open.add(finding(name), 10);
+    return take({ state, names: open.report(state).names });
+  };
+  const many = (from) => Array.from({ length: 30 }, (_, at) => `host${from + at}.cdn.example`);
+  expect(await takeNames("open", many(0))).toEqual([]);
+  expect(await takeNames("update", ["malware.example", ...many(30)])).toEqual([`open ${OURS}`]);
   await response.close();
 });
 
