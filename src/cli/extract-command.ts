@@ -18,20 +18,12 @@ import { useStore } from "./use-store.ts";
 
 type Flags = SettingFlags & Pick<ExtractOptions, "output" | "profile">;
 
-/** The same traffic and model give the same ids. Only the settings that shape detection are passed on, so nobody is told twice. */
+/** The same traffic and model give the same ids. No output is passed on, so that nobody is notified twice. */
 async function detectAgain(id: string, inputs: string[], settings: DetectSettings): Promise<IncidentReport> {
-  const { model, home, proxies, intel, memory, readAs, sampling, asCaptured } = settings;
+  const { model, home, proxies, intel, memory, readAs, sampling, exporters, asCaptured } = settings;
+  const detecting = { model, home, proxies, intel, memory, readAs, sampling, exporters, asCaptured };
   const { detectIncidents } = await import("../run/detection.ts");
-  const { reports } = await detectIncidents(inputs, {
-    model,
-    home,
-    proxies,
-    intel,
-    memory,
-    readAs,
-    sampling,
-    asCaptured,
-  });
+  const { reports } = await detectIncidents(inputs, detecting);
   const [found, other] = reports.filter(({ incident }) => incident.id.startsWith(id.trim().toLowerCase()));
   if (found && !other) return found;
   throw new InputError(
