@@ -1,4 +1,5 @@
 import { Network } from "../core/address.ts";
+import { defangText } from "../core/defang.ts";
 import { countOf, formatCount, scaled } from "../core/format-count.ts";
 import { formatDuration, formatMicroseconds, SECOND } from "../core/time.ts";
 import { kindOf } from "../detectors/list.ts";
@@ -29,6 +30,9 @@ export interface IncidentDescription {
 export function kindTitle(kind: string): string {
   return kindOf(kind)?.title ?? kind;
 }
+
+/** Every dot, even after an escaped byte, where `defangText` would see a file's name. */
+export const defangName = (name: string): string => defangText(name.replaceAll(".", "[.]"));
 
 function describeTarget({ target, targetPort }: Incident): string {
   // A log's port is at best a guess.
@@ -133,17 +137,7 @@ export function describeIncident(report: IncidentReport): IncidentDescription {
   const details: [string, readonly string[]][] = [
     ["From", [describeSources(incident)]],
     // Reasons tell of the strongest finding alone.
-    [
-      "Names",
-      names.length > 1
-        ? [
-            listSome(
-              names.map((name) => name.replaceAll(".", "[.]")),
-              LISTED_NAMES,
-            ),
-          ]
-        : [],
-    ],
+    ["Names", names.length > 1 ? [listSome(names.map(defangName), LISTED_NAMES)] : []],
     ["Networks", ownersOf(report, LISTED_SOURCES)],
     ["Size", [describeSize(incident)]],
     ["Why", incident.reasons],

@@ -7,14 +7,12 @@ import type { Blocker } from "./blocking/blocker.ts";
 import { type BlockPolicy, judgeSources, type Verdict } from "./blocking/policy.ts";
 import type { ProtectionWatch } from "./blocking/protection-watch.ts";
 import { suggestFilter } from "./filters/suggest-filter.ts";
-import type { IncidentReport } from "./report.ts";
+import { type IncidentReport, MOST_OPEN_INCIDENTS } from "./report.ts";
 import { SourceLedger } from "./source-ledger.ts";
 import type { Upstream } from "./upstream/upstream.ts";
 
 /** An operator who has just logged in must be known before their address is blocked. */
 const PROTECTION_AGE_MS = { blocking: 1000, otherwise: 60_000 };
-/** More than a tracker keeps open, since a collector may never hear the end of some. */
-const MOST_LEDGERS = 2000;
 
 /** What is known of where an incident came from, beyond the response's own input. */
 export interface IncidentOrigin extends Pick<IncidentReport, "seenBy"> {
@@ -39,7 +37,7 @@ export interface ReportQueueOptions extends RunOptions {
 export class ReportQueue {
   private readonly waiting = new Map<string | number, [Incident, IncidentOrigin]>();
   /** By open incident. */
-  private readonly ledgers = new BoundedMap<string, SourceLedger>(MOST_LEDGERS);
+  private readonly ledgers = new BoundedMap<string, SourceLedger>(MOST_OPEN_INCIDENTS);
   private serial = 0;
   private failed = false;
   private toldOfRecording = false;

@@ -2,6 +2,12 @@ import type { Counters } from "../core/counters.ts";
 import type { Incident } from "../incidents/incident.ts";
 import type { Service } from "./blocking/service.ts";
 
+/**
+ * Bounds whatever is kept for each open incident. It is more than a tracker keeps open,
+ * since a collector may never hear the end of some.
+ */
+export const MOST_OPEN_INCIDENTS = 2000;
+
 /** A source that took part in an attack but is left alone. */
 export interface SparedSource {
   readonly address: string;

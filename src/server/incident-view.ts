@@ -1,5 +1,4 @@
 import { Network } from "../core/address.ts";
-import { defangText } from "../core/defang.ts";
 import { formatCount } from "../core/format-count.ts";
 import type { IncidentSource } from "../incidents/incident.ts";
 import { THIS_SERVER } from "../input/messages/message.ts";
@@ -7,7 +6,7 @@ import { isActive } from "../respond/blocking/block.ts";
 import { rangeToBlock } from "../respond/blocking/policy.ts";
 import { PROTECTED_AS } from "../respond/blocking/protections.ts";
 import { describeService } from "../respond/blocking/service.ts";
-import { describeIncident, describeOwner, describeRelation } from "../respond/describe.ts";
+import { defangName, describeIncident, describeOwner, describeRelation } from "../respond/describe.ts";
 import type { IncidentReport } from "../respond/report.ts";
 import type { FoundIncident } from "../respond/search/find-incidents.ts";
 import { ignoreRules } from "../respond/silence/ignore-rules.ts";
@@ -94,7 +93,7 @@ export function viewIncident(found: FoundIncident, present?: Present, { allSourc
     relation: describeRelation(incident),
     target,
     targetRange: incident.target === THIS_SERVER ? undefined : incident.target,
-    names: (incident.names ?? []).map(defangText),
+    names: (incident.names ?? []).map(defangName),
     rate,
     score,
     size: new Map(details).get("Size")?.[0] ?? "",

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { ATTACK_KINDS, suggestFilter, toEveRecord } from "weir-ids";
 import { formatDetectionSummary, IncidentTable } from "../../src/cli/views/incidents.ts";
+import { formatIncidentList } from "../../src/cli/views/stored-incidents.ts";
 import { incident, report, source } from "../respond/support.ts";
 
 function tableOf(reports, { columns = 80, happening = false } = {}) {
@@ -109,4 +110,17 @@ test("a run that forgot history does not say that there were no incidents", () =
   const summary = formatDetectionSummary({ incidents: 0, packets: 5000, conversations: 2, evictedHistory: 7 });
   expect(summary).toContain("could hide an attack");
   expect(summary).not.toContain("No incidents");
+});
+
+test("the table forgets the oldest of the incidents whose end it never hears", () => {
+  const opened = Array.from({ length: 2001 }, (_, at) => report({ id: `${at}` }));
+  const closed = ["0", "2000"].map((id) => report({ id, state: "closed" }));
+  expect(tableOf([...opened, ...closed], { happening: true }).match(/Status +ended/g)).toHaveLength(1);
+});
+
+test("names from traffic are neither links nor templates", () => {
+  const names = ["a\\x20b.example.org", "$".concat("{env}.example.org")];
+  const found = { ...report({ state: "closed", names }), state: "closed" };
+  expect(tableOf([found])).toContain("a\\x20b[.]example[.]org, $[{]env}[.]example[.]org");
+  expect(formatIncidentList([found])).toContain("a\\x20b[.]example[.]org +1");
 });

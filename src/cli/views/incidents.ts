@@ -1,10 +1,11 @@
+import { BoundedMap } from "../../core/bounded-map.ts";
 import type { Counters } from "../../core/counters.ts";
 import { countOf, formatCount } from "../../core/format-count.ts";
 import { printable } from "../../core/printable.ts";
 import { COUNTERS } from "../../respond/counters.ts";
 import { coverageOf, describePassedBy, warnOfBlindness } from "../../respond/coverage.ts";
 import { describeIncident, type IncidentDescription } from "../../respond/describe.ts";
-import type { IncidentReport } from "../../respond/report.ts";
+import { type IncidentReport, MOST_OPEN_INCIDENTS } from "../../respond/report.ts";
 import { BlockLines } from "./block-lines.ts";
 
 const HEADING = ["WHEN (UTC)", "KIND", "TARGET", "SOURCES", "PKT/S", "SCORE"];
@@ -57,12 +58,19 @@ export function formatIncident(
   return [formatRow([when, kind, target, sources, rate, score]), ...lines].join("\n");
 }
 
+/** What was last printed of an open incident. */
+interface Shown {
+  readonly kind: string;
+  /** Undefined until there is a block; then whether the firewall has it. */
+  readonly blocks?: boolean;
+  readonly lines: BlockLines;
+}
+
 /** Prints each finished incident once, in order of start. One that is happening now is printed at once. */
 export class IncidentTable {
   private readonly width: number;
   private finished: IncidentReport[] = [];
-  /** What was last printed of each open incident. */
-  private readonly shown = new Map<string, { kind: string; blocks?: boolean; lines: BlockLines }>();
+  private readonly shown = new BoundedMap<string, Shown>(MOST_OPEN_INCIDENTS);
   private started = false;
 
   constructor(
@@ -79,7 +87,6 @@ export class IncidentTable {
       if (this.shown.delete(id)) this.show(report, "ended");
       else if (this.finished.push(report) >= BATCH) this.flush();
     } else if (happening) {
-      // Undefined until there is a block; then whether the firewall has it.
       const blocks = report.block.length > 0 ? report.enforced : shown?.blocks;
       const lines = shown?.lines ?? new BlockLines();
       this.shown.set(id, { kind, blocks, lines });

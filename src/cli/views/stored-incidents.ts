@@ -1,8 +1,7 @@
-import { defangText } from "../../core/defang.ts";
 import { formatCount } from "../../core/format-count.ts";
 import { printable } from "../../core/printable.ts";
 import type { Block } from "../../respond/blocking/block.ts";
-import { describeIncident } from "../../respond/describe.ts";
+import { defangName, describeIncident } from "../../respond/describe.ts";
 import type { AddressRecord } from "../../respond/search/address-record.ts";
 import type { FoundIncident } from "../../respond/search/find-incidents.ts";
 import { formatBlocks } from "./blocks.ts";
@@ -25,7 +24,7 @@ export function formatIncidentList(incidents: readonly FoundIncident[]): string 
     const { id, sources, sourceCount, names = [] } = found.incident;
     const { when, kind, target } = describeIncident(found);
     const row = [id, when, kind, andMore(sources[0].address, sourceCount), target, stateOf(found)];
-    return named ? [...row, andMore(defangText(names[0] ?? ""), names.length)] : row;
+    return named ? [...row, andMore(defangName(names[0] ?? ""), names.length)] : row;
   });
   return formatColumns([named ? [...HEADING, "NAME"] : HEADING, ...rows]);
 }

@@ -1,10 +1,8 @@
 import { BoundedMap } from "../../core/bounded-map.ts";
 import { isPresent } from "../../input/live/present.ts";
 import { severityOf } from "../eve.ts";
-import type { IncidentReport } from "../report.ts";
+import { type IncidentReport, MOST_OPEN_INCIDENTS } from "../report.ts";
 import { type NotifyFilter, parseSeverity } from "./settings.ts";
-
-const MOST_OPEN = 2000;
 
 /** Gives the key under which a report waits to be sent, or nothing if it is not to be. */
 export type Selection = (report: IncidentReport) => string | undefined;
@@ -15,7 +13,7 @@ function passes({ kinds = [], severity }: NotifyFilter, { incident }: IncidentRe
 
 /** For programs. Once an incident has passed the filter it is followed to its end, even if its kind changes. */
 export function everyRecord(filter: NotifyFilter): Selection {
-  const followed = new BoundedMap<string, true>(MOST_OPEN);
+  const followed = new BoundedMap<string, true>(MOST_OPEN_INCIDENTS);
   return (report) => {
     const { id, state } = report.incident;
     if (!followed.delete(id) && !passes(filter, report)) return undefined;
@@ -28,7 +26,7 @@ export function everyRecord(filter: NotifyFilter): Selection {
 /** For people: an attack that is happening is told at once, and one of the past when all of it is known. */
 export function oncePerIncident(filter: NotifyFilter): Selection {
   // One that opened before a restart was told then.
-  const untold = new BoundedMap<string, true>(MOST_OPEN);
+  const untold = new BoundedMap<string, true>(MOST_OPEN_INCIDENTS);
   return (report) => {
     const { id, state, end } = report.incident;
     if (state === "open") untold.set(id, true);

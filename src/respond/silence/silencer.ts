@@ -3,14 +3,13 @@ import type { Counters } from "../../core/counters.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import type { Incident, IncidentSource } from "../../incidents/incident.ts";
 import { RecurringFault } from "../recurring-fault.ts";
+import { MOST_OPEN_INCIDENTS } from "../report.ts";
 import type { Store } from "../store/store.ts";
 import { countHidden, type IgnoreRule, ignoreRules } from "./ignore-rules.ts";
 import { isAllOf, ScopeMatcher } from "./rule-scope.ts";
 
 const RULES_AGE_MS = 250;
 const SAVE_MS = 1000;
-/** More than a tracker keeps open, since a collector may never hear the end of some. */
-const MOST_OPEN = 2000;
 
 /** A state of an incident to report. With `spare`, no source of it is to be blocked, for that reason. */
 export interface Passed {
@@ -29,7 +28,7 @@ interface IncidentState {
 export class Silencer {
   private rules: { rule: IgnoreRule; matcher: ScopeMatcher }[] = [];
   private readAt = Number.NEGATIVE_INFINITY;
-  private readonly states = new BoundedMap<string, IncidentState>(MOST_OPEN);
+  private readonly states = new BoundedMap<string, IncidentState>(MOST_OPEN_INCIDENTS);
   private readonly unsaved = new Map<number, number>();
   private readonly timer = setInterval(() => this.save({ waits: false }), SAVE_MS).unref();
   private readonly reading: RecurringFault;

@@ -7,6 +7,7 @@ import { SECOND } from "../../core/time.ts";
 import { kindOf } from "../../detectors/list.ts";
 import type { Incident } from "../../incidents/incident.ts";
 import { RecurringFault } from "../recurring-fault.ts";
+import { MOST_OPEN_INCIDENTS } from "../report.ts";
 import type { Store } from "../store/store.ts";
 import {
   type Announcement,
@@ -29,7 +30,6 @@ import type { UpstreamStatus } from "./status.ts";
 
 const STEP_MS = 500;
 const RETRY_MS = 5000;
-const MOST_OPEN = 2000;
 
 /** Turns large floods into announcements, and keeps a BGP speaker equal to the store's. */
 export class Upstream {
@@ -38,7 +38,7 @@ export class Upstream {
   private readonly faults: RecurringFault;
   private readonly held = new Map<string, UpstreamRule>();
   /** By open incident: what was last done about it, in words. */
-  private readonly outcomes = new BoundedMap<string, readonly string[]>(MOST_OPEN);
+  private readonly outcomes = new BoundedMap<string, readonly string[]>(MOST_OPEN_INCIDENTS);
   private readonly stopping = new AbortController();
   private known: readonly Announcement[] = [];
   private speaker?: Speaker;
