@@ -6,7 +6,8 @@ import { DEFAULT_RETENTION, DEFAULT_TABLE } from "../respond/settings.ts";
 import type { DetectSettings } from "../run/settings.ts";
 import { chooseTrafficInput, mergeSettings } from "../run/settings.ts";
 import { DEFAULT_MEMORY_MB } from "../traffic/table-sizes.ts";
-import { addStoreFlags, collectEach, collectRanges, type SettingFlags, settingsFrom } from "./detect-settings.ts";
+import { addStoreFlags, type SettingFlags, settingsFrom } from "./detect-settings.ts";
+import { repeated, wordList } from "./flag-values.ts";
 import { addRecordFlags, withFollowed } from "./record-flags.ts";
 
 // The flags of `weir detect`, in the groups that the members of a fleet divide among them.
@@ -16,7 +17,7 @@ export function addInputFlags(command: Command): Command {
     .argument("[inputs...]", "captures or logs, folders of them, or - for standard input")
     .option("-i, --interface <name>", "watch a network interface")
     .option("-f, --filter <expression>", "capture filter for -i, as tcpdump takes")
-    .option("--home <cidr>", "report only attacks on these networks, and their compromised hosts", collectRanges);
+    .option("--home <cidr>", "report only attacks on these networks, and their compromised hosts", wordList);
   return addRecordFlags(command);
 }
 
@@ -25,11 +26,7 @@ export function addModelFlag(command: Command): Command {
 }
 
 export function addIntelFlag(command: Command): Command {
-  return command.option(
-    "--intel <file>",
-    "report traffic with the addresses, ranges and names of this list",
-    collectEach,
-  );
+  return command.option("--intel <file>", "report traffic with the addresses, ranges and names of this list", repeated);
 }
 
 function collectKindRules(text: string, earlier: DetectSettings["kind"]): DetectSettings["kind"] {
@@ -56,18 +53,18 @@ export function addOutputFlags(command: Command): Command {
   return command
     .option("--json", "print EVE records, one per line")
     .option("--eve <file>", "append EVE records to a file")
-    .option("--geoip <file>", "name each network's owner and country from this MaxMind DB file", collectEach)
-    .option("--webhook <url>", "post incidents to Slack, Discord or Teams, or EVE records elsewhere", collectEach)
+    .option("--geoip <file>", "name each network's owner and country from this MaxMind DB file", repeated)
+    .option("--webhook <url>", "post incidents to Slack, Discord or Teams, or EVE records elsewhere", repeated)
     .option("--webhook-format <format>", "eve, slack, discord or teams (default: by the URL)")
     .option(
       "--webhook-header <header>",
       'add an HTTP header to a single webhook, like "Authorization: Bearer TOKEN"',
-      collectEach,
+      repeated,
     )
     .option("--syslog <server>", "log incidents to udp://HOST:PORT, tcp://HOST:PORT or tls://HOST:PORT")
     .option("--syslog-format <format>", "text for one line an incident, or eve for each record (default: text)")
     .option("--syslog-facility <name>", "user, daemon, auth, authpriv, or local0 to local7 (default: daemon)")
-    .option("--notify-kinds <kinds>", "notify webhooks and syslog only of these kinds", collectRanges)
+    .option("--notify-kinds <kinds>", "notify webhooks and syslog only of these kinds", wordList)
     .option("--notify-severity <least>", "notify only from this severity up: low, medium or high (default: low)");
 }
 
@@ -98,15 +95,15 @@ export function addRetentionFlags(command: Command): Command {
 
 export function addProtectionFlags(command: Command): Command {
   return command
-    .option("--allow <cidr>", "never block these addresses", collectRanges)
+    .option("--allow <cidr>", "never block these addresses", wordList)
     .option(
       "--proxies <cidr>",
       "proxies, CDN ranges and load balancers: never block them, and trust their forwarded-for addresses",
-      collectRanges,
+      wordList,
     );
 }
 
-export function addTableFlag(command: Command): Command {
+export function addFirewallTableFlag(command: Command): Command {
   return command.option("--table <name>", `the nftables table that Weir owns (default: ${DEFAULT_TABLE})`);
 }
 

@@ -8,16 +8,6 @@ export interface SettingFlags extends DetectSettings {
   readonly json?: boolean;
 }
 
-/** For a flag that may be repeated, or given a list with commas. */
-export function collectRanges(text: string, earlier: string[] = []): string[] {
-  return [...earlier, ...text.trim().split(/[\s,]+/)];
-}
-
-/** For a flag that may be repeated, whose values may hold commas and spaces. */
-export function collectEach(text: string, earlier: string[] = []): string[] {
-  return [...earlier, text];
-}
-
 export function addConfigFlag(command: Command): Command {
   return command.option("-c, --config <file>", "TOML file of settings, named like the flags of weir detect");
 }

@@ -12,7 +12,8 @@ import type { Store } from "../respond/store/store.ts";
 import type { ExtractOptions } from "../run/extract-incident.ts";
 import type { DetectSettings } from "../run/settings.ts";
 import { checkOutput } from "./check-output.ts";
-import { collectRanges, type SettingFlags, settingsFrom } from "./detect-settings.ts";
+import { type SettingFlags, settingsFrom } from "./detect-settings.ts";
+import { wordList } from "./flag-values.ts";
 import { interruptibleOptions, printNotice, printResult } from "./terminal.ts";
 import { useStore } from "./use-store.ts";
 
@@ -64,7 +65,7 @@ export function defineExtract(command: Command): void {
   command
     .requiredOption("-o, --output <file>", "its packets as .pcap or .pcapng, or a table as .csv, .jsonl or .parquet")
     .option("--profile <name>", "the table's rows, as for weir flows (default: by the input)")
-    .option("--proxies <cidr>", "trust these proxies' forwarded-for addresses", collectRanges)
+    .option("--proxies <cidr>", "trust these proxies' forwarded-for addresses", wordList)
     .option("--json", "print the count as JSON")
     .action(extract);
 }

@@ -6,7 +6,7 @@ import type { Command } from "commander";
 import { isInputError, isOutOfMemory } from "../core/errors.ts";
 import { explainOutOfMemory, warnOfTightLimit } from "../core/memory-limit.ts";
 import { packageFile } from "../core/package-file.ts";
-import { clearProgress, outliveStandardOutput, printNotice } from "./terminal.ts";
+import { clearProgress, FAILED_STATUS, INTERRUPTED_STATUS, outliveStandardOutput, printNotice } from "./terminal.ts";
 
 // Importing a CommonJS package makes Node scan its source first.
 const commander: typeof import("commander") = createRequire(import.meta.url)("commander");
@@ -33,8 +33,6 @@ const SUMMARIES = {
   serve: "run the web console",
 };
 const OUTPUT_FLAGS = ["output", "report"];
-const USAGE_STATUS = 2;
-const INTERRUPTED_STATUS = 130;
 
 /** Each command is built as a bundle of its own, so that no other's code slows its start. */
 async function loadCommand(name: string): Promise<(command: Command) => Promise<void> | void> {
@@ -61,12 +59,12 @@ async function run(args: string[]): Promise<void> {
 }
 
 function exitStatus(error: unknown): number {
-  if (error instanceof commander.CommanderError) return error.exitCode === 0 ? 0 : USAGE_STATUS;
+  if (error instanceof commander.CommanderError) return error.exitCode === 0 ? 0 : FAILED_STATUS;
   if (error instanceof Error && error.name === "AbortError") return INTERRUPTED_STATUS;
   if (isInputError(error)) printNotice(`weir: ${error.message}`);
   else if (isOutOfMemory(error)) printNotice(`weir: ${explainOutOfMemory()}`);
   else throw error;
-  return USAGE_STATUS;
+  return FAILED_STATUS;
 }
 
 // Nobody is left to tell, and the work is still worth finishing.
@@ -74,7 +72,7 @@ process.stderr.on("error", () => {});
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code === "EPIPE") process.exit(0);
   printNotice(`weir: cannot write the output: ${error.message}`);
-  process.exit(USAGE_STATUS);
+  process.exit(FAILED_STATUS);
 });
 
 const warning = warnOfTightLimit();

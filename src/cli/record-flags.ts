@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { InputSettings } from "../input/input-settings.ts";
 import { DEFAULT_DELAY_SECONDS } from "../traffic/records/live-horizon.ts";
-import { collectEach, collectRanges } from "./detect-settings.ts";
+import { repeated, wordList } from "./flag-values.ts";
 
 const DEFAULT_PORT = "2055";
 /** What a bare `--follow` collects: it applies to the inputs. */
@@ -15,7 +15,7 @@ export function addRecordFileFlags(command: Command): Command {
       "take captures as packets, or as the flow exports that they carry (default: by content)",
     )
     .option("--as-captured", "do not remove duplicate packets and records, or align clocks")
-    .option("--exporters <cidr>", "read flow exports only from these addresses", collectRanges)
+    .option("--exporters <cidr>", "read flow exports only from these addresses", wordList)
     .option("--sampling <n>", "the sampling rate, as 1 in n, of exporters that state none (default: 1)");
 }
 
@@ -25,8 +25,8 @@ export function addRecordFlags(command: Command): Command {
     "--listen [[host:]port]",
     "collect NetFlow, IPFIX and sFlow over UDP, on loopback unless a host is given",
   );
-  command.addOption(follow.preset(THE_INPUTS).argParser(collectEach));
-  command.addOption(listen.preset(DEFAULT_PORT).argParser(collectRanges));
+  command.addOption(follow.preset(THE_INPUTS).argParser(repeated));
+  command.addOption(listen.preset(DEFAULT_PORT).argParser(wordList));
   return addRecordFileFlags(command).option(
     "--delay <duration>",
     `how long live flow records wait for earlier ones (default: ${DEFAULT_DELAY_SECONDS}s)`,

@@ -5,8 +5,8 @@ import type { Progress, RunOptions } from "../core/run-options.ts";
 const BAR_WIDTH = 24;
 const REDRAW_MS = 100;
 const CLEAR_LINE = "\r\x1b[K";
-const FAILED_STATUS = 2;
-const SIGINT_STATUS = 130;
+export const FAILED_STATUS = 2;
+export const INTERRUPTED_STATUS = 130;
 
 export function clearProgress(): void {
   if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
@@ -54,7 +54,7 @@ export function terminalOptions(): RunOptions {
 /** Like `terminalOptions`, and the first Ctrl-C or SIGTERM aborts `signal`; a second ends the process at once. */
 export function interruptibleOptions(): RunOptions & { signal: AbortSignal } {
   const controller = new AbortController();
-  const interrupt = (): void => (controller.signal.aborted ? process.exit(SIGINT_STATUS) : controller.abort());
+  const interrupt = (): void => (controller.signal.aborted ? process.exit(INTERRUPTED_STATUS) : controller.abort());
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
   return { ...terminalOptions(), signal: controller.signal };
 }

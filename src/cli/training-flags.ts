@@ -3,6 +3,7 @@ import { BALANCES } from "../learn/balance.ts";
 import { parseAssignments } from "../learn/settings.ts";
 import type { TrainOptions } from "../learn/train.ts";
 import { LABEL_SOURCES, type LabelRules } from "../table/label-rules.ts";
+import { commaList, repeated, share, wholeNumber } from "./flag-values.ts";
 
 /** The values of the flags below, as commander parses them. */
 export interface TrainingFlags extends Omit<TrainOptions, "settings" | "learner"> {
@@ -10,31 +11,11 @@ export interface TrainingFlags extends Omit<TrainOptions, "settings" | "learner"
   set?: string[];
 }
 
-export function wholeNumber(min: number, max = 2 ** 32 - 1): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
-  };
-}
-
-export const repeated = (value: string, before: string[] = []): string[] => [...before, value];
-export const listed = (value: string, before: string[] = []): string[] => [
-  ...before,
-  ...value.split(",").map((name) => name.trim()),
-];
-
-/** Reads `0.2` or `20%`. */
-export function share(text: string): number {
-  const value = text.endsWith("%") ? Number(text.slice(0, -1)) / 100 : Number(text);
-  if (value > 0 && value < 1) return value;
-  throw new InvalidArgumentError("It must lie between 0 and 1, like 0.2 or 20%.");
-}
-
 function merged(text: string, before: LabelRules["merge"] = {}): LabelRules["merge"] {
   const [, name, members] = /^\s*([^=]*[^=\s])\s*=(.*\S.*)$/.exec(text) ?? [];
   if (name === undefined)
     throw new InvalidArgumentError("Write the new label and those that it replaces, like DoS=Hulk,slow*.");
-  return { ...before, [name]: listed(members, Object.hasOwn(before, name) ? [...before[name]] : []) };
+  return { ...before, [name]: commaList(members, Object.hasOwn(before, name) ? [...before[name]] : []) };
 }
 
 /** Flags that say where a table's labels are and what becomes of them. */
@@ -54,17 +35,17 @@ export function addLabelFlags(command: Command, usualColumn = "found by its name
     .option("--skip-unlabelled", "leave out the rows with no label");
 }
 
-export function addOriginFlag(command: Command): Command {
+export function addProfileFlag(command: Command): Command {
   return command.option("--profile <name>", "the flow profile that wrote the rows (default: recognised)");
 }
 
 /** Flags that say how a table becomes training rows. */
 export function addTableFlags(command: Command): Command {
-  return addOriginFlag(addLabelFlags(command))
+  return addProfileFlag(addLabelFlags(command))
     .addOption(new Option("--binary", "two classes: normal and attack").conflicts("families"))
     .option("--families", "one class for each attack family of a known data set")
-    .option("--keep <columns>", "use these columns although they would be left out", listed)
-    .option("--drop <columns>", "leave out these columns too", listed);
+    .option("--keep <columns>", "use these columns although they would be left out", commaList)
+    .option("--drop <columns>", "leave out these columns too", commaList);
 }
 
 export function addThreadsFlag(command: Command): Command {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { DEFAULT_COMMUNITIES, UPSTREAM_DEFAULTS } from "../respond/upstream/settings.ts";
-import { collectRanges } from "./detect-settings.ts";
+import { wordList } from "./flag-values.ts";
 
 /** `bgp-password` has no flag, since other users can read a command line. */
 export function addUpstreamFlags(command: Command): Command {
@@ -14,14 +14,10 @@ export function addUpstreamFlags(command: Command): Command {
     )
     .option("--upstream-time <duration>", `how long a rule outlasts the flood (default: ${time})`)
     .option("--upstream-max <rules>", `the most rules at a time (default: ${most})`)
-    .option("--bgp-peer <address>", "a router to announce to", collectRanges)
+    .option("--bgp-peer <address>", "a router to announce to", wordList)
     .option("--bgp-as <number>", "Weir's own AS")
     .option("--bgp-peer-as <number>", "the router's AS (default: the same)")
     .option("--bgp-router-id <address>", "Weir's BGP identifier (default: this host's first IPv4 address)")
-    .option(
-      "--bgp-community <a:b>",
-      `a blackhole route's BGP communities (default: ${DEFAULT_COMMUNITIES})`,
-      collectRanges,
-    )
-    .option("--bgp-next-hop <address>", "a blackhole route's next hop (default: this host)", collectRanges);
+    .option("--bgp-community <a:b>", `a blackhole route's BGP communities (default: ${DEFAULT_COMMUNITIES})`, wordList)
+    .option("--bgp-next-hop <address>", "a blackhole route's next hop (default: this host)", wordList);
 }

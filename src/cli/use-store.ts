@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { InputError, isInputError } from "../core/errors.ts";
 import type { Block } from "../respond/blocking/block.ts";
 import { DEFAULT_STORE } from "../respond/settings.ts";
@@ -31,4 +33,9 @@ export async function enforceChange(store: Store, settings: DetectSettings, chan
   for (const { address, by } of stillBlocked(store, changed)) {
     printNotice(`${address} is still blocked, by ${by === address ? "another block" : `the block on ${by}`}.`);
   }
+}
+
+/** Whether no store is named and this host has never had the default one, so that a list is empty and not an error. */
+export async function hasNoStore(flags: SettingFlags): Promise<boolean> {
+  return (await settingsFrom(flags)).store === undefined && !existsSync(dirname(DEFAULT_STORE));
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { ATTACK_KINDS, suggestFilter, toEveRecord } from "weir-ids";
-import { formatDetectionSummary, IncidentTable } from "../../src/cli/views/incidents.ts";
+import { IncidentTable } from "../../src/cli/views/incidents.ts";
+import { formatDetectionSummary } from "../../src/cli/views/run-summary.ts";
 import { formatIncidentList } from "../../src/cli/views/stored-incidents.ts";
 import { incident, report, source } from "../respond/support.ts";
 

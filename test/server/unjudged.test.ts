@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { datagramCapture } from "../../generator/datagram-capture.ts";
 import { ZEEK_HEADER } from "../../generator/record-writers.ts";
-import { formatDetectionSummary } from "../../src/cli/views/incidents.ts";
+import { formatDetectionSummary } from "../../src/cli/views/run-summary.ts";
 import { serveMetrics } from "../../src/respond/outputs/metrics.ts";
 import { warningsOf } from "../../src/server/detector-view.ts";
 import { ipfix, table, V5 } from "../fuzz/seeds/datagrams.ts";

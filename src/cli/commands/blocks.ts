@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { dirname } from "node:path";
 import type { Command } from "commander";
 import { parseAddress } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
@@ -9,12 +8,12 @@ import { readRanges } from "../../input/lists/read-list.ts";
 import { type Block, MOST_BLOCKS } from "../../respond/blocking/block.ts";
 import { addBlocks, parseBlocks, removeBlocks } from "../../respond/blocking/manage-blocks.ts";
 import { DEFAULT_BLOCK_TIME } from "../../respond/blocking/rules.ts";
-import { DEFAULT_STORE } from "../../respond/settings.ts";
 import type { Store } from "../../respond/store/store.ts";
 import type { DetectSettings } from "../../run/settings.ts";
-import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import { addStoreFlags, type SettingFlags } from "../detect-settings.ts";
+import { wordList } from "../flag-values.ts";
 import { printNotice, printResult, terminalOptions } from "../terminal.ts";
-import { enforceChange, useStore } from "../use-store.ts";
+import { enforceChange, hasNoStore, useStore } from "../use-store.ts";
 import { blockAsJson, formatBlocks } from "../views/blocks.ts";
 
 interface Flags extends SettingFlags {
@@ -30,9 +29,7 @@ function printBlocks(blocks: readonly Block[], { json }: Flags): void {
 }
 
 async function list(flags: Flags): Promise<void> {
-  const { store: path } = await settingsFrom(flags);
-  // Nothing has ever been blocked on this host.
-  if (path === undefined && !existsSync(dirname(DEFAULT_STORE))) return printBlocks([], flags);
+  if (await hasNoStore(flags)) return printBlocks([], flags);
   printBlocks(await useStore(flags, (store) => store.blocks({ endedSince: flags.all ? 0 : undefined })), flags);
 }
 
@@ -78,10 +75,10 @@ export default function define(command: Command): void {
   subcommand("list", "show the blocks in force").option("--all", "include blocks that have ended").action(list);
   subcommand("add <addresses...>", "block addresses or ranges, or those in a file or on standard input (-)")
     .option("--block-time <duration>", `how long to block (default: ${DEFAULT_BLOCK_TIME})`)
-    .option("--port <port>", "block only this service, like 22 or 53/udp", collectRanges)
+    .option("--port <port>", "block only this service, like 22 or 53/udp", wordList)
     .option("--target <address>", "block the port only at this address or range")
     .option("--reason <text>", "a note to keep with the block")
-    .option("--allow <cidr>", "never block these addresses", collectRanges)
+    .option("--allow <cidr>", "never block these addresses", wordList)
     .action(add);
   subcommand("remove [addresses...]", "lift every block of these addresses or ranges")
     .option("--all", "remove every block")

@@ -8,7 +8,7 @@ import { inputOptions } from "../../input/input-settings.ts";
 import { loadModel, saveModel } from "../../model/model-file.ts";
 import { type Calibration, type CalibrationChange, calibrateDetector } from "../../run/calibrate.ts";
 import { checkOutput } from "../check-output.ts";
-import { collectRanges } from "../detect-settings.ts";
+import { wordList } from "../flag-values.ts";
 import { addRecordFileFlags } from "../record-flags.ts";
 import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
 
@@ -72,8 +72,8 @@ export default function define(command: Command): void {
     .requiredOption("-o, --output <model>", "the model file to write, for weir detect --model")
     .option("--store <file>", "learn from the incidents that are marked in this store")
     .option("--model <file>", "start from this model in place of the bundled one")
-    .option("--home <cidr>", "consider only traffic to these networks", collectRanges)
-    .option("--proxies <cidr>", "trust these proxies' forwarded-for addresses", collectRanges)
+    .option("--home <cidr>", "consider only traffic to these networks", wordList)
+    .option("--proxies <cidr>", "trust these proxies' forwarded-for addresses", wordList)
     .option("--json", "print the changes as JSON")
     .action(calibrate);
 }

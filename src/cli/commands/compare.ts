@@ -8,17 +8,10 @@ import { readTrainingTable } from "../../learn/prepare.ts";
 import { parseAssignments } from "../../learn/settings.ts";
 import { CRITERION_NAMES } from "../../metrics/scores.ts";
 import { readTable } from "../../table/read-table.ts";
+import { repeated, share, wholeNumber } from "../flag-values.ts";
 import { addReportFlags, checkReportOutputs, present, type ReportFlags } from "../report-flags.ts";
 import { interruptibleOptions } from "../terminal.ts";
-import {
-  addFitFlags,
-  addTableFlags,
-  repeated,
-  share,
-  type TrainingFlags,
-  trainingOptions,
-  wholeNumber,
-} from "../training-flags.ts";
+import { addFitFlags, addTableFlags, type TrainingFlags, trainingOptions } from "../training-flags.ts";
 
 interface Flags
   extends TrainingFlags,

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { Detection } from "../../run/detection.ts";
 import {
   addBlockFlags,
+  addFirewallTableFlag,
   addInputFlags,
   addIntelFlag,
   addMemoryFlag,
@@ -10,15 +11,14 @@ import {
   addOutputFlags,
   addProtectionFlags,
   addRetentionFlags,
-  addTableFlag,
   inputFrom,
 } from "../detect-flags.ts";
 import { type SettingFlags, settingsFrom } from "../detect-settings.ts";
 import { runAsService } from "../service.ts";
 import { interruptibleOptions, outliveStandardOutput, printNotice } from "../terminal.ts";
 import { addUpstreamFlags } from "../upstream-flags.ts";
-import { formatDetectionSummary } from "../views/incidents.ts";
 import { reportPrinter } from "../views/report-printer.ts";
+import { formatDetectionSummary } from "../views/run-summary.ts";
 
 async function detect(inputs: string[], given: SettingFlags): Promise<void> {
   const { input, settings, flags } = await inputFrom(inputs, given);
@@ -39,7 +39,7 @@ export default function define(command: Command): void {
   addMemoryFlag(addIntelFlag(addModelFlag(command.optionsGroup("Detection:"))));
   command.option("--threads <count>", "1 keeps large files and pipes to one core (default: 2)", Number);
   addMetricsFlag(addOutputFlags(command.optionsGroup("Output:")));
-  addTableFlag(addProtectionFlags(addBlockFlags(command.optionsGroup("Blocking:"))));
+  addFirewallTableFlag(addProtectionFlags(addBlockFlags(command.optionsGroup("Blocking:"))));
   addRetentionFlags(command.optionsGroup("Configuration and store:"));
   command.option("--keep-packets <count>", "store this many of each incident's packets, with their payloads", Number);
   addUpstreamFlags(command.optionsGroup("BGP:"));

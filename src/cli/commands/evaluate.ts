@@ -3,9 +3,10 @@ import { type EvaluateOptions, evaluateModel } from "../../evaluate/evaluate-mod
 import { evaluationReport } from "../../evaluate/report/evaluation-report.ts";
 import { readTableFor } from "../../learn/apply.ts";
 import { loadModel } from "../../model/model-file.ts";
+import { share } from "../flag-values.ts";
 import { addReportFlags, checkReportOutputs, present, type ReportFlags } from "../report-flags.ts";
 import { interruptibleOptions } from "../terminal.ts";
-import { addLabelFlags, addOriginFlag, share } from "../training-flags.ts";
+import { addLabelFlags, addProfileFlag } from "../training-flags.ts";
 
 interface Flags extends ReportFlags, EvaluateOptions {}
 
@@ -21,7 +22,7 @@ export default function define(command: Command): void {
   command
     .argument("<model>", "a file from `weir train`")
     .argument("<table...>", "labelled tables or folders of them, read as one");
-  addOriginFlag(addLabelFlags(command, "as in training"))
+  addProfileFlag(addLabelFlags(command, "as in training"))
     .addOption(new Option("--binary", "score attack against normal only").conflicts("families"))
     .option("--families", "score by the attack families of a known data set")
     .option("--false-alarm-rates <rates>", "report recall at these limits (default: 0.1%,1%)", (text) =>

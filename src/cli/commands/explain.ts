@@ -5,9 +5,10 @@ import { readTableFor } from "../../learn/apply.ts";
 import { loadModel } from "../../model/model-file.ts";
 import { writeTable } from "../../table/write/write-table.ts";
 import { checkOutput } from "../check-output.ts";
+import { commaList, wholeNumber } from "../flag-values.ts";
 import { addReportFlags, checkReportOutputs, type ReportFlags, writeReportFiles } from "../report-flags.ts";
 import { printNotice, terminalOptions } from "../terminal.ts";
-import { addOriginFlag, addThreadsFlag, listed, wholeNumber } from "../training-flags.ts";
+import { addProfileFlag, addThreadsFlag } from "../training-flags.ts";
 
 interface Flags extends ExplainOptions, ReportFlags {
   output?: string;
@@ -36,6 +37,6 @@ export default function define(command: Command): void {
     .option("--class <name>", "the class to explain (default: the attack class of two, or else each row's prediction)")
     .option("--rows <count>", "explain only a random sample of this many rows", wholeNumber(1))
     .option("--orders <count>", ordersHelp, wholeNumber(1, 10_000))
-    .option("--keep <columns>", "copy these columns of the table into the output", listed);
-  addReportFlags(addThreadsFlag(addOriginFlag(command)), "print JSON Lines").action(explain);
+    .option("--keep <columns>", "copy these columns of the table into the output", commaList);
+  addReportFlags(addThreadsFlag(addProfileFlag(command)), "print JSON Lines").action(explain);
 }

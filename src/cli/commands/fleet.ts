@@ -18,6 +18,7 @@ import {
 import { warnOfBlindness } from "../../respond/coverage.ts";
 import {
   addBlockFlags,
+  addFirewallTableFlag,
   addInputFlags,
   addMemoryFlag,
   addMetricsFlag,
@@ -25,15 +26,15 @@ import {
   addOutputFlags,
   addProtectionFlags,
   addRetentionFlags,
-  addTableFlag,
   inputFrom,
 } from "../detect-flags.ts";
-import { addConfigFlag, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import { addConfigFlag, type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import { wordList } from "../flag-values.ts";
 import { runAsService } from "../service.ts";
 import { interruptibleOptions, outliveStandardOutput, printNotice, printResult, terminalOptions } from "../terminal.ts";
 import { addUpstreamFlags } from "../upstream-flags.ts";
-import { formatLosses } from "../views/incidents.ts";
 import { reportPrinter } from "../views/report-printer.ts";
+import { formatLosses } from "../views/run-summary.ts";
 
 function parsePartitions(text: string, earlier: number[] = []): number[] {
   const chosen = text.split(",").flatMap((part) => {
@@ -130,7 +131,7 @@ export default function define(command: Command): void {
     .option("--json", "print the layout as JSON")
     .action(init);
   addConfigFlag(addMemoryFlag(addInputFlags(member("sensor", "summarise traffic for the fleet"))))
-    .option("--proxies <cidr>", "trust these proxies' forwarded-for addresses", collectRanges)
+    .option("--proxies <cidr>", "trust these proxies' forwarded-for addresses", wordList)
     .option(
       "--least-evidence <share>",
       `send only windows with this share of the traffic needed for scoring (default: ${DEFAULT_LEAST_EVIDENCE})`,
@@ -152,9 +153,9 @@ export default function define(command: Command): void {
     .action(detector);
   const collector = addOutputFlags(member("collect", "store and report the fleet's incidents, and decide its blocks"));
   addUpstreamFlags(addRetentionFlags(addProtectionFlags(addBlockFlags(collector))))
-    .option("--home <cidr>", "the networks that --upstream may announce for", collectRanges)
+    .option("--home <cidr>", "the networks that --upstream may announce for", wordList)
     .action(collect);
-  addTableFlag(
+  addFirewallTableFlag(
     addRetentionFlags(addProtectionFlags(member("enforce", "apply the fleet's blocks to this host's firewall"))),
   )
     .option(...countersFlag)

@@ -10,11 +10,11 @@ import { type FlowsSummary, ROW_PROFILES, type WriteFlowsOptions, writeFlows } f
 import { DEFAULT_MAX_FLOWS } from "../../traffic/meter/flow-meter.ts";
 import { findFlowProfile } from "../../traffic/meter/profiles.ts";
 import { checkOutput } from "../check-output.ts";
-import { collectRanges } from "../detect-settings.ts";
+import { wordList } from "../flag-values.ts";
 import { addRecordFlags, withFollowed } from "../record-flags.ts";
 import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
 import { addTimeoutFlags } from "../timeout-flags.ts";
-import { describeRead, formatLosses } from "../views/incidents.ts";
+import { describeRead, formatLosses } from "../views/run-summary.ts";
 
 interface Flags extends Pick<WriteFlowsOptions, "profile" | "labels" | "maxFlows">, FlowTimeouts, InputSettings {
   output?: string;
@@ -72,8 +72,8 @@ export default function define(command: Command): void {
     .option("-o, --output <file>", "write .csv, .csv.gz, .jsonl or .parquet (default: CSV on standard output)")
     .addOption(new Option("--profile <name>", "the columns and their meaning").choices(ROW_PROFILES).default("weir"))
     .option("--labels <rules>", "a CSV file of rules: label, src_ip, dst_ip, src_port, dst_port, protocol, start, end")
-    .option("--home <cidr>", "with host-windows, only targets in this network (repeatable)", collectRanges)
-    .option("--proxies <cidr>", "with http and logins, trust these proxies' forwarded-for addresses", collectRanges)
+    .option("--home <cidr>", "with host-windows, only targets in this network (repeatable)", wordList)
+    .option("--proxies <cidr>", "with http and logins, trust these proxies' forwarded-for addresses", wordList)
     .option("--max-flows <count>", `flows held at once (default: ${DEFAULT_MAX_FLOWS})`, Number)
     .option("--json", "rows as JSON Lines; with -o, the summary as JSON");
   addRecordFlags(addTimeoutFlags(command)).action(run);

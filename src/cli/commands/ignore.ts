@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { dirname } from "node:path";
 import type { Command } from "commander";
 import { InputError } from "../../core/errors.ts";
 import { jsonLine } from "../../core/json-line.ts";
@@ -13,9 +12,9 @@ import {
   removeIgnoreRules,
 } from "../../respond/silence/ignore-rules.ts";
 import { addStoreFlags, type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import { repeated } from "../flag-values.ts";
 import { printNotice, printResult } from "../terminal.ts";
-import { repeated } from "../training-flags.ts";
-import { useStore } from "../use-store.ts";
+import { hasNoStore, useStore } from "../use-store.ts";
 import { formatRules, ruleAsJson } from "../views/rules.ts";
 
 interface Flags extends Pick<SettingFlags, "config" | "store" | "json"> {
@@ -28,9 +27,7 @@ function printRules(rules: readonly IgnoreRule[], { json }: Flags): void {
 }
 
 async function list(flags: Flags): Promise<void> {
-  // This host has never had a store.
-  if ((await settingsFrom(flags)).store === undefined && !existsSync(dirname(DEFAULT_STORE)))
-    return printRules([], flags);
+  if (await hasNoStore(flags)) return printRules([], flags);
   printRules(await useStore(flags, (store) => ignoreRules(store, flags)), flags);
 }
 

@@ -16,10 +16,11 @@ import type { IncidentSearch } from "../../respond/search/query.ts";
 import { type Marking, markIncident } from "../../respond/silence/mark-incident.ts";
 import { scopeFlags } from "../../respond/silence/rule-scope.ts";
 import type { Store } from "../../respond/store/store.ts";
+import { checkOutput } from "../check-output.ts";
 import { addStoreFlags, type SettingFlags } from "../detect-settings.ts";
 import { defineExtract } from "../extract-command.ts";
+import { repeated, wholeNumber } from "../flag-values.ts";
 import { printNotice, printResult } from "../terminal.ts";
-import { repeated, wholeNumber } from "../training-flags.ts";
 import { enforceChange, useStore } from "../use-store.ts";
 import { blockAsJson } from "../views/blocks.ts";
 import { ruleAsJson } from "../views/rules.ts";
@@ -44,7 +45,7 @@ function formatOf({ json, csv, features, output = "" }: ListFlags): ExportFormat
 
 async function writeLines(lines: Iterable<string>, store: Store, output = "-"): Promise<void> {
   if (output === "-") return pipeline(lines, process.stdout, { end: false });
-  await (await import("../check-output.ts")).checkOutput(output, [store.database.path]);
+  await checkOutput(output, [store.database.path]);
   await replaceFile(output, (draft) => pipeline(lines, createWriteStream(draft)));
   printNotice(`Wrote ${output}.`);
 }

@@ -6,6 +6,7 @@ import { jsonLine } from "../../core/json-line.ts";
 import { printable } from "../../core/printable.ts";
 import { PhishJudge } from "../../phish/judge.ts";
 import { labelOf, type PhishVerdict } from "../../phish/verdict.ts";
+import { repeated } from "../flag-values.ts";
 import { clearProgress, terminalOptions } from "../terminal.ts";
 
 interface Flags {
@@ -76,7 +77,7 @@ export default function define(command: Command): void {
     .option(
       "--file <file>",
       "a list as text, CSV or JSON, or mail as .eml or mbox; - for standard input; may be repeated",
-      (file, before: string[] = []) => [...before, file],
+      repeated,
     )
     .option("--column <name>", "the list's column or field of URLs (default: found by name or content)")
     .option("--html <page>", "the URL's saved page, whose findings are added as warnings")

@@ -3,8 +3,9 @@ import { type ApplyOptions, predictFiles, predictionTable } from "../../learn/ap
 import { loadModel } from "../../model/model-file.ts";
 import { writeTable } from "../../table/write/write-table.ts";
 import { checkOutput } from "../check-output.ts";
+import { commaList } from "../flag-values.ts";
 import { terminalOptions } from "../terminal.ts";
-import { addOriginFlag, listed } from "../training-flags.ts";
+import { addProfileFlag } from "../training-flags.ts";
 
 interface Flags extends ApplyOptions {
   output?: string;
@@ -30,6 +31,6 @@ export default function define(command: Command): void {
     .option("-o, --output <file>", "CSV, JSON Lines or Parquet, by its ending (default: CSV on standard output)")
     .option("--probabilities", "add a column for each class")
     .option("--attack-score", "add the column attack_score, higher for likelier attacks")
-    .option("--keep <columns>", "copy these columns of the table into the output", listed);
-  addOriginFlag(command).option("--json", "print JSON Lines").action(predict);
+    .option("--keep <columns>", "copy these columns of the table into the output", commaList);
+  addProfileFlag(command).option("--json", "print JSON Lines").action(predict);
 }

@@ -3,9 +3,9 @@ import type { Command } from "commander";
 import { jsonLine } from "../../core/json-line.ts";
 import { serveConsole } from "../../server/index.ts";
 import { CONSOLE_DEFAULTS, type ConsoleOptions } from "../../server/options.ts";
-import { addStoreFlags, collectRanges, type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import { addStoreFlags, type SettingFlags, settingsFrom } from "../detect-settings.ts";
+import { wholeNumber, wordList } from "../flag-values.ts";
 import { interruptibleOptions, printResult } from "../terminal.ts";
-import { wholeNumber } from "../training-flags.ts";
 
 async function serve({ port, origin, maxUpload, ...flags }: SettingFlags & ConsoleOptions): Promise<void> {
   const { signal, onNotice } = interruptibleOptions();
@@ -32,7 +32,7 @@ export default function define(command: Command): void {
     .option("--origin <url>", "where a reverse proxy publishes the console, such as https://weir.example.org")
     .option("--max-upload <MiB>", "the largest capture to take", wholeNumber(1), CONSOLE_DEFAULTS.maxUpload)
     .option("--model <file>", "judge uploaded captures with this model")
-    .option("--allow <cidr>", "addresses that would never be blocked, for uploaded captures", collectRanges)
+    .option("--allow <cidr>", "addresses that would never be blocked, for uploaded captures", wordList)
     .option("--json", "print the address, token and link as JSON")
     .addHelpText("after", "\nThe token is new at each start, unless WEIR_CONSOLE_TOKEN sets it.")
     .action(serve);

@@ -1,6 +1,7 @@
 import { formatCount } from "../../core/format-count.ts";
 import { blockedSources, describeKind, describePlaced } from "../../respond/describe.ts";
 import type { IncidentReport } from "../../respond/report.ts";
+import { clockTime } from "./times.ts";
 
 const MOST_A_MINUTE = 10;
 const MINUTE_MS = 60_000;
@@ -13,7 +14,7 @@ export class BlockLines {
 
   next(report: IncidentReport): string[] {
     const now = Date.now();
-    const start = `${new Date(now).toISOString().slice(0, 19).replace("T", " ")}  ${report.enforced ? "Blocked" : "Would block"}`;
+    const start = `${clockTime(now)}  ${report.enforced ? "Blocked" : "Would block"}`;
     const kind = describeKind(report.incident);
     const lines: string[] = [];
     if (Math.abs(now - this.minute) >= MINUTE_MS) {

@@ -1,0 +1,32 @@
+import { InvalidArgumentError } from "commander";
+
+// Parsers of flags' values. Commander gives each the text and, for a repeated flag, its result so far.
+
+/** For values that may hold commas and spaces, such as paths. */
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+/** For values that may hold spaces, such as the names of columns. */
+export function commaList(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(",").map((name) => name.trim())];
+}
+
+/** For values that commas or spaces separate, such as addresses. */
+export function wordList(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.trim().split(/[\s,]+/)];
+}
+
+export function wholeNumber(min: number, max = 2 ** 32 - 1): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+  };
+}
+
+/** Reads `0.2` or `20%`. */
+export function share(text: string): number {
+  const value = text.endsWith("%") ? Number(text.slice(0, -1)) / 100 : Number(text);
+  if (value > 0 && value < 1) return value;
+  throw new InvalidArgumentError("It must lie between 0 and 1, like 0.2 or 20%.");
+}
