@@ -21,7 +21,8 @@ export {
 } from "./silence/ignore-rules.ts";
 export { type Marking, markIncident } from "./silence/mark-incident.ts";
 export type { RuleScope } from "./silence/rule-scope.ts";
-export { type DetectorStatus, openStore, type Store } from "./store/store.ts";
+export type { DetectorStatus } from "./store/detector-status.ts";
+export { openStore, type Store } from "./store/store.ts";
 export type { Announcement } from "./upstream/announcements.ts";
 export {
   type AnnounceOptions,

@@ -2,8 +2,7 @@ import type { Counters } from "../core/counters.ts";
 import { formatCount } from "../core/format-count.ts";
 import { COUNTERS } from "../respond/counters.ts";
 import { coverageOf, describePassedBy, warnOfBlindness } from "../respond/coverage.ts";
-import { isDetectorRunning } from "../respond/store/recorder.ts";
-import { type DetectorStatus, STATUS_LIFE_MS } from "../respond/store/store.ts";
+import { type DetectorStatus, isDetectorRunning, STATUS_LIFE_MS } from "../respond/store/detector-status.ts";
 import type { DetectorView } from "./api.ts";
 
 const WORRYING_BACKLOG_SECONDS = 2;

@@ -3,8 +3,9 @@ import { formatDuration } from "../core/time.ts";
 import { type Block, isActive } from "../respond/blocking/block.ts";
 import { namedProtections, protectionFinder } from "../respond/blocking/protections.ts";
 import { describeService } from "../respond/blocking/service.ts";
-import { isDetectorRunning } from "../respond/store/recorder.ts";
-import type { DetectorStatus, FirewallFault, Store } from "../respond/store/store.ts";
+import type { DetectorStatus, FirewallFault } from "../respond/store/detector-status.ts";
+import { isDetectorRunning } from "../respond/store/detector-status.ts";
+import type { Store } from "../respond/store/store.ts";
 import type { BlockView } from "./api.ts";
 import { type Edge, edgeOf } from "./traffic-edge.ts";
 

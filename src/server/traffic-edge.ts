@@ -1,5 +1,6 @@
 import { SECOND } from "../core/time.ts";
-import type { DetectorStatus, Store } from "../respond/store/store.ts";
+import type { DetectorStatus } from "../respond/store/detector-status.ts";
+import type { Store } from "../respond/store/store.ts";
 import type { StoreSummary } from "./api.ts";
 
 /** Totals reach the store a little late. Only a longer wait means that the link is silent. */

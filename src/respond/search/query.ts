@@ -2,7 +2,7 @@ import { Network } from "../../core/address.ts";
 import { InputError } from "../../core/errors.ts";
 import { MARKS } from "../report.ts";
 import type { Value } from "../store/database.ts";
-import { isDetectorRunning } from "../store/recorder.ts";
+import { isDetectorRunning } from "../store/detector-status.ts";
 import type { Store } from "../store/store.ts";
 import { ROLES, type Side, spansOfName, spansOfRange, type TermSpan } from "../store/terms.ts";
 import { type Choices, oneOf, parseChoices, parseCriterion, parseKind, parseMoment, parseName } from "./criteria.ts";

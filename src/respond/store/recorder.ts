@@ -6,7 +6,8 @@ import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
 import { RecurringFault } from "../recurring-fault.ts";
 import type { IncidentReport, ReportSink } from "../report.ts";
 import { DEFAULT_RETENTION } from "../settings.ts";
-import type { DetectorStatus, Store } from "./store.ts";
+import { type DetectorStatus, isDetectorRunning } from "./detector-status.ts";
+import type { Store } from "./store.ts";
 
 const FLUSH_MS = 1000;
 const PRUNE_MS = 600_000;
@@ -19,7 +20,6 @@ const FATES = {
   deleted: "deleted, so it has been written again with all that it held",
   replaced: "replaced, so this run goes on in the new one",
 };
-const HEARTBEAT_LIMIT_MS = 15_000;
 
 export interface RecorderOptions extends RunOptions {
   readonly input: string;
@@ -30,17 +30,6 @@ export interface RecorderOptions extends RunOptions {
   readonly status?: (stopped: boolean) => Omit<DetectorStatus, "input" | "pid" | "updated" | "stopped"> | undefined;
   /** Other processes find and close its incidents, so they do not end with this run. */
   readonly relays?: boolean;
-}
-
-/** Whether the process that wrote `status` is still at work. */
-export function isDetectorRunning({ stopped, updated, pid, machine }: DetectorStatus): boolean {
-  if (stopped || Math.abs(Date.now() - updated) > HEARTBEAT_LIMIT_MS) return false;
-  if (machine !== undefined) return true;
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
 }
 
 /** Writes one detector's results to the store. What cannot be written now is kept, within bounds, and tried again. */

@@ -1,13 +1,11 @@
 import { isIpv4, Network } from "../../core/address.ts";
-import type { Counters } from "../../core/counters.ts";
 import { SECOND } from "../../core/time.ts";
 import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
 import type { Block } from "../blocking/block.ts";
-import type { NamedProtections } from "../blocking/protections.ts";
 import type { IncidentReport, ReportedIncident } from "../report.ts";
-import type { UpstreamStatus } from "../upstream/status.ts";
 import { BLOCK_COLUMNS, type BlockRow, blockOf, rowOf } from "./block-rows.ts";
 import { type Database, type OpenStoreOptions, openDatabase } from "./database.ts";
+import { type DetectorStatus, STATUS_LIFE_MS } from "./detector-status.ts";
 import { IncidentIndex } from "./incident-index.ts";
 import { isIntactReport, isIntactStatus } from "./intact.ts";
 
@@ -16,42 +14,11 @@ const MOST_ENDED_BLOCKS = 100_000;
 const MOST_TRAFFIC_SECONDS = 7 * 86_400;
 /** A fleet's most sensors, and as many other members. */
 const MOST_DETECTORS = 20_000;
-/** A detector that has been silent for this long has been retired, and is no longer worth a warning. */
-export const STATUS_LIFE_MS = 86_400_000;
 const END_OF_TIME = Number.MAX_SAFE_INTEGER;
 const IN_FORCE = "lifted IS NULL AND expires > ?1";
 
 function trafficRows(seconds: readonly TrafficSecond[]): string {
   return JSON.stringify(seconds.map(({ time, packets, bytes }) => [Math.floor(time / SECOND), packets, bytes]));
-}
-
-/** Why the firewall lacks every change to the blocks since a time, in milliseconds. */
-export interface FirewallFault {
-  readonly message: string;
-  readonly since: number;
-}
-
-/** What a `weir detect` that uses the store last said of itself. */
-export interface DetectorStatus extends NamedProtections {
-  readonly input: string;
-  /** Present if the status came through a fleet. Its `pid` then means nothing on this host. */
-  readonly machine?: string;
-  readonly role?: "sensor" | "detector" | "enforcer";
-  readonly pid: number;
-  /** Tells this run from an earlier one on the same input. Absent if the status came through a fleet. */
-  readonly run?: string;
-  /** Milliseconds since 1970; renewed every second while it runs. */
-  readonly updated: number;
-  readonly stopped: boolean;
-  /** Present if it blocks: its table, and the block revision that the firewall holds. */
-  readonly firewall?: { readonly table: string; readonly revision: number; readonly fault?: FirewallFault };
-  /** The last sign of life of the run before it on this input, if that one died. */
-  readonly followsDeath?: number;
-  /** Present if the user has set one. */
-  readonly retentionSeconds?: number;
-  /** Present if it speaks BGP. */
-  readonly upstream?: UpstreamStatus;
-  readonly counters: Counters;
 }
 
 /** Microseconds since 1970, on the traffic's clock. */

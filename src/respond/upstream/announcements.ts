@@ -3,7 +3,7 @@ import { InputError } from "../../core/errors.ts";
 import { countOf } from "../../core/format-count.ts";
 import { Time } from "../../incidents/fields.ts";
 import type { Shape } from "../../incidents/incident.ts";
-import { isDetectorRunning } from "../store/recorder.ts";
+import { isDetectorRunning } from "../store/detector-status.ts";
 import type { Store } from "../store/store.ts";
 import { describeTraffic, objectionTo, UpstreamRule } from "./rule.ts";
 import type { UpstreamStatus } from "./status.ts";

@@ -56,15 +56,19 @@ export function call<Answer>(method: "GET" | "POST", route: string, options: Cal
   });
 }
 
+export function saveAs(content: Blob, name: string): void {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), ABANDON_MS);
+}
+
 /** Saves an answer as a file. A plain link could not carry the token. */
 export async function download(route: string, query: Query, name: string): Promise<void> {
   const response = await fetch(pathOf(route, query), { headers: { authorization: authorization(token.get()) } }).catch(
     () => undefined,
   );
   if (!response?.ok) throw new Error((await response?.json().catch(() => undefined))?.error ?? NO_ANSWER);
-  const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), ABANDON_MS);
+  saveAs(await response.blob(), name);
 }
 
 export interface Polled<Answer> {

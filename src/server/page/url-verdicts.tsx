@@ -3,6 +3,7 @@ import { formatCount } from "../../core/format-count.ts";
 import { LABELS, labelOf } from "../../phish/verdict.ts";
 import { csvCell } from "../../table/write/text-formats.ts";
 import { LIMITS, type LineVerdict } from "../api.ts";
+import { saveAs } from "./client.ts";
 import { Badge, Card, CopyButton, More, Reasons } from "./parts.tsx";
 
 const BADGES = {
@@ -12,7 +13,6 @@ const BADGES = {
   "not flagged": ["Not flagged", "plain"],
 } as const;
 const FIRST_ROWS = 100;
-const DOWNLOAD_MS = 60_000;
 
 /** Every verdict, in the order of the lines. */
 function asCsv(verdicts: readonly LineVerdict[]): string {
@@ -25,9 +25,7 @@ function asCsv(verdicts: readonly LineVerdict[]): string {
 
 function download(csv: string): void {
   // Without the byte-order mark, Excel misreads the very letters that a look-alike is made of.
-  const href = URL.createObjectURL(new Blob(["\ufeff", csv], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: "weir-urls.csv" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+  saveAs(new Blob(["\ufeff", csv], { type: "text/csv" }), "weir-urls.csv");
 }
 
 /** Phishing first, so that none hides at the end of a long list. */
