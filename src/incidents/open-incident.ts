@@ -38,9 +38,13 @@ const ownerOf = (address: string): string =>
 /** How near a source is to being blocked. */
 enum Suspicion {
   none,
+  /** Too little evidence, from an address that may be forged. */
   doubted,
+  /** Too little evidence, from a proven address. */
   proved,
+  /** Enough evidence, from an address that may be forged. */
   unproved,
+  /** Enough evidence, from a proven address. */
   complete,
 }
 
@@ -51,7 +55,11 @@ function suspicionOf({ takesPart, provedHandshake, doubt }: Omit<FoundSource, "a
 }
 
 /** Gives whether the source has moved on to another service, which needs a block of its own. */
-function noteTrail(source: KnownSource, { target: host, protocol, targetPort: port }: Finding, time: number): boolean {
+function recordTarget(
+  source: KnownSource,
+  { target: host, protocol, targetPort: port }: Finding,
+  time: number,
+): boolean {
   if (isThisServer(host)) source.lastLogged = Math.max(source.lastLogged ?? 0, time);
   const [target, known] = [`${host}`, source.attacked ?? []];
   if (isThisServer(host) || known.length >= MOST_ATTACKED) return false;
@@ -148,8 +156,8 @@ export class OpenIncident {
     return this.culprits.has(ownerOf(address)) || address === this.lead.sources[0].address;
   }
 
-  /** Whether the finding is only this incident's culprit knocking at a door that has been shut. */
-  isAftermath({ stalled, family, sources, targetPort }: Finding): boolean {
+  /** Whether the finding is only this incident's culprit retrying a port from which it has been blocked. */
+  isRetryAfterBlock({ stalled, family, sources, targetPort }: Finding): boolean {
     const samePort = targetPort !== undefined && targetPort === (this.lead.targetPort ?? targetPort);
     return (
       stalled === true &&
@@ -162,7 +170,7 @@ export class OpenIncident {
   add(finding: Finding, roomForSources: number): void {
     this.end = Math.max(this.end, finding.end);
     this.peaks = withPeaksOf(finding, this.peaks);
-    if (this.isAftermath(finding)) {
+    if (this.isRetryAfterBlock(finding)) {
       this.noteRetries(finding);
       return;
     }
@@ -281,7 +289,7 @@ export class OpenIncident {
       const { provedHandshake, grounds, doubt } = found;
       Object.assign(source, { provedHandshake, grounds, doubt });
     }
-    const moved = suspicionOf(found) === Suspicion.complete && noteTrail(source, finding, found.lastSeen ?? end);
+    const moved = suspicionOf(found) === Suspicion.complete && recordTarget(source, finding, found.lastSeen ?? end);
     this.hasNewCulprit ||= moved || suspicionOf(source) > Math.max(before, Suspicion.proved);
   }
 

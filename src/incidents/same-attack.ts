@@ -132,7 +132,7 @@ export function continues(incident: OpenIncident, finding: Finding): boolean {
   // In one incident, the merely unusual would be blocked with the attacker, or else the attacker spared with them.
   if (finding.kind === ANOMALY_CLASS || lead.kind === ANOMALY_CLASS) return lead.kind === finding.kind;
   if (family === "listed" || lead.family === "listed") return lead.family === family;
-  if (isAlike(lead, finding) || incident.isAftermath(finding)) return true;
+  if (isAlike(lead, finding) || incident.isRetryAfterBlock(finding)) return true;
   // Detectors can disagree on the kind of one source's traffic, but what it does after a pause, or elsewhere, is a new attack.
   const byOutcome = Number(lead.events !== undefined) + Number(finding.events !== undefined);
   return pause <= TICK && (byOutcome === 0 || (byOutcome === 1 && !incident.concerted && sameService(lead, finding)));

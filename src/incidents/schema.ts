@@ -39,7 +39,7 @@ export const Source = {
 };
 
 /** Where an incident's source met the bar for a block, which may not be where most of the attack went. */
-const Trail = {
+const SourceTargets = {
   /** Up to a limit, beyond which there may be more. */
   attacked: v.optional(listOf(v.object({ target: Range, protocol: Whole, port: v.optional(Port) }), MOST_ATTACKED)),
   /** The latest such evidence in this server's own log, which names no target. */
@@ -77,7 +77,7 @@ const Peaks = v.optional(listOf(Peak, MOST_PEAKS));
 
 export const IncidentSource = v.object({
   ...Source,
-  ...Trail,
+  ...SourceTargets,
   /** Its share of the incident's traffic, from 0 to 1. */
   share: Amount,
   /** Its share of the target service's ordinary traffic before the attack; absent when too little was seen. */
@@ -142,7 +142,7 @@ export const StoredIncident = v.object({
   lead: StoredFinding,
   sizes: v.array(v.tuple([Series, v.object(Size)])),
   votes: v.array(v.object({ weight: Amount, strongest: StoredFinding })),
-  sources: v.array(v.object({ ...Source, ...Trail, weightBySeries: v.array(v.nullable(Finite)) })),
+  sources: v.array(v.object({ ...Source, ...SourceTargets, weightBySeries: v.array(v.nullable(Finite)) })),
   ordinaryShares: Shares,
   peaks: Peaks,
 });

@@ -5,7 +5,7 @@ import { COUNTERS } from "./counters.ts";
 /** How much of what was read the detectors looked at. "lossy" is most of it, with a loss that could hide an attack. */
 export type Coverage = "none" | "little" | "lossy" | "most";
 
-const PASSED_BY = ["unjudgedMulticast", "unjudgedProtocols"];
+const UNJUDGED = ["unjudgedMulticast", "unjudgedProtocols"];
 const UNREAD = [
   "unreadFrames",
   "uncountedRecords",
@@ -16,7 +16,7 @@ const UNREAD = [
   "kernelDrops",
 ];
 /** Losses on the way to the detectors, unlike those of an output. */
-const BLINDING = [
+const INPUT_LOSSES = [
   ...UNREAD,
   "incompleteFiles",
   "captureRestarts",
@@ -41,14 +41,14 @@ export function judgedShare(counters: Counters): number | undefined {
   const traffic = counters.records ?? counters.packets;
   if (traffic === undefined) return undefined;
   const judged =
-    traffic + sumOf(counters, MESSAGES) - sumOf(counters, [...PASSED_BY, "droppedRecords", "duplicateRecords"]);
-  return judged > 0 ? judged / (judged + sumOf(counters, [...PASSED_BY, ...UNREAD])) : 0;
+    traffic + sumOf(counters, MESSAGES) - sumOf(counters, [...UNJUDGED, "droppedRecords", "duplicateRecords"]);
+  return judged > 0 ? judged / (judged + sumOf(counters, [...UNJUDGED, ...UNREAD])) : 0;
 }
 
-export const lossesThatCouldHideAttack = (counters: Counters): number => sumOf(counters, BLINDING);
+export const lossesThatCouldHideAttack = (counters: Counters): number => sumOf(counters, INPUT_LOSSES);
 
 /** The sentence that follows a list of losses, if any of them kept traffic from the detectors. */
-export function warnOfBlindness(counters: Counters): string[] {
+export function warnOfHiddenAttacks(counters: Counters): string[] {
   return lossesThatCouldHideAttack(counters) > 0 ? ["What was lost could hide an attack."] : [];
 }
 
@@ -59,8 +59,8 @@ export function coverageOf(...watchers: readonly Counters[]): Coverage {
 }
 
 /** A phrase for each kind of traffic that was read and that no detector looks at. Every network has some. */
-export function describePassedBy(counters: Counters): string[] {
-  return PASSED_BY.filter((name) => counters[name] > 0).map(
+export function describeUnjudged(counters: Counters): string[] {
+  return UNJUDGED.filter((name) => counters[name] > 0).map(
     (name) => `${formatCount(counters[name])} ${COUNTERS[name]?.words}`,
   );
 }

@@ -34,7 +34,7 @@ function isSame(a: IncidentSource, b: IncidentSource): boolean {
   );
 }
 
-function gistOf({ spared, lapsed, placed = [] }: Outcome): string {
+function summaryOf({ spared, lapsed, placed = [] }: Outcome): string {
   if (spared !== undefined || lapsed) return lapsed ? "lapsed" : "spared";
   return `blocked ${placed.map((block) => `${keyOf(block)} ${block.offences}`).sort()}`;
 }
@@ -46,7 +46,7 @@ function repeatedOf({ state, sources }: Incident): number {
 /** What has been decided and told of each source of one open incident, so that an update deals only with what is new. */
 export class SourceLedger {
   private readonly entries = new Map<string, Entry>();
-  private terms = "";
+  private judgedUnder = "";
   private hasPlaced = false;
 
   /** Whether the firewall has been given a block for this incident. */
@@ -62,9 +62,10 @@ export class SourceLedger {
 
   /** The sources that have changed or will be named again; all of them if the kind or `enforcing` has changed. */
   toJudge(incident: Incident, enforcing: boolean): readonly IncidentSource[] {
-    const [before, terms, repeated] = [this.terms, `${incident.kind} ${enforcing}`, repeatedOf(incident)];
-    this.terms = terms;
-    if (terms !== before) return incident.sources;
+    const before = this.judgedUnder;
+    this.judgedUnder = `${incident.kind} ${enforcing}`;
+    if (this.judgedUnder !== before) return incident.sources;
+    const repeated = repeatedOf(incident);
     return incident.sources.filter((source, rank) => rank < repeated || this.isNew(source));
   }
 
@@ -95,10 +96,14 @@ export class SourceLedger {
   /** Gives whether it is news. That a block has run out is not. */
   private enter(outcome: Outcome): boolean {
     const { told, placed = false } = this.entries.get(outcome.source.address) ?? {};
-    const gist = gistOf(outcome);
+    const summary = summaryOf(outcome);
     this.hasPlaced ||= outcome.placed !== undefined;
-    this.entries.set(outcome.source.address, { outcome, told: gist, placed: placed || outcome.placed !== undefined });
-    return told === undefined || (told !== gist && !outcome.lapsed);
+    this.entries.set(outcome.source.address, {
+      outcome,
+      told: summary,
+      placed: placed || outcome.placed !== undefined,
+    });
+    return told === undefined || (told !== summary && !outcome.lapsed);
   }
 
   private countBlocked(): number {

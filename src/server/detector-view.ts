@@ -1,7 +1,7 @@
 import type { Counters } from "../core/counters.ts";
 import { formatCount } from "../core/format-count.ts";
 import { COUNTERS } from "../respond/counters.ts";
-import { coverageOf, describePassedBy, warnOfBlindness } from "../respond/coverage.ts";
+import { coverageOf, describeUnjudged, warnOfHiddenAttacks } from "../respond/coverage.ts";
 import { type DetectorStatus, isDetectorRunning, STATUS_LIFE_MS } from "../respond/store/detector-status.ts";
 import type { DetectorView } from "./api.ts";
 
@@ -17,8 +17,8 @@ export function warningsOf(counters: Counters): string[] {
       name === "backlogSeconds" ? count >= WORRYING_BACKLOG_SECONDS : COUNTERS[name]?.loss && count > 0,
     )
     .map(([name, count]) => `${formatCount(Math.round(count))} ${COUNTERS[name]?.words}`);
-  const passedBy = ["none", "little"].includes(coverageOf(counters)) ? describePassedBy(counters) : [];
-  return [...passedBy, ...losses, ...warnOfBlindness(counters)];
+  const unjudged = ["none", "little"].includes(coverageOf(counters)) ? describeUnjudged(counters) : [];
+  return [...unjudged, ...losses, ...warnOfHiddenAttacks(counters)];
 }
 
 function viewDetector(status: DetectorStatus): DetectorView {

@@ -14,13 +14,17 @@ import { narrowestRule } from "../respond/silence/narrowest-rule.ts";
 import { isAllOf, ScopeMatcher } from "../respond/silence/rule-scope.ts";
 import type { IncidentView, SourceView } from "./api.ts";
 import { viewExtras } from "./incident-extras.ts";
-import type { Present } from "./present.ts";
+import type { LiveState } from "./live-state.ts";
 
 const SHOWN_SOURCES = 6;
 const REFUSES = "the firewall refuses changes";
 
-/** An uploaded capture has no `present`. */
-function viewSource(source: IncidentSource, report: IncidentReport, present?: Present): SourceView & { held: boolean } {
+/** An uploaded capture has no `current`. */
+function viewSource(
+  source: IncidentSource,
+  report: IncidentReport,
+  current?: LiveState,
+): SourceView & { held: boolean } {
   const { address, share, takesPart } = source;
   const network = Network.parse(address);
   const range = rangeToBlock(network);
@@ -36,12 +40,12 @@ function viewSource(source: IncidentSource, report: IncidentReport, present?: Pr
   });
   // A protected address passes even inside a blocked range.
   const passes = (): boolean =>
-    Object.values(PROTECTED_AS).includes(spared?.reason ?? "") || present?.lets(address) === true;
+    Object.values(PROTECTED_AS).includes(spared?.reason ?? "") || current?.isAllowed(address) === true;
   // A block on some other service is no outcome of this incident.
-  const blocks = (present?.store.blocksOn(network.supernets().map(String)) ?? [])
+  const blocks = (current?.store.blocksOn(network.supernets().map(String)) ?? [])
     .filter((block) => (chosen || !block.service) && (block.address === address || !passes()))
     .sort((a, b) => Network.parse(b.address).prefixBits - Network.parse(a.address).prefixBits);
-  const held = blocks.filter((block) => present?.holds(block));
+  const held = blocks.filter((block) => current?.holds(block));
   const blockedAs = blocks.find((block) => isActive(block))?.address;
   if (held.length > 0 && !blockedAs) return view(`Still blocked: ${REFUSES}`, true);
   if (held.length > 0) {
@@ -60,9 +64,9 @@ function viewSource(source: IncidentSource, report: IncidentReport, present?: Pr
 function blockingOf(
   found: FoundIncident,
   culprits: boolean[],
-  present?: Present,
+  current?: LiveState,
 ): Pick<IncidentView, "blocking" | "blockNote"> {
-  const own = present?.store.countBlockedBy(found.incident.id, present.fault?.since) ?? 0;
+  const own = current?.store.countBlockedBy(found.incident.id, current.fault?.since) ?? 0;
   const chosen = found.blockCount ?? found.block.length;
   if (own > 0) return { blocking: "blocked", blockNote: `${formatCount(own)} blocked now` };
   if (culprits.includes(true)) return { blocking: culprits.includes(false) ? "partly" : "blocked" };
@@ -70,18 +74,18 @@ function blockingOf(
   return { blocking: "would", blockNote: `${formatCount(chosen)} to block` };
 }
 
-function offerFor({ incident, mark }: FoundIncident, { store }: Present): IncidentView["offer"] {
+function offerFor({ incident, mark }: FoundIncident, { store }: LiveState): IncidentView["offer"] {
   if (mark !== "false-alarm") return undefined;
   const silenced = ignoreRules(store).flatMap((rule) => new ScopeMatcher(rule).silenced(incident));
   return isAllOf(incident, new Set(silenced)) ? undefined : narrowestRule(store, incident);
 }
 
-export function viewIncident(found: FoundIncident, present?: Present, { allSources = false } = {}): IncidentView {
+export function viewIncident(found: FoundIncident, current?: LiveState, { allSources = false } = {}): IncidentView {
   const { incident, state, mark, filter, seenBy = [] } = found;
   const { kind, target, rate, score, details } = describeIncident(found);
   const sources = incident.sources
     .slice(0, allSources ? undefined : SHOWN_SOURCES)
-    .map((source) => viewSource(source, found, present));
+    .map((source) => viewSource(source, found, current));
   const culprits = sources.filter((_, at) => incident.sources[at].takesPart).map(({ held }) => held);
   return {
     id: incident.id,
@@ -101,10 +105,10 @@ export function viewIncident(found: FoundIncident, present?: Present, { allSourc
     sources: sources.map(({ held: _, ...source }) => source),
     sourceCount: Math.max(Math.round(incident.sourceCount), incident.sources.length),
     enforced: found.enforced,
-    ...blockingOf(found, culprits, present),
-    offer: present && offerFor(found, present),
+    ...blockingOf(found, culprits, current),
+    offer: current && offerFor(found, current),
     filter,
-    ...(present && viewExtras(found, present.store)),
+    ...(current && viewExtras(found, current.store)),
     seenBy,
     model: incident.model,
   };

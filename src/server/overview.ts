@@ -8,7 +8,7 @@ import type { OverviewQuery, StoreSummary, Timeline } from "./api.ts";
 import { chartOf, periodAround, type Stretch } from "./chart-data.ts";
 import { viewDetectors } from "./detector-view.ts";
 import { viewIncident } from "./incident-view.ts";
-import { Present } from "./present.ts";
+import { LiveState } from "./live-state.ts";
 
 const SHOWN_DETECTORS = 48;
 const AUTO_SPANS = [900, 3600, 86_400];
@@ -30,7 +30,7 @@ function showing(incident: Incident, listed: Stretch, latest: number): Stretch {
 }
 
 /** Of the running detectors, or else of those that ran. A recording that was judged well leaves no status. */
-function coverageIn({ running, statuses }: Present): Coverage {
+function coverageIn({ running, statuses }: LiveState): Coverage {
   const coverage = coverageOf(...(running.length > 0 ? running : statuses).map(({ counters }) => counters));
   return running.length === 0 && coverage === "none" ? "little" : coverage;
 }
@@ -38,10 +38,10 @@ function coverageIn({ running, statuses }: Present): Coverage {
 /** The list has those with the latest evidence, in order of start, since an order of evidence would shuffle every second. */
 export function readOverview(store: Store, query: OverviewQuery): StoreSummary & Timeline {
   const { until, limit, incident, focus } = query;
-  const present = new Present(store);
-  const { running, firewall } = present;
-  const detectors = viewDetectors(present.statuses);
-  const { end: latest, ...rate } = present.edge();
+  const current = new LiveState(store);
+  const { running, firewall } = current;
+  const detectors = viewDetectors(current.statuses);
+  const { end: latest, ...rate } = current.edge();
   const span = query.span === "auto" ? autoSpan(store, latest, running.length > 0) : query.span;
   const to = until === undefined ? latest : Math.ceil(until / 1000);
   const from =
@@ -55,13 +55,13 @@ export function readOverview(store: Store, query: OverviewQuery): StoreSummary &
     ...rate,
     ...chartOf(store, charted, selected ? [...ids, selected.incident.id] : ids),
     span,
-    coverage: coverageIn(present),
+    coverage: coverageIn(current),
     latest: latest * 1000,
     openCount: running.length > 0 ? findIncidents(store, { state: "open", limit: 0 }).count : 0,
     incidents: incidentsWithIds(store, ids)
-      .map((found) => viewIncident(found, present))
+      .map((found) => viewIncident(found, current))
       .sort((a, b) => b.start - a.start),
-    selected: selected && viewIncident(selected, present),
+    selected: selected && viewIncident(selected, current),
     incidentCount: store.countIncidents(period),
     storedCount: store.countIncidents(),
     blockCount: store.countBlocks(),

@@ -9,7 +9,7 @@ import type { Store } from "../respond/store/store.ts";
 import type { AddressPage, BlockPage, IncidentList, IncidentPage, Kinds, RulesPage, SearchPage } from "./api.ts";
 import { chartOf, periodAround } from "./chart-data.ts";
 import { viewIncident } from "./incident-view.ts";
-import { Present } from "./present.ts";
+import { LiveState } from "./live-state.ts";
 
 const SHOWN_BLOCKS = 100;
 
@@ -17,43 +17,43 @@ function kindsIn(store: Store): Kinds {
   return [...new Set([...ATTACK_KINDS, ...store.index.kinds()])].map((kind) => [kind, kindTitle(kind)]);
 }
 
-function viewList({ incidents, count }: ReturnType<typeof findIncidents>, present: Present): IncidentList {
-  return { incidents: incidents.map((found) => viewIncident(found, present)), count };
+function viewList({ incidents, count }: ReturnType<typeof findIncidents>, current: LiveState): IncidentList {
+  return { incidents: incidents.map((found) => viewIncident(found, current)), count };
 }
 
-function viewBlocks(blocks: readonly Block[], present: Present): BlockPage {
-  const views = blocks.map((block) => present.viewBlock(block)).sort((a, b) => Number(b.active) - Number(a.active));
+function viewBlocks(blocks: readonly Block[], current: LiveState): BlockPage {
+  const views = blocks.map((block) => current.viewBlock(block)).sort((a, b) => Number(b.active) - Number(a.active));
   return { blocks: views.slice(0, SHOWN_BLOCKS), count: blocks.length };
 }
 
 /** A removal that the firewall has refused leaves its block in the list. */
 export function readBlocks(store: Store, search: string, limit: number): BlockPage {
-  const present = new Present(store);
-  const { blocks, count } = store.findBlocks(search, limit, present.fault?.since);
-  return { blocks: blocks.map((block) => present.viewBlock(block)), count };
+  const current = new LiveState(store);
+  const { blocks, count } = store.findBlocks(search, limit, current.fault?.since);
+  return { blocks: blocks.map((block) => current.viewBlock(block)), count };
 }
 
 export function readSearch(store: Store, search: IncidentSearch): SearchPage {
-  return { ...viewList(findIncidents(store, search), new Present(store)), kinds: kindsIn(store) };
+  return { ...viewList(findIncidents(store, search), new LiveState(store)), kinds: kindsIn(store) };
 }
 
 export function readIncident(store: Store, id: string): IncidentPage {
-  const [found, present] = [getIncident(store, id), new Present(store)];
+  const [found, current] = [getIncident(store, id), new LiveState(store)];
   const { incident } = found;
   return {
-    incident: viewIncident(found, present, { allSources: true }),
-    ...chartOf(store, periodAround(incident, present.edge().end), [incident.id]),
-    ...viewBlocks(store.blocksFrom(incident.id), present),
+    incident: viewIncident(found, current, { allSources: true }),
+    ...chartOf(store, periodAround(incident, current.edge().end), [incident.id]),
+    ...viewBlocks(store.blocksFrom(incident.id), current),
   };
 }
 
 export function readAddress(store: Store, text: string, limit: number): AddressPage {
-  const [{ address, asSource, asTarget, blocks, rules }, present] = [
+  const [{ address, asSource, asTarget, blocks, rules }, current] = [
     lookUpAddress(store, text, { limit }),
-    new Present(store),
+    new LiveState(store),
   ];
-  const lists = { asSource: viewList(asSource, present), asTarget: viewList(asTarget, present) };
-  return { address, ...lists, ...viewBlocks(blocks, present), rules };
+  const lists = { asSource: viewList(asSource, current), asTarget: viewList(asTarget, current) };
+  return { address, ...lists, ...viewBlocks(blocks, current), rules };
 }
 
 export function readRules(store: Store): RulesPage {

@@ -15,7 +15,7 @@ import {
   type FleetLayoutSettings,
   type FleetResponseOptions,
 } from "../../fleet/settings.ts";
-import { warnOfBlindness } from "../../respond/coverage.ts";
+import { warnOfHiddenAttacks } from "../../respond/coverage.ts";
 import {
   addBlockFlags,
   addFirewallTableFlag,
@@ -47,7 +47,7 @@ function parsePartitions(text: string, earlier: number[] = []): number[] {
 
 function printSummary(sentence: string, counters: Counters, json = false): void {
   if (json) printResult(jsonLine(counters));
-  printNotice([sentence, ...formatLosses(counters), ...warnOfBlindness(counters)].join("\n"));
+  printNotice([sentence, ...formatLosses(counters), ...warnOfHiddenAttacks(counters)].join("\n"));
 }
 
 function reloadingOptions(flags: SettingFlags): FleetResponseOptions {

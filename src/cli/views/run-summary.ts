@@ -1,7 +1,7 @@
 import type { Counters } from "../../core/counters.ts";
 import { countOf, formatCount } from "../../core/format-count.ts";
 import { COUNTERS } from "../../respond/counters.ts";
-import { coverageOf, describePassedBy, warnOfBlindness } from "../../respond/coverage.ts";
+import { coverageOf, describeUnjudged, warnOfHiddenAttacks } from "../../respond/coverage.ts";
 
 export function formatLosses(counters: object): string[] {
   return Object.entries(counters)
@@ -53,8 +53,8 @@ export function formatDetectionSummary(counters: Counters): string {
   const read = [...readParts(counters), ...(records === 0 ? [] : [countOf(conversations, "conversation")])];
   return [
     `${found} ${joined(read)}.`,
-    ...describePassedBy(counters).map((phrase) => `${phrase}.`),
+    ...describeUnjudged(counters).map((phrase) => `${phrase}.`),
     ...formatLosses(counters),
-    ...warnOfBlindness(counters),
+    ...warnOfHiddenAttacks(counters),
   ].join("\n");
 }

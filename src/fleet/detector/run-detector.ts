@@ -9,9 +9,9 @@ import type { Model } from "../../model/model.ts";
 import { loadModel } from "../../model/model-file.ts";
 import { DEFAULT_MEMORY_MB, LEAST_MEMORY_MB, tableSizes } from "../../traffic/table-sizes.ts";
 import { HOST_WINDOWS_PROFILE } from "../../traffic/windows/window-features.ts";
-import { type FleetLayout, findingsLog, holdLayout, INCIDENTS, readLayout, windowsLog } from "../nats/layout.ts";
+import { type FleetLayout, findingsLog, INCIDENTS, readLayout, watchLayout, windowsLog } from "../nats/layout.ts";
 import { untilStopped, withLink } from "../nats/link.ts";
-import { withPresence } from "../nats/status.ts";
+import { withStatusReports } from "../nats/status.ts";
 import { checkName, checkNumber, DEFAULT_CHECKPOINT, type FleetDetectorSettings } from "../settings.ts";
 import { Refusals } from "../wire/refusals.ts";
 import { Judging } from "./judging.ts";
@@ -77,14 +77,14 @@ export async function runDetector(settings: FleetDetectorSettings, options: RunO
       backlogSeconds: Math.max(...runners.map(({ backlogSeconds }) => backlogSeconds)),
     });
     const input = `partitions ${partitions.join(", ")}`;
-    await withPresence(
+    await withStatusReports(
       link,
       { role: "detector", machine, input, live: true },
       counters,
       { ...options, metrics: settings.metrics },
       () => {
         options.onNotice?.(`Judging ${input} of ${layout.partitions} at ${link.label}.`);
-        return untilStopped(link, [...runners.map((runner) => runner.run()), holdLayout(link, layout)], options);
+        return untilStopped(link, [...runners.map((runner) => runner.run()), watchLayout(link, layout)], options);
       },
     );
     return counters();

@@ -23,7 +23,7 @@ export interface StagePlan extends RunOptions {
   readonly checkpointMs: number;
 }
 
-/** Feeds a stage from its log. Checkpoints only shorten the way back: the outlet is what prevents repeats. */
+/** Feeds a stage from its log. Checkpoints only shorten the replay after a restart; the outlet prevents repeats. */
 export class StageRunner {
   /** How long the latest message had been on the server. */
   backlogSeconds = 0;

@@ -36,8 +36,8 @@ export class Timeline {
     });
   }
 
-  /** Call before adding the ticks that came with `lowWatermark`. A long step back closes everything, as on one machine. */
-  headFor(lowWatermark: number): void {
+  /** Call before adding the ticks that came with `lowWatermark`. It closes everything, as on one machine. */
+  resetIfClockWentBack(lowWatermark: number): void {
     if (lowWatermark === 0 || lowWatermark >= this.now - QUIET) return;
     this.tracker.finish();
     this.now = 0;

@@ -37,7 +37,7 @@ export class Tracking implements StageWork {
     const timeline = this.timelineFor(channelKey(channel), channel.live);
     this.messages = [];
     this.displaced -= timeline.tracker.displaced;
-    timeline.headFor(lowWatermark);
+    timeline.resetIfClockWentBack(lowWatermark);
     for (const tick of ticks) timeline.add(tick.time, this.reportsOf(tick), lowWatermark);
     timeline.advanceTo(lowWatermark);
     this.displaced += timeline.tracker.displaced;

@@ -74,7 +74,7 @@ export async function readLayout(link: Link): Promise<FleetLayout> {
 }
 
 /** Rejects if the fleet is made again with other partitions, which a running sensor or detector cannot follow. */
-export async function holdLayout(link: Link, { partitions }: FleetLayout): Promise<never> {
+export async function watchLayout(link: Link, { partitions }: FleetLayout): Promise<never> {
   for (;;) {
     await sleep(LAYOUT_POLL_MS, undefined, { signal: link.closed });
     const found = await link.attempt(() => findLayout(link)).catch(() => undefined);

@@ -13,9 +13,9 @@ const isAfter = (step: Step, other: Step): boolean =>
   (step[0] - other[0] || step[1] - other[1]) > 0 || step[2] > other[2];
 
 /**
- * Appends to a log, once, what is worked out from another. Each message names its step, and the server takes it only
- * directly after the message that we last saw there. So a detector that starts again, a retry and a second detector
- * doing the same work all find what is written already, and skip it.
+ * Appends what is derived from one log to another, exactly once. Each message names its step, and the server takes it
+ * only directly after the message that we last saw there. So a detector that starts again, a retry and a second
+ * detector doing the same work all find what is written already, and skip it.
  */
 export class Outlet {
   private last?: { sequence: number; step: Step };

@@ -56,7 +56,7 @@ export class StatusSender {
 }
 
 /** Shows a member's counters in the console, and at `metrics` if that is given, for as long as `work` takes. */
-export async function withPresence(
+export async function withStatusReports(
   link: Link,
   member: Member,
   counters: () => Counters,

@@ -7,7 +7,7 @@ import { checkSettings } from "../../run/settings.ts";
 import { readLayout } from "../nats/layout.ts";
 import { type Link, untilStopped, withLink } from "../nats/link.ts";
 import { openLog } from "../nats/read-log.ts";
-import { withPresence } from "../nats/status.ts";
+import { withStatusReports } from "../nats/status.ts";
 import { checkName, type FleetMemberSettings, type FleetResponseOptions } from "../settings.ts";
 import { Refusals } from "../wire/refusals.ts";
 import type { SharedBlock } from "../wire/reports.ts";
@@ -85,7 +85,7 @@ export async function runEnforcer(settings: FleetMemberSettings, options: FleetR
     try {
       options.onReady?.(response);
       const follower = new BlockFollower(link, response, refusals);
-      await withPresence(
+      await withStatusReports(
         link,
         { role: "enforcer", machine, input: input.name, live: true },
         () => response.counters,

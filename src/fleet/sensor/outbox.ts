@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { windowsLog } from "../nats/layout.ts";
 import type { Link } from "../nats/link.ts";
 
-export interface Parcel {
+export interface QueuedBatch {
   readonly message: Uint8Array;
   /** By this the server knows a retry. */
   readonly id: string;
@@ -12,7 +12,7 @@ export interface Parcel {
 /** Batches on their way to the server: in order within each partition, and kept until they are acknowledged. */
 export class Outbox {
   readonly counters = { sentWindows: 0, sentBytes: 0, bufferedBytes: 0, droppedWindows: 0 };
-  private readonly queues: Parcel[][];
+  private readonly queues: QueuedBatch[][];
   private readonly events = new EventEmitter();
 
   constructor(
@@ -26,10 +26,10 @@ export class Outbox {
     return this.queues[partition].length === 0;
   }
 
-  add(partition: number, parcel: Parcel): void {
-    this.counters.bufferedBytes += parcel.message.length;
+  add(partition: number, batch: QueuedBatch): void {
+    this.counters.bufferedBytes += batch.message.length;
     // It fails only when the link is closed, and `abandon` counts what is left then.
-    if (this.queues[partition].push(parcel) === 1) this.send(partition).catch(() => {});
+    if (this.queues[partition].push(batch) === 1) this.send(partition).catch(() => {});
   }
 
   /** Drops the oldest batches of the longest queues, so that the present is what gets through. */
@@ -51,8 +51,8 @@ export class Outbox {
     for (const queue of this.queues) this.drop(queue.splice(0));
   }
 
-  private drop(parcels: readonly Parcel[]): void {
-    for (const { message, windows } of parcels) {
+  private drop(batches: readonly QueuedBatch[]): void {
+    for (const { message, windows } of batches) {
       this.counters.bufferedBytes -= message.length;
       this.counters.droppedWindows += windows;
     }

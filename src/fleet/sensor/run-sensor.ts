@@ -10,9 +10,9 @@ import { checkSettings } from "../../run/settings.ts";
 import { tableSizes } from "../../traffic/table-sizes.ts";
 import { Traffic } from "../../traffic/traffic.ts";
 import { TICK } from "../../traffic/windows/window-lengths.ts";
-import { holdLayout, readLayout } from "../nats/layout.ts";
+import { readLayout, watchLayout } from "../nats/layout.ts";
 import { type Link, withLink } from "../nats/link.ts";
-import { type StatusSender, withPresence } from "../nats/status.ts";
+import { type StatusSender, withStatusReports } from "../nats/status.ts";
 import {
   checkName,
   checkNumber,
@@ -77,7 +77,7 @@ class Sensor {
     const { input, channel, options } = this;
     const layout = await readLayout(link);
     const { partitions } = layout;
-    holdLayout(link, layout).catch((error) => link.closed.aborted || this.outdated.abort(error));
+    watchLayout(link, layout).catch((error) => link.closed.aborted || this.outdated.abort(error));
     const counters = (): Counters => ({
       ...input.counters,
       ...this.traffic?.counters,
@@ -85,7 +85,7 @@ class Sensor {
       ...this.outbox?.counters,
     });
     const member = { role: "sensor", machine: this.name, input: input.name, live: channel.live } as const;
-    await withPresence(link, member, counters, { ...options, metrics: this.settings.metrics }, async (status) => {
+    await withStatusReports(link, member, counters, { ...options, metrics: this.settings.metrics }, async (status) => {
       const outbox = new Outbox(link, partitions);
       const origin = { channel, sender: { id: this.id, name: this.name } };
       const sender = new WindowSender(outbox, origin, partitions, this.leastEvidence, this.home);

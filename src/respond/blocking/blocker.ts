@@ -65,7 +65,7 @@ export class Blocker {
   async standingIn(incident: Incident): Promise<BlockPolicy["standing"]> {
     await this.enforcer.tryToReconcile();
     return (range, incidentId, source) => {
-      if (this.enforcer.isPardoned(range, incidentId, evidenceOf(source, incident))) return "lifted";
+      if (this.enforcer.isBarredByRemoval(range, incidentId, evidenceOf(source, incident))) return "lifted";
       // A log that names a source in spite of its block shows that the block does not hold it, as behind a proxy.
       if (source.doubt !== undefined && isLogged(source, incident)) return undefined;
       return this.holding(range, source, incident).length > 0 ? "blocked" : undefined;

@@ -13,8 +13,8 @@ const RANGES = {
 
 let networks: { owner: string; range: Network }[] | undefined;
 
-/** A site behind a content network sees all its visitors at that network's addresses, often with nothing to tell them apart. */
-export function doubtAboutRelay({ service, targetPort }: Incident, source: Network): string | undefined {
+/** A site behind a CDN sees all its visitors at the CDN's addresses, often with nothing to tell them apart. */
+export function doubtAboutCdn({ service, targetPort }: Incident, source: Network): string | undefined {
   if (service !== "http" && targetPort !== 443) return undefined;
   networks ??= Object.entries(RANGES).flatMap(([owner, ranges]) =>
     ranges.split(/\s+/).map((range) => ({ owner, range: Network.parse(range) })),

@@ -22,7 +22,7 @@ function blockFinder({ blocked, spared }: FirewallState): (address: Network) => 
 }
 
 /** Tells which connections the firewall's rules cut off. */
-class Cut {
+class BlockedConnections {
   private readonly blocksOn: ReturnType<typeof blockFinder>;
   private readonly own = new Set(Object.values(networkInterfaces()).flatMap((list = []) => list.map((a) => a.address)));
   /** The tracked connections from blocked ranges, as asked for, by the filter of the server's socket. */
@@ -60,8 +60,8 @@ class Cut {
   }
 }
 
-async function closeCut(sockets: Sockets, cut: Cut, isContainers: boolean): Promise<void> {
-  const covered = (await sockets.connections(cut.peers)).filter((socket) => cut.covers(socket, isContainers));
+async function closeBlocked(sockets: Sockets, blocked: BlockedConnections, isContainers: boolean): Promise<void> {
+  const covered = (await sockets.connections(blocked.peers)).filter((socket) => blocked.covers(socket, isContainers));
   if (covered.length === 0) return;
   // The connections that the host opened itself stay.
   const served = new Set((await sockets.listeners()).flatMap(({ protocol, port }) => (protocol === "tcp" ? port : [])));
@@ -81,10 +81,10 @@ export async function disconnect(state: FirewallState): Promise<void> {
     if (forwards) faults.push(error);
     return [];
   };
-  const cut = new Cut(state, stack.tracks ? await trackedConnections(ranges).catch(orNone) : []);
-  await closeCut(new Sockets(), cut, false);
+  const blocked = new BlockedConnections(state, stack.tracks ? await trackedConnections(ranges).catch(orNone) : []);
+  await closeBlocked(new Sockets(), blocked, false);
   for (const container of forwards ? await Sockets.ofContainers().catch(orNone) : []) {
-    await closeCut(container, cut, true).catch(orNone);
+    await closeBlocked(container, blocked, true).catch(orNone);
   }
   if (faults.length > 0) throw faults[0];
 }

@@ -17,7 +17,7 @@ const SHORTEST_VERIFY_MS = 2000;
 const VERIFY_SHARE = 0.05;
 const PROTECTION_AGE_MS = 10_000;
 /** After an operator's removal, no incident blocks the range again for this long, and the same incident never does. */
-const PARDON_MS = 600_000;
+const GRACE_AFTER_REMOVAL_MS = 600_000;
 
 export type BlockRequest = Omit<Block, "created" | "lifted">;
 
@@ -91,13 +91,13 @@ export class Enforcer {
   }
 
   /** Whether an operator's removal bars a block for this incident, on evidence of that time. */
-  isPardoned(range: string, incidentId?: string, evidence = Date.now()): boolean {
+  isBarredByRemoval(range: string, incidentId?: string, evidence = Date.now()): boolean {
     const blocks = this.list.on(range);
     return blocks.some(({ lifted, incidentId: liftedFrom }) => {
       // A block that was made since then, as by hand, takes the removal back.
       if (lifted === undefined || blocks.some((block) => isActive(block) && block.created > lifted)) return false;
       const sameIncident = incidentId !== undefined && liftedFrom === incidentId;
-      return sameIncident || evidence <= lifted || Date.now() - lifted < PARDON_MS;
+      return sameIncident || evidence <= lifted || Date.now() - lifted < GRACE_AFTER_REMOVAL_MS;
     });
   }
 
@@ -106,7 +106,7 @@ export class Enforcer {
     const now = Date.now();
     for (const request of requests) {
       const earlier = this.blocksOn(request.address).find((block) => keyOf(block) === keyOf(request));
-      if (this.isPardoned(request.address, request.incidentId)) continue;
+      if (this.isBarredByRemoval(request.address, request.incidentId)) continue;
       if (request.expires <= (earlier?.expires ?? now)) continue;
       this.list.put({ ...request, created: earlier?.created ?? now });
       this.outdated = true;
@@ -126,7 +126,7 @@ export class Enforcer {
       const earlier = active.get(keyOf(request))?.block;
       active.delete(keyOf(request));
       if (earlier ? earlier.origin !== origin || earlier.expires === request.expires : request.expires <= now) continue;
-      if (this.isPardoned(request.address, request.incidentId)) continue;
+      if (this.isBarredByRemoval(request.address, request.incidentId)) continue;
       if (protectionOf(Network.parse(request.address))) continue;
       this.list.put({ ...request, origin, created: earlier?.created ?? now });
       this.outdated = true;

@@ -11,7 +11,7 @@ export interface Chain {
 export interface Layout {
   readonly sets: ReadonlyMap<string, Shape>;
   /** The sets that packets fill, each as its name and definition. */
-  readonly notes: readonly string[];
+  readonly dynamicSets: readonly string[];
   /** Those that others go to come first. */
   readonly chains: readonly Chain[];
 }
@@ -20,7 +20,7 @@ export type Stack = Pick<NetworkStack, "tracks" | "firstClientPort">;
 
 /** After connection tracking, if the host has it, and ahead of address translation. */
 const PRIORITY = -190;
-const NOTE = "flags dynamic, timeout; size 65535;";
+const DYNAMIC = "flags dynamic, timeout; size 65535;";
 /** Without these the host could not find a blocked neighbour. */
 const NEIGHBOURS = "icmpv6 type { nd-neighbor-solicit, nd-neighbor-advert } accept";
 
@@ -29,7 +29,7 @@ const NEIGHBOURS = "icmpv6 type { nd-neighbor-solicit, nd-neighbor-advert } acce
  * sequence number, so the server takes none of it and answers with the right one, and that answer is rejected. Nothing
  * is sent to the source, which may be forged.
  */
-function resetting({ tracks }: Stack) {
+function resetRules({ tracks }: Stack) {
   // Address translation may change the server's port, but then tracking vouches for the connection.
   const [inward, outward] = [
     ["tcp sport", ...(tracks ? [] : ["tcp dport"])].join(" . "),
@@ -37,7 +37,9 @@ function resetting({ tracks }: Stack) {
   ];
   const ports = tracks ? "inet_service" : "inet_service . inet_service";
   return {
-    notes: FAMILIES.map(({ version, type }) => `closing${version} { type ${type} . ${ports}; timeout 5s; ${NOTE} }`),
+    dynamicSets: FAMILIES.map(
+      ({ version, type }) => `closing${version} { type ${type} . ${ports}; timeout 5s; ${DYNAMIC} }`,
+    ),
     enter: `${tracks ? "ct state established " : ""}tcp flags & syn == 0 limit rate 500/second burst 10000 packets jump close`,
     close: [
       "tcp flags & rst == rst accept",
@@ -55,12 +57,12 @@ function resetting({ tracks }: Stack) {
  * Lets in the replies to the host's own traffic. Asking for a connection's direction would turn tracking on for the whole
  * host, and a busy server can fill that table, so where nothing else tracks they are told by their ports.
  */
-function replying({ tracks, firstClientPort }: Stack, hosts: readonly [string, Shape][]) {
-  if (tracks) return { notes: [], tracked: ["ct direction reply accept"], untracked: [], noting: [] };
+function replyRules({ tracks, firstClientPort }: Stack, hosts: readonly [string, Shape][]) {
+  if (tracks) return { dynamicSets: [], tracked: ["ct direction reply accept"], untracked: [], recording: [] };
   const ownPorts = `${firstClientPort}-65535`;
   return {
-    notes: FAMILIES.map(
-      ({ version, type }) => `asked${version} { type ${type} . inet_service . inet_service; timeout 2m; ${NOTE} }`,
+    dynamicSets: FAMILIES.map(
+      ({ version, type }) => `asked${version} { type ${type} . inet_service . inet_service; timeout 2m; ${DYNAMIC} }`,
     ),
     tracked: [],
     untracked: [
@@ -69,7 +71,7 @@ function replying({ tracks, firstClientPort }: Stack, hosts: readonly [string, S
       "icmp type { echo-reply, destination-unreachable } limit rate 100/second accept",
       "icmpv6 type { echo-reply, destination-unreachable } limit rate 100/second accept",
     ],
-    noting: hosts.map(([set, { network }]) => {
+    recording: hosts.map(([set, { network }]) => {
       const { header, version } = familyOf(network);
       const asked = `@asked${version} { ${header} daddr . udp dport . udp sport }`;
       return `udp sport ${ownPorts} ${maskedField("daddr", network)} @${set} update ${asked}`;
@@ -77,7 +79,7 @@ function replying({ tracks, firstClientPort }: Stack, hosts: readonly [string, S
   };
 }
 
-function refusing(sets: readonly [string, Shape][], beforeRouting = false): string[] {
+function refuseRules(sets: readonly [string, Shape][], beforeRouting = false): string[] {
   const spare = FAMILIES.map(({ header, version }) => `${header} saddr @spared${version} accept`);
   const refuse = sets.map(([set, shape]) => {
     const place = beforeRouting && isLocal(shape) ? "fib daddr type local " : "";
@@ -89,18 +91,22 @@ function refusing(sets: readonly [string, Shape][], beforeRouting = false): stri
 export function layoutFor(sets: ReadonlyMap<string, Shape>, stack: Stack): Layout {
   const hosts = [...sets].filter(([, { service }]) => !service);
   const services = [...sets].filter(([, { service }]) => service);
-  const [reset, replies] = [resetting(stack), replying(stack, hosts)];
+  const [reset, replies] = [resetRules(stack), replyRules(stack, hosts)];
   const hooked = (name: string, rules: string[]): Chain => ({ name, hook: `${name} priority ${PRIORITY}`, rules });
   const chains = [
     { name: "close", rules: reset.close },
     { name: "refuse", rules: [...replies.tracked, reset.enter, "drop"] },
     { name: "host", rules: [NEIGHBOURS, ...replies.untracked, "goto refuse"] },
-    hooked("prerouting", refusing([...services, ...hosts], true)),
+    hooked("prerouting", refuseRules([...services, ...hosts], true)),
     // A log, or a capture on a container's bridge, knows a service by its port and address after translation.
-    hooked("input", refusing(services)),
-    hooked("forward", [...reset.reject, ...refusing(services.filter(([, { target }]) => target))]),
+    hooked("input", refuseRules(services)),
+    hooked("forward", [...reset.reject, ...refuseRules(services.filter(([, { target }]) => target))]),
     hooked("output", reset.reject),
-    hooked("postrouting", replies.noting),
+    hooked("postrouting", replies.recording),
   ];
-  return { sets, notes: [...reset.notes, ...replies.notes], chains: chains.filter(({ rules }) => rules.length > 0) };
+  return {
+    sets,
+    dynamicSets: [...reset.dynamicSets, ...replies.dynamicSets],
+    chains: chains.filter(({ rules }) => rules.length > 0),
+  };
 }

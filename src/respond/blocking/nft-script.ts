@@ -21,7 +21,7 @@ function elementCommands(verb: "add" | "delete", table: string, entries: Iterabl
 }
 
 /** Replaces the whole table, whether or not it exists. */
-export function rebuildScript(table: string, state: FirewallState, { sets, notes, chains }: Layout): string[] {
+export function rebuildScript(table: string, state: FirewallState, { sets, dynamicSets, chains }: Layout): string[] {
   const at = `inet ${table}`;
   const spare = FAMILIES.flatMap((family) => {
     const { version, type } = family;
@@ -34,7 +34,7 @@ export function rebuildScript(table: string, state: FirewallState, { sets, notes
   return [
     ...[`add table ${at}`, `delete table ${at}`, `add table ${at}`],
     ...spare,
-    ...notes.map((set) => `add set ${at} ${set}`),
+    ...dynamicSets.map((set) => `add set ${at} ${set}`),
     ...[...sets].map(([set, shape]) => `add set ${at} ${set} { type ${typeOf(shape)}; flags timeout; }`),
     ...chains.flatMap(({ name, hook, rules }) => [
       `add chain ${at} ${name}${hook ? ` { type filter hook ${hook}; policy accept; }` : ""}`,

@@ -3,7 +3,7 @@ import { kindOf } from "../../detectors/list.ts";
 import type { Incident, IncidentSource } from "../../incidents/incident.ts";
 import { ANOMALY_CLASS } from "../../model/model.ts";
 import type { BlockDecision, PlacedBlock } from "../report.ts";
-import { doubtAboutRelay } from "./content-networks.ts";
+import { doubtAboutCdn } from "./content-networks.ts";
 import { type Protection, protectionFinder } from "./protections.ts";
 import { type BlockRules, blocksKind } from "./rules.ts";
 
@@ -68,7 +68,7 @@ export function judgeSources(incident: Incident, sources: readonly IncidentSourc
     if (incident.kind === ANOMALY_CLASS) return { spared: "only unusual, which innocent clients can be too" };
     const standing = policy.standing?.(range, incident.id, source);
     if (standing === "lifted") return { spared: "its block was removed by an operator" };
-    const doubt = doubtAboutRelay(incident, network) ?? doubtAbout(source, policy);
+    const doubt = doubtAboutCdn(incident, network) ?? doubtAbout(source, policy);
     if (!blocksKind(policy, incident.kind)) return { spared: doubt ?? `blocking is off for ${incident.kind}` };
     // A blocked source can complete no more handshakes; it proved its address when it was blocked.
     return doubt !== undefined && standing === "blocked" ? { onlyExtends: true } : { spared: doubt };

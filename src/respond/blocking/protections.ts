@@ -39,8 +39,8 @@ export function namedProtections({ allow = [], proxies = [] }: NamedProtections)
   ];
 }
 
-/** Ranges are filed under their first 16 bits for IPv4, and 32 for IPv6. A wider one has no file. */
-function fileOf({ words, prefixBits }: Network): number | undefined {
+/** Ranges are bucketed by their first 16 bits for IPv4, and 32 for IPv6. A wider one has no bucket. */
+function bucketOf({ words, prefixBits }: Network): number | undefined {
   if (isIpv4(words)) return prefixBits >= 96 + 16 ? words[3] >>> 16 : undefined;
   return prefixBits >= 32 ? words[0] : undefined;
 }
@@ -51,14 +51,14 @@ function fileOf({ words, prefixBits }: Network): number | undefined {
  */
 export function protectionFinder(protections: readonly Protection[]): (range: Network) => Protection | undefined {
   const wide: Protection[] = [];
-  const files = new Map<number | undefined, Protection[]>([[undefined, wide]]);
+  const buckets = new Map<number | undefined, Protection[]>([[undefined, wide]]);
   for (const protection of protections) {
-    const key = fileOf(protection.network);
-    if (!files.has(key)) files.set(key, []);
-    files.get(key)?.push(protection);
+    const key = bucketOf(protection.network);
+    if (!buckets.has(key)) buckets.set(key, []);
+    buckets.get(key)?.push(protection);
   }
   return (range) => {
     const covers = ({ network }: Protection): boolean => network.covers(range);
-    return files.get(fileOf(range))?.find(covers) ?? wide.find(covers);
+    return buckets.get(bucketOf(range))?.find(covers) ?? wide.find(covers);
   };
 }

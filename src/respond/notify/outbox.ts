@@ -14,8 +14,12 @@ export interface OutboxLimits {
 }
 
 const LIMITS: OutboxLimits = {
-  ...{ queue: 1000, attempts: 5, firstRetryMs: 1000 },
-  ...{ requestMs: 5000, closeMs: 5000, closePauseMs: 60_000 },
+  queue: 1000,
+  attempts: 5,
+  firstRetryMs: 1000,
+  requestMs: 5000,
+  closeMs: 5000,
+  closePauseMs: 60_000,
 };
 const LONGEST_PAUSE_MS = 3_600_000;
 

@@ -119,7 +119,7 @@ export class Silencer {
   private save({ waits }: { waits: boolean }): void {
     if (this.unsaved.size === 0) return;
     const count = (): void => countHidden(this.store, this.unsaved);
-    if (this.saving.attempt(waits ? count : () => this.store.database.impatiently(count))) this.unsaved.clear();
+    if (this.saving.attempt(waits ? count : () => this.store.database.withoutWaiting(count))) this.unsaved.clear();
   }
 }
 

@@ -68,7 +68,7 @@ export class Database {
   }
 
   /** Gives what `work` gives, without waiting for any other process. */
-  impatiently<Result>(work: () => Result): Result {
+  withoutWaiting<Result>(work: () => Result): Result {
     const { busyTimeoutMs } = this;
     this.setBusyTimeout(0);
     try {

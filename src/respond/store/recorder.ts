@@ -80,7 +80,7 @@ export class Recorder implements ReportSink {
   flush(stopped = false): boolean {
     const save = (): void => this.save(stopped);
     const waits = stopped || !this.faults.present;
-    return this.faults.attempt(waits ? save : () => this.store.database.impatiently(save));
+    return this.faults.attempt(waits ? save : () => this.store.database.withoutWaiting(save));
   }
 
   close(): void {

@@ -33,7 +33,7 @@ const RETRY_MS = 5000;
 
 /** Turns large floods into announcements, and keeps a BGP speaker equal to the store's. */
 export class Upstream {
-  private readonly terms: Omit<UpstreamStatus, "peers" | "held">;
+  private readonly limits: Omit<UpstreamStatus, "peers" | "held">;
   private readonly above: number;
   private readonly faults: RecurringFault;
   private readonly held = new Map<string, UpstreamRule>();
@@ -59,7 +59,7 @@ export class Upstream {
     if (other && other.pid !== process.pid) {
       throw new InputError(`process ${other.pid} already speaks BGP for ${store.database.path}; stop it first`);
     }
-    this.terms = {
+    this.limits = {
       home,
       most: parseMostRules(settings.upstreamMax ?? UPSTREAM_DEFAULTS.most),
       seconds: parseUpstreamTime(settings.upstreamTime ?? UPSTREAM_DEFAULTS.time),
@@ -71,7 +71,7 @@ export class Upstream {
 
   /** Absent until it has started. */
   get status(): UpstreamStatus | undefined {
-    return this.working && { ...this.terms, peers: [...(this.speaker?.peers ?? [])], held: [...this.held.keys()] };
+    return this.working && { ...this.limits, peers: [...(this.speaker?.peers ?? [])], held: [...this.held.keys()] };
   }
 
   get counters(): Counters {
@@ -123,15 +123,15 @@ export class Upstream {
 
   /** From the evidence, since a long window reports a flood again well after it has ended. */
   private expiryOf({ end }: Incident): number {
-    return Math.round(end / 1000) + this.terms.seconds * 1000;
+    return Math.round(end / 1000) + this.limits.seconds * 1000;
   }
 
   private announce(incident: Incident): Announcement[] {
-    const { terms } = this;
+    const { limits } = this;
     const blackhole: UpstreamRule = { type: "blackhole", destination: incident.target };
-    const rules = this.settings.upstream === "blackhole" ? [blackhole] : flowspecFor(incident, terms.limit);
+    const rules = this.settings.upstream === "blackhole" ? [blackhole] : flowspecFor(incident, limits.limit);
     const expires = this.expiryOf(incident);
-    return addAnnouncements(this.store, rules, { origin: "detector", incidentId: incident.id, expires }, terms);
+    return addAnnouncements(this.store, rules, { origin: "detector", incidentId: incident.id, expires }, limits);
   }
 
   private async work(first: Speaker): Promise<void> {
@@ -164,8 +164,8 @@ export class Upstream {
     } catch {
       // The recorder tells of a failing store. The rules that are known still run out.
     }
-    const permitted = this.known.filter((one) => isInForce(one) && !objectionTo(one.rule, this.terms.home));
-    return new Map([...new Map(permitted.map((one) => [keyOf(one), one.rule]))].slice(0, this.terms.most));
+    const permitted = this.known.filter((one) => isInForce(one) && !objectionTo(one.rule, this.limits.home));
+    return new Map([...new Map(permitted.map((one) => [keyOf(one), one.rule]))].slice(0, this.limits.most));
   }
 
   private async reconcile(speaker: Speaker): Promise<void> {

@@ -10,7 +10,7 @@ import type { BlockView } from "./api.ts";
 import { type Edge, edgeOf } from "./traffic-edge.ts";
 
 /** How things stand at one request: which detectors run, and what their firewall really holds. */
-export class Present {
+export class LiveState {
   readonly statuses: readonly DetectorStatus[];
   readonly running: readonly DetectorStatus[];
   readonly firewall: DetectorStatus["firewall"];
@@ -37,7 +37,7 @@ export class Present {
   }
 
   /** Whether the blocking detector's allow list or proxies let it pass. */
-  lets(address: string): boolean {
+  isAllowed(address: string): boolean {
     this.protectionOf ??= protectionFinder(namedProtections(this.statuses.find(({ firewall }) => firewall) ?? {}));
     return this.protectionOf(Network.parse(address)) !== undefined;
   }
