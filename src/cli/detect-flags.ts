@@ -7,7 +7,7 @@ import type { DetectSettings } from "../run/settings.ts";
 import { chooseTrafficInput, mergeSettings } from "../run/settings.ts";
 import { DEFAULT_MEMORY_MB } from "../traffic/table-sizes.ts";
 import { addStoreFlags, type SettingFlags, settingsFrom } from "./detect-settings.ts";
-import { repeated, wordList } from "./flag-values.ts";
+import { repeated, wordList } from "./list-values.ts";
 import { addRecordFlags, withFollowed } from "./record-flags.ts";
 
 // The flags of `weir detect`, in the groups that the members of a fleet divide among them.

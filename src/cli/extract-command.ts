@@ -13,7 +13,7 @@ import type { ExtractOptions } from "../run/extract-incident.ts";
 import type { DetectSettings } from "../run/settings.ts";
 import { checkOutput } from "./check-output.ts";
 import { type SettingFlags, settingsFrom } from "./detect-settings.ts";
-import { wordList } from "./flag-values.ts";
+import { wordList } from "./list-values.ts";
 import { interruptibleOptions, printNotice, printResult } from "./terminal.ts";
 import { useStore } from "./use-store.ts";
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { InputSettings } from "../input/input-settings.ts";
 import { DEFAULT_DELAY_SECONDS } from "../traffic/records/live-horizon.ts";
-import { repeated, wordList } from "./flag-values.ts";
+import { repeated, wordList } from "./list-values.ts";
 
 const DEFAULT_PORT = "2055";
 /** What a bare `--follow` collects: it applies to the inputs. */

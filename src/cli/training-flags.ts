@@ -3,7 +3,8 @@ import { BALANCES } from "../learn/balance.ts";
 import { parseAssignments } from "../learn/settings.ts";
 import type { TrainOptions } from "../learn/train.ts";
 import { LABEL_SOURCES, type LabelRules } from "../table/label-rules.ts";
-import { commaList, repeated, share, wholeNumber } from "./flag-values.ts";
+import { commaList, repeated } from "./list-values.ts";
+import { share, wholeNumber } from "./number-values.ts";
 
 /** The values of the flags below, as commander parses them. */
 export interface TrainingFlags extends Omit<TrainOptions, "settings" | "learner"> {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { DEFAULT_COMMUNITIES, UPSTREAM_DEFAULTS } from "../respond/upstream/settings.ts";
-import { wordList } from "./flag-values.ts";
+import { wordList } from "./list-values.ts";
 
 /** `bgp-password` has no flag, since other users can read a command line. */
 export function addUpstreamFlags(command: Command): Command {

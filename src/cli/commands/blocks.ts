@@ -11,7 +11,7 @@ import { DEFAULT_BLOCK_TIME } from "../../respond/blocking/rules.ts";
 import type { Store } from "../../respond/store/store.ts";
 import type { DetectSettings } from "../../run/settings.ts";
 import { addStoreFlags, type SettingFlags } from "../detect-settings.ts";
-import { wordList } from "../flag-values.ts";
+import { wordList } from "../list-values.ts";
 import { printNotice, printResult, terminalOptions } from "../terminal.ts";
 import { enforceChange, hasNoStore, useStore } from "../use-store.ts";
 import { blockAsJson, formatBlocks } from "../views/blocks.ts";

@@ -8,7 +8,7 @@ import { inputOptions } from "../../input/input-settings.ts";
 import { loadModel, saveModel } from "../../model/model-file.ts";
 import { type Calibration, type CalibrationChange, calibrateDetector } from "../../run/calibrate.ts";
 import { checkOutput } from "../check-output.ts";
-import { wordList } from "../flag-values.ts";
+import { wordList } from "../list-values.ts";
 import { addRecordFileFlags } from "../record-flags.ts";
 import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
 

@@ -3,7 +3,7 @@ import { type EvaluateOptions, evaluateModel } from "../../evaluate/evaluate-mod
 import { evaluationReport } from "../../evaluate/report/evaluation-report.ts";
 import { readTableFor } from "../../learn/apply.ts";
 import { loadModel } from "../../model/model-file.ts";
-import { share } from "../flag-values.ts";
+import { share } from "../number-values.ts";
 import { addReportFlags, checkReportOutputs, present, type ReportFlags } from "../report-flags.ts";
 import { interruptibleOptions } from "../terminal.ts";
 import { addLabelFlags, addProfileFlag } from "../training-flags.ts";

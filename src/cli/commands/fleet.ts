@@ -29,7 +29,7 @@ import {
   inputFrom,
 } from "../detect-flags.ts";
 import { addConfigFlag, type SettingFlags, settingsFrom } from "../detect-settings.ts";
-import { wordList } from "../flag-values.ts";
+import { wordList } from "../list-values.ts";
 import { runAsService } from "../service.ts";
 import { interruptibleOptions, outliveStandardOutput, printNotice, printResult, terminalOptions } from "../terminal.ts";
 import { addUpstreamFlags } from "../upstream-flags.ts";

@@ -10,7 +10,7 @@ import { type FlowsSummary, ROW_PROFILES, type WriteFlowsOptions, writeFlows } f
 import { DEFAULT_MAX_FLOWS } from "../../traffic/meter/flow-meter.ts";
 import { findFlowProfile } from "../../traffic/meter/profiles.ts";
 import { checkOutput } from "../check-output.ts";
-import { wordList } from "../flag-values.ts";
+import { wordList } from "../list-values.ts";
 import { addRecordFlags, withFollowed } from "../record-flags.ts";
 import { interruptibleOptions, printNotice, printResult } from "../terminal.ts";
 import { addTimeoutFlags } from "../timeout-flags.ts";

@@ -12,7 +12,7 @@ import {
   removeIgnoreRules,
 } from "../../respond/silence/ignore-rules.ts";
 import { addStoreFlags, type SettingFlags, settingsFrom } from "../detect-settings.ts";
-import { repeated } from "../flag-values.ts";
+import { repeated } from "../list-values.ts";
 import { printNotice, printResult } from "../terminal.ts";
 import { hasNoStore, useStore } from "../use-store.ts";
 import { formatRules, ruleAsJson } from "../views/rules.ts";

@@ -6,7 +6,7 @@ import { jsonLine } from "../../core/json-line.ts";
 import { printable } from "../../core/printable.ts";
 import { PhishJudge } from "../../phish/judge.ts";
 import { labelOf, type PhishVerdict } from "../../phish/verdict.ts";
-import { repeated } from "../flag-values.ts";
+import { repeated } from "../list-values.ts";
 import { clearProgress, terminalOptions } from "../terminal.ts";
 
 interface Flags {

@@ -3,7 +3,7 @@ import { type ApplyOptions, predictFiles, predictionTable } from "../../learn/ap
 import { loadModel } from "../../model/model-file.ts";
 import { writeTable } from "../../table/write/write-table.ts";
 import { checkOutput } from "../check-output.ts";
-import { commaList } from "../flag-values.ts";
+import { commaList } from "../list-values.ts";
 import { terminalOptions } from "../terminal.ts";
 import { addProfileFlag } from "../training-flags.ts";
 

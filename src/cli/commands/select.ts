@@ -3,7 +3,7 @@ import { jsonLine } from "../../core/json-line.ts";
 import { readTrainingTable } from "../../learn/prepare.ts";
 import { SELECTION_METHODS } from "../../learn/selection/methods.ts";
 import { selectColumns } from "../../learn/selection/select-columns.ts";
-import { repeated } from "../flag-values.ts";
+import { repeated } from "../list-values.ts";
 import { interruptibleOptions, printResult } from "../terminal.ts";
 import { addSeedFlags, addTableFlags, type TrainingFlags, trainingOptions } from "../training-flags.ts";
 import { formatSelection, formatSelectionSettings } from "../views/selection.ts";

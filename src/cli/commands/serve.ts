@@ -4,7 +4,8 @@ import { jsonLine } from "../../core/json-line.ts";
 import { serveConsole } from "../../server/index.ts";
 import { CONSOLE_DEFAULTS, type ConsoleOptions } from "../../server/options.ts";
 import { addStoreFlags, type SettingFlags, settingsFrom } from "../detect-settings.ts";
-import { wholeNumber, wordList } from "../flag-values.ts";
+import { wordList } from "../list-values.ts";
+import { wholeNumber } from "../number-values.ts";
 import { interruptibleOptions, printResult } from "../terminal.ts";
 
 async function serve({ port, origin, maxUpload, ...flags }: SettingFlags & ConsoleOptions): Promise<void> {

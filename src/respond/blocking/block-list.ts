@@ -122,7 +122,7 @@ export class BlockList {
   }
 
   private load(revision: number): void {
-    const blocks = [...this.store.activeAndLiftedBlocks(Date.now() - LIFTED_MEMORY_MS), ...this.unsaved.values()];
+    const blocks = [...this.store.standingBlocks(Date.now() - LIFTED_MEMORY_MS), ...this.unsaved.values()];
     const entries = new Map<string, Entry[]>();
     for (const block of blocks) this.add(block, entries);
     this.entries = entries;

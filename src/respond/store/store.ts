@@ -129,7 +129,7 @@ export class Store {
   }
 
   /** Those in force and those lifted since `liftedSince`, in no order. */
-  activeAndLiftedBlocks(liftedSince: number): Block[] {
+  standingBlocks(liftedSince: number): Block[] {
     return this.selectBlocks(`(${IN_FORCE}) OR lifted > ?2`, Date.now(), liftedSince);
   }
 
