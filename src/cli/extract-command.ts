@@ -12,26 +12,19 @@ import type { Store } from "../respond/store/store.ts";
 import type { ExtractOptions } from "../run/extract-incident.ts";
 import type { DetectSettings } from "../run/settings.ts";
 import { checkOutput } from "./check-output.ts";
-import { collectRanges, type SettingFlags, settingsFrom } from "./detect-settings.ts";
+import { type SettingFlags, settingsFrom } from "./detect-settings.ts";
+import { wordList } from "./list-values.ts";
 import { interruptibleOptions, printNotice, printResult } from "./terminal.ts";
 import { useStore } from "./use-store.ts";
 
 type Flags = SettingFlags & Pick<ExtractOptions, "output" | "profile">;
 
-/** The same traffic and model give the same ids. Only the settings that shape detection are passed on, so nobody is told twice. */
+/** The same traffic and model give the same ids. No output is passed on, so that nobody is notified twice. */
 async function detectAgain(id: string, inputs: string[], settings: DetectSettings): Promise<IncidentReport> {
-  const { model, home, proxies, intel, memory, readAs, sampling, asCaptured } = settings;
+  const { model, home, proxies, intel, memory, readAs, sampling, exporters, asCaptured } = settings;
+  const detecting = { model, home, proxies, intel, memory, readAs, sampling, exporters, asCaptured };
   const { detectIncidents } = await import("../run/detection.ts");
-  const { reports } = await detectIncidents(inputs, {
-    model,
-    home,
-    proxies,
-    intel,
-    memory,
-    readAs,
-    sampling,
-    asCaptured,
-  });
+  const { reports } = await detectIncidents(inputs, detecting);
   const [found, other] = reports.filter(({ incident }) => incident.id.startsWith(id.trim().toLowerCase()));
   if (found && !other) return found;
   throw new InputError(
@@ -72,7 +65,7 @@ export function defineExtract(command: Command): void {
   command
     .requiredOption("-o, --output <file>", "its packets as .pcap or .pcapng, or a table as .csv, .jsonl or .parquet")
     .option("--profile <name>", "the table's rows, as for weir flows (default: by the input)")
-    .option("--proxies <cidr>", "trust these proxies' forwarded-for addresses", collectRanges)
+    .option("--proxies <cidr>", "trust these proxies' forwarded-for addresses", wordList)
     .option("--json", "print the count as JSON")
     .action(extract);
 }

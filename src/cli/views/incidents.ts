@@ -1,10 +1,7 @@
-import type { Counters } from "../../core/counters.ts";
-import { countOf, formatCount } from "../../core/format-count.ts";
+import { BoundedMap } from "../../core/bounded-map.ts";
 import { printable } from "../../core/printable.ts";
-import { COUNTERS } from "../../respond/counters.ts";
-import { coverageOf, describePassedBy, warnOfBlindness } from "../../respond/coverage.ts";
 import { describeIncident, type IncidentDescription } from "../../respond/describe.ts";
-import type { IncidentReport } from "../../respond/report.ts";
+import { type IncidentReport, MOST_OPEN_INCIDENTS } from "../../respond/report.ts";
 import { BlockLines } from "./block-lines.ts";
 
 const HEADING = ["WHEN (UTC)", "KIND", "TARGET", "SOURCES", "PKT/S", "SCORE"];
@@ -57,12 +54,19 @@ export function formatIncident(
   return [formatRow([when, kind, target, sources, rate, score]), ...lines].join("\n");
 }
 
+/** What was last printed of an open incident. */
+interface Shown {
+  readonly kind: string;
+  /** Undefined until there is a block; then whether the firewall has it. */
+  readonly blocks?: boolean;
+  readonly lines: BlockLines;
+}
+
 /** Prints each finished incident once, in order of start. One that is happening now is printed at once. */
 export class IncidentTable {
   private readonly width: number;
   private finished: IncidentReport[] = [];
-  /** What was last printed of each open incident. */
-  private readonly shown = new Map<string, { kind: string; blocks?: boolean; lines: BlockLines }>();
+  private readonly shown = new BoundedMap<string, Shown>(MOST_OPEN_INCIDENTS);
   private started = false;
 
   constructor(
@@ -79,7 +83,6 @@ export class IncidentTable {
       if (this.shown.delete(id)) this.show(report, "ended");
       else if (this.finished.push(report) >= BATCH) this.flush();
     } else if (happening) {
-      // Undefined until there is a block; then whether the firewall has it.
       const blocks = report.block.length > 0 ? report.enforced : shown?.blocks;
       const lines = shown?.lines ?? new BlockLines();
       this.shown.set(id, { kind, blocks, lines });
@@ -98,60 +101,4 @@ export class IncidentTable {
     this.print(`${this.started ? "" : formatHeading()}\n${described}`);
     this.started = true;
   }
-}
-
-export function formatLosses(counters: object): string[] {
-  return Object.entries(counters)
-    .filter(([name, count]) => (COUNTERS[name]?.loss || COUNTERS[name]?.mended) && count > 0)
-    .map(([name, count]) => `${formatCount(count)} ${COUNTERS[name]?.words}.`);
-}
-
-const READ_NOUNS = {
-  records: "flow record",
-  lookups: "DNS look-up",
-  hellos: "TLS hello",
-  requests: "HTTP request",
-  logins: "login",
-};
-
-function joined(parts: readonly string[]): string {
-  return [parts.slice(0, -1).join(", "), parts.at(-1)].filter(Boolean).join(" and ");
-}
-
-function readParts(counts: Partial<Record<keyof typeof READ_NOUNS | "packets", number>>): string[] {
-  const logged = Object.entries(READ_NOUNS).flatMap(([name, noun]) => {
-    const count = counts[name as keyof typeof READ_NOUNS];
-    return count ? [countOf(count, noun)] : [];
-  });
-  if (counts.records === undefined) return [countOf(counts.packets ?? 0, "packet"), ...logged];
-  return logged.length > 0 ? logged : [countOf(0, READ_NOUNS.records)];
-}
-
-/** Like "12 flow records and 3 logins". */
-export function describeRead(counts: Parameters<typeof readParts>[0]): string {
-  return joined(readParts(counts));
-}
-
-const NOTHING_FOUND = {
-  most: "No incidents in",
-  lossy: "No attack showed, but some traffic was lost. Read",
-  little: "Most of the traffic was not judged, and no attack showed in the rest. Read",
-  none: "Nothing was judged. Read",
-};
-
-/** One line on what was read, then one for each kind of loss. */
-export function formatDetectionSummary(counters: Counters): string {
-  const { incidents = 0, ignoredIncidents = 0, conversations = 0, records } = counters;
-  const ignored = ignoredIncidents > 0 ? ` reported and ${formatCount(ignoredIncidents)} ignored` : "";
-  const found =
-    incidents + ignoredIncidents === 0
-      ? NOTHING_FOUND[coverageOf(counters)]
-      : `${countOf(incidents, "incident")}${ignored} in`;
-  const read = [...readParts(counters), ...(records === 0 ? [] : [countOf(conversations, "conversation")])];
-  return [
-    `${found} ${joined(read)}.`,
-    ...describePassedBy(counters).map((phrase) => `${phrase}.`),
-    ...formatLosses(counters),
-    ...warnOfBlindness(counters),
-  ].join("\n");
 }

@@ -1,10 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { Counters } from "../../core/counters.ts";
+import { parseDuration } from "../../core/duration.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import type { TrafficSecond } from "../../traffic/traffic-totals.ts";
 import { RecurringFault } from "../recurring-fault.ts";
 import type { IncidentReport, ReportSink } from "../report.ts";
-import type { DetectorStatus, Store } from "./store.ts";
+import { DEFAULT_RETENTION } from "../settings.ts";
+import { type DetectorStatus, isDetectorRunning } from "./detector-status.ts";
+import type { Store } from "./store.ts";
 
 const FLUSH_MS = 1000;
 const PRUNE_MS = 600_000;
@@ -17,27 +20,16 @@ const FATES = {
   deleted: "deleted, so it has been written again with all that it held",
   replaced: "replaced, so this run goes on in the new one",
 };
-const HEARTBEAT_LIMIT_MS = 15_000;
 
 export interface RecorderOptions extends RunOptions {
   readonly input: string;
   readonly files?: readonly string[];
-  readonly retentionSeconds: number;
+  /** Absent unless the user has set it. */
+  readonly retentionSeconds?: number;
   /** Tells other processes that traffic is being watched, and what has been missed. */
   readonly status?: (stopped: boolean) => Omit<DetectorStatus, "input" | "pid" | "updated" | "stopped"> | undefined;
   /** Other processes find and close its incidents, so they do not end with this run. */
   readonly relays?: boolean;
-}
-
-/** Whether the process that wrote `status` is still at work. */
-export function isDetectorRunning({ stopped, updated, pid, machine }: DetectorStatus): boolean {
-  if (stopped || Math.abs(Date.now() - updated) > HEARTBEAT_LIMIT_MS) return false;
-  if (machine !== undefined) return true;
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
 }
 
 /** Writes one detector's results to the store. What cannot be written now is kept, within bounds, and tried again. */
@@ -88,7 +80,7 @@ export class Recorder implements ReportSink {
   flush(stopped = false): boolean {
     const save = (): void => this.save(stopped);
     const waits = stopped || !this.faults.present;
-    return this.faults.attempt(waits ? save : () => this.store.database.impatiently(save));
+    return this.faults.attempt(waits ? save : () => this.store.database.withoutWaiting(save));
   }
 
   close(): void {
@@ -112,13 +104,20 @@ export class Recorder implements ReportSink {
         ...status,
         run,
         followsDeath,
+        retentionSeconds: options.retentionSeconds,
         input: options.input,
         pid: process.pid,
         updated: Date.now(),
         stopped,
       });
     if (!stopped && Date.now() - this.prunedAt < PRUNE_MS) return;
-    store.prune(options.retentionSeconds);
+    store.prune(options.retentionSeconds ?? this.longestRetention());
     this.prunedAt = Date.now();
+  }
+
+  /** Reading one capture into a detector's store must not delete what that detector was told to keep. */
+  private longestRetention(): number {
+    const stated = this.store.statuses().map(({ retentionSeconds }) => retentionSeconds ?? 0);
+    return Math.max(parseDuration(DEFAULT_RETENTION), ...stated);
   }
 }

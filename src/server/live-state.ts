@@ -3,13 +3,14 @@ import { formatDuration } from "../core/time.ts";
 import { type Block, isActive } from "../respond/blocking/block.ts";
 import { namedProtections, protectionFinder } from "../respond/blocking/protections.ts";
 import { describeService } from "../respond/blocking/service.ts";
-import { isDetectorRunning } from "../respond/store/recorder.ts";
-import type { DetectorStatus, FirewallFault, Store } from "../respond/store/store.ts";
+import type { DetectorStatus, FirewallFault } from "../respond/store/detector-status.ts";
+import { isDetectorRunning } from "../respond/store/detector-status.ts";
+import type { Store } from "../respond/store/store.ts";
 import type { BlockView } from "./api.ts";
 import { type Edge, edgeOf } from "./traffic-edge.ts";
 
 /** How things stand at one request: which detectors run, and what their firewall really holds. */
-export class Present {
+export class LiveState {
   readonly statuses: readonly DetectorStatus[];
   readonly running: readonly DetectorStatus[];
   readonly firewall: DetectorStatus["firewall"];
@@ -36,7 +37,7 @@ export class Present {
   }
 
   /** Whether the blocking detector's allow list or proxies let it pass. */
-  lets(address: string): boolean {
+  isAllowed(address: string): boolean {
     this.protectionOf ??= protectionFinder(namedProtections(this.statuses.find(({ firewall }) => firewall) ?? {}));
     return this.protectionOf(Network.parse(address)) !== undefined;
   }
