@@ -2,9 +2,7 @@ import * as v from "valibot";
 import { InputError } from "../core/errors.ts";
 import { sharedArray } from "../table/arrays.ts";
 import type { Features, Stored } from "./predictor.ts";
-
-export const SCALINGS = ["robust", "standard", "min-max", "none"] as const;
-export type Scaling = (typeof SCALINGS)[number];
+import { fitQuantity, type QuantityScale, SCALINGS, type Scaling, writeQuantity } from "./quantity-scale.ts";
 
 /** For a learner's parameter schema. */
 export const SCALING_PARAMETER = {
@@ -39,48 +37,12 @@ function finite() {
   return v.pipe(v.number(), v.finite());
 }
 
-/**
- * A quantity becomes `(x - centre) * factor`, after the signed logarithm if asked, held within ±`limit`; a missing one
- * becomes `fill`. A category column becomes one 0/1 output for each listed code.
- */
+/** A category column becomes one 0/1 output for each listed code. */
 export type FeatureScale = QuantityScale | { readonly categories: Int32Array };
-type QuantityScale = { logarithm: boolean; centre: number; factor: number; fill: number; limit: number };
 
 const DEFAULT_ONE_HOT = 32;
-const ROBUST_LIMIT = 8;
-/** Keeps sums of squares of outputs within 32-bit range. */
-const LINEAR_LIMIT = 1e15;
 /** Rows written together, few enough that their outputs stay in cache. */
-const BLOCK_ROWS = 128;
-const SMALL_LOGS = Float64Array.from({ length: 2048 }, (_, value) => Math.log(1 + value));
-
-function signedLog(value: number): number {
-  if ((value & (SMALL_LOGS.length - 1)) === value) return SMALL_LOGS[value];
-  return value < 0 ? -Math.log(1 - value) : Math.log(1 + value);
-}
-
-function fitQuantity(column: Float32Array, scaling: Scaling): QuantityScale {
-  const logarithm = scaling === "robust";
-  let [count, sum, squares, min, max, origin] = [0, 0, 0, Infinity, -Infinity, 0];
-  for (let row = 0; row < column.length; row++) {
-    if (Number.isNaN(column[row])) continue;
-    const value = logarithm ? signedLog(column[row]) : column[row];
-    // Measuring from the first value keeps a small spread visible beside a large mean.
-    if (count++ === 0) origin = value;
-    sum += value - origin;
-    squares += (value - origin) * (value - origin);
-    if (value < min) min = value;
-    if (value > max) max = value;
-  }
-  const limit = logarithm ? ROBUST_LIMIT : LINEAR_LIMIT;
-  if (count === 0) return { logarithm, centre: 0, factor: 0, fill: 0, limit };
-  const mean = origin + sum / count;
-  const deviation = Math.sqrt(Math.max(0, squares / count - (sum / count) ** 2));
-  const [centre, spread] = scaling === "none" ? [0, 1] : scaling === "min-max" ? [min, max - min] : [mean, deviation];
-  // A column that never varied taught the model nothing, so a new value in it must not move the result.
-  const factor = spread > 0 ? 1 / spread : 0;
-  return { logarithm, centre, factor, fill: (mean - centre) * factor, limit };
-}
+const BLOCK_ROWS = 512;
 
 function commonestCodes(column: Float32Array, categoryCount: number, most: number): Int32Array {
   const counts = new Int32Array(categoryCount);
@@ -91,21 +53,6 @@ function commonestCodes(column: Float32Array, categoryCount: number, most: numbe
     .sort((a, b) => counts[b] - counts[a] || a - b)
     .slice(0, most)
     .sort();
-}
-
-function writeQuantity(
-  scale: QuantityScale,
-  values: Float32Array,
-  out: Float32Array,
-  at: number,
-  stride: number,
-): void {
-  const { logarithm, centre, factor, fill, limit } = scale;
-  for (let row = 0; row < values.length; row++, at += stride) {
-    const value = values[row];
-    const scaled = Number.isNaN(value) ? fill : ((logarithm ? signedLog(value) : value) - centre) * factor;
-    out[at] = Math.abs(scaled) > limit ? Math.sign(scaled) * limit : scaled;
-  }
 }
 
 function writeOneHot(codes: Int32Array, values: Float32Array, out: Float32Array, at: number, stride: number): void {

@@ -15,7 +15,27 @@ export interface Stretch {
 }
 
 function pick(values: Float64Array, places: Int32Array, missing: number, into: GrowingColumn["cells"]): void {
-  for (let row = 0; row < places.length; row++) into[row] = places[row] < 0 ? missing : values[places[row]];
+  for (let row = 0; row < places.length; row++) {
+    // One expression for both would put every value on the heap.
+    if (places[row] < 0) into[row] = missing;
+    else into[row] = values[places[row]];
+  }
+}
+
+/** Missing values stay so. */
+function recode(codes: Int32Array, newCodes: Int32Array): void {
+  for (let row = 0; row < codes.length; row++) if (codes[row] >= 0) codes[row] = newCodes[codes[row]];
+}
+
+const changesNothing = (newCodes: Int32Array): boolean => newCodes.every((newCode, code) => newCode === code);
+
+/** For each of `size` codes, how many others appear before it, or -1 if it never does. */
+function orderOfAppearance(codes: Int32Array, size: number): Int32Array {
+  const order = new Int32Array(size).fill(-1);
+  for (let row = 0, seen = 0; row < codes.length && seen < size; row++) {
+    if (codes[row] >= 0 && order[codes[row]] < 0) order[codes[row]] = seen++;
+  }
+  return order;
 }
 
 /** A column that is still being read. It holds numbers until it meets text. */
@@ -83,8 +103,8 @@ export class GrowingColumn {
   /** Turns codes that one thread wrote for its own list of cells into this column's. */
   adoptCodes(cells: readonly string[], ranges: readonly (readonly [number, number])[]): void {
     const adopted = Int32Array.from(cells, (cell) => this.code(cell));
-    const codes = this.cells as Int32Array;
-    for (const [start, end] of ranges) for (let row = start; row < end; row++) codes[row] = adopted[codes[row]];
+    if (changesNothing(adopted)) return;
+    for (const [start, end] of ranges) recode((this.cells as Int32Array).subarray(start, end), adopted);
   }
 
   /** Levels are numbered in order of appearance, whichever thread met them first. */
@@ -92,14 +112,10 @@ export class GrowingColumn {
     const { name } = this;
     if (!(this.cells instanceof Int32Array)) return { type: "number", name, values: this.cells.subarray(0, rows) };
     const codes = this.cells.subarray(0, rows);
-    const renumbered = new Int32Array(this.levels.values.length).fill(-1);
-    const levels: string[] = [];
-    for (let row = 0; row < rows; row++) {
-      const code = codes[row];
-      if (code < 0) continue;
-      if (renumbered[code] < 0) renumbered[code] = levels.push(this.levels.values[code]) - 1;
-      codes[row] = renumbered[code];
-    }
+    const order = orderOfAppearance(codes, this.levels.values.length);
+    const levels = new Array<string>(order.filter((place) => place >= 0).length);
+    for (const [code, place] of order.entries()) if (place >= 0) levels[place] = this.levels.values[code];
+    if (!changesNothing(order)) recode(codes, order);
     return { type: "text", name, codes, levels };
   }
 

@@ -1,3 +1,5 @@
+import { scratchMemory } from "../wasm/scratch.ts";
+
 export interface DistinctRows {
   /** The first row of each set of equal rows, ascending. */
   readonly firsts: Int32Array;
@@ -11,29 +13,38 @@ export interface RowGroups {
   readonly count: number;
 }
 
-const NAN_BITS = 0x7fc00000;
-/** Rows hashed together, few enough that their hashes stay in cache from column to column. */
-const BLOCK_ROWS = 4096;
-
-function absorb(hashes: Int32Array, column: Float32Array, start: number, end: number, multiplier: number): void {
-  const bits = new Int32Array(column.buffer, column.byteOffset, column.length);
-  for (let row = start; row < end; row++) {
-    const magnitude = bits[row] & 0x7fffffff;
-    // Zero has two bit patterns and NaN has many.
-    const word = magnitude === 0 ? 0 : magnitude > 0x7f800000 ? NAN_BITS : bits[row];
-    const mixed = Math.imul(hashes[row] ^ word ^ (word >>> 15), multiplier);
-    hashes[row] = mixed ^ (mixed >>> 16);
-  }
+interface HashKernel {
+  absorb(hashes: number, values: number, count: number, multiplier: number): void;
 }
 
-/** A 32-bit hash of each row. Model files hold these, so the default `multiplier` and the mixing must never change. */
-export function rowHashes(columns: readonly Float32Array[], rows: number, multiplier = 0x9e3779b1): Int32Array {
-  const hashes = new Int32Array(rows).fill(1);
-  for (let start = 0; start < rows; start += BLOCK_ROWS) {
-    const end = Math.min(rows, start + BLOCK_ROWS);
-    for (const column of columns) absorb(hashes, column, start, end, multiplier | 0);
+/** Rows hashed together, few enough that their hashes stay in cache from column to column. */
+const BLOCK_ROWS = 4096;
+/** Model files hold hashes by the first, so it and the mixing must never change. */
+const MULTIPLIERS = [0x9e3779b1, 0x85ebca6b];
+
+/** For each multiplier, a 32-bit hash of each row. */
+function hashRows(columns: readonly Float32Array[], rows: number, multipliers: number[]): Int32Array[] {
+  // A block of values, and then one of hashes for each multiplier.
+  const startOf = (index: number): number => (index + 1) * BLOCK_ROWS;
+  const scratch = scratchMemory(4 * startOf(multipliers.length));
+  const kernel = scratch.kernel<HashKernel>("row-hashes");
+  const all = multipliers.map(() => new Int32Array(rows));
+  for (let first = 0; first < rows; first += BLOCK_ROWS) {
+    const count = Math.min(BLOCK_ROWS, rows - first);
+    scratch.words.fill(1, startOf(0), startOf(multipliers.length));
+    for (const column of columns) {
+      scratch.floats.set(column.subarray(first, first + count));
+      for (let at = 0; at < multipliers.length; at++) kernel.absorb(4 * startOf(at), 0, count, multipliers[at]);
+    }
+    for (const [at, hashes] of all.entries())
+      hashes.set(scratch.words.subarray(startOf(at), startOf(at) + count), first);
   }
-  return hashes;
+  return all;
+}
+
+/** A 32-bit hash of each row. */
+export function rowHashes(columns: readonly Float32Array[], rows: number): Int32Array {
+  return hashRows(columns, rows, MULTIPLIERS.slice(0, 1))[0];
 }
 
 /** `hashes` holds two words for each row. */
@@ -62,7 +73,7 @@ export function groupByHash(hashes: Int32Array, rows: number): DistinctRows {
 
 /** Finds the rows that are equal in every column, by two independent hashes. */
 export function rowGroups(columns: readonly Float32Array[], rows: number): RowGroups {
-  const [low, high] = [rowHashes(columns, rows), rowHashes(columns, rows, 0x85ebca6b)];
+  const [low, high] = hashRows(columns, rows, MULTIPLIERS);
   const hashes = new Int32Array(2 * rows);
   for (let row = 0; row < rows; row++) {
     hashes[2 * row] = low[row];

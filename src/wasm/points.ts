@@ -51,11 +51,6 @@ export interface PointKernels extends Pick<MatrixKernels, "dotRows"> {
   ): void;
   /** Writes the floats at `count` indices, and zeros from there up to `stride`. */
   gatherFloats(source: Address, indices: Address, count: number, out: Address, stride: number): void;
-  /**
-   * Merges nearnesses into `kept`: `most` pairs of a nearness and a row number, nearest first and then by number. One
-   * that is further than the first `wanted` pairs may be passed over.
-   */
-  keepNearest(nearness: Address, count: number, rowNumbers: Address, kept: Address, wanted: number, most: number): void;
 
   /**
    * Writes four arrays of `BUCKETS`: the highest residual that may rise, the negated lowest that may fall, and the

@@ -1,5 +1,5 @@
-import { Mixture, triangleSize } from "../../model/anomaly/mixture.ts";
-import { MixtureKernel } from "../../model/anomaly/mixture-kernel.ts";
+import { Mixture } from "../../model/anomaly/mixture.ts";
+import { MixtureKernel, triangleSize } from "../../model/anomaly/mixture-kernel.ts";
 import type { Features } from "../../model/predictor.ts";
 import type { Scaler } from "../../model/scaler.ts";
 import { countCodes, joined, rowIndices } from "../../table/arrays.ts";
@@ -36,6 +36,12 @@ function sortByCluster(nearest: Int32Array, clusters: number): Int32Array {
   return sorted;
 }
 
+function surpriseAtCentre(rarity: number, whitening: Float32Array, width: number): number {
+  let surprise = Math.log(rarity);
+  for (let line = 0, diagonal = 0; line < width; diagonal += width - line++) surprise -= Math.log(whitening[diagonal]);
+  return surprise;
+}
+
 /** Parts the kernel's rows by k-means from the centres that it holds, and describes each cluster. */
 function fitPartition(kernel: MixtureKernel, rows: number, width: number, most: number, floor: number) {
   let clusters = most;
@@ -47,15 +53,11 @@ function fitPartition(kernel: MixtureKernel, rows: number, width: number, most: 
   const centres = new Float32Array(sizes.length * width);
   const whitenings = new Float32Array(sizes.length * triangleSize(width));
   const surprises = new Float32Array(sizes.length);
-  for (let cluster = 0, first = 0, written = 0; cluster < sizes.length; first += sizes[cluster++]) {
-    kernel.describe(cluster, members.subarray(first, first + sizes[cluster]), floor);
+  for (let cluster = 0, first = 0; cluster < sizes.length; first += sizes[cluster++]) {
+    const whitening = kernel.describe(cluster, members.subarray(first, first + sizes[cluster]), floor);
+    whitenings.set(whitening, cluster * whitening.length);
     centres.set(kernel.centres.subarray(cluster * kernel.size, cluster * kernel.size + width), cluster * width);
-    let surprise = Math.log(rows / sizes[cluster]);
-    for (let line = 0; line < width; written += width - line++) {
-      whitenings.set(kernel.whiteningLine(cluster, line, width), written);
-      surprise -= Math.log(whitenings[written]);
-    }
-    surprises[cluster] = surprise;
+    surprises[cluster] = surpriseAtCentre(rows / sizes[cluster], whitening, width);
   }
   return { centres, whitenings, surprises };
 }

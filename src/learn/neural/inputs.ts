@@ -1,5 +1,6 @@
 import type { Features } from "../../model/predictor.ts";
-import { type FeatureScale, fitScaler, SCALINGS, Scaler } from "../../model/scaler.ts";
+import { SCALINGS } from "../../model/quantity-scale.ts";
+import { type FeatureScale, fitScaler, Scaler } from "../../model/scaler.ts";
 
 export const NETWORK_SCALINGS = [...SCALINGS, "mixed"] as const;
 

@@ -3,7 +3,8 @@ import { featureRange } from "../features.ts";
 import type { Explainer, Features, Predictor, PredictorShape, Stored } from "../predictor.ts";
 import { restoreScaler } from "../scaler.ts";
 import { classIndex } from "../stored-predictor.ts";
-import { Mixture, MOST_CLUSTERS, MOST_INPUTS, MOST_PARTITIONS, triangleSize } from "./mixture.ts";
+import { Mixture, MOST_CLUSTERS, MOST_INPUTS, MOST_PARTITIONS } from "./mixture.ts";
+import { triangleSize } from "./mixture-kernel.ts";
 
 /** Far above what training gives, and low enough that a squared distance stays finite in 32 bits. */
 const LARGEST = 1e6;

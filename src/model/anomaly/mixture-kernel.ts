@@ -11,8 +11,10 @@ interface MixtureKernels extends Pick<MatrixKernels, "dotRows"> {
   pickNearest(products: At, rows: number, centres: At, count: number, size: number, out: At): void;
   /** Adds each row to the line of doubles for its nearest centre. */
   sumRows(sums: At, rows: At, nearest: At, count: number, size: number): void;
-  /** Adds the offsets of four rows from their centre, multiplied in pairs, to the upper half of a matrix of doubles. */
-  addScatter(scatter: At, a: At, b: At, c: At, d: At, centre: At, size: number, spare: At): void;
+  /** Adds the listed rows' offsets from their centre, multiplied in pairs, to the upper half of a matrix of doubles. */
+  scatterOf(scatter: At, rows: At, members: At, count: number, centre: At, size: number, spare: At): void;
+  /** Between the upper half of a matrix and its lines one after another, each from the diagonal up to `width`. */
+  copyTriangle(square: At, size: number, triangle: At, width: number, toSquare: boolean): void;
   /**
    * Writes the upper triangular U for which U·Uᵀ is the inverse of the covariance, `scatter / rows` with `floor` added
    * to each variance. Leaves `scatter` at 0.
@@ -21,6 +23,8 @@ interface MixtureKernels extends Pick<MatrixKernels, "dotRows"> {
   /** The squared Mahalanobis distance. The row's offsets times U are left in `whitened`. */
   squaredDistance(row: At, centre: At, whitening: At, size: number, whitened: At, spare: At): number;
 }
+
+export const triangleSize = (width: number): number => (width * (width + 1)) / 2;
 
 export const BATCH_ROWS = 256;
 /** Kernels work in blocks, of which the last may reach this many numbers past its line. */
@@ -33,11 +37,16 @@ export class MixtureKernel {
   readonly centres: Float32Array;
   readonly whitenings: Float32Array;
   readonly whitened: Float32Array;
+  private readonly triangle: Float32Array;
   private readonly nearest: Int32Array;
   private readonly kernels: MixtureKernels;
   private readonly at: Record<"products" | "sums" | "scatter" | "spare", number>;
 
-  constructor(width: number, clusters: number, rows: number) {
+  constructor(
+    private readonly width: number,
+    clusters: number,
+    rows: number,
+  ) {
     const size = 4 * Math.ceil(width / 4);
     const space = new Allocator();
     const lengths = {
@@ -45,6 +54,7 @@ export class MixtureKernel {
       centres: clusters * size,
       whitenings: clusters * size * size + OVERHANG,
       whitened: size + OVERHANG,
+      triangle: triangleSize(width),
     };
     const starts = Object.values(lengths).map((length) => [space.take(4 * length), length]);
     const nearest = space.take(4 * rows);
@@ -55,7 +65,7 @@ export class MixtureKernel {
       spare: 8 * size ** 2,
     });
     const memory = space.createMemory("describing the normal rows");
-    [this.rows, this.centres, this.whitenings, this.whitened] = starts.map(
+    [this.rows, this.centres, this.whitenings, this.whitened, this.triangle] = starts.map(
       ([start, length]) => new Float32Array(memory.buffer, start, length),
     );
     this.size = size;
@@ -82,16 +92,27 @@ export class MixtureKernel {
     return sums;
   }
 
-  /** Fits a cluster's whitening to its rows. */
-  describe(cluster: number, rows: Int32Array, floor: number): void {
-    const { kernels, size, at } = this;
-    // The centre itself adds nothing, so it fills up the last four.
-    const centre = this.centreAt(cluster);
-    const row = (place: number): number => (place < rows.length ? this.rowAt(rows[place]) : centre);
-    for (let next = 0; next < rows.length; next += 4) {
-      kernels.addScatter(at.scatter, row(next), row(next + 1), row(next + 2), row(next + 3), centre, size, at.spare);
-    }
+  /** Fits a cluster's whitening to its rows, and returns it as a model stores it. Overwrites what `assign` gave. */
+  describe(cluster: number, rows: Int32Array, floor: number): Float32Array {
+    const { kernels, size, at, nearest, triangle } = this;
+    nearest.set(rows);
+    kernels.scatterOf(
+      at.scatter,
+      this.rowAt(0),
+      nearest.byteOffset,
+      rows.length,
+      this.centreAt(cluster),
+      size,
+      at.spare,
+    );
     kernels.whiten(at.scatter, size, rows.length, floor, at.spare, this.whiteningAt(cluster));
+    kernels.copyTriangle(this.whiteningAt(cluster), size, triangle.byteOffset, this.width, false);
+    return triangle;
+  }
+
+  setWhitening(cluster: number, stored: Float32Array): void {
+    this.triangle.set(stored);
+    this.kernels.copyTriangle(this.whiteningAt(cluster), this.size, this.triangle.byteOffset, this.width, true);
   }
 
   squaredDistance(row: number, cluster: number): number {
@@ -104,12 +125,6 @@ export class MixtureKernel {
       this.whitened.byteOffset,
       this.at.spare,
     );
-  }
-
-  /** One line of a cluster's whitening, from the diagonal up to `width`. */
-  whiteningLine(cluster: number, line: number, width: number): Float32Array {
-    const start = (cluster * this.size + line) * this.size;
-    return this.whitenings.subarray(start + line, start + width);
   }
 
   private rowAt(row: number): number {

@@ -1,7 +1,7 @@
 import { featureColumns, featureRange } from "../features.ts";
 import type { Features } from "../predictor.ts";
 import type { Scaler } from "../scaler.ts";
-import { BATCH_ROWS, MixtureKernel } from "./mixture-kernel.ts";
+import { BATCH_ROWS, MixtureKernel, triangleSize } from "./mixture-kernel.ts";
 
 /** Of Student's t distribution. Its heavy tails keep one odd column from outweighing a cluster's rarity. */
 export const DEGREES_OF_FREEDOM = 4;
@@ -22,8 +22,6 @@ export interface MixtureParts {
   /** The surprise of a row at each centre: high for a cluster that is small or diffuse. */
   readonly surprises: Float32Array;
 }
-
-export const triangleSize = (width: number): number => (width * (width + 1)) / 2;
 
 /** Clusters of normal rows, each with its own covariance. In each partition, the nearest one judges a row. */
 export class Mixture {
@@ -92,11 +90,9 @@ export class Mixture {
     const { scaler, centres, whitenings, surprises } = this.parts;
     const { width } = scaler;
     const kernel = new MixtureKernel(width, surprises.length, BATCH_ROWS);
-    for (let cluster = 0, read = 0; cluster < surprises.length; cluster++) {
+    for (let cluster = 0, step = triangleSize(width); cluster < surprises.length; cluster++) {
       kernel.centres.set(centres.subarray(cluster * width, (cluster + 1) * width), cluster * kernel.size);
-      for (let line = 0; line < width; read += width - line++) {
-        kernel.whiteningLine(cluster, line, width).set(whitenings.subarray(read, read + width - line));
-      }
+      kernel.setWhitening(cluster, whitenings.subarray(cluster * step, (cluster + 1) * step));
     }
     this.mounted = kernel;
     return kernel;

@@ -1,7 +1,8 @@
 import { featureRange } from "../features.ts";
 import type { Features, Predictor, Stored } from "../predictor.ts";
-import { NeighbourSearch, SEARCH_ROWS } from "./neighbour-search.ts";
-import { distanceOf, type KeptRows, storeKeptRows } from "./reference-rows.ts";
+import { SEARCH_ROWS } from "./neighbour-kernel.ts";
+import { NeighbourSearch } from "./neighbour-search.ts";
+import { type KeptRows, storeKeptRows } from "./reference-rows.ts";
 
 export const MOST_NEIGHBOURS = 1000;
 export const VOTES = ["uniform", "distance"] as const;
@@ -65,7 +66,7 @@ export class Knn implements Predictor {
       let tied = 0;
       let next = at;
       for (; next < end && nearness[next] === nearness[at]; next += 2) tied += counts[rowNumbers[next + 1]];
-      const distance = Math.max(SHORTEST_DISTANCE, distanceOf(nearness[at]));
+      const distance = Math.max(SHORTEST_DISTANCE, Math.sqrt(Math.max(0, -2 * nearness[at])));
       const share = Math.min(1, places / tied) / (vote === "distance" ? distance : 1);
       for (; at < next; at += 2) votes[labels[rowNumbers[at + 1]]] += share * weights[rowNumbers[at + 1]];
       places -= tied;

@@ -1,106 +1,122 @@
 import { Allocator } from "../../wasm/allocator.ts";
-import { wholeTiles } from "../../wasm/points.ts";
-import { featureRows } from "../features.ts";
+import { setGlobals, takeEach } from "../../wasm/globals.ts";
+import { loadKernel } from "../../wasm/load.ts";
+import { panelBytes, wholeTiles } from "../../wasm/points.ts";
 import type { Features } from "../predictor.ts";
-import { Cells } from "./cells.ts";
-import { type Chunk, distanceOf, type KeptRows, planChunks, RESULT_FLOATS, ReferenceRows } from "./reference-rows.ts";
-import { choosePivots } from "./row-writer.ts";
+import type { Scaler } from "../scaler.ts";
+import { chunkBytes, type NeighbourKernel, placeSearch, SEARCH_ROWS, TILE_ROWS } from "./neighbour-kernel.ts";
+import type { KeptRows } from "./reference-rows.ts";
+import { choosePivots, rowBytes } from "./row-writer.ts";
 
+/** Fewer rows than this form one cell, since comparing with all of them is quick. */
+const LEAST_ROWS = 8192;
+const ROWS_PER_CELL = 128;
+const MOST_CELLS = 512;
 const CHUNK_ROWS = 128;
-/** The most rows that are searched for together. */
-export const SEARCH_ROWS = RESULT_FLOATS / wholeTiles(CHUNK_ROWS);
-/** A distance comes from a difference of squares in 32 bits, so it may be off by this share of the rows' lengths. */
-const ROUNDING = 0.005;
+/** Among n rows in random order, about ln n are the nearest so far. */
+const CANDIDATES_PER_NEIGHBOUR = 12;
+/** Kept rows meet the centres this many at a time, which stay in the cache. */
+const BATCH_ROWS = 64;
+
+interface Chunk {
+  readonly first: number;
+  readonly rows: number;
+  readonly panel: number;
+}
 
 /**
- * Finds each row's nearest kept rows, exactly. It looks in the row's own cell first, and then passes over each chunk of
- * rows that the triangle inequality puts further away than those already found.
+ * Finds each row's nearest kept rows, exactly. The kept rows are parted into cells, each of those nearest to one of a
+ * few centres. It looks in the row's own cell first, and then passes over each chunk of rows that the triangle
+ * inequality puts further away than those already found.
  */
 export class NeighbourSearch {
   /** Two views of `tracked` pairs for each row, nearest first: a nearness, then a kept row's number. */
   readonly nearness: Float32Array;
   readonly rowNumbers: Int32Array;
-  private readonly cells: Cells;
+  private readonly scaler: Scaler;
+  private readonly cells: number;
   private readonly chunks: readonly Chunk[];
-  private readonly reference: ReferenceRows;
-  private readonly orderAt: number;
-  /** Cell after cell, each row's distance from the centre. */
-  private readonly distances: Float32Array;
-  private readonly homes = new Int32Array(SEARCH_ROWS);
-  private readonly homeDistances = new Float32Array(SEARCH_ROWS);
-  private readonly lengths = new Float32Array(SEARCH_ROWS);
-  /** How far away each row's last wanted neighbour is, so far. */
-  private readonly reaches = new Float32Array(SEARCH_ROWS);
-  private readonly listed = new Int32Array(SEARCH_ROWS);
+  private readonly kernel: NeighbourKernel;
+  private readonly at: ReturnType<typeof placeSearch> & Record<"entries" | "centres" | "results" | "panels", number>;
 
   /** Past the `wanted` nearest, only rows that tie with the last of them are sure to be right. */
-  constructor(
-    kept: KeptRows,
-    private readonly wanted: number,
-    private readonly tracked: number,
-  ) {
-    const { scaler, features } = kept;
-    const pivots = choosePivots(scaler, features);
+  constructor({ scaler, features }: KeptRows, wanted: number, tracked: number) {
+    const [{ rows }, { width }] = [features, scaler];
+    const cells = rows < LEAST_ROWS ? 1 : Math.min(MOST_CELLS, Math.floor(rows / ROWS_PER_CELL));
+    const sizes = { width, wanted, tracked, mostCandidates: CANDIDATES_PER_NEIGHBOUR * wanted };
     const space = new Allocator();
-    this.cells = new Cells(kept, pivots);
-    const { order, sizes, count } = this.cells;
-    this.chunks = planChunks(sizes, scaler.width, space, CHUNK_ROWS);
-    this.orderAt = space.take(order.byteLength);
-    const words = 2 * SEARCH_ROWS * tracked;
-    const nearest = space.take(words * 4);
-    const sorted = count > 1 ? featureRows(features, order) : features;
-    this.reference = new ReferenceRows({ scaler, features: sorted }, this.chunks, space, pivots);
-    const { buffer } = this.reference.memory;
-    new Int32Array(buffer, this.orderAt).set(order);
-    this.nearness = new Float32Array(buffer, nearest, words);
-    this.rowNumbers = new Int32Array(buffer, nearest, words);
-    this.distances = new Float32Array(count * SEARCH_ROWS);
+    const variables = placeSearch(space, { rows, cells, ...sizes });
+    const at = takeEach(space, {
+      entries: rowBytes(SEARCH_ROWS, width),
+      centres: panelBytes(cells, width),
+      results: 4 * SEARCH_ROWS * wholeTiles(cells),
+      panels: chunkBytes(rows + cells * TILE_ROWS, width),
+    });
+    const memory = space.createMemory(`keeping ${rows} rows`);
+    const { buffer } = memory;
+    this.scaler = scaler;
+    this.cells = cells;
+    this.at = { ...variables, ...at };
+    this.kernel = loadKernel("neighbours", memory);
+    this.nearness = new Float32Array(buffer, variables.nearest, 2 * SEARCH_ROWS * tracked);
+    this.rowNumbers = new Int32Array(buffer, variables.nearest, 2 * SEARCH_ROWS * tracked);
+    setGlobals(this.kernel, { ...variables, ...sizes });
+    new Float32Array(buffer, variables.pivots).set(choosePivots(scaler, features));
+    const toCentres = new Uint32Array(buffer, variables.toCentres, SEARCH_ROWS);
+    for (let row = 0; row < SEARCH_ROWS; row++) toCentres[row] = at.results + 4 * row * wholeTiles(cells);
+    scaler.transform(features, { into: new Float32Array(buffer, variables.keptRows, rows * width) });
+    this.formCells(rows);
+    this.chunks = this.packChunks(rows);
   }
 
   search(features: Features): void {
-    const { rows } = features;
-    this.cells.measure(features, (row, nearness, home) => {
-      for (let cell = 0; cell < nearness.length; cell++)
-        this.distances[cell * SEARCH_ROWS + row] = distanceOf(nearness[cell]);
-      this.homes[row] = home;
-      this.homeDistances[row] = distanceOf(nearness[home]);
-    });
-    this.reference.write(features);
-    for (let row = 0; row < rows; row++) this.lengths[row] = this.reference.lengthOf(row);
-    for (let at = 0; at < 2 * rows * this.tracked; at += 2) {
-      this.nearness[at] = Number.NEGATIVE_INFINITY;
-      this.rowNumbers[at + 1] = 0;
-    }
-    this.reaches.fill(Number.POSITIVE_INFINITY);
+    const { kernel, scaler, at } = this;
+    const queries = features.rows;
+    scaler.transform(features, { into: new Float32Array(this.nearness.buffer, at.queryRows, queries * scaler.width) });
+    this.compareWithCentres(at.queryRows, queries);
+    for (let query = 0; query < queries; query++) kernel.placeQuery(query, this.cells);
     for (const atHome of [true, false]) {
-      for (const chunk of this.chunks) this.compare(this.rowsInReach(chunk, rows, atHome), chunk);
+      for (const { first, rows, panel } of this.chunks) kernel.searchChunk(first, rows, panel, queries, atHome);
     }
+    for (let query = 0; query < queries; query++) kernel.settle(query);
   }
 
-  private rowsInReach({ segment: cell, first, rows: size }: Chunk, rows: number, atHome: boolean): Int32Array {
-    const { distances, homes, homeDistances, lengths, reaches, listed } = this;
-    const [inner, outer] = [this.cells.radii[first], this.cells.radii[first + size - 1]];
-    let count = 0;
-    for (let row = 0; row < rows; row++) {
-      if ((homes[row] === cell) !== atHome) continue;
-      const distance = distances[cell * SEARCH_ROWS + row];
-      const reach = reaches[row] + ROUNDING * (2 * lengths[row] + distance + outer);
-      // The last holds because a kept row is no nearer to another centre than to its own.
-      const beyond = distance - outer > reach || inner - distance > reach || distance - homeDistances[row] > 2 * reach;
-      if (!beyond) listed[count++] = row;
+  private formCells(rows: number): void {
+    const { kernel, cells, at } = this;
+    const { width } = this.scaler;
+    for (let cell = 0, next = at.entries; cell < cells; cell++) {
+      const centre = at.keptRows + 4 * width * Math.floor((cell * rows) / cells);
+      next = kernel.writeRows(centre, Math.min(1, rows), width, at.pivots, width, at.list + 4 * cell, next);
     }
-    return listed.subarray(0, count);
+    kernel.packRows(at.list, cells, width, at.centres);
+    for (let first = 0; first < rows; first += BATCH_ROWS) {
+      const count = Math.min(BATCH_ROWS, rows - first);
+      this.compareWithCentres(at.keptRows + 4 * width * first, count);
+      kernel.placeKept(first, count, cells);
+    }
+    new BigUint64Array(this.nearness.buffer, at.keys, rows).sort();
   }
 
-  private compare(rows: Int32Array, chunk: Chunk): void {
-    if (rows.length === 0) return;
-    const { reference, nearness, wanted, tracked } = this;
-    reference.compare(rows, chunk, 0);
-    for (let at = 0; at < rows.length; at++) {
-      const [results, start] = [reference.results + at * chunk.stride * 4, 2 * rows[at] * tracked];
-      const numbers = this.orderAt + chunk.first * 4;
-      reference.kernels.keepNearest(results, chunk.stride, numbers, nearness.byteOffset + start * 4, wanted, tracked);
-      this.reaches[rows[at]] = distanceOf(nearness[start + 2 * (wanted - 1)]);
+  private packChunks(rows: number): Chunk[] {
+    const { kernel } = this;
+    const chunks: Chunk[] = [];
+    for (let first = 0, panel = this.at.panels; first < rows; ) {
+      let size = Math.min(CHUNK_ROWS, rows - first);
+      while (kernel.cellOf(first + size - 1) !== kernel.cellOf(first)) size--;
+      kernel.packChunk(first, size, panel);
+      chunks.push({ first, rows: size, panel });
+      first += size;
+      panel += chunkBytes(size, this.scaler.width);
     }
+    return chunks;
+  }
+
+  /** Takes scaled rows in hand. */
+  private compareWithCentres(dense: number, rows: number): void {
+    const { kernel, at } = this;
+    const { width } = this.scaler;
+    kernel.writeRows(dense, rows, width, at.pivots, width, at.list, at.entries);
+    // A lone cell rules nothing out, so its nearnesses can stay 0.
+    if (this.cells > 1) kernel.compareRows(at.list, rows, at.centres, wholeTiles(this.cells), width, 0, at.toCentres);
   }
 }

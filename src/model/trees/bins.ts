@@ -1,6 +1,5 @@
-import { Allocator } from "../../wasm/allocator.ts";
-import { takeEach } from "../../wasm/globals.ts";
-import { loadKernel } from "../../wasm/load.ts";
+import { rowIndices } from "../../table/arrays.ts";
+import { scratchMemory } from "../../wasm/scratch.ts";
 import type { Features } from "../predictor.ts";
 
 /** The bin of a missing value, and of a category that has no bin of its own. */
@@ -14,6 +13,14 @@ export type FeatureBins =
   | { readonly thresholds: Float32Array; readonly categories?: undefined }
   /** The category code of each bin, ascending. */
   | { readonly categories: Int32Array; readonly thresholds?: undefined };
+
+/** What some trees ask of the features. */
+export interface FeatureUse {
+  /** Those that some tree splits, ascending. */
+  readonly features: Int32Array;
+  /** `SET_WORDS` for each feature, with a bit for each bin at which some tree splits it. */
+  readonly splits: Int32Array;
+}
 
 /** Not counting the bin for missing values. */
 export function binCount(bins: FeatureBins): number {
@@ -33,41 +40,11 @@ export function binValue(value: number, { thresholds, categories }: FeatureBins)
 }
 
 const CHUNK_ROWS = 4096;
-const TABLE_FLOATS = 256;
-const EVERY_BIN = new Int32Array(SET_WORDS).fill(-1);
+/** The kernel's memory: a feature's thresholds, a chunk of its values, their bins, and the splits of all features. */
+const [THRESHOLDS, VALUES, BINS, SPLITS] = [0, 1024, 1024 + 4 * CHUNK_ROWS, 1024 + 5 * CHUNK_ROWS];
 
 interface BinKernel {
-  binQuantities(table: number, splits: number, values: number, count: number, bins: number): void;
-}
-
-function loadBinKernel() {
-  const allocator = new Allocator();
-  const sizes = { table: 4 * TABLE_FLOATS, splits: 4 * SET_WORDS, chunk: 4 * CHUNK_ROWS, bins: CHUNK_ROWS };
-  const at = takeEach(allocator, sizes);
-  const memory = allocator.createMemory("binning");
-  return {
-    ...loadKernel<BinKernel>("bins", memory),
-    at,
-    table: new Float32Array(memory.buffer, at.table, TABLE_FLOATS),
-    splits: new Int32Array(memory.buffer, at.splits, SET_WORDS),
-    chunk: new Float32Array(memory.buffer, at.chunk, CHUNK_ROWS),
-    bins: new Uint8Array(memory.buffer, at.bins, CHUNK_ROWS),
-  };
-}
-
-let kernel: ReturnType<typeof loadBinKernel> | undefined;
-
-function binQuantities(values: Float32Array, thresholds: Float32Array, splits: Int32Array, into: Uint8Array): void {
-  kernel ??= loadBinKernel();
-  const { at, table, chunk, bins } = kernel;
-  table.fill(Infinity, thresholds.length).set(thresholds);
-  kernel.splits.set(splits);
-  for (let start = 0; start < values.length; start += CHUNK_ROWS) {
-    const part = values.length > CHUNK_ROWS ? values.subarray(start, start + CHUNK_ROWS) : values;
-    chunk.set(part);
-    kernel.binQuantities(at.table, at.splits, at.chunk, part.length, at.bins);
-    into.set(bins.subarray(0, part.length), start);
-  }
+  binQuantities(thresholds: number, known: number, splits: number, values: number, count: number, bins: number): void;
 }
 
 function binCategories(codes: Float32Array, categories: Int32Array, into: Uint8Array): void {
@@ -80,16 +57,38 @@ function binCategories(codes: Float32Array, categories: Int32Array, into: Uint8A
   for (let row = 0; row < codes.length; row++) into[row] = binOf.get(codes[row]) ?? MISSING_BIN;
 }
 
-/** Given the `splits` of some trees, it may merge the bins that those never tell apart, which is much less work. */
-export function binFeatures({ rows, columns }: Features, bins: readonly FeatureBins[], splits?: Int32Array) {
-  const all = new ArrayBuffer(rows * columns.length);
-  return columns.map((column, feature): Uint8Array => {
-    const binned = new Uint8Array(all, feature * rows, rows);
-    const own = splits?.subarray(feature * SET_WORDS, (feature + 1) * SET_WORDS) ?? EVERY_BIN;
-    if (!own.some(Boolean)) return binned;
+/**
+ * Given their `use` by some trees, it may merge the bins that those never tell apart, which is much less work. The
+ * features that they never split are not read, and share one array of zeros.
+ */
+export function binFeatures({ rows, columns }: Features, bins: readonly FeatureBins[], use?: FeatureUse): Uint8Array[] {
+  const used = use?.features ?? rowIndices(columns.length);
+  const all = new ArrayBuffer(rows * used.length);
+  const binned = new Array<Uint8Array>(columns.length).fill(new Uint8Array(rows));
+  const scratch = scratchMemory(SPLITS + 4 * SET_WORDS * columns.length);
+  const { bytes, floats, words } = scratch;
+  const kernel = scratch.kernel<BinKernel>("bins");
+  const splits = words.subarray(SPLITS / 4, SPLITS / 4 + SET_WORDS * columns.length);
+  if (use) splits.set(use.splits);
+  else splits.fill(-1);
+  const chunkBins = new Uint8Array(bytes.buffer, BINS, Math.min(rows, CHUNK_ROWS));
+  for (let at = 0; at < used.length; at++) {
+    const feature = used[at];
+    const into = new Uint8Array(all, at * rows, rows);
+    const values = columns[feature];
     const { thresholds, categories } = bins[feature];
-    if (thresholds) binQuantities(column, thresholds, own, binned);
-    else binCategories(column, categories, binned);
-    return binned;
-  });
+    binned[feature] = into;
+    if (!thresholds) {
+      binCategories(values, categories, into);
+      continue;
+    }
+    floats.set(thresholds, THRESHOLDS / 4);
+    for (let start = 0; start < rows; start += CHUNK_ROWS) {
+      const count = Math.min(CHUNK_ROWS, rows - start);
+      floats.set(count < values.length ? values.subarray(start, start + count) : values, VALUES / 4);
+      kernel.binQuantities(THRESHOLDS, thresholds.length, SPLITS + 4 * SET_WORDS * feature, VALUES, count, BINS);
+      into.set(count < chunkBins.length ? chunkBins.subarray(0, count) : chunkBins, start);
+    }
+  }
+  return binned;
 }

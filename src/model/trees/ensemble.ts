@@ -17,7 +17,7 @@ const CHUNK_ROWS = 2 ** 18;
 const WALKED_ROWS = 8;
 /** Fewer rows than this are not worth merging and sorting. */
 const SORTED_ROWS = 256;
-/** With more features than this for each tree, hashing and moving a row takes longer than scoring it. */
+/** With more features in use than this for each tree, hashing and moving a row takes longer than scoring it. */
 const SORTED_FEATURES_PER_TREE = 5;
 /** Rows wider than this seldom repeat, however many trees there are. */
 const MOST_SORTED_FEATURES = 500;
@@ -85,11 +85,7 @@ export class TreeEnsemble implements Predictor {
       return probabilities;
     }
     for (let start = 0; start < features.rows; start += CHUNK_ROWS) {
-      const columns = binFeatures(
-        featureRange(features, start, start + CHUNK_ROWS),
-        this.parts.bins,
-        this.links.splits,
-      );
+      const columns = binFeatures(featureRange(features, start, start + CHUNK_ROWS), this.parts.bins, this.links);
       this.predictBins(columns, probabilities.subarray(start * classCount));
     }
     return probabilities;
@@ -98,9 +94,15 @@ export class TreeEnsemble implements Predictor {
   private predictBins(columns: readonly Uint8Array[], into: Float32Array): void {
     const classCount = this.parts.base.length;
     const count = columns[0].length;
+    const used = this.links.features;
     const widest = Math.min(MOST_SORTED_FEATURES, SORTED_FEATURES_PER_TREE * this.links.roots.length);
-    const worthSorting = count >= SORTED_ROWS && columns.length <= widest;
-    const distinct = worthSorting ? distinctRows(columns, count) : undefined;
+    const worthSorting = count >= SORTED_ROWS && used.length <= widest;
+    const distinct = worthSorting
+      ? distinctRows(
+          Array.from(used, (feature) => columns[feature]),
+          count,
+        )
+      : undefined;
     // The kernel is fastest when neighbouring rows take the same paths.
     const rows = distinct
       ? this.sortFeatures.reduceRight((order, feature) => sortByBin(order, columns[feature]), distinct.firsts)

@@ -1,5 +1,5 @@
 import { joined } from "../../table/arrays.ts";
-import { MISSING_BIN, SET_WORDS } from "./bins.ts";
+import { type FeatureUse, MISSING_BIN, SET_WORDS } from "./bins.ts";
 
 /** The low two bits of a node. The next eight hold a split's bin, and the rest its feature or a leaf's term count. */
 export const NodeKind = { leaf: 0, missingRight: 1, missingLeft: 2, categories: 3 } as const;
@@ -83,12 +83,10 @@ export function joinTrees(parts: readonly Trees[]): Trees {
 }
 
 /** What preorder leaves unsaid. */
-export interface TreeLinks {
+export interface TreeLinks extends FeatureUse {
   readonly roots: Int32Array;
   /** A split's right child (its left one is the next node), or a leaf's number. */
   readonly rights: Int32Array;
   /** Where a category split's set, or a leaf's terms, start. */
   readonly starts: Int32Array;
-  /** `SET_WORDS` for each feature, with a bit for each bin at which some tree splits it. */
-  readonly splits: Int32Array;
 }

@@ -9,20 +9,18 @@ function scatter(scores: Float32Array, rows: Int32Array, into: Float32Array, ste
 export function scoreRows(parts: KernelParts, columns: readonly Uint8Array[], rows: Int32Array, into: Float32Array) {
   const { buffer, kernel, addresses, blockRows, links } = mountTrees(parts);
   const { base } = parts;
-  const { roots } = links;
+  const { roots, features } = links;
   const bins = new Uint8Array(buffer, addresses.columns);
+  const count = columns[0].length;
+  const inOrder = rows.length === count && rows.every((row, at) => row === at);
   for (let start = 0; start < rows.length; start += blockRows) {
     const block = rows.subarray(start, start + blockRows);
     const stride = Math.ceil(block.length / GROUP_ROWS) * GROUP_ROWS;
     const scoresOf = (label: number) => new Float32Array(buffer, addresses.scores + 4 * label * stride, stride);
-    const inPlace = block.every((row, at) => row === start + at);
-    columns.forEach((column, feature) => {
-      if (!inPlace) gatherBytes(column, block, bins.subarray(feature * stride));
-      else
-        bins.set(
-          column.length > block.length ? column.subarray(start, start + block.length) : column,
-          feature * stride,
-        );
+    features.forEach((feature) => {
+      const column = columns[feature];
+      if (!inOrder) gatherBytes(column, block, bins.subarray(feature * stride));
+      else bins.set(count > blockRows ? column.subarray(start, start + blockRows) : column, feature * stride);
     });
     for (const [label, score] of base.entries()) scoresOf(label).fill(score);
     for (let tree = 0; tree < roots.length; tree++) kernel.scoreTree(tree, block.length, stride);

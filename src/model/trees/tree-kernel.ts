@@ -30,6 +30,7 @@ function place({ trees, base, bins }: KernelParts) {
     // Every tree but the first follows a leaf.
     roots: 4 * (covers.length + 1),
     splits: 4 * SET_WORDS * bins.length,
+    features: 4 * bins.length,
     sets: sets.byteLength,
     classes: classes.byteLength,
     values: values.byteLength,
@@ -47,6 +48,7 @@ function place({ trees, base, bins }: KernelParts) {
 type Addresses = ReturnType<typeof place>["addresses"];
 type Kernel = KernelGlobals<keyof Addresses> & {
   link(nodes: number, features: number, leaves: number, terms: number, setWords: number): number;
+  listFeatures(features: number): number;
   floatsWithin(start: number, count: number, low: number, high: number): number;
   classesBelow(terms: number, classCount: number): number;
   averageScores(nodes: number, classIndex: number, othersShare: number): void;
@@ -85,6 +87,7 @@ function link({ trees, bins }: KernelParts, { buffer, kernel, addresses }: Place
     roots: copy(addresses.roots, count),
     rights,
     starts,
+    features: copy(addresses.features, kernel.listFeatures(bins.length)),
     splits: copy(addresses.splits, SET_WORDS * bins.length),
   };
 }

@@ -76,18 +76,18 @@ function quotedEnd(bytes: Buffer, wanted: number, { name, dialect }: Body, first
 }
 
 /** The length of the whole records at the start of `bytes`, about one block of them; 0 if none is whole. */
-function blockLength(bytes: Buffer, body: Body, firstLine: number): number {
+function blockLength(bytes: Buffer, body: Body, firstLine: number, wanted: number): number {
   const newline = body.dialect.newline.charCodeAt(0);
-  const end = bytes.indexOf(newline, BLOCK_BYTES) + 1 || bytes.lastIndexOf(newline) + 1;
+  const end = bytes.indexOf(newline, wanted) + 1 || bytes.lastIndexOf(newline) + 1;
   const { quote } = body.dialect;
   const quoted = quote !== "" && bytes.subarray(0, end).includes(quote.charCodeAt(0));
   return quoted ? quotedEnd(bytes, end, body, firstLine) : end;
 }
 
-function cutBlocks(bytes: Buffer, body: Body, line: number): Block[] {
+function cutBlocks(bytes: Buffer, body: Body, line: number, blockBytes: number): Block[] {
   const blocks: Block[] = [];
   for (let start = 0, firstLine = line; ; ) {
-    const end = start + blockLength(bytes.subarray(start), body, firstLine);
+    const end = start + blockLength(bytes.subarray(start), body, firstLine, blockBytes);
     if (end === start) return blocks;
     const lines = countLines(bytes.subarray(start, end), body.dialect.newline.charCodeAt(0));
     blocks.push({ start, end, firstLine, lines });
@@ -99,7 +99,12 @@ function cutBlocks(bytes: Buffer, body: Body, line: number): Block[] {
  * Gathers chunks into shared memory, at least `batchBytes` at a time, and cuts them into blocks that any thread can
  * parse alone. A batch stays valid while the next is gathered, and no longer.
  */
-export async function* batches(chunks: AsyncIterable<Buffer>, body: Body, batchBytes: number): AsyncGenerator<Batch> {
+export async function* batches(
+  chunks: AsyncIterable<Buffer>,
+  body: Body,
+  batchBytes: number,
+  blockBytes = BLOCK_BYTES,
+): AsyncGenerator<Batch> {
   const allocate = () => Buffer.from(new SharedArrayBuffer(batchBytes + 2 * MAX_RECORD_BYTES));
   let [buffer, spare] = [allocate(), allocate()];
   let [length, skip, line] = [0, body.offset, body.firstLine];
@@ -107,7 +112,7 @@ export async function* batches(chunks: AsyncIterable<Buffer>, body: Body, batchB
   const unfinished = () => new InputError(`${body.name}, line ${line}: ${causes}; repair the row`);
 
   function takeBatch(): Batch {
-    const batch = { bytes: buffer, blocks: cutBlocks(buffer.subarray(0, length), body, line) };
+    const batch = { bytes: buffer, blocks: cutBlocks(buffer.subarray(0, length), body, line, blockBytes) };
     const last = batch.blocks.at(-1);
     if (last) line = last.firstLine + last.lines;
     if (length - (last?.end ?? 0) > MAX_RECORD_BYTES) throw unfinished();

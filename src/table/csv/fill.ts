@@ -1,8 +1,9 @@
 import { parseNumber } from "../cells.ts";
 import { Levels } from "../columns.ts";
 import type { Block, Body } from "./blocks.ts";
-import { type DecimalMark, groupedNumber, isAmbiguous, localNumber, plainNumber } from "./numbers.ts";
-import { isBlank, isHeader, splitRecords, splitRegular } from "./split.ts";
+import { type DecimalMark, groupedNumber, isAmbiguous, localNumber } from "./numbers.ts";
+import { CellKind, type Scan, scanRows, type Word } from "./scan.ts";
+import { type Dialect, isBlank, isHeader, splitRecords } from "./split.ts";
 
 type Target = Int32Array | Float32Array | Float64Array;
 
@@ -41,146 +42,131 @@ export interface Filled {
   readonly levels: string[][];
 }
 
-/** Looking for equal lines pays while at most this share are distinct; when it does not, it rests for some blocks. */
-const WORTHWHILE_SHARE = 0.8;
-const RETRY_BLOCKS = 12;
-
 const NAME = /^\s*\p{L}/u;
+const BACKSLASH = 0x5c;
+/** How rows are written again once an irregular block has been tidied. */
+const TIDY: Dialect = { delimiter: ",", quote: '"', newline: "\n" };
 
-const emptyBlock = (index: number): FilledBlock => ({ index, rows: 0, repeatedHeaders: 0, textual: new Set() });
+const isName = (cell: string): boolean => NAME.test(cell) && parseNumber(cell) === undefined;
+const tidyLine = (record: readonly string[]): string =>
+  `"${record.map((cell) => cell.replaceAll('"', '""')).join('","')}"\n`;
+
+function kindOf(target: Target | undefined): number {
+  return !target ? CellKind.skipped : target instanceof Int32Array ? CellKind.text : CellKind.number;
+}
+
+function hasWord({ words }: Scan, column: number, test: (cell: string) => boolean): boolean {
+  return words.some((word) => word.column === column && test(word.text));
+}
+
+function hasNumber({ rows, cells }: Scan, column: number, value: number | undefined): boolean {
+  if (value === undefined) return false;
+  for (let at = column; at < cells.length; at += cells.length / rows) if (cells[at] === value) return true;
+  return false;
+}
+
+function copyColumn(cells: Float64Array, column: number, width: number, target: Target, row: number): void {
+  for (let at = column; at < cells.length; at += width) target[row++] = cells[at];
+}
 
 /** Claims and parses blocks of a job, one at a time. */
 export class Filler {
   readonly result: Filled;
   private readonly bytes: Buffer;
   private readonly levels: Levels[];
-  private readonly textColumns: Int32Array;
-  private readonly numberColumns: Int32Array;
-  private readonly markCode: number;
-  /** The present block, row after row: writing straight to many columns at once would thrash the cache. */
-  private cells = new Float64Array();
-  private block = emptyBlock(0);
-  private blocksUntilRetry = 0;
+  private readonly kinds: Uint8Array;
 
   constructor(private readonly job: FillJob) {
-    const { bytes, targets, mark } = job;
+    const { bytes, targets } = job;
     this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     this.levels = targets.map(() => new Levels());
-    const used = Int32Array.from(targets.keys()).filter((column) => targets[column]);
-    this.textColumns = used.filter((column) => targets[column] instanceof Int32Array);
-    this.numberColumns = used.filter((column) => !(targets[column] instanceof Int32Array));
-    this.markCode = (mark ?? ".").charCodeAt(0);
+    this.kinds = Uint8Array.from(targets, kindOf);
     this.result = { blocks: [], levels: this.levels.map(({ values }) => values) };
   }
 
   /** False when there is nothing more for this thread to do. */
   next(): boolean {
-    const { blocks, claimed, targets, firstRows } = this.job;
+    const { blocks, claimed } = this.job;
     const index = Atomics.add(claimed, 0, 1);
     if (index >= blocks.length) return false;
-    const { start, end, firstLine } = blocks[index];
-    const text = this.bytes.toString("utf8", start, end);
-    // Every cell takes at least its delimiter's byte.
-    if (this.cells.length < end - start) this.cells = new Float64Array(2 * (end - start));
-    const order = this.addDistinct(text, index);
-    if (!order && !this.addRegular(text, index)) this.addIrregular(text, index, firstLine);
-    for (const [column, target] of targets.entries())
-      if (target) this.copyColumn(column, target, firstRows[index], order);
-    this.result.blocks.push(this.block);
-    return !this.block.fault;
+    const block: FilledBlock = { index, rows: 0, repeatedHeaders: 0, textual: new Set() };
+    const scan = this.scanRegular(blocks[index]);
+    if (scan) this.fill(block, scan, (row) => row);
+    else this.fillIrregular(block);
+    this.result.blocks.push(block);
+    return !block.fault;
   }
 
-  /** Floods fill tables with equal rows, which need parsing only once. Returns each row's place among those parsed. */
-  private addDistinct(text: string, index: number): Int32Array | undefined {
-    if (this.blocksUntilRetry-- > 0) return undefined;
-    const lines = text.split("\n");
-    const distinct = new Levels();
-    const order = new Int32Array(lines.length - 1);
-    for (let row = 0; row < order.length; row++) {
-      order[row] = row > 0 && lines[row] === lines[row - 1] ? order[row - 1] : distinct.code(lines[row]);
-    }
-    if (distinct.values.length > order.length * WORTHWHILE_SHARE || order.length === 0) {
-      this.blocksUntilRetry = RETRY_BLOCKS;
-      return undefined;
-    }
-    if (!this.addRegular(distinct.values.join("\n"), index) || this.block.rows < distinct.values.length)
-      return undefined;
-    this.block.rows = order.length;
-    return order;
+  /** Undefined unless each line is sure to be one row of the table. */
+  private scanRegular({ start, end, lines }: Block): Scan | undefined {
+    const { body, mark = ".", header, numeric } = this.job;
+    const text = this.bytes.subarray(start, end);
+    if (body.dialect.backslashes && text.includes(BACKSLASH)) return undefined;
+    const scan = scanRows(text, lines, this.kinds, body.dialect, mark);
+    if (scan?.rows !== lines || scan.mayHaveBlanks) return undefined;
+    const isSkipped = (column: number): boolean => this.kinds[column] === CellKind.skipped;
+    const mayBeHeader = (name: string, column: number): boolean =>
+      isSkipped(column) ||
+      hasWord(scan, column, (cell) => cell.trim() === name) ||
+      hasNumber(scan, column, localNumber(name, mark));
+    const mayBeName = (column: number): boolean => isSkipped(column) || hasWord(scan, column, isName);
+    return header?.every(mayBeHeader) || numeric?.every(mayBeName) ? undefined : scan;
   }
 
-  private addRegular(text: string, index: number): boolean {
-    this.block = emptyBlock(index);
-    return (
-      splitRegular(text, this.job.body.dialect, this.levels.length, (record) => this.add(record)) && !this.block.fault
-    );
-  }
-
-  private addIrregular(text: string, blockIndex: number, firstLine: number): void {
-    this.block = emptyBlock(blockIndex);
-    const { records, linesBefore } = splitRecords(text, this.job.body.dialect);
-    const width = this.job.targets.length;
+  /** Sorts out the lines that are not rows, up to the first that is at fault, and scans the others. */
+  private fillIrregular(block: FilledBlock): void {
+    const { blocks, body, mark = ".", header, numeric } = this.job;
+    const { start, end, firstLine } = blocks[block.index];
+    const { records, linesBefore } = splitRecords(this.bytes.toString("utf8", start, end), body.dialect);
+    const width = this.kinds.length;
+    const kept: number[] = [];
+    let fault: string | undefined;
     for (const [index, record] of records.entries()) {
-      if (record.length >= width && isBlank(record.slice(width))) this.add(record);
-      else if (!isBlank(record)) {
+      if (isBlank(record)) continue;
+      if (record.length < width || !isBlank(record.slice(width))) {
         const remedy =
           record.length < width ? "complete or remove it" : "put quotes around values that hold the delimiter";
-        this.block.fault = `the row has ${record.length} values where the table has ${width} columns; ${remedy}`;
-      }
-      if (!this.block.fault) continue;
-      this.block.fault = `line ${firstLine + linesBefore(index)}: ${this.block.fault}`;
-      return;
+        fault = `the row has ${record.length} values where the table has ${width} columns; ${remedy}`;
+      } else if (numeric?.every((column) => isName(record[column]))) {
+        fault = "this looks like the header, but rows stand above it; move it to the top of the file";
+      } else if (header && isHeader(record, header)) block.repeatedHeaders++;
+      else kept.push(index);
+      if (!fault) continue;
+      block.fault = `line ${firstLine + linesBefore(index)}: ${fault}`;
+      break;
     }
+    const text = Buffer.from(kept.map((index) => tidyLine(records[index].slice(0, width))).join(""));
+    const scan = scanRows(text, kept.length, this.kinds, TIDY, mark) as Scan;
+    this.fill(block, scan, (row) => linesBefore(kept[row]));
   }
 
-  private add(record: string[]): void {
-    const { cells, numberColumns, textColumns, levels, markCode } = this;
-    if (!this.isRow(record)) return;
-    const start = this.block.rows++ * levels.length;
-    for (let at = 0; at < numberColumns.length; at++) {
-      const column = numberColumns[at];
-      const value = plainNumber(record[column], markCode);
-      cells[start + column] = Number.isNaN(value) ? this.unusualNumber(record[column], column) : value;
+  private fill(block: FilledBlock, scan: Scan, linesBefore: (row: number) => number): void {
+    const { blocks, targets, firstRows, mark } = this.job;
+    const isNumber = ({ column }: Word): boolean => this.kinds[column] === CellKind.number;
+    const unclear = scan.words.find((word) => isNumber(word) && isAmbiguous(word.text.trim(), mark));
+    if (unclear) {
+      const line = blocks[block.index].firstLine + linesBefore(unclear.firstRow);
+      block.fault = `line ${line}: the comma in "${unclear.text.trim()}" could mark a fraction or thousands; save the file with decimal points and no thousands separators`;
     }
-    for (let at = 0; at < textColumns.length; at++) {
-      const column = textColumns[at];
-      const above = start > 0 ? cells[start + column - levels.length] : 0;
-      cells[start + column] =
-        levels[column].values[above] === record[column] ? above : levels[column].code(record[column]);
-    }
+    scan.placeWords(
+      scan.words.map((word) =>
+        isNumber(word) ? this.unusualNumber(word, block) : this.levels[word.column].code(word.text),
+      ),
+    );
+    block.rows = scan.rows;
+    targets.forEach((target, column) => {
+      if (target) copyColumn(scan.cells, column, targets.length, target, firstRows[block.index]);
+    });
   }
 
-  private isRow(record: string[]): boolean {
-    const { header, numeric } = this.job;
-    const first = record[0].trim();
-    if (first === "" && isBlank(record)) return false;
-    if (numeric?.every((column) => NAME.test(record[column]) && parseNumber(record[column]) === undefined)) {
-      this.block.fault = "this looks like the header, but rows stand above it; move it to the top of the file";
-    }
-    if (first !== header?.[0] || !isHeader(record, header)) return true;
-    this.block.repeatedHeaders++;
-    return false;
-  }
-
-  private unusualNumber(padded: string, column: number): number {
+  private unusualNumber({ text, column }: Word, block: FilledBlock): number {
     const { mark } = this.job;
-    const cell = padded.trim();
-    if (isAmbiguous(cell, mark)) {
-      this.block.fault = `the comma in "${cell}" could mark a fraction or thousands; save the file with decimal points and no thousands separators`;
-    }
+    const cell = text.trim();
     const plain = mark === "," ? undefined : localNumber(cell, mark);
     const grouped = plain === undefined ? groupedNumber(cell, mark) : undefined;
-    if (grouped !== undefined) this.block.grouped ??= cell;
+    if (grouped !== undefined) block.grouped ??= cell;
     const value = plain ?? grouped ?? localNumber(cell, mark);
-    if (value === undefined) this.block.textual.add(column);
+    if (value === undefined) block.textual.add(column);
     return value ?? Number.NaN;
-  }
-
-  private copyColumn(column: number, target: Target, firstRow: number, order?: Int32Array): void {
-    const { cells } = this;
-    const { rows } = this.block;
-    const width = this.levels.length;
-    if (order) for (let row = 0; row < rows; row++) target[firstRow + row] = cells[order[row] * width + column];
-    else for (let row = 0; row < rows; row++) target[firstRow + row] = cells[row * width + column];
   }
 }

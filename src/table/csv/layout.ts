@@ -3,7 +3,7 @@ import type { Input } from "../../core/input.ts";
 import { adviceOnPacked } from "../../core/packed-formats.ts";
 import { parseNumber } from "../cells.ts";
 import type { Body } from "./blocks.ts";
-import { type Dialect, isBlank, splitRecords } from "./split.ts";
+import { type Dialect, isBlank, type Records, splitRecords } from "./split.ts";
 
 /** What the start of a delimited file shows. */
 export interface Layout extends Body {
@@ -66,18 +66,20 @@ export class Head {
   }
 }
 
-function guessDialect(head: Head): { dialect: Dialect; width: number } {
+function guessDialect(head: Head): { dialect: Dialect; width: number; split: Records } {
   const text = head.text(0, GUESS_LINES);
   const quoting = !text.includes('"') && SINGLE_QUOTED.test(text) ? { quote: "'", backslashes: true } : { quote: '"' };
-  let best = { dialect: { delimiter: ",", ...quoting, newline: head.newline }, width: 1, agreeing: 0 };
+  const plain = { delimiter: ",", ...quoting, newline: head.newline };
+  let best: (ReturnType<typeof guessDialect> & { agreeing: number }) | undefined;
   for (const delimiter of DELIMITERS.filter((candidate) => text.includes(candidate))) {
-    const dialect = { ...best.dialect, delimiter };
-    const widths = splitRecords(text, dialect).records.flatMap((record) => (isBlank(record) ? [] : [record.length]));
+    const dialect = { ...plain, delimiter };
+    const split = splitRecords(text, dialect);
+    const widths = split.records.flatMap((record) => (isBlank(record) ? [] : [record.length]));
     const count = (width: number): number => widths.filter((other) => other === width).length;
     const [width = 1] = [...new Set(widths)].sort((a, b) => count(b) - count(a) || b - a);
-    if (width > 1 && count(width) > best.agreeing) best = { dialect, width, agreeing: count(width) };
+    if (width > 1 && count(width) > (best?.agreeing ?? 0)) best = { dialect, width, split, agreeing: count(width) };
   }
-  return best;
+  return best ?? { dialect: plain, width: 1, split: splitRecords(text, plain) };
 }
 
 /** A title or comment fills few of the table's cells, and holds words. */
@@ -89,8 +91,8 @@ function isTitle(record: readonly string[], width: number): boolean {
 
 /** Finds the delimiter and the first line of the table. */
 export function findLayout(head: Head, name: string): Layout {
-  const { dialect, width } = guessDialect(head);
-  const { records, linesBefore } = splitRecords(head.text(0, GUESS_LINES), dialect);
+  const { dialect, width, split } = guessDialect(head);
+  const { records, linesBefore } = split;
   const found = records.findIndex((record) => !isBlank(record) && (width === 1 || !isTitle(record, width)));
   const first = Math.max(0, found);
   const line = linesBefore(first);

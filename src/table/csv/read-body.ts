@@ -27,6 +27,8 @@ interface Started {
 }
 
 const BATCH_BYTES = 24 << 20;
+/** A block's text and cells fit in the processor's second cache. */
+const BLOCK_BYTES = 192 << 10;
 /** Below this, a thread takes longer to start than it saves. */
 const BYTES_PER_HELPER = 2 << 20;
 
@@ -152,7 +154,7 @@ export async function readBody(
   const reader = new BodyReader(body, table, options);
   let started: Started | undefined;
   // The other threads parse one batch while this one gathers the next.
-  for await (const batch of batches(input.chunks(options.signal), body, BATCH_BYTES)) {
+  for await (const batch of batches(input.chunks(options.signal), body, BATCH_BYTES, BLOCK_BYTES)) {
     if (started) await reader.finish(started);
     table.advance(input.position);
     started = reader.start(batch);

@@ -25,11 +25,13 @@ export function countLines(text: { indexOf(value: never, from: number): number }
   return lines;
 }
 
-/** Streamed, since at the end of its input the library can loop for ever on a short row. False stops it. */
-function parse(text: string, col: string, encl: string, width: number, onRecord: (record: string[]) => boolean): void {
-  const schema = { skip: 0, col, row: "\n", encl, esc: encl, trim: encl !== "", cols: new Array(width) };
+/** Streamed, since at the end of its input the library can loop for ever on a short row. */
+function parse(text: string, col: string, encl: string): string[][] {
+  const schema = { skip: 0, col, row: "\n", encl, esc: encl, trim: encl !== "", cols: [] };
   const parser = initParser(schema as Schema);
-  parser.chunk<string[]>(text, parser.stringArrs, onRecord);
+  const records: string[][] = [];
+  parser.chunk<string[]>(text, parser.stringArrs, (record) => records.push(record) > 0);
+  return records;
 }
 
 /** Rewrites backslash escapes as CSV would have them. Those of line ends and tabs stay as they are written. */
@@ -47,37 +49,12 @@ function normalise(lines: string, { newline, backslashes, quote }: Dialect): str
   return backslashes && text.includes("\\") ? withoutBackslashes(text, quote) : text;
 }
 
-/**
- * The library's fast way, for lines of `width` cells each. It runs a short row into the next or fills it out, so when
- * this returns false the records that it gave are wrong, and `splitRecords` must be used.
- */
-export function splitRegular(
-  lines: string,
-  dialect: Dialect,
-  width: number,
-  onRecord: (record: string[]) => void,
-): boolean {
-  if (width < 2) return false;
-  const text = normalise(lines, dialect);
-  const quote = text.includes(dialect.quote) ? dialect.quote : "";
-  let regular = 0;
-  parse(text, dialect.delimiter, quote, width, (record) => {
-    const last = record[width - 1];
-    if (record.length > width || last.includes(dialect.delimiter) || (quote && last === "")) return false;
-    regular++;
-    onRecord(record);
-    return true;
-  });
-  return regular === countLines(text, "\n");
-}
-
 /** Splits whole lines into records, empty ones included. */
 export function splitRecords(lines: string, dialect: Dialect): Records {
   const text = normalise(lines, dialect);
-  const records: string[][] = [];
   // A delimiter before each line end stops the library there, so every record keeps its true width.
   const ending = `${dialect.delimiter}\n`;
-  parse(text.replaceAll("\n", ending), dialect.delimiter, dialect.quote, 0, (record) => records.push(record) > 0);
+  const records = parse(text.replaceAll("\n", ending), dialect.delimiter, dialect.quote);
   for (const record of records) record.pop();
   if (records.length === countLines(text, "\n")) return { records, linesBefore: (index) => index };
   const starts = [0];

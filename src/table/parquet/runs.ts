@@ -1,4 +1,4 @@
-import { loadKernel } from "../../wasm/load.ts";
+import { scratchMemory } from "../../wasm/scratch.ts";
 import { copyToShared } from "../arrays.ts";
 
 interface RunsKernel {
@@ -8,7 +8,6 @@ interface RunsKernel {
 
 /** The kernel may read or write this many bytes past an array. */
 const OVERHANG = 16;
-const PAGE_BYTES = 2 ** 16;
 const MAX_WIDTH = 32;
 /** By the kernel's result, from -1 down. */
 const FAULTS = [
@@ -18,36 +17,23 @@ const FAULTS = [
 ];
 
 export interface Runs {
-  /** Valid until the next call. */
+  /** Valid until this thread runs another kernel. */
   readonly values: Int32Array;
   readonly highestCount: number;
-}
-
-let loaded: { memory: WebAssembly.Memory; kernel: RunsKernel; bytes: Buffer } | undefined;
-
-/** This thread's kernel, with at least `size` bytes of memory. */
-function kernelWith(size: number): { kernel: RunsKernel; bytes: Buffer } {
-  if (!loaded) {
-    const memory = new WebAssembly.Memory({ initial: 1, maximum: 2 ** 14, shared: true });
-    loaded = { memory, kernel: loadKernel("parquet-runs", memory), bytes: Buffer.from(memory.buffer) };
-  }
-  const lacking = size + OVERHANG - loaded.bytes.length;
-  if (lacking > 0) {
-    loaded.memory.grow(Math.ceil(lacking / PAGE_BYTES));
-    loaded.bytes = Buffer.from(loaded.memory.buffer);
-  }
-  return loaded;
 }
 
 /** Decodes `count` levels or places in a dictionary, each of `width` bits and at most `highest`. */
 export function decodeRuns(runs: Uint8Array, width: number, count: number, highest: number): Runs {
   if (!(width <= MAX_WIDTH)) throw new Error("a page's values have no width");
   const valuesAt = (runs.length + 2 * OVERHANG) & -OVERHANG;
-  const { kernel, bytes } = kernelWith(valuesAt + 4 * count);
+  const scratch = scratchMemory(valuesAt + 4 * count + OVERHANG);
+  const { bytes } = scratch;
   const values = new Int32Array(bytes.buffer, valuesAt, count);
   if (width === 0) return { values: values.fill(0), highestCount: highest === 0 ? count : 0 };
   copyToShared(runs, bytes, 0);
-  const highestCount = kernel.decodeRuns(0, runs.length, width, count, highest, valuesAt);
+  const highestCount = scratch
+    .kernel<RunsKernel>("parquet-runs")
+    .decodeRuns(0, runs.length, width, count, highest, valuesAt);
   if (highestCount < 0) throw new Error(FAULTS[-1 - highestCount]);
   return { values, highestCount };
 }

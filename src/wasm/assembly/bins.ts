@@ -75,10 +75,18 @@ function compareWithSplits(thresholds: usize, splits: usize, values: usize, coun
 }
 
 /**
- * `thresholds` is 256 ascending floats, filled out with infinity. `splits` has a bit for each bin that must be told from
+ * `thresholds` has room for 256 floats, of which the first `known` ascend. `splits` has a bit for each bin that must be told from
  * the next. `values` and `bins` have room for whole sixteens.
  */
-export function binQuantities(thresholds: usize, splits: usize, values: usize, count: usize, bins: usize): void {
+export function binQuantities(
+  thresholds: usize,
+  known: usize,
+  splits: usize,
+  values: usize,
+  count: usize,
+  bins: usize,
+): void {
+  for (let at = known << 2; at < 1024; at += 4) store<f32>(thresholds + at, f32.POSITIVE_INFINITY);
   let splitCount: u64 = 0;
   for (let word: usize = 0; word < SET_BYTES; word += 8) splitCount += popcnt(load<u64>(splits + word));
   if (splitCount > MOST_COMPARED) search(thresholds, values, count, bins);

@@ -57,6 +57,7 @@ function offsetPair(row: usize, centre: usize, at: usize): v128 {
   return f64x2.promote_low_f32x4(f32x4.sub(v128.load64_zero(row + at), v128.load64_zero(centre + at)));
 }
 
+/** Exported so that it stays a function of its own, which the engine can optimise in the middle of a long call. */
 export function addScatter(
   scatter: usize,
   a: usize,
@@ -87,6 +88,35 @@ export function addScatter(
       const first = f64x2.add(f64x2.mul(ofA, v128.load(pair)), f64x2.mul(ofB, v128.load(pair, 16)));
       const second = f64x2.add(f64x2.mul(ofC, v128.load(pair, 32)), f64x2.mul(ofD, v128.load(pair, 48)));
       v128.store(at, f64x2.add(v128.load(at), f64x2.add(first, second)));
+    }
+  }
+}
+
+export function scatterOf(
+  scatter: usize,
+  rows: usize,
+  members: usize,
+  count: usize,
+  centre: usize,
+  size: usize,
+  spare: usize,
+): void {
+  for (let next: usize = 0; next < count; next += 4) {
+    // The centre itself adds nothing, so it fills up the last four.
+    const at = members + (next << 2);
+    const a = rows + load<usize>(at) * (size << 2);
+    const b = next + 1 < count ? rows + load<usize>(at, 4) * (size << 2) : centre;
+    const c = next + 2 < count ? rows + load<usize>(at, 8) * (size << 2) : centre;
+    const d = next + 3 < count ? rows + load<usize>(at, 12) * (size << 2) : centre;
+    addScatter(scatter, a, b, c, d, centre, size, spare);
+  }
+}
+
+export function copyTriangle(square: usize, size: usize, triangle: usize, width: usize, toSquare: bool): void {
+  for (let line: usize = 0; line < width; line++) {
+    for (let at = square + ((line * size + line) << 2), end = at + ((width - line) << 2); at < end; at += 4) {
+      store<u32>(toSquare ? at : triangle, load<u32>(toSquare ? triangle : at));
+      triangle += 4;
     }
   }
 }

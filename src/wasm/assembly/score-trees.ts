@@ -9,6 +9,7 @@ export let starts: usize = 0;
 export let roots: usize = 0;
 /** For each feature, a set of the bins at which some tree splits it. */
 export let splits: usize = 0;
+export let features: usize = 0;
 export let sets: usize = 0;
 export let classes: usize = 0;
 export let values: usize = 0;
@@ -170,6 +171,17 @@ export function link(nodeCount: i32, featureCount: u32, leafCount: u32, termCoun
     if (leaves > leafCount || terms > termCount || setWords > setWordCount) return -1;
   }
   return awaiting === NO_NODE && leaves === leafCount && terms === termCount && setWords === setWordCount ? trees : -1;
+}
+
+/** Lists in `features` those that have splits, and returns how many. */
+export function listFeatures(featureCount: usize): usize {
+  let end = features;
+  for (let feature: usize = 0; feature < featureCount; feature++) {
+    const set = splits + ((feature * SET_WORDS) << 2);
+    store<usize>(end, feature);
+    end += usize(v128.any_true(v128.or(v128.load(set), v128.load(set, 16)))) << 2;
+  }
+  return (end - features) >> 2;
 }
 
 export function floatsWithin(start: usize, count: usize, low: f32, high: f32): bool {

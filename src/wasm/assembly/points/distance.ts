@@ -15,6 +15,11 @@ function writeEntries(values: usize, width: usize, pivots: usize, whole: bool, i
   return next;
 }
 
+/** Where an entry's column lies in a dense row. */
+function columnOffset(entry: usize): usize {
+  return (load<usize>(entry) - LINE_BYTES) / TILE_ROWS;
+}
+
 export function writeRows(
   dense: usize,
   rows: usize,
@@ -174,36 +179,4 @@ export function gatherFloats(source: usize, indices: usize, count: usize, out: u
   for (let at = count << 2; at < stride << 2; at += 4) store<f32>(out + at, 0);
 }
 
-function outranks(nearness: f32, row: i32, pair: usize): bool {
-  return nearness > load<f32>(pair) || (nearness === load<f32>(pair) && row < load<i32>(pair, 4));
-}
-
-export function keepNearest(
-  nearness: usize,
-  count: usize,
-  rowNumbers: usize,
-  kept: usize,
-  wanted: usize,
-  most: usize,
-): void {
-  const bar = kept + ((wanted - 1) << 3);
-  const last = kept + ((most - 1) << 3);
-  for (let index: usize = 0; index < count; index += 4) {
-    let nearer = i32x4.bitmask(f32x4.ge(v128.load(nearness + (index << 2)), v128.load32_splat(bar)));
-    for (; nearer; nearer &= nearer - 1) {
-      const found = (index + <usize>ctz(nearer)) << 2;
-      const value = load<f32>(nearness + found);
-      const row = load<i32>(rowNumbers + found);
-      // The rows that fill out a tile are infinitely far away.
-      if (value === f32.NEGATIVE_INFINITY || !inline.always(outranks(value, row, last))) continue;
-      // Only the pairs that tie with the last wanted one need to move along with it.
-      const tie = load<f32>(bar);
-      let place = bar;
-      while (place < last && load<f32>(place) === tie && tie !== f32.NEGATIVE_INFINITY) place += 8;
-      for (; place > kept && inline.always(outranks(value, row, place - 8)); place -= 8)
-        store<u64>(place, load<u64>(place - 8));
-      store<f32>(place, value);
-      store<i32>(place, row, 4);
-    }
-  }
-}
+export { columnOffset, storeHalf };

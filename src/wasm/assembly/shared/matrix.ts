@@ -1,4 +1,4 @@
-// Matrix products on row-major 32-bit floats; src/kernels/matrix.ts documents the arguments.
+// Matrix products on row-major 32-bit floats; src/wasm/matrix.ts documents the arguments.
 // A tile has eight running sums, which with its operands fills the vector registers of x86-64.
 // A tile that overhangs the matrix repeats the last row, so edges need no code of their own.
 

@@ -1,0 +1,174 @@
+// Splits delimited text into cells. src/table/csv/scan.ts describes the memory and the result.
+
+export let text: usize = 0;
+export let kinds: usize = 0;
+export let cells: usize = 0;
+export let words: usize = 0;
+export let uses: usize = 0;
+export let slots: usize = 0;
+export let wordCount: usize = 0;
+export let mayHaveBlanks: bool = false;
+
+let usesEnd: usize = 0;
+let slotMask: usize = 0;
+
+const SKIPPED: u8 = 0;
+const NUMBER: u8 = 1;
+const IRREGULAR: i32 = -1;
+const SPACE: u32 = 0x20;
+const CARRIAGE_RETURN: u32 = 0x0d;
+const MINUS: u32 = 0x2d;
+const ZERO: u32 = 0x30;
+/** Past 15 digits the result can be off in its last bits, which is far below what a 32-bit column keeps. */
+const MAX_DIGITS: usize = 22;
+const FIRST_SLOTS: usize = 1024;
+
+/** The first place from `at` that holds either byte. There must be one. */
+function findEither(at: usize, one: v128, other: v128): usize {
+  let found = 0;
+  do {
+    const bytes = v128.load(at);
+    found = i8x16.bitmask(v128.or(i8x16.eq(bytes, one), i8x16.eq(bytes, other)));
+    at += 16;
+  } while (!found);
+  return at - 16 + ctz(found);
+}
+
+/** Plain decimals, which are nearly all cells. NaN for anything else. */
+function plainNumber(start: usize, end: usize, mark: u32): f64 {
+  if (end - start > MAX_DIGITS) return NaN;
+  const negative = load<u8>(start) === MINUS;
+  let at = start + usize(negative);
+  const first = at;
+  let digits: f64 = 0;
+  let scale: f64 = 1;
+  for (; at < end && load<u8>(at) - ZERO < 10; at++) digits = digits * 10 + f64(i32(load<u8>(at) - ZERO));
+  if (at < end) {
+    if (load<u8>(at) !== mark || end - first === 1) return NaN;
+    for (at++; at < end && load<u8>(at) - ZERO < 10; at++, scale *= 10)
+      digits = digits * 10 + f64(i32(load<u8>(at) - ZERO));
+    digits /= scale;
+  }
+  if (at !== end || end === first) return NaN;
+  return negative ? -digits : digits;
+}
+
+/** Up to eight bytes from `at`, without those from `end` on. */
+function eightBytes(at: usize, end: usize): u64 {
+  return load<u64>(at) & (u64.MAX_VALUE >> (64 - 8 * u64(min<usize>(8, end - at))));
+}
+
+function hashOf(start: usize, end: usize, column: usize): usize {
+  let hash = u64(column + 1) * 0x9e3779b97f4a7c15;
+  for (let at = start; at < end; at += 8) hash = (rotl<u64>(hash, 29) ^ eightBytes(at, end)) * 0x9e3779b97f4a7c15;
+  return usize(((hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15) >> 32);
+}
+
+/** The slot that holds such a word's address, or the empty one where it belongs. */
+function slotOf(start: usize, end: usize, column: usize): usize {
+  let index = hashOf(start, end, column);
+  while (true) {
+    const slot = slots + ((index++ & slotMask) << 2);
+    const word = load<usize>(slot);
+    if (!word) return slot;
+    const other = load<usize>(word);
+    if (load<usize>(word, 8) !== column || load<usize>(word, 4) - other !== end - start) continue;
+    let at = start;
+    while (at < end && eightBytes(at, end) === eightBytes(other + (at - start), other + (end - start))) at += 8;
+    if (at >= end) return slot;
+  }
+}
+
+function resizeSlots(count: usize): void {
+  slotMask = count - 1;
+  memory.fill(slots, 0, count << 2);
+  for (let word = words; word < words + wordCount * 24; word += 24) {
+    store<usize>(slotOf(load<usize>(word), load<usize>(word, 4), load<usize>(word, 8)), word);
+  }
+}
+
+/** `column` is doubled, and 1 more where the word has doubled quotes. */
+function useWord(start: usize, end: usize, column: usize, row: usize, cell: usize): void {
+  const slot = slotOf(start, end, column);
+  let word = load<usize>(slot);
+  if (!word) {
+    word = words + wordCount++ * 24;
+    store<usize>(slot, word);
+    store<usize>(word, start);
+    store<usize>(word, end, 4);
+    store<usize>(word, column, 8);
+    store<usize>(word, row, 12);
+    if (wordCount << 1 > slotMask) resizeSlots((slotMask + 1) << 1);
+  }
+  store<usize>(usesEnd, cell);
+  store<usize>(usesEnd, word, 4);
+  usesEnd += 8;
+}
+
+function isPadding(byte: u32, newline: u32): bool {
+  return byte === SPACE || (byte === CARRIAGE_RETURN && byte !== newline);
+}
+
+/** Returns where the next row starts, or 0. Exported so that the engine can optimise it in the middle of a long call. */
+export function scanRow(at: usize, textEnd: usize, row: usize, width: usize, syntax: u32): usize {
+  const delimiter = syntax & 255;
+  const quote = (syntax >> 8) & 255;
+  const newline = (syntax >> 16) & 255;
+  const delimiters = i8x16.splat(i8(delimiter));
+  const newlines = i8x16.splat(i8(newline));
+  const rowKinds = kinds;
+  let cell = cells + ((row * width) << 3);
+  let filled = false;
+  for (let column: usize = 0; column < width; column++, cell += 8, at++) {
+    while (load<u8>(at) === SPACE) at++;
+    let start = at;
+    let end = at;
+    let doubled: usize = 0;
+    if (load<u8>(at) === quote) {
+      const quotes = i8x16.splat(i8(quote));
+      end = inline.always(findEither(++start, quotes, quotes));
+      for (; load<u8>(end, 1) === quote && end < textEnd; doubled = 1)
+        end = inline.always(findEither(end + 2, quotes, quotes));
+      if (end >= textEnd) return 0;
+      for (at = end + 1; isPadding(load<u8>(at), newline); ) at++;
+    } else {
+      at = inline.always(findEither(at, delimiters, newlines));
+      for (end = at; load<u8>(end - 1) <= SPACE && end > start && isPadding(load<u8>(end - 1), newline); ) end--;
+    }
+    if (load<u8>(at) !== (column + 1 < width ? delimiter : newline)) return 0;
+    const lead = u32(load<u8>(start));
+    filled = bool(i32(filled) | (i32(end > start) & i32(lead - 0x21 < 0x5e)));
+    const kind = load<u8>(rowKinds + column);
+    if (kind === NUMBER) {
+      const value =
+        end - start === 1 && lead - ZERO < 10
+          ? f64(i32(lead - ZERO))
+          : inline.always(plainNumber(start, end, syntax >> 24));
+      store<f64>(cell, value);
+      if (!Number.isNaN(value)) continue;
+    }
+    if (kind !== SKIPPED) useWord(start, end, (column << 1) | doubled, row, cell);
+  }
+  if (!filled) mayHaveBlanks = true;
+  return at;
+}
+
+export function scan(length: usize, width: usize, syntax: u32): i32 {
+  const textEnd = text + length;
+  // So that the search for a closing quote ends.
+  v128.store(textEnd, i8x16.splat(i8(syntax >> 8)));
+  wordCount = 0;
+  usesEnd = uses;
+  mayHaveBlanks = false;
+  resizeSlots(FIRST_SLOTS);
+  let rows = 0;
+  for (let at = text; at < textEnd; rows++) {
+    at = scanRow(at, textEnd, rows, width, syntax);
+    if (!at) return IRREGULAR;
+  }
+  return rows;
+}
+
+export function placeWords(): void {
+  for (let use = uses; use < usesEnd; use += 8) store<f64>(load<usize>(use), load<f64>(load<usize>(use, 4), 16));
+}
