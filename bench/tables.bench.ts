@@ -1,27 +1,11 @@
-import { execFileSync } from "node:child_process";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { Random } from "weir-ids";
+import { FORMATS, savedAs } from "./support/formats.ts";
 import { benchmarkSplit, cached, shared } from "./support/inputs.ts";
 import { libraryCommand, measure, medianOf, PEER_PYTHON, piped, threeDigits, weirCommand } from "./support/measure.ts";
-import { scratchFile, tableSplit } from "./support/tables.ts";
+import { scratchFile } from "./support/tables.ts";
 
 const LARGE_ROWS = 5_000_000;
-
-/** How pandas writes a table `t` to `path`, and reads it back. */
-const FORMATS = {
-  csv: ["", "pandas.read_csv(path)"],
-  "csv.gz": ["t.to_csv(path, index=False)", "pandas.read_csv(path)"],
-  "quoted.csv": ["t.to_csv(path, index=False, quoting=2)", "pandas.read_csv(path)"],
-  jsonl: ["t.to_json(path, orient='records', lines=True)", "pandas.read_json(path, lines=True)"],
-  parquet: ["t.to_parquet(path)", "pandas.read_parquet(path)"],
-};
-
-async function savedAs(table: string, format: keyof typeof FORMATS): Promise<string> {
-  const csv = `${await tableSplit(table)}-train.csv`;
-  if (format === "csv") return csv;
-  const script = `import sys, pandas; t, path = pandas.read_csv(sys.argv[1]), sys.argv[2]; ${FORMATS[format][0]}`;
-  return cached(`${table}.${format}`, (path) => execFileSync(PEER_PYTHON, ["-c", script, csv, path]));
-}
 
 // Each side prints the time of one read in a fresh process, after its imports.
 const ourRead = (path: string): string[] =>

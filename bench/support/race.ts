@@ -16,7 +16,7 @@ export interface Race {
   readonly runs?: number;
 }
 
-function firstRows(split: string, { table, rows }: Race): string | Promise<string> {
+export function firstRows(split: string, { table, rows }: Pick<Race, "table" | "rows">): string | Promise<string> {
   const path = `${split}-train.csv`;
   if (!rows) return path;
   const lines = () => readFileSync(path, "utf8").split("\n", rows + 1);

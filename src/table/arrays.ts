@@ -38,6 +38,14 @@ export function countCodes(codes: Int32Array, size: number): Int32Array {
   return counts;
 }
 
+/** For each code below `size`, its rows in order. No code may be negative. */
+export function rowsByCode(codes: Int32Array, size: number): Int32Array[] {
+  const lists = Array.from(countCodes(codes, size), (count) => new Int32Array(count));
+  const filled = new Int32Array(size);
+  for (let row = 0; row < codes.length; row++) lists[codes[row]][filled[codes[row]]++] = row;
+  return lists;
+}
+
 /** The values of `parts`, one after another. */
 export function joined<Values extends ColumnArray | Uint16Array | Uint32Array>(
   Type: new (length: number) => Values,

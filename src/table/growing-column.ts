@@ -113,8 +113,10 @@ export class GrowingColumn {
     if (!(this.cells instanceof Int32Array)) return { type: "number", name, values: this.cells.subarray(0, rows) };
     const codes = this.cells.subarray(0, rows);
     const order = orderOfAppearance(codes, this.levels.values.length);
-    const levels = new Array<string>(order.filter((place) => place >= 0).length);
-    for (const [code, place] of order.entries()) if (place >= 0) levels[place] = this.levels.values[code];
+    const levels = new Array<string>(order.reduce((count, place) => Math.max(count, place + 1), 0));
+    order.forEach((place, code) => {
+      if (place >= 0) levels[place] = this.levels.values[code];
+    });
     if (!changesNothing(order)) recode(codes, order);
     return { type: "text", name, codes, levels };
   }

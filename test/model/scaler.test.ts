@@ -42,3 +42,12 @@ test("a large table is remembered by a bounded sample, which estimates the overl
   expect([seenRows.hashes.length, exact]).toEqual([2 ** 17, false]);
   expect(Math.abs(rows - 30_000)).toBeLessThan(1000);
 });
+
+test("the signed logarithm is right to the last bit over the whole range", () => {
+  const column = Array.from({ length: 5001 }, (_, at) => Math.fround((-1) ** at * 10 ** (at / 110 - 8)));
+  const unscaled = { logarithm: true, centre: 0, factor: 1, fill: 0, limit: 100 };
+  const logarithms = column.map((value) => Math.sign(value) * Math.log(1 + Math.abs(value)));
+  expect([...restoreScaler({ features: [unscaled] }, 1).transform(features([column]))]).toEqual(
+    logarithms.map(Math.fround),
+  );
+});

@@ -2,7 +2,7 @@ import { Mixture } from "../../model/anomaly/mixture.ts";
 import { MixtureKernel, triangleSize } from "../../model/anomaly/mixture-kernel.ts";
 import type { Features } from "../../model/predictor.ts";
 import type { Scaler } from "../../model/scaler.ts";
-import { countCodes, joined, rowIndices } from "../../table/arrays.ts";
+import { countCodes, joined, rowIndices, rowsByCode } from "../../table/arrays.ts";
 
 /** Rounds of k-means on the first rows, before one on all. More did no better on validation rows. */
 const [ROUNDS, ROUND_ROWS] = [3, 4096];
@@ -26,16 +26,6 @@ function moveCentres(kernel: MixtureKernel, nearest: Int32Array, clusters: numbe
   return occupied.map((cluster) => counts[cluster]);
 }
 
-/** The rows in order of their clusters. */
-function sortByCluster(nearest: Int32Array, clusters: number): Int32Array {
-  const next = countCodes(nearest, clusters);
-  for (let cluster = 0, start = 0; cluster < clusters; cluster++)
-    [next[cluster], start] = [start, start + next[cluster]];
-  const sorted = new Int32Array(nearest.length);
-  for (let row = 0; row < nearest.length; row++) sorted[next[nearest[row]]++] = row;
-  return sorted;
-}
-
 function surpriseAtCentre(rarity: number, whitening: Float32Array, width: number): number {
   let surprise = Math.log(rarity);
   for (let line = 0, diagonal = 0; line < width; diagonal += width - line++) surprise -= Math.log(whitening[diagonal]);
@@ -49,12 +39,13 @@ function fitPartition(kernel: MixtureKernel, rows: number, width: number, most: 
     clusters = moveCentres(kernel, kernel.assign(Math.min(rows, ROUND_ROWS), clusters), clusters).length;
   }
   const nearest = kernel.assign(rows, clusters);
-  const [sizes, members] = [moveCentres(kernel, nearest, clusters), sortByCluster(nearest, clusters)];
+  const sizes = moveCentres(kernel, nearest, clusters);
+  const members = rowsByCode(nearest, clusters).filter(({ length }) => length > 0);
   const centres = new Float32Array(sizes.length * width);
   const whitenings = new Float32Array(sizes.length * triangleSize(width));
   const surprises = new Float32Array(sizes.length);
-  for (let cluster = 0, first = 0; cluster < sizes.length; first += sizes[cluster++]) {
-    const whitening = kernel.describe(cluster, members.subarray(first, first + sizes[cluster]), floor);
+  for (let cluster = 0; cluster < sizes.length; cluster++) {
+    const whitening = kernel.describe(cluster, members[cluster], floor);
     whitenings.set(whitening, cluster * whitening.length);
     centres.set(kernel.centres.subarray(cluster * kernel.size, cluster * kernel.size + width), cluster * width);
     surprises[cluster] = surpriseAtCentre(rows / sizes[cluster], whitening, width);

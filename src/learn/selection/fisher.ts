@@ -1,3 +1,4 @@
+import { rowsByCode } from "../../table/arrays.ts";
 import type { TrainingSet } from "../learner.ts";
 
 /** The score of a feature that does not vary within any class. */
@@ -8,21 +9,43 @@ interface Scatter {
   within: number;
 }
 
-function quantityScatter(column: Float32Array, { labels, classCount }: TrainingSet): Scatter {
-  const counts = new Float64Array(classCount);
-  const sums = new Float64Array(classCount);
-  // Measuring from one of the values keeps the scatter of a constant column at exactly 0.
-  const origin = column.find((value) => !Number.isNaN(value)) ?? 0;
-  for (let row = 0; row < column.length; row++) {
-    if (Number.isNaN(column[row])) continue;
-    counts[labels[row]]++;
-    sums[labels[row]] += column[row] - origin;
+/** Measuring from one of the values keeps the scatter of equal ones at exactly 0. */
+function summarise(column: Float32Array, rows: Int32Array) {
+  let first = 0;
+  while (first < rows.length && Number.isNaN(column[rows[first]])) first++;
+  if (first === rows.length) return undefined;
+  const origin = column[rows[first]];
+  let count = 0;
+  let sum = 0;
+  let squares = 0;
+  for (let at = first; at < rows.length; at++) {
+    const offset = column[rows[at]] - origin;
+    if (Number.isNaN(offset)) continue;
+    count++;
+    sum += offset;
+    squares += offset * offset;
   }
-  const means = sums.map((sum, label) => sum / counts[label] || 0);
-  const mean = sums.reduce((a, b) => a + b) / counts.reduce((a, b) => a + b) || 0;
-  let within = 0;
-  for (let row = 0; row < column.length; row++) within += (column[row] - origin - means[labels[row]]) ** 2 || 0;
-  return { within, between: counts.reduce((sum, count, label) => sum + count * (means[label] - mean) ** 2, 0) };
+  return { count, mean: origin + sum / count, scatter: Math.max(0, squares - (sum * sum) / count) };
+}
+
+function quantityScatter(column: Float32Array, classRows: readonly Int32Array[]): Scatter {
+  const scatter = { between: 0, within: 0 };
+  for (let label = 0, rows = 0, mean = 0; label < classRows.length; label++) {
+    const own = summarise(column, classRows[label]);
+    if (!own) continue;
+    // Merging a class at a time keeps the scatter between equal means at exactly 0.
+    const gap = own.mean - mean;
+    const share = own.count / (rows + own.count);
+    scatter.between += rows * share * gap * gap;
+    scatter.within += own.scatter;
+    mean += share * gap;
+    rows += own.count;
+  }
+  return scatter;
+}
+
+function countCells(column: Float32Array, labels: Int32Array, size: number, cells: Int32Array): void {
+  for (let row = 0; row < column.length; row++) if (column[row] >= 0) cells[labels[row] * size + column[row]]++;
 }
 
 /** Codes have no order, so the scatter is summed over one indicator for each category. */
@@ -30,14 +53,12 @@ function categoryScatter(column: Float32Array, size: number, { labels, classCoun
   const cells = new Int32Array(size * classCount);
   const classRows = new Int32Array(classCount);
   const categoryRows = new Int32Array(size);
-  let rows = 0;
-  for (let row = 0; row < column.length; row++) {
-    if (Number.isNaN(column[row])) continue;
-    cells[labels[row] * size + column[row]]++;
-    classRows[labels[row]]++;
-    categoryRows[column[row]]++;
-    rows++;
-  }
+  countCells(column, labels, size, cells);
+  cells.forEach((count, cell) => {
+    classRows[Math.floor(cell / size)] += count;
+    categoryRows[cell % size] += count;
+  });
+  const rows = classRows.reduce((sum, count) => sum + count, 0);
   const scatter = { between: 0, within: 0 };
   for (const [label, count] of classRows.entries()) {
     for (let code = 0; code < size && count > 0; code++) {
@@ -51,9 +72,10 @@ function categoryScatter(column: Float32Array, size: number, { labels, classCoun
 
 /** Each feature's scatter between classes over its scatter within them. Missing values are passed over. */
 export function fisherScores(data: TrainingSet): number[] {
+  const classRows = rowsByCode(data.labels, data.classCount);
   return data.features.columns.map((column, feature) => {
     const size = data.features.categoryCounts[feature];
-    const { between, within } = size > 0 ? categoryScatter(column, size, data) : quantityScatter(column, data);
+    const { between, within } = size > 0 ? categoryScatter(column, size, data) : quantityScatter(column, classRows);
     return between > 0 ? Math.min(HIGHEST_SCORE, between / within) : 0;
   });
 }

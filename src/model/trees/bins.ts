@@ -47,6 +47,24 @@ interface BinKernel {
   binQuantities(thresholds: number, known: number, splits: number, values: number, count: number, bins: number): void;
 }
 
+/** For columns of `rows` values. Valid until this thread runs another kernel. */
+function quantityBinner(rows: number, splits: Int32Array) {
+  const scratch = scratchMemory(SPLITS + splits.byteLength);
+  const { floats, words } = scratch;
+  const kernel = scratch.kernel<BinKernel>("bins");
+  const bins = new Uint8Array(words.buffer, BINS, Math.min(rows, CHUNK_ROWS));
+  words.set(splits, SPLITS / 4);
+  return (feature: number, values: Float32Array, thresholds: Float32Array, into: Uint8Array): void => {
+    floats.set(thresholds, THRESHOLDS / 4);
+    for (let start = 0; start < rows; start += CHUNK_ROWS) {
+      const count = Math.min(CHUNK_ROWS, rows - start);
+      floats.set(count < values.length ? values.subarray(start, start + count) : values, VALUES / 4);
+      kernel.binQuantities(THRESHOLDS, thresholds.length, SPLITS + 4 * SET_WORDS * feature, VALUES, count, BINS);
+      into.set(count < bins.length ? bins.subarray(0, count) : bins, start);
+    }
+  };
+}
+
 function binCategories(codes: Float32Array, categories: Int32Array, into: Uint8Array): void {
   const count = categories.length;
   if (count === 0 || categories[count - 1] === count - 1) {
@@ -65,30 +83,12 @@ export function binFeatures({ rows, columns }: Features, bins: readonly FeatureB
   const used = use?.features ?? rowIndices(columns.length);
   const all = new ArrayBuffer(rows * used.length);
   const binned = new Array<Uint8Array>(columns.length).fill(new Uint8Array(rows));
-  const scratch = scratchMemory(SPLITS + 4 * SET_WORDS * columns.length);
-  const { bytes, floats, words } = scratch;
-  const kernel = scratch.kernel<BinKernel>("bins");
-  const splits = words.subarray(SPLITS / 4, SPLITS / 4 + SET_WORDS * columns.length);
-  if (use) splits.set(use.splits);
-  else splits.fill(-1);
-  const chunkBins = new Uint8Array(bytes.buffer, BINS, Math.min(rows, CHUNK_ROWS));
-  for (let at = 0; at < used.length; at++) {
-    const feature = used[at];
-    const into = new Uint8Array(all, at * rows, rows);
-    const values = columns[feature];
+  const binQuantities = quantityBinner(rows, use?.splits ?? new Int32Array(SET_WORDS * columns.length).fill(-1));
+  used.forEach((feature, at) => {
     const { thresholds, categories } = bins[feature];
-    binned[feature] = into;
-    if (!thresholds) {
-      binCategories(values, categories, into);
-      continue;
-    }
-    floats.set(thresholds, THRESHOLDS / 4);
-    for (let start = 0; start < rows; start += CHUNK_ROWS) {
-      const count = Math.min(CHUNK_ROWS, rows - start);
-      floats.set(count < values.length ? values.subarray(start, start + count) : values, VALUES / 4);
-      kernel.binQuantities(THRESHOLDS, thresholds.length, SPLITS + 4 * SET_WORDS * feature, VALUES, count, BINS);
-      into.set(count < chunkBins.length ? chunkBins.subarray(0, count) : chunkBins, start);
-    }
-  }
+    binned[feature] = new Uint8Array(all, at * rows, rows);
+    if (thresholds) binQuantities(feature, columns[feature], thresholds, binned[feature]);
+    else binCategories(columns[feature], categories, binned[feature]);
+  });
   return binned;
 }

@@ -1,5 +1,4 @@
 import { parseNumber } from "../cells.ts";
-import { Levels } from "../columns.ts";
 import type { Block, Body } from "./blocks.ts";
 import { type DecimalMark, groupedNumber, isAmbiguous, localNumber } from "./numbers.ts";
 import { CellKind, type Scan, scanRows, type Word } from "./scan.ts";
@@ -38,7 +37,7 @@ export interface FilledBlock {
 /** What one thread did. */
 export interface Filled {
   readonly blocks: FilledBlock[];
-  /** For each text column, the cells that this thread's codes stand for. */
+  /** For each text column, the cells that this thread's codes stand for. One may have several codes. */
   readonly levels: string[][];
 }
 
@@ -73,15 +72,13 @@ function copyColumn(cells: Float64Array, column: number, width: number, target: 
 export class Filler {
   readonly result: Filled;
   private readonly bytes: Buffer;
-  private readonly levels: Levels[];
   private readonly kinds: Uint8Array;
 
   constructor(private readonly job: FillJob) {
     const { bytes, targets } = job;
     this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-    this.levels = targets.map(() => new Levels());
     this.kinds = Uint8Array.from(targets, kindOf);
-    this.result = { blocks: [], levels: this.levels.map(({ values }) => values) };
+    this.result = { blocks: [], levels: targets.map(() => []) };
   }
 
   /** False when there is nothing more for this thread to do. */
@@ -91,19 +88,19 @@ export class Filler {
     if (index >= blocks.length) return false;
     const block: FilledBlock = { index, rows: 0, repeatedHeaders: 0, textual: new Set() };
     const scan = this.scanRegular(blocks[index]);
-    if (scan) this.fill(block, scan, (row) => row);
+    if (scan) this.fill(block, scan);
     else this.fillIrregular(block);
     this.result.blocks.push(block);
     return !block.fault;
   }
 
-  /** Undefined unless each line is sure to be one row of the table. */
+  /** Undefined unless all that the block holds is sure to be rows of the table. */
   private scanRegular({ start, end, lines }: Block): Scan | undefined {
     const { body, mark = ".", header, numeric } = this.job;
     const text = this.bytes.subarray(start, end);
     if (body.dialect.backslashes && text.includes(BACKSLASH)) return undefined;
     const scan = scanRows(text, lines, this.kinds, body.dialect, mark);
-    if (scan?.rows !== lines || scan.mayHaveBlanks) return undefined;
+    if (!scan || scan.mayHaveBlanks || this.findAmbiguous(scan)) return undefined;
     const isSkipped = (column: number): boolean => this.kinds[column] === CellKind.skipped;
     const mayBeHeader = (name: string, column: number): boolean =>
       isSkipped(column) ||
@@ -137,20 +134,26 @@ export class Filler {
     }
     const text = Buffer.from(kept.map((index) => tidyLine(records[index].slice(0, width))).join(""));
     const scan = scanRows(text, kept.length, this.kinds, TIDY, mark) as Scan;
-    this.fill(block, scan, (row) => linesBefore(kept[row]));
+    const unclear = this.findAmbiguous(scan);
+    if (unclear) {
+      block.fault = `line ${firstLine + linesBefore(kept[unclear.firstRow])}: the comma in "${unclear.text.trim()}" could mark a fraction or thousands; save the file with decimal points and no thousands separators`;
+    }
+    this.fill(block, scan);
   }
 
-  private fill(block: FilledBlock, scan: Scan, linesBefore: (row: number) => number): void {
-    const { blocks, targets, firstRows, mark } = this.job;
-    const isNumber = ({ column }: Word): boolean => this.kinds[column] === CellKind.number;
-    const unclear = scan.words.find((word) => isNumber(word) && isAmbiguous(word.text.trim(), mark));
-    if (unclear) {
-      const line = blocks[block.index].firstLine + linesBefore(unclear.firstRow);
-      block.fault = `line ${line}: the comma in "${unclear.text.trim()}" could mark a fraction or thousands; save the file with decimal points and no thousands separators`;
-    }
+  private isNumber({ column }: Word): boolean {
+    return this.kinds[column] === CellKind.number;
+  }
+
+  private findAmbiguous({ words }: Scan): Word | undefined {
+    return words.find((word) => this.isNumber(word) && isAmbiguous(word.text.trim(), this.job.mark));
+  }
+
+  private fill(block: FilledBlock, scan: Scan): void {
+    const { targets, firstRows } = this.job;
     scan.placeWords(
       scan.words.map((word) =>
-        isNumber(word) ? this.unusualNumber(word, block) : this.levels[word.column].code(word.text),
+        this.isNumber(word) ? this.unusualNumber(word, block) : this.result.levels[word.column].push(word.text) - 1,
       ),
     );
     block.rows = scan.rows;

@@ -1,8 +1,9 @@
+import { isAscii } from "node:buffer";
 import { Allocator } from "../../wasm/allocator.ts";
 import { type KernelGlobals, setGlobals, takeEach } from "../../wasm/globals.ts";
 import { scratchMemory } from "../../wasm/scratch.ts";
 import { copyToShared } from "../arrays.ts";
-import type { Dialect } from "./split.ts";
+import { type Dialect, withLineFeeds } from "./split.ts";
 
 export const CellKind = { skipped: 0, number: 1, text: 2 } as const;
 
@@ -34,6 +35,8 @@ interface CsvKernel extends KernelGlobals<keyof ReturnType<typeof place>["at"] |
 
 /** A word is four integers (its start, its end, its column and its first row) and then its value. */
 const WORD_BYTES = 24;
+/** Decoding one word takes as long as copying this many bytes. */
+const BYTES_PER_DECODING = 400;
 /** The kernel looks this far past the text, and has this many bytes of slots at the least. */
 const [OVERHANG, LEAST_SLOT_BYTES] = [32, 4096];
 
@@ -52,10 +55,10 @@ function place(bytes: number, mostCells: number, width: number) {
 
 /**
  * Splits up to `lines` whole rows, each with a cell for each of `kinds`. Undefined if a row has another width or a stray
- * quote. Spaces around a cell are dropped.
+ * quote. Empty lines and spaces around a cell are dropped.
  */
 export function scanRows(
-  text: Uint8Array,
+  text: Buffer,
   lines: number,
   kinds: Uint8Array,
   dialect: Dialect,
@@ -72,12 +75,16 @@ export function scanRows(
   copyToShared(text, bytes, at.text);
   const rows = kernel.scan(text.length, kinds.length, Buffer.from(delimiter + quote + newline + mark).readInt32LE());
   if (rows < 0) return undefined;
+  // Cutting many words from one string is quicker than decoding each, and in ASCII its places are those of the bytes.
+  const whole = kernel.wordCount.value > text.length / BYTES_PER_DECODING && isAscii(text) && text.toString("latin1");
   const words = Array.from({ length: kernel.wordCount.value }, (_, index): Word => {
     const word = (at.words + index * WORD_BYTES) / 4;
-    const written = bytes.toString("utf8", integers[word], integers[word + 1]);
+    const start = integers[word] - at.text;
+    const end = integers[word + 1] - at.text;
+    const written = withLineFeeds(whole ? whole.slice(start, end) : text.toString("utf8", start, end), newline);
     // The column's lowest bit marks doubled quotes.
-    const text = integers[word + 2] & 1 ? written.replaceAll(quote + quote, quote) : written;
-    return { text, column: integers[word + 2] >> 1, firstRow: integers[word + 3] };
+    const unquoted = integers[word + 2] & 1 ? written.replaceAll(quote + quote, quote) : written;
+    return { text: unquoted, column: integers[word + 2] >> 1, firstRow: integers[word + 3] };
   });
   return {
     rows,

@@ -42,10 +42,13 @@ function withoutBackslashes(text: string, quote: string): string {
   );
 }
 
+export function withLineFeeds(text: string, newline: Dialect["newline"]): string {
+  return text.includes("\r") ? text.replaceAll(newline === "\r" ? "\r" : "\r\n", "\n") : text;
+}
+
 /** Whole lines, each ended by a line feed. */
 function normalise(lines: string, { newline, backslashes, quote }: Dialect): string {
-  const ended = lines.endsWith(newline) ? lines : lines + newline;
-  const text = ended.includes("\r") ? ended.replaceAll(newline === "\r" ? "\r" : "\r\n", "\n") : ended;
+  const text = withLineFeeds(lines.endsWith(newline) ? lines : lines + newline, newline);
   return backslashes && text.includes("\\") ? withoutBackslashes(text, quote) : text;
 }
 

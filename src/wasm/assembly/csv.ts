@@ -17,10 +17,16 @@ const NUMBER: u8 = 1;
 const IRREGULAR: i32 = -1;
 const SPACE: u32 = 0x20;
 const CARRIAGE_RETURN: u32 = 0x0d;
+const PLUS: u32 = 0x2b;
 const MINUS: u32 = 0x2d;
+const LETTER_E: u32 = 0x65;
+const LOWER_CASE: u32 = 0x20;
 const ZERO: u32 = 0x30;
 /** Past 15 digits the result can be off in its last bits, which is far below what a 32-bit column keeps. */
 const MAX_DIGITS: usize = 22;
+/** Doubles hold whole numbers and powers of ten exactly up to these. */
+const EXACT_DIGITS: f64 = 9007199254740992;
+const EXACT_POWER: f64 = 1e22;
 const FIRST_SLOTS: usize = 1024;
 
 /** The first place from `at` that holds either byte. There must be one. */
@@ -34,23 +40,39 @@ function findEither(at: usize, one: v128, other: v128): usize {
   return at - 16 + ctz(found);
 }
 
+function digitAt(at: usize): u32 {
+  return load<u8>(at) - ZERO;
+}
+
+/** `digits / scale` times ten to the power that is written from `at`, if one rounding can give that. Otherwise NaN. */
+function withExponent(digits: f64, scale: f64, at: usize, end: usize): f64 {
+  if ((load<u8>(at++) | LOWER_CASE) !== LETTER_E || digits >= EXACT_DIGITS) return NaN;
+  const negative = load<u8>(at) === MINUS;
+  if (negative || load<u8>(at) === PLUS) at++;
+  if (at >= end || end - at > 2 || digitAt(at) > 9 || digitAt(end - 1) > 9) return NaN;
+  let power: f64 = 1;
+  for (let left = digitAt(end - 1) + (end - at > 1 ? 10 * digitAt(at) : 0); left > 0; left--) power *= 10;
+  if ((negative ? power * scale : power) > EXACT_POWER) return NaN;
+  return negative ? digits / (power * scale) : power < scale ? digits / (scale / power) : digits * (power / scale);
+}
+
 /** Plain decimals, which are nearly all cells. NaN for anything else. */
 function plainNumber(start: usize, end: usize, mark: u32): f64 {
   if (end - start > MAX_DIGITS) return NaN;
   const negative = load<u8>(start) === MINUS;
   let at = start + usize(negative);
-  const first = at;
+  let first = at;
   let digits: f64 = 0;
   let scale: f64 = 1;
-  for (; at < end && load<u8>(at) - ZERO < 10; at++) digits = digits * 10 + f64(i32(load<u8>(at) - ZERO));
-  if (at < end) {
-    if (load<u8>(at) !== mark || end - first === 1) return NaN;
-    for (at++; at < end && load<u8>(at) - ZERO < 10; at++, scale *= 10)
-      digits = digits * 10 + f64(i32(load<u8>(at) - ZERO));
-    digits /= scale;
+  for (; at < end && digitAt(at) < 10; at++) digits = digits * 10 + f64(i32(digitAt(at)));
+  if (at < end && load<u8>(at) === mark) {
+    for (at++, first++; at < end && digitAt(at) < 10; at++, scale *= 10) digits = digits * 10 + f64(i32(digitAt(at)));
+    // `1,e5` is a word.
+    if (scale === 1 && at < end) return NaN;
   }
-  if (at !== end || end === first) return NaN;
-  return negative ? -digits : digits;
+  if (at === first) return NaN;
+  const value = at < end ? withExponent(digits, scale, at, end) : digits / scale;
+  return negative ? -value : value;
 }
 
 /** Up to eight bytes from `at`, without those from `end` on. */
@@ -135,6 +157,8 @@ export function scanRow(at: usize, textEnd: usize, row: usize, width: usize, syn
       at = inline.always(findEither(at, delimiters, newlines));
       for (end = at; load<u8>(end - 1) <= SPACE && end > start && isPadding(load<u8>(end - 1), newline); ) end--;
     }
+    // Spreadsheets can leave empty cells after the last column.
+    if (column + 1 === width) while (load<u8>(at) === delimiter || isPadding(load<u8>(at), newline)) at++;
     if (load<u8>(at) !== (column + 1 < width ? delimiter : newline)) return 0;
     const lead = u32(load<u8>(start));
     filled = bool(i32(filled) | (i32(end > start) & i32(lead - 0x21 < 0x5e)));
@@ -162,8 +186,10 @@ export function scan(length: usize, width: usize, syntax: u32): i32 {
   mayHaveBlanks = false;
   resizeSlots(FIRST_SLOTS);
   let rows = 0;
-  for (let at = text; at < textEnd; rows++) {
-    at = scanRow(at, textEnd, rows, width, syntax);
+  const newline = (syntax >> 16) & 255;
+  for (let at = text; at < textEnd; ) {
+    while (isPadding(load<u8>(at), newline)) at++;
+    at = load<u8>(at) === newline ? at + 1 : scanRow(at, textEnd, rows++, width, syntax);
     if (!at) return IRREGULAR;
   }
   return rows;
