@@ -2,14 +2,20 @@ const MISSING = /^(|nan|-nan|na|n\/a|#n\/a|null|\?)$/i;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$|^0x[\da-f]+$/i;
 const INFINITE = /^[+-]?(inf|infinity|∞)$/i;
 const FLOAT32_DIGITS = 9;
+const TYPESET = /[−－０-９]/;
 
 export function isMissing(trimmed: string): boolean {
   return MISSING.test(trimmed);
 }
 
+/** Some locales save a true minus sign, and some keyboards type wide digits. */
+export function withAsciiDigits(text: string): string {
+  return TYPESET.test(text) ? text.normalize("NFKC").replaceAll("−", "-") : text;
+}
+
 /** The number that a cell spells: NaN if it marks a missing value, undefined if it is other text. */
 export function parseNumber(cell: string): number | undefined {
-  const text = cell.trim();
+  const text = withAsciiDigits(cell.trim());
   if (DECIMAL.test(text)) return Number(text);
   if (INFINITE.test(text)) return text[0] === "-" ? -Infinity : Infinity;
   return isMissing(text) ? Number.NaN : undefined;

@@ -18,6 +18,8 @@ import { tableFiles } from "./table-files.ts";
 export interface ReadOptions extends RunOptions, ColumnRules {}
 
 const PARQUET_MAGIC = "PAR1";
+/** Read as CSV, such a file would be refused for its quotes, and not for its comment or code fence. */
+const JSON_AFTER_REMARKS = /^((#|\/\/|```).*[\r\n]+)+\{ *"/;
 
 async function readFile(input: Input, table: TableBuilder, options: RunOptions): Promise<void> {
   if ((await input.peek()).toString("latin1", 0, 5) === `${PARQUET_MAGIC}\x15`) {
@@ -25,7 +27,7 @@ async function readFile(input: Input, table: TableBuilder, options: RunOptions):
   }
   const head = await Head.of(input);
   const start = head.text(0, 20).trimStart();
-  if (start.startsWith("{")) return readJsonLines(input, head, table, options);
+  if (start.startsWith("{") || JSON_AFTER_REMARKS.test(start)) return readJsonLines(input, head, table, options);
   if (/^\[\s*[{"[]/.test(start)) {
     throw new InputError(`${input.name} is one JSON array; write one object on each line, as \`jq -c '.[]'\` does`);
   }

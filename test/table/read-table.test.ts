@@ -23,6 +23,13 @@ const JSON_LINES = `{"rate":0.5,"proto":"tcp","bytes":1200,"label":"normal"}
 const columnData = Object.entries(VALUES).map(([name, data]) => ({ name, data }));
 const PARQUET = Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: 2 }));
 
+test.each(["# exported today", "// rows", "```json"])(
+  "JSON Lines under %s is refused for that line",
+  async (remark) => {
+    await expect(read(`${remark}\n${JSON_LINES}`)).rejects.toThrow(/line 1 is not a whole JSON object/);
+  },
+);
+
 describe("one table, however it was saved", () => {
   test.each(
     Object.entries({
@@ -42,6 +49,9 @@ describe("one table, however it was saved", () => {
       "trailing delimiters": CLEAN.replaceAll("\n", ",\n"),
       "recurring header": CLEAN.replace("dos\n", "dos\nrate,proto,bytes,label\n"),
       thousands: CLEAN.replace("1200", '"1,200"'),
+      "true minus sign": CLEAN.replace("-", "−"),
+      "true minus sign and decimal commas": CLEAN.replaceAll(",", ";").replaceAll(".", ",").replace("-", "−"),
+      "wide digits": CLEAN.replace("0.5", "０．５"),
       gzip: gzipSync(CLEAN),
       ARFF,
       "JSON Lines": JSON_LINES,

@@ -54,8 +54,8 @@ function kindOf(target: Target | undefined): number {
   return !target ? CellKind.skipped : target instanceof Int32Array ? CellKind.text : CellKind.number;
 }
 
-function hasWord({ words }: Scan, column: number, test: (cell: string) => boolean): boolean {
-  return words.some((word) => word.column === column && test(word.text));
+function columnsWith({ words }: Scan, test: (word: Word) => boolean): Set<number> {
+  return new Set(words.filter(test).map(({ column }) => column));
 }
 
 function hasNumber({ rows, cells }: Scan, column: number, value: number | undefined): boolean {
@@ -96,18 +96,20 @@ export class Filler {
 
   /** Undefined unless all that the block holds is sure to be rows of the table. */
   private scanRegular({ start, end, lines }: Block): Scan | undefined {
-    const { body, mark = ".", header, numeric } = this.job;
+    const { body, mark = "." } = this.job;
     const text = this.bytes.subarray(start, end);
     if (body.dialect.backslashes && text.includes(BACKSLASH)) return undefined;
     const scan = scanRows(text, lines, this.kinds, body.dialect, mark);
-    if (!scan || scan.mayHaveBlanks || this.findAmbiguous(scan)) return undefined;
-    const isSkipped = (column: number): boolean => this.kinds[column] === CellKind.skipped;
-    const mayBeHeader = (name: string, column: number): boolean =>
-      isSkipped(column) ||
-      hasWord(scan, column, (cell) => cell.trim() === name) ||
-      hasNumber(scan, column, localNumber(name, mark));
-    const mayBeName = (column: number): boolean => isSkipped(column) || hasWord(scan, column, isName);
-    return header?.every(mayBeHeader) || numeric?.every(mayBeName) ? undefined : scan;
+    return !scan || scan.mayHaveBlanks || this.mayHaveHeader(scan) || this.findAmbiguous(scan) ? undefined : scan;
+  }
+
+  /** Whether each column has what a header would, though perhaps not in one row. */
+  private mayHaveHeader(scan: Scan): boolean {
+    const { mark, header, numeric } = this.job;
+    const named = columnsWith(scan, ({ text, column }) => (header ? text.trim() === header[column] : isName(text)));
+    const mayBeNamed = (column: number): boolean => named.has(column) || this.kinds[column] === CellKind.skipped;
+    if (!header) return numeric?.every(mayBeNamed) ?? false;
+    return header.every((name, column) => mayBeNamed(column) || hasNumber(scan, column, localNumber(name, mark)));
   }
 
   /** Sorts out the lines that are not rows, up to the first that is at fault, and scans the others. */

@@ -179,4 +179,5 @@ export function gatherFloats(source: usize, indices: usize, count: usize, out: u
   for (let at = count << 2; at < stride << 2; at += 4) store<f32>(out + at, 0);
 }
 
+// Exported in a list, since the compiler warns of every `export function` that takes a vector.
 export { columnOffset, storeHalf };
