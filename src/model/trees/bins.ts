@@ -1,4 +1,6 @@
 import { rowIndices } from "../../table/arrays.ts";
+import { Allocator } from "../../wasm/allocator.ts";
+import { takeEach } from "../../wasm/globals.ts";
 import { scratchMemory } from "../../wasm/scratch.ts";
 import type { Features } from "../predictor.ts";
 
@@ -40,29 +42,10 @@ export function binValue(value: number, { thresholds, categories }: FeatureBins)
 }
 
 const CHUNK_ROWS = 4096;
-/** The kernel's memory: a feature's thresholds, a chunk of its values, their bins, and the splits of all features. */
-const [THRESHOLDS, VALUES, BINS, SPLITS] = [0, 1024, 1024 + 4 * CHUNK_ROWS, 1024 + 5 * CHUNK_ROWS];
+const TABLE_FLOATS = 256;
 
-interface BinKernel {
+export interface BinKernel {
   binQuantities(thresholds: number, known: number, splits: number, values: number, count: number, bins: number): void;
-}
-
-/** For columns of `rows` values. Valid until this thread runs another kernel. */
-function quantityBinner(rows: number, splits: Int32Array) {
-  const scratch = scratchMemory(SPLITS + splits.byteLength);
-  const { floats, words } = scratch;
-  const kernel = scratch.kernel<BinKernel>("bins");
-  const bins = new Uint8Array(words.buffer, BINS, Math.min(rows, CHUNK_ROWS));
-  words.set(splits, SPLITS / 4);
-  return (feature: number, values: Float32Array, thresholds: Float32Array, into: Uint8Array): void => {
-    floats.set(thresholds, THRESHOLDS / 4);
-    for (let start = 0; start < rows; start += CHUNK_ROWS) {
-      const count = Math.min(CHUNK_ROWS, rows - start);
-      floats.set(count < values.length ? values.subarray(start, start + count) : values, VALUES / 4);
-      kernel.binQuantities(THRESHOLDS, thresholds.length, SPLITS + 4 * SET_WORDS * feature, VALUES, count, BINS);
-      into.set(count < bins.length ? bins.subarray(0, count) : bins, start);
-    }
-  };
 }
 
 function binCategories(codes: Float32Array, categories: Int32Array, into: Uint8Array): void {
@@ -75,6 +58,34 @@ function binCategories(codes: Float32Array, categories: Int32Array, into: Uint8A
   for (let row = 0; row < codes.length; row++) into[row] = binOf.get(codes[row]) ?? MISSING_BIN;
 }
 
+/** Room for one feature's thresholds and `rows` of its values, a multiple of 16. */
+export function placeBinning(space: Allocator, rows: number) {
+  return takeEach(space, { thresholds: 4 * TABLE_FLOATS, values: 4 * rows });
+}
+
+/** Returns a function that writes a feature's bins at an address in a kernel's memory, which holds the `splits`. */
+export function binWriter(
+  buffer: ArrayBufferLike,
+  kernel: BinKernel,
+  at: Record<"thresholds" | "values" | "splits", number>,
+) {
+  const floats = new Float32Array(buffer);
+  return (feature: number, { thresholds, categories }: FeatureBins, values: Float32Array, out: number): void => {
+    if (thresholds) {
+      floats.set(thresholds, at.thresholds / 4);
+      floats.set(values, at.values / 4);
+      kernel.binQuantities(
+        at.thresholds,
+        thresholds.length,
+        at.splits + 4 * SET_WORDS * feature,
+        at.values,
+        values.length,
+        out,
+      );
+    } else binCategories(values, categories, new Uint8Array(buffer, out, values.length));
+  };
+}
+
 /**
  * Given their `use` by some trees, it may merge the bins that those never tell apart, which is much less work. The
  * features that they never split are not read, and share one array of zeros.
@@ -83,12 +94,24 @@ export function binFeatures({ rows, columns }: Features, bins: readonly FeatureB
   const used = use?.features ?? rowIndices(columns.length);
   const all = new ArrayBuffer(rows * used.length);
   const binned = new Array<Uint8Array>(columns.length).fill(new Uint8Array(rows));
-  const binQuantities = quantityBinner(rows, use?.splits ?? new Int32Array(SET_WORDS * columns.length).fill(-1));
-  used.forEach((feature, at) => {
-    const { thresholds, categories } = bins[feature];
-    binned[feature] = new Uint8Array(all, at * rows, rows);
-    if (thresholds) binQuantities(feature, columns[feature], thresholds, binned[feature]);
-    else binCategories(columns[feature], categories, binned[feature]);
+  const space = new Allocator();
+  const at = {
+    ...placeBinning(space, CHUNK_ROWS),
+    ...takeEach(space, { bins: CHUNK_ROWS, splits: 4 * SET_WORDS * columns.length }),
+  };
+  const scratch = scratchMemory(space.take(0));
+  const { buffer } = scratch.bytes;
+  const splits = new Int32Array(buffer, at.splits, SET_WORDS * columns.length);
+  if (use) splits.set(use.splits);
+  else splits.fill(-1);
+  const write = binWriter(buffer, scratch.kernel("bins"), at);
+  used.forEach((feature, place) => {
+    binned[feature] = new Uint8Array(all, place * rows, rows);
+    for (let start = 0; start < rows; start += CHUNK_ROWS) {
+      const values = columns[feature].subarray(start, Math.min(rows, start + CHUNK_ROWS));
+      write(feature, bins[feature], values, at.bins);
+      binned[feature].set(new Uint8Array(buffer, at.bins, values.length), start);
+    }
   });
   return binned;
 }

@@ -1,4 +1,3 @@
-import { rowIndices } from "../../table/arrays.ts";
 import type { DistinctRows } from "../../table/repeats.ts";
 import { featureRange } from "../features.ts";
 import type { Explainer, Features, Predictor, Stored } from "../predictor.ts";
@@ -6,7 +5,7 @@ import { binFeatures, MISSING_BIN } from "./bins.ts";
 import { distinctRows } from "./distinct-rows.ts";
 import type { EnsembleParts } from "./ensemble-parts.ts";
 import { featureOf, goesLeft, kindOf, NodeKind, type TreeLinks } from "./nodes.ts";
-import { scoreRows } from "./scorer.ts";
+import { scoreFeatures, scoreRows } from "./scorer.ts";
 import { TreeShap } from "./shap.ts";
 import { linksOf, mountTrees } from "./tree-kernel.ts";
 import { walkRows } from "./walk.ts";
@@ -79,37 +78,30 @@ export class TreeEnsemble implements Predictor {
   predict(features: Features): Float32Array {
     const classCount = this.parts.base.length;
     const probabilities = new Float32Array(features.rows * classCount);
-    if (features.rows <= WALKED_ROWS) {
-      walkRows(this.parts, this.links, features, probabilities);
-      for (let row = 0; row < features.rows; row++) this.link(probabilities, row);
+    const widest = Math.min(MOST_SORTED_FEATURES, SORTED_FEATURES_PER_TREE * this.links.roots.length);
+    if (features.rows >= SORTED_ROWS && this.links.features.length <= widest) {
+      for (let start = 0; start < features.rows; start += CHUNK_ROWS)
+        this.predictDistinct(
+          featureRange(features, start, start + CHUNK_ROWS),
+          probabilities.subarray(start * classCount),
+        );
       return probabilities;
     }
-    for (let start = 0; start < features.rows; start += CHUNK_ROWS) {
-      const columns = binFeatures(featureRange(features, start, start + CHUNK_ROWS), this.parts.bins, this.links);
-      this.predictBins(columns, probabilities.subarray(start * classCount));
-    }
+    if (features.rows <= WALKED_ROWS) walkRows(this.parts, this.links, features, probabilities);
+    else scoreFeatures(this.parts, features, probabilities);
+    for (let row = 0; row < features.rows; row++) this.link(probabilities, row);
     return probabilities;
   }
 
-  private predictBins(columns: readonly Uint8Array[], into: Float32Array): void {
-    const classCount = this.parts.base.length;
-    const count = columns[0].length;
-    const used = this.links.features;
-    const widest = Math.min(MOST_SORTED_FEATURES, SORTED_FEATURES_PER_TREE * this.links.roots.length);
-    const worthSorting = count >= SORTED_ROWS && used.length <= widest;
-    const distinct = worthSorting
-      ? distinctRows(
-          Array.from(used, (feature) => columns[feature]),
-          count,
-        )
-      : undefined;
+  private predictDistinct(features: Features, into: Float32Array): void {
+    const columns = binFeatures(features, this.parts.bins, this.links);
+    const used = Array.from(this.links.features, (feature) => columns[feature]);
+    const distinct = distinctRows(used, features.rows);
     // The kernel is fastest when neighbouring rows take the same paths.
-    const rows = distinct
-      ? this.sortFeatures.reduceRight((order, feature) => sortByBin(order, columns[feature]), distinct.firsts)
-      : rowIndices(count);
+    const rows = this.sortFeatures.reduceRight((order, feature) => sortByBin(order, columns[feature]), distinct.firsts);
     scoreRows(this.parts, columns, rows, into);
     for (let at = 0; at < rows.length; at++) this.link(into, rows[at]);
-    if (distinct) copyToRepeats(into, classCount, distinct);
+    copyToRepeats(into, this.parts.base.length, distinct);
   }
 
   /** Turns a row's scores into probabilities. */

@@ -1,7 +1,7 @@
 import { Allocator } from "../../wasm/allocator.ts";
 import { type KernelGlobals, setGlobals, takeEach } from "../../wasm/globals.ts";
 import { loadKernel } from "../../wasm/load.ts";
-import { SET_WORDS } from "./bins.ts";
+import { type BinKernel, placeBinning, SET_WORDS } from "./bins.ts";
 import type { TreeLinks, Trees } from "./nodes.ts";
 
 export const GROUP_ROWS = 16;
@@ -42,18 +42,19 @@ function place({ trees, base, bins }: KernelParts) {
     waiting: 4 * (blockRows + 1),
     frames: 8 * (blockRows + 1),
   });
-  return { blockRows, addresses, allocator };
+  return { blockRows, addresses, binning: placeBinning(allocator, blockRows), allocator };
 }
 
 type Addresses = ReturnType<typeof place>["addresses"];
-type Kernel = KernelGlobals<keyof Addresses> & {
-  link(nodes: number, features: number, leaves: number, terms: number, setWords: number): number;
-  listFeatures(features: number): number;
-  floatsWithin(start: number, count: number, low: number, high: number): number;
-  classesBelow(terms: number, classCount: number): number;
-  averageScores(nodes: number, classIndex: number, othersShare: number): void;
-  scoreTree(tree: number, rows: number, stride: number): void;
-};
+type Kernel = KernelGlobals<keyof Addresses> &
+  BinKernel & {
+    link(nodes: number, features: number, leaves: number, terms: number, setWords: number): number;
+    listFeatures(features: number): number;
+    floatsWithin(start: number, count: number, low: number, high: number): number;
+    classesBelow(terms: number, classCount: number): number;
+    averageScores(nodes: number, classIndex: number, othersShare: number): void;
+    scoreTree(tree: number, rows: number, stride: number): void;
+  };
 
 interface Placed {
   readonly buffer: ArrayBufferLike;
@@ -65,6 +66,7 @@ interface Mounted extends Placed {
   readonly parts: KernelParts;
   readonly links: TreeLinks;
   readonly blockRows: number;
+  readonly binning: ReturnType<typeof placeBinning>;
 }
 
 /** Each memory reserves gigabytes of addresses, so a thread has one, which holds the ensemble that it used last. */
@@ -96,7 +98,7 @@ function link({ trees, bins }: KernelParts, { buffer, kernel, addresses }: Place
 export function mountTrees(parts: KernelParts): Mounted {
   if (latest?.parts === parts) return latest;
   latest = undefined;
-  const { addresses, blockRows, allocator } = place(parts);
+  const { addresses, blockRows, binning, allocator } = place(parts);
   if (!instance || instance.buffer.byteLength < allocator.take(0)) instance = instantiate(allocator);
   const placed = { ...instance, addresses };
   const { nodes, sets, classes, values, covers } = parts.trees;
@@ -107,7 +109,7 @@ export function mountTrees(parts: KernelParts): Mounted {
   setGlobals(placed.kernel, addresses);
   const links = knownLinks.get(parts) ?? link(parts, placed);
   knownLinks.set(parts, links);
-  latest = { ...placed, parts, links, blockRows };
+  latest = { ...placed, parts, links, blockRows, binning };
   return latest;
 }
 

@@ -3,6 +3,8 @@
 // Rows move down a tree together, as lists of entries. An entry is the index of a group of 16 rows in its high half
 // and a bit for each of the group's rows that are at this node in its low half.
 
+export { binQuantities } from "./bins";
+
 export let nodes: usize = 0;
 export let rights: usize = 0;
 export let starts: usize = 0;
