@@ -1,6 +1,7 @@
+import { rowIndices } from "../../table/arrays.ts";
 import { Allocator } from "../../wasm/allocator.ts";
 import { takeEach } from "../../wasm/globals.ts";
-import { loadKernel } from "../../wasm/load.ts";
+import { scratchMemory } from "../../wasm/scratch.ts";
 import type { Features } from "../predictor.ts";
 
 /** The bin of a missing value, and of a category that has no bin of its own. */
@@ -14,6 +15,14 @@ export type FeatureBins =
   | { readonly thresholds: Float32Array; readonly categories?: undefined }
   /** The category code of each bin, ascending. */
   | { readonly categories: Int32Array; readonly thresholds?: undefined };
+
+/** What some trees ask of the features. */
+export interface FeatureUse {
+  /** Those that some tree splits, ascending. */
+  readonly features: Int32Array;
+  /** `SET_WORDS` for each feature, with a bit for each bin at which some tree splits it. */
+  readonly splits: Int32Array;
+}
 
 /** Not counting the bin for missing values. */
 export function binCount(bins: FeatureBins): number {
@@ -34,40 +43,9 @@ export function binValue(value: number, { thresholds, categories }: FeatureBins)
 
 const CHUNK_ROWS = 4096;
 const TABLE_FLOATS = 256;
-const EVERY_BIN = new Int32Array(SET_WORDS).fill(-1);
 
-interface BinKernel {
-  binQuantities(table: number, splits: number, values: number, count: number, bins: number): void;
-}
-
-function loadBinKernel() {
-  const allocator = new Allocator();
-  const sizes = { table: 4 * TABLE_FLOATS, splits: 4 * SET_WORDS, chunk: 4 * CHUNK_ROWS, bins: CHUNK_ROWS };
-  const at = takeEach(allocator, sizes);
-  const memory = allocator.createMemory("binning");
-  return {
-    ...loadKernel<BinKernel>("bins", memory),
-    at,
-    table: new Float32Array(memory.buffer, at.table, TABLE_FLOATS),
-    splits: new Int32Array(memory.buffer, at.splits, SET_WORDS),
-    chunk: new Float32Array(memory.buffer, at.chunk, CHUNK_ROWS),
-    bins: new Uint8Array(memory.buffer, at.bins, CHUNK_ROWS),
-  };
-}
-
-let kernel: ReturnType<typeof loadBinKernel> | undefined;
-
-function binQuantities(values: Float32Array, thresholds: Float32Array, splits: Int32Array, into: Uint8Array): void {
-  kernel ??= loadBinKernel();
-  const { at, table, chunk, bins } = kernel;
-  table.fill(Infinity, thresholds.length).set(thresholds);
-  kernel.splits.set(splits);
-  for (let start = 0; start < values.length; start += CHUNK_ROWS) {
-    const part = values.length > CHUNK_ROWS ? values.subarray(start, start + CHUNK_ROWS) : values;
-    chunk.set(part);
-    kernel.binQuantities(at.table, at.splits, at.chunk, part.length, at.bins);
-    into.set(bins.subarray(0, part.length), start);
-  }
+export interface BinKernel {
+  binQuantities(thresholds: number, known: number, splits: number, values: number, count: number, bins: number): void;
 }
 
 function binCategories(codes: Float32Array, categories: Int32Array, into: Uint8Array): void {
@@ -80,16 +58,60 @@ function binCategories(codes: Float32Array, categories: Int32Array, into: Uint8A
   for (let row = 0; row < codes.length; row++) into[row] = binOf.get(codes[row]) ?? MISSING_BIN;
 }
 
-/** Given the `splits` of some trees, it may merge the bins that those never tell apart, which is much less work. */
-export function binFeatures({ rows, columns }: Features, bins: readonly FeatureBins[], splits?: Int32Array) {
-  const all = new ArrayBuffer(rows * columns.length);
-  return columns.map((column, feature): Uint8Array => {
-    const binned = new Uint8Array(all, feature * rows, rows);
-    const own = splits?.subarray(feature * SET_WORDS, (feature + 1) * SET_WORDS) ?? EVERY_BIN;
-    if (!own.some(Boolean)) return binned;
-    const { thresholds, categories } = bins[feature];
-    if (thresholds) binQuantities(column, thresholds, own, binned);
-    else binCategories(column, categories, binned);
-    return binned;
+/** Room for one feature's thresholds and `rows` of its values, a multiple of 16. */
+export function placeBinning(space: Allocator, rows: number) {
+  return takeEach(space, { thresholds: 4 * TABLE_FLOATS, values: 4 * rows });
+}
+
+/** Returns a function that writes a feature's bins at an address in a kernel's memory, which holds the `splits`. */
+export function binWriter(
+  buffer: ArrayBufferLike,
+  kernel: BinKernel,
+  at: Record<"thresholds" | "values" | "splits", number>,
+) {
+  const floats = new Float32Array(buffer);
+  return (feature: number, { thresholds, categories }: FeatureBins, values: Float32Array, out: number): void => {
+    if (thresholds) {
+      floats.set(thresholds, at.thresholds / 4);
+      floats.set(values, at.values / 4);
+      kernel.binQuantities(
+        at.thresholds,
+        thresholds.length,
+        at.splits + 4 * SET_WORDS * feature,
+        at.values,
+        values.length,
+        out,
+      );
+    } else binCategories(values, categories, new Uint8Array(buffer, out, values.length));
+  };
+}
+
+/**
+ * Given their `use` by some trees, it may merge the bins that those never tell apart, which is much less work. The
+ * features that they never split are not read, and share one array of zeros.
+ */
+export function binFeatures({ rows, columns }: Features, bins: readonly FeatureBins[], use?: FeatureUse): Uint8Array[] {
+  const used = use?.features ?? rowIndices(columns.length);
+  const all = new ArrayBuffer(rows * used.length);
+  const binned = new Array<Uint8Array>(columns.length).fill(new Uint8Array(rows));
+  const space = new Allocator();
+  const at = {
+    ...placeBinning(space, CHUNK_ROWS),
+    ...takeEach(space, { bins: CHUNK_ROWS, splits: 4 * SET_WORDS * columns.length }),
+  };
+  const scratch = scratchMemory(space.take(0));
+  const { buffer } = scratch.bytes;
+  const splits = new Int32Array(buffer, at.splits, SET_WORDS * columns.length);
+  if (use) splits.set(use.splits);
+  else splits.fill(-1);
+  const write = binWriter(buffer, scratch.kernel("bins"), at);
+  used.forEach((feature, place) => {
+    binned[feature] = new Uint8Array(all, place * rows, rows);
+    for (let start = 0; start < rows; start += CHUNK_ROWS) {
+      const values = columns[feature].subarray(start, Math.min(rows, start + CHUNK_ROWS));
+      write(feature, bins[feature], values, at.bins);
+      binned[feature].set(new Uint8Array(buffer, at.bins, values.length), start);
+    }
   });
+  return binned;
 }
