@@ -171,6 +171,26 @@ export function icmpFlood(scene: Scene, victim: Host): void {
   }
 }
 
+/** ICMP errors about nothing, which quote as little as real ones do. */
+export function icmpErrorFlood(scene: Scene, victim: Host): void {
+  const [source, size] = [attackers(scene), scene.pick([28, 28, 36, 68, 548])];
+  for (const time of scene.arrivals(scene.attackRate(300, 1e6)))
+    scene.icmp(time, source(), victim, "unreachable", size);
+}
+
+/** Most of these reflectors have been patched, and answer in a few bytes. */
+export function unevenReflection(scene: Scene, victim: Host): void {
+  const [port, smallest, largest] = scene.pick(REFLECTED);
+  const [open, ports] = [
+    scene.between(0.03, 0.5),
+    Array.from({ length: scene.whole(1, 6) }, () => scene.whole(1, 65_535)),
+  ];
+  for (const time of scene.arrivals(scene.attackRate(200, 3e5))) {
+    const size = scene.chance(open) ? scene.whole(smallest, largest) : scene.whole(20, 90);
+    scene.udp(time, { host: scene.host(), port }, { host: victim, port: scene.pick(ports) }, size);
+  }
+}
+
 function synAckReflection(scene: Scene, victim: Host): void {
   const ports = scene.pick([[80], [443], [80, 443], [80, 443, 22, 21, 25, 53, 179]]);
   const reflectors = scene.hosts(scene.whole(20, 10_000)).map((host) => ({ host, port: scene.pick(ports) }));

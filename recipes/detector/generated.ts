@@ -1,5 +1,5 @@
 import { deriveSeed, type JudgedRow, Network, Random } from "weir-ids";
-import { forgedAckFlood, socketFlood } from "../../generator/attacks/floods.ts";
+import { forgedAckFlood, icmpErrorFlood, socketFlood, unevenReflection } from "../../generator/attacks/floods.ts";
 import { toCapture } from "../../generator/capture-file.ts";
 import { ORDINARY } from "../../generator/catalogue.ts";
 import { chooseExporter, type Exporter, type ExportStyle } from "../../generator/exporter.ts";
@@ -31,6 +31,8 @@ const TWINS: readonly ((seed: number) => Scenario)[] = [
   ...Array.from({ length: 4 }, () => (seed: number) => attackScenario(seed, "http-flood")),
   (seed) => attackScenario(seed, "slow-http"),
   (seed) => attackScenario(seed, "ack-flood", forgedAckFlood),
+  (seed) => attackScenario(seed, "icmp-flood", icmpErrorFlood),
+  (seed) => attackScenario(seed, "reflection", unevenReflection),
   (seed) => attackScenario(seed, "udp-flood", (scene, host) => socketFlood(scene, host, "udp")),
   (seed) =>
     attackScenario(seed, seed % 2 ? "syn-flood" : "ack-flood", (scene, host) =>

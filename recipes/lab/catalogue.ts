@@ -19,7 +19,7 @@ export const LONG_SECONDS = [600, 1200] as const;
 
 const hash = (text: string): number => createHash("sha256").update(text).digest().readUInt32BE();
 
-function runsOf(program: string, { packages, scenarios }: Program): PlannedRun[] {
+function runsOf(program: string, { packages, scenarios }: Program, seed: number): PlannedRun[] {
   return scenarios.flatMap((scenario) => {
     const { runs = USUAL_RUNS, longRuns = 0, seconds = USUAL_SECONDS } = scenario;
     const family = `${program}.${scenario.name}`;
@@ -28,8 +28,8 @@ function runsOf(program: string, { packages, scenarios }: Program): PlannedRun[]
       program,
       scenario,
       number: at + 1,
-      seed: hash(`${family}.${at + 1}`),
-      delayed: (hash(family) + at) % 2 === 0,
+      seed: (hash(`${family}.${at + 1}`) + seed) >>> 0,
+      delayed: (hash(family) + at + seed) % 2 === 0,
       seconds: at < runs ? seconds : LONG_SECONDS,
       packages: [...RIG_PACKAGES, ...packages, ...scenario.packages],
     }));
@@ -37,12 +37,13 @@ function runsOf(program: string, { packages, scenarios }: Program): PlannedRun[]
 }
 
 /** The runs of one program, or of all. A program is a file in `ordinary` or `attacks`. */
-export async function plannedRuns(only?: string): Promise<PlannedRun[]> {
+export async function plannedRuns(seed: number, only?: string): Promise<PlannedRun[]> {
   const runs: PlannedRun[] = [];
   for (const folder of ["ordinary", "attacks"].map((name) => join(import.meta.dirname, name))) {
     for (const file of readdirSync(folder).sort()) {
       const program = /^(.+)\.ts$/.exec(file)?.[1];
-      if (program && program === (only ?? program)) runs.push(...runsOf(program, await import(join(folder, file))));
+      if (program && program === (only ?? program))
+        runs.push(...runsOf(program, await import(join(folder, file)), seed));
     }
   }
   return runs;

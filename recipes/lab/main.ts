@@ -16,8 +16,9 @@ const command = new Command("npm run lab --")
   .argument("[PATTERN...]", "regular expressions; only runs whose name matches one are recorded")
   .option("--list", "print the runs that are still to be recorded, and record nothing")
   .option("--jobs <N>", "short runs at a time", Number, 20)
+  .option("--seed <N>", "draws other parameters for every run; give it a $WEIR_LAB of its own", Number, 0)
   .parse();
-const { list, jobs } = command.opts<{ list?: boolean; jobs: number }>();
+const { list, jobs, seed } = command.opts<{ list?: boolean; jobs: number; seed: number }>();
 const lab = labFolder();
 const isRecorded = ({ name }: PlannedRun): boolean => existsSync(join(lab, name, FACTS_FILE));
 const refuse = (message: string): never => command.error(message, { exitCode: 2 });
@@ -42,7 +43,7 @@ async function record(run: PlannedRun): Promise<void> {
       ...["--pdeathsig", "KILL", "--bounding-set", "-sys_time"],
       ...["flock", "--no-fork", "--nonblock", "--conflict-exit-code", `${TAKEN}`, `${draft}.lock`],
       ...["unshare", "--net", "--mount", "--uts", "--ipc", "--pid", "--mount-proc", "--kill-child"],
-      ...[process.execPath, "--import", "tsx", join(import.meta.dirname, "record.ts"), run.name, draft],
+      ...[process.execPath, "--import", "tsx", join(import.meta.dirname, "record.ts"), run.name, draft, `${seed}`],
     ],
     {
       cwd: import.meta.dirname,
@@ -71,9 +72,12 @@ async function recordAll(runs: PlannedRun[], atOnce: number): Promise<void> {
 }
 
 const patterns = command.args.map((pattern) => new RegExp(pattern));
-const chosen = (await plannedRuns()).filter(({ name }) => !patterns.length || patterns.some((one) => one.test(name)));
+const chosen = (await plannedRuns(seed)).filter(
+  ({ name }) => !patterns.length || patterns.some((one) => one.test(name)),
+);
 if (chosen.length === 0) refuse(`No run's name matches ${command.args.join(" or ")}; --list prints the names.`);
 if (!(Number.isInteger(jobs) && jobs > 0)) refuse("--jobs takes a whole number, 1 or more.");
+if (!Number.isInteger(seed)) refuse("--seed takes a whole number.");
 // Every scenario's first run comes before any second one, so a lab that is stopped early is still varied.
 const runs = chosen.filter((run) => !isRecorded(run)).sort((one, other) => one.number - other.number);
 

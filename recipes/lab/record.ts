@@ -6,8 +6,8 @@ import { Run } from "./rig/run.ts";
 import { enterSandbox, OUTPUT } from "./rig/sandbox.ts";
 
 // Records one run. `main.ts` starts this as the first process of new namespaces.
-const [name, folder] = process.argv.slice(2);
-const plan = (await plannedRuns(name.split(".")[0])).find((run) => run.name === name);
+const [name, folder, seed] = process.argv.slice(2);
+const plan = (await plannedRuns(Number(seed), name.split(".")[0])).find((run) => run.name === name);
 if (!plan) throw new Error(`there is no run named ${name}`);
 if (process.pid !== 1) throw new Error('runs are started by "npm run lab", which gives them their own namespaces');
 
