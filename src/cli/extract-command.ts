@@ -4,7 +4,7 @@ import { Network } from "../core/address.ts";
 import { InputError } from "../core/errors.ts";
 import { countOf } from "../core/format-count.ts";
 import { jsonLine } from "../core/json-line.ts";
-import { inputOptions } from "../input/input-settings.ts";
+import { inputOptions, readingOf } from "../input/input-settings.ts";
 import type { IncidentReport } from "../respond/report.ts";
 import { getIncident } from "../respond/search/find-incidents.ts";
 import { DEFAULT_STORE } from "../respond/settings.ts";
@@ -21,8 +21,8 @@ type Flags = SettingFlags & Pick<ExtractOptions, "output" | "profile">;
 
 /** The same traffic and model give the same ids. No output is passed on, so that nobody is notified twice. */
 async function detectAgain(id: string, inputs: string[], settings: DetectSettings): Promise<IncidentReport> {
-  const { model, home, proxies, intel, memory, readAs, sampling, exporters, asCaptured } = settings;
-  const detecting = { model, home, proxies, intel, memory, readAs, sampling, exporters, asCaptured };
+  const { model, home, proxies, intel, memory } = settings;
+  const detecting = { model, home, proxies, intel, memory, ...readingOf(settings) };
   const { detectIncidents } = await import("../run/detection.ts");
   const { reports } = await detectIncidents(inputs, detecting);
   const [found, other] = reports.filter(({ incident }) => incident.id.startsWith(id.trim().toLowerCase()));
@@ -40,7 +40,7 @@ async function extract(id: string, inputs: string[], { output, profile, ...flags
     const read = inputs.length > 0 ? inputs : (report.files ?? []);
     if (output !== "-") await checkOutput(output, [...read, ...(store ? [store.database.path] : [])]);
     const { extractIncident } = await import("../run/extract-incident.ts");
-    const reading = { readAs: inputOptions(settings).readAs, proxies: settings.proxies?.map(Network.parse) };
+    const reading = { ...readingOf(inputOptions(settings)), proxies: settings.proxies?.map(Network.parse) };
     const extracted = await extractIncident(report, {
       ...interruptibleOptions(),
       ...reading,

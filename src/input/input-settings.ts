@@ -25,6 +25,14 @@ export interface InputSettings {
   readonly asCaptured?: boolean;
 }
 
+/** The settings that decide what a recording is taken to hold. Whatever reads it again needs the same ones. */
+export type Reading = "readAs" | "exporters" | "sampling" | "asCaptured";
+
+export function readingOf<Given extends Partial<Record<Reading, unknown>>>(given: Given): Pick<Given, Reading> {
+  const { readAs, exporters, sampling, asCaptured } = given;
+  return { readAs, exporters, sampling, asCaptured };
+}
+
 export function parseSampling(text: string): number {
   const rate = Number(/^(?:1 ?[:/] ?)?(\d+)$/.exec(text.trim())?.[1]);
   if (rate >= 1 && rate <= MOST_SAMPLING) return rate;

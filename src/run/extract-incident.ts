@@ -13,6 +13,7 @@ import type { RunOptions } from "../core/run-options.ts";
 import { formatMicroseconds } from "../core/time.ts";
 import { kindOf } from "../detectors/list.ts";
 import type { Incident } from "../incidents/incident.ts";
+import { type Reading, readingOf } from "../input/input-settings.ts";
 import { CaptureWriter } from "../input/packets/formats/capture-writer.ts";
 import { SecondClock } from "../input/packets/mirror/second-clock.ts";
 import type { ReadOptions } from "../input/read-options.ts";
@@ -31,7 +32,7 @@ const DNS_PORT = 53;
 const TABLE_NAME = /\.(csv|jsonl?|ndjson|parquet)(\.gz)?$/i;
 const CAPTURE_NAME = /^-$|\.(pcap|pcapng|cap)(\.gz)?$|^\/dev\//i;
 
-export interface ExtractOptions extends RunOptions, Pick<WriteFlowsOptions, "profile" | "proxies" | "readAs"> {
+export interface ExtractOptions extends RunOptions, Pick<WriteFlowsOptions, "profile" | "proxies" | Reading> {
   /** `.pcap` or `.pcapng` for packets, or `-` for pcap on standard output; `.csv`, `.jsonl` or `.parquet` for a table. */
   readonly output: string;
   /** Captures or logs. By default, those that the incident was found in, or else the packets that were kept of it. */
@@ -60,7 +61,7 @@ async function copyFrames(
   const clock = new SecondClock();
   const onFrame: ReadOptions["onFrame"] = (packet, frame) => {
     const stamped = packet.time;
-    clock.align(packet);
+    if (!options.asCaptured) clock.align(packet);
     const isWanted = traffic.holdsPacket(packet);
     packet.time = stamped;
     if (isWanted && !writer.add(frame, stamped)) {
@@ -94,7 +95,7 @@ function profileFor(
 async function extractFrom(inputs: readonly string[], incident: Incident, options: ExtractOptions): Promise<Extracted> {
   const { output, store } = options;
   const traffic = new IncidentTraffic(incident, store?.index.culpritsOf(incident.id));
-  const files = await findSources(inputs, { readAs: options.readAs, signal: options.signal });
+  const files = await findSources(inputs, { ...readingOf(options), signal: options.signal });
   const nothing = nothingIn(inputs, incident);
   const given = new Set(files.flatMap(({ kind, gives }) => (kind === "log" ? gives : ["flows" as const])));
   const hasPackets = files.some(({ kind }) => kind === "packets");

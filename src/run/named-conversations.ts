@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import { plainName } from "../detectors/compromise/domain.ts";
 import type { Incident } from "../incidents/incident.ts";
 import { allNamesOf } from "../incidents/names.ts";
+import { type Reading, readingOf } from "../input/input-settings.ts";
 import { type Ends, type Message, type MessageType, nameIn } from "../input/messages/message.ts";
 import { openTraffic } from "../input/open-traffic.ts";
 import type { InputOptions } from "../input/read-options.ts";
@@ -18,7 +19,7 @@ export async function findNamedTraffic(
   inputs: readonly string[],
   incident: Incident,
   traffic: IncidentTraffic,
-  options: Pick<InputOptions, "readAs" | "signal">,
+  options: Pick<InputOptions, Reading | "signal">,
 ): Promise<(NamedTraffic & { readonly types: ReadonlySet<MessageType> }) | undefined> {
   const domains = allNamesOf(incident);
   // Conversations are counted, and addresses named, where something was found by its address.
@@ -36,8 +37,8 @@ export async function findNamedTraffic(
     conversations.push(message.ends);
     types.add(message.type);
   };
-  const { readAs, signal } = options;
-  const input = openTraffic(inputs, { readAs, signal, recorded: true, wanted: ["packets", ...NAMING] });
+  const { signal } = options;
+  const input = openTraffic(inputs, { ...readingOf(options), signal, recorded: true, wanted: ["packets", ...NAMING] });
   await observeTraffic(input, { needs: NAMING, onObservation: (message) => onMessage(message as Message) }, {});
   return types.size > 0 ? { conversations, servers, isAbout, types } : undefined;
 }

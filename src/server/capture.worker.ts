@@ -1,6 +1,7 @@
 import { constants, getPriority, setPriority } from "node:os";
 import { isInputError } from "../core/errors.ts";
 import { inputName, STANDARD_INPUT } from "../core/input.ts";
+import { inputOptions } from "../input/input-settings.ts";
 import { openTraffic } from "../input/open-traffic.ts";
 import { TooLargeError } from "../input/sources/open-file.ts";
 import { coverageOf } from "../respond/coverage.ts";
@@ -26,7 +27,7 @@ export type CaptureAnswer = { readonly result: CaptureResult } | { readonly faul
 async function judge({ name, settings, mostBytes }: CaptureJob): Promise<CaptureAnswer> {
   const named = (message: string): string => message.split(inputName(STANDARD_INPUT)).join(name);
   const [reports, notices, traffic] = [[] as IncidentReport[], [] as string[], new TrafficHistogram()];
-  const input = openTraffic([STANDARD_INPUT], { recorded: true, mostBytes });
+  const input = openTraffic([STANDARD_INPUT], { ...inputOptions(settings), recorded: true, mostBytes });
   const detection = new Detection(input, settings, {
     onReport: (report) => report.incident.state === "closed" && reports.length < LIMITS.rows && reports.push(report),
     onNotice: (notice) => notices.length < MOST_NOTICES && notices.push(named(notice)),

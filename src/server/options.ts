@@ -1,10 +1,19 @@
 import type { RunOptions } from "../core/run-options.ts";
+import { type Reading, readingOf } from "../input/input-settings.ts";
 import type { DetectSettings } from "../run/settings.ts";
 
 export const CONSOLE_DEFAULTS = { port: 9347, maxUpload: 1024 };
 
 /** The settings that shape a capture's verdict. None of them can block, store or send anything. */
-export type VerdictSettings = Pick<DetectSettings, "model" | "home" | "allow" | "proxies" | "blockUnproven" | "kind">;
+export type VerdictSettings = Pick<
+  DetectSettings,
+  "model" | "intel" | "home" | "allow" | "proxies" | "blockUnproven" | "kind" | Reading
+>;
+
+export function verdictSettingsOf(given: VerdictSettings): VerdictSettings {
+  const { model, intel, home, allow, proxies, blockUnproven, kind } = given;
+  return { model, intel, home, allow, proxies, blockUnproven, kind, ...readingOf(given) };
+}
 
 export interface ConsoleOptions extends VerdictSettings, Pick<RunOptions, "onNotice"> {
   /** The store that a detector writes. It need not exist yet. */

@@ -9,7 +9,7 @@ import { DEFAULT_STORE } from "../respond/settings.ts";
 import { checkSettings } from "../run/settings.ts";
 import { LIMITS } from "./api.ts";
 import { Guard, SECURITY_HEADERS } from "./guard.ts";
-import { CONSOLE_DEFAULTS, type ConsoleOptions, type RunningConsole } from "./options.ts";
+import { CONSOLE_DEFAULTS, type ConsoleOptions, type RunningConsole, verdictSettingsOf } from "./options.ts";
 import { addCaptureRoute, addUrlRoute } from "./routes.ts";
 import { StoreLink } from "./store-link.ts";
 import { addStoreRoutes } from "./store-routes.ts";
@@ -50,9 +50,9 @@ function explainFailures(app: FastifyInstance, { onNotice }: ConsoleOptions): vo
 }
 
 function createApp(guard: Guard, link: StoreLink, options: ConsoleOptions): FastifyInstance {
-  const { model, home, allow, proxies, blockUnproven, kind, maxUpload = CONSOLE_DEFAULTS.maxUpload } = options;
+  const { maxUpload = CONSOLE_DEFAULTS.maxUpload } = options;
   if (!(maxUpload > 0)) throw new InputError("--max-upload must be a number of MiB above 0");
-  const [settings, uploadBytes] = [{ model, home, allow, proxies, blockUnproven, kind }, maxUpload * 2 ** 20];
+  const [settings, uploadBytes] = [verdictSettingsOf(options), maxUpload * 2 ** 20];
   checkSettings(settings);
   const app = fastify({ forceCloseConnections: true });
   app.setReplySerializer(toPrintableJson);

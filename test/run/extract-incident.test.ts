@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { detectIncidents, extractIncident, formatAddress, openStore, readPackets } from "weir-ids";
-import { ZEEK_HEADER, zeekLine } from "../../generator/record-writers.ts";
+import { datagramCapture } from "../../generator/datagram-capture.ts";
+import { netflowDatagrams, ZEEK_HEADER, zeekLine } from "../../generator/record-writers.ts";
 import { exported } from "../support/records.ts";
 import { textbook, traffic, writeCapture } from "../support/traffic.ts";
 import { jsonLines, scratchFolder, weir } from "../support/weir.ts";
@@ -84,6 +85,19 @@ test("flows are cut from a capture and from a log, and a log gives no packets", 
     output: scratch("no.pcap"),
   });
   await expect(asPackets).rejects.toThrow("holds records, not their packets");
+});
+
+test("the command reads flow exports by the settings that found the incident", () => {
+  const input = scratch("exports.pcap");
+  writeFileSync(
+    input,
+    datagramCapture(netflowDatagrams(exported(traffic(textbook["syn-flood"](), TARGET, { seconds: 1 }), "one-way"), 9)),
+  );
+  writeFileSync(scratch("weir.toml"), "sampling = 10");
+  const config = ["--config", scratch("weir.toml")];
+  const [id] = jsonLines(weir(["detect", input, "--json", ...config]).stdout)[0].alert.metadata.incident_id;
+  weir(["incidents", "extract", id, input, "-o", scratch("sampled.jsonl"), ...config]);
+  expect(jsonLines(readFileSync(scratch("sampled.jsonl"), "utf8"))[0]["Total Fwd Packet"]).toBe(10);
 });
 
 test("a server's log gives the guesser's logins", async () => {

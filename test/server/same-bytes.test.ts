@@ -37,3 +37,16 @@ test.each(
   expect(json.incidents.map(({ id }) => id)).toEqual(file.ids);
   expect(json.notices).toEqual(expect.arrayContaining([file.notices[0]]));
 });
+
+test("an upload is judged by the configuration's lists and sampling rate", async () => {
+  const bytes = datagramCapture(netflowDatagrams(exported(scan, "one-way"), 9));
+  const uploadWith = async (settings) => {
+    writeFileSync(scratch("weir.toml"), settings);
+    const configured = await serve(["--store", scratch("none.db"), "--config", scratch("weir.toml")]);
+    return (await configured.post("/api/capture?name=NAME", bytes)).json;
+  };
+  writeFileSync(scratch("list.txt"), "203.0.113.7");
+  const listed = await uploadWith('intel = "list.txt"');
+  expect(JSON.stringify(listed.incidents)).toContain("list.txt lists");
+  expect((await uploadWith("sampling = 10")).packets).toBe(10 * listed.packets);
+});
