@@ -31,7 +31,7 @@ export function kindTitle(kind: string): string {
   return kindOf(kind)?.title ?? kind;
 }
 
-/** Every dot, even after an escaped byte, where `defangText` would see a file's name. */
+/** Every dot, even one before an escaped byte, which `defangText` leaves. */
 export const defangName = (name: string): string => defangText(name.replaceAll(".", "[.]"));
 
 function describeTarget({ target, targetPort }: Incident): string {
