@@ -2,6 +2,7 @@ import { ADDRESS_WORDS, formatAddress, Network } from "../../core/address.ts";
 import { readAddressText } from "../../core/read-address.ts";
 import { Recent } from "../../core/recent.ts";
 import { SECOND } from "../../core/time.ts";
+import { addName } from "../../incidents/names.ts";
 import { MOST_NAMES } from "../../incidents/schema.ts";
 import { type Message, nameIn, THIS_SERVER } from "../../input/messages/message.ts";
 import { DESTINATION, SOURCE } from "../../input/packets/packet.ts";
@@ -117,9 +118,10 @@ export class ListedDetector implements Detector {
     );
     if (!contact) return;
     contact.events++;
-    if (!named || contact.names.size >= MOST_NAMES) return;
+    if (!named) return;
     const shown = name.slice(-MOST_NAME_LENGTH);
-    contact.names.add(plainName(shown));
+    addName(contact.names, plainName(shown));
+    if (contact.reasons.size >= MOST_NAMES) return;
     contact.reasons.add(`${USES[message.type]} ${listedAs(defang(shown), { ...named, entry: defang(named.entry) })}`);
   }
 

@@ -2,6 +2,7 @@ import { Network } from "../../core/address.ts";
 import { shellWord } from "../../core/shell-word.ts";
 import { kindOf } from "../../detectors/list.ts";
 import type { Incident, IncidentSource } from "../../incidents/incident.ts";
+import { coveringNames } from "../../incidents/names.ts";
 import { plainName } from "../store/terms.ts";
 
 export const SCOPE_FIELDS = ["source", "target", "kind", "name"] as const;
@@ -27,7 +28,8 @@ export class ScopeMatcher {
   }
 
   /** The sources that it silences. It must cover all of the target, so a rule for one host hides no sweep of many. */
-  silenced({ kind, target, names = [], sources }: Incident): readonly IncidentSource[] {
+  silenced(incident: Incident): readonly IncidentSource[] {
+    const { kind, target, sources } = incident;
     const covers = (ranges: Network[], text: string): boolean => {
       const other = Network.parse(text);
       return ranges.some((range) => range.covers(other));
@@ -35,6 +37,7 @@ export class ScopeMatcher {
     const { scope, sources: ranges, targets } = this;
     const isNamed = (name: string) => scope.name?.some((domain) => `.${plainName(name)}`.endsWith(`.${domain}`));
     if (scope.kind && !scope.kind.includes(kind)) return [];
+    const names = scope.name ? coveringNames(incident) : [];
     if (scope.name && !(names.length > 0 && names.every(isNamed))) return [];
     if (targets && !covers(targets, target)) return [];
     return ranges ? sources.filter(({ address }) => covers(ranges, address)) : sources;

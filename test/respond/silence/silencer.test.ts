@@ -81,9 +81,16 @@ test.each([
   await response.close();
 });
 
-test("a rule for a domain with many names does not hide another domain that follows them", async () => {
+const numbered = (count, domain) => Array.from({ length: count }, (_, at) => `n${at}${domain}`);
+
+test.each([
+  ["a domain with many names", ["cdn.example"], numbered(30, ".cdn.example"), "malware.example"],
+  ["a subdomain with many names", ["ads.cdn.example"], numbered(30, ".ads.cdn.example"), "malware.cdn.example"],
+  ["a domain under a public suffix", ["cdn.co.example"], numbered(30, ".cdn.co.example"), "malware.co.example"],
+  ["many domains", numbered(20, ".example"), numbered(19, ".example"), "malware.example"],
+])("a rule for %s does not hide another domain that follows", async (_, ignored, seen, other) => {
   const { store, response, take } = await start();
-  addIgnoreRule(store, { name: "cdn.example" });
+  addIgnoreRule(store, { name: ignored });
   const finding = (name) =>
     restoreFinding({
       ...incident({ kind: "listed" }),
@@ -96,9 +103,8 @@ test("a rule for a domain with many names does not hide another domain that foll
     for (const name of names) open.add(finding(name), 10);
     return take({ state, names: open.report(state).names });
   };
-  const many = (from) => Array.from({ length: 30 }, (_, at) => `host${from + at}.cdn.example`);
-  expect(await takeNames("open", many(0))).toEqual([]);
-  expect(await takeNames("update", ["malware.example", ...many(30)])).toEqual([`open ${OURS}`]);
+  expect(await takeNames("open", seen)).toEqual([]);
+  expect(await takeNames("update", [...ignored, other, ...seen])).toEqual([`open ${OURS}`]);
   await response.close();
 });
 
