@@ -143,6 +143,22 @@ test("a run that sets no retention keeps the longer one of the detector whose st
   expect(store.countIncidents()).toBe(0);
 });
 
+test("a store that was filled only from files keeps their longer retention", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => vi.useRealTimers());
+  const [path, input] = [scratch("files.db"), { name: "old.pcap", live: false }];
+  const run = async (settings) => (await IncidentResponse.open({ store: path, ...settings }, { input })).close();
+  await run({ retention: "365d" });
+  const { store } = await stored(path);
+  store.saveIncidents([report()]);
+  vi.advanceTimersByTime(100 * 86_400_000);
+  await run({});
+  expect(store.countIncidents()).toBe(1);
+  vi.advanceTimersByTime(300 * 86_400_000);
+  await run({});
+  expect(store.countIncidents()).toBe(0);
+});
+
 test.each([[[""]], [["", "-wal", "-shm"]]])(
   "a store whose files %j are deleted is written again, whole",
   async (suffixes) => {

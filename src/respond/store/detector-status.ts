@@ -28,8 +28,6 @@ export interface DetectorStatus extends NamedProtections {
   readonly firewall?: { readonly table: string; readonly revision: number; readonly fault?: FirewallFault };
   /** The last sign of life of the run before it on this input, if that one died. */
   readonly followsDeath?: number;
-  /** Present if the user has set one. */
-  readonly retentionSeconds?: number;
   /** Present if it speaks BGP. */
   readonly upstream?: UpstreamStatus;
   readonly counters: Counters;

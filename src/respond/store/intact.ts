@@ -18,7 +18,6 @@ const Status = v.object({
   updated: v.number(),
   role: v.optional(v.picklist(["sensor", "detector", "enforcer"])),
   firewall: v.optional(v.object({ fault: v.optional(v.object({ message: Text, since: v.number() })) })),
-  retentionSeconds: v.optional(v.number()),
   counters: v.record(Text, Amount),
 });
 

@@ -53,4 +53,7 @@ export const MIGRATIONS = [
      PRIMARY KEY (incident_id, rule)) WITHOUT ROWID;`,
   `CREATE TABLE samples (incident_id TEXT NOT NULL UNIQUE, packets INTEGER NOT NULL, bytes INTEGER NOT NULL, pcap TEXT NOT NULL);
    CREATE TRIGGER forget_sample AFTER DELETE ON incidents BEGIN DELETE FROM samples WHERE incident_id = old.id; END;`,
+  `CREATE TABLE retention (seconds REAL NOT NULL);
+   INSERT INTO retention
+     SELECT coalesce(max(CAST(status ->> 'retentionSeconds' AS REAL)), 0) FROM detectors WHERE json_valid(status);`,
 ];

@@ -104,20 +104,21 @@ export class Recorder implements ReportSink {
         ...status,
         run,
         followsDeath,
-        retentionSeconds: options.retentionSeconds,
         input: options.input,
         pid: process.pid,
         updated: Date.now(),
         stopped,
       });
     if (!stopped && Date.now() - this.prunedAt < PRUNE_MS) return;
-    store.prune(options.retentionSeconds ?? this.longestRetention());
-    this.prunedAt = Date.now();
+    this.prune();
   }
 
-  /** Reading one capture into a detector's store must not delete what that detector was told to keep. */
-  private longestRetention(): number {
-    const stated = this.store.statuses().map(({ retentionSeconds }) => retentionSeconds ?? 0);
-    return Math.max(parseDuration(DEFAULT_RETENTION), ...stated);
+  /** Reading one capture into a store must not delete what an earlier run was told to keep. */
+  private prune(): void {
+    const { store } = this;
+    const { retentionSeconds } = this.options;
+    if (retentionSeconds !== undefined) store.saveRetention(retentionSeconds);
+    store.prune(retentionSeconds ?? Math.max(parseDuration(DEFAULT_RETENTION), store.retentionSeconds));
+    this.prunedAt = Date.now();
   }
 }

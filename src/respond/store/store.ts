@@ -227,6 +227,15 @@ export class Store {
       .filter(isIntactStatus);
   }
 
+  /** The retention that a run last asked for, or 0 if none has. */
+  get retentionSeconds(): number {
+    return this.database.objects<number>("SELECT coalesce(max(seconds), 0) FROM retention")[0];
+  }
+
+  saveRetention(seconds: number): void {
+    this.database.run("UPDATE retention SET seconds = ?", seconds);
+  }
+
   /** Deletes what was recorded over `retentionSeconds` ago, and the oldest of whatever is over its limit. */
   prune(retentionSeconds: number): void {
     const now = Date.now();
