@@ -10,6 +10,10 @@ const SEPARATORS = /[\s,;|"'^{}]+/;
 /** The last label is never a number, so a damaged address is not taken for a name. */
 const NAME = /^(?:[\w-]{1,63}\.)+[a-z][a-z\d-]{1,62}$/;
 const SPAN = /^([\d.]+)-([\d.]+)$/;
+/** Two IPv4 addresses that begin a line, and no third one. */
+const PAIR = /^"?(\d+(?:\.\d+){3})["\s,;|/]+(\d+(?:\.\d+){3})(?=$|["\s,;|#])(?!["\s,;|]+\d+(?:\.\d+){3})/;
+/** Smaller blocks may have their two ends listed by chance. */
+const NARROWEST_BLOCK_BITS = 125;
 const WITH_PORT = /^(?:\[(.+)\]|([^:]+))(?::\d{1,5})?$/;
 /** Where a hosts file sends the names that it lists. */
 const SINKS = new Set(["0.0.0.0", "127.0.0.1", "::", "::1"]);
@@ -34,6 +38,26 @@ function rangesBetween(from: string, to: string): Network[] {
     first += 2 ** bits;
   }
   return ranges;
+}
+
+/** "Address netmask", or "start end" where the two bound whole subnets. Other pairs are as likely two hosts. */
+function rangesOfPair(line: string): Network[] {
+  const [, from, to] = PAIR.exec(line) ?? [];
+  const [start, end] = [from, to].map((text) => text && parseAddress(text));
+  if (!start || !end) return [];
+  const [first, last] = [start[ADDRESS_WORDS - 1], end[ADDRESS_WORDS - 1]];
+  const isNetmask = last >>> 24 === 255 && (~last & (~last + 1)) === 0;
+  if (isNetmask) return [new Network(start, 96 + Math.clz32(~last))];
+  if (first >>> 24 !== last >>> 24) return [];
+  const ranges = rangesBetween(from, to);
+  const isOneBlock = ranges.length === 1 && ranges[0].prefixBits <= NARROWEST_BLOCK_BITS;
+  return isOneBlock || ((first & 255) === 0 && (last & 255) === 255) ? ranges : [];
+}
+
+/** Whether a line begins with two addresses that are read singly, though they could be the ends of a range. */
+export function mayMeanRange(line: string): boolean {
+  const [, from, to] = PAIR.exec(line.trim()) ?? [];
+  return from !== to && rangesBetween(from, to).length > 0 && rangesOfPair(line.trim()).length === 0;
 }
 
 function nameOf(text: string): string | undefined {
@@ -81,6 +105,8 @@ export function readListLine(given: string): Entry[] | "page" | "rule" | undefin
   if (line === "" || COMMENT.test(line)) return [];
   const plain = /^[\d./]+$/.test(line) ? Network.tryParse(line) : NAME.test(line) && nameOf(line);
   if (plain) return [plain];
+  const ranges = rangesOfPair(line);
+  if (ranges.length > 0) return ranges;
   if (NARROW_AD_RULE.test(line)) return "rule";
   // Where no value is an entry, the keys may be the listed domains.
   return readCells(line.replace(DOTTED_JSON_KEY, '"key":')) ?? readCells(line);

@@ -5,7 +5,7 @@ import { inputName, openInput } from "../../core/input.ts";
 import { pacer } from "../../core/pacer.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import { LineSplitter } from "../logs/line-splitter.ts";
-import { type Entry, readListLine } from "./list-line.ts";
+import { type Entry, mayMeanRange, readListLine } from "./list-line.ts";
 
 /** Lists that are made for an Internet border hold these whole, and would match all of a site's own traffic. */
 const LOCAL = [
@@ -37,6 +37,7 @@ function isLocal(entry: Entry): boolean {
 export async function readList(path: string, onEntry: (entry: Entry) => void, run: RunOptions = {}): Promise<void> {
   const name = inputName(path);
   const skipped = new Map<keyof typeof REMARKS, { count: number; first: number }>();
+  const pairs = { count: 0, first: 0 };
   let [lines, taken] = [0, 0];
   const skip = (why: keyof typeof REMARKS): void => {
     const { count = 0, first = lines } = skipped.get(why) ?? {};
@@ -51,6 +52,7 @@ export async function readList(path: string, onEntry: (entry: Entry) => void, ru
     const entries = readListLine(line) ?? "unread";
     if (typeof entries === "string") return skip(entries);
     taken += entries.length;
+    if (mayMeanRange(line) && pairs.count++ === 0) pairs.first = lines;
     for (const entry of entries) isLocal(entry) ? skip("local") : onEntry(entry);
   });
   const pause = pacer(run.signal);
@@ -66,6 +68,10 @@ export async function readList(path: string, onEntry: (entry: Entry) => void, ru
   }
   for (const [why, { count, first }] of skipped) {
     run.onNotice?.(`${name}: left out ${countOf(count, "line")} ${REMARKS[why]}, first at line ${first}.`);
+  }
+  if (pairs.count > 0) {
+    const took = `took ${countOf(pairs.count, "line")} as single addresses, first at line ${pairs.first}`;
+    run.onNotice?.(`${name}: ${took}; write a range as START-END.`);
   }
   if (taken === 0) run.onNotice?.(`${name} lists nothing.`);
 }

@@ -26,6 +26,9 @@ test.each([
   ['"2026-01-02 03:04:05","192.0.2.1","443","bot.exe"', "192.0.2.1"],
   ["#fields\tindicator\tindicator_type\na.example\tIntel::DOMAIN", "a.example"],
   ["192.0.2.1-192.0.2.4\n192.0.2.8 - 192.0.2.15", "192.0.2.1 192.0.2.2/31 192.0.2.4 192.0.2.8/29"],
+  ["192.0.2.0 255.255.255.0\n198.51.100.0/255.255.255.128", "192.0.2.0/24 198.51.100.0/25"],
+  ["192.0.2.1,255.255.255.255,a note", "192.0.2.1"],
+  ["198.18.0.0\t198.18.2.255\t22\tOwner\n192.0.2.8 192.0.2.15", "198.18.0.0/23 198.18.2.0/24 192.0.2.8/29"],
   ["192.0.2.1:443\n[2001:db8::1]:443\n192[.]0[.]2[.]2", "192.0.2.1 2001:db8::1 192.0.2.2"],
   ["127.0.0.1 localhost\n0.0.0.0 a.example B.example", "a.example b.example"],
   ["*.a.example\nB.example.\n||c.example^\nhxxps://d[.]example/", "a.example b.example c.example d.example"],
@@ -38,6 +41,13 @@ test.each([
   ["||a.example^$third-party\n||b.example^|\n||c.example\n192.0.2.1## seen", "a.example b.example c.example 192.0.2.1"],
   ["bücher.example", "xn--bcher-kva.example"],
 ])("%j is read", async (content, entries) => expect(await read(content)).toEqual({ entries, notices: "" }));
+
+test("two addresses that may or may not be a range's ends are not widened, and that is told", async () => {
+  expect(await read("192.0.2.9 192.0.2.1\n192.0.2.3 192.0.2.77\n198.51.100.0,203.0.113.255")).toEqual({
+    entries: "192.0.2.9 192.0.2.1 192.0.2.3 192.0.2.77 198.51.100.0 203.0.113.255",
+    notices: expect.stringMatching(/took 2 lines as single addresses, first at line 2; write a range as START-END/),
+  });
+});
 
 test("what would match innocent traffic is left out, and told", async () => {
   const lines = [
