@@ -19,6 +19,10 @@ export class EvidenceGate {
     this.evidence = new Recent<Evidence>(memory, () => ({ held: [], flows: 0, enough: false }));
   }
 
+  get evicted(): number {
+    return this.evidence.evicted;
+  }
+
   /** The findings to report now: none, or this one after any that were held. */
   pass(finding: Finding, now: number): Finding[] {
     const evidence = this.evidence.get(`${finding.kind} ${finding.target}`, now);

@@ -21,7 +21,7 @@ export class FlowFindings {
   }
 
   get evicted(): number {
-    return this.sourceCounts.evicted;
+    return this.gate.evicted + this.sweeps.evicted + this.sourceCounts.evicted;
   }
 
   /** The findings to report now, given the first `count` flows of `batch`. */

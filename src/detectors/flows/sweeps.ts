@@ -21,6 +21,10 @@ export class Sweeps {
     this.reaches = new Recent(memory, () => ({ targets: new Set(), range: new CoveringRange() }));
   }
 
+  get evicted(): number {
+    return this.reaches.evicted;
+  }
+
   /** The target to report for each group. */
   targetsOf(groups: readonly FlowGroup[], now: number): Network[] {
     const reaches = groups.map((group) => this.note(group, now));

@@ -49,10 +49,10 @@ function datagramTaker(outlet: RecordOutlet, options: ExportOptions & RunOptions
 
 /** Gives a function that adds the socket's new drops to the counts. */
 function dropCounter(socket: Socket, { counts }: RecordOutlet, { onNotice }: RunOptions): () => Promise<void> {
-  const { port, family } = socket.address();
+  const place = socket.address();
   let counted = 0;
   return async () => {
-    const drops = await socketDrops(port, family);
+    const drops = await socketDrops(place);
     if (drops <= counted) return;
     if (counted === 0) onNotice?.("Exports came faster than they were read; raise net.core.rmem_max, or sample.");
     counts.kernelDrops = (counts.kernelDrops ?? 0) + drops - counted;
