@@ -148,7 +148,10 @@ export async function writeChosenFlows(
   const summary = await writeRows(options, columns, async (writer) => {
     const source = open(writer, helpers);
     const read = await input.feed(input.live ? promptly(source) : (only?.narrow(source) ?? source), {
-      afterChunk: () => source.flush(input.live),
+      afterChunk: async () => {
+        await source.flush(input.live);
+        await options.afterChunk?.();
+      },
     });
     const counts = await source.finish();
     if (only && counts.rows === 0) throw only.nothing;

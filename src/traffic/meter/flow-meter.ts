@@ -7,6 +7,7 @@ import { SlotQueues } from "../slot-queues.ts";
 import { Accumulator } from "./accumulator.ts";
 import { LINGER, Step } from "./endings.ts";
 import { isIcmp } from "./icmp-ports.ts";
+import { IdleTimers } from "./idle-timers.ts";
 import { isSelfAddressed, PacketView } from "./packet-view.ts";
 import type { FlowProfile } from "./profiles.ts";
 import {
@@ -54,6 +55,8 @@ export class FlowMeter {
   private readonly accumulator: Accumulator;
   /** When each slot's timer fires, on `clock`. */
   private readonly due: Float64Array;
+  /** Only where silence can end a flow before the flow timeout does. */
+  private readonly idle?: IdleTimers;
   private readonly longestSilence: number;
   private readonly freeSlots: number[] = [];
   private usedSlots = 0;
@@ -78,6 +81,7 @@ export class FlowMeter {
     this.accumulator = new Accumulator(this.fields, profile);
     this.longestSilence = Math.min(profile.flowTimeout, profile.idleTimeout);
     this.due = new Float64Array(capacity);
+    if (profile.idleTimeout < profile.flowTimeout) this.idle = new IdleTimers(capacity, profile.idleTimeout + GRACE);
   }
 
   /** Most packets only add to a flow. All else is in other functions, so that a rare case does not recompile this one. */
@@ -91,6 +95,7 @@ export class FlowMeter {
       this.addFirstPacket(key, packet);
       return;
     }
+    this.idle?.restart(slot, this.clock);
     const at = slot * FLOW_FIELDS;
     const state = fields[at + Flow.state];
     const backward = index.reversed !== ((state & State.flipped) !== 0) && !(state & State.oneSided);
@@ -145,6 +150,14 @@ export class FlowMeter {
         this.timeOut(slot, queue);
       }
     }
+    if (this.idle) this.timeOutIdle(this.idle);
+  }
+
+  private timeOutIdle(idle: IdleTimers): void {
+    for (let slot = idle.takeDue(this.clock); slot >= 0; slot = idle.takeDue(this.clock)) {
+      // A flow that has ended in another way leaves its timer running.
+      if (!(this.fields[slot * FLOW_FIELDS + Flow.state] & State.reported)) this.timeOut(slot, Queue.open);
+    }
   }
 
   private timeOut(slot: number, queue: number): void {
@@ -156,6 +169,7 @@ export class FlowMeter {
   private addFirstPacket(key: FlowKey, packet: Packet): void {
     const slot = this.takeSlot();
     this.index.insert(slot, key);
+    this.idle?.restart(slot, this.clock);
     this.open(slot, packet, false);
   }
 

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { Packet } from "../../../src/input/packets/packet.ts";
 import { MeteredFlows } from "../../../src/traffic/meter/metered-flows.ts";
 import { FLOW_PROFILES, findFlowProfile } from "../../../src/traffic/meter/profiles.ts";
+import { Flow } from "../../../src/traffic/meter/record.ts";
 import { pcap } from "../../input/frames.ts";
 import { jsonLines, scratchFolder, weir } from "../../support/weir.ts";
 import { CLIENT, datagram, meterIn, SERVER } from "./support.ts";
@@ -17,6 +18,29 @@ test.each(FLOW_PROFILES)("each time-out changes the rows of %s", async (profile)
   expect(await durations({ flowTimeout: 3 })).toEqual([2, 2, 2]);
   const longestIdle = async (timeouts) => seconds(await meter(TALK, { profile, ...timeouts }), "Idle Max");
   expect([await longestIdle({}), await longestIdle({ activityTimeout: 11 })]).toEqual([[10], [0]]);
+});
+
+test.each(FLOW_PROFILES)("%s gives a silent flow's row after the idle time-out, and keeps a busy flow", (profile) => {
+  const ended = [];
+  const flows = new MeteredFlows(
+    findFlowProfile(profile, { idleTimeout: 5 }),
+    ({ records, at }) => ended.push(records.fields[at + Flow.sourcePort]),
+    () => {},
+  );
+  const send = (time, sourcePort) => flows.addPacket(Object.assign(new Packet(), { time, protocol: 17, sourcePort }));
+  for (let second = 1; second <= 12; second++) {
+    flows.advanceTo(second * 1e6);
+    send(second * 1e6, 1);
+    if (second <= 2) send(second * 1e6, 2);
+  }
+  expect(ended).toEqual([2]);
+  flows.advanceTo(20e6);
+  expect(ended).toEqual([2, 1]);
+});
+
+test("writeFlows awaits afterChunk", async () => {
+  const afterChunk = () => Promise.reject(new Error("held back"));
+  await expect(meter(TALK, { afterChunk })).rejects.toThrow("held back");
 });
 
 test("weir flows takes time-outs as durations, and refuses those that cannot apply", () => {
