@@ -66,6 +66,18 @@ function htmlLinks(html: string): Found[] {
   return [...anchors, ...textLinks(prose.join(""))];
 }
 
+/**
+ * The mail library keeps an attachment's charset to itself, so UTF-16 is told by its first bytes. The text is read as
+ * UTF-8 too, or two bytes put before a page would hide its links.
+ */
+function textsOf(content: ArrayBuffer): string[] {
+  const [first, second] = new Uint8Array(content);
+  const isLittleEndian = second === 0 || (first === 0xff && second === 0xfe);
+  const isBigEndian = first === 0 || (first === 0xfe && second === 0xff);
+  const charsets = ["utf-8", ...(isLittleEndian ? ["utf-16le"] : isBigEndian ? ["utf-16be"] : [])];
+  return charsets.map((charset) => new TextDecoder(charset).decode(content));
+}
+
 /** Reported mail often comes as an attachment of another message, and a kit's page as an attached file. */
 async function linksOf(raw: Uint8Array, forwards: number): Promise<Omit<MailLink, "message">[]> {
   if (forwards > MOST_FORWARDS) throw new Error(`it is forwarded over ${MOST_FORWARDS} times`);
@@ -74,12 +86,12 @@ async function linksOf(raw: Uint8Array, forwards: number): Promise<Omit<MailLink
   const forwarded = [];
   for (const { mimeType, filename, content } of attachments) {
     const bytes = content as ArrayBuffer;
-    const decoded = (): string => new TextDecoder().decode(bytes);
     if (mimeType === "message/rfc822" || /\.eml$/i.test(filename ?? "")) {
       for await (const inner of messages([Buffer.from(bytes)]))
         if (inner) forwarded.push(await linksOf(inner, forwards + 1));
-    } else if (mimeType === "text/html" || PAGE_NAME.test(filename ?? "")) found.push(htmlLinks(decoded()));
-    else if (mimeType === "text/plain") found.push(textLinks(decoded()));
+    } else if (mimeType === "text/html" || PAGE_NAME.test(filename ?? ""))
+      found.push(textsOf(bytes).flatMap(htmlLinks));
+    else if (mimeType === "text/plain") found.push(textsOf(bytes).flatMap(textLinks));
   }
   const sender = from?.address?.split("@")[1];
   return [...found.flat().map((link) => ({ ...link, sender })), ...forwarded.flat()];

@@ -78,6 +78,18 @@ test("links are found under a base, in a refresh, in plain text and in an attach
   }
 });
 
+const PAGE = '<a href="https://one.example/">a</a>';
+test.each([
+  ["utf-16", Buffer.from(`\ufeff${PAGE}`, "utf16le")],
+  ["utf-16le", Buffer.from(PAGE, "utf16le")],
+  ["utf-16be", Buffer.from(PAGE, "utf16le").swap16()],
+  ["utf-8", Buffer.from(`a\0${PAGE}`)],
+])("the links of a page that is attached as %s are found", async (charset, page) => {
+  const headers = `text/html; charset=${charset}\nContent-Disposition: attachment\nContent-Transfer-Encoding: base64`;
+  const message = note(page.toString("base64")).replace("text/html", headers);
+  expect(urlsOf(await judged(message))).toEqual(["https://one.example/"]);
+});
+
 test("an mbox's messages keep their numbers, past one that has no link and one that cannot be read", async () => {
   const [notices, link] = [[], note('<a href="https://a.example/">a</a>')];
   const deep = Array.from({ length: 11 }).reduce(forwarded, link);
