@@ -64,6 +64,14 @@ export class ConversationTable {
     into.closed = (state & State.ended) !== 0;
   }
 
+  /** Starts its counts of packets and bytes afresh. */
+  clearAmounts(slot: number): void {
+    const { words } = this;
+    const record = slot * Word.count;
+    words[record + Word.sentPackets] = words[record + Word.sentBytes] = words[record + Word.sentIpBytes] = 0;
+    words[record + Word.replyPackets] = words[record + Word.replyBytes] = 0;
+  }
+
   /** The initiator's port in the high half. */
   private portsOf(slot: number): number {
     const ports = this.index.keys[slot * KEY_WORDS + KEY_PORTS];

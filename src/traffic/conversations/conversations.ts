@@ -42,13 +42,14 @@ export class Conversations {
   /** Pushed out of the full table while both ends were still talking; if one goes on, it counts as new. */
   evicted = 0;
   readonly analysis?: Analysis;
+  private readonly table: ConversationTable;
   private readonly index: FlowIndex;
   private readonly records: Int32Array;
   private readonly times: Float64Array;
   private readonly endings: Endings;
   private readonly quoted: FlowKey = new Packet();
   private readonly counts: Float32Array;
-  private hand = -1;
+  private lastInserted = -1;
   /** Where the counts start of the conversation that an analyzer is reading; otherwise negative. */
   private analysed = -1;
 
@@ -58,6 +59,7 @@ export class Conversations {
     { onEnded, analysis }: ConversationOptions = {},
   ) {
     const table = new ConversationTable(capacity);
+    this.table = table;
     this.index = table.index;
     this.records = table.words;
     this.times = table.times;
@@ -78,7 +80,7 @@ export class Conversations {
     if (slot < 0) slot = this.insert(packet);
     else if (opens) this.endings.drop(slot);
     if (opens) this.restart(slot, packet);
-    else if (this.revealsClient(slot, packet)) this.flip(slot);
+    else if (this.revealsClient(slot, packet)) this.flip(slot, packet);
 
     const { records } = this;
     const isReply = this.isReply(slot);
@@ -142,20 +144,24 @@ export class Conversations {
     );
   }
 
-  private flip(slot: number): void {
+  /** `packet` is the client's first with payload. */
+  private flip(slot: number, { ipLength, payloadLength }: Packet): void {
     const { records } = this;
     const record = slot * Word.count;
     records[record + Word.state] &= State.queued | State.reported | State.opaque;
     records[record + Word.state] |= State.used | State.flipped | State.answered;
     const sides = records.subarray(record + Word.sentPackets, record + Word.replyBytes + 1);
     sides.set([sides[2], sides[3], sides[0], sides[1]]);
-    this.records[slot * Word.count + Word.epoch] = 0;
+    // Replies' headers are not summed, so the client's earlier ones are taken to be like this packet's.
+    records[record + Word.sentIpBytes] =
+      records[record + Word.sentBytes] + records[record + Word.sentPackets] * (ipLength - payloadLength);
+    records[record + Word.epoch] = 0;
     this.times[slot * Time.count + Time.last] = Number.NaN;
   }
 
   private restart(slot: number, packet: Packet): void {
     this.opened++;
-    for (let word = Word.sentPackets; word <= Word.sentIpBytes; word++) this.records[slot * Word.count + word] = 0;
+    this.table.clearAmounts(slot);
     this.records[slot * Word.count + Word.state] = State.used | (this.index.reversed ? State.flipped : 0);
     this.records[slot * Word.count + Word.epoch] = 0;
     this.records[slot * Word.count + Word.clientSequence] = packet.tcpSequence + 1;
@@ -166,8 +172,8 @@ export class Conversations {
   /** Slots are reused in a ring, so the oldest unanswered conversation goes first. */
   private insert(packet: Packet): number {
     for (let spared = 0; ; spared++) {
-      const slot = this.hand + 1 < this.capacity ? this.hand + 1 : 0;
-      this.hand = slot;
+      const slot = this.lastInserted + 1 < this.capacity ? this.lastInserted + 1 : 0;
+      this.lastInserted = slot;
       const state = this.records[slot * Word.count + Word.state];
       if (state !== 0) {
         const active =

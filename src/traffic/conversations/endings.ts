@@ -93,8 +93,7 @@ export class Endings {
     ended.opens = !(state & State.reported) && (ended.protocol !== Protocol.tcp || (state & State.sawSyn) !== 0);
     ended.service = analysis?.serviceOf(slot) ?? "";
     words[record + Word.state] = (state & ~State.queued) | State.reported;
-    words[record + Word.sentPackets] = words[record + Word.sentBytes] = words[record + Word.sentIpBytes] = 0;
-    words[record + Word.replyPackets] = words[record + Word.replyBytes] = 0;
+    table.clearAmounts(slot);
     if (isOver) analysis?.close(slot);
     this.onEnded?.(ended);
   }
