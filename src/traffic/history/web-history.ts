@@ -105,15 +105,13 @@ export class WebHistory extends HistoryTable {
     const { status, time } = request;
     const visit = request.digest?.visit ?? visitOf(request);
     const isServed = isSuccess(status) || status === 304;
-    const key = this.keyOfEnds(request);
-    const site = visit.site || (visit.referrer && this.usualSite(time, isServed ? visit.referrer : 0));
+    this.setKey(request);
+    const site = visit.site || (visit.referrer && this.usualSite(request, isServed ? visit.referrer : 0));
     const isFollowed = visit.referrer !== 0 && visit.referrer === site;
     this.visit = visit;
     this.isLed = (visit.traits & Trait.crossSite) !== 0 || (visit.referrer !== 0 && !isFollowed);
     this.isNewMiss = false;
-    this.slot = this.find(key.of(Scope.client), time);
-    if (this.slot < 0 && (request.ends.proved || this.admission.admits(hashAddress(key.given, DESTINATION, 0), time)))
-      this.slot = this.open(key.of(Scope.client), time);
+    this.slot = this.recordOf(Scope.client, request);
     if (this.slot < 0) return;
     this.noteSource(this.slot, this.addresses);
     this.add(this.slot, Web.worth);
@@ -191,9 +189,19 @@ export class WebHistory extends HistoryTable {
     if (this.mayBeLed) this.add(slot, Web.led, novelty);
   }
 
+  /** The request's record of one scope. Requests that may be forged get only so many new ones, and then -1. */
+  private recordOf(scope: Scope, { ends, time }: HttpRequest): number {
+    const key = this.key.of(scope);
+    const slot = this.find(key, time);
+    if (slot >= 0) return slot;
+    const isAdmitted = ends.proved || this.admission.admits(hashAddress(this.addresses, DESTINATION, 0), time);
+    return isAdmitted ? this.open(key, time) : -1;
+  }
+
   /** A log seldom names its site, but most referrers do. This is a majority vote in constant space. */
-  private usualSite(time: number, vote: number): number {
-    const server = this.open(this.key.of(Scope.service), time);
+  private usualSite(request: HttpRequest, vote: number): number {
+    const server = this.recordOf(Scope.service, request);
+    if (server < 0) return 0;
     const lead = this.mark(server, WebMark.siteLead);
     this.add(server, Web.worth, SUSPECT_WORTH);
     if (vote !== 0) {
@@ -205,9 +213,9 @@ export class WebHistory extends HistoryTable {
   }
 
   /** A log has records of its own, or a request that the packets show too would count twice. */
-  private keyOfEnds({ ends }: HttpRequest): HistoryKey {
+  private setKey({ ends }: HttpRequest): void {
     readAddressText(ends.client, this.addresses, SOURCE);
     readAddressText(ends.server, this.addresses, DESTINATION);
-    return this.key.set(this.addresses, ends.logged ? 0 : ends.proved ? Protocol.tcp : UNPROVED, ends.serverPort);
+    this.key.set(this.addresses, ends.logged ? 0 : ends.proved ? Protocol.tcp : UNPROVED, ends.serverPort);
   }
 }
