@@ -7,7 +7,7 @@ import { Web, type WebHistory } from "../traffic/history/web-history.ts";
 /** Logs and packets may both tell of one request. */
 const SERIES = { logged: 52, seen: 53 };
 /** Three browsers, or two clients of a proxy, less what fades in a few hours. */
-const SHARED = 2.5;
+const VISITORS_OF_SHARED_ADDRESS = 2.5;
 
 export const LED: BlockEvidence = { doubt: "someone else's page may have made its browser ask" };
 
@@ -17,7 +17,7 @@ function doubtAboutAddress(history: WebHistory, { ends }: HttpRequest): BlockEvi
   if (history.saysCrawler && history.hasReadRobots)
     return { doubt: "it acts as a crawler, for which anyone can plant links" };
   if (ends.proxy !== undefined) return { doubt: `it comes through the proxy ${ends.proxy}, so block it there` };
-  if (history.tally(history.slot, Web.visitors, Span.day) < SHARED) return undefined;
+  if (history.tally(history.slot, Web.visitors, Span.day) < VISITORS_OF_SHARED_ADDRESS) return undefined;
   return { doubt: "other visitors share its address; if it is a proxy, name it in --proxies" };
 }
 

@@ -1,5 +1,8 @@
 import { Protocol } from "../input/packets/packet.ts";
 
+/** Servers mostly listen below it, and clients send from it upwards. */
+export const FIRST_UNPRIVILEGED_PORT = 1024;
+
 /** Services that answer a forged request with more bytes, by the UDP port that they answer from. */
 export const REFLECTORS = new Map([
   [17, "qotd"],

@@ -4,6 +4,7 @@ import { Fragment, Packet, Protocol, TcpFlag } from "../../input/packets/packet.
 import type { AnalysisOptions } from "../analyzers/analysis.ts";
 import { Analysis } from "../analyzers/analysis.ts";
 import type { FlowIndex, FlowKey } from "../flow-index.ts";
+import { FIRST_UNPRIVILEGED_PORT } from "../services.ts";
 import { tableSizes } from "../table-sizes.ts";
 import { COUNTS, Count } from "../windows/activity.ts";
 import { type HostWindows, isWindowedProtocol } from "../windows/host-windows.ts";
@@ -27,7 +28,6 @@ export const IDLE = 300 * SECOND;
 /** How many answered, recently active conversations an eviction passes over before it takes one anyway. */
 const MOST_SPARED = 8;
 const SPARED_WITHIN = 60 * SECOND;
-const FIRST_UNPRIVILEGED_PORT = 1024;
 const MOST_IN_FLIGHT = 1 << 22;
 const SYN_ACK = TcpFlag.syn | TcpFlag.ack;
 

@@ -1,5 +1,6 @@
 import { ADDRESS_WORDS } from "../../core/address.ts";
-import { DESTINATION, type Packet, Protocol, SOURCE } from "../../input/packets/packet.ts";
+import { type Packet, Protocol, SOURCE } from "../../input/packets/packet.ts";
+import { int32, uint16 } from "../analyzers/bytes.ts";
 import type { FlowKey } from "../flow-index.ts";
 
 const IPV6_HEADER = 40;
@@ -26,14 +27,12 @@ export function readQuotedKey(packet: Packet, key: FlowKey): boolean {
   key.addresses.set(packet.addresses);
   // The error may come from a router, so the responder is the quoted destination, not the error's sender.
   for (let word = 0; word < quotedWords; word++) {
-    const from = at + (ipv6 ? 24 : 16) + 4 * word;
-    key.addresses[SOURCE + DESTINATION - quotedWords + word] =
-      (bytes[from] << 24) | (bytes[from + 1] << 16) | (bytes[from + 2] << 8) | bytes[from + 3];
+    key.addresses[SOURCE + ADDRESS_WORDS - quotedWords + word] = int32(bytes, at + (ipv6 ? 24 : 16) + 4 * word);
   }
   key.protocol = bytes[at + (ipv6 ? 6 : 9)];
   const ports = at + headerLength;
   const hasPorts = key.protocol === Protocol.tcp || key.protocol === Protocol.udp;
-  key.destinationPort = hasPorts ? (bytes[ports] << 8) | bytes[ports + 1] : 0;
-  key.sourcePort = hasPorts ? (bytes[ports + 2] << 8) | bytes[ports + 3] : 0;
+  key.destinationPort = hasPorts ? uint16(bytes, ports) : 0;
+  key.sourcePort = hasPorts ? uint16(bytes, ports + 2) : 0;
   return true;
 }

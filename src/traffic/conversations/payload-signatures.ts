@@ -19,6 +19,9 @@ const HTTP = word("HTTP");
 const UNAUTHORIZED = word(" 401");
 const SWITCHING = word(" 101");
 
+/** The top three bits of a word that starts with a capital letter, and with a digit or a hyphen. They spare most look-ups. */
+const LEADS_WITH = { capital: 2, digit: 1 };
+
 export const NO_SIGNATURE = -1;
 export const SIGNATURES = [Count.httpRequests, Count.tlsHandshakes, Count.loginMessages, Count.loginRefusals];
 
@@ -43,14 +46,14 @@ export function requestSignature(packet: Packet): number {
   if (packet.payloadCaptured < 4) return NO_SIGNATURE;
   const first = wordAt(packet, 0);
   if (first >>> 16 === TLS_HANDSHAKE) return Count.tlsHandshakes;
-  return first >>> 29 === 2 ? (REQUEST_SIGNATURES.get(first) ?? NO_SIGNATURE) : NO_SIGNATURE;
+  return first >>> 29 === LEADS_WITH.capital ? (REQUEST_SIGNATURES.get(first) ?? NO_SIGNATURE) : NO_SIGNATURE;
 }
 
 export function refusesLogin(packet: Packet): boolean {
   if (packet.payloadCaptured < 4) return false;
   const first = wordAt(packet, 0);
   if (first === HTTP) return packet.payloadCaptured >= SIGNATURE_BYTES && wordAt(packet, 8) === UNAUTHORIZED;
-  return first >>> 29 === 1 && REFUSALS.has(first);
+  return first >>> 29 === LEADS_WITH.digit && REFUSALS.has(first);
 }
 
 export function switchesProtocols(packet: Packet): boolean {

@@ -1,6 +1,6 @@
 import { SECOND } from "../../core/time.ts";
 
-/** A second: far more than scan one target or one site, and far fewer than a forger can invent. */
+/** New records a second. Real scanners of one target or one site need far fewer, and a forger invents far more. */
 const MOST = { forTarget: 50, inAll: 2000 };
 const CELLS = 1 << 12;
 

@@ -1,6 +1,7 @@
 import { Count } from "../windows/activity.ts";
 import { sizeVariation } from "../windows/window-features.ts";
 import { View } from "../windows/window-key.ts";
+import { Length, WINDOW_LENGTHS } from "../windows/window-lengths.ts";
 import type { WindowSummary } from "../windows/window-summary.ts";
 import { HistoryKey, Scope } from "./history-key.ts";
 import { HistoryTable, namesOf, Span } from "./history-table.ts";
@@ -18,7 +19,8 @@ const LEAST_AGE_SECONDS = 30;
 /** A proxy fetches many different things. A flood that is only warming up does not. */
 const VARIED_RESPONSES = 0.08;
 
-const packetsOf = ({ length }: WindowSummary): Load => (length === 1 ? Load.packetsIn5s : Load.packetsIn60s);
+const packetsOf = ({ length }: WindowSummary): Load =>
+  length === Length.fiveSeconds ? Load.packetsIn5s : Load.packetsIn60s;
 
 /** How much each host usually takes, and how much of that each of its main clients sends. */
 export class LoadHistory extends HistoryTable {
@@ -35,7 +37,7 @@ export class LoadHistory extends HistoryTable {
       const target = this.find(this.keyFor(window, Scope.service), window.end);
       if (target < 0) continue;
       // A length's targets come before its pairs, which are judged by all that their target takes.
-      const place = 3 * target + window.length;
+      const place = WINDOW_LENGTHS.length * target + window.length;
       if (!rates.has(place)) rates.set(place, window.totals[Count.packets] / window.seconds);
       const usual = Math.max(this.usualRate(target, Load.packetsIn5s), this.usualRate(target, Load.packetsIn60s));
       if (this.age(target) >= LEAST_AGE_SECONDS && usual > 0) window.loadOverUsual = (rates.get(place) ?? 0) / usual;
@@ -48,13 +50,13 @@ export class LoadHistory extends HistoryTable {
     this.annotate(windows);
     for (const window of windows) {
       const { view, length, totals, evidence } = window;
-      if (length === 0 || evidence < 1 || !(view === View.pair || view === View.target)) continue;
+      if (length === Length.tick || evidence < 1 || !(view === View.pair || view === View.target)) continue;
       const key = this.keyFor(window, view === View.pair ? Scope.client : Scope.service);
       const isVaried = sizeVariation(totals, Count.responseSizes) > VARIED_RESPONSES;
       const slot = isVaried || view === View.target ? this.open(key, window.start) : this.find(key, window.start);
       if (slot < 0) continue;
       this.fade(slot, window.end);
-      if (length === 2 && (isVaried || view === View.target))
+      if (length === Length.minute && (isVaried || view === View.target))
         this.add(slot, Load.evidence, Math.min(evidence, EVIDENCE.mostFromWindow));
       this.add(slot, packetsOf(window), totals[Count.packets]);
     }
@@ -68,7 +70,7 @@ export class LoadHistory extends HistoryTable {
 
   /** Nor is it part of what the target usually takes, or a flood would excuse the next one. */
   discount(pair: WindowSummary): void {
-    const slot = pair.length === 0 ? -1 : this.find(this.keyFor(pair, Scope.service), pair.end);
+    const slot = pair.length === Length.tick ? -1 : this.find(this.keyFor(pair, Scope.service), pair.end);
     if (slot >= 0) this.add(slot, packetsOf(pair), -pair.totals[Count.packets]);
   }
 

@@ -3,7 +3,7 @@ import { SECOND } from "../../core/time.ts";
 import { DESTINATION, Protocol } from "../../input/packets/packet.ts";
 import type { EndedConversation } from "../conversations/ended-conversation.ts";
 import type { FlowKey } from "../flow-index.ts";
-import { LOGIN_SERVICES } from "../services.ts";
+import { FIRST_UNPRIVILEGED_PORT, LOGIN_SERVICES } from "../services.ts";
 import { Admission } from "./admission.ts";
 import { HistoryKey, Scope } from "./history-key.ts";
 import { HistoryTable, namesOf, Span } from "./history-table.ts";
@@ -49,7 +49,6 @@ export enum ProbeMark {
 
 const SEVERAL = -1;
 const FIRST_HIGH_PORT = 32_768;
-const FIRST_UNPRIVILEGED_PORT = 1024;
 /** A browser's spare connection waits for a request; a scanner's is dropped at once. */
 const LONGEST_SCANNING_CONNECTION = 3 * SECOND;
 const FEW_TARGETS = 16;

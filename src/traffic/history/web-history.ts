@@ -69,7 +69,7 @@ export enum Seen {
 export const SUSPECT_WORTH = 16;
 /** Two clients of a proxy say as much as three browsers. */
 const FORWARDED_WEIGHT = 1.5;
-/** It ends a run of misses. */
+/** A longer pause ends a run of misses. */
 export const LONGEST_PAUSE = 6 * 3600 * SECOND;
 const MOST_LEAD = 1000;
 /** Three requests, less what fades in a few hours. */

@@ -3,6 +3,7 @@ import { InputError } from "../../core/errors.ts";
 import { SECOND } from "../../core/time.ts";
 import { DESTINATION, type Packet, Protocol, SOURCE, TcpFlag } from "../../input/packets/packet.ts";
 import { FlowIndex, type FlowKey, KEY_PORTS, KEY_PROTOCOL, KEY_WORDS } from "../flow-index.ts";
+import { FIRST_UNPRIVILEGED_PORT } from "../services.ts";
 import { SlotQueues } from "../slot-queues.ts";
 import { Accumulator } from "./accumulator.ts";
 import { LINGER, Step } from "./endings.ts";
@@ -27,7 +28,6 @@ const MOST_FLOWS = 4_000_000;
 /** Timers wait this much longer than the rules, so that packets a little out of order still find their flow. */
 const GRACE = 2 * SECOND;
 const TIMER_INTERVAL = SECOND / 100;
-const FIRST_UNPRIVILEGED_PORT = 1024;
 const FLOWS_BETWEEN_YIELDS = 256;
 const SYN_ACK = TcpFlag.syn | TcpFlag.ack;
 

@@ -4,6 +4,7 @@ import { Protocol } from "../../input/packets/packet.ts";
 import { ACTIVITY_WORDS, COUNTS, Count, PROTOCOL, RESPONDER } from "./activity.ts";
 import { SUMMARISED } from "./evidence-tally.ts";
 import { View, WINDOW_KEY_WORDS } from "./window-key.ts";
+import { Length } from "./window-lengths.ts";
 import type { WindowSummary } from "./window-summary.ts";
 import type { WindowWorkspace } from "./window-workspace.ts";
 
@@ -33,7 +34,7 @@ export class PrefixWindows {
     for (const rows of this.groups(from)) {
       if (rows.length < LEAST.conversations || !this.isSpread(rows)) continue;
       const summary = workspace.take();
-      summary.reset(View.prefix, 0, start, this.keyOf(rows[0]));
+      summary.reset(View.prefix, Length.tick, start, this.keyOf(rows[0]));
       summary.add(workspace.log, Int32Array.from(rows));
       closed.push(summary);
     }

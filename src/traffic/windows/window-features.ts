@@ -1,6 +1,6 @@
 import { SECOND } from "../../core/time.ts";
 import { Protocol } from "../../input/packets/packet.ts";
-import { LOGIN_SERVICES, REFLECTORS, WEB_SERVICES } from "../services.ts";
+import { FIRST_UNPRIVILEGED_PORT, LOGIN_SERVICES, REFLECTORS, WEB_SERVICES } from "../services.ts";
 import { Count } from "./activity.ts";
 import type { TopKeys } from "./sketches.ts";
 import { View } from "./window-key.ts";
@@ -12,7 +12,7 @@ export const HOST_WINDOWS_PROFILE = "host-windows";
 /** Rates are taken over at least this share of the window, so that one short burst is not a huge rate. */
 const SHORTEST_SPAN = 0.1;
 
-const isPrivileged = (port: number): boolean => port > 0 && port < 1024;
+const isPrivileged = (port: number): boolean => port > 0 && port < FIRST_UNPRIVILEGED_PORT;
 const isReflector = (port: number): boolean => REFLECTORS.has(port);
 const isLogin = (port: number): boolean => LOGIN_SERVICES.has(port);
 const isWeb = (port: number): boolean => WEB_SERVICES.has(port);

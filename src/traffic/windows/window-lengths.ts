@@ -16,6 +16,13 @@ export const WINDOW_LENGTHS: readonly WindowLength[] = [
   { seconds: 60, conversations: 6, requests: 300, packets: 6000 },
 ];
 
+/** The places in `WINDOW_LENGTHS`. */
+export enum Length {
+  tick = 0,
+  fiveSeconds = 1,
+  minute = 2,
+}
+
 export const LEAST_SWEPT_HOSTS = 12;
 
 export const TICK = WINDOW_LENGTHS[0].seconds * SECOND;

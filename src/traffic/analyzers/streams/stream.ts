@@ -33,7 +33,7 @@ export class Stream implements Connection, SideReader {
   readonly sink: MessageSink;
   held = 0;
   lastTime = Number.NaN;
-  /** The pool's. */
+  /** `StreamPool` keeps these two: when it last looked at the stream, and the `Queue` that holds it. */
   reviewTime = Number.NaN;
   queue = 0;
   private analyzer?: Analyzer;
@@ -140,20 +140,28 @@ export class Stream implements Connection, SideReader {
   /** Reads what is left, the client's first, and has the analyzer emit what it holds. */
   end(): void {
     if (this.progress === Progress.reading) {
-      const client = this.forward.isClient ? this.forward : this.backward;
+      const { client } = this;
       client.flush();
-      (client === this.forward ? this.backward : this.forward).flush();
+      this.otherThan(client).flush();
       this.offerAgain(true);
     }
     this.analyzer?.end();
     this.context.memory.held -= this.held;
   }
 
+  private get client(): Side {
+    return this.forward.isClient ? this.forward : this.backward;
+  }
+
+  private otherThan(side: Side): Side {
+    return side === this.forward ? this.backward : this.forward;
+  }
+
   private offerAgain(isLast: boolean): void {
-    const client = this.forward.isClient ? this.forward : this.backward;
+    const { client } = this;
     this.hasChanged = false;
     client.offerAgain(isLast);
-    (client === this.forward ? this.backward : this.forward).offerAgain(isLast);
+    this.otherThan(client).offerAgain(isLast);
   }
 
   private recognise(bytes: Uint8Array, at: number, end: number, from: Side): void {
@@ -167,7 +175,7 @@ export class Stream implements Connection, SideReader {
       this.setClient((from === this.backward) === (claim === Claim.client));
       this.open(recogniser.claimant);
       // A client may have spoken before the greeting that tells what it meant.
-      (from === this.forward ? this.backward : this.forward).offerAgain(false);
+      this.otherThan(from).offerAgain(false);
     }
   }
 }
