@@ -74,7 +74,9 @@ export function socketFlood(scene: Scene, victim: Host, kind: "syn" | "ack" | "u
   const [from, to] = [scene.client(scene.host()), { host: victim, port }];
   const [size, open, resets] = [payloadSizes(scene, 1400), scene.chance(0.7), scene.chance(0.5)];
   const refuse = kind === "udp" && scene.chance(0.7) ? closedPort(scene) : undefined;
-  for (const time of scene.arrivals(scene.attackRate(kind === "udp" ? 1000 : 300, 2e5), { steady: true })) {
+  for (const time of scene.arrivals(scene.attackRate(kind !== "udp" ? 300 : port < 1024 ? 1000 : 13_000, 2e5), {
+    steady: true,
+  })) {
     if (kind === "udp") {
       const packet = scene.udp(time, from, to, size());
       refuse?.(packet);

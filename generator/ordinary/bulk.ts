@@ -47,15 +47,33 @@ export function media(scene: Scene, host: Host): void {
   }
 }
 
-/** Video, logs or metrics that are sent on while their receiver is down. */
-export function deadReceiver(scene: Scene, host: Host): void {
-  const to = { host, port: scene.pick([514, 2055, 5004, 8125, scene.whole(1025, 60_000)]) };
-  const [size, spread] = [scene.whole(40, 1320), scene.pick([0, 0.1, 0.5])];
+/** Video, logs or metrics that get no answer, and are sent on while their receiver is down. */
+export function oneWayFeed(scene: Scene, host: Host): void {
+  const to = { host, port: scene.pick([514, 2055, 5004, 8125, scene.whole(1025, 60_000), scene.whole(1025, 60_000)]) };
+  const [size, spread] = [scene.pick([188, 1316, scene.whole(40, 1400)]), scene.pick([0, 0, 0.1, 0.5])];
+  const isDown = scene.chance(0.5);
   const senders = scene
     .hosts(scene.pick([1, 1, 3]))
     .map((sender) => ({ from: scene.client(sender), refuse: closedPort(scene) }));
-  for (const time of scene.arrivals(scene.scale(20, 1400), { steady: spread === 0 })) {
+  for (const time of scene.arrivals(scene.scale(300, 9000), { steady: spread === 0 })) {
     const { from, refuse } = scene.pick(senders);
-    refuse(scene.udp(time, from, to, Math.min(1400, scene.around(size, spread))));
+    const packet = scene.udp(time, from, to, Math.min(1400, scene.around(size, spread)));
+    if (isDown) refuse(packet);
+  }
+}
+
+/** A tool that copies a tree of small files, many at a time. */
+export function mirroring(scene: Scene, host: Host): void {
+  const [client, service, lanes] = [scene.host(), webService(scene, host), scene.whole(4, 64)];
+  const [request, file, spread] = [scene.whole(90, 400), scene.whole(400, 5000), scene.between(0.45, 1.2)];
+  const [rate, keepAlive] = [scene.scale(200, 4000), scene.chance(0.7)];
+  const path = { roundTrip: Math.min(scene.scale(0.0002, 0.03), lanes / rate / 4), speed: 1e9 };
+  const open: ReturnType<typeof connectWeb>[] = [];
+  let turn = 0;
+  for (const time of scene.arrivals(rate)) {
+    const lane = turn++ % lanes;
+    if (!keepAlive || !open[lane]) open[lane] = connectWeb(scene, client, service, time, path);
+    open[lane].wait(Math.max(0, time - open[lane].time)).fetch(scene.around(request, 0.03), scene.around(file, spread));
+    if (!keepAlive) open[lane].close();
   }
 }

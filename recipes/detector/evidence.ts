@@ -36,10 +36,9 @@ const EVIDENT_WINDOW = {
   "udp-flood": (w) =>
     isForged(w) ||
     w.opened_per_second >= 300 ||
-    w.packets_per_second >= 5000 ||
-    (hammersOneSocket(w) && w.packets_per_second >= 500 && w.payload_variation < 0.01 && w.service_port_share > 0.5) ||
-    // Video and metrics are sent on to a receiver that is down, but not as fast.
-    (hammersOneSocket(w) && w.packets_per_second >= 2000 && w.refusals_per_conversation > 0.5),
+    // Video is sent from a socket or two, without answers, and on to a receiver that is down.
+    w.packets_per_second >= (w.conversations > 4 ? 5000 : 12_000) ||
+    (hammersOneSocket(w) && w.packets_per_second >= 500 && w.payload_variation < 0.01 && w.service_port_share > 0.5),
   "icmp-flood": (w) => (isPingTest(w) ? w.packets_per_conversation > 15_000 : w.packets_per_second >= 100),
   reflection: (w) => w.peers >= 10 && w.packets_per_second >= 4,
   "http-flood": (w) =>

@@ -3,7 +3,7 @@ import { forgedAckFlood, icmpErrorFlood, socketFlood, unevenReflection } from ".
 import { toCapture } from "../../generator/capture-file.ts";
 import { ORDINARY } from "../../generator/catalogue.ts";
 import { chooseExporter, type Exporter, type ExportStyle } from "../../generator/exporter.ts";
-import { deadReceiver } from "../../generator/ordinary/bulk.ts";
+import { mirroring, oneWayFeed } from "../../generator/ordinary/bulk.ts";
 import { stalledPool } from "../../generator/ordinary/services.ts";
 import { attackScenario, ordinaryScenario, type Scenario } from "../../generator/scenario.ts";
 import { cached } from "./cache.ts";
@@ -41,7 +41,8 @@ const TWINS: readonly ((seed: number) => Scenario)[] = [
   (seed) => ordinaryScenario(seed, { behaviour: ORDINARY.keepAlives, flaw: "inbound" }),
   (seed) => ordinaryScenario(seed, { behaviour: ORDINARY.resolver, flaw: "inbound" }),
   (seed) => ordinaryScenario(seed, { behaviour: ORDINARY.loneAnswers, flaw: "" }),
-  (seed) => ordinaryScenario(seed, { behaviour: deadReceiver }),
+  (seed) => ordinaryScenario(seed, { behaviour: oneWayFeed }),
+  (seed) => ordinaryScenario(seed, { behaviour: mirroring }),
   (seed) => ordinaryScenario(seed, { behaviour: stalledPool }),
 ];
 const TWIN_SCENARIOS = 80 * TWINS.length;

@@ -264,3 +264,41 @@ test.each([
   const found = await posts("/login", bodyOf, answerOf("302 Found", "Location: /"), { next: "/", gap });
   expect(blocksOf(found)).toEqual(blocked);
 });
+
+/** Whom Weir blocks when it reads the packets, and a log that tells of each failure `after` its connection began. */
+async function blockedWithLog(packets, count, gap, after, program, text) {
+  const capture = toCapture(packets, { start: Date.UTC(2026, 0, 1) / 1000 });
+  const lines = Array.from({ length: count }, (_, at) => logLine(at * gap + after, at, text).replace("sshd", program));
+  writeFileSync(scratch("both.pcap"), capture);
+  writeFileSync(scratch("both.log"), lines.join(""));
+  return (await detectIncidents([scratch("both.pcap"), scratch("both.log")])).reports.flatMap(({ block }) => block);
+}
+
+test.each([
+  [2, []],
+  [0, [CLIENT]],
+])("sshd's log of passwords that the packets show to take %i s of typing blocks %o", async (typing, blocked) => {
+  const packets = sshLogins(times(14, false), { program: "OpenSSH_9.2", typing });
+  const text = `Failed password for ann from ${CLIENT} port 2000 ssh2`;
+  expect(await blockedWithLog(packets, 14, 7, typing + 2, "sshd", text)).toEqual(blocked);
+});
+
+test.each([
+  [30, []],
+  [5, [CLIENT]],
+])("a log of 30 failures, of which the packets show %i to repeat one password, blocks %o", async (seen, blocked) => {
+  const retry = (scene, host) => {
+    for (let at = 0; at < seen; at++) {
+      const connection = new Connection(scene, hostOf(CLIENT), { host, port: 21 }, 3 * at, { roundTrip: 0.02 });
+      const say = (side, text) => connection[side](text.length + 2, `${text}\r\n`);
+      say("respond", "220 FTP ready");
+      say("request", "USER ann");
+      say("respond", "331 Password required");
+      say("request", "PASS stale");
+      say("respond", "530 Login incorrect");
+      connection.close();
+    }
+  };
+  const text = `[ann] FAIL LOGIN: Client "${CLIENT}"`;
+  expect(await blockedWithLog(traffic(retry, SERVER), 30, 3, 1, "vsftpd", text)).toEqual(blocked);
+});

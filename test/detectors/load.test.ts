@@ -201,3 +201,27 @@ test("a scanner is blocked although the open ports greet it", async () => {
   const [incident] = await incidents(traffic(scan, SERVER));
   expect(decideBlocks(incident, { protections: [] }).block).toEqual([ATTACKER]);
 });
+
+test.each([
+  ["a mirror of small files is spared", (at) => `/files/${at}.txt`, 200, []],
+  ["a flood that varies its query is blocked", (at) => `/?${at}`, 200, [ATTACKER]],
+  ["so is one that goes round a list of pages", (at) => `/page/${at % 200}`, 200, [ATTACKER]],
+  ["and one that makes its paths up", (at) => `/x/${at}`, 403, [ATTACKER]],
+])("%s", async (_, pathOf, status, blocked) => {
+  const fetchAll = (scene, host) => {
+    const connect = () => new Connection(scene, hostOf(ATTACKER), { host, port: 80 }, 0, { roundTrip: 0.0002 });
+    const pool = Array.from({ length: 32 }, connect);
+    const answer = `HTTP/1.1 ${status} X\r\nContent-Length: 400\r\n\r\n${"z".repeat(400)}`;
+    let turn = 10_000;
+    for (const time of scene.arrivals(2000)) {
+      const [connection, request] = [pool[turn % 32], `GET ${pathOf(turn++)} HTTP/1.1\r\nHost: a\r\n\r\n`];
+      connection
+        .wait(Math.max(0, time - connection.time))
+        .request(request.length, request)
+        .respond(answer.length, answer);
+    }
+  };
+  const found = await incidentsIn(toCapture(traffic(fetchAll, SERVER, { seconds: 5 }), { wholePayloads: true }));
+  const flood = found.find(({ kind }) => kind === "http-flood");
+  expect(decideBlocks(flood, { protections: [] }).block).toEqual(blocked);
+});

@@ -16,6 +16,8 @@ const LISTING = [
   listener("0.0.0.0:22", "endlessh.service"),
   listener("192.0.2.1%eth0:443", "nginx.service"),
   listener("[2001:db8::1]:443", "nginx.service", "", "udp"),
+  ...[110, 143, 993].map((port) => listener(`0.0.0.0:${port}`, "dovecot.service")),
+  listener("0.0.0.0:587", "postfix@-.service"),
 ];
 
 test("without root, or where systemd listens for it, a server is known by its unit", async () => {
@@ -26,5 +28,7 @@ test("without root, or where systemd listens for it, a server is known by its un
     (await findLoggedServices(service, ["203.0.113.5"], []))[0].map(({ port, protocol }) => `${port}/${protocol}`);
   expect(await portsOf("ssh")).toEqual(["2200/tcp", "2222/tcp"]);
   expect(await portsOf("http")).toEqual(["443/tcp", "443/udp"]);
+  expect(await portsOf("imap")).toEqual(["143/tcp", "993/tcp"]);
+  expect(await portsOf("smtp")).toEqual(["587/tcp"]);
   expect(await portsOf("ftp")).toEqual([]);
 });

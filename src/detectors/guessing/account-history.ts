@@ -5,7 +5,9 @@ import { SOURCE } from "../../input/packets/packet.ts";
 import { HistoryKey, Scope } from "../../traffic/history/history-key.ts";
 import { HistoryTable, namesOf } from "../../traffic/history/history-table.ts";
 import { hashText } from "../../traffic/messages/hash-text.ts";
-import { KNOWN_FOR } from "./features.ts";
+
+/** A success or some work this long ago still makes a client known, and an account one that is in use. */
+export const KNOWN_FOR = 30 * 86_400 * SECOND;
 
 enum Tally {
   worth,

@@ -1,10 +1,11 @@
 import { SECOND } from "../../core/time.ts";
-import type { Login } from "../../input/messages/message.ts";
+import { type Login, NO_FINGERPRINT } from "../../input/messages/message.ts";
 import type { History } from "../../traffic/history/history.ts";
 import { Scope } from "../../traffic/history/history-key.ts";
 import { HistoryTable, namesOf } from "../../traffic/history/history-table.ts";
 import { type UseHistory, UseMark } from "../../traffic/history/use-history.ts";
 import { AccountHistory, type Standing } from "./account-history.ts";
+import { PacketWitness } from "./packet-witness.ts";
 
 enum Tally {
   worth,
@@ -18,13 +19,14 @@ enum Mark {
   roundStart,
   /** From the start of the round before to that of this one. */
   lastInterval,
-  beats,
+  evenIntervals,
   quickChanges,
   idleAccounts,
   usedAccounts,
   /** Its failures on accounts that were broken. */
   faults,
   typed,
+  repeats,
 }
 
 const ROUND_PAUSE = 15 * SECOND;
@@ -38,7 +40,7 @@ const LEAST_TAKEN = 0.1;
 /** What a client's streak shows besides its counts. */
 export interface Conduct {
   /** How many times in a row it has come back after the same interval as before. */
-  readonly beats: number;
+  readonly evenIntervals: number;
   /** How often it has changed its account or password faster than a person can, since it last repeated a try. */
   readonly quickChanges: number;
   /** The accounts that it tried: those that nobody has logged in to, and the others. */
@@ -46,6 +48,8 @@ export interface Conduct {
   readonly usedAccounts: number;
   /** The share of its wrong passwords that were typed at a prompt. */
   readonly typedShare: number;
+  /** Its failures that packets do not show to repeat an earlier try. */
+  readonly freshFailures: number;
   /** Most of its failures were on accounts that had stopped working. */
   readonly meetsFault: boolean;
   /** Between its failures, a site answered some tries as it may answer a right password. */
@@ -57,6 +61,7 @@ export interface Conduct {
 export class ConductHistory {
   private readonly use: UseHistory;
   private readonly accounts: AccountHistory;
+  private readonly witness: PacketWitness;
   private readonly table: HistoryTable;
   private slot = -1;
 
@@ -64,6 +69,7 @@ export class ConductHistory {
     const layout = { tallies: namesOf(Tally), marks: namesOf(Mark), novelties: 0 };
     this.use = history.use;
     this.accounts = history.keep("accounts", new AccountHistory(history.sizes.useHistory / 8));
+    this.witness = history.keep("witnessed", new PacketWitness(history.sizes.useHistory / 8));
     this.table = history.keep("conducts", new HistoryTable(layout, history.sizes.useHistory / 8));
   }
 
@@ -72,13 +78,16 @@ export class ConductHistory {
     const client = use.slots[Scope.client];
     const isKnown = use.mark(client, UseMark.lastSuccess) > 0;
     const standing = this.accounts.addLogin(login, isKnown ? use.mark(client, UseMark.failures) : 0);
+    this.witness.addLogin(login, login.fingerprint !== NO_FINGERPRINT && !use.isNew.user && !use.isNew.password);
     if (login.outcome !== "failed") return;
     this.slot = table.open(use.keyOf(client), login.time);
     if (!this.isCurrent) table.clear(this.slot, login.time);
     table.add(this.slot, Tally.worth);
     this.set(Mark.streakStart, use.mark(client, UseMark.streakStart));
     this.addAccount(login, standing);
-    if (login.typed) table.addToMark(this.slot, Mark.typed);
+    const { typed, repeats } = this.witness.of(login);
+    this.set(Mark.typed, typed);
+    this.set(Mark.repeats, repeats);
     if (login.method !== "key") this.addTiming(login);
   }
 
@@ -89,14 +98,15 @@ export class ConductHistory {
     if (!this.isCurrent) this.slot = -1;
     const failures = use.mark(client, UseMark.failures);
     return {
-      beats: this.get(Mark.beats),
+      evenIntervals: this.get(Mark.evenIntervals),
       quickChanges: this.get(Mark.quickChanges),
       // After midnight each account counts again.
       idleAccounts: Math.min(this.get(Mark.idleAccounts), use.usersToday),
       usedAccounts: this.get(Mark.usedAccounts),
-      typedShare: this.get(Mark.typed) / Math.max(1, failures - use.mark(client, UseMark.keyFailures)),
+      typedShare: Math.min(1, this.get(Mark.typed) / Math.max(1, failures - use.mark(client, UseMark.keyFailures))),
+      freshFailures: failures - this.get(Mark.repeats),
       meetsFault: 2 * this.get(Mark.faults) > failures,
-      isPartlyTaken: use.mark(client, UseMark.unrefused) >= LEAST_TAKEN * failures,
+      isPartlyTaken: failures > 0 && use.mark(client, UseMark.unrefused) >= LEAST_TAKEN * failures,
       mayHaveLoggedIn: use.mayHaveLoggedIn,
     };
   }
@@ -125,7 +135,7 @@ export class ConductHistory {
   private beginRound(time: number): void {
     const interval = this.get(Mark.roundStart) > 0 ? time - this.get(Mark.roundStart) : 0;
     const isEven = interval > 0 && Math.abs(interval - this.get(Mark.lastInterval)) <= DRIFT * interval;
-    this.set(Mark.beats, isEven ? this.get(Mark.beats) + 1 : 0);
+    this.set(Mark.evenIntervals, isEven ? this.get(Mark.evenIntervals) + 1 : 0);
     this.set(Mark.lastInterval, interval);
     this.set(Mark.roundStart, time);
   }

@@ -2,12 +2,10 @@ import { SECOND } from "../../core/time.ts";
 import { Scope } from "../../traffic/history/history-key.ts";
 import { Span } from "../../traffic/history/history-table.ts";
 import { Use, type UseHistory, UseMark } from "../../traffic/history/use-history.ts";
+import { KNOWN_FOR } from "./account-history.ts";
 import type { Conduct } from "./conduct-history.ts";
 
 export const GUESSING_PROFILE = "guessing";
-
-/** A success or some work this long ago still makes a client known, and an account one that is in use. */
-export const KNOWN_FOR = 30 * 86_400 * SECOND;
 
 /** The try in hand. */
 export interface Attempt {
@@ -85,7 +83,7 @@ export function guessingFeatures(history: UseHistory, attempt: Attempt, conduct:
     service_success_share: per(day(Use.successes, service), day(Use.successes, service) + day(Use.failures, service)),
     service_worked_share: per(day(Use.worked, service), day(Use.worked, service) + day(Use.brief, service)),
 
-    even_intervals: conduct.beats,
+    even_intervals: conduct.evenIntervals,
     quick_changes: conduct.quickChanges,
     typed_share: conduct.typedShare,
     idle_accounts: conduct.idleAccounts,

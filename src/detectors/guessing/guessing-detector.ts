@@ -19,7 +19,7 @@ import { reasonsFor } from "./reasons.ts";
 import { blockEvidenceOf } from "./verdict.ts";
 
 /** Before this many tries there is nothing to judge. */
-const LEAST = { failures: 2, hidden: 5, hiddenElsewhere: 16, variety: 2.5 };
+const LEAST = { failures: 2, hidden: 5, hiddenElsewhere: 16, variety: 2.5, freshFailures: 10 };
 /** A long streak is scored again whenever it has grown by this factor. */
 const GROWTH = 1.125;
 const SCORED_EACH_TIME = 16;
@@ -68,7 +68,10 @@ export class GuessingDetector implements Detector {
     const least = isLoginService ? LEAST.hidden : LEAST.hiddenElsewhere;
     const enough = this.mark(UseMark.failures) >= LEAST.failures || count >= least;
     const due =
-      enough && !this.repeatsItself() && count !== scoredAt && (count >= GROWTH * scoredAt || count < SCORED_EACH_TIME);
+      enough &&
+      !this.repeatsItself(observation) &&
+      count !== scoredAt &&
+      (count >= GROWTH * scoredAt || count < SCORED_EACH_TIME);
     if (!due && this.mark(UseMark.score) === 0) return;
     const row = this.rowOf(observation, isLoginService);
     if (due) this.score(row, count);
@@ -89,7 +92,11 @@ export class GuessingDetector implements Detector {
   }
 
   /** A client that is seen to send one password for one account guesses nothing. After midnight each counts again. */
-  private repeatsItself(): boolean {
+  private repeatsItself(attempt: Try): boolean {
+    // The packets may show what a log does not.
+    const least = Math.min(LEAST.freshFailures, this.mark(UseMark.failures));
+    if (attempt.type === "login" && attempt.ends.logged && this.conducts.of(attempt.time).freshFailures < least)
+      return true;
     const isSeen =
       this.mark(UseMark.inTheClear) >= Math.max(1, this.mark(UseMark.failures) + this.mark(UseMark.unseen));
     return (

@@ -18,7 +18,7 @@ const ONE_TIME_CODES = 24;
 /** A person may try a few spellings of their name. */
 const UNKNOWN_USERS = 6.5;
 /** Fewer may be chance. */
-const PROGRAM = { beats: 3, quickChanges: 2 };
+const PROGRAM = { evenIntervals: 3, quickChanges: 2 };
 /** What a program must try before it can be no job with a stale password. */
 const SEARCH = { accounts: 5, usedAccounts: 1, othersFailures: 10 };
 const MAY_HAVE_LOGGED_IN = "some of its logins may have succeeded, so its password may have changed";
@@ -42,13 +42,13 @@ function guessesAtForm(row: GuessingFeatures): string | false {
   );
 }
 
-const manyAccounts = ({ users_today, users_1d }: GuessingFeatures): string | false =>
-  users_today >= VARIETY.users && `about ${countOf(users_1d, "account")}`;
+const manyAccounts = ({ users_today }: GuessingFeatures): string | false =>
+  users_today >= VARIETY.users && `about ${countOf(users_today, "account")}`;
 
 /** A person fails five times too, but not with a program's timing. A job has the timing, but keeps to its own account. */
 function searchesByProgram(row: GuessingFeatures): string | false {
   const {
-    even_intervals: beats,
+    even_intervals: evenIntervals,
     quick_changes: quickChanges,
     idle_accounts: idleAccounts,
     used_accounts: usedAccounts,
@@ -57,7 +57,7 @@ function searchesByProgram(row: GuessingFeatures): string | false {
   // So many people try five passwords that some would keep time by chance.
   if (row.passwords_per_user >= MACHINE.passwords)
     return haste && `${haste}, with about ${countOf(row.passwords_1d, "different password")}`;
-  const pace = haste || (beats >= PROGRAM.beats && "at even intervals");
+  const pace = haste || (evenIntervals >= PROGRAM.evenIntervals && "at even intervals");
   // A job's list of accounts can go stale too. But they exist, each has its own password, and it fails alone.
   const isNoList =
     row.unknown_users_today > idleAccounts / 2 ||
@@ -73,6 +73,8 @@ export function blockEvidenceOf(row: GuessingFeatures, ends?: Ends): BlockEviden
   // One account of its own does not excuse a guesser.
   const variety = guessesAtForm(row) || (failures >= FAILURES.known && (manyPasswords(row) || sprayedPassword(row)));
   if (variety) return { grounds: variety };
+  if (row.is_web && row.has_logged_in && failures === 0)
+    return { doubt: "the site answers as it may to a right password" };
   if (row.has_logged_in || row.has_logged_in_anywhere)
     return { doubt: "it has logged in before, so its password may have changed" };
   if (row.has_worked) return { doubt: "it has used the service before, so its password may have changed" };

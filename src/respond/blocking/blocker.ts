@@ -13,6 +13,9 @@ import { PROTOCOL_NUMBERS, type Service } from "./service.ts";
 
 /** Attempts that were under way when a block began are still logged for this long. */
 const LOG_GRACE_MS = 10_000;
+/** Dovecot, which also checks Postfix's passwords, holds a refusal back for a quarter of a minute and logs it afterwards. */
+const MAIL_LOG_GRACE_MS = 60_000;
+const MAIL_SERVICES = ["imap", "pop3", "smtp", "sieve"];
 const GETS_THROUGH = "the log shows it getting past a block on the whole host, so it comes by another way";
 
 /** The host whose firewall takes the blocks. */
@@ -45,8 +48,9 @@ const isLogged = ({ attacked, lastLogged }: IncidentSource, { target }: Incident
   lastLogged !== undefined || (attacked === undefined && target === THIS_SERVER);
 
 /** Whether the server has gone on logging the source in spite of all these blocks. */
-function getsPast({ lastLogged = 0 }: IncidentSource, blocks: readonly Block[]): boolean {
-  return blocks.length > 0 && blocks.every(({ created }) => lastLogged / 1000 > created + LOG_GRACE_MS);
+function getsPast({ lastLogged = 0 }: IncidentSource, { service = "" }: Incident, blocks: readonly Block[]): boolean {
+  const grace = MAIL_SERVICES.includes(service) ? MAIL_LOG_GRACE_MS : LOG_GRACE_MS;
+  return blocks.length > 0 && blocks.every(({ created }) => lastLogged / 1000 > created + grace);
 }
 
 /** Turns the policy's verdicts into blocks: from what, and until when. */
@@ -91,7 +95,7 @@ export class Blocker {
         : (scopes.get(verdict) ?? []).map((service) => ({ ...fields, service, offences: offences.get(verdict) }));
       requests.push(...blocks.map((block) => ({ ...block, expires: endOf(verdict, block.offences) })));
       const whole = this.enforcer.blocksOn(range).filter(({ service }) => !service);
-      if (getsPast(source, whole)) return { ...verdict, spared: GETS_THROUGH };
+      if (getsPast(source, incident, whole)) return { ...verdict, spared: GETS_THROUGH };
       const placed = blocks.map(
         ({ service, offences = 1 }): PlacedBlock => ({
           address: range,
@@ -153,7 +157,8 @@ export class Blocker {
     const scopes = new Map<Verdict, Scope[]>();
     for (const verdict of verdicts) {
       const own = this.enforcer.blocksOn(verdict.range).filter(({ incidentId }) => incidentId === incident.id);
-      if (own.length > 0) scopes.set(verdict, getsPast(verdict.source, own) ? WHOLE_HOST : own.map((b) => b.service));
+      if (own.length > 0)
+        scopes.set(verdict, getsPast(verdict.source, incident, own) ? WHOLE_HOST : own.map((b) => b.service));
     }
     const fresh = verdicts.filter((verdict) => !scopes.has(verdict));
     const ranges = fresh.map(({ range }) => range);

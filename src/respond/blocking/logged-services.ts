@@ -16,6 +16,13 @@ const SERVERS = new Map([
   ["http", WEB_SERVERS],
   ["tls", WEB_SERVERS],
 ]);
+/** One program serves several of these, so its usual ports tell them apart. */
+const MAIL_PORTS = new Map([
+  ["imap", [143, 993]],
+  ["pop3", [110, 995]],
+  ["smtp", [25, 465, 587]],
+  ["sieve", [4190]],
+]);
 const LOOPBACK = ["127.0.0.0/8", "::1"].map(Network.parse);
 /** A service on more ports than this is as good as the whole host. */
 const MOST_PORTS = 16;
@@ -45,7 +52,9 @@ async function listenersOf(service: string, logs: readonly string[]): Promise<Li
     namesOf(listener).some((name) => servers.test(name)) ||
     (listener.protocol === "tcp" && holdsOpen(listener, written));
   const verdicts = await Promise.all(exposed.map(serves));
-  return exposed.filter((_, at) => verdicts[at]);
+  const own = exposed.filter((_, at) => verdicts[at]);
+  const usual = own.filter(({ port }) => MAIL_PORTS.get(service)?.includes(port));
+  return usual.length > 0 ? usual : own;
 }
 
 /**

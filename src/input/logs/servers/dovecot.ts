@@ -10,7 +10,7 @@ const SERVICES = new Map([
   ["managesieve", { name: "sieve", port: 4190 }],
 ]);
 /** Mail programs offer a refused password again by each method that the server has. */
-const ATTEMPTS_PER_PASSWORD = 3;
+const OTHER_METHODS = 2;
 
 // A user name can be any text. So the outcome is read before it, and the address is the last in the line.
 const OUTCOME = String.raw`(?:Login|Logged in|[^<]*?\(auth failed, (?<attempts>\d+) attempts[^<]*?)`;
@@ -24,7 +24,7 @@ const read: LoginReader = (time, _, message) => {
   const [service, client] = [SERVICES.get(process), addressIn(address)];
   if (!service || !client) return [];
   const login = loggedLogin(time, loggedEnds(client, 0, service.port), service.name, user, attempts === undefined);
-  return Array(Math.min(MOST_REPEATS, Math.ceil(Number(attempts ?? 1) / ATTEMPTS_PER_PASSWORD))).fill(login);
+  return Array(Math.min(MOST_REPEATS, Math.max(1, Number(attempts ?? 1) - OTHER_METHODS))).fill(login);
 };
 
 /** Dovecot 2.2 to 2.4. */
