@@ -211,3 +211,17 @@ test("a log of another kind than the profile's is refused", () => {
   const { status, stderr } = weir(["flows", "--profile", "dns", write("access.log", accessLine())]);
   expect([status, stderr]).toEqual([2, expect.stringMatching(/access.log holds no DNS look-ups/)]);
 });
+
+test("quotes around every cell of a Zeek log are no part of its values, and a client's own quotes are", async () => {
+  const log = zeekLog(zeekEntry(80, { method: "GÉT", host: "a.example", uri: '"/a"', status_code: 404 }));
+  const quoted = log.replace(/^\d.*/m, (row) => row.replaceAll('"', '""').replace(/[^\t]+/g, '"$&"'));
+  const rows = await rowsOf("http", log);
+  expect(rows).toMatchObject([{ method: "G\\xc3\\x89T", host: "a.example", uri: '"/a"' }]);
+  expect(await rowsOf("http", quoted)).toEqual(rows);
+  await expect(
+    rowsOf(
+      "http",
+      log.replace(/^\d.*/m, (row) => row.replaceAll("\t", ";")),
+    ),
+  ).rejects.toThrow("separator");
+});

@@ -52,6 +52,13 @@ test("Dovecot's logins are read in each version's words, and a name frames nobod
   );
 });
 
+test("a name that looks like a request does not pass its line off as an access log's", () => {
+  const name = 'x [01/Jan/2026:00:00:00 +0000] "GET / HTTP/1.1" 200 5 ';
+  const logged = dovecot(`imap-login: Disconnected ${refused()}`, name);
+  const lines = [logged, logged.replace("Z mail1", `+00:00 ${FRAMED}`)];
+  expect(loginsIn(lines)).toEqual(Array(2).fill(`${CLIENT} imap ${name} failed`));
+});
+
 test("Postfix's refusals of one password by several methods are one failure, and its faults are none", () => {
   const lines = [
     ...["PLAIN", "LOGIN", "PLAIN", "LOGIN"].map((method) => sasl(method, "(reason unavailable), sasl_username=ann")),

@@ -1,4 +1,5 @@
 import type { HttpRequest } from "../../input/messages/message.ts";
+import { Remembered, remembering } from "../../input/messages/remembered.ts";
 import { Name, nameAt } from "../../traffic/messages/secret-names.ts";
 import { siteOf } from "../../traffic/messages/visit.ts";
 import { decode, decodePercents, unwrap } from "./decode.ts";
@@ -41,6 +42,7 @@ const ESCAPED = /%(?:u[\da-f]{2})?[\da-f]{2}/i;
 const COOKIES = /^[\w.%-]{1,100}=/;
 const PART = /^\r?\n(.{0,1000}?)\r?\n\r?\n(.*)/s;
 const PLAIN_URL = /^[a-z][a-z-]{1,20}:\/\/[\w.:[\]-]+(?:[/?][!#-;=?-~]*)?$/i;
+const isPlainUrl = remembering((text) => PLAIN_URL.test(text));
 
 /** The parts of a request that are remembered if they hold nothing. */
 enum Part {
@@ -62,6 +64,8 @@ export class ValueReader {
   private found = false;
   private hash = 0;
   private readonly harmless = new HarmlessTexts();
+  /** Hosts and agents recur most and are no secrets, so they are kept whole, which spares hashing them. */
+  private readonly harmlessFields = new Remembered<true>();
 
   constructor(private readonly onValue: (value: Value) => boolean) {}
 
@@ -112,12 +116,14 @@ export class ValueReader {
   /** Another site's address holds what was typed there, such as a search for "union select". */
   private readReferrer({ referrer, host }: HttpRequest): void {
     if (referrer === "") return;
-    if (!PLAIN_URL.test(referrer)) this.readField("Referer", referrer);
+    if (!isPlainUrl(referrer)) this.readField("Referer", referrer);
     else if (siteOf(referrer) === siteOf(host)) this.readTarget(referrer, Place.referrer, Place.referrer);
   }
 
   private readField(name: string, text: string): void {
+    if (text === "" || this.harmlessFields.get(text)) return;
     if (this.beginPart(Part.field, text)) this.readHeader(name, text);
+    else this.harmlessFields.set(text, true);
   }
 
   private readLines(headers: string): void {

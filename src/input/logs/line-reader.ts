@@ -2,6 +2,7 @@ import { InputError } from "../../core/errors.ts";
 import type { RecordOutlet } from "../records/record-outlet.ts";
 import type { Cells } from "./cells.ts";
 import { JSON_FORMATS, TABLE_FORMATS, TEXT_FORMATS } from "./formats/list.ts";
+import type { Line } from "./line.ts";
 import type { JsonReader } from "./log-format.ts";
 import { type EntryReader, type JsonFormat, type LogFormat, placesIn, type TableFormat } from "./log-format.ts";
 import { parseMembers } from "./members.ts";
@@ -44,20 +45,20 @@ export class LineReader {
   ) {}
 
   /** Whether the line could be understood; undefined for one that is no entry, such as a header. */
-  read(bytes: Buffer, start: number, end: number): boolean | undefined {
-    // Nearly every row starts with its time, and need not become a string.
-    const startsWithDigit = start < end && bytes[start] >= ZERO && bytes[start] <= NINE;
-    if (this.table && startsWithDigit) return this.readRow(this.table, bytes, start, end);
-    if (start < end && bytes[start] === BRACE) return this.readJson(bytes.toString("utf8", start, end));
-    const whole = bytes.toString("latin1", start, end);
-    if (startsWithDigit) return this.readText(whole);
-    const line = whole.replace(LEADING_SPACE, "");
-    if (line[0] === "{") return this.readJson(bytes.toString("utf8", end - line.length, end));
-    if (line[0] === "#") return this.readComment(line);
+  read(line: Line): boolean | undefined {
+    const { bytes, start, end } = line;
+    const first = line.byte(start);
+    // Nearly every entry starts with its time or an address, and need not become a string.
+    if (first >= ZERO && first <= NINE) return this.table ? this.readRow(this.table, line) : this.readText(line);
+    if (first === BRACE) return this.readJson(bytes.toString("utf8", start, end));
+    const whole = line.text();
+    const text = whole.replace(LEADING_SPACE, "");
+    if (text[0] === "{") return this.readJson(bytes.toString("utf8", end - text.length, end));
+    if (text[0] === "#") return this.readComment(text);
     // `ra` repeats its header among the rows, and so do joined files. Like an empty row, it has no digits.
-    if (!/\d/.test(line) || (!this.table && /^\D*(?:id.orig_h|srcaddr)/i.test(line)))
+    if (!/\d/.test(text) || (!this.table && /^\D*(?:id.orig_h|srcaddr)/i.test(text)))
       return void this.readHeader(whole);
-    return this.table ? this.readRow(this.table, bytes, start, end) : this.readText(line);
+    return this.table ? this.readRow(this.table, line) : this.readText(line.set(bytes, end - text.length, end));
   }
 
   end(): void {
@@ -87,11 +88,15 @@ export class LineReader {
     }
   }
 
-  private readRow({ format, cells, read }: Table, bytes: Buffer, start: number, end: number): boolean {
+  private readRow({ format, cells, read }: Table, line: Line): boolean {
     const { outlet } = this;
     if (!read) return outlet.passOver();
-    if (cells.cut(bytes, start, end) ? read(cells, outlet) : outlet.reject()) return true;
-    this.advice = `times must start with the year, and ports and counts be plain numbers: ${format.advice}`;
+    const isWhole = cells.cut(line);
+    if (isWhole ? read(cells, outlet) : outlet.reject()) return true;
+    const rule = isWhole
+      ? "times must start with the year, and ports and counts be plain numbers"
+      : "each row needs the header's columns and separator";
+    this.advice = `${rule}: ${format.advice}`;
     return false;
   }
 
@@ -110,9 +115,9 @@ export class LineReader {
   }
 
   /** Text before the first entry may be a title. */
-  private readText(line: string): boolean | undefined {
+  private readText(line: Line): boolean | undefined {
     const { outlet, textReaders } = this;
-    for (const { format, read } of line.length <= LONGEST_TEXT_LINE ? textReaders : []) {
+    for (const { format, read } of line.end - line.start <= LONGEST_TEXT_LINE ? textReaders : []) {
       const understood = read(line, outlet);
       if (understood === undefined) continue;
       this.formats.add(format);

@@ -1,6 +1,7 @@
 import type { Content } from "../content.ts";
 import type { RecordOutlet } from "../records/record-outlet.ts";
 import type { Cells } from "./cells.ts";
+import type { Line } from "./line.ts";
 import type { Members } from "./members.ts";
 
 /** Reads one entry and sends on what it tells. False if the entry cannot be understood. */
@@ -38,9 +39,9 @@ export interface JsonFormat extends LogFormat {
   open(outlet: RecordOutlet): JsonReader;
 }
 
-/** A log of plain lines, with a character for each byte. Its reader gives undefined for a line of another format. */
+/** A log of plain lines. Its reader gives undefined for a line of another format. */
 export interface TextFormat extends LogFormat {
-  open(): (line: string, outlet: RecordOutlet) => boolean | undefined;
+  open(): (line: Line, outlet: RecordOutlet) => boolean | undefined;
 }
 
 /** Log shippers turn `id.orig_h` into `id_orig_h`, and spreadsheets add quotes. */

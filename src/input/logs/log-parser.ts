@@ -4,6 +4,7 @@ import type { RunOptions } from "../../core/run-options.ts";
 import { SECOND } from "../../core/time.ts";
 import { originOf } from "../records/flow-record.ts";
 import type { RecordOutlet } from "../records/record-outlet.ts";
+import { Line } from "./line.ts";
 import { LineReader } from "./line-reader.ts";
 import { LineSplitter } from "./line-splitter.ts";
 import type { LogFormat } from "./log-format.ts";
@@ -17,7 +18,8 @@ const RECENT_ENTRIES = 4;
 export class LogParser {
   lines = 0;
   nextTime = Number.NEGATIVE_INFINITY;
-  private readonly splitter = new LineSplitter((bytes, start, end) => this.readLine(bytes, start, end));
+  private readonly line = new Line();
+  private readonly splitter = new LineSplitter((bytes, start, end) => this.readLine(this.line.set(bytes, start, end)));
   private readonly reader: LineReader;
   private readonly recent = new Float64Array(RECENT_ENTRIES).fill(Number.NEGATIVE_INFINITY);
   private readonly origin: number;
@@ -84,12 +86,12 @@ export class LogParser {
     return `${this.name}: ${countOf(this.faults, "line")} could not be read, first ${this.firstFault}`;
   }
 
-  private readLine(bytes: Buffer, start: number, end: number): void {
+  private readLine(line: Line): void {
     const { outlet, recent } = this;
     const { entries } = outlet;
     this.lines++;
     outlet.record.origin = this.origin;
-    const understood = this.reader.read(bytes, start, end);
+    const understood = this.reader.read(line);
     if (understood) this.understood++;
     else if (understood === false && this.faults++ === 0) this.firstFault = `line ${this.lines}; ${this.reader.advice}`;
     if (outlet.entries === entries) return;

@@ -1,25 +1,27 @@
 import { readAddress } from "../../core/read-address.ts";
 import { type Cells, numberFrom } from "./cells.ts";
+import { KnownValues } from "./known-values.ts";
+import { Line, lowestBit } from "./line.ts";
 
-const [QUOTE, SPACE, ZERO, POINT, DASH] = Buffer.from('" 0.-');
+const [QUOTE, SPACE, POINT, DASH] = Buffer.from('" .-');
 /** Room for a Unix time in microseconds, which a double holds exactly, and its point. */
 const LONGEST_PLAIN_NUMBER = 17;
-const KNOWN_TEXTS = 1 << 10;
-/** Longer ones, such as dates, seldom repeat. */
-const LONGEST_KNOWN_TEXT = 18;
+const POWERS_OF_TEN = Float64Array.from({ length: LONGEST_PLAIN_NUMBER }, (_, power) => Number(`1e${power}`));
+
+/** Protocols and states. Longer texts, such as dates, seldom repeat. */
+const shortTexts = new KnownValues(1 << 10, 18, (text) => text, "utf8");
+const clientTexts = new KnownValues(1 << 12, 255, (text) => (text === "-" || text === "(empty)" ? "" : text));
 
 const isPadding = (code: number): boolean => code <= SPACE || code === QUOTE;
 
 /** A line cut at a separator. Neither Zeek nor Argus lets one stand inside a value, so values are read in place. */
 export class SeparatedCells implements Cells {
-  private line: Buffer = Buffer.alloc(0);
+  private line = new Line();
   /** Where each cell starts, and one more. */
   private readonly starts: Int32Array;
   /** The cell last trimmed. */
   private start = 0;
   private end = 0;
-  /** By hash. Protocols and states repeat, and making a string costs more than all else in a line. */
-  private readonly knownTexts = new Array<string>(KNOWN_TEXTS).fill("");
 
   /** Only the first `width` cells are looked at. */
   constructor(
@@ -30,65 +32,62 @@ export class SeparatedCells implements Cells {
   }
 
   /** False if the line has too few cells. */
-  cut(bytes: Buffer, start: number, end: number): boolean {
+  cut(line: Line): boolean {
     const { starts, separator, width } = this;
-    this.line = bytes;
+    const { start, end } = line;
+    this.line = line;
     starts[0] = start;
     let place = 1;
-    // With no branch on the separator, whose places the processor cannot foresee.
-    for (let at = start; at < end && place <= width; at++) {
-      starts[place] = at + 1;
-      place += Number(bytes[at] === separator);
+    for (let block = start; block < end && place <= width; block += 32) {
+      for (let found = line.placesOf(separator, block); found !== 0 && place <= width; found &= found - 1)
+        starts[place++] = block + lowestBit(found) + 1;
     }
     if (place === width) starts[place] = end + 1;
     return place >= width;
   }
 
   text(place: number): string {
-    if (!this.trim(place)) return "";
-    const { line: bytes, start, end, knownTexts } = this;
-    if (end - start > LONGEST_KNOWN_TEXT) return bytes.toString("utf8", start, end);
-    let hash = 0;
-    for (let at = start; at < end; at++) hash = (31 * hash + bytes[at]) & (KNOWN_TEXTS - 1);
-    if (!this.spells(knownTexts[hash])) knownTexts[hash] = bytes.toString("utf8", start, end);
-    return knownTexts[hash];
+    return this.trim(place) ? shortTexts.of(this.line, this.start, this.end) : "";
   }
 
   bytes(place: number): string {
     if (place < 0) return "";
+    const { line } = this;
     const start = this.starts[place];
     const end = this.starts[place + 1] - 1;
-    if (end - start === 1 && this.line[start] === DASH) return "";
-    const text = this.line.toString("latin1", start, end);
-    return text === "(empty)" ? "" : text;
+    // A client may send quotes, but only a program that quotes every cell puts one before the row's first.
+    const isQuoted =
+      line.byte(line.start) === QUOTE && end - start > 1 && line.byte(start) === QUOTE && line.byte(end - 1) === QUOTE;
+    return isQuoted ? clientTexts.of(line, start + 1, end - 1).replaceAll('""', '"') : clientTexts.of(line, start, end);
   }
 
   number(place: number): number {
-    if (!this.trim(place)) return Number.NaN;
-    const { line: bytes, start, end } = this;
-    let value = 0;
-    let scale = 0;
-    let at = start;
-    for (; at < end && at - start < LONGEST_PLAIN_NUMBER; at++) {
-      const digit = bytes[at] - ZERO;
-      if (digit >= 0 && digit <= 9) {
-        value = 10 * value + digit;
-        scale *= 10;
-      } else if (bytes[at] === POINT && scale === 0) scale = 1;
-      else break;
-    }
-    if (at < end) return numberFrom(this.text(place));
-    return scale > 0 ? value / scale : value;
+    if (place < 0) return Number.NaN;
+    const start = this.starts[place];
+    const end = this.starts[place + 1] - 1;
+    const whole = end > start && end - start < LONGEST_PLAIN_NUMBER ? this.line.digits(start, end) : -1;
+    return whole >= 0 ? whole : this.decimal(place);
   }
 
   address(place: number, words: Int32Array, to: number): boolean {
-    return this.trim(place) && readAddress(this.line, this.start, this.end, words, to);
+    return this.trim(place) && readAddress(this.line.bytes, this.start, this.end, words, to);
+  }
+
+  private decimal(place: number): number {
+    if (!this.trim(place)) return Number.NaN;
+    const { line, start, end } = this;
+    const point = line.find(POINT, POINT, start, end);
+    const decimals = Math.max(0, end - point - 1);
+    const whole = line.digits(start, point);
+    const fraction = line.digits(end - decimals, end);
+    if (whole < 0 || fraction < 0 || end - start > LONGEST_PLAIN_NUMBER) return numberFrom(this.text(place));
+    return (whole * POWERS_OF_TEN[decimals] + fraction) / POWERS_OF_TEN[decimals];
   }
 
   /** Sets `start` and `end`. False if the cell is absent or unset. */
   private trim(place: number): boolean {
     if (place < 0) return false;
-    const { line: bytes } = this;
+    const { bytes } = this.line;
     let start = this.starts[place];
     let end = this.starts[place + 1] - 1;
     while (start < end && isPadding(bytes[start])) start++;
@@ -96,12 +95,5 @@ export class SeparatedCells implements Cells {
     this.start = start;
     this.end = end;
     return end - start > 1 || (end > start && bytes[start] !== DASH);
-  }
-
-  private spells(text: string): boolean {
-    const { line: bytes, start } = this;
-    if (text.length !== this.end - start) return false;
-    for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) !== bytes[start + at]) return false;
-    return true;
   }
 }

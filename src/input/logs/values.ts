@@ -1,4 +1,3 @@
-import { BoundedMap } from "../../core/bounded-map.ts";
 import { rememberingLast } from "../../core/remembering-last.ts";
 import { SECOND } from "../../core/time.ts";
 import { Protocol } from "../packets/packet.ts";
@@ -9,8 +8,6 @@ const ETHERNET_HEADER_BYTES = 14;
 /** As seconds this is the year 5138, so a larger time is in milliseconds. */
 const FIRST_MILLISECOND_TIME = 1e11;
 const DATE_AND_TIME = /^(\d{4}[-/]\d\d[-/]\d\d)[T .]([01]\d|2[0-3]):([0-5]\d):([0-5]\d)(\.\d+)? ?(Z|[+-]\d\d:?\d\d)?$/;
-const MOST_REMEMBERED = 4096;
-const LONGEST_REMEMBERED = 64;
 
 const PROTOCOLS = new Map<string, number>([
   ...Object.entries({ icmp: 1, igmp: 2, tcp: 6, udp: 17, sctp: 132, "ipv6-icmp": 58, icmpv6: 58 }),
@@ -27,18 +24,6 @@ export function protocolNumber(text: string): number | undefined {
 
 /** Of one that has no number here. Any other text is damage. */
 export const isProtocolName = (text: string): boolean => /^[\w/-]+$/.test(text);
-
-/** Logs repeat their values, so the slow conversions are remembered, within a bound. */
-export function remembering<Value>(convert: (text: string) => Value): (text: string) => Value {
-  const known = new BoundedMap<string, Value>(MOST_REMEMBERED);
-  return (text) => {
-    const found = known.get(text);
-    if (found !== undefined) return found;
-    const value = convert(text);
-    if (text.length <= LONGEST_REMEMBERED) known.set(text, value);
-    return value;
-  };
-}
 
 const midnightOf = rememberingLast((date) => Date.parse(`${date.replaceAll("/", "-")}T00:00:00Z`) * 1000);
 const offsetOf = rememberingLast((zone) => Date.parse(`1970-01-01T00:00:00${zone}`) * 1000);

@@ -36,14 +36,14 @@ const flag = (channel: Channel, value?: boolean): boolean => channel.integer(val
 
 function carryEnds(channel: Channel, ends: Ends): Whole<Ends> {
   return {
-    client: channel.text(ends.client),
+    client: channel.recurring(ends.client),
     clientPort: channel.integer(ends.clientPort),
-    server: channel.text(ends.server),
+    server: channel.recurring(ends.server),
     serverPort: channel.integer(ends.serverPort),
     protocol: channel.integer(ends.protocol),
     proved: flag(channel, ends.proved),
     logged: flag(channel, ends.logged) || undefined,
-    proxy: channel.text(ends.proxy ?? "") || undefined,
+    proxy: channel.recurring(ends.proxy ?? "") || undefined,
   };
 }
 
@@ -52,11 +52,11 @@ export function carryRequest(channel: Channel, request: HttpRequest): Whole<Http
     type: "http",
     time: channel.number(request.time),
     ends: carryEnds(channel, request.ends),
-    method: channel.text(request.method),
-    host: channel.text(request.host),
-    uri: channel.text(request.uri),
-    agent: channel.text(request.agent),
-    referrer: channel.text(request.referrer),
+    method: channel.recurring(request.method),
+    host: channel.recurring(request.host),
+    uri: channel.recurring(request.uri),
+    agent: channel.recurring(request.agent),
+    referrer: channel.recurring(request.referrer),
     forwardedFor: channel.text(request.forwardedFor),
     headers: channel.text(request.headers),
     body: channel.text(request.body),
@@ -76,7 +76,7 @@ export function carryLookup(channel: Channel, lookup: DnsLookup): Whole<DnsLooku
     type: "dns",
     time: channel.number(lookup.time),
     ends: carryEnds(channel, lookup.ends),
-    query: channel.text(lookup.query),
+    query: channel.recurring(lookup.query),
     queryType: channel.integer(lookup.queryType),
     result: channel.integer(lookup.result),
     answers: channel.texts(lookup.answers),
@@ -89,7 +89,7 @@ export function carryHello(channel: Channel, hello: TlsHello): Whole<TlsHello> {
     type: "tls",
     time: channel.number(hello.time),
     ends: carryEnds(channel, hello.ends),
-    serverName: channel.text(hello.serverName),
+    serverName: channel.recurring(hello.serverName),
   };
 }
 
@@ -113,7 +113,7 @@ export function carryConversation(channel: Channel, ended: EndedConversation): E
   ended.proved = flag(channel, ended.proved);
   ended.closed = flag(channel, ended.closed);
   ended.fromRecords = flag(channel, ended.fromRecords);
-  ended.service = channel.text(ended.service);
+  ended.service = channel.recurring(ended.service);
   return ended;
 }
 

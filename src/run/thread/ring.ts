@@ -1,12 +1,24 @@
 import type { MessagePort } from "node:worker_threads";
+import { Remembered } from "../../input/messages/remembered.ts";
 
 const SLOTS = 16;
 const SLOT_NUMBERS = 1 << 15;
 /** No entry has more numbers than this. */
 const LARGEST_ENTRY = 1 << 10;
+/** From this length on, a call copies faster than a loop. */
+const LONG_ARRAY = 32;
 /** Text goes by message, beside the numbers. This many characters fill a batch. */
 const MOST_CHARACTERS = 1 << 20;
 const NUMBERS_AT = 8;
+/** How many recurring texts both ends know by number. */
+const NUMBERED_TEXTS = 1 << 13;
+/** These stand in place of such a number. */
+enum Text {
+  empty = -1,
+  unnumbered = -2,
+  /** The number that it takes follows, and then the text. */
+  numbered = -3,
+}
 const NONE: readonly string[] = [];
 
 enum Control {
@@ -35,6 +47,8 @@ export interface Channel {
   integer(value: number): number;
   number(value: number): number;
   text(value: string): string;
+  /** For a text that is likely to come again. Cloning is slow, so both ends keep it for a while, under a number. */
+  recurring(value: string): string;
   texts(values: readonly string[]): readonly string[];
   /** Anything that can be cloned. */
   value<Value>(value: Value): Value;
@@ -46,12 +60,22 @@ export interface Channel {
 abstract class RingEnd {
   protected readonly control: Int32Array;
   protected readonly cells: Float64Array;
+  /** The same memory. */
+  protected readonly halves: Int32Array;
   protected at = 0;
   private slot = 0;
 
   constructor(ring: SharedArrayBuffer) {
     this.control = new Int32Array(ring, 0, NUMBERS_AT / 4);
     this.cells = new Float64Array(ring, NUMBERS_AT);
+    this.halves = new Int32Array(ring, NUMBERS_AT);
+  }
+
+  /** Gives where they start. */
+  protected takeHalves(count: number): number {
+    const first = 2 * this.at;
+    this.at += (count + 1) >> 1;
+    return first;
   }
 
   protected nextSlot(): void {
@@ -64,6 +88,7 @@ abstract class RingEnd {
 export class RingWriter extends RingEnd implements Channel {
   private values: unknown[] = [];
   private characters = 0;
+  private readonly numbered = new Remembered<number>(NUMBERED_TEXTS);
   private full = SLOT_NUMBERS - LARGEST_ENTRY;
 
   constructor(
@@ -109,6 +134,21 @@ export class RingWriter extends RingEnd implements Channel {
     return this.integer(value.length) > 0 ? this.value(value) : value;
   }
 
+  recurring(value: string): string {
+    const { numbered } = this;
+    const known = value === "" ? Text.empty : numbered.get(value);
+    if (known !== undefined) this.integer(known);
+    else {
+      const number = numbered.size % NUMBERED_TEXTS;
+      if (numbered.set(value, number)) {
+        this.integer(Text.numbered);
+        this.integer(number);
+      } else this.integer(Text.unnumbered);
+      this.text(value);
+    }
+    return value;
+  }
+
   texts(values: readonly string[]): readonly string[] {
     for (const { length } of values) this.characters += length;
     return this.integer(values.length) > 0 ? this.value(values) : values;
@@ -120,9 +160,10 @@ export class RingWriter extends RingEnd implements Channel {
   }
 
   words(array: Int32Array): void {
-    const { cells, at } = this;
-    for (let place = 0; place < array.length; place++) cells[at + place] = array[place];
-    this.at += array.length;
+    const { halves } = this;
+    const at = this.takeHalves(array.length);
+    if (array.length >= LONG_ARRAY) halves.set(array, at);
+    else for (let place = 0; place < array.length; place++) halves[at + place] = array[place];
   }
 
   numbers(array: Float64Array): void {
@@ -135,6 +176,7 @@ export class RingWriter extends RingEnd implements Channel {
 export class RingReader extends RingEnd implements Channel {
   private values: readonly unknown[] = [];
   private taken = 0;
+  private readonly numbered: string[] = [];
 
   /** Calls `onEntry` with each entry's kind. It must read the rest of that entry. */
   read({ end, values }: Batch, onEntry: (entry: number) => void): void {
@@ -169,6 +211,15 @@ export class RingReader extends RingEnd implements Channel {
     return this.integer() > 0 ? this.value() : "";
   }
 
+  recurring(): string {
+    const known = this.integer();
+    if (known >= 0) return this.numbered[known];
+    if (known !== Text.numbered) return known === Text.empty ? "" : this.text();
+    const number = this.integer();
+    this.numbered[number] = this.text();
+    return this.numbered[number];
+  }
+
   texts(): readonly string[] {
     return this.integer() > 0 ? this.value() : NONE;
   }
@@ -178,9 +229,9 @@ export class RingReader extends RingEnd implements Channel {
   }
 
   words(array: Int32Array): void {
-    const { cells, at } = this;
-    for (let place = 0; place < array.length; place++) array[place] = cells[at + place];
-    this.at += array.length;
+    const { halves } = this;
+    const at = this.takeHalves(array.length);
+    for (let place = 0; place < array.length; place++) array[place] = halves[at + place];
   }
 
   numbers(array: Float64Array): void {

@@ -1,3 +1,4 @@
+import { remembering } from "../../input/messages/remembered.ts";
 import { hashText } from "./hash-text.ts";
 
 /** What a user agent says of its client. */
@@ -12,9 +13,6 @@ export interface Agent {
 const CRAWLER = /bot\b|bot[/_-]|crawl|spider|slurp|archiver|link.?check|httrack|^wget|lychee|feed|externalhit/i;
 const CHROME_OR_FIREFOX = /(?:Chrome|Firefox)\/(\d+)/;
 const SAFARI = /Version\/(\d+)/;
-const PLACES = 1 << 9;
-/** A place is chosen by one character in this many. */
-const STRIDE = 5;
 
 /** It is later than the truth for versions that are numbered faster than these were. */
 function releaseYearOf(text: string): number {
@@ -25,17 +23,7 @@ function releaseYearOf(text: string): number {
   return 2007.7 + Number(SAFARI.exec(text)?.[1] ?? Number.POSITIVE_INFINITY);
 }
 
-function read(text: string): Agent {
-  return { text, hash: hashText(text), isCrawler: CRAWLER.test(text), releaseYear: releaseYearOf(text) };
-}
-
-const lately = new Array<Agent>(PLACES).fill(read(""));
-
-/** A site's requests come from few agents, so each is read once while it keeps its place. */
-export function agentOf(text: string): Agent {
-  let hash = text.length;
-  for (let at = text.length - 1; at >= 0; at -= STRIDE) hash = (31 * hash + text.charCodeAt(at)) | 0;
-  const place = (hash ^ (hash >>> 9)) & (PLACES - 1);
-  if (lately[place].text !== text) lately[place] = read(text);
-  return lately[place];
-}
+/** A site's requests come from few agents. */
+export const agentOf = remembering(
+  (text): Agent => ({ text, hash: hashText(text), isCrawler: CRAWLER.test(text), releaseYear: releaseYearOf(text) }),
+);

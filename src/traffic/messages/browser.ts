@@ -1,5 +1,6 @@
 import { SECOND } from "../../core/time.ts";
 import type { HttpRequest } from "../../input/messages/message.ts";
+import { remembering } from "../../input/messages/remembered.ts";
 import type { Agent } from "./agents.ts";
 
 // Any page can make its visitor's browser ask for any address, with its own referrer or with none.
@@ -21,12 +22,13 @@ const BROWSER_HEADERS = [/^accept-language:/im, /^accept-encoding: ?(?:gzip, def
 const TYPED = /^sec-fetch-site: ?none/im;
 /** A browser's referrer is a URL. Filters for privacy may put a word there, but no code. */
 const CODE_AS_REFERRER = /^(?![a-z-]+:\/\/)[^'"<({]*['"<({]/i;
+const isCode = remembering((referrer) => CODE_AS_REFERRER.test(referrer));
 const FORBIDDEN_TO_PAGES = ["TRACE", "TRACK"];
 
 /** A log lacks the headers, and there the user agent is taken at its word. */
 export function senderOf({ headers, method, referrer, time }: HttpRequest, { releaseYear }: Agent): Sender {
   if (Number.isNaN(releaseYear)) return Sender.program;
-  if (FORBIDDEN_TO_PAGES.includes(method) || CODE_AS_REFERRER.test(referrer)) return Sender.impostor;
+  if (FORBIDDEN_TO_PAGES.includes(method) || isCode(referrer)) return Sender.impostor;
   if (headers === "") return 1970 + time / YEAR - releaseYear > OLD_AFTER_YEARS ? Sender.oldBrowser : Sender.browser;
   return BROWSER_HEADERS.every((header) => header.test(headers)) && !TYPED.test(headers)
     ? Sender.browser

@@ -1,4 +1,5 @@
 import type { HttpRequest } from "../../input/messages/message.ts";
+import { Remembered } from "../../input/messages/remembered.ts";
 import { Fields } from "./fields.ts";
 import { isLoginPath, isToken, Offered } from "./offered.ts";
 import { Name, nameAt } from "./secret-names.ts";
@@ -20,10 +21,14 @@ const MAY_HIDE_SECRET =
 const MAY_HOLD_SECRET = /[=:%]|eyJ|\/[\w.~+-]{20}/;
 const FORM = /^[\w.%[\]$+-]+=/;
 
+/** Targets and referrers in which no field has a telling name, and nothing else is secret. */
+const plainUrls = new Remembered<true>();
+
 /** Masks one request, and notes on the way the credentials that it offers. */
 class Masking {
   concealed?: string[];
   readonly offered = new Offered();
+  private fieldsFound = 0;
 
   conceal(value: string): string {
     if (value === "" || value === MASK) return value;
@@ -41,6 +46,7 @@ class Masking {
     let hasUser = every;
     while (fields.next(every)) {
       const { start, end } = fields;
+      this.fieldsFound++;
       const name = fields.name === Name.initial && hasUser ? Name.password : fields.name;
       hasUser ||= name === Name.user;
       const isSecret = name >= Name.secret || (every && name !== Name.user);
@@ -54,6 +60,14 @@ class Masking {
       if (isSecret && !isNested) fields.at = end;
     }
     return this.unnamed(copied === 0 ? text : masked + text.slice(copied));
+  }
+
+  inUrl(url: string, offered?: Offered): string {
+    if (url === "" || plainUrls.get(url)) return url;
+    const { fieldsFound } = this;
+    const masked = this.inText(url, offered);
+    if (this.fieldsFound === fieldsFound && masked === url) plainUrls.set(url, true);
+    return masked;
   }
 
   inHeaders(headers: string): string {
@@ -119,8 +133,8 @@ export function maskRequest(request: HttpRequest): Offered {
   const { offered } = masking;
   const { body, uri } = request;
   if (body !== "") request.body = masking.inBody(body, request.method === "POST" && isLoginPath(uri));
-  request.uri = masking.inText(uri, offered.passwords === 0 ? offered : undefined);
-  request.referrer = masking.inText(request.referrer);
+  request.uri = masking.inUrl(uri, offered.passwords === 0 ? offered : undefined);
+  request.referrer = masking.inUrl(request.referrer);
   request.headers = masking.inHeaders(request.headers);
   offered.loggedUser = request.user;
   if (request.user !== "" && isToken(request.user)) request.user = masking.conceal(request.user);

@@ -1,5 +1,6 @@
 import { defangText } from "../../core/defang.ts";
 import type { HttpRequest } from "../../input/messages/message.ts";
+import { remembering } from "../../input/messages/remembered.ts";
 import type { Visit } from "../../input/messages/request-digest.ts";
 import { agentOf } from "./agents.ts";
 import { Sender, senderOf } from "./browser.ts";
@@ -60,17 +61,21 @@ const ONLY_LOOPBACK = /^(?:127\.[\d.]+|localhost|::1)$/;
 const LOOKING = ["GET", "HEAD", "POST"];
 /** A path that climbs or holds markup is an attack's or a mangled link's, and is judged as such. */
 const NOT_A_GUESS = /\.\.|%2e%2e|[<>"]|%3[ce]|%22/;
+const ROBOTS = /^\/robots\.txt/i;
 const NOT_FOUND = 404;
+const NOT_MODIFIED = 304;
 const STORED = [201, 204];
 const MULTI_STATUS = 207;
 /** Many sites refuse or redirect what they would otherwise have to call missing. */
 const TURNED_AWAY = [301, 302, 303, 307, 308, 400, 403, 405, 406, 410, 444];
 
 /** The site that a URL, or a host with its port, belongs to; 0 for none. */
-export function siteOf(url: string): number {
-  const name = url === "" ? "" : (ORIGIN.exec(url) ?? ORIGIN.exec(`http://${url}`))?.[1];
+export const siteOf = remembering((url) => {
+  const name = (ORIGIN.exec(url) ?? ORIGIN.exec(`http://${url}`))?.[1];
   return name ? hashText(name.toLowerCase()) : 0;
-}
+});
+
+const referringSite = remembering((referrer) => (referrer.includes("://") ? siteOf(referrer) : 0));
 
 function pathTraits(path: string): number {
   if (CUSTOMARY.test(path)) return Trait.customary;
@@ -79,6 +84,8 @@ function pathTraits(path: string): number {
     (HIDDEN_FILE.test(path) || ADMIN_TOOL.test(path) ? Trait.sensitive : 0) | (PROGRAM.test(path) ? Trait.program : 0)
   );
 }
+
+const mayBeMiss = ({ status }: HttpRequest): boolean => status >= 300 && status !== NOT_MODIFIED;
 
 function isMiss({ status, method }: HttpRequest, path: string): boolean {
   const isAbsent = status === NOT_FOUND || (TURNED_AWAY.includes(status) && HIDDEN_FILE.test(path));
@@ -101,7 +108,8 @@ function isFileStore({ method, status }: HttpRequest): boolean {
 export function visitOf(request: HttpRequest): Visit {
   const { uri, forwardedFor, ends } = request;
   const agent = agentOf(request.agent);
-  const written = pathOf(uri[0] === "/" ? uri : uri.replace(ORIGIN, ""));
+  const target = uri[0] === "/" ? uri : uri.replace(ORIGIN, "");
+  const written = mayBeMiss(request) || ROBOTS.test(target) ? pathOf(target) : "";
   const path = written.slice(0, 256).toLowerCase();
   const missed = isMiss(request, path);
   const pattern = missed ? path.replace(IDENTIFIER, "0") : "";
@@ -122,7 +130,7 @@ export function visitOf(request: HttpRequest): Visit {
       (isFileStore(request) ? Trait.fileStore : 0),
     visitor: isForwarded ? hashText(agent.text, hashText(forwardedFor)) : agent.hash,
     site: siteOf(request.host),
-    referrer: request.referrer.includes("://") ? siteOf(request.referrer) : 0,
+    referrer: referringSite(request.referrer),
     missed: missed ? defangText(written.slice(0, MOST_SHOWN)) || "/" : "",
   };
 }

@@ -64,6 +64,8 @@ export class RecordTable {
   held = 0;
   opened = 0;
   duplicates = 0;
+  /** Means nothing, but keeps the compiler from dropping the reads that fill the cache. */
+  fetched = 0;
   private readonly index: FlowIndex;
   private readonly values: Float64Array;
   private readonly words: Int32Array;
@@ -123,10 +125,21 @@ export class RecordTable {
     return slot;
   }
 
-  /** From now on these records take no other direction. A loop of its own, so that their cache misses overlap. */
-  seal(slots: readonly unknown[]): void {
+  /**
+   * From now on these records take no other direction. It reads all that `load` will, in a loop of its own, so that their
+   * cache misses overlap.
+   */
+  seal(slots: readonly unknown[], from: number, to: number): void {
     const { words } = this;
-    for (const slot of slots) if (typeof slot === "number") words[slot * Word.count + Word.state] &= ~State.unpaired;
+    const { keys } = this.index;
+    for (let at = from; at < to; at++) {
+      const slot = slots[at];
+      if (typeof slot !== "number") continue;
+      const word = slot * Word.count;
+      const key = slot * KEY_WORDS;
+      words[word + Word.state] &= ~State.unpaired;
+      this.fetched ^= words[word] ^ words[word + Word.count / 2] ^ keys[key] ^ keys[key + KEY_PROTOCOL];
+    }
   }
 
   /** One reused object. */

@@ -20,6 +20,8 @@ const STEP_BACK_RUN = { tooLate: 32, late: 4096 };
 
 /** Flow records are logged when they end, so messages beside them wait far longer than for each other. */
 const HELD_MESSAGES = { alone: 1 << 10, besideRecords: 1 << 17 };
+/** As many as the processor's nearest cache holds. */
+const SEALED_TOGETHER = 64;
 
 export const tickOf = (time: number): number => Math.floor(time / TICK);
 
@@ -171,8 +173,9 @@ export class RecordTimeline implements RecordSink {
     const items = queue.takeEarliest();
     this.passed = tick * TICK;
     this.taker.reach(this.passed);
-    this.table.seal(items);
-    for (const item of items) {
+    for (let at = 0; at < items.length; at++) {
+      if (at % SEALED_TOGETHER === 0) this.table.seal(items, at, Math.min(items.length, at + SEALED_TOGETHER));
+      const item = items[at];
       if (typeof item === "number") this.passRecord(item, tick);
       else {
         this.heldMessages--;

@@ -4,7 +4,7 @@ import type { JsonFormat } from "../log-format.ts";
 import { logTime } from "../log-times.ts";
 import { bytesOf, type Members } from "../members.ts";
 import { portIn } from "../values.ts";
-import { loggedEnds, loggedText, takeRequestLine } from "./access-log.ts";
+import { loggedEnds, loggedText, splitRequestLine } from "./access-log.ts";
 
 /** Each site names its own members. These are nginx's variables, then the names in common recipes, best first. */
 const NAMES = {
@@ -49,7 +49,7 @@ export const ACCESS_JSON: JsonFormat = {
       if (!client) return outlet.reject();
       const ends = loggedEnds(client, port("clientPort"), port("serverPort"), addressIn(value("server")));
       const request = new HttpRequest(logTime(value("time").replace(/^\[|\]$/g, "")), ends);
-      takeRequestLine(request, value("uri"));
+      Object.assign(request, splitRequestLine(value("uri")));
       request.method ||= value("method") || (/^[A-Z]+(?= )/.exec(memberText(entry, ["request"]))?.[0] ?? "");
       if (!request.uri.includes("?") && value("query") !== "") request.uri += value("query").replace(/^\??/, "?");
       request.status = port("status");

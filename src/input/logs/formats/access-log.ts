@@ -1,19 +1,15 @@
 import { type Ends, HttpRequest, lowerCased, THIS_SERVER } from "../../messages/message.ts";
 import { Protocol } from "../../packets/packet.ts";
 import { addressIn } from "../address-texts.ts";
+import { KnownValues } from "../known-values.ts";
+import type { Line } from "../line.ts";
 import type { TextFormat } from "../log-format.ts";
 import { logTime } from "../log-times.ts";
 import { portIn, unescaped } from "../values.ts";
+import { AccessFields, Part } from "./access-fields.ts";
 
-const QUOTED = String.raw`"([^"\\]*(?:\\.[^"\\]*)*)"`;
-/**
- * Common and combined, with Apache's virtual host before and nginx's forwarded-for after. The address comes before all
- * that a client can write. Its user name may hold spaces and brackets but no quote, so the time is the one before the first.
- */
-const LINE = new RegExp(
-  String.raw`^"?([^\s"]+) \S+ ((?:[^"\\]|\\.)*?|"") \[([^\]"]{10,40})\] ${QUOTED} (\d{3}|-) (\d+|-)` +
-    `(?: ${QUOTED} ${QUOTED}(?: ${QUOTED})?)?`,
-);
+const [SPACE, DASH] = Buffer.from(" -");
+/** Apache can put it before the client's address. */
 const VIRTUAL_HOST = /^"?([^\s"]+):(\d{1,5}) (?=[\da-f]*[.:][\da-f.:]+ )/i;
 const METHOD = /^[A-Z][A-Z_-]{0,30} /;
 const PROTOCOL_VERSION = / HTTP\/[\d.]+$/;
@@ -23,48 +19,57 @@ export function loggedEnds(client: string, clientPort: number, serverPort: numbe
   return { client, clientPort, server, serverPort, protocol: Protocol.tcp, proved: true, logged: true };
 }
 
-export const loggedText = (text = ""): string => (text === "-" || text === '""' ? "" : unescaped(text));
+export const loggedText = (text: string): string => (text === "-" || text === '""' ? "" : unescaped(text));
 
 /** Whatever else a client sent in place of a request line becomes the target. */
-export function takeRequestLine(request: HttpRequest, line: string): void {
+export function splitRequestLine(line: string): Pick<HttpRequest, "method" | "uri"> {
   const start = METHOD.test(line) ? line.indexOf(" ") + 1 : 0;
   const end = PROTOCOL_VERSION.test(line) ? line.lastIndexOf(" ") : -1;
-  request.method = start === 0 ? "" : line.slice(0, start - 1);
-  request.uri = line.slice(start, end >= start ? end : undefined);
+  return {
+    method: start === 0 ? "" : line.slice(0, start - 1),
+    uri: line.slice(start, end >= start ? end : undefined),
+  };
 }
+
+function virtualHostOf(line: Line): RegExpExecArray | null {
+  const second = line.find(SPACE, SPACE, line.start) + 1;
+  // Without one, the second word is nearly always a dash.
+  if (line.byte(second) === DASH) return null;
+  return VIRTUAL_HOST.exec(line.text(line.start, Math.min(line.end, line.find(SPACE, SPACE, second) + 1)));
+}
+
+const fields = new AccessFields();
+const clients = new KnownValues(1 << 12, 47, addressIn);
+const times = new KnownValues(1 << 4, 40, logTime);
+const requestLines = new KnownValues(1 << 12, 255, (text) => splitRequestLine(loggedText(text)));
+const texts = new KnownValues(1 << 12, 255, loggedText);
+
+const partOf = <Value>(line: Line, part: Part, known: KnownValues<Value>): Value =>
+  known.of(line, fields.starts[part], fields.ends[part]);
+const numberOf = (line: Line, part: Part): number => Math.max(0, line.digits(fields.starts[part], fields.ends[part]));
 
 export const ACCESS_LOG: TextFormat = {
   gives: ["http"],
   isServerLog: true,
   advice: "write the common or combined format, with the client's address first and HostnameLookups off",
   open: () => (line, outlet) => {
-    const virtual = VIRTUAL_HOST.exec(line);
-    const match = LINE.exec(virtual ? line.slice(virtual[0].length) : line);
-    if (!match) return undefined;
-    // An array pattern would step through an iterator, which is slow.
-    const {
-      1: address,
-      2: user,
-      3: time,
-      4: requestLine,
-      5: status,
-      6: size,
-      7: referrer,
-      8: agent,
-      9: forwardedFor,
-    } = match;
-    const client = addressIn(address);
+    const virtual = virtualHostOf(line);
+    if (!fields.cut(line, line.start + (virtual?.[0].length ?? 0))) return undefined;
+    const client = partOf(line, Part.address, clients);
     // nginx writes this for a client on a Unix socket.
-    if (!client) return address === "unix:" ? outlet.passOver() : outlet.reject();
-    const request = new HttpRequest(logTime(time), loggedEnds(client, 0, virtual ? portIn(Number(virtual[2])) : 0));
-    takeRequestLine(request, loggedText(requestLine));
+    if (!client) return partOf(line, Part.address, texts) === "unix:" ? outlet.passOver() : outlet.reject();
+    const ends = loggedEnds(client, 0, virtual ? portIn(Number(virtual[2])) : 0);
+    const request = new HttpRequest(partOf(line, Part.time, times), ends);
+    const { method, uri } = partOf(line, Part.request, requestLines);
+    request.method = method;
+    request.uri = uri;
     if (virtual) request.host = lowerCased(virtual[1]);
-    request.user = loggedText(user);
-    request.status = Number(status) || 0;
-    request.responseBytes = Number(size) || 0;
-    request.referrer = loggedText(referrer);
-    request.agent = loggedText(agent);
-    request.forwardedFor = loggedText(forwardedFor);
+    request.user = partOf(line, Part.user, texts);
+    request.status = numberOf(line, Part.status);
+    request.responseBytes = numberOf(line, Part.size);
+    request.referrer = partOf(line, Part.referrer, texts);
+    request.agent = partOf(line, Part.agent, texts);
+    request.forwardedFor = partOf(line, Part.forwardedFor, texts);
     return outlet.send(request);
   },
 };

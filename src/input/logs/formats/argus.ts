@@ -1,10 +1,10 @@
 import { SECOND } from "../../../core/time.ts";
+import { remembering } from "../../messages/remembered.ts";
 import { DESTINATION, Protocol, SOURCE, TcpFlag } from "../../packets/packet.ts";
 import { UNKNOWN } from "../../records/flow-record.ts";
 import { ARGUS_ADVICE } from "../../sources/unread-formats.ts";
-import type { Cells } from "../cells.ts";
 import type { TableFormat } from "../log-format.ts";
-import { flagsOf, isProtocolName, protocolNumber, remembering, timeIn, withoutFraming } from "../values.ts";
+import { flagsOf, isProtocolName, protocolNumber, timeIn, withoutFraming } from "../values.ts";
 
 const { syn, ack, psh, fin, rst, urg, ece, cwr } = TcpFlag;
 const LETTERS = { S: syn, A: ack, P: psh, F: fin, R: rst, U: urg, E: ece, C: cwr };
@@ -26,10 +26,7 @@ type Places = Readonly<Record<(typeof COLUMNS)[number], number>>;
 const orElse = (value: number, fallback: number): number => (Number.isNaN(value) ? fallback : value);
 
 /** One side's amount. `ra` prints any two of the source's, the destination's and their total, or only the total. */
-function sideOf(cells: Cells, total: number, own: number, other: number): number {
-  const amount = cells.number(own);
-  return Number.isNaN(amount) ? cells.number(total) - cells.number(other) : amount;
-}
+const sideOf = (total: number, own: number, other: number): number => orElse(own, total - other);
 
 /** Without `SrcPkts`, the bytes still tell a one-way flow; any other is taken to be even. */
 function estimateSent(packets: number, sentBytes: number, returnedBytes: number): number {
@@ -59,10 +56,13 @@ export const ARGUS: TableFormat<keyof Places> = {
     record.end = record.start + Math.round(cells.number(at.Dur) * SECOND);
     if (Number.isNaN(record.end)) record.end = orElse(timeIn(cells, at.LastTime), record.start);
 
-    const sentBytes = sideOf(cells, at.TotBytes, at.SrcBytes, at.DstBytes);
-    const returnedBytes = sideOf(cells, at.TotBytes, at.DstBytes, at.SrcBytes);
+    const bytes = cells.number(at.TotBytes);
+    const sourceBytes = cells.number(at.SrcBytes);
+    const destinationBytes = cells.number(at.DstBytes);
+    const sentBytes = sideOf(bytes, sourceBytes, destinationBytes);
+    const returnedBytes = sideOf(bytes, destinationBytes, sourceBytes);
     const packets = cells.number(at.TotPkts);
-    const counted = sideOf(cells, at.TotPkts, at.SrcPkts, at.DstPkts);
+    const counted = sideOf(packets, cells.number(at.SrcPkts), cells.number(at.DstPkts));
     const sent = orElse(counted, estimateSent(packets, sentBytes, returnedBytes));
     const { sentFlags, returnedFlags } = readState(protocol === Protocol.tcp ? cells.text(at.State) : "");
     record.estimated = Number.isNaN(counted);

@@ -12,4 +12,5 @@ const ZEEK: readonly TableFormat[] = [ZEEK_CONN, ZEEK_DNS, ZEEK_SSL, ZEEK_HTTP, 
 
 export const TABLE_FORMATS: readonly TableFormat[] = [...ZEEK, ARGUS];
 export const JSON_FORMATS: readonly JsonFormat[] = [...ZEEK.map(zeekJson), EVE, JOURNAL, ACCESS_JSON];
-export const TEXT_FORMATS: readonly TextFormat[] = [ACCESS_LOG, SYSLOG];
+/** Syslog goes first, since a user name in it can look like the rest of an access log's line. */
+export const TEXT_FORMATS: readonly TextFormat[] = [SYSLOG, ACCESS_LOG];

@@ -1,4 +1,5 @@
 import type { RecordOutlet } from "../../records/record-outlet.ts";
+import type { Line } from "../line.ts";
 import type { JsonFormat, TextFormat } from "../log-format.ts";
 import { logTime } from "../log-times.ts";
 import { bytesOf, textOf } from "../members.ts";
@@ -16,6 +17,11 @@ const RFC_5424_LINE = new RegExp(String.raw`^<\d{1,3}>1 (${TIME}) (\S+) (\S+) (\
 /** journalctl's own remarks. */
 const REMARK = /^-- .* --$/;
 const REPEATED = /^message repeated (\d+) times: \[ ?(.*)\]$/;
+const [DOT] = Buffer.from(".");
+
+/** This saves an access log's lines the patterns. */
+const startsWithIpv4 = (line: Line): boolean =>
+  line.byte(line.start + 1) === DOT || line.byte(line.start + 2) === DOT || line.byte(line.start + 3) === DOT;
 
 function sendLogins(read: LoginReader, time: number, process: string, text: string, outlet: RecordOutlet): boolean {
   const [, count = 1, message = text.trimEnd()] = REPEATED.exec(text) ?? [];
@@ -33,8 +39,10 @@ export const SYSLOG: TextFormat = {
   open() {
     const readers = LOGIN_SERVERS.map((server) => server.open());
     return (line, outlet) => {
-      const [, time, host, program, process = "", text] = LINE.exec(line) ?? RFC_5424_LINE.exec(line) ?? [];
-      if (!time) return REMARK.test(line) ? outlet.passOver() : undefined;
+      if (startsWithIpv4(line)) return undefined;
+      const whole = line.text();
+      const [, time, host, program, process = "", text] = LINE.exec(whole) ?? RFC_5424_LINE.exec(whole) ?? [];
+      if (!time) return REMARK.test(whole) ? outlet.passOver() : undefined;
       const read = readers[LOGIN_SERVERS.findIndex((server) => server.program.test(program))];
       return read ? sendLogins(read, logTime(time), `${host} ${process}`, text, outlet) : outlet.passOver();
     };

@@ -1,9 +1,10 @@
 import { isIpv4 } from "../../../core/address.ts";
 import { SECOND } from "../../../core/time.ts";
+import { remembering } from "../../messages/remembered.ts";
 import { DESTINATION, Protocol, SOURCE, TcpFlag } from "../../packets/packet.ts";
 import { type RecordSide, UNKNOWN } from "../../records/flow-record.ts";
 import type { TableFormat } from "../log-format.ts";
-import { flagsOf, protocolNumber, remembering, timeIn } from "../values.ts";
+import { flagsOf, protocolNumber, timeIn } from "../values.ts";
 
 const { syn, ack, psh, fin, rst } = TcpFlag;
 /** The letters of `history`, in capitals for the originator. */

@@ -12,6 +12,7 @@ import { Protocol } from "../../packets/packet.ts";
 import { addressAt } from "../address-texts.ts";
 import type { Cells } from "../cells.ts";
 import type { TableFormat } from "../log-format.ts";
+import { bytesOf } from "../members.ts";
 import { portIn, protocolNumber, timeIn, unescaped } from "../values.ts";
 
 const COMMON = ["ts", "id.orig_h", "id.orig_p", "id.resp_h", "id.resp_p"] as const;
@@ -119,7 +120,7 @@ export const ZEEK_HTTP = zeekLog({
   answered: (cells, at) => cells.number(at.status_code) > 0,
   read(cells, at, time, ends) {
     const request = new HttpRequest(time, ends);
-    request.method = cells.text(at.method);
+    request.method = bytesOf(cells.text(at.method));
     request.host = nameIn(cells, at.host);
     request.uri = textIn(cells, at.uri);
     request.referrer = textIn(cells, at.referrer);
