@@ -143,7 +143,6 @@ export class FloodEvidence {
       (kind !== "http-flood" && kind !== "connection-flood" && run.packets >= BAR.load * PACKETS_IN_A_REQUEST);
     const burst = { doubt: "its load has been no more than a burst" };
     if (seconds < BAR.seconds || !heavy) return burst;
-    if (features.load_over_usual < BAR.overUsual) return { doubt: "the service usually takes as much" };
     const isDialogue =
       kind === "http-flood" || (kind === "connection-flood" && features.requests_per_conversation > 0.5);
     if (isDialogue && load < BATCH_REQUESTS) return { doubt: "its load has been no more than a burst of calls" };
@@ -152,6 +151,7 @@ export class FloodEvidence {
     if (isDialogue && isMirror) return { doubt: "it asks once for each of many files that exist, as a mirror does" };
     // One long window may hold a burst, and an ordinary request well before it.
     if (run.windows < 2) return burst;
+    if (features.load_over_usual < BAR.overUsual) return { doubt: "the service usually takes as much" };
     const amount =
       load >= BAR.load ? `${formatCount(Math.round(load))} ${noun}` : `${formatCount(Math.round(run.packets))} packets`;
     return { grounds: `${amount} in ${lasted}` };

@@ -118,3 +118,13 @@ export const MESSAGE_LOGS = {
     }),
   },
 };
+
+export const MAIL_LOG = [
+  "dovecot: imap-login: Disconnected (auth failed, 4 attempts in 2 secs): user=<ann>, method=PLAIN, rip=203.0.113.7, TLS",
+  "dovecot: pop3-login: Login: user=<ann>, method=PLAIN, rip=2001:db8::7, lip=2001:db8::1, session=<a>",
+  "postfix/smtpd[7]: warning: unknown[203.0.113.7]: SASL LOGIN authentication failed: UGFzc3dvcmQ6, sasl_username=ann",
+  "postfix/smtpd[7]: disconnect from unknown[203.0.113.7] ehlo=1 auth=1/2 commands=2/3",
+  'vsftpd[9]: [ann] FAIL LOGIN: Client "::ffff:203.0.113.7"',
+]
+  .map((text) => `2026-01-01T00:00:01+00:00 mail1 ${text}\n`)
+  .join("");

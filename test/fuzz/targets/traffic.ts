@@ -43,7 +43,7 @@ import {
 } from "../seeds/datagrams.ts";
 import { OTHER_FRAMES, TUNNEL_FRAGMENTS, WRAPPINGS } from "../seeds/frames.ts";
 import { ARGUS, LOGS, zeek } from "../seeds/logs.ts";
-import { MESSAGE_LOGS } from "../seeds/message-logs.ts";
+import { MAIL_LOG, MESSAGE_LOGS } from "../seeds/message-logs.ts";
 
 const detectorModel = await loadBundledDetector();
 const scan = traffic(textbook["port-scan"]("203.0.113.7", 60), "192.0.2.1", { seconds: 1 });
@@ -238,6 +238,7 @@ export const TRAFFIC_TARGETS = {
   "eve-messages": messageLogs(/EVE/, /eve\.json/),
   "access-logs": messageLogs(/combined|Apache|nginx/, /access\.log/),
   "sshd-logs": messageLogs(/syslog|journal|RFC/),
+  "mail-logs": { ...messageLogs(/syslog/), seeds: () => [MAIL_LOG.repeat(12)] },
   "label-rules": {
     seeds: () => [RULES, RULES.replaceAll(",", ";")],
     mutate: text(["any", "udp", "either", "::/0", "/33", "Z", "+99:99"]),
