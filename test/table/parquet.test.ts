@@ -1,6 +1,7 @@
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { expect, test } from "vitest";
 import { readTable } from "weir-ids";
+import { ByteWriter, writeMetadata } from "../../src/table/parquet/internals.ts";
 import { tableFiles } from "./support.ts";
 
 const { read } = tableFiles();
@@ -49,6 +50,37 @@ test.each([
   ["a value that is not in the dictionary", [0xb8, 0x17, 9], /damaged.*dictionary/],
 ])("refuses a page with %s", async (_, bytes, message) => {
   await expect(read(withFirstRun(bytes))).rejects.toThrow(message);
+});
+
+/** Thrift for a number and then a list of 30 million lists, of which the first is as long again. */
+const HUGE_LISTS = Buffer.of(0x15, 0, 0x19, 0xf9, 0x80, 0x87, 0xa7, 0x0e, 0xf9, 0x80, 0x87, 0xa7, 0x0e);
+const footerStart = (file) => file.length - 8 - file.readUInt32LE(file.length - 8);
+
+test.each([
+  ["its footer", footerStart],
+  ["a page's header", () => "PAR1".length],
+])("refuses a file when %s claims a list that it has no room for", async (_, startIn) => {
+  const file = saved([{ name: "port", data: [80, 443] }]);
+  file.set(HUGE_LISTS, startIn(file));
+  await expect(read(file)).rejects.toThrow(/damaged.*metadata claims more than it holds/);
+});
+
+/** A file that is only a footer, with one row group. */
+function claimingRows(rows, names) {
+  const out = new ByteWriter();
+  const leaves = names.map((name) => ({ name, type: "INT32", repetition_type: "REQUIRED" }));
+  const schema = [{ name: "root", num_children: leaves.length }, ...leaves];
+  const row_groups = [{ columns: [], total_byte_size: 0n, num_rows: rows }];
+  writeMetadata(out, { version: 2, schema, num_rows: rows, row_groups, metadata_length: 0 });
+  return Buffer.concat([Buffer.from("PAR1"), out.getBytes(), Buffer.from("PAR1")]);
+}
+
+test.each([
+  ["it has no columns", [], /damaged.*rows but no columns/],
+  ["all its columns are skipped", ["id"], /damaged.*lacks column id/],
+])("does not take a file's word for a billion rows when %s", async (_, names, message) => {
+  const reading = read(claimingRows(10n ** 9n, names), { skip: () => true });
+  await expect(reading.then(({ table }) => table.rows)).rejects.toThrow(message);
 });
 
 test("reads pyarrow's LZ4 when a column has no values", async () => {

@@ -9,6 +9,7 @@ export { parquetHeader } from "hyparquet/src/column.js";
 export { convert, DEFAULT_PARSERS } from "hyparquet/src/convert.js";
 export { decompressPage, readDataPage } from "hyparquet/src/datapage.js";
 export { getMaxDefinitionLevel, getMaxRepetitionLevel, getTreePath, isFlatColumn } from "hyparquet/src/schema.js";
+export { readVarInt } from "hyparquet/src/thrift.js";
 export type { AsyncPages, ColumnDecoder } from "hyparquet/src/types.js";
 export { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
 export { writePageHeader } from "hyparquet-writer/src/datapage.js";

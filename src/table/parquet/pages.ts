@@ -1,6 +1,7 @@
 import type { DataReader, Encoding, PageHeader } from "hyparquet";
 import { InputError } from "../../core/errors.ts";
 import { type ColumnDecoder, decompressPage, parquetHeader } from "./internals.ts";
+import { requireWholeStruct } from "./thrift.ts";
 
 /** For one column of one row group, which is decoded whole. Writers keep to about a million rows. */
 const MAX_VALUES = 2 ** 25;
@@ -32,6 +33,7 @@ export function splitPages(chunk: Uint8Array, place: string): PackedPage[] {
   const pages: PackedPage[] = [];
   let [values, bytes] = [0, 0];
   for (const reader = readerOf(chunk); reader.offset < chunk.length - 1; ) {
+    requireWholeStruct(reader);
     const header = parquetHeader(reader);
     const { compressed_page_size: packed, uncompressed_page_size: unpacked, data_page_header_v2: second } = header;
     const count = (header.data_page_header ?? second ?? header.dictionary_page_header)?.num_values ?? 0;

@@ -4,7 +4,8 @@ import {
   type AsyncBuffer,
   type ColumnMetaData,
   type Compressors,
-  parquetMetadataAsync,
+  type FileMetaData,
+  parquetMetadata,
   parquetSchema,
   type RowGroup,
   type SchemaTree,
@@ -22,9 +23,12 @@ import type { GrowingColumn, Stretch } from "../growing-column.ts";
 import { countRows, decodeFlat, decodeNested, type Leaf } from "./decode.ts";
 import { DEFAULT_PARSERS, getTreePath, isFlatColumn } from "./internals.ts";
 import { splitPages } from "./pages.ts";
+import { requireWholeStruct } from "./thrift.ts";
 
 const SAMPLE_ROWS = 100;
 const MAX_HELD_BYTES = 2 ** 29;
+/** A file ends with its footer, the footer's length in four bytes, and "PAR1". */
+const TAIL_BYTES = 8;
 
 interface Source extends AsyncBuffer {
   slice(start: number, end?: number): ArrayBuffer;
@@ -54,6 +58,16 @@ async function heldSource(input: Input, signal?: AbortSignal): Promise<Source> {
     parts.push(new Blob([chunk as Buffer<ArrayBuffer>]));
   }
   return new Blob(parts).arrayBuffer();
+}
+
+function readFooter(file: Source): FileMetaData {
+  const end = file.byteLength - TAIL_BYTES;
+  const tail = Buffer.from(file.slice(Math.max(0, end)));
+  const start = end - tail.readUInt32LE();
+  if (start < 0 || tail.toString("latin1", 4) !== "PAR1") throw new Error("it lacks its footer");
+  const footer = file.slice(start);
+  requireWholeStruct({ view: new DataView(footer, 0, end - start), offset: 0 });
+  return parquetMetadata(footer);
 }
 
 /** A row group's stored columns, under the name of the table's column that each belongs to. */
@@ -124,14 +138,17 @@ function rowsIn(group: RowGroup): number {
 }
 
 async function readRowGroups(file: Source, source: string, table: TableBuilder, signal?: AbortSignal): Promise<void> {
-  const metadata = await parquetMetadataAsync(file);
+  const metadata = readFooter(file);
   const schema = parquetSchema(metadata);
   const names = uniqueNames(schema.children.map((child) => child.element.name));
   const wanted = [...names.keys()].filter((at) => !table.skips(names[at]));
+  // Only a column's pages can bear out the footer's count of rows, so one is read even if none is wanted.
+  if (wanted.length === 0 && names.length > 0) wanted.push(0);
   if (metadata.row_groups.length === 0) for (const name of names) table.column(name, []);
   await loadCodecs(metadata.row_groups);
   const pace = pacer(signal);
   const totalRows = metadata.row_groups.reduce((sum, group) => sum + rowsIn(group), 0);
+  if (totalRows > 0 && names.length === 0) throw new Error("it has rows but no columns");
   let rowsRead = 0;
   for (const group of metadata.row_groups) {
     const rows = rowsIn(group);
