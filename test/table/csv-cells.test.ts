@@ -40,3 +40,9 @@ test("a header of column numbers is known when it recurs", async () => {
 test("an unclear number is placed on its line, past empty lines and quoted line ends", async () => {
   await expect(read('n,text\n1,"a\nb"\n\n"1,234",c\n')).rejects.toThrow(/line 5: the comma in "1,234"/);
 });
+
+test("Weka's CSV is refused, and does not hang, when a value with many escaped quotes is never closed", async () => {
+  await expect(read(`name,n\n'a b',1\n'${"\\'".repeat(400_000)},2\n`)).rejects.toThrow(
+    /line 3: a quote is never closed/,
+  );
+});

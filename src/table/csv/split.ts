@@ -36,9 +36,10 @@ function parse(text: string, col: string, encl: string): string[][] {
 
 /** Rewrites backslash escapes as CSV would have them. Those of line ends and tabs stay as they are written. */
 function withoutBackslashes(text: string, quote: string): string {
-  const quoted = new RegExp(String.raw`${quote}(?:[^${quote}\\\n]|\\.)*${quote}`, "g");
-  return text.replace(quoted, (value) =>
-    value.replace(/\\([\\'"%])/g, (_, kept) => (kept === quote ? kept + kept : kept)),
+  // A value that is never closed matches too, or the search would start again from each escaped quote in it.
+  const quoted = new RegExp(String.raw`${quote}(?:[^${quote}\\\n]|\\.)*(${quote})?`, "g");
+  return text.replace(quoted, (value, closed) =>
+    closed ? value.replace(/\\([\\'"%])/g, (_, kept) => (kept === quote ? kept + kept : kept)) : value,
   );
 }
 
