@@ -12,8 +12,8 @@ import {
   type NamedCurve,
   percent,
 } from "./parts.ts";
-import { foldTable, intervalParts, splitFigure, unsupportedRates } from "./precision-parts.ts";
 import type { LinePlot, Report, ReportPart, ReportSection, SpreadPlot, TablePart, TextPart } from "./report.ts";
+import { foldTable, intervalParts, splitFigure, unsupportedRates } from "./uncertainty-parts.ts";
 
 const USUAL_FIGURES: FigureName[] = ["accuracy", "macroF1", "mcc", "detectionRate", "falseAlarmRate", "fitSeconds"];
 const FURTHER_FIGURES: FigureName[] = [

@@ -14,8 +14,8 @@ import {
   importancePlots,
   percent,
 } from "./parts.ts";
-import { formatInterval, unsupportedRates } from "./precision-parts.ts";
 import type { FiguresPart, Report, ReportPart, TablePart, TextPart } from "./report.ts";
+import { formatInterval, unsupportedRates } from "./uncertainty-parts.ts";
 
 function overlap({ seenInTraining: seen, rows }: Evaluation): TextPart {
   if (!seen) return { type: "text", text: "The model cannot tell which of these rows it was trained on." };

@@ -1,4 +1,5 @@
 import type { Random } from "../../core/random.ts";
+import { addScaled, dot } from "../vectors.ts";
 
 /** Below this share of its length, what remains of a Lanczos vector is rounding error. */
 const EXHAUSTED = 1e-6;
@@ -13,20 +14,10 @@ export interface Eigenpair {
   readonly vector: Float64Array;
 }
 
-export function inner(a: Float64Array, b: Float64Array): number {
-  let sum = 0;
-  for (let at = 0; at < a.length; at++) sum += a[at] * b[at];
-  return sum;
-}
-
-function addMultiple(into: Float64Array, factor: number, vector: Float64Array): void {
-  for (let at = 0; at < into.length; at++) into[at] += factor * vector[at];
-}
-
 /** Removes the basis's directions from `vector`, twice for accuracy, and returns the length that is left. */
 function orthogonalise(vector: Float64Array, basis: readonly Float64Array[]): number {
-  for (let pass = 0; pass < 2; pass++) for (const known of basis) addMultiple(vector, -inner(vector, known), known);
-  return Math.sqrt(inner(vector, vector));
+  for (let pass = 0; pass < 2; pass++) for (const known of basis) addScaled(vector, -dot(vector, known), known);
+  return Math.sqrt(dot(vector, vector));
 }
 
 function rotate(a: Float64Array, b: Float64Array, cosine: number, sine: number): void {
@@ -87,7 +78,7 @@ export async function leadingEigenpairs(
   const beside: number[] = [];
   let next: Float64Array = new Float64Array(size);
   while (basis.length < Math.min(size, STEPS_PER_PAIR * count + SPARE_STEPS)) {
-    const before = Math.sqrt(inner(next, next));
+    const before = Math.sqrt(dot(next, next));
     let length = orthogonalise(next, basis);
     const exhausted = length <= EXHAUSTED * before;
     if (basis.length > 0) beside.push(exhausted ? 0 : length);
@@ -98,7 +89,7 @@ export async function leadingEigenpairs(
     const vector = next.map((value) => value / length);
     basis.push(vector);
     next = multiply(vector);
-    diagonal.push(inner(next, vector));
+    diagonal.push(dot(next, vector));
     await pace();
   }
   await diagonalise(diagonal, beside, basis, pace);

@@ -11,7 +11,8 @@ import { rowIndices } from "../../table/arrays.ts";
 import { Allocator } from "../../wasm/allocator.ts";
 import { wholeTiles } from "../../wasm/points.ts";
 import type { FitContext } from "../learner.ts";
-import { type Eigenpair, inner, leadingEigenpairs } from "./eigen.ts";
+import { dot } from "../vectors.ts";
+import { type Eigenpair, leadingEigenpairs } from "./eigen.ts";
 import { chooseGamma } from "./gamma.ts";
 
 const MOST_ROWS = 2000;
@@ -100,6 +101,6 @@ export async function fitKernelPca(
   });
   return new KernelPca(
     expansion,
-    Float32Array.from(coefficients, (values) => inner(values, means)),
+    Float32Array.from(coefficients, (values) => dot(values, means)),
   );
 }

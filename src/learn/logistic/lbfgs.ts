@@ -1,3 +1,5 @@
+import { addScaled, dot } from "../vectors.ts";
+
 /** Writes the gradient at `point`, and returns the value there. */
 export type Objective = (point: Float64Array, gradient: Float64Array) => number;
 
@@ -10,17 +12,6 @@ interface Curvature {
   readonly step: Float64Array;
   readonly change: Float64Array;
   readonly product: number;
-}
-
-function dot(a: Float64Array, b: Float64Array): number {
-  let sum = 0;
-  for (let at = 0; at < a.length; at++) sum += a[at] * b[at];
-  return sum;
-}
-
-function addScaled(into: Float64Array, factor: number, from: Float64Array): Float64Array {
-  for (let at = 0; at < into.length; at++) into[at] += factor * from[at];
-  return into;
 }
 
 /** The gradient times the estimated inverse of the Hessian, by the two-loop recursion. `history` is newest first. */

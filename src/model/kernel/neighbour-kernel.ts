@@ -30,13 +30,15 @@ export function placeSearch(space: Allocator, { rows, width, cells, wanted, trac
     keptNorms: 4 * rows,
     // 64 bits for each kept row, which sort them cell by cell and from each centre outwards.
     keys: 8 * rows,
-    // For each row in hand, the address of its entries, and that of its nearness to every centre.
+    // The rows in hand are the queries or, while cells form, a batch of kept rows.
+    // For each of them, the address of its entries, and that of its nearness to every centre.
     list: 4 * SEARCH_ROWS,
     toCentres: 4 * SEARCH_ROWS,
     queryRows: 4 * SEARCH_ROWS * width + OVERHANG,
     rounded: rowBytes(SEARCH_ROWS, 1 + Math.ceil(width / 2)),
     // Cell after cell, each query's distance from the centre.
     distances: 4 * SEARCH_ROWS * cells,
+    // Five arrays with a number for each query, which `assembly/neighbours/state.ts` names.
     standings: 20 * SEARCH_ROWS,
     // For each query, the highest lower bounds so far, and the rows that wait to be compared in 32 bits.
     floors: 4 * SEARCH_ROWS * wanted,

@@ -111,7 +111,7 @@ export class NeighbourSearch {
     return chunks;
   }
 
-  /** Takes scaled rows in hand. */
+  /** Makes these scaled rows the kernel's rows in hand, and writes each one's nearness to every centre. */
   private compareWithCentres(dense: number, rows: number): void {
     const { kernel, at } = this;
     const { width } = this.scaler;
