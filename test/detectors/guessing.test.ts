@@ -71,7 +71,7 @@ test("guessing whose outcome cannot be read is reported, and not blocked", async
 });
 
 /** One SSH connection for each outcome. The client waits `typing` seconds before it sends the password. */
-function sshLogins(outcomes, { client = CLIENT, program = undefined, typing = 0, ...options } = {}) {
+function sshLogins(outcomes, { client = CLIENT, server = SERVER, program = undefined, typing = 0, ...options } = {}) {
   const connect = (scene, host) => {
     const login = ssh(scene, program);
     for (const [at, accepted] of outcomes.entries()) {
@@ -81,7 +81,7 @@ function sshLogins(outcomes, { client = CLIENT, program = undefined, typing = 0,
       connection.close();
     }
   };
-  return traffic(connect, SERVER, options);
+  return traffic(connect, server, options);
 }
 
 test.each([
@@ -283,12 +283,10 @@ test.each([
   expect(await blockedWithLog(packets, 14, 7, typing + 2, "sshd", text)).toEqual(blocked);
 });
 
-test.each([
-  [30, []],
-  [5, [CLIENT]],
-])("a log of 30 failures, of which the packets show %i to repeat one password, blocks %o", async (seen, blocked) => {
+/** FTP logins that all send one wrong password. */
+function staleLogins(count) {
   const retry = (scene, host) => {
-    for (let at = 0; at < seen; at++) {
+    for (let at = 0; at < count; at++) {
       const connection = new Connection(scene, hostOf(CLIENT), { host, port: 21 }, 3 * at, { roundTrip: 0.02 });
       const say = (side, text) => connection[side](text.length + 2, `${text}\r\n`);
       say("respond", "220 FTP ready");
@@ -299,6 +297,23 @@ test.each([
       connection.close();
     }
   };
+  return traffic(retry, SERVER);
+}
+
+test.each([
+  [30, []],
+  [5, [CLIENT]],
+])("a log of 30 failures, of which the packets show %i to repeat one password, blocks %o", async (seen, blocked) => {
   const text = `[ann] FAIL LOGIN: Client "${CLIENT}"`;
-  expect(await blockedWithLog(traffic(retry, SERVER), 30, 3, 1, "vsftpd", text)).toEqual(blocked);
+  expect(await blockedWithLog(staleLogins(seen), 30, 3, 1, "vsftpd", text)).toEqual(blocked);
+});
+
+test("a stale password in the packets does not excuse the guesses in a log two days later", async () => {
+  const text = `[ann] FAIL LOGIN: Client "${CLIENT}"`;
+  expect(await blockedWithLog(staleLogins(40), 30, 3, 2 * 86_400, "vsftpd", text)).toEqual([CLIENT]);
+});
+
+test("passwords that were typed at one server do not excuse a program's at another", async () => {
+  const typed = sshLogins(times(12, false), { server: "192.0.2.11", program: "OpenSSH_9.2", typing: 2 });
+  expect(blocksOf(await incidents(typed, sshLogins(times(12, false), { delay: 100 })))).toEqual([CLIENT]);
 });

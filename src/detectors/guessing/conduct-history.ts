@@ -85,9 +85,12 @@ export class ConductHistory {
     table.add(this.slot, Tally.worth);
     this.set(Mark.streakStart, use.mark(client, UseMark.streakStart));
     this.addAccount(login, standing);
-    const { typed, repeats } = this.witness.of(login);
-    this.set(Mark.typed, typed);
-    this.set(Mark.repeats, repeats);
+    // The witness joins all of a client's servers, so packets keep to their own count.
+    if (login.ends.logged) {
+      const { typed, repeats } = this.witness.of(login);
+      this.set(Mark.typed, typed);
+      this.set(Mark.repeats, repeats);
+    } else if (login.typed) table.addToMark(this.slot, Mark.typed);
     if (login.method !== "key") this.addTiming(login);
   }
 

@@ -4,6 +4,7 @@ import type { Login } from "../../input/messages/message.ts";
 import { SOURCE } from "../../input/packets/packet.ts";
 import { HistoryKey, Scope } from "../../traffic/history/history-key.ts";
 import { HistoryTable, namesOf } from "../../traffic/history/history-table.ts";
+import { LONGEST_PAUSE } from "../../traffic/history/use-history.ts";
 import { hashText } from "../../traffic/messages/hash-text.ts";
 
 enum Tally {
@@ -13,9 +14,11 @@ enum Tally {
 enum Mark {
   typed,
   repeats,
+  /** When either was last added to. */
+  lastSign,
 }
 
-/** What packets have shown of a client's failures since it last logged in to a service. */
+/** What packets have shown of a client's failures since it last logged in to a service, with no long pause. */
 export interface Witnessed {
   readonly typed: number;
   /** Those with an account and a password that it had sent before. */
@@ -38,13 +41,21 @@ export class PacketWitness extends HistoryTable {
     }
     if (outcome !== "failed" || !(typed || isRepeat)) return;
     const slot = this.open(this.keyFor(ends.client, service), time);
+    if (this.isStale(slot, time)) this.clear(slot, time);
+    this.setMark(slot, Mark.lastSign, time);
     this.add(slot, Tally.worth);
     this.addToMark(slot, typed ? Mark.typed : Mark.repeats);
   }
 
   of({ ends, service, time }: Login): Witnessed {
-    const slot = this.size > 0 ? this.find(this.keyFor(ends.client, service), time) : -1;
+    const found = this.size > 0 ? this.find(this.keyFor(ends.client, service), time) : -1;
+    const slot = this.isStale(found, time) ? -1 : found;
     return { typed: this.mark(slot, Mark.typed), repeats: this.mark(slot, Mark.repeats) };
+  }
+
+  /** Such a pause ends a streak, and the signs of one streak must not excuse the next. */
+  private isStale(slot: number, time: number): boolean {
+    return Math.abs(time - this.mark(slot, Mark.lastSign)) > LONGEST_PAUSE;
   }
 
   /** A log knows neither the server's address nor its port, so the service's name stands for both. */

@@ -74,7 +74,7 @@ enum Known {
 
 /** Beyond any handshake with a few wrong passwords after it. */
 const WORK = { bytes: 20_000, packets: 100, time: 150 * SECOND };
-const LONGEST_PAUSE = 12 * 3600 * SECOND;
+export const LONGEST_PAUSE = 12 * 3600 * SECOND;
 /** Tries that start within this of each other may be of one batch. */
 const LONGEST_LOGIN = 10 * SECOND;
 /** More than a form can rightly take for one account in ten minutes. */
