@@ -103,6 +103,7 @@ const FRAMING = fc
       " [preauth]",
       ": ",
       "]",
+      " [",
       " ",
       "\r",
       "sshd[1]: Accepted password for a",
@@ -149,6 +150,16 @@ test("no text of a client's changes whom a line is about", async () => {
   expect(requests.map((row) => `${row["id.orig_h"]} ${row.ts} ${row.status_code}`)).toEqual(
     Array(texts.length + 1).fill("203.0.113.7 2026-01-01T00:00:01.000000Z 404"),
   );
+});
+
+test("a client's host and path do not pass its request off as a table's header", async () => {
+  const request = "GET /,SrcAddr,DstAddr, HTTP/1.1";
+  const log = ["a.example", "srcaddr"].map((host) => `${host}:80 ${accessLine(undefined, { request })}`).join("");
+  expect(await rowsOf("http", log)).toMatchObject([{ host: "a.example" }, { host: "srcaddr" }]);
+});
+
+test.each(Object.entries(MESSAGE_LOGS.dns))("an unknown protocol is not taken for TCP, in %s", async (_, log) => {
+  await expect(rowsOf("dns", log.replace(/udp/gi, "udq"))).rejects.toThrow("could not be read");
 });
 
 test("the journal's word on who wrote a line counts, not the line's own", async () => {

@@ -52,6 +52,12 @@ test("Dovecot's logins are read in each version's words, and a name frames nobod
   );
 });
 
+test.each([", method=A.B", ""])("a name frames nobody where Dovecot's line goes on with %j", (method) => {
+  const forged = `x>, method=PLAIN, rip=${FRAMED}, `;
+  const text = `imap-login: Disconnected ${refused()}: user=<${forged}>${method}, rip=${CLIENT}, lip=192.0.2.1`;
+  expect(loginsIn([line("dovecot", text)])).toEqual([`${CLIENT} imap ${forged} failed`]);
+});
+
 test("a name that looks like a request does not pass its line off as an access log's", () => {
   const name = 'x [01/Jan/2026:00:00:00 +0000] "GET / HTTP/1.1" 200 5 ';
   const logged = dovecot(`imap-login: Disconnected ${refused()}`, name);
@@ -74,6 +80,20 @@ test("Postfix's refusals of one password by several methods are one failure, and
   expect(loginsIn(lines)).toEqual(
     ["ann failed", "ann failed", " failed", " succeeded", "ann succeeded"].map((login) => `${CLIENT} smtp ${login}`),
   );
+});
+
+test("where only Postfix's warnings are logged, one client's failure does not stand for the next one's", () => {
+  const lines = [sasl("PLAIN", "").replace(CLIENT, FRAMED), sasl("LOGIN", "UGFzc3dvcmQ6")];
+  expect(loginsIn(lines)).toEqual([`${FRAMED} smtp  failed`, `${CLIENT} smtp  failed`]);
+});
+
+test("a journal entry is read even if a name makes journalctl print it as bytes", () => {
+  const entry = {
+    __REALTIME_TIMESTAMP: "1767225601000000",
+    _COMM: "vsftpd",
+    MESSAGE: [...Buffer.from(`[a\xff] FAIL LOGIN: Client "${CLIENT}"`, "latin1")],
+  };
+  expect(loginsIn([`${JSON.stringify(entry)}\n`])).toEqual([`${CLIENT} ftp a\\xff failed`]);
 });
 
 test("vsftpd's logins are read, and no anonymous password or name frames anybody", () => {

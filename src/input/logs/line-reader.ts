@@ -56,7 +56,8 @@ export class LineReader {
     if (text[0] === "{") return this.readJson(bytes.toString("utf8", end - text.length, end));
     if (text[0] === "#") return this.readComment(text);
     // `ra` repeats its header among the rows, and so do joined files. Like an empty row, it has no digits.
-    if (!/\d/.test(text) || (!this.table && /^\D*(?:id.orig_h|srcaddr)/i.test(text)))
+    // Only a first header may have some, or a client's host name could pass its request off as one.
+    if (!/\d/.test(text) || (this.formats.size === 0 && /^\D*(?:id.orig_h|srcaddr)/i.test(text)))
       return void this.readHeader(whole);
     return this.table ? this.readRow(this.table, line) : this.readText(line.set(bytes, end - text.length, end));
   }

@@ -57,7 +57,7 @@ export class Line {
     return to;
   }
 
-  /** A bit for each of the 32 bytes from `from` on that is `code`. The processor could not foresee a branch on each. */
+  /** A bit for each of the 32 bytes from `from` on that is `code`. A branch for each byte would often be mispredicted. */
   placesOf(code: number, from: number): number {
     const { view } = this;
     const isWhole = from + 28 <= this.lastWord;
@@ -82,7 +82,7 @@ export class Line {
     return value;
   }
 
-  /** Of `count` whole words. Its top bits are the best. */
+  /** A hash of `count` whole words. Its top bits are the best mixed. */
   hash(from: number, count: number, seed: number): number {
     const { view } = this;
     let hash = seed;

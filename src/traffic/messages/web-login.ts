@@ -87,7 +87,7 @@ export function loginIn(request: HttpRequest, offered: Offered): Login | undefin
   if (!tried || ELSEWHERE.includes(status)) return undefined;
   const headerOutcome = isRefused ? "failed" : status > 0 && status < 400 ? "succeeded" : "not-visible";
   const outcome = byForm ? formOutcome(request) : headerOutcome;
-  // The server itself took it, or the form encrypted it, so it may differ each time and still be no guess.
+  // A token that the server accepted, or a password that the form encrypted, may differ each time and be no guess.
   const mayVary = outcome === "succeeded" && (!byForm || CIPHERTEXT.test(offered.password ?? ""));
   return {
     type: "login",

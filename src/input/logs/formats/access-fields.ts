@@ -62,7 +62,8 @@ export class AccessFields {
     const last = Math.min(close - TIME_LENGTH.least - 2, isEmpty ? user + 2 : close);
     for (let end = Math.max(user, close - TIME_LENGTH.most - 2); end <= last; end++) {
       if (line.byte(end) !== SPACE || line.byte(end + 1) !== OPEN || isEscaped(line, user, end)) continue;
-      if (line.find(CLOSE, QUOTE, end, close) < close) continue;
+      // A time holds no bracket, so this one is the user name's.
+      if (line.find(CLOSE, OPEN, end + 2, close) < close) continue;
       this.set(Part.user, user, end);
       this.set(Part.time, end + 2, close);
       return close + 1;

@@ -2,9 +2,10 @@ import { HttpRequest, lowerCased } from "../../messages/message.ts";
 import { addressIn } from "../address-texts.ts";
 import type { JsonFormat } from "../log-format.ts";
 import { logTime } from "../log-times.ts";
+import { loggedEnds } from "../logged-ends.ts";
 import { bytesOf, type Members } from "../members.ts";
 import { portIn } from "../values.ts";
-import { loggedEnds, loggedText, splitRequestLine } from "./access-log.ts";
+import { loggedText, splitRequestLine } from "./access-log.ts";
 
 /** Each site names its own members. These are nginx's variables, then the names in common recipes, best first. */
 const NAMES = {

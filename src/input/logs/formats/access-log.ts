@@ -1,10 +1,10 @@
-import { type Ends, HttpRequest, lowerCased, THIS_SERVER } from "../../messages/message.ts";
-import { Protocol } from "../../packets/packet.ts";
+import { HttpRequest, lowerCased } from "../../messages/message.ts";
 import { addressIn } from "../address-texts.ts";
 import { KnownValues } from "../known-values.ts";
 import type { Line } from "../line.ts";
 import type { TextFormat } from "../log-format.ts";
 import { logTime } from "../log-times.ts";
+import { loggedEnds } from "../logged-ends.ts";
 import { portIn, unescaped } from "../values.ts";
 import { AccessFields, Part } from "./access-fields.ts";
 
@@ -13,11 +13,6 @@ const [SPACE, DASH] = Buffer.from(" -");
 const VIRTUAL_HOST = /^"?([^\s"]+):(\d{1,5}) (?=[\da-f]*[.:][\da-f.:]+ )/i;
 const METHOD = /^[A-Z][A-Z_-]{0,30} /;
 const PROTOCOL_VERSION = / HTTP\/[\d.]+$/;
-
-/** The server completed a handshake before it logged anything. */
-export function loggedEnds(client: string, clientPort: number, serverPort: number, server = THIS_SERVER): Ends {
-  return { client, clientPort, server, serverPort, protocol: Protocol.tcp, proved: true, logged: true };
-}
 
 export const loggedText = (text: string): string => (text === "-" || text === '""' ? "" : unescaped(text));
 

@@ -14,9 +14,9 @@ type EventReader = (part: Members, time: number, ends: Ends) => Message | undefi
 
 function endsOf(event: Members): Ends | undefined {
   const [source, destination] = [addressIn(textOf(event.src_ip)), addressIn(textOf(event.dest_ip))];
-  if (!source || !destination) return undefined;
+  const protocol = protocolNumber(textOf(event.proto) || "tcp");
+  if (!source || !destination || protocol === undefined) return undefined;
   const [from, to] = [portIn(numberOf(event.src_port)), portIn(numberOf(event.dest_port))];
-  const protocol = protocolNumber(textOf(event.proto)) ?? Protocol.tcp;
   // Before version 5, an answer is logged in the direction of its packet.
   const reversed = event.event_type === "dns" && DNS_PORTS.includes(from) && !DNS_PORTS.includes(to);
   // Suricata parses a stream only after its handshake.

@@ -19,7 +19,7 @@ const REMARK = /^-- .* --$/;
 const REPEATED = /^message repeated (\d+) times: \[ ?(.*)\]$/;
 const [DOT] = Buffer.from(".");
 
-/** This saves an access log's lines the patterns. */
+/** A quick way past most lines of an access log, which would otherwise be tried against the patterns above. */
 const startsWithIpv4 = (line: Line): boolean =>
   line.byte(line.start + 1) === DOT || line.byte(line.start + 2) === DOT || line.byte(line.start + 3) === DOT;
 
@@ -49,6 +49,10 @@ export const SYSLOG: TextFormat = {
   },
 };
 
+/** journalctl prints a text that is not printable UTF-8 as an array of its bytes. */
+const journalText = (value: unknown): string =>
+  Array.isArray(value) ? Buffer.from(value.filter(Number.isInteger)).toString("latin1") : bytesOf(value);
+
 /** `journalctl -o json`. A program chooses its own identifier, but the members that start with _ are the journal's word. */
 export const JOURNAL: JsonFormat = {
   gives: ["login"],
@@ -67,7 +71,7 @@ export const JOURNAL: JsonFormat = {
         const read = readers[LOGIN_SERVERS.findIndex(isWriter)];
         if (!read) return outlet.passOver();
         const time = Number(textOf(entry.__REALTIME_TIMESTAMP) || Number.NaN);
-        return sendLogins(read, time, `${textOf(_HOSTNAME)} ${textOf(_PID)}`, bytesOf(MESSAGE), outlet);
+        return sendLogins(read, time, `${textOf(_HOSTNAME)} ${textOf(_PID)}`, journalText(MESSAGE), outlet);
       },
     };
   },

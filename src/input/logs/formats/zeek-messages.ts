@@ -8,7 +8,6 @@ import {
   NO_ANSWER,
   NO_FINGERPRINT,
 } from "../../messages/message.ts";
-import { Protocol } from "../../packets/packet.ts";
 import { addressAt } from "../address-texts.ts";
 import type { Cells } from "../cells.ts";
 import type { TableFormat } from "../log-format.ts";
@@ -41,10 +40,10 @@ function zeekLog<const Column extends string>(log: MessageLog<Column>): TableFor
       const at = places as Record<Column | (typeof COMMON)[number] | "proto", number>;
       const client = addressAt(cells, at["id.orig_h"]);
       const server = addressAt(cells, at["id.resp_h"]);
-      if (!client || !server) return outlet.reject();
+      const protocol = protocolNumber(cells.text(at.proto) || "tcp");
+      if (!client || !server || protocol === undefined) return outlet.reject();
       const clientPort = portIn(cells.number(at["id.orig_p"]));
       const serverPort = portIn(cells.number(at["id.resp_p"]));
-      const protocol = protocolNumber(cells.text(at.proto) || "tcp") ?? Protocol.tcp;
       const ends = { client, clientPort, server, serverPort, protocol, proved: log.answered?.(cells, at) ?? false };
       const messages = log.read(cells, at, timeIn(cells, at.ts), ends);
       return messages.length === 0 ? outlet.passOver() : messages.every((message) => outlet.send(message));

@@ -1,5 +1,5 @@
 import { addressIn } from "../address-texts.ts";
-import { loggedEnds } from "../formats/access-log.ts";
+import { loggedEnds } from "../logged-ends.ts";
 import { type LoginReader, type LoginServer, loggedLogin, MOST_REPEATS } from "./login-server.ts";
 
 /** The log gives no port, so each service's usual one stands for all of its ports. */
@@ -14,13 +14,15 @@ const OTHER_METHODS = 2;
 
 // A user name can be any text. So the outcome is read before it, and the address is the last in the line.
 const OUTCOME = String.raw`(?:Login|Logged in|[^<]*?\(auth failed, (?<attempts>\d+) attempts[^<]*?)`;
-const LOGIN = new RegExp(
-  String.raw`^(?<process>\w+)-login: ${OUTCOME}: user=<(?<user>[^]*)>, method=[\w-]+, rip=(?<address>[\da-fA-F.:]+)(?:,|$)`,
-);
+const LOGIN = new RegExp(String.raw`^(?<process>\w+)-login: ${OUTCOME}: user=<(?<user>[^]*)>`);
+const ADDRESS = /^, rip=([\da-fA-F.:]+)(?:[,%]|$)/;
 
 /** Failures are told together when their connection ends, under the last name that was tried. */
 const read: LoginReader = (time, _, message) => {
-  const { process = "", attempts, user, address = "" } = LOGIN.exec(message)?.groups ?? {};
+  // One pattern for both would fall back on an address in the name if the true end of the line did not fit it.
+  const last = Math.max(0, message.lastIndexOf(", rip="));
+  const { process = "", attempts, user } = LOGIN.exec(message.slice(0, last))?.groups ?? {};
+  const [, address = ""] = ADDRESS.exec(message.slice(last)) ?? [];
   const [service, client] = [SERVICES.get(process), addressIn(address)];
   if (!service || !client) return [];
   const login = loggedLogin(time, loggedEnds(client, 0, service.port), service.name, user, attempts === undefined);

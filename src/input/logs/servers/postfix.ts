@@ -1,7 +1,7 @@
 import { BoundedMap } from "../../../core/bounded-map.ts";
 import type { Login } from "../../messages/message.ts";
 import { addressIn } from "../address-texts.ts";
-import { loggedEnds } from "../formats/access-log.ts";
+import { loggedEnds } from "../logged-ends.ts";
 import { type LoginServer, loggedLogin, MOST_CONNECTIONS } from "./login-server.ts";
 
 /** The log gives no port, so this stands for all of the service's. */
@@ -26,7 +26,7 @@ interface Connection {
 }
 
 class PostfixLog {
-  /** By host and process. */
+  /** By host, process and client, since a process serves one client after another. */
   private readonly connections = new BoundedMap<string, Connection>(MOST_CONNECTIONS);
 
   read(time: number, process: string, message: string): Login[] {
@@ -40,8 +40,9 @@ class PostfixLog {
     } = (failed ?? ended ?? SENT_MAIL.exec(message))?.groups ?? {};
     const client = addressIn(address);
     if (!client) return [];
-    const connection = this.connections.use(process, () => ({ methods: new Set(), succeeded: false }));
-    if (ended) this.connections.delete(process);
+    const key = `${process} ${client}`;
+    const connection = this.connections.use(key, () => ({ methods: new Set(), succeeded: false }));
+    if (ended) this.connections.delete(key);
     const isNews = failed
       ? WRONG_PASSWORD.test(reason) && isNewPassword(connection, method)
       : (!ended || Number(accepted) > 0) && isFirstSuccess(connection);

@@ -1,7 +1,7 @@
 import { BoundedMap } from "../../../core/bounded-map.ts";
 import { type Login, THIS_SERVER } from "../../messages/message.ts";
 import { addressIn } from "../address-texts.ts";
-import { loggedEnds } from "../formats/access-log.ts";
+import { loggedEnds } from "../logged-ends.ts";
 import { portIn } from "../values.ts";
 import { type LoginServer, loggedLogin, MOST_CONNECTIONS } from "./login-server.ts";
 

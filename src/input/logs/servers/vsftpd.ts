@@ -1,5 +1,5 @@
 import { addressIn } from "../address-texts.ts";
-import { loggedEnds } from "../formats/access-log.ts";
+import { loggedEnds } from "../logged-ends.ts";
 import { type LoginReader, type LoginServer, loggedLogin } from "./login-server.ts";
 
 const PORT = 21;
