@@ -173,6 +173,24 @@ export function icmpFlood(scene: Scene, victim: Host): void {
   }
 }
 
+/** Pings of a usual size, each from another forged address. */
+export function forgedPingFlood(scene: Scene, victim: Host): void {
+  const [size, answering] = [scene.pick([0, 8, 32, 48, 56, 64]), scene.pick([0, 0, 1])];
+  for (const time of scene.arrivals(scene.attackRate(200, 1e5))) {
+    const from = scene.host();
+    scene.icmp(time, from, victim, "echo", size);
+    if (scene.chance(answering)) scene.icmp(time + 0.0001, victim, from, "echoReply", size);
+  }
+}
+
+/** So many reflectors that each is seen once, and all give the same answer. */
+export function evenReflection(scene: Scene, victim: Host): void {
+  const [port, smallest, largest] = scene.pick(REFLECTED);
+  const [size, targetPort] = [Math.min(1400, scene.whole(smallest, largest)), portSequence(scene, 0.2)];
+  for (const time of scene.arrivals(scene.attackRate(100, 1e5)))
+    scene.udp(time, { host: scene.host(), port }, { host: victim, port: targetPort() }, size);
+}
+
 /** ICMP errors about nothing, which quote as little as real ones do. */
 export function icmpErrorFlood(scene: Scene, victim: Host): void {
   const [source, size] = [attackers(scene), scene.pick([28, 28, 36, 68, 548])];

@@ -1,5 +1,12 @@
 import { deriveSeed, type JudgedRow, Network, Random } from "weir-ids";
-import { forgedAckFlood, icmpErrorFlood, socketFlood, unevenReflection } from "../../generator/attacks/floods.ts";
+import {
+  evenReflection,
+  forgedAckFlood,
+  forgedPingFlood,
+  icmpErrorFlood,
+  socketFlood,
+  unevenReflection,
+} from "../../generator/attacks/floods.ts";
 import { toCapture } from "../../generator/capture-file.ts";
 import { ORDINARY } from "../../generator/catalogue.ts";
 import { chooseExporter, type Exporter, type ExportStyle } from "../../generator/exporter.ts";
@@ -49,6 +56,7 @@ const TWIN_SCENARIOS = 80 * TWINS.length;
 /** Many short connections from one client, which no login explains. They are all that guessing learns from these scenes. */
 const SHORT_TALKERS = [ORDINARY.shortCalls, ORDINARY.mailServer];
 const SHORT_TALK_SCENARIOS = 100;
+const FORGED_SCENARIOS = 60;
 const MOST_ALIKE = { packets: 6, exported: 4, scans: 2, guessing: 2 };
 const SAMPLED_SHARE = 0.5;
 /** Scenarios derive their own seeds from lower streams. */
@@ -115,26 +123,33 @@ async function labelScenario(scenario: Scenario, seed: number, teachesGuessing =
   };
 }
 
-function scenarioOf(seed: number): Scenario {
-  if (seed < ORDINARY_SCENARIOS) return ordinaryScenario(seed);
-  const attack = seed - ORDINARY_SCENARIOS;
-  return attack < ATTACK_SCENARIOS
-    ? attackScenario(seed, KINDS_IN_TURN[attack % KINDS_IN_TURN.length])
-    : TWINS[seed % TWINS.length](seed);
-}
-
 async function shortTalk(seed: number): Promise<Recording> {
   const scenario = ordinaryScenario(seed, { behaviour: SHORT_TALKERS[seed % SHORT_TALKERS.length] });
   return { ...(await labelScenario(scenario, seed, true)), windows: [], exported: [], scans: [] };
 }
 
+const labelling = (scenarioOf: (seed: number) => Scenario) => (seed: number) => labelScenario(scenarioOf(seed), seed);
+
+/** Seeds run on from one group to the next. Add a group at the end, and the rows of the others stay valid. */
+const GROUPS: readonly (readonly [count: number, record: (seed: number) => Promise<Recording>])[] = [
+  [ORDINARY_SCENARIOS, labelling((seed) => ordinaryScenario(seed))],
+  [
+    ATTACK_SCENARIOS,
+    labelling((seed) => attackScenario(seed, KINDS_IN_TURN[(seed - ORDINARY_SCENARIOS) % KINDS_IN_TURN.length])),
+  ],
+  [TWIN_SCENARIOS, labelling((seed) => TWINS[seed % TWINS.length](seed))],
+  [SHORT_TALK_SCENARIOS, shortTalk],
+  [FORGED_SCENARIOS, labelling((seed) => attackScenario(seed, "icmp-flood", forgedPingFlood))],
+  [FORGED_SCENARIOS, labelling((seed) => attackScenario(seed, "reflection", evenReflection))],
+];
+
 export async function generatedRecordings(): Promise<Recording[]> {
-  const [recordings, scenarios] = [[] as Recording[], ORDINARY_SCENARIOS + ATTACK_SCENARIOS + TWIN_SCENARIOS];
-  for (let seed = 0; seed < scenarios + SHORT_TALK_SCENARIOS; seed++)
-    recordings.push(
-      await cached(`generated-${seed}`, () =>
-        seed < scenarios ? labelScenario(scenarioOf(seed), seed) : shortTalk(seed),
-      ),
-    );
+  const recordings: Recording[] = [];
+  for (const [count, record] of GROUPS) {
+    for (let left = count; left > 0; left--) {
+      const seed = recordings.length;
+      recordings.push(await cached(`generated-${seed}`, () => record(seed)));
+    }
+  }
   return recordings;
 }
