@@ -173,6 +173,16 @@ export function icmpFlood(scene: Scene, victim: Host): void {
   }
 }
 
+/** Full datagrams from one socket, faster than any video, and mostly at a port that refuses them. */
+export function fullDatagramFlood(scene: Scene, victim: Host): void {
+  const [from, to] = [scene.client(scene.host()), { host: victim, port: scene.whole(1024, 65_535) }];
+  const [size, refuse] = [scene.whole(1000, 1472), scene.chance(0.75) ? closedPort(scene) : undefined];
+  for (const time of scene.arrivals(scene.scale(13_000, 2e5), { steady: true })) {
+    const packet = scene.udp(time, from, to, size);
+    refuse?.(packet);
+  }
+}
+
 /** Pings of a usual size, each from another forged address. */
 export function forgedPingFlood(scene: Scene, victim: Host): void {
   const [size, answering] = [scene.pick([0, 8, 32, 48, 56, 64]), scene.pick([0, 0, 1])];

@@ -3,6 +3,7 @@ import {
   evenReflection,
   forgedAckFlood,
   forgedPingFlood,
+  fullDatagramFlood,
   icmpErrorFlood,
   socketFlood,
   unevenReflection,
@@ -56,7 +57,7 @@ const TWIN_SCENARIOS = 80 * TWINS.length;
 /** Many short connections from one client, which no login explains. They are all that guessing learns from these scenes. */
 const SHORT_TALKERS = [ORDINARY.shortCalls, ORDINARY.mailServer];
 const SHORT_TALK_SCENARIOS = 100;
-const FORGED_SCENARIOS = 60;
+const RARE_FORM_SCENARIOS = 60;
 const MOST_ALIKE = { packets: 6, exported: 4, scans: 2, guessing: 2 };
 const SAMPLED_SHARE = 0.5;
 /** Scenarios derive their own seeds from lower streams. */
@@ -139,8 +140,9 @@ const GROUPS: readonly (readonly [count: number, record: (seed: number) => Promi
   ],
   [TWIN_SCENARIOS, labelling((seed) => TWINS[seed % TWINS.length](seed))],
   [SHORT_TALK_SCENARIOS, shortTalk],
-  [FORGED_SCENARIOS, labelling((seed) => attackScenario(seed, "icmp-flood", forgedPingFlood))],
-  [FORGED_SCENARIOS, labelling((seed) => attackScenario(seed, "reflection", evenReflection))],
+  [RARE_FORM_SCENARIOS, labelling((seed) => attackScenario(seed, "icmp-flood", forgedPingFlood))],
+  [RARE_FORM_SCENARIOS, labelling((seed) => attackScenario(seed, "reflection", evenReflection))],
+  [RARE_FORM_SCENARIOS, labelling((seed) => attackScenario(seed, "udp-flood", fullDatagramFlood))],
 ];
 
 export async function generatedRecordings(): Promise<Recording[]> {

@@ -169,7 +169,7 @@ test.each([40, 3000])("a long scan at %i ports a second is not named a flood", a
   expect(outline(await incidents(scan))).toEqual([`port-scan ${SERVER}`]);
 });
 
-test("connections opened all at once are blocked as slow HTTP if they trickle, and raise nothing if they only wait, as long polls do", async () => {
+test("connections opened all at once are slow HTTP, and no grounds for a block until they trickle, as long polls do not", async () => {
   const opening = (trickles) => (scene, host) => {
     for (let socket = 0; socket < 200; socket++) {
       const connection = new Connection(scene, attacker, { host, port: 80 }, socket / 10_000, { roundTrip: 0.0002 });
@@ -177,10 +177,11 @@ test("connections opened all at once are blocked as slow HTTP if they trickle, a
       for (let part = 0; part < trickles; part++) connection.wait(10).request(11);
     }
   };
-  expect(await incidents(traffic(opening(0), SERVER))).toEqual([]);
-  const found = await incidents(traffic(opening(3), SERVER));
-  expect(outline(found)).toEqual([`slow-http ${SERVER}`]);
-  expect(found[0].sources[0].grounds).toMatch(/^200 connections held/);
+  for (const trickles of [0, 3]) {
+    const found = await incidents(traffic(opening(trickles), SERVER));
+    expect(outline(found)).toEqual([`slow-http ${SERVER}`]);
+    expect(found[0].sources[0].grounds !== undefined).toBe(trickles > 0);
+  }
 });
 
 test.each([

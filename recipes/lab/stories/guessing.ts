@@ -42,12 +42,12 @@ async function guess<Target extends LoginService>(
   pace: Pace,
   tool: (batch: Batch<Target>) => string,
 ): Promise<void> {
-  // Dropbear's log does not count the guesses at unknown users.
-  const anyUser = !run.jails.includes("dropbear");
+  // Dropbear's log does not count the guesses at unknown users, and the tools send Redis no name.
+  const anyUser = !run.jails.includes("dropbear") && service.protocol !== "redis";
   const { sprayed, account, findsPassword, threads, sources } = run.note({
     pace,
     sprayed: pace === "spray" || (pace !== "fast" && run.chance(0.3) && anyUser),
-    account: run.chance(0.3) && anyUser && service.protocol !== "redis" ? run.pick(["root", "admin"]) : service.user,
+    account: run.chance(0.3) && anyUser ? run.pick(["root", "admin"]) : service.user,
     findsPassword: run.chance(0.12),
     threads: pace === "fast" ? run.whole(3, 16) : pace === "spray" ? run.whole(2, 4) : 1,
     sources: pace === "spread" ? run.whole(10, 30) : 1,
