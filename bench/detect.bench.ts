@@ -30,7 +30,7 @@ async function bySize() {
     for (const packets of SIZES) {
       const capture = await benchmarkCapture(kind, packets, SEED);
       // nfpcapd would need 6 GB for the largest flood.
-      const peer = packets <= PACKETS ? nfpcapd(capture) : undefined;
+      const peer = kind === "mixed" || packets <= PACKETS ? nfpcapd(capture) : undefined;
       rows.push(race(`${kind}, ${packets} packets`, detect(capture), peer, peer ? 5 : 3));
     }
   }
