@@ -94,6 +94,8 @@ export class Traffic implements TrafficSink {
     this.recorded = onEnded && new EndedConversation();
     this.conversations = new Conversations(this.windows, sizes.conversations, {
       onEnded,
+      // Only detection asks for windows, and it does not judge multicast.
+      skipsMulticast: needs.includes("windows"),
       analysis: wanted.length > 0 ? { wanted, onMessage } : undefined,
     });
   }

@@ -1,13 +1,16 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { createDetector, detectIncidents } from "weir-ids";
+import { createDetector, detectIncidents, readPackets, writeFlows } from "weir-ids";
 import { datagramCapture } from "../../generator/datagram-capture.ts";
 import { netflowDatagrams, ZEEK_HEADER, zeekLine } from "../../generator/record-writers.ts";
 import { openTraffic } from "../../src/input/open-traffic.ts";
 import { RecordTimeline } from "../../src/traffic/records/record-timeline.ts";
+import { pcap } from "../input/frames.ts";
 import { exported, oneWay, plain, T0 } from "../support/records.ts";
 import { textbook, traffic } from "../support/traffic.ts";
 import { scratchFolder } from "../support/weir.ts";
+import { dns } from "./analyzers/messages.ts";
+import { client, datagrams, frames } from "./analyzers/wire.ts";
 
 const scratch = scratchFolder();
 const [CLIENT, SERVER] = ["192.0.2.1 40000", "192.0.2.2 80"];
@@ -111,3 +114,17 @@ test.each(["NetFlow", "Zeek"])(
     expect(incidents).toEqual([]);
   },
 );
+
+test("a question to a multicast group is a row of the dns profile, but no detector's", async () => {
+  const ask = (name, to) => frames(datagrams([client(dns(1, [[name, 1]]))]), { to });
+  const path = write("names.pcap", pcap([...ask("printer.local", "224.0.0.251"), ...ask("a.example", "192.0.2.53")]));
+  const asked = [];
+  const detector = await createDetector({
+    onIncident() {},
+    onObservation: ({ type, query }) => type === "dns" && asked.push(query),
+  });
+  await readPackets([path], (packet) => detector.addPacket(packet));
+  detector.finish();
+  expect(asked).toEqual(["a.example"]);
+  expect((await writeFlows([path], { profile: "dns", output: scratch("names.csv") })).rows).toBe(2);
+});

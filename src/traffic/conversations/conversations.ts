@@ -34,6 +34,8 @@ const SYN_ACK = TcpFlag.syn | TcpFlag.ack;
 export interface ConversationOptions {
   readonly onEnded?: (conversation: EndedConversation) => void;
   readonly analysis?: AnalysisOptions;
+  /** What goes to a multicast group, such as mDNS, then gives no messages. */
+  readonly skipsMulticast?: boolean;
 }
 
 /** Follows two-way conversations in a fixed table, and counts what each does into the host windows. */
@@ -49,6 +51,7 @@ export class Conversations {
   private readonly endings: Endings;
   private readonly quoted: FlowKey = new Packet();
   private readonly counts: Float32Array;
+  private readonly skipsMulticast: boolean;
   private lastInserted = -1;
   /** Where the counts start of the conversation that an analyzer is reading; otherwise negative. */
   private analysed = -1;
@@ -56,7 +59,7 @@ export class Conversations {
   constructor(
     private readonly windows: HostWindows,
     private readonly capacity = tableSizes().conversations,
-    { onEnded, analysis }: ConversationOptions = {},
+    { onEnded, analysis, skipsMulticast = false }: ConversationOptions = {},
   ) {
     const table = new ConversationTable(capacity);
     this.table = table;
@@ -64,6 +67,7 @@ export class Conversations {
     this.records = table.words;
     this.times = table.times;
     this.counts = windows.log.counts;
+    this.skipsMulticast = skipsMulticast;
     const onMessage = (message: Message): void => {
       if (message.type === "login") this.countLogin(message);
       analysis?.onMessage(message);
@@ -91,7 +95,7 @@ export class Conversations {
       if (records[state] < State.mostUnrefused) records[state] += State.oneUnrefused;
       if (isReply) this.countReply(slot, at, packet);
       else this.countSent(slot, at, packet);
-    }
+    } else if (this.skipsMulticast) return;
     if (packet.payloadLength > 0 && !(records[state] & State.opaque)) this.analyse(slot, at, packet, isReply);
   }
 
