@@ -195,14 +195,9 @@ export class Analysis {
       );
     }
     // Where the handshake was missed, data in both directions shows as much.
-    if (
-      stream.queue === Queue.unproved &&
-      !stream.isDatagram &&
-      stream.forward.hasSpoken &&
-      stream.backward.hasSpoken
-    ) {
-      this.pool.move(stream, Queue.busy);
-    }
+    const isNowProved =
+      stream.queue === Queue.unproved && !stream.isDatagram && stream.forward.hasSpoken && stream.backward.hasSpoken;
+    if (isNowProved || stream.queue === Queue.dormant) this.pool.move(stream, Queue.busy);
     this.pool.makeRoom();
     return true;
   }

@@ -58,8 +58,10 @@ export abstract class Analyzer {
   /** That many bytes will never be read, so the next ones may not begin a message. */
   lose(_length: number, _from: Sender): void {}
 
-  /** Called every few seconds. */
-  review(_now: number): void {}
+  /** Called every few seconds. Returns whether it waits for anything; if not, the calls may pause until more bytes come. */
+  review(_now: number): boolean {
+    return false;
+  }
 
   /** A FIN or a reset was seen. Returns whether to read on, since a side that has closed can still be answered. */
   close(): boolean {

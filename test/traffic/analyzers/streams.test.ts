@@ -97,6 +97,20 @@ test("unanswered and unfinished requests are told while their connections last",
   expect(seen(client("GET / HTTP/1.1\r\nX: y\r\n"))).toBeLessThan(65);
 });
 
+test("a kept-alive connection that wakes is watched again, and one that sleeps on is let go", () => {
+  const woken = frames(segments([get("/a"), answer(200), after(30, get("/b"))], { closes: false }));
+  const { messages } = analyse([...woken, ...later(100)]);
+  expect(messages.map(brief)).toEqual(["GET /a 200", "GET /b 0"]);
+  expect(messages[1].seen).toBeLessThan(45);
+
+  const evictedAfter = (seconds) => {
+    const first = frames(segments([get("/a"), answer(200)], { closes: false }));
+    const second = frames(segments([after(seconds, get("/b"))], { opens: false }), { fromPort: 40_001 });
+    return analyse([...first, ...second], { limits: { streams: 1, bytes: 1 << 20 } }).counters.evictedStreams;
+  };
+  expect([evictedAfter(100), evictedAfter(130)]).toEqual([1, 0]);
+});
+
 test("a segment that the capture lacks costs only its own message", () => {
   const writes = [get("/a"), answer(200, 5000), get("/b"), answer(404), get("/c"), answer(500), get("/d"), answer(201)];
   const list = segments(writes, { cut: inPieces(1400) });

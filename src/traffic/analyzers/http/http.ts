@@ -48,9 +48,10 @@ class HttpAnalyzer extends Analyzer {
     (from.isClient ? this.requests : this.responses).lose(length);
   }
 
-  override review(now: number): void {
+  override review(now: number): boolean {
     if (this.responses.part > Part.headers) this.responses.stopWaiting();
     this.exchanges.review(now);
+    return !this.exchanges.isEmpty;
   }
 
   override close(): boolean {

@@ -44,11 +44,12 @@ export abstract class LoginAnalyzer extends Analyzer {
     super(connection);
   }
 
-  override review(now: number): void {
+  override review(now: number): boolean {
     for (const [key, { time }] of this.tries ?? []) {
-      if (Math.abs(now - time) < ANSWER_WAIT) break;
+      if (Math.abs(now - time) < ANSWER_WAIT) return true;
       this.settle("not-visible", time, key);
     }
+    return false;
   }
 
   /** A guesser could send a reset that the server ignores, and carry on unseen. */

@@ -17,6 +17,8 @@ export enum Queue {
   closed,
   /** Nothing shows that their packets are not forged. */
   unproved,
+  /** Quiet, and waiting for nothing, as most kept-alive connections are. They are not reviewed. */
+  dormant,
   quiet,
   busy,
   count,
@@ -75,14 +77,10 @@ export class StreamPool {
       for (let slot = queues.oldest(queue); slot >= 0; slot = queues.oldest(queue)) {
         const stream = this.at(slot);
         // Time may have stepped back.
-        if (Math.abs(now - stream.reviewTime) < REVIEW) break;
         const silence = Math.abs(now - stream.lastTime);
+        if (queue === Queue.dormant ? silence < IDLE : Math.abs(now - stream.reviewTime) < REVIEW) break;
         if (silence >= IDLE) this.release(stream, false);
-        else {
-          stream.review(now);
-          this.move(stream, queue < Queue.quiet ? queue : silence < REVIEW ? Queue.busy : Queue.quiet);
-          stream.reviewTime = now;
-        }
+        else this.review(stream, now, silence);
       }
     }
   }
@@ -92,6 +90,13 @@ export class StreamPool {
     for (let queue = 0; queue < Queue.count; queue++) {
       for (let slot = queues.oldest(queue); slot >= 0; slot = queues.oldest(queue)) this.release(this.at(slot), false);
     }
+  }
+
+  private review(stream: Stream, now: number, silence: number): void {
+    const waits = stream.review(now);
+    const provedQueue = silence < REVIEW ? Queue.busy : waits ? Queue.quiet : Queue.dormant;
+    this.move(stream, stream.queue <= Queue.unproved ? stream.queue : provedQueue);
+    stream.reviewTime = now;
   }
 
   private push(stream: Stream, queue: Queue): void {

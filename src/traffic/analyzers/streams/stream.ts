@@ -128,8 +128,9 @@ export class Stream implements Connection, SideReader {
     if (protocol) this.open(protocol);
   }
 
-  review(now: number): void {
-    this.analyzer?.review(now);
+  /** Returns whether its analyzer waits for anything. */
+  review(now: number): boolean {
+    return this.analyzer?.review(now) ?? false;
   }
 
   /** Returns whether it is worth reading on. */
