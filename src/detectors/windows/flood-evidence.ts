@@ -79,7 +79,7 @@ export class FloodEvidence {
   private readonly proved = new BoundedMap<string, number>(MOST_SOURCES);
 
   get evicted(): number {
-    return this.runs.evicted + this.proved.evicted;
+    return this.runs.evicted + this.proved.evicted + this.pages.evicted;
   }
 
   store(): v.InferOutput<typeof Stored> {

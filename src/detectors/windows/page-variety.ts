@@ -30,6 +30,10 @@ const sourceKey = rememberingLast((address: string): string => {
 export class PageVariety {
   private readonly sources = new BoundedMap<string, Requests>(MOST_SOURCES);
 
+  get evicted(): number {
+    return this.sources.evicted;
+  }
+
   /** Starts or goes on following the source, and tells whether it has acted as a mirror so far. */
   isMirror(source: string, time: number): boolean {
     const seen = this.sources.use(sourceKey(source), () => ({ until: 0, count: 0, served: 0, sample: "", repeats: 0 }));
