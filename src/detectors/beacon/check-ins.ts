@@ -4,6 +4,7 @@ import { readAddressText } from "../../core/read-address.ts";
 import { type DnsLookup, type HttpRequest, judgedAnswers, type TlsHello } from "../../input/messages/message.ts";
 import { DESTINATION, Protocol, SOURCE } from "../../input/packets/packet.ts";
 import type { EndedConversation } from "../../traffic/conversations/ended-conversation.ts";
+import { readEnds } from "../../traffic/history/read-ends.ts";
 import { isForProxy, siteIn } from "../../traffic/messages/site.ts";
 import type { TableSizes } from "../../traffic/table-sizes.ts";
 import { type Domain, domainOf, isUnvouched, Reputation } from "../compromise/domain.ts";
@@ -81,7 +82,7 @@ export class CheckIn {
   readVisit(visit: TlsHello | HttpRequest): boolean {
     const { addresses, hosts, servers } = this;
     const { logged, protocol, serverPort } = visit.ends;
-    if (logged || !this.readEnds(visit)) return false;
+    if (logged || !readEnds(visit.ends, addresses)) return false;
     const site = siteIn(visit);
     const toProxy =
       visit.type === "http" ? isForProxy(visit) : PROXY_PORTS.includes(serverPort) && !isPublic(addresses, DESTINATION);
@@ -105,7 +106,7 @@ export class CheckIn {
   /** A look-up is itself the check-in if nobody uses its answer, though the host's connections are in view. */
   readLookup(lookup: DnsLookup): boolean {
     const { addresses, answer, hosts } = this;
-    if (lookup.answers.length === 0 || !leavesLink(lookup) || !this.readEnds(lookup)) return false;
+    if (lookup.answers.length === 0 || !leavesLink(lookup) || !readEnds(lookup.ends, addresses)) return false;
     const domain = domainOf(lookup.query);
     if (domain.reputation === Reputation.local) return false;
     hosts.show(addresses, Shown.lookups);
@@ -135,11 +136,6 @@ export class CheckIn {
     this.fill(visit.time, Protocol.tcp, isAddress ? 0 : visit.ends.serverPort, domain, "proxy");
     this.unnamed = isAddress;
     return true;
-  }
-
-  private readEnds({ ends }: DnsLookup | TlsHello | HttpRequest): boolean {
-    const { addresses } = this;
-    return readAddressText(ends.client, addresses, SOURCE) && readAddressText(ends.server, addresses, DESTINATION);
   }
 
   private fill(

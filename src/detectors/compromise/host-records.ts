@@ -1,10 +1,11 @@
 import { ADDRESS_WORDS, hashAddress } from "../../core/address.ts";
-import { readAddressText } from "../../core/read-address.ts";
 import { SECOND } from "../../core/time.ts";
+import type { Ends } from "../../input/messages/message.ts";
 import { DESTINATION, SOURCE } from "../../input/packets/packet.ts";
 import type { FlowKey } from "../../traffic/flow-index.ts";
 import { Admission } from "../../traffic/history/admission.ts";
 import { HistoryTable, namesOf } from "../../traffic/history/history-table.ts";
+import { readEnds } from "../../traffic/history/read-ends.ts";
 
 /** The index takes a key and its reverse for one. With this source port, no key's reverse is another key. */
 const NO_PORT = 0xffff;
@@ -17,9 +18,8 @@ export class HostKey implements FlowKey {
   protocol = 0;
 
   /** Sets the two addresses. */
-  between(client: string, server: string): this {
-    readAddressText(client, this.addresses, SOURCE);
-    readAddressText(server, this.addresses, DESTINATION);
+  between(ends: Pick<Ends, "client" | "server">): this {
+    readEnds(ends, this.addresses);
     return this;
   }
 

@@ -37,7 +37,7 @@ export class LongQueries extends HistoryTable {
   }
 
   addLookup({ query, ends, time }: DnsLookup): void {
-    if (query.length >= LONG.name) this.add(this.open(this.key.between(ends.client, ends.server), time), Tally.read);
+    if (query.length >= LONG.name) this.add(this.open(this.key.between(ends), time), Tally.read);
   }
 
   addConversation(conversation: EndedConversation): Omit<Finding, "kind"> | undefined {

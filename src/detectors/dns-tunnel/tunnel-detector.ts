@@ -92,7 +92,7 @@ export class TunnelDetector implements Detector {
 
   private addExchange(lookup: DnsLookup, domain: Domain, labels: string, isNewName: boolean): void {
     const { ends, time } = lookup;
-    const slot = this.records.admit(this.key.between(ends.client, ends.server).about(domain.hash), time);
+    const slot = this.records.admit(this.key.between(ends).about(domain.hash), time);
     if (slot < 0) return;
     const exchange = measureExchange(lookup, labels, isNewName);
     this.records.push(slot, time, exchange);
@@ -103,7 +103,7 @@ export class TunnelDetector implements Detector {
 
   private addTo(note: "repeats" | "visits", { ends, time }: Pick<DnsLookup, "ends" | "time">, domain: Domain): void {
     if (!isUnvouched(domain)) return;
-    const slot = this.records.find(this.key.between(ends.client, ends.server).about(domain.hash), time);
+    const slot = this.records.find(this.key.between(ends).about(domain.hash), time);
     if (slot >= 0) this.records.setNote(slot, note, this.records.note(slot, note) + 1);
   }
 

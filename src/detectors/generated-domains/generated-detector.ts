@@ -75,7 +75,7 @@ export class GeneratedDetector implements Detector {
     const domain = domainOf(lookup.query);
     const failed = lookup.result === NXDOMAIN;
     if (!couldBeGenerated(domain, failed) || !this.seen.isNew(lookup, domain.name)) return;
-    const others = records.count(records.find(key.between(ends.client, ends.server).about(0, Number(!failed)), time));
+    const others = records.count(records.find(key.between(ends).about(0, Number(!failed)), time));
     const slot = records.admit(key.about(0, Number(failed)), time);
     if (slot < 0) return;
     const earlier = (records.count(slot) > 0 && this.latest.get(slot)) || [];

@@ -1,10 +1,10 @@
 import type { Network } from "../../core/address.ts";
-import { readAddressText } from "../../core/read-address.ts";
 import { formatMicroseconds } from "../../core/time.ts";
 import type { Message } from "../../input/messages/message.ts";
-import { DESTINATION, protocolName, SOURCE } from "../../input/packets/packet.ts";
+import { protocolName } from "../../input/packets/packet.ts";
 import type { OutputColumn } from "../../table/write/row-encoder.ts";
 import type { RowWriter } from "../../table/write/write-rows.ts";
+import { readEnds } from "../../traffic/history/read-ends.ts";
 import { NO_LABEL } from "./flow-rows.ts";
 import { FlowIdentity } from "./identity.ts";
 import type { Labeller } from "./label-rules.ts";
@@ -37,8 +37,7 @@ export function messageColumns({ columns }: MessageProfile): OutputColumn[] {
 }
 
 function identityOf({ time, ends }: Message, identity: FlowIdentity): FlowIdentity {
-  readAddressText(ends.client, identity.addresses, SOURCE);
-  readAddressText(ends.server, identity.addresses, DESTINATION);
+  readEnds(ends, identity.addresses);
   const { protocol, clientPort: sourcePort, serverPort: destinationPort } = ends;
   return Object.assign(identity, { protocol, sourcePort, destinationPort, start: time, end: time });
 }

@@ -82,9 +82,12 @@ export class HistoryTable {
   open(key: FlowKey, time: number): number {
     const found = this.find(key, time);
     if (found >= 0) return found;
-    const slot = this.size < this.capacity ? this.size++ : this.evict(time);
+    const isUnused = this.size < this.capacity;
+    const slot = isUnused ? this.size++ : this.evict(time);
     this.index.insert(slot, key);
-    this.clear(slot, time);
+    // Wide records are mostly never written, and then take no memory.
+    if (isUnused) this.begin(slot, time);
+    else this.clear(slot, time);
     return slot;
   }
 
@@ -132,9 +135,8 @@ export class HistoryTable {
   clear(slot: number, time: number): void {
     const { values, width } = this;
     for (let at = slot * width; at < (slot + 1) * width; at++) values[at] = 0;
-    values[slot * width + FIRST_SEEN] = values[slot * width + FADED] = time;
     this.novelty.clear(slot);
-    this.changedPages[(slot / PAGE_SLOTS) | 0] = 1;
+    this.begin(slot, time);
   }
 
   /** Notes the address that the record's source has just used. */
@@ -168,6 +170,11 @@ export class HistoryTable {
       const kept = seconds < KEPT_FACTORS ? FACTORS[seconds * SPANS + span] : factor(seconds, span);
       for (let place = at + this.firstTally + span; place < at + width; place += SPANS) values[place] *= kept;
     }
+  }
+
+  private begin(slot: number, time: number): void {
+    this.values[slot * this.width + FIRST_SEEN] = this.values[slot * this.width + FADED] = time;
+    this.changedPages[(slot / PAGE_SLOTS) | 0] = 1;
   }
 
   /** A crowd of newcomers mostly displaces its own members, since each of them weighs so little. */

@@ -1,14 +1,14 @@
 import { ADDRESS_WORDS } from "../../core/address.ts";
 import { BoundedMap } from "../../core/bounded-map.ts";
-import { readAddressText } from "../../core/read-address.ts";
 import { SECOND } from "../../core/time.ts";
 import { type Ends, fingerprint, type HttpRequest, type Login, NO_FINGERPRINT } from "../../input/messages/message.ts";
-import { DESTINATION, Protocol, SOURCE } from "../../input/packets/packet.ts";
+import { Protocol } from "../../input/packets/packet.ts";
 import type { EndedConversation } from "../conversations/ended-conversation.ts";
 import { isRedirectedPost } from "../messages/web-login.ts";
 import { LOGIN_SERVICES, WEB_SERVICES } from "../services.ts";
 import { HistoryKey, Scope } from "./history-key.ts";
 import { HistoryTable, namesOf, Span } from "./history-table.ts";
+import { readEnds } from "./read-ends.ts";
 
 export enum Use {
   /** What the record is worth when room is short. Logins, and connections to services that take them, count most. */
@@ -273,10 +273,9 @@ export class UseHistory extends HistoryTable {
   }
 
   /** A log has records of its own, or a login that the packets show too would count twice. */
-  private keyOfEnds({ client, server, protocol, serverPort, logged }: Ends): HistoryKey {
-    readAddressText(client, this.parsed, SOURCE);
-    readAddressText(server, this.parsed, DESTINATION);
-    return this.key.set(this.parsed, logged ? 0 : protocol, serverPort);
+  private keyOfEnds(ends: Ends): HistoryKey {
+    readEnds(ends, this.parsed);
+    return this.key.set(this.parsed, ends.logged ? 0 : ends.protocol, ends.serverPort);
   }
 
   private openAll(key: HistoryKey, time: number, worth: number): void {

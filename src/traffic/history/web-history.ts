@@ -1,13 +1,13 @@
 import { ADDRESS_WORDS, hashAddress } from "../../core/address.ts";
-import { readAddressText } from "../../core/read-address.ts";
 import { SECOND } from "../../core/time.ts";
 import type { HttpRequest } from "../../input/messages/message.ts";
 import type { Visit } from "../../input/messages/request-digest.ts";
-import { DESTINATION, Protocol, SOURCE } from "../../input/packets/packet.ts";
+import { DESTINATION, Protocol } from "../../input/packets/packet.ts";
 import { Trait, visitOf } from "../messages/visit.ts";
 import { Admission } from "./admission.ts";
 import { HistoryKey, Scope } from "./history-key.ts";
 import { HistoryTable, namesOf, Span } from "./history-table.ts";
+import { readEnds } from "./read-ends.ts";
 
 export enum Web {
   /** What the record is worth when room is short. Misses and attacks count most. */
@@ -214,8 +214,7 @@ export class WebHistory extends HistoryTable {
 
   /** A log has records of its own, or a request that the packets show too would count twice. */
   private setKey({ ends }: HttpRequest): void {
-    readAddressText(ends.client, this.addresses, SOURCE);
-    readAddressText(ends.server, this.addresses, DESTINATION);
+    readEnds(ends, this.addresses);
     this.key.set(this.addresses, ends.logged ? 0 : ends.proved ? Protocol.tcp : UNPROVED, ends.serverPort);
   }
 }
