@@ -175,6 +175,21 @@ test("a log that goes on in spite of a block widens it, and if that fails too no
   });
 });
 
+test("a mail server may log for a minute after a block before the block widens", async () => {
+  const { other, host, respond } = await setUp();
+  host.ports = [143];
+  const after = (seconds) => {
+    vi.advanceTimersByTime(seconds * 1000);
+    const sources = [source(ATTACKER, { lastSeen: now(), lastLogged: now() })];
+    return respond({ ...LOGGED, service: "imap", targetPort: undefined, sources });
+  };
+  await after(0);
+  await after(50);
+  expect(portsIn(other)).toEqual([143]);
+  await after(15);
+  expect(portsIn(other)).toEqual(["host", 143]);
+});
+
 test("a client behind a proxy is not reported as blocked, even if its own address is", async () => {
   const { other, respond } = await setUp();
   other.saveBlocks([block(ATTACKER, { origin: "manual" })]);
