@@ -83,6 +83,10 @@ export const COUNTERS: Readonly<Record<string, Meaning | undefined>> = {
   unreadQuicPackets: { words: "QUIC packets that came too fast to be decrypted", loss: true },
   evictedHistory: { words: "records of sources and services forgotten for lack of room; raise --memory", loss: true },
   crowdedOutWindows: { words: "host windows that held too little to be an attack, and gave way to others" },
+  evictedBusyClients: {
+    words: "busy clients no longer told from mirrors for lack of room; raise --memory",
+    loss: true,
+  },
   droppedActivities: { words: "host windows left out for lack of room; raise --memory", loss: true },
   displacedIncidents: { words: "incidents closed early for lack of room", loss: true },
   skippedUpdates: { words: "incident updates overtaken before they were reported" },

@@ -17,6 +17,7 @@ export function tableSizes(megabytes = DEFAULT_MEMORY_MB) {
     /** For each length of window. */
     summaries: [8000, 12_000, 20_000].map(sized),
     records: sized(1 << 19),
+    busyClients: sized(1 << 13),
     useHistory: sized(1 << 17),
     probeHistory: sized(1 << 17),
     webHistory: sized(1 << 16),

@@ -20,7 +20,9 @@ import type { TableSizes } from "./table-sizes.ts";
 import { tableSizes } from "./table-sizes.ts";
 import { type TrafficSecond, TrafficTotals } from "./traffic-totals.ts";
 import { HostWindows, isWindowedProtocol } from "./windows/host-windows.ts";
+import { PageVariety } from "./windows/page-variety.ts";
 import { TICK } from "./windows/window-lengths.ts";
+import type { WindowSummary } from "./windows/window-summary.ts";
 
 /** A stage that few runs need, and so is made by whoever needs it: the flow meter. */
 export interface FlowStage {
@@ -58,6 +60,7 @@ export interface TrafficCounters extends Partial<Readonly<AnalysisCounters>> {
   readonly activityOverflows: number;
   readonly crowdedOutWindows: number;
   readonly droppedActivities: number;
+  readonly evictedBusyClients: number;
 }
 
 /** Packets, flow records and logged messages in; observations out, on one clock. */
@@ -65,6 +68,7 @@ export class Traffic implements TrafficSink {
   readonly refiner: MessageRefiner;
   private readonly clock: Clock;
   private readonly windows: HostWindows;
+  private readonly pages: PageVariety;
   private readonly conversations: Conversations;
   private readonly flows?: FlowStage;
   private readonly totals?: TrafficTotals;
@@ -79,12 +83,13 @@ export class Traffic implements TrafficSink {
     const { needs, onObservation, onTraffic, leastEvidence, sizes = tableSizes() } = options;
     this.flows = options.flows;
     this.totals = onTraffic && new TrafficTotals(onTraffic);
-    this.refiner = new MessageRefiner(needs, onObservation, options.proxies);
+    this.pages = new PageVariety(sizes.busyClients);
+    this.refiner = new MessageRefiner(needs, (message) => this.passMessage(message), options.proxies);
     this.clock = new Clock({ onTick: (time) => this.tick(time), onPacket: (packet) => this.count(packet) });
     this.windows = new HostWindows({
       leastEvidence,
       sizes,
-      onWindows: (windows, time) => needs.includes("windows") && onObservation({ type: "windows", time, windows }),
+      onWindows: (windows, time) => needs.includes("windows") && this.passWindows(windows, time),
     });
     // Logins are found in requests too, and windows count how they went.
     const implied = [needs.includes("login") && "http", needs.includes("windows") && "login"];
@@ -109,6 +114,7 @@ export class Traffic implements TrafficSink {
       activityOverflows: windows.overflows,
       crowdedOutWindows: windows.crowdedOut,
       droppedActivities: windows.dropped,
+      evictedBusyClients: this.pages.evicted,
       ...conversations.analysis?.counters,
     };
   }
@@ -156,6 +162,16 @@ export class Traffic implements TrafficSink {
     this.flows?.advanceTo(time);
     this.windows.advanceTo(time);
     this.options.onTick?.(time);
+  }
+
+  private passMessage(message: Message): void {
+    if (message.type === "http") this.pages.addRequest(message);
+    this.options.onObservation(message);
+  }
+
+  private passWindows(windows: readonly WindowSummary[], time: number): void {
+    this.pages.addWindows(windows, time);
+    this.options.onObservation({ type: "windows", time, windows });
   }
 
   private count(packet: Packet): void {

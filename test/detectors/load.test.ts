@@ -9,6 +9,7 @@ import { keepAlives, loadBalancer, mailServer, natGateway } from "../../generato
 import { hostOf } from "../../generator/scenario.ts";
 import { member } from "../../generator/scene.ts";
 import { incidentsIn } from "../../recipes/detector/incidents.ts";
+import { incidentsInFleet } from "../fleet/memory-fleet.ts";
 import { textbook, traffic } from "../support/traffic.ts";
 
 const SERVER = "198.18.4.10";
@@ -207,7 +208,7 @@ test.each([
   ["a flood that varies its query is blocked", (at) => `/?${at}`, 200, [ATTACKER]],
   ["so is one that goes round a list of pages", (at) => `/page/${at % 200}`, 200, [ATTACKER]],
   ["and one that makes its paths up", (at) => `/x/${at}`, 403, [ATTACKER]],
-])("%s", async (_, pathOf, status, blocked) => {
+])("%s, by one machine and by a fleet", async (_, pathOf, status, blocked) => {
   const fetchAll = (scene, host) => {
     const connect = () => new Connection(scene, hostOf(ATTACKER), { host, port: 80 }, 0, { roundTrip: 0.0002 });
     const pool = Array.from({ length: 32 }, connect);
@@ -221,7 +222,9 @@ test.each([
         .respond(answer.length, answer);
     }
   };
-  const found = await incidentsIn(toCapture(traffic(fetchAll, SERVER, { seconds: 5 }), { wholePayloads: true }));
-  const flood = found.find(({ kind }) => kind === "http-flood");
-  expect(decideBlocks(flood, { protections: [] }).block).toEqual(blocked);
+  const capture = toCapture(traffic(fetchAll, SERVER, { seconds: 5 }), { wholePayloads: true });
+  for (const found of [await incidentsIn(capture), incidentsInFleet(capture)]) {
+    const flood = found.find(({ kind }) => kind === "http-flood");
+    expect(decideBlocks(flood, { protections: [] }).block).toEqual(blocked);
+  }
 });

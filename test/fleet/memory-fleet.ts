@@ -125,3 +125,14 @@ export class MemoryFleet {
     );
   }
 }
+
+/** What a fleet with one sensor finds in a capture. */
+export function incidentsInFleet(capture) {
+  const fleet = new MemoryFleet();
+  const { meter, end } = sensorOf("a", replayOf(1), 2, (partition, message) =>
+    fleet.take({ at: 0, partition, message }),
+  );
+  new CaptureParser((packet) => meter.addPacket(packet)).push(capture);
+  end();
+  return fleet.closed;
+}

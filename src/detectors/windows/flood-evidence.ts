@@ -6,7 +6,7 @@ import type { BlockEvidence } from "../../incidents/finding.ts";
 import { WEB_SERVICES } from "../../traffic/services.ts";
 import { Count } from "../../traffic/windows/activity.ts";
 import type { WindowFeatures } from "../../traffic/windows/window-features.ts";
-import { PageVariety } from "./page-variety.ts";
+import { Total } from "../../traffic/windows/window-summary.ts";
 import type { JudgedWindow } from "./window-findings.ts";
 
 /** The bar for blocking a flood. The largest page is loaded sooner, and with fewer requests. */
@@ -73,13 +73,12 @@ function crowdsOut(features: WindowFeatures, perSecond: number): boolean {
 
 /** Follows how long each source keeps up its part in a flood, and so tells whether it meets the bar for a block. */
 export class FloodEvidence {
-  readonly pages = new PageVariety();
   private readonly runs = new BoundedMap<string, Run>(MOST_SOURCES);
   /** When each source last met the bar. */
   private readonly proved = new BoundedMap<string, number>(MOST_SOURCES);
 
   get evicted(): number {
-    return this.runs.evicted + this.proved.evicted + this.pages.evicted;
+    return this.runs.evicted + this.proved.evicted;
   }
 
   store(): v.InferOutput<typeof Stored> {
@@ -121,7 +120,6 @@ export class FloodEvidence {
     run.opened += window.totals[Count.opened] || 0;
     run.packets += window.totals[Count.packets];
     this.runs.set(key, run);
-    const isMirror = this.pages.isMirror(`${window.source()}`, window.end);
     if (score < leastScore) return { doubt: "its traffic is too like a busy client's" };
     const seconds = (run.end - run.start) / SECOND;
     const lasted = `${Math.round(seconds)} s`;
@@ -148,7 +146,8 @@ export class FloodEvidence {
     if (isDialogue && load < BATCH_REQUESTS) return { doubt: "its load has been no more than a burst of calls" };
     if (isDialogue && !crowdsOut(features, load / seconds))
       return { doubt: "the service keeps up with it, and a busy script sends as much" };
-    if (isDialogue && isMirror) return { doubt: "it asks once for each of many files that exist, as a mirror does" };
+    if (isDialogue && window.totals[Total.mirrors] > 0)
+      return { doubt: "it asks once for each of many files that exist, as a mirror does" };
     // One long window may hold a burst, and an ordinary request well before it.
     if (run.windows < 2) return burst;
     if (features.load_over_usual < BAR.overUsual) return { doubt: "the service usually takes as much" };

@@ -1,7 +1,7 @@
 import type { Explanation } from "../../incidents/finding.ts";
 import { featureRow } from "../../incidents/finding.ts";
 import type { Model } from "../../model/model.ts";
-import type { ClosedWindows, Observation } from "../../traffic/observation.ts";
+import type { ClosedWindows } from "../../traffic/observation.ts";
 import { Count } from "../../traffic/windows/activity.ts";
 import { HOST_WINDOWS_PROFILE, isWorthJudging, windowFeatures } from "../../traffic/windows/window-features.ts";
 import { View } from "../../traffic/windows/window-key.ts";
@@ -30,7 +30,7 @@ function pairsByTarget(judged: readonly JudgedWindow[], flagged: readonly Judged
 
 /** Judges closed host windows, wherever they were made. */
 export class WindowDetector implements Detector {
-  readonly needs = ["windows", "http"] as const;
+  readonly needs = ["windows"] as const;
   judged = 0;
   private readonly floodEvidence = new FloodEvidence();
   private scorer: WindowScorer;
@@ -57,13 +57,7 @@ export class WindowDetector implements Detector {
     [this.scorer, this.settings] = [new WindowScorer(model), detectorSettings(model)];
   }
 
-  observe(observation: Observation): void {
-    if (observation.type === "http") this.floodEvidence.pages.addRequest(observation);
-    else if (observation.type === "windows") this.observeWindows(observation);
-  }
-
-  private observeWindows({ windows, time }: ClosedWindows): void {
-    this.floodEvidence.pages.advanceTo(time);
+  observe({ windows }: ClosedWindows): void {
     const judged = this.judge(windows.filter(isWorthJudging));
     const flagged = judged.filter((window) => this.isAttack(window));
     if (flagged.length === 0) return;

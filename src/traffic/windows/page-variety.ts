@@ -3,59 +3,81 @@ import { BoundedMap } from "../../core/bounded-map.ts";
 import { rememberingLast } from "../../core/remembering-last.ts";
 import { SECOND } from "../../core/time.ts";
 import type { HttpRequest } from "../../input/messages/message.ts";
-import { pathOf } from "../../traffic/messages/offered.ts";
+import { pathOf } from "../messages/offered.ts";
+import { Count } from "./activity.ts";
+import { View } from "./window-key.ts";
+import { Total, type WindowSummary } from "./window-summary.ts";
 
-const MOST_SOURCES = 1000;
+/** In one window. At any pace, a source is then followed long before it has sent enough requests to be blocked. */
+const BUSY_REQUESTS = 200;
 const WATCHED_FOR = 120 * SECOND;
 /** Of each run of requests, the first path is looked for in the rest. A client may ask twice at once, by HEAD and GET. */
 const RUN = { requests: 1024, passedOver: 64 };
 const MIRROR = { leastRequests: 500, servedShare: 0.8, repeatShare: 1 / 400 };
 const FIRST_ERROR = 400;
 
-interface Requests {
-  until: number;
-  count: number;
-  served: number;
-  sample: string;
-  repeats: number;
-}
+class Requests {
+  busyAt = Number.NaN;
+  private count = 0;
+  private served = 0;
+  private repeats = 0;
+  private sample = "";
 
-/** Windows know an IPv6 source by its address or by its /64. */
-const sourceKey = rememberingLast((address: string): string => {
-  const { words } = Network.parse(address);
-  return `${new Network(words, isIpv4(words) ? 128 : 64)}`;
-});
-
-/** Tells a mirror, which asks once for each of many files that exist, from a flood. It follows only suspected sources. */
-export class PageVariety {
-  private readonly sources = new BoundedMap<string, Requests>(MOST_SOURCES);
-
-  get evicted(): number {
-    return this.sources.evicted;
-  }
-
-  /** Starts or goes on following the source, and tells whether it has acted as a mirror so far. */
-  isMirror(source: string, time: number): boolean {
-    const seen = this.sources.use(sourceKey(source), () => ({ until: 0, count: 0, served: 0, sample: "", repeats: 0 }));
-    const { count, served, repeats } = seen;
-    seen.until = time + WATCHED_FOR;
+  get areOfMirror(): boolean {
+    const { count, served, repeats } = this;
     return (
       count >= MIRROR.leastRequests && served >= MIRROR.servedShare * count && repeats <= MIRROR.repeatShare * count
     );
   }
 
-  addRequest({ ends, uri, status }: HttpRequest): void {
-    const seen = this.sources.size > 0 && this.sources.get(sourceKey(ends.client));
-    if (!seen) return;
-    const place = seen.count++ % RUN.requests;
-    if (status > 0 && status < FIRST_ERROR) seen.served++;
+  add({ uri, status }: HttpRequest): void {
+    const place = this.count++ % RUN.requests;
+    if (status > 0 && status < FIRST_ERROR) this.served++;
     // A flood varies its query to get past caches.
-    if (place === 0) seen.sample = pathOf(uri);
-    else if (place > RUN.passedOver && pathOf(uri) === seen.sample) seen.repeats++;
+    if (place === 0) this.sample = pathOf(uri);
+    else if (place > RUN.passedOver && pathOf(uri) === this.sample) this.repeats++;
+  }
+}
+
+/** Windows know an IPv6 source by its address or by its /64. */
+const keyOf = ({ words }: Network): string => `${new Network(words, isIpv4(words) ? 128 : 64)}`;
+const keyOfIpv6 = rememberingLast((address) => keyOf(Network.parse(address)));
+
+/**
+ * Tells a mirror, which asks once for each of many files that exist, from a flood. It notes that in the windows, since a
+ * fleet judges those apart from the requests.
+ */
+export class PageVariety {
+  /** The longest since it was busy comes first. */
+  private readonly sources: BoundedMap<string, Requests>;
+
+  constructor(mostSources: number) {
+    this.sources = new BoundedMap(mostSources);
   }
 
-  advanceTo(time: number): void {
-    for (const [source, { until }] of this.sources)
-      if (Math.abs(until - time) > WATCHED_FOR || until < time) this.sources.delete(source);
+  get evicted(): number {
+    return this.sources.evicted;
+  }
+
+  addRequest(request: HttpRequest): void {
+    const { client } = request.ends;
+    if (this.sources.size > 0) this.sources.get(client.includes(":") ? keyOfIpv6(client) : client)?.add(request);
+  }
+
+  /** Follows the busy sources among windows that closed at `time`, and marks those of the mirrors. */
+  addWindows(windows: readonly WindowSummary[], time: number): void {
+    const { sources } = this;
+    for (const [source, { busyAt }] of sources) {
+      if (Math.abs(time - busyAt) <= WATCHED_FOR) break;
+      sources.delete(source);
+    }
+    for (const window of windows) {
+      const requests = window.totals[Count.requests];
+      const isBusy = requests >= BUSY_REQUESTS;
+      if (window.view !== View.pair || !(isBusy || (requests > 0 && sources.size > 0))) continue;
+      const source = keyOf(window.source());
+      if (isBusy) sources.use(source, () => new Requests()).busyAt = time;
+      window.totals[Total.mirrors] = Number(sources.get(source)?.areOfMirror ?? false);
+    }
   }
 }

@@ -17,8 +17,15 @@ import { CoveringRange, DistinctCount, TOP_PLACES, TopKeys } from "./sketches.ts
 import { hashSource, View, WINDOW_KEY_WORDS } from "./window-key.ts";
 import { evidence, WINDOW_LENGTHS } from "./window-lengths.ts";
 
-/** Sums that a window keeps after the activity counts. `conversations` starts one sum for each window length. */
-export const Total = { activities: COUNTS, replySquares: COUNTS + 1, conversations: COUNTS + 2 } as const;
+/** Sums that a window keeps after the activity counts. */
+export const Total = {
+  activities: COUNTS,
+  replySquares: COUNTS + 1,
+  /** In a pair's window: how many sensors have seen its source act as a mirror of a web site. */
+  mirrors: COUNTS + 2,
+  /** Starts one sum for each window length. */
+  conversations: COUNTS + 3,
+} as const;
 export const TOTALS = Total.conversations + WINDOW_LENGTHS.length;
 
 /** Sketches hash alike on every sensor, or they could not be merged. */
