@@ -33,11 +33,9 @@ export function binCount(bins: FeatureBins): number {
 export function binValue(value: number, { thresholds, categories }: FeatureBins): number {
   const edges = thresholds ?? categories;
   let bin = 0;
-  for (let high = edges.length; bin < high; ) {
-    const middle = (bin + high) >>> 1;
-    if (edges[middle] < value) bin = middle + 1;
-    else high = middle;
-  }
+  // A binary search with no branch on the value, since the processor would guess half of them wrong.
+  for (let left = edges.length; left > 0; left >>= 1)
+    bin += ((left + 1) >> 1) * +(edges[bin + ((left - 1) >> 1)] < value);
   return (thresholds ? Number.isNaN(value) : edges[bin] !== value) ? MISSING_BIN : bin;
 }
 

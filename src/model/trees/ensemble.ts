@@ -12,7 +12,7 @@ import { walkRows } from "./walk.ts";
 
 /** Rows are binned this many at a time, which bounds the memory used. */
 const CHUNK_ROWS = 2 ** 18;
-/** Up to this many rows are scored without the kernel. */
+/** Up to this many rows are scored one by one. */
 const WALKED_ROWS = 8;
 /** Fewer rows than this are not worth merging and sorting. */
 const SORTED_ROWS = 256;
@@ -87,7 +87,7 @@ export class TreeEnsemble implements Predictor {
         );
       return probabilities;
     }
-    if (features.rows <= WALKED_ROWS) walkRows(this.parts, this.links, features, probabilities);
+    if (features.rows <= WALKED_ROWS) walkRows(this.parts, features, probabilities);
     else scoreFeatures(this.parts, features, probabilities);
     for (let row = 0; row < features.rows; row++) this.link(probabilities, row);
     return probabilities;

@@ -8,6 +8,8 @@ export const GROUP_ROWS = 16;
 const BLOCK_ROWS = 16_384;
 /** Very wide rows go in shorter blocks. */
 const BLOCK_BYTES = 2 ** 24;
+/** Enough for all the models that detection asks in turn. Pages that are never written cost nothing. */
+const LEAST_MEMORY = 2 ** 25;
 
 /** What the kernel needs of an ensemble. */
 export interface KernelParts {
@@ -16,19 +18,23 @@ export interface KernelParts {
   readonly bins: { readonly length: number };
 }
 
-function place({ trees, base, bins }: KernelParts) {
+function place({ trees, base, bins }: KernelParts, from: number) {
   const { nodes, sets, classes, values, covers } = trees;
   const groups = Math.ceil(Math.min(BLOCK_ROWS, BLOCK_BYTES / (bins.length + 4 * base.length)) / GROUP_ROWS);
   const blockRows = groups * GROUP_ROWS;
+  // Every tree but the first follows a leaf.
+  const perTree = 4 * (covers.length + 1);
   const allocator = new Allocator();
+  allocator.take(from);
   const addresses = takeEach(allocator, {
     nodes: nodes.byteLength,
     rights: nodes.byteLength,
     starts: nodes.byteLength,
     means: nodes.byteLength,
     weights: nodes.byteLength,
-    // Every tree but the first follows a leaf.
-    roots: 4 * (covers.length + 1),
+    roots: perTree,
+    reached: perTree,
+    descending: perTree,
     splits: 4 * SET_WORDS * bins.length,
     features: 4 * bins.length,
     sets: sets.byteLength,
@@ -42,7 +48,7 @@ function place({ trees, base, bins }: KernelParts) {
     waiting: 4 * (blockRows + 1),
     frames: 8 * (blockRows + 1),
   });
-  return { blockRows, addresses, binning: placeBinning(allocator, blockRows), allocator };
+  return { blockRows, addresses, binning: placeBinning(allocator, blockRows), end: allocator.take(0) };
 }
 
 type Addresses = ReturnType<typeof place>["addresses"];
@@ -54,6 +60,7 @@ type Kernel = KernelGlobals<keyof Addresses> &
     classesBelow(terms: number, classCount: number): number;
     averageScores(nodes: number, classIndex: number, othersShare: number): void;
     scoreTree(tree: number, rows: number, stride: number): void;
+    walkRow(trees: number): void;
   };
 
 interface Placed {
@@ -67,17 +74,40 @@ interface Mounted extends Placed {
   readonly links: TreeLinks;
   readonly blockRows: number;
   readonly binning: ReturnType<typeof placeBinning>;
+  /** What `walkRow` reads and writes. */
+  readonly oneRow: { readonly binned: Uint8Array; readonly scores: Float32Array };
 }
 
-/** Each memory reserves gigabytes of addresses, so a thread has one, which holds the ensemble that it used last. */
-let instance: Pick<Placed, "buffer" | "kernel"> | undefined;
+/** Each memory reserves gigabytes of addresses, so a thread has one. It holds ensembles until it is full, and starts afresh. */
+class TreeMemory {
+  readonly buffer: ArrayBufferLike;
+  readonly kernel: Kernel;
+  /** Where each ensemble is. */
+  mounted = new WeakMap<KernelParts, Mounted>();
+  private used = 0;
+
+  constructor(bytes: number) {
+    const allocator = new Allocator();
+    allocator.take(Math.max(bytes, LEAST_MEMORY));
+    const memory = allocator.createMemory("running these trees");
+    this.buffer = memory.buffer;
+    this.kernel = loadKernel<Kernel>("score-trees", memory);
+  }
+
+  makeRoom(parts: KernelParts): ReturnType<typeof place> {
+    if (place(parts, this.used).end > this.buffer.byteLength) {
+      this.mounted = new WeakMap();
+      this.used = 0;
+    }
+    const room = place(parts, this.used);
+    this.used = room.end;
+    return room;
+  }
+}
+
+let memory: TreeMemory | undefined;
 let latest: Mounted | undefined;
 const knownLinks = new WeakMap<KernelParts, TreeLinks>();
-
-function instantiate(allocator: Allocator) {
-  const memory = allocator.createMemory("running these trees");
-  return { buffer: memory.buffer, kernel: loadKernel<Kernel>("score-trees", memory) };
-}
 
 function link({ trees, bins }: KernelParts, { buffer, kernel, addresses }: Placed): TreeLinks {
   const { nodes, sets, covers, classes, values } = trees;
@@ -94,13 +124,11 @@ function link({ trees, bins }: KernelParts, { buffer, kernel, addresses }: Place
   };
 }
 
-/** Puts an ensemble in this thread's kernel, until the next one. Throws unless its arrays describe whole trees. */
-export function mountTrees(parts: KernelParts): Mounted {
-  if (latest?.parts === parts) return latest;
-  latest = undefined;
-  const { addresses, blockRows, binning, allocator } = place(parts);
-  if (!instance || instance.buffer.byteLength < allocator.take(0)) instance = instantiate(allocator);
-  const placed = { ...instance, addresses };
+function copyIn(parts: KernelParts): Mounted {
+  const bytes = place(parts, 0).end;
+  if (!memory || memory.buffer.byteLength < bytes) memory = new TreeMemory(bytes);
+  const { addresses, blockRows, binning } = memory.makeRoom(parts);
+  const placed = { buffer: memory.buffer, kernel: memory.kernel, addresses };
   const { nodes, sets, classes, values, covers } = parts.trees;
   for (const [name, array] of Object.entries({ nodes, sets, classes, values, covers, ...knownLinks.get(parts) })) {
     const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
@@ -109,7 +137,22 @@ export function mountTrees(parts: KernelParts): Mounted {
   setGlobals(placed.kernel, addresses);
   const links = knownLinks.get(parts) ?? link(parts, placed);
   knownLinks.set(parts, links);
-  latest = { ...placed, parts, links, blockRows, binning };
+  const oneRow = {
+    binned: new Uint8Array(placed.buffer, addresses.columns, parts.bins.length),
+    scores: new Float32Array(placed.buffer, addresses.scores, parts.base.length),
+  };
+  const mounted = { ...placed, parts, links, blockRows, binning, oneRow };
+  memory.mounted.set(parts, mounted);
+  return mounted;
+}
+
+/** Points this thread's kernel at an ensemble, until the next one. Throws unless its arrays describe whole trees. */
+export function mountTrees(parts: KernelParts): Mounted {
+  if (latest?.parts === parts) return latest;
+  latest = undefined;
+  const known = memory?.mounted.get(parts);
+  if (known) setGlobals(known.kernel, known.addresses);
+  latest = known ?? copyIn(parts);
   return latest;
 }
 

@@ -1,37 +1,57 @@
-// Adds up the leaves that a block of binned rows reaches. The trees are in the form of src/model/trees/nodes.ts.
+// Adds up the leaves that a block of binned rows reaches.
 // The single passes over all nodes are here too, since they would be over before JavaScript had been compiled.
 // Rows move down a tree together, as lists of entries. An entry is the index of a group of 16 rows in its high half
 // and a bit for each of the group's rows that are at this node in its low half.
 
+import {
+  CATEGORIES,
+  classes,
+  columns,
+  covers,
+  current,
+  features,
+  frames,
+  LEAF,
+  MISSING_BIN,
+  MISSING_LEFT,
+  means,
+  nodes,
+  rights,
+  roots,
+  SET_WORDS,
+  scores,
+  sets,
+  splits,
+  starts,
+  values,
+  waiting,
+  weights,
+} from "./trees/state";
+
 export { binQuantities } from "./bins";
+export {
+  classes,
+  columns,
+  covers,
+  current,
+  descending,
+  features,
+  frames,
+  means,
+  nodes,
+  reached,
+  rights,
+  roots,
+  scores,
+  sets,
+  splits,
+  starts,
+  values,
+  waiting,
+  weights,
+} from "./trees/state";
+export { walkRow } from "./trees/walk";
 
-export let nodes: usize = 0;
-export let rights: usize = 0;
-export let starts: usize = 0;
-export let roots: usize = 0;
-/** For each feature, a set of the bins at which some tree splits it. */
-export let splits: usize = 0;
-export let features: usize = 0;
-export let sets: usize = 0;
-export let classes: usize = 0;
-export let values: usize = 0;
-export let covers: usize = 0;
-/** For each node, the mean score and the weight of the training rows that passed it. */
-export let means: usize = 0;
-export let weights: usize = 0;
-/** Feature after feature, and class after class, each padded to whole groups. */
-export let columns: usize = 0;
-export let scores: usize = 0;
-export let current: usize = 0;
-/** The lists of the right branches still to visit, and for each its node and where its list starts. */
-export let waiting: usize = 0;
-export let frames: usize = 0;
-
-const LEAF: u32 = 0;
-const MISSING_LEFT: u32 = 2;
-const CATEGORIES: u32 = 3;
-const MISSING_BIN: u32 = 255;
-const SET_WORDS: u32 = 8;
 const NO_NODE: i32 = -1;
 
 let currentEnd: usize = 0;

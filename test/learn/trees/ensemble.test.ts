@@ -39,6 +39,8 @@ test.each([60, 1500])(
     for (const size of [0, 1, 17, 300]) {
       expect(model.predict(featureRange(features, 490, 490 + size))).toEqual(whole.slice(6 * 490, 6 * (490 + size)));
     }
+    for (let row = 0; row < 1000; row += 2)
+      expect(model.predict(featureRange(features, row, row + 2))).toEqual(whole.slice(6 * row, 6 * (row + 2)));
   },
 );
 
@@ -47,7 +49,12 @@ test("models can take turns", async () => {
   const models = [await forest(mixedSet(100, 1), 2), await forest(mixedSet(3000, 2, 0.5), 20)];
   const first = models.map((model) => model.predict(features));
   expect(first[0]).not.toEqual(first[1]);
-  expect(models.map((model) => model.predict(features))).toEqual(first);
+  // So many copies fill the kernel's memory several times.
+  const copies = Array.from({ length: 200 }, (_, at) => new TreeEnsemble({ ...models[at % 2].parts }));
+  for (const [at, copy] of copies.entries()) {
+    expect(copy.predict(features)).toEqual(first[at % 2]);
+    expect(copies[at >> 1].predict(featureRange(features, 0, 3))).toEqual(first[(at >> 1) % 2].slice(0, 6 * 3));
+  }
 });
 
 test("a boosted tree's probabilities and contributions match those worked out by hand", () => {
