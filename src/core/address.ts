@@ -1,6 +1,6 @@
 import { InputError } from "./errors.ts";
 import { mix32 } from "./random.ts";
-import { readAddress } from "./read-address.ts";
+import { readAddressText } from "./read-address.ts";
 import { ipv6Text, putIpv4, putIpv6 } from "./write-address.ts";
 
 /**
@@ -40,8 +40,8 @@ export function putAddress(out: DataView, at: number, words: Int32Array, from: n
 
 /** Undefined unless `text` is dotted-decimal IPv4 or any form of IPv6. */
 export function parseAddress(text: string): Int32Array | undefined {
-  const [bytes, words] = [Buffer.from(text), new Int32Array(ADDRESS_WORDS)];
-  return !DOUBTFUL.test(text) && readAddress(bytes, 0, bytes.length, words, 0) ? words : undefined;
+  const words = new Int32Array(ADDRESS_WORDS);
+  return !DOUBTFUL.test(text) && readAddressText(text, words, 0) ? words : undefined;
 }
 
 export function maskOf(prefixBits: number, word: number): number {

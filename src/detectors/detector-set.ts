@@ -36,7 +36,9 @@ export class DetectorSet {
     const history = new History(options.sizes);
     const report: DetectorContext["report"] = (found, window) => {
       if (!window && this.exemptions.leavesToWindows(found)) return;
-      const finding = this.exemptions.apply({ ...found, family: found.family ?? kindOf(found.kind)?.family });
+      const finding = this.exemptions.apply(
+        Object.assign(found, { family: found.family ?? kindOf(found.kind)?.family }),
+      );
       if (finding) options.onFinding(finding, window);
     };
     this.history = history;

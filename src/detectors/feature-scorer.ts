@@ -6,16 +6,24 @@ import { listNames } from "../table/column-names.ts";
 
 export type FeatureValues = Readonly<Record<string, number>>;
 
+/** Making the columns of so few rows takes as long as scoring them. */
+const MOST_KEPT_ROWS = 16;
+
 /** Runs a model on rows of named numbers. Every row has the same features, in the same order. */
 export class FeatureScorer {
   /** For each of the model's columns, its place in a row. */
   private readonly places: number[];
+  /** The row in hand. */
+  private readonly values: Float32Array;
+  /** Columns to reuse, by their number of rows. */
+  private readonly rooms = new Map<number, Features>();
 
   constructor(
     readonly model: Model,
     private readonly features: readonly string[],
   ) {
     this.places = bindColumns(model.columns, features);
+    this.values = new Float32Array(features.length);
     const absent = model.columns.filter((_, at) => this.places[at] < 0).map((column) => column.name);
     if (absent.length > 0) {
       throw new InputError(
@@ -44,18 +52,27 @@ export class FeatureScorer {
       .map(({ feature }) => feature);
   }
 
+  /** Valid until the next call. */
   private encode(rows: readonly FeatureValues[]): Features {
-    const { places } = this;
-    const count = rows.length;
-    const values = new Float32Array(count * places.length);
-    for (let row = 0; row < count; row++) {
-      const features = Object.values(rows[row]);
-      for (let column = 0; column < places.length; column++) {
-        const value = features[places[column]];
-        values[column * count + row] = Number.isFinite(value) ? value : Number.NaN;
-      }
+    const { places, values } = this;
+    const encoded = this.roomFor(rows.length);
+    for (let row = 0; row < rows.length; row++) {
+      const named = rows[row];
+      let place = 0;
+      for (const name in named) values[place++] = Number.isFinite(named[name]) ? named[name] : Number.NaN;
+      for (let column = 0; column < places.length; column++) encoded.columns[column][row] = values[places[column]];
     }
-    const columns = places.map((_, column) => values.subarray(column * count, (column + 1) * count));
-    return { rows: count, columns, categoryCounts: places.map(() => 0) };
+    return encoded;
+  }
+
+  private roomFor(rows: number): Features {
+    const known = this.rooms.get(rows);
+    if (known) return known;
+    const { places } = this;
+    const cells = new Float32Array(rows * places.length);
+    const columns = places.map((_, column) => cells.subarray(column * rows, (column + 1) * rows));
+    const room = { rows, columns, categoryCounts: places.map(() => 0) };
+    if (rows <= MOST_KEPT_ROWS) this.rooms.set(rows, room);
+    return room;
   }
 }

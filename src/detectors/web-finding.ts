@@ -21,7 +21,7 @@ function doubtAboutAddress(history: WebHistory, { ends }: HttpRequest): BlockEvi
   return { doubt: "other visitors share its address; if it is a proxy, name it in --proxies" };
 }
 
-/** What every finding about the request that `history` has just taken says of its two ends. */
+/** What every finding about the request that `history` has just taken says of its two ends. Spread it last: V8 is slow to add fields to a copy. */
 export function webFinding(history: WebHistory, request: HttpRequest, events: number, verdict: BlockEvidence) {
   const { ends, time } = request;
   const source = {
@@ -37,7 +37,6 @@ export function webFinding(history: WebHistory, request: HttpRequest, events: nu
     service: "http",
     targetPort: ends.serverPort || undefined,
     series: ends.logged ? SERIES.logged : SERIES.seen,
-    start: time,
     end: time,
     events,
     conversations: 0,

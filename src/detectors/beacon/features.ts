@@ -4,7 +4,7 @@ import { Protocol } from "../../input/packets/packet.ts";
 import type { Contact } from "../compromise/affected-host.ts";
 import { type Domain, defang, Reputation } from "../compromise/domain.ts";
 import type { HostRecords } from "../compromise/host-records.ts";
-import { mean, percent, quantile, shareOf } from "../compromise/statistics.ts";
+import { mean, percent, quantiles, shareOf } from "../compromise/statistics.ts";
 
 export const LAYOUT = {
   /** `bytes` is 1 more than the payload both ways, 0 where the input does not tell, and `UNANSWERED` for no answer. */
@@ -36,7 +36,7 @@ export interface Destination {
 function waitsOf(times: number[]): number[] {
   times.sort((a, b) => a - b);
   const gaps = times.slice(1).map((time, at) => time - times[at]);
-  const least = WITHIN_CHECK_IN * quantile(gaps, 0.8);
+  const least = WITHIN_CHECK_IN * quantiles(gaps)(0.8);
   const starts = times.filter((_, at) => at === 0 || gaps[at - 1] >= least);
   return starts.slice(1).map((time, at) => (time - starts[at]) / SECOND);
 }
@@ -49,22 +49,22 @@ export function beaconFeatures(
 ) {
   const times = records.recent(slot, "time");
   const waits = waitsOf(times);
-  const wait = quantile(waits, 0.5);
+  const waitAt = quantiles(waits);
+  const wait = waitAt(0.5);
   const checkIns = (records.count(slot) * (waits.length + 1)) / times.length;
   const outcomes = records.recent(slot, "bytes");
-  const sizes = outcomes.filter((bytes) => bytes > 0);
-  const spread = (values: number[]): number =>
-    (quantile(values, 0.75) - quantile(values, 0.25)) / quantile(values, 0.5);
+  const sizeAt = quantiles(outcomes.filter((bytes) => bytes > 0));
+  const spread = (at: typeof waitAt): number => (at(0.75) - at(0.25)) / at(0.5);
   return {
     check_ins: checkIns,
     hours: records.secondsOf(slot) / 3600,
     wait_seconds: wait,
-    wait_spread: spread(waits),
+    wait_spread: spread(waitAt),
     steady_share: shareOf(waits, (other) => other >= STEADY.least * wait && other <= STEADY.most * wait),
     exact_share: shareOf(waits, (other) => Math.abs(other - wait) <= EXACT * wait),
     awake_share: Math.min(1, (checkIns * wait) / records.secondsOf(slot)),
-    bytes: quantile(sizes, 0.5) - 1,
-    bytes_spread: spread(sizes),
+    bytes: sizeAt(0.5) - 1,
+    bytes_spread: spread(sizeAt),
     unanswered_share: mean(outcomes.map((bytes) => Number(bytes === UNANSWERED))),
     is_udp: Number(ends.protocol === Protocol.udp),
     is_web_port: Number(via === "proxy" || WEB_PORTS.includes(ends.serverPort)),

@@ -95,10 +95,16 @@ export class RecordJudge<Suspect extends { readonly ends: Contact }, Features ex
     const events = judgesRecentOnly ? Math.min(unreported, Math.max(times.length, fresh)) : unreported;
     const start = events === records.count(slot) ? mark(RecordMark.first) : Math.min(...times.slice(-events));
     this.context.report({
-      ...{ kind, model: this.model.name, score, series: SERIES, quiet, start, end: mark(RecordMark.last) },
+      kind,
+      model: this.model.name,
+      score,
+      series: SERIES,
+      quiet,
+      start,
+      end: mark(RecordMark.last),
+      explain: () => ({ reasons, evidence: featureRow(kind, features) }),
       ...affectedHost(suspect.ends, events),
       ...account,
-      explain: () => ({ reasons, evidence: featureRow(kind, features) }),
     });
     records.setMark(slot, RecordMark.reportedAt, records.count(slot));
     records.setMark(slot, RecordMark.flagged, 1);

@@ -8,8 +8,10 @@ export function deviation(values: readonly number[]): number {
   return Math.sqrt(mean(values.map((value) => (value - middle) ** 2)));
 }
 
-export function quantile(values: readonly number[], share: number): number {
-  return new Float64Array(values).sort()[Math.floor(share * values.length)] ?? Number.NaN;
+/** Sorts the values once, and gives the quantile of any share. */
+export function quantiles(values: readonly number[]): (share: number) => number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (share) => sorted[Math.floor(share * sorted.length)] ?? Number.NaN;
 }
 
 export const shareOf = (values: readonly number[], holds: (value: number) => boolean): number =>

@@ -5,7 +5,7 @@ import type { DnsLookup } from "../../input/messages/message.ts";
 import { type Domain, defang } from "../compromise/domain.ts";
 import type { HostRecords } from "../compromise/host-records.ts";
 import { surpriseOf, wordShareOf } from "../compromise/lexicon.ts";
-import { characterShare, deviation, distinctShare, mean, percent, quantile } from "../compromise/statistics.ts";
+import { characterShare, deviation, distinctShare, mean, percent, quantiles } from "../compromise/statistics.ts";
 
 const MEASURES = [
   "length",
@@ -57,7 +57,7 @@ export function domainFeatures(records: DomainRecords, slot: number, failed: boo
     length: mean(lengths),
     length_spread: deviation(lengths) / mean(lengths),
     bits_per_character: mean(surprises),
-    low_bits_per_character: quantile(surprises, 0.25),
+    low_bits_per_character: quantiles(surprises)(0.25),
     bits_spread: deviation(surprises),
     word_share: failed ? mean(recent("words")) : Number.NaN,
     word_share_spread: failed ? deviation(recent("words")) : Number.NaN,

@@ -43,15 +43,16 @@ export class WebAttackDetector implements Detector {
     this.count(request, payload);
     const [record, { status }] = [this.recordOf(request), request];
     this.context.report({
-      ...webFinding(history, request, 1, blockEvidenceOf(record)),
       kind: "web-attack",
       model: payload.model,
       score: payload.score,
+      start: request.time,
       quiet: QUIET,
       explain: () => ({
         reasons: reasonsFor(payload, status, record),
         evidence: featureRow(WEB_ATTACK_PROFILE, payload.features),
       }),
+      ...webFinding(history, request, 1, blockEvidenceOf(record)),
     });
   }
 

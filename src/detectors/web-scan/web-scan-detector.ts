@@ -54,13 +54,13 @@ export class WebScanDetector implements Detector {
     const events = history.mark(slot, WebMark.unreportedMisses);
     const gap = (request.time - first) / features.missing_paths_1d;
     this.context.report({
-      ...webFinding(history, request, events, blockEvidenceOf(features, history)),
       kind: "web-scan",
       model: this.model.name,
       score,
       start: Math.min(request.time, history.mark(slot, WebMark.firstUnreported)),
       quiet: Math.min(LONGEST_PAUSE, Math.max(QUIET.least, QUIET.gaps * gap)),
       explain: () => ({ reasons: reasonsFor(features, examples), evidence: featureRow(WEB_SCAN_PROFILE, features) }),
+      ...webFinding(history, request, events, blockEvidenceOf(features, history)),
     });
     history.setMark(slot, WebMark.unreportedMisses, 0);
   }

@@ -32,6 +32,16 @@ export const RULE_VERDICT_COLUMN = "ruling";
 /** Every feature is taken of this many URLs in turn, while they are in the processor's cache. */
 const CACHED_URLS = 128;
 
+const MEASURES = Object.entries(URL_FEATURES).map(([name, measure]) => ({ name, measure }));
+const knownPlaces = new WeakMap<readonly string[], Map<string, number>>();
+
+/** Remembered, since a detector asks about a name or two at a time. */
+function placesOf(names: readonly string[]): Map<string, number> {
+  const places = knownPlaces.get(names) ?? new Map(names.map((name, place) => [name, place]));
+  knownPlaces.set(names, places);
+  return places;
+}
+
 export function featureNames(withPages: boolean): string[] {
   return [...WORDING_FEATURES, "popularity", ...Object.keys(URL_FEATURES), ...(withPages ? PAGE_FEATURES : [])];
 }
@@ -61,11 +71,11 @@ export function extractFeatures(
   const columns = [...names, RULE_VERDICT_COLUMN].map((_, column) =>
     cells.subarray(column * rows, (column + 1) * rows),
   );
-  const columnOf = (name: string): Float32Array | undefined => columns[names.indexOf(name)];
+  const places = placesOf(names);
+  const columnOf = (name: string): Float32Array | undefined => columns[places.get(name) ?? columns.length];
   const wordingColumns = WORDING_FEATURES.map(columnOf);
   const popularityColumn = columnOf("popularity");
   const pageColumns = PAGE_FEATURES.map(columnOf);
-  const measures = Object.entries(URL_FEATURES).map(([name, measure]) => ({ column: columnOf(name), measure }));
   const urls: UrlFacts[] = [];
   const urlRows: number[] = [];
   subjects.forEach(({ facts, page }, row) => {
@@ -84,7 +94,8 @@ export function extractFeatures(
   });
   for (let start = 0; start < urls.length; start += CACHED_URLS) {
     const end = Math.min(urls.length, start + CACHED_URLS);
-    for (const { column, measure } of measures) {
+    for (const { name, measure } of MEASURES) {
+      const column = columnOf(name);
       if (column) for (let at = start; at < end; at++) column[urlRows[at]] = +measure(urls[at]);
     }
   }
