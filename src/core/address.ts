@@ -54,6 +54,8 @@ export class Network {
   readonly words = new Int32Array(ADDRESS_WORDS);
   /** Counted over all 128 bits, so an IPv4 /24 has 120. */
   readonly prefixBits: number;
+  /** Kept, since incidents are grouped by it again and again. */
+  #text?: string;
 
   constructor(address: Int32Array, prefixBits: number) {
     this.prefixBits = prefixBits;
@@ -97,8 +99,8 @@ export class Network {
   }
 
   toString(): string {
-    const address = formatAddress(this.words);
-    if (this.prefixBits === 128) return address;
-    return `${address}/${this.prefixBits - (isIpv4(this.words) ? IPV4_PREFIX_BITS : 0)}`;
+    const length = this.prefixBits - (isIpv4(this.words) ? IPV4_PREFIX_BITS : 0);
+    this.#text ??= formatAddress(this.words) + (this.prefixBits === 128 ? "" : `/${length}`);
+    return this.#text;
   }
 }

@@ -59,7 +59,10 @@ export class FeatureScorer {
     for (let row = 0; row < rows.length; row++) {
       const named = rows[row];
       let place = 0;
-      for (const name in named) values[place++] = Number.isFinite(named[name]) ? named[name] : Number.NaN;
+      for (const name in named) {
+        const value = named[name];
+        values[place++] = Number.isFinite(value) ? value : Number.NaN;
+      }
       for (let column = 0; column < places.length; column++) encoded.columns[column][row] = values[places[column]];
     }
     return encoded;

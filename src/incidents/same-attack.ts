@@ -22,18 +22,21 @@ const siteOf = ({ words, prefixBits }: Network): Network =>
 /** Within one IPv4 /16 or IPv6 /48. */
 const isOneSite = ({ words, prefixBits }: Network): boolean => prefixBits >= (isIpv4(words) ? 112 : 48);
 
-const mainSource = ({ sources }: Finding): string => sources[0].address;
+/** What tells which crowd a finding, or an open incident, belongs to. */
+type Attack = Pick<Finding, "kind" | "family" | "target" | "targetPort" | "sources">;
+
+const mainSource = ({ sources }: Attack): string => sources[0].address;
 const hasMainSource = (finding: Finding): boolean => finding.sources[0].weight >= weightOf(finding) / 2;
 
 /** Those that a source can do alone, so that each source is an attack of its own. */
-const isSolitary = ({ family }: Finding): boolean => family !== undefined && family !== "flood" && family !== "load";
+const isSolitary = ({ family }: Attack): boolean => family !== undefined && family !== "flood" && family !== "load";
 
 interface Crowd {
   readonly most: number;
   /** Findings with the same key belong together; undefined for those that this crowd is not about. */
-  key(finding: Finding): string | undefined;
-  member(finding: Finding): string;
-  restate(finding: Finding, crowd: readonly Finding[]): Finding;
+  key(attack: Attack): string | undefined;
+  member(attack: Attack): string;
+  restate(finding: Finding, crowd: readonly Attack[]): Finding;
 }
 
 const CROWDS: readonly Crowd[] = [
@@ -63,10 +66,10 @@ const CROWDS: readonly Crowd[] = [
   },
 ];
 
-const ranges = new WeakMap<readonly Finding[], Network>();
+const ranges = new WeakMap<readonly Attack[], Network>();
 
 /** At least a /24 or a /64, since the hosts found first may lie close together. */
-function rangeOf(crowd: readonly Finding[]): Network {
+function rangeOf(crowd: readonly Attack[]): Network {
   const { words, prefixBits } = ranges.get(crowd) ?? crowd.map(({ target }) => target).reduce(coveringNetwork);
   const range = new Network(words, Math.min(prefixBits, isIpv4(words) ? 120 : 64));
   ranges.set(crowd, range);
@@ -76,12 +79,14 @@ function rangeOf(crowd: readonly Finding[]): Network {
 /** Restates the findings that, with those of the open incidents, are too many to be separate attacks. */
 export function gatherCrowds(findings: readonly Finding[], open: readonly OpenIncident[]): readonly Finding[] {
   if (findings.length + open.length <= MOST_SEPARATE_SOURCES) return findings;
-  const leads = open.map(({ lead, target }) => ({ ...lead, target }));
+  const leads = open.map(({ lead: { kind, family, targetPort, sources }, target }): Attack => {
+    return { kind, family, target, targetPort, sources };
+  });
   return CROWDS.reduce((current, { most, key, member, restate }) => {
-    const crowds = new Map<string | undefined, Finding[]>(current.map((finding) => [key(finding), []]));
+    const crowds = new Map<string | undefined, Attack[]>(current.map((finding) => [key(finding), []]));
     crowds.delete(undefined);
     if (crowds.size === 0) return current;
-    for (const finding of leads.concat(current)) crowds.get(key(finding))?.push(finding);
+    for (const attack of leads.concat(current)) crowds.get(key(attack))?.push(attack);
     for (const [name, crowd] of crowds) if (new Set(crowd.map(member)).size <= most) crowds.delete(name);
     return current.map((finding) => {
       const crowd = crowds.get(key(finding));
