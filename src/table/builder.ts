@@ -1,7 +1,6 @@
 import { InputError } from "../core/errors.ts";
-import type { Cell } from "./cells.ts";
 import { columnKey } from "./column-names.ts";
-import { GrowingColumn } from "./growing-column.ts";
+import { GrowingColumn, type Sample } from "./growing-column.ts";
 import { MAX_COLUMNS, MAX_ROWS } from "./limits.ts";
 
 /** Memory that is never written costs nothing, while growing means copying, so room is reserved generously. */
@@ -58,7 +57,7 @@ export class TableBuilder {
   }
 
   /** The column of that name, made to suit `sample` if it is new. Undefined if it is not wanted. */
-  column(name: string, sample: readonly Cell[]): GrowingColumn | undefined {
+  column(name: string, sample: Sample): GrowingColumn | undefined {
     const known = this.current.get(name);
     if (known || this.skips(name)) return known;
     if (this.byKey.size >= MAX_COLUMNS) throw new InputError(`${this.source} has over ${MAX_COLUMNS} columns`);

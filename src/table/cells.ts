@@ -1,11 +1,12 @@
 const MISSING = /^(|nan|-nan|na|n\/a|#n\/a|null|\?)$/i;
+const LONGEST_MISSING = "null".length;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$|^0x[\da-f]+$/i;
 const INFINITE = /^[+-]?(inf|infinity|∞)$/i;
 const FLOAT32_DIGITS = 9;
 const TYPESET = /[−－０-９]/;
 
 export function isMissing(trimmed: string): boolean {
-  return MISSING.test(trimmed);
+  return trimmed.length <= LONGEST_MISSING && MISSING.test(trimmed);
 }
 
 /** Some locales save a true minus sign, and some keyboards type wide digits. */

@@ -59,10 +59,6 @@ export class Levels<Value = string> {
     for (const value of values) this.code(value);
   }
 
-  find(value: Value): number | undefined {
-    return this.codes.get(value);
-  }
-
   code(value: Value): number {
     let code = this.codes.get(value);
     if (code === undefined) {

@@ -1,33 +1,28 @@
 import { sharedArray } from "./arrays.ts";
-import { type Cell, formatNumber, isMissing, parseNumber } from "./cells.ts";
-import { asText, Levels } from "./columns.ts";
+import { type Cell, formatNumber, parseNumber } from "./cells.ts";
+import { asText } from "./columns.ts";
 import { identifierKind } from "./identifiers.ts";
 import type { Column } from "./table.ts";
+import { TextLevels } from "./text-levels.ts";
+import { joinTexts, type Texts } from "./texts.ts";
 
 /** Above this, 32 bits cannot tell neighbouring whole numbers apart. */
 const FLOAT32_EXACT = 2 ** 24;
 
-/** Consecutive rows. */
-export interface Stretch {
-  readonly values: Float64Array | readonly Cell[];
-  /** Each row's place in `values`, or -1 if it has no value. Without these, `values` are the rows. */
-  readonly places?: Int32Array;
-}
-
-function pick(values: Float64Array, places: Int32Array, missing: number, into: GrowingColumn["cells"]): void {
-  for (let row = 0; row < places.length; row++) {
-    // One expression for both would put every value on the heap.
-    if (places[row] < 0) into[row] = missing;
-    else into[row] = values[places[row]];
-  }
-}
+/** The first cells of a column. */
+export type Sample = Float64Array | readonly Cell[];
 
 /** Missing values stay so. */
 function recode(codes: Int32Array, newCodes: Int32Array): void {
   for (let row = 0; row < codes.length; row++) if (codes[row] >= 0) codes[row] = newCodes[codes[row]];
 }
 
-const changesNothing = (newCodes: Int32Array): boolean => newCodes.every((newCode, code) => newCode === code);
+/** Whether all of `size` codes appear, each only after those below it. */
+function appearInOrder(codes: Int32Array, size: number): boolean {
+  let seen = 0;
+  for (let row = 0; row < codes.length && seen < size && codes[row] <= seen; row++) if (codes[row] === seen) seen++;
+  return seen === size;
+}
 
 /** For each of `size` codes, how many others appear before it, or -1 if it never does. */
 function orderOfAppearance(codes: Int32Array, size: number): Int32Array {
@@ -41,18 +36,18 @@ function orderOfAppearance(codes: Int32Array, size: number): Int32Array {
 /** A column that is still being read. It holds numbers until it meets text. */
 export class GrowingColumn {
   cells: Float32Array | Float64Array | Int32Array;
-  private levels = new Levels();
-  /** Many stretches may share a dictionary. */
-  private coded?: { values: Stretch["values"]; codes: Float64Array };
+  private readonly levels = new TextLevels();
 
   constructor(
     readonly name: string,
-    sample: readonly Cell[],
+    sample: Sample,
     capacity: number,
   ) {
-    const numbers = sample.map((cell) => (typeof cell === "number" ? cell : parseNumber(cell)));
-    const alwaysLarge = numbers.length > 0 && numbers.every((value) => Math.abs(value ?? 0) > FLOAT32_EXACT);
-    if (numbers.includes(undefined)) this.cells = sharedArray(Int32Array, capacity);
+    const numberIn = (cell: Cell) => (typeof cell === "number" ? cell : parseNumber(cell));
+    const isLarge = (cell: Cell): boolean => Math.abs(numberIn(cell) ?? 0) > FLOAT32_EXACT;
+    const hasText = Array.isArray(sample) && sample.some((cell) => numberIn(cell) === undefined);
+    const alwaysLarge = sample.length > 0 && sample.every(isLarge);
+    if (hasText) this.cells = sharedArray(Int32Array, capacity);
     else if (alwaysLarge || identifierKind(name)) this.cells = sharedArray(Float64Array, capacity);
     else this.cells = sharedArray(Float32Array, capacity);
   }
@@ -68,7 +63,7 @@ export class GrowingColumn {
     const { codes, levels } = asText({ type: "number", name: this.name, values: this.cells.subarray(0, rows) });
     this.cells = sharedArray(Int32Array, this.cells.length);
     this.cells.set(codes);
-    this.levels = new Levels(levels);
+    this.adoptCodes(joinTexts(levels), 0, rows);
   }
 
   clear(start: number, end: number): void {
@@ -90,54 +85,37 @@ export class GrowingColumn {
     }
   }
 
-  /** Returns the row after the last. */
-  putStretch(firstRow: number, { values, places }: Stretch): number {
-    const held = this.asHeld(values);
-    const { length } = places ?? values;
-    if (held && places) pick(held, places, this.missing, this.cells.subarray(firstRow));
-    else if (held) this.cells.set(held, firstRow);
-    else for (let at = 0; at < length; at++) this.put(firstRow + at, values[places?.[at] ?? at] ?? Number.NaN);
-    return firstRow + length;
+  /** What stands for each of `values` in a text column. */
+  codesOf(values: Sample | Texts): Int32Array {
+    return "joined" in values ? this.levels.codeAll(values) : Int32Array.from(values, (cell: Cell) => this.code(cell));
   }
 
-  /** Turns codes that one thread wrote for its own list of cells into this column's. */
-  adoptCodes(cells: readonly string[], ranges: readonly (readonly [number, number])[]): void {
-    const adopted = Int32Array.from(cells, (cell) => this.code(cell));
-    if (changesNothing(adopted)) return;
-    for (const [start, end] of ranges) recode((this.cells as Int32Array).subarray(start, end), adopted);
+  /** Turns the places among `texts` that some rows hold into this column's codes. */
+  adoptCodes(texts: Texts, start: number, end: number): void {
+    recode((this.cells as Int32Array).subarray(start, end), this.codesOf(texts));
   }
 
-  /** Levels are numbered in order of appearance, whichever thread met them first. */
+  /** Levels are numbered in order of appearance, which need not be that of a file's dictionary. */
   finish(rows: number): Column {
     const { name } = this;
     if (!(this.cells instanceof Int32Array)) return { type: "number", name, values: this.cells.subarray(0, rows) };
     const codes = this.cells.subarray(0, rows);
-    const order = orderOfAppearance(codes, this.levels.values.length);
+    const { values } = this.levels;
+    if (appearInOrder(codes, values.length)) return { type: "text", name, codes, levels: values };
+    const order = orderOfAppearance(codes, values.length);
     const levels = new Array<string>(order.reduce((count, place) => Math.max(count, place + 1), 0));
     order.forEach((place, code) => {
-      if (place >= 0) levels[place] = this.levels.values[code];
+      if (place >= 0) levels[place] = values[code];
     });
-    if (!changesNothing(order)) recode(codes, order);
+    recode(codes, order);
     return { type: "text", name, codes, levels };
   }
 
-  private get missing(): number {
+  get missing(): number {
     return this.cells instanceof Int32Array ? -1 : Number.NaN;
   }
 
-  /** Undefined where a number column is given text, which may turn it into a text column on the way. */
-  private asHeld(values: Stretch["values"]): Float64Array | undefined {
-    if (!(this.cells instanceof Int32Array)) return values instanceof Float64Array ? values : undefined;
-    if (this.coded?.values !== values)
-      this.coded = { values, codes: Float64Array.from(values, (cell: Cell) => this.code(cell)) };
-    return this.coded.codes;
-  }
-
   private code(cell: Cell): number {
-    const text = typeof cell === "number" ? formatNumber(cell) : cell.trim();
-    const known = this.levels.find(text);
-    if (known !== undefined) return known;
-    // A copy, since a slice of the file's text would keep all of that text in memory.
-    return isMissing(text) ? -1 : this.levels.code(` ${text}`.slice(1));
+    return this.levels.code(typeof cell === "number" ? formatNumber(cell) : cell);
   }
 }

@@ -1,6 +1,6 @@
 import { InputError } from "../core/errors.ts";
 
-const PAGE_BYTES = 2 ** 16;
+export const PAGE_BYTES = 2 ** 16;
 /** WebAssembly ends at 4 GiB. */
 const MEMORY_LIMIT = 2 ** 32 - PAGE_BYTES;
 export const CACHE_LINE = 64;

@@ -46,3 +46,17 @@ test("Weka's CSV is refused, and does not hang, when a value with many escaped q
     /line 3: a quote is never closed/,
   );
 });
+
+test("a value is one level however it is padded or quoted, among many that never repeat", async () => {
+  const cell = (row) => [`id${row}`, "tcp", `" tcp\t"`, "\u00a0tcp", "NULL", `"id${row - 5}"`][row % 6];
+  const { table, values } = await read(csv("text,n", 90_000, (row) => `${cell(row)},${row}`));
+  const meant = (row) => [`id${row}`, "tcp", "tcp", "tcp", null, `id${row - 5}`][row % 6];
+  expect(values.text).toEqual(Array.from({ length: 90_000 }, (_, row) => meant(row)));
+  expect(table.columns[0].levels).toEqual([...new Set(values.text)].filter(Boolean));
+});
+
+test("a rare quoted line end does not end its row, wherever the blocks are cut", async () => {
+  const note = (row) => (row % 1000 === 999 ? "a\n".repeat(20_000).trim() : "plain");
+  const { values } = await read(csv("n,note", 30_000, (row) => `${row},${note(row).replace(/^a.*/s, '"$&"')}`));
+  expect(values.note).toEqual(Array.from({ length: 30_000 }, (_, row) => note(row)));
+});

@@ -90,3 +90,44 @@ test("reads pyarrow's LZ4 when a column has no values", async () => {
     [80, 443],
   ]);
 });
+
+test("reads places in a dictionary at every width", async () => {
+  const rows = 70_003;
+  const sizes = Array.from({ length: 17 }, (_, bits) => 2 ** bits + Number(bits > 0) * (bits % 3));
+  const columnData = sizes.map((size) => ({
+    name: `of ${size}`,
+    type: "INT32",
+    encoding: "RLE_DICTIONARY",
+    data: Array.from({ length: rows }, (_, row) => ((row * 7919) % size) - 5),
+  }));
+  const { values } = await read(saved(columnData, { rowGroupSize: rows }));
+  expect(values).toEqual(Object.fromEntries(columnData.map(({ name, data }) => [name, data])));
+});
+
+test("reads Snappy's long literals and its copies that overlap themselves", async () => {
+  const data = column((row) => "abcdefghijklmnopqrstu".slice(0, 1 + (row % 21)).repeat(1 + (row % 40)) + row);
+  data.push(column((at) => ((at * at * 2654435761) % 2 ** 31).toString(36)).join("é"));
+  expect((await read(saved([{ name: "text", data }], { codec: "SNAPPY" }))).values.text).toEqual(data);
+});
+
+test("refuses a Snappy copy from before its page", async () => {
+  const file = saved([{ name: "text", data: ["x".repeat(200)] }], { codec: "SNAPPY" });
+  // A copy of 64 bytes from one byte back.
+  file[file.indexOf(Buffer.of(0xfe, 1, 0)) + 2] = 1;
+  await expect(read(file)).rejects.toThrow(/damaged.*Snappy/);
+});
+
+test.each([
+  ["MILLIS", 1n],
+  ["MICROS", 1000n],
+  ["NANOS", 1_000_000n],
+])("reads times in %s as seconds, to the millisecond before", async (unit, ticks) => {
+  const logical_type = { type: "TIMESTAMP", isAdjustedToUTC: true, unit };
+  const schema = [
+    { name: "root", num_children: 1 },
+    { name: "time", type: "INT64", logical_type, repetition_type: "OPTIONAL" },
+  ];
+  const data = [1_700_000_000_124n * ticks - 1n, null, -1n];
+  const { values } = await read(saved([{ name: "time", data }], { schema }));
+  expect(values.time).toEqual([1_700_000_000.123, Number.NaN, -0.001]);
+});

@@ -60,9 +60,15 @@ function quotedEnd(bytes: Buffer, wanted: number, { name, dialect }: Body, first
     return at;
   };
   const isEdge = (at: number) => at < 0 || at >= bytes.length || bytes[at] === delimiter || bytes[at] === newline;
-  let end = 0;
+  const block = bytes.subarray(0, wanted);
+  let [end, lastQuote] = [0, -1];
   for (let at = 0; at < bytes.length && end < wanted; at++) {
     at = findEither(bytes, at, quote, newline);
+    // After a line without quotes, more are likely, and the system's search passes them much faster.
+    if (bytes[at] === newline && lastQuote < end) {
+      const next = block.indexOf(quote, at);
+      at = block.lastIndexOf(newline, next < 0 ? wanted : next);
+    } else if (bytes[at] === quote) lastQuote = at;
     if (bytes[at] === quote && isEdge(skipPadding(at, -1))) {
       while (bytes[at] === quote) at = skipPadding(closingQuote(bytes, at, dialect.backslashes), 1);
       if (!isEdge(at)) {

@@ -1,9 +1,9 @@
-import { type Filled, Filler, type FillJob } from "./fill.ts";
+import { type FilledBlock, Filler, type FillJob } from "./fill.ts";
 
-export function fillBlocks(job: FillJob): Filled {
+export function fillBlocks(job: FillJob): FilledBlock[] {
   const filler = new Filler(job);
   while (filler.next());
-  return filler.result;
+  return filler.filled;
 }
 
 /** Calling it starts a thread and loads this module there. */

@@ -1,7 +1,8 @@
 import { parseNumber } from "../cells.ts";
+import { listTexts, type Texts } from "../texts.ts";
 import type { Block, Body } from "./blocks.ts";
 import { type DecimalMark, groupedNumber, isAmbiguous, localNumber } from "./numbers.ts";
-import { CellKind, type Scan, scanRows, type Word } from "./scan.ts";
+import { CellKind, type Scan, scanRows, type Words } from "./scan.ts";
 import { type Dialect, isBlank, isHeader, splitRecords } from "./split.ts";
 
 type Target = Int32Array | Float32Array | Float64Array;
@@ -27,6 +28,8 @@ export interface FilledBlock {
   readonly index: number;
   rows: number;
   repeatedHeaders: number;
+  /** By text column, the cells that its rows hold places among. One may have several places. */
+  readonly texts: Map<number, Texts>;
   /** Number columns in which it has text. */
   readonly textual: Set<number>;
   /** The first number that was read with thousands set apart. */
@@ -34,11 +37,13 @@ export interface FilledBlock {
   fault?: string;
 }
 
-/** What one thread did. */
-export interface Filled {
-  readonly blocks: FilledBlock[];
-  /** For each text column, the cells that this thread's codes stand for. One may have several codes. */
-  readonly levels: string[][];
+/** A cell of a number column that is not a plain number. */
+interface OddCell {
+  readonly text: string;
+  readonly column: number;
+  /** Among its column's words. */
+  readonly place: number;
+  readonly firstRow: number;
 }
 
 const NAME = /^\s*\p{L}/u;
@@ -54,8 +59,10 @@ function kindOf(target: Target | undefined): number {
   return !target ? CellKind.skipped : target instanceof Int32Array ? CellKind.text : CellKind.number;
 }
 
-function columnsWith({ words }: Scan, test: (word: Word) => boolean): Set<number> {
-  return new Set(words.filter(test).map(({ column }) => column));
+/** Whether a column has a word that holds `part` and passes `test`. */
+function hasWord({ words }: Scan, column: number, part: string, test: (word: string) => boolean): boolean {
+  const found = words.get(column);
+  return found?.texts.joined.includes(part) ? listTexts(found.texts).some(test) : false;
 }
 
 function hasNumber({ rows, cells }: Scan, column: number, value: number | undefined): boolean {
@@ -70,7 +77,7 @@ function copyColumn(cells: Float64Array, column: number, width: number, target: 
 
 /** Claims and parses blocks of a job, one at a time. */
 export class Filler {
-  readonly result: Filled;
+  readonly filled: FilledBlock[] = [];
   private readonly bytes: Buffer;
   private readonly kinds: Uint8Array;
 
@@ -78,7 +85,6 @@ export class Filler {
     const { bytes, targets } = job;
     this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     this.kinds = Uint8Array.from(targets, kindOf);
-    this.result = { blocks: [], levels: targets.map(() => []) };
   }
 
   /** False when there is nothing more for this thread to do. */
@@ -86,11 +92,11 @@ export class Filler {
     const { blocks, claimed } = this.job;
     const index = Atomics.add(claimed, 0, 1);
     if (index >= blocks.length) return false;
-    const block: FilledBlock = { index, rows: 0, repeatedHeaders: 0, textual: new Set() };
+    const block: FilledBlock = { index, rows: 0, repeatedHeaders: 0, texts: new Map(), textual: new Set() };
     const scan = this.scanRegular(blocks[index]);
     if (scan) this.fill(block, scan);
     else this.fillIrregular(block);
-    this.result.blocks.push(block);
+    this.filled.push(block);
     return !block.fault;
   }
 
@@ -106,10 +112,14 @@ export class Filler {
   /** Whether each column has what a header would, though perhaps not in one row. */
   private mayHaveHeader(scan: Scan): boolean {
     const { mark, header, numeric } = this.job;
-    const named = columnsWith(scan, ({ text, column }) => (header ? text.trim() === header[column] : isName(text)));
-    const mayBeNamed = (column: number): boolean => named.has(column) || this.kinds[column] === CellKind.skipped;
-    if (!header) return numeric?.every(mayBeNamed) ?? false;
-    return header.every((name, column) => mayBeNamed(column) || hasNumber(scan, column, localNumber(name, mark)));
+    const isSkipped = (column: number): boolean => this.kinds[column] === CellKind.skipped;
+    if (!header) return numeric?.every((column) => isSkipped(column) || hasWord(scan, column, "", isName)) ?? false;
+    return header.every(
+      (name, column) =>
+        isSkipped(column) ||
+        hasWord(scan, column, name, (word) => word.trim() === name) ||
+        hasNumber(scan, column, localNumber(name, mark)),
+    );
   }
 
   /** Sorts out the lines that are not rows, up to the first that is at fault, and scans the others. */
@@ -138,35 +148,42 @@ export class Filler {
     const scan = scanRows(text, kept.length, this.kinds, TIDY, mark) as Scan;
     const unclear = this.findAmbiguous(scan);
     if (unclear) {
-      block.fault = `line ${firstLine + linesBefore(kept[unclear.firstRow])}: the comma in "${unclear.text.trim()}" could mark a fraction or thousands; save the file with decimal points and no thousands separators`;
+      block.fault = `line ${firstLine + linesBefore(kept[unclear.firstRow])}: the comma in "${unclear.text}" could mark a fraction or thousands; save the file with decimal points and no thousands separators`;
     }
     this.fill(block, scan);
   }
 
-  private isNumber({ column }: Word): boolean {
-    return this.kinds[column] === CellKind.number;
+  /** In order of appearance. */
+  private oddCells({ words }: Scan): OddCell[] {
+    const cells: OddCell[] = [];
+    for (const [column, { texts, firstRows }] of words) {
+      if (this.kinds[column] !== CellKind.number) continue;
+      listTexts(texts).forEach((text, place) => {
+        cells.push({ text: text.trim(), column, place, firstRow: firstRows[place] });
+      });
+    }
+    return cells.sort((a, b) => a.firstRow - b.firstRow);
   }
 
-  private findAmbiguous({ words }: Scan): Word | undefined {
-    return words.find((word) => this.isNumber(word) && isAmbiguous(word.text.trim(), this.job.mark));
+  private findAmbiguous(scan: Scan): OddCell | undefined {
+    return this.oddCells(scan).find(({ text }) => isAmbiguous(text, this.job.mark));
   }
 
   private fill(block: FilledBlock, scan: Scan): void {
     const { targets, firstRows } = this.job;
-    scan.placeWords(
-      scan.words.map((word) =>
-        this.isNumber(word) ? this.unusualNumber(word, block) : this.result.levels[word.column].push(word.text) - 1,
-      ),
-    );
+    for (const cell of this.oddCells(scan))
+      (scan.words.get(cell.column) as Words).values[cell.place] = this.unusualNumber(cell, block);
+    for (const [column, { texts }] of scan.words)
+      if (this.kinds[column] === CellKind.text) block.texts.set(column, texts);
+    scan.placeWords();
     block.rows = scan.rows;
     targets.forEach((target, column) => {
       if (target) copyColumn(scan.cells, column, targets.length, target, firstRows[block.index]);
     });
   }
 
-  private unusualNumber({ text, column }: Word, block: FilledBlock): number {
+  private unusualNumber({ text: cell, column }: OddCell, block: FilledBlock): number {
     const { mark } = this.job;
-    const cell = text.trim();
     const plain = mark === "," ? undefined : localNumber(cell, mark);
     const grouped = plain === undefined ? groupedNumber(cell, mark) : undefined;
     if (grouped !== undefined) block.grouped ??= cell;

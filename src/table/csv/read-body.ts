@@ -6,8 +6,9 @@ import { runInWorker, threadCount } from "../../core/workers.ts";
 import { sharedArray } from "../arrays.ts";
 import type { TableBuilder } from "../builder.ts";
 import type { GrowingColumn } from "../growing-column.ts";
+import { changeTexts, type Texts } from "../texts.ts";
 import { type Batch, type Body, batches } from "./blocks.ts";
-import { type Filled, type FilledBlock, Filler, type FillJob } from "./fill.ts";
+import { type FilledBlock, Filler, type FillJob } from "./fill.ts";
 import { type DecimalMark, findAmbiguousPoint, findDecimalMark, groupedNumber, localNumber } from "./numbers.ts";
 
 /** The rows of a delimited file and what its start showed about them. */
@@ -23,7 +24,7 @@ export interface DescribedBody extends Body {
 interface Started {
   readonly job: FillJob;
   readonly batch: Batch;
-  readonly helpers: Promise<Filled>[];
+  readonly helpers: Promise<FilledBlock[]>[];
 }
 
 const BATCH_BYTES = 24 << 20;
@@ -43,9 +44,9 @@ export function startHelpers(bytes: number, options: RunOptions): void {
   if (length > 0) helpersStarted ??= Promise.allSettled(Array.from({ length }, () => runInWorker("csv", "wake", null)));
 }
 
-async function help(job: FillJob): Promise<Filled> {
+async function help(job: FillJob): Promise<FilledBlock[]> {
   await helpersStarted;
-  return runInWorker<Filled>("csv", "fillBlocks", job);
+  return runInWorker<FilledBlock[]>("csv", "fillBlocks", job);
 }
 
 class BodyReader {
@@ -99,34 +100,29 @@ class BodyReader {
 
   /** Joins in until the batch is parsed, then adds its rows to the table. */
   async finish(started: Started): Promise<void> {
-    const results = await this.parse(started);
-    const blocks = results.flatMap((result) => result.blocks).sort((a, b) => a.index - b.index);
+    const blocks = (await this.parse(started)).sort((a, b) => a.index - b.index);
     const fault = blocks.find((block) => block.fault)?.fault;
     if (fault) throw new InputError(`${this.body.name}, ${fault}`);
     const textual = blocks.flatMap((block) => [...block.textual]);
-    if (textual.length === 0) return this.accept(started.job, results, blocks);
+    if (textual.length === 0) return this.accept(started.job, blocks);
     for (const at of textual) this.columns[at]?.becomeText(this.table.rows);
     return this.finish(this.start(started.batch));
   }
 
-  private async parse({ job, helpers }: Started): Promise<Filled[]> {
+  private async parse({ job, helpers }: Started): Promise<FilledBlock[]> {
     const filler = new Filler(job);
     while (filler.next()) {
       await setImmediate();
       this.options.signal?.throwIfAborted();
     }
-    const alone = filler.result.blocks.length === job.blocks.length;
-    return [filler.result, ...(alone ? [] : await Promise.all(helpers))];
+    const alone = filler.filled.length === job.blocks.length;
+    return alone ? filler.filled : filler.filled.concat(...(await Promise.all(helpers)));
   }
 
-  private accept({ firstRows }: FillJob, results: Filled[], inOrder: FilledBlock[]): void {
-    for (const { blocks, levels } of results) {
-      const ranges = blocks.map(({ index, rows }) => [firstRows[index], firstRows[index] + rows] as const);
-      for (const [at, column] of this.columns.entries()) {
-        if (levels[at].length > 0) column?.adoptCodes(levels[at].map(this.withDecimalPoint), ranges);
-      }
-    }
-    for (const { index, rows, repeatedHeaders, grouped } of inOrder) {
+  private accept({ firstRows }: FillJob, inOrder: FilledBlock[]): void {
+    for (const { index, rows, texts, repeatedHeaders, grouped } of inOrder) {
+      for (const [at, cells] of texts)
+        this.columns[at]?.adoptCodes(this.withDecimalPoints(cells), firstRows[index], firstRows[index] + rows);
       this.table.acceptRows(firstRows[index], rows);
       this.repeatedHeaders += repeatedHeaders;
       this.grouped ??= grouped;
@@ -134,8 +130,9 @@ class BodyReader {
   }
 
   /** So that the numbers in a column that also holds words can still be read. */
-  private readonly withDecimalPoint = (cell: string): string =>
-    this.mark === "," && cell.includes(",") ? `${localNumber(cell.trim(), ",") ?? cell}` : cell;
+  private withDecimalPoints(cells: Texts): Texts {
+    return this.mark === "," ? changeTexts(cells, ",", (cell) => `${localNumber(cell.trim(), ",") ?? cell}`) : cells;
+  }
 }
 
 /** Adds the rows of a delimited file to a table. */

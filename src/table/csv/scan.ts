@@ -1,17 +1,18 @@
-import { isAscii } from "node:buffer";
 import { Allocator } from "../../wasm/allocator.ts";
 import { type KernelGlobals, setGlobals, takeEach } from "../../wasm/globals.ts";
 import { scratchMemory } from "../../wasm/scratch.ts";
 import { copyToShared } from "../arrays.ts";
+import { changeTexts, decodeTexts, type Texts } from "../texts.ts";
 import { type Dialect, withLineFeeds } from "./split.ts";
 
 export const CellKind = { skipped: 0, number: 1, text: 2 } as const;
 
-/** What a column holds that is not a plain number. A scan lists each once, however often it occurs. */
-export interface Word {
-  readonly text: string;
-  readonly column: number;
-  readonly firstRow: number;
+/** What a column holds that is not a plain number. A scan lists each once, in order of appearance. */
+export interface Words {
+  readonly texts: Texts;
+  readonly firstRows: Int32Array;
+  /** What `placeWords` puts for each. At first it is the word's place among `texts`. */
+  readonly values: Float64Array;
 }
 
 /** Valid until this thread runs another kernel. */
@@ -19,29 +20,29 @@ export interface Scan {
   readonly rows: number;
   /** Row after row: writing straight to many columns at once would thrash the cache. */
   readonly cells: Float64Array;
-  /** In order of appearance. */
-  readonly words: readonly Word[];
+  /** By column, for those that have any. */
+  readonly words: ReadonlyMap<number, Words>;
   /** False if no row is blank. */
   readonly mayHaveBlanks: boolean;
-  /** Puts a value for each word in the cells that hold it. */
-  placeWords(values: readonly number[]): void;
-}
-
-interface CsvKernel extends KernelGlobals<keyof ReturnType<typeof place>["at"] | "wordCount" | "mayHaveBlanks"> {
-  /** `syntax` has a byte each for the delimiter, quote, line end and decimal mark. Returns the rows, or -1. */
-  scan(length: number, width: number, syntax: number): number;
+  /** Puts each word's value in the cells that hold it. */
   placeWords(): void;
 }
 
-/** A word is four integers (its start, its end, its column and its first row) and then its value. */
-const WORD_BYTES = 24;
-/** Decoding one word takes as long as copying this many bytes. */
-const BYTES_PER_DECODING = 400;
+interface CsvKernel extends KernelGlobals<keyof ReturnType<typeof place>["at"] | "mayHaveBlanks"> {
+  /** `syntax` has a byte each for the delimiter, quote, line end and decimal mark. Returns the rows, or -1. */
+  scan(length: number, width: number, syntax: number): number;
+  /** Lists the columns that have words, and returns how many. */
+  packWords(width: number, quote: number): number;
+  placeWords(): void;
+}
+
+const WORD_BYTES = 20;
 /** The kernel looks this far past the text, and has this many bytes of slots at the least. */
 const [OVERHANG, LEAST_SLOT_BYTES] = [32, 4096];
 
 function place(bytes: number, mostCells: number, width: number) {
   const space = new Allocator();
+  const places = mostCells + width + 1;
   const at = takeEach(space, {
     kinds: width,
     text: bytes + OVERHANG,
@@ -49,6 +50,14 @@ function place(bytes: number, mostCells: number, width: number) {
     words: WORD_BYTES * mostCells,
     uses: 8 * mostCells,
     slots: 16 * mostCells + LEAST_SLOT_BYTES,
+    wordColumns: 4 * width,
+    // For each column, the place of its first word in the next three arrays, and the address of its words' bytes.
+    firstWords: 4 * (width + 1),
+    wordBytes: 4 * (width + 1),
+    bounds: 4 * places,
+    firstRows: 4 * places,
+    wordValues: 8 * places,
+    packed: bytes + OVERHANG * width,
   });
   return { at, size: space.take(0) };
 }
@@ -75,26 +84,25 @@ export function scanRows(
   copyToShared(text, bytes, at.text);
   const rows = kernel.scan(text.length, kinds.length, Buffer.from(delimiter + quote + newline + mark).readInt32LE());
   if (rows < 0) return undefined;
-  // Cutting many words from one string is quicker than decoding each, and in ASCII its places are those of the bytes.
-  const whole = kernel.wordCount.value > text.length / BYTES_PER_DECODING && isAscii(text) && text.toString("latin1");
-  const words = Array.from({ length: kernel.wordCount.value }, (_, index): Word => {
-    const word = (at.words + index * WORD_BYTES) / 4;
-    const start = integers[word] - at.text;
-    const end = integers[word + 1] - at.text;
-    const written = withLineFeeds(whole ? whole.slice(start, end) : text.toString("utf8", start, end), newline);
-    // The column's lowest bit marks doubled quotes.
-    const unquoted = integers[word + 2] & 1 ? written.replaceAll(quote + quote, quote) : written;
-    return { text: unquoted, column: integers[word + 2] >> 1, firstRow: integers[word + 3] };
-  });
+  const listed = kernel.packWords(kinds.length, quote.charCodeAt(0));
+  const words = new Map<number, Words>();
+  for (const column of integers.subarray(at.wordColumns / 4, at.wordColumns / 4 + listed)) {
+    const first = integers[at.firstWords / 4 + column];
+    const end = integers[at.firstWords / 4 + column + 1] - 1;
+    const start = integers[at.wordBytes / 4 + column];
+    const bounds = integers.subarray(at.bounds / 4 + first, at.bounds / 4 + end + 1);
+    const written = decodeTexts(bytes.subarray(start, start + bounds[end - first]), bounds);
+    words.set(column, {
+      texts: changeTexts(written, "\r", (cell) => withLineFeeds(cell, newline)),
+      firstRows: integers.subarray(at.firstRows / 4 + first, at.firstRows / 4 + end),
+      values: doubles.subarray(at.wordValues / 8 + first, at.wordValues / 8 + end),
+    });
+  }
   return {
     rows,
     cells: doubles.subarray(at.cells / 8, at.cells / 8 + rows * kinds.length),
     words,
     mayHaveBlanks: kernel.mayHaveBlanks.value !== 0,
-    placeWords(values) {
-      for (let index = 0; index < values.length; index++)
-        doubles[(at.words + (index + 1) * WORD_BYTES) / 8 - 1] = values[index];
-      kernel.placeWords();
-    },
+    placeWords: kernel.placeWords,
   };
 }

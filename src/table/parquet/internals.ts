@@ -5,11 +5,10 @@
  * parquet-wasm 0.8 is no way out: it takes 15 MB, and two to eight times as long.
  */
 export { assembleColumn } from "hyparquet/src/assemble.js";
-export { parquetHeader } from "hyparquet/src/column.js";
+export { CompressionCodecs, Encodings } from "hyparquet/src/constants.js";
 export { convert, DEFAULT_PARSERS } from "hyparquet/src/convert.js";
 export { decompressPage, readDataPage } from "hyparquet/src/datapage.js";
-export { getMaxDefinitionLevel, getMaxRepetitionLevel, getTreePath, isFlatColumn } from "hyparquet/src/schema.js";
-export { readVarInt } from "hyparquet/src/thrift.js";
+export { getMaxDefinitionLevel, getMaxRepetitionLevel, isFlatColumn } from "hyparquet/src/schema.js";
 export type { AsyncPages, ColumnDecoder } from "hyparquet/src/types.js";
 export { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
 export { writePageHeader } from "hyparquet-writer/src/datapage.js";

@@ -1,87 +1,146 @@
-import type { DataReader, Encoding, PageHeader } from "hyparquet";
+import type { CompressionCodec, Compressors, Encoding } from "hyparquet";
 import { InputError } from "../../core/errors.ts";
-import { type ColumnDecoder, decompressPage, parquetHeader } from "./internals.ts";
-import { requireWholeStruct } from "./thrift.ts";
+import type { Chunk } from "./footer.ts";
+import { decompressPage, Encodings } from "./internals.ts";
+import type { ParquetKernel } from "./kernel.ts";
+import type { Source } from "./source.ts";
+import { ThriftReader } from "./thrift.ts";
 
-/** For one column of one row group, which is decoded whole. Writers keep to about a million rows. */
+/** For one column of one row group. Writers keep to about a million rows. */
 const MAX_VALUES = 2 ** 25;
-const MAX_UNPACKED_BYTES = 2 ** 31;
+const MAX_CHUNK_BYTES = 2 ** 31 - 1;
 const MAX_PAGE_BYTES = 2 ** 28;
+/** The length that stands before some runs takes this many bytes. */
+export const LENGTH_BYTES = 4;
+
+/** The numbers of the fields in Parquet's Thrift definition. A header holds one of three structs, by the page's kind. */
+const HEADER = { size: 2, packedSize: 3, first: 5, dictionary: 7, second: 8 };
+const ANY = { count: 1 };
+const FIRST = { encoding: 2 };
+const SECOND = { encoding: 4, definitionBytes: 5, repetitionBytes: 6, compressed: 7 };
 
 export interface PackedPage {
-  readonly header: PageHeader;
+  /** Data pages come in two versions. */
+  readonly kind: "dictionary" | "first" | "second";
   /** Of its values, the missing ones included. */
   readonly count: number;
+  readonly encoding: Encoding;
+  /** The second version never compresses its levels, and so gives their lengths in its header. */
+  readonly repetitionBytes: number;
+  readonly definitionBytes: number;
+  readonly codec: CompressionCodec;
   readonly bytes: Uint8Array;
+  /** Once unpacked. */
+  readonly size: number;
 }
 
-/** A data page of either version, uncompressed. */
+/** A data page, uncompressed. */
 export interface DataPage {
-  readonly count: number;
-  readonly encoding: Encoding;
-  /** The runs of repetition levels and of definition levels. */
-  readonly levels: readonly Uint8Array[];
+  readonly repetitionRuns: Uint8Array;
+  readonly definitionRuns: Uint8Array;
   readonly values: Uint8Array;
 }
 
-function readerOf(bytes: Uint8Array): DataReader {
-  return { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
+/** Where one is 0, a page stores no such levels. */
+export interface HighestLevels {
+  readonly repetition: number;
+  readonly definition: number;
 }
 
-/** The library allocates whatever a page's header asks for, and a few bytes can ask for gigabytes. */
-export function splitPages(chunk: Uint8Array, place: string): PackedPage[] {
+let otherCodecs: Compressors | undefined;
+
+/** Nearly every file uses Snappy, and the other codecs take longer to load than a small one takes to read. */
+export async function loadCodecs(chunks: readonly Chunk[]): Promise<void> {
+  if (chunks.some(({ codec }) => codec !== "SNAPPY" && codec !== "UNCOMPRESSED"))
+    otherCodecs ??= (await import("hyparquet-compressors")).compressors;
+}
+
+function readPage(reader: ThriftReader, chunk: Uint8Array, at: number, codec: CompressionCodec): PackedPage {
+  const { fields } = reader;
+  const start = reader.struct(at) - chunk.byteOffset;
+  const size = fields[HEADER.size];
+  const packedSize = fields[HEADER.packedSize];
+  const kind = fields[HEADER.first] ? "first" : fields[HEADER.second] ? "second" : "dictionary";
+  if (!fields[HEADER[kind]]) throw new Error("a page is of no known type");
+  reader.struct(fields[HEADER[kind]]);
+  const count = fields[ANY.count];
+  if (!(count >= 0 && packedSize >= 0 && size >= 0)) throw new Error("a page has no size");
+  const isSecond = kind === "second";
+  return {
+    kind,
+    count,
+    encoding: kind === "dictionary" ? "PLAIN" : Encodings[fields[(isSecond ? SECOND : FIRST).encoding]],
+    repetitionBytes: isSecond ? fields[SECOND.repetitionBytes] : 0,
+    definitionBytes: isSecond ? fields[SECOND.definitionBytes] : 0,
+    codec: isSecond && fields[SECOND.compressed] === 0 ? "UNCOMPRESSED" : codec,
+    bytes: chunk.subarray(start, start + packedSize),
+    size,
+  };
+}
+
+function tooLarge(place: string): InputError {
+  return new InputError(
+    `${place} has over ${MAX_VALUES} values or 2 GiB in one row group, ` +
+      "or 256 MiB in one page; write the file with smaller row groups",
+  );
+}
+
+/** The pages are valid until the next chunk is read. A few bytes of a header can ask for gigabytes, hence the bounds. */
+export function readPages(file: Source, chunk: Chunk, kernel: ParquetKernel, place: string): PackedPage[] {
+  if (chunk.length > MAX_CHUNK_BYTES) throw tooLarge(place);
+  const bytes = kernel.room("stored", Uint8Array, chunk.length);
+  file.read(bytes, chunk.start);
+  const reader = new ThriftReader(kernel, bytes);
   const pages: PackedPage[] = [];
-  let [values, bytes] = [0, 0];
-  for (const reader = readerOf(chunk); reader.offset < chunk.length - 1; ) {
-    requireWholeStruct(reader);
-    const header = parquetHeader(reader);
-    const { compressed_page_size: packed, uncompressed_page_size: unpacked, data_page_header_v2: second } = header;
-    const count = (header.data_page_header ?? second ?? header.dictionary_page_header)?.num_values ?? 0;
-    const nulls = second?.num_nulls ?? 0;
-    if (![nulls, count - nulls, packed, unpacked].every((size) => size >= 0)) throw new Error("a page has no size");
-    [values, bytes] = [values + count, bytes + unpacked];
-    if (unpacked > MAX_PAGE_BYTES || values > MAX_VALUES || bytes > MAX_UNPACKED_BYTES) {
-      throw new InputError(
-        `${place} has over ${MAX_VALUES} values or 2 GiB in one row group, ` +
-          "or 256 MiB in one page; write the file with smaller row groups",
-      );
-    }
-    pages.push({ header, count, bytes: chunk.subarray(reader.offset, reader.offset + packed) });
-    reader.offset += packed;
+  for (let at = bytes.byteOffset, values = 0, size = 0; at < bytes.byteOffset + bytes.length - 1; ) {
+    const page = readPage(reader, bytes, at, chunk.codec);
+    values += page.count;
+    size += page.size;
+    if (page.size > MAX_PAGE_BYTES || values > MAX_VALUES || size > MAX_CHUNK_BYTES) throw tooLarge(place);
+    pages.push(page);
+    at = page.bytes.byteOffset + page.bytes.length;
   }
   return pages;
 }
 
-export function unpack(bytes: Uint8Array, size: number, { codec, compressors }: ColumnDecoder): Uint8Array {
+/** The page from `start` on, valid until the next is unpacked. */
+export function unpack({ bytes, size, codec }: PackedPage, start: number, kernel: ParquetKernel): Uint8Array {
+  if (codec === "UNCOMPRESSED") return bytes.subarray(start);
+  const page = kernel.room("page", Uint8Array, size - start);
   // The library's LZ4 fails on an empty page, such as the dictionary of a column with no values.
-  return size === 0 ? new Uint8Array(0) : decompressPage(bytes, size, codec, compressors);
+  if (page.length === 0) return page;
+  if (codec !== "SNAPPY") page.set(decompressPage(bytes.slice(start), page.length, codec, otherCodecs));
+  else if (
+    !kernel.functions.uncompressSnappy(bytes.byteOffset + start, bytes.length - start, page.byteOffset, page.length)
+  )
+    throw new Error("a page is not whole Snappy");
+  return page;
 }
 
-/** The length that stands before some runs takes this many bytes. */
-export const LENGTH_BYTES = 4;
+/** Where the runs end whose length stands at `start`. */
+function runsEnd(page: Uint8Array, start: number): number {
+  const length = page[start] | (page[start + 1] << 8) | (page[start + 2] << 16) | (page[start + 3] << 24);
+  return start + LENGTH_BYTES + (length >>> 0);
+}
 
-/** `highestLevels` has the highest repetition and definition level. Where that is 0, a page stores none. */
-export function unpackDataPage(
-  { header, count, bytes }: PackedPage,
-  highestLevels: readonly number[],
-  decoder: ColumnDecoder,
-): DataPage {
-  const { data_page_header: first, data_page_header_v2: second, uncompressed_page_size: size } = header;
-  if (first) {
-    const page = unpack(bytes, size, decoder);
-    let end = 0;
-    const levels = highestLevels.map((highest) => {
-      const start = highest > 0 ? end + LENGTH_BYTES : end;
-      if (highest > 0) end = start + readerOf(page).view.getUint32(end, true);
-      return page.subarray(start, end);
-    });
-    return { count, encoding: first.encoding, levels, values: page.subarray(end) };
+export function unpackDataPage(packed: PackedPage, highest: HighestLevels, kernel: ParquetKernel): DataPage {
+  if (packed.kind === "first") {
+    const page = unpack(packed, 0, kernel);
+    const middle = highest.repetition > 0 ? runsEnd(page, 0) : 0;
+    const end = highest.definition > 0 ? runsEnd(page, middle) : middle;
+    return {
+      repetitionRuns: page.subarray(LENGTH_BYTES, middle),
+      definitionRuns: page.subarray(middle + LENGTH_BYTES, end),
+      values: page.subarray(end),
+    };
   }
-  if (!second) throw new Error("a page is of no known type");
-  const middle = second.repetition_levels_byte_length;
-  const end = middle + second.definition_levels_byte_length;
-  if (!(middle >= 0 && middle <= end && end <= size)) throw new Error("a page's levels have no size");
-  const rest = bytes.subarray(end);
-  const values = second.is_compressed ? unpack(rest, size - end, decoder) : rest;
-  return { count, encoding: second.encoding, levels: [bytes.subarray(0, middle), bytes.subarray(middle, end)], values };
+  const { bytes, repetitionBytes: middle, definitionBytes, size } = packed;
+  const end = middle + definitionBytes;
+  if (!(middle >= 0 && middle <= end && end <= Math.min(size, bytes.length)))
+    throw new Error("a page's levels have no size");
+  return {
+    repetitionRuns: bytes.subarray(0, middle),
+    definitionRuns: bytes.subarray(middle, end),
+    values: unpack(packed, end, kernel),
+  };
 }

@@ -6,9 +6,16 @@ export let cells: usize = 0;
 export let words: usize = 0;
 export let uses: usize = 0;
 export let slots: usize = 0;
-export let wordCount: usize = 0;
+export let wordColumns: usize = 0;
+export let firstWords: usize = 0;
+export let wordBytes: usize = 0;
+export let bounds: usize = 0;
+export let firstRows: usize = 0;
+export let wordValues: usize = 0;
+export let packed: usize = 0;
 export let mayHaveBlanks: bool = false;
 
+let wordCount: usize = 0;
 let usesEnd: usize = 0;
 let slotMask: usize = 0;
 
@@ -28,6 +35,12 @@ const MAX_DIGITS: usize = 22;
 const EXACT_DIGITS: f64 = 9007199254740992;
 const EXACT_POWER: f64 = 1e22;
 const FIRST_SLOTS: usize = 1024;
+/** A word is its start, and then these. */
+const END: usize = 4;
+const COLUMN: usize = 8;
+const FIRST_ROW: usize = 12;
+const PLACE: usize = 16;
+const WORD_BYTES: usize = 20;
 
 /** The first place from `at` that holds either byte. There must be one. */
 function findEither(at: usize, one: v128, other: v128): usize {
@@ -94,7 +107,7 @@ function slotOf(start: usize, end: usize, column: usize): usize {
     const word = load<usize>(slot);
     if (!word) return slot;
     const other = load<usize>(word);
-    if (load<usize>(word, 8) !== column || load<usize>(word, 4) - other !== end - start) continue;
+    if (load<usize>(word, COLUMN) !== column || load<usize>(word, END) - other !== end - start) continue;
     let at = start;
     while (at < end && eightBytes(at, end) === eightBytes(other + (at - start), other + (end - start))) at += 8;
     if (at >= end) return slot;
@@ -104,8 +117,8 @@ function slotOf(start: usize, end: usize, column: usize): usize {
 function resizeSlots(count: usize): void {
   slotMask = count - 1;
   memory.fill(slots, 0, count << 2);
-  for (let word = words; word < words + wordCount * 24; word += 24) {
-    store<usize>(slotOf(load<usize>(word), load<usize>(word, 4), load<usize>(word, 8)), word);
+  for (let word = words; word < words + wordCount * WORD_BYTES; word += WORD_BYTES) {
+    store<usize>(slotOf(load<usize>(word), load<usize>(word, END), load<usize>(word, COLUMN)), word);
   }
 }
 
@@ -114,12 +127,12 @@ function useWord(start: usize, end: usize, column: usize, row: usize, cell: usiz
   const slot = slotOf(start, end, column);
   let word = load<usize>(slot);
   if (!word) {
-    word = words + wordCount++ * 24;
+    word = words + wordCount++ * WORD_BYTES;
     store<usize>(slot, word);
     store<usize>(word, start);
-    store<usize>(word, end, 4);
-    store<usize>(word, column, 8);
-    store<usize>(word, row, 12);
+    store<usize>(word, end, END);
+    store<usize>(word, column, COLUMN);
+    store<usize>(word, row, FIRST_ROW);
     if (wordCount << 1 > slotMask) resizeSlots((slotMask + 1) << 1);
   }
   store<usize>(usesEnd, cell);
@@ -195,6 +208,63 @@ export function scan(length: usize, width: usize, syntax: u32): i32 {
   return rows;
 }
 
+/** Returns where the copy ends. */
+function copyWord(word: usize, to: usize, quote: u32): usize {
+  const end = load<usize>(word, END);
+  let from = load<usize>(word);
+  if (load<usize>(word, COLUMN) & 1) {
+    for (; from < end; from += load<u8>(from) === quote ? 2 : 1) store<u8>(to++, load<u8>(from));
+    return to;
+  }
+  for (let at: usize = 0; from + at < end; at += 16) v128.store(to + at, v128.load(from + at));
+  return to + (end - from);
+}
+
+function addTo(at: usize, amount: usize): usize {
+  const before = load<usize>(at);
+  store<usize>(at, before + amount);
+  return before;
+}
+
+/** Copies the words column by column, without their doubled quotes. Each column has one more place than words. */
+export function packWords(width: usize, quote: u32): usize {
+  let listed: usize = 0;
+  const wordsEnd = words + wordCount * WORD_BYTES;
+  for (let at: usize = 0; at < width << 2; at += 4) {
+    store<usize>(firstWords + at, 0);
+    store<usize>(wordBytes + at, 0);
+  }
+  for (let word = words; word < wordsEnd; word += WORD_BYTES) {
+    const column = (load<usize>(word, COLUMN) >> 1) << 2;
+    store<usize>(word, addTo(firstWords + column, 1), PLACE);
+    addTo(wordBytes + column, load<usize>(word, END) - load<usize>(word));
+  }
+  // The counts become starts. A copy may run 16 bytes over.
+  for (let at: usize = 0, place: usize = 0, to = packed; at <= width << 2; at += 4) {
+    const count = load<usize>(firstWords + at);
+    const bytes = load<usize>(wordBytes + at);
+    store<usize>(firstWords + at, place);
+    store<usize>(wordBytes + at, to);
+    store<usize>(bounds + (place << 2), 0);
+    if (count && at < width << 2) store<usize>(wordColumns + (listed++ << 2), at >> 2);
+    place += count + 1;
+    to += bytes + 16;
+  }
+  for (let word = words; word < wordsEnd; word += WORD_BYTES) {
+    const column = (load<usize>(word, COLUMN) >> 1) << 2;
+    const inColumn = load<usize>(word, PLACE);
+    const place = load<usize>(firstWords + column) + inColumn;
+    const start = load<usize>(wordBytes + column);
+    store<usize>(bounds + (place << 2), copyWord(word, start + load<usize>(bounds + (place << 2)), quote) - start, 4);
+    store<usize>(firstRows + (place << 2), load<usize>(word, FIRST_ROW));
+    store<f64>(wordValues + (place << 3), f64(inColumn));
+    store<usize>(word, place, PLACE);
+  }
+  return listed;
+}
+
 export function placeWords(): void {
-  for (let use = uses; use < usesEnd; use += 8) store<f64>(load<usize>(use), load<f64>(load<usize>(use, 4), 16));
+  for (let use = uses; use < usesEnd; use += 8) {
+    store<f64>(load<usize>(use), load<f64>(wordValues + (load<usize>(load<usize>(use, 4), PLACE) << 3)));
+  }
 }

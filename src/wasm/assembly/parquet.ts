@@ -1,0 +1,15 @@
+// Decodes Parquet's metadata and pages. src/table/parquet/kernel.ts describes the functions.
+
+export { decodeRuns } from "./parquet/runs";
+export { uncompressSnappy } from "./parquet/snappy";
+export { openList, readStruct } from "./parquet/thrift";
+export {
+  gatherDoubles,
+  narrow,
+  packTexts,
+  placeAmongGaps,
+  widenFloats,
+  widenIntegers,
+  widenTimes,
+} from "./parquet/values";
+export { gatherWords } from "./shared/gather";
