@@ -67,11 +67,10 @@ export function nameFinder(names: readonly string[]): (name: string) => number {
   return (name) => exact.get(name) ?? loose.get(columnKey(name)) ?? -1;
 }
 
-/** Trims names, numbers the empty ones, and marks repeats as pandas does: `a`, `a.1`, `a.2`. */
-export function uniqueNames(header: readonly string[]): string[] {
+/** Marks repeats as pandas does: `a`, `a.1`, `a.2`. */
+export function numberRepeats(names: readonly string[]): string[] {
   const repeats = new Map<string, number>();
-  return header.map((cell, at) => {
-    const base = cell.trim() || `column ${at + 1}`;
+  return names.map((base) => {
     let name = base;
     while (repeats.has(name)) {
       repeats.set(base, (repeats.get(base) ?? 0) + 1);
@@ -80,6 +79,11 @@ export function uniqueNames(header: readonly string[]): string[] {
     repeats.set(name, 0);
     return name;
   });
+}
+
+/** The names of a file's columns: trimmed, numbered where they are empty, and distinct. */
+export function uniqueNames(header: readonly string[]): string[] {
+  return numberRepeats(header.map((cell, at) => cell.trim() || `column ${at + 1}`));
 }
 
 /** Quotes names for a message, cutting a long list short. */

@@ -1,3 +1,4 @@
+import { numberRepeats } from "../column-names.ts";
 import type { RowGroup } from "./parquet/metadata.ts";
 
 /** Rows in each Parquet row group. Larger groups compress a little better, but are held in memory until they are full. */
@@ -49,13 +50,7 @@ export interface RowCodec {
   envelope(columns: readonly OutputColumn[]): Envelope;
 }
 
-/** JSON and Parquet need distinct names, so a repeat is numbered as pandas does it: `Name.1`. */
+/** JSON and Parquet need distinct names. They are otherwise written as given, spaces included. */
 export function distinctNames(columns: readonly OutputColumn[]): string[] {
-  const names = new Set<string>();
-  for (const { name } of columns) {
-    let distinct = name;
-    for (let repeat = 1; names.has(distinct); repeat++) distinct = `${name}.${repeat}`;
-    names.add(distinct);
-  }
-  return [...names];
+  return numberRepeats(columns.map(({ name }) => name));
 }

@@ -132,3 +132,13 @@ test("fast numbers keep nine digits, and whole numbers all of theirs", () => {
   const values = fc.oneof(scaled, edges, fc.maxSafeInteger(), fc.double({ noNaN: true, noDefaultInfinity: true }));
   fc.assert(fc.property(values, check), { seed: 1, numRuns: 5000 });
 });
+
+test("repeated names are numbered as on reading, and keep their spaces", async () => {
+  const columns = ["a", " a", "a", "a.1"].map((name) => ({ type: "number", name, values: Float32Array.of(1) }));
+  const content = { source: "test", rows: 1, columns };
+  const rows = [
+    ...jsonLines(`${await written("n.jsonl", content)}`),
+    ...(await parquetRows(await written("n.parquet", content))),
+  ];
+  expect(rows.map(Object.keys)).toEqual(Array(2).fill(["a", " a", "a.1", "a.1.1"]));
+});
