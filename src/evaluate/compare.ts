@@ -239,6 +239,7 @@ export async function compareLearners(table: Table, options: CompareOptions): Pr
   const others = new Map([...comparer.evidence].filter(([name]) => name !== best && name !== baseline.name));
   return {
     source: table.source,
+    sources: table.sources,
     dataSet: prepared.dataSet,
     rows: prepared.table.rows,
     split: options.test ? "test-table" : split,

@@ -1,6 +1,7 @@
 import type { GivenSettings } from "../learn/settings.ts";
 import type { Criterion } from "../metrics/scores.ts";
 import type { Spread } from "../metrics/spread.ts";
+import type { Sourced } from "../table/table.ts";
 import type { Assessment } from "./assessment.ts";
 import type { Estimate, PairedTest } from "./estimates.ts";
 import type { FeatureImportance, TrainingHistory } from "./evaluate-model.ts";
@@ -27,8 +28,7 @@ export interface ComparisonEntry {
   readonly history: TrainingHistory;
 }
 
-export interface Comparison {
-  readonly source: string;
+export interface Comparison extends Sourced {
   readonly dataSet?: string;
   readonly rows: number;
   readonly split: NonNullable<Protocol["split"]> | "test-table";

@@ -17,7 +17,7 @@ import type { LabelChoice } from "../table/label-rules.ts";
 import { labelFamilies, tableDataSet } from "../table/labels.ts";
 import { MAX_CLASSES } from "../table/limits.ts";
 import { NORMAL } from "../table/normal-labels.ts";
-import type { Table, TextColumn } from "../table/table.ts";
+import type { Sourced, Table, TextColumn } from "../table/table.ts";
 import { type Assessment, assess } from "./assessment.ts";
 import { type Figures, rowIntervals } from "./figures.ts";
 import { ATTACK, attackOrNormal, type Outcome, outcomeOf, regroup } from "./outcome.ts";
@@ -42,8 +42,7 @@ export interface FeatureImportance {
 /** Each series that a learner recorded while it trained, such as its loss at each epoch. */
 export type TrainingHistory = { readonly [series: string]: readonly number[] };
 
-export interface Evaluation extends Assessment {
-  readonly source: string;
+export interface Evaluation extends Sourced, Assessment {
   readonly dataSet?: string;
   readonly model: Provenance;
   /** The model's own, by which each row got its class. */
@@ -149,6 +148,7 @@ export async function evaluateModel(model: Model, table: Table, options: Evaluat
   await pace();
   return {
     source: table.source,
+    sources: table.sources,
     dataSet: tableDataSet(table)?.name,
     model: model.provenance,
     ...test,

@@ -16,7 +16,7 @@ import { rowIndices, rowsWhere } from "../table/arrays.ts";
 import { listNames, uniqueNames } from "../table/column-names.ts";
 import { tableRows } from "../table/columns.ts";
 import { matchesLabel } from "../table/label-key.ts";
-import type { Column, NumberColumn, Table } from "../table/table.ts";
+import type { Column, NumberColumn, Sourced, Table } from "../table/table.ts";
 
 export const DEFAULT_ORDERS = 16;
 
@@ -29,8 +29,7 @@ export interface ExplainOptions extends ApplyOptions {
   orders?: number;
 }
 
-export interface Explanation extends Pick<Explainer, "method" | "unit"> {
-  readonly source: string;
+export interface Explanation extends Sourced, Pick<Explainer, "method" | "unit"> {
   readonly model: Provenance;
   /** The rows that were explained, by their places in the table, and as the model sees them. */
   readonly rows: Int32Array;
@@ -80,6 +79,7 @@ export async function explainModel(model: Model, whole: Table, options: ExplainO
   const { method, unit } = explainerOf(predictor, classes.length, orders);
   return {
     source: whole.source,
+    sources: whole.sources,
     model: model.provenance,
     method,
     unit,

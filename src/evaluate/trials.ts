@@ -4,6 +4,7 @@ import type { RunOptions } from "../core/run-options.ts";
 import { DEFAULT_SEED } from "../learn/pipeline.ts";
 import type { PreparedTable, PrepareOptions } from "../learn/prepare.ts";
 import { repeatGroups, rowsAbsentFrom, rowsUnlike } from "../metrics/splits.ts";
+import { fileNames } from "../model/describe-model.ts";
 import { encodeTable } from "../model/encoding.ts";
 import { featureColumns, featureRows } from "../model/features.ts";
 import type { Model } from "../model/model.ts";
@@ -99,7 +100,7 @@ function testTablePlan(whole: Table, prepared: PreparedTable, options: TrialOpti
   const test = options.dropRepeats ? tableRows(given, fresh) : given;
   return () => [
     {
-      name: test.source,
+      name: fileNames(test).join(", "),
       trainRows: data.features.rows,
       testRows: test.rows,
       seenInTraining: test.rows - fresh.length,

@@ -12,7 +12,7 @@ import { type ColumnChoice, type LeftOut, leftOutColumns, skipIdentifiers } from
 import { MAX_CLASSES, MIN_TELLING_ROWS } from "../table/limits.ts";
 import { NORMAL } from "../table/normal-labels.ts";
 import { readTable } from "../table/read-table.ts";
-import type { Column, Table, TextColumn } from "../table/table.ts";
+import type { Column, Sourced, Table, TextColumn } from "../table/table.ts";
 import { findUnits, type Units } from "../table/units.ts";
 import type { TrainingSet } from "./learner.ts";
 
@@ -26,7 +26,7 @@ export interface LabelOptions extends LabelChoice {
 export interface PrepareOptions extends LabelOptions, ColumnChoice {}
 
 /** A labelled table, ready for any learner. Row `i` of `data` is row `i` of `table`. */
-export interface PreparedTable {
+export interface PreparedTable extends Sourced {
   /** The table that was given, less any rows whose labels are left out. */
   readonly table: Table;
   readonly data: TrainingSet;
@@ -40,7 +40,6 @@ export interface PreparedTable {
   readonly profile?: string;
   readonly units?: Units;
   readonly dataSet?: string;
-  readonly source: string;
 }
 
 function groupLabels({ table, labels, normal }: LabelledTable, options: LabelOptions) {
@@ -92,7 +91,7 @@ function reportGiveaways(columns: readonly Column[], classes: TextColumn, normal
 
 /** With `oneClass`, a table of normal rows alone will do. */
 export function prepareRows(whole: Table, options: PrepareOptions, oneClass: boolean): PreparedTable {
-  const { source } = whole;
+  const { source, sources } = whole;
   if (whole.rows === 0) throw new InputError(`${source} has no rows`);
   const findSkipped = nameFinder(whole.skipped ?? []);
   for (const name of [...(options.keep ?? []), ...(options.drop ?? [])])
@@ -126,7 +125,7 @@ export function prepareRows(whole: Table, options: PrepareOptions, oneClass: boo
     );
   }
   const known = { profile, units: profile ? undefined : findUnits(table), dataSet: tableDataSet(table)?.name };
-  return { table, data, columns, classes: classes.levels, ...grouped, leftOut, ...known, source };
+  return { table, data, columns, classes: classes.levels, ...grouped, leftOut, ...known, source, sources };
 }
 
 /** Finds the label, leaves out the columns that would give it away, and encodes the rest. Nothing is learned here. */

@@ -39,7 +39,7 @@ export async function fitModel(given: PreparedTable, options: ModelOptions = {})
   const { select, kernelPca, balance, falseAlarmRate } = options;
   const learner = await chosenLearner(options);
   const prepared = withAnomalyClass(given, learner);
-  const { classes, normalClass, profile, units, labelling, dataSet, source } = prepared;
+  const { classes, normalClass, profile, units, labelling, dataSet } = prepared;
   const timeouts = timeoutsOf(options);
   const rows = chooseRows(prepared, learner, options);
   const data = rows.training;
@@ -48,7 +48,7 @@ export async function fitModel(given: PreparedTable, options: ModelOptions = {})
     settings: resolveSettings(learner, options.settings),
     seed: options.seed ?? DEFAULT_SEED,
     rows: data.features.rows,
-    sources: fileNames(source),
+    sources: fileNames(prepared),
     steps: { select, kernelPca, balance },
     dataSet,
   };

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { formatCount } from "../core/format-count.ts";
 import { formatNumber } from "../table/cells.ts";
+import type { Sourced } from "../table/table.ts";
 import type { Labelling, Model, Provenance, Threshold } from "./model.ts";
 
 export interface ModelDescription extends Provenance {
@@ -29,9 +30,9 @@ export function describeModel({
   return { type: "model", ...provenance, classes, normalClass, profile, labelling, threshold, timeouts, columns };
 }
 
-/** The files of a table's `source` without their folders, whose names can be private when results are passed around. */
-export function fileNames(source: string): string[] {
-  return source.split(", ").map((path) => basename(path));
+/** A table's files without their folders, whose names can be private when results are passed around. */
+export function fileNames({ source, sources = [source] }: Sourced): string[] {
+  return sources.map((path) => basename(path));
 }
 
 export function assignments(values: object = {}): string {

@@ -97,7 +97,8 @@ export async function readTable(inputs: string | readonly string[], options: Rea
   const archives: { close(): void }[] = [];
   try {
     const table = await readFiles(await tableFiles(given, archives, options), options);
-    return { source: given.map(inputName).join(", "), ...table };
+    const sources = given.map(inputName);
+    return { source: sources.join(", "), ...(sources.length > 1 && { sources }), ...table };
   } finally {
     for (const archive of archives) archive.close();
   }

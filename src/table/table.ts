@@ -15,9 +15,15 @@ export interface TextColumn {
 
 export type Column = NumberColumn | TextColumn;
 
-export interface Table {
+/** A table, or something made from one. */
+export interface Sourced {
   /** For messages: the file or files that it came from. */
   readonly source: string;
+  /** Where those are several, each by itself. */
+  readonly sources?: readonly string[];
+}
+
+export interface Table extends Sourced {
   readonly rows: number;
   readonly columns: readonly Column[];
   /** Columns of the files that the reader was told to pass over. */

@@ -162,7 +162,7 @@ function bestSection({ name, pooled, importances }: ComparisonEntry): ReportSect
 }
 
 export function comparisonReport(comparison: Comparison): Report {
-  const { source, split, splits, entries, criterion } = comparison;
+  const { split, splits, entries, criterion } = comparison;
   const figure = CRITERION_FIGURES[criterion];
   const ranked = entries.toSorted((a, b) => b.estimates[figure].value - a.estimates[figure].value);
   const leaders = ranked.slice(0, MAX_CURVES);
@@ -174,7 +174,7 @@ export function comparisonReport(comparison: Comparison): Report {
     [figure, "fitSeconds" as const].map((shown) => sweepPlot(comparison, setting, shown)),
   );
   return {
-    title: `Learners compared on ${fileNames(source).join(", ")}`,
+    title: `Learners compared on ${fileNames(comparison).join(", ")}`,
     subtitle: describeSplits(comparison),
     sections: [
       { parts: [comparisonTable(comparison), ...remarks(comparison), ...omissionRemarks(comparison), further] },

@@ -101,10 +101,10 @@ function modelTable({ model }: Evaluation): TablePart {
 }
 
 export function evaluationReport(evaluation: Evaluation): Report {
-  const { model, source, rows, predictSeconds, curves, detection, unseenClasses, importances, history } = evaluation;
+  const { model, rows, predictSeconds, curves, detection, unseenClasses, importances, history } = evaluation;
   const plots = curvePlots(curves.map((curve) => [curve.positive, curve]));
   return {
-    title: `${model.learner} on ${fileNames(source).join(", ")}`,
+    title: `${model.learner} on ${fileNames(evaluation).join(", ")}`,
     subtitle: `${formatCount(rows)} rows, predicted in ${decimal(predictSeconds, 3)} s`,
     sections: [
       { parts: [headline(evaluation), ...remarks(evaluation)] },

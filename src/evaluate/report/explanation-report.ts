@@ -42,7 +42,7 @@ function classSection(explanation: Explanation, name: string, rows: Int32Array):
 }
 
 export function explanationReport(explanation: Explanation): Report {
-  const { source, model, method, unit, rows, explained, predictions } = explanation;
+  const { model, method, unit, rows, explained, predictions } = explanation;
   const groups = predictions.classes
     .map((name, label) => ({ name, rows: rowsWhere(rows.length, (row) => explained[row] === label) }))
     .filter((group) => group.rows.length > 0)
@@ -50,7 +50,7 @@ export function explanationReport(explanation: Explanation): Report {
   const cut = groups.length > SHOWN_CLASSES ? ` Only the ${SHOWN_CLASSES} commonest classes are shown.` : "";
   const text = `A row's contributions add up, with its base, to the ${unit} of the class. They describe the model, not the causes of an attack.${cut}`;
   return {
-    title: `${model.learner} explained on ${fileNames(source).join(", ")}`,
+    title: `${model.learner} explained on ${fileNames(explanation).join(", ")}`,
     subtitle: `${formatCount(rows.length)} rows, by ${method}`,
     sections: [
       { parts: [{ type: "text", text }] },

@@ -54,6 +54,6 @@ export async function trainPhishModel(table: Table, options: PhishFitOptions & L
   const examples = subjects.flatMap((subject, row) =>
     examplesOf(subject, { phishing: labels.levels[labels.codes[row]] !== normal }),
   );
-  const model = await fitExamples(examples, { ...options, sources: fileNames(source) });
+  const model = await fitExamples(examples, { ...options, sources: fileNames(table) });
   return { ...model, labelling: { column: labels.name, grouping: "binary", normal } };
 }
