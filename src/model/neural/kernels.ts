@@ -37,6 +37,7 @@ export interface NeuralKernels extends MatrixKernels {
   ): void;
   /** In blocks of `count` floats: `state` and `previous` have 2, `gates` has 4, and `kept` has 5 for the gradient. */
   lstmCell(state: At, kept: At, gates: At, previous: At, count: number): void;
+  /** Unlike the others, it replaces `dGates`. */
   lstmCellBackward(dGates: At, dPrevious: At, dState: At, kept: At, previous: At, count: number): void;
   /** One step on the sum, in order, of `shards` gradients that lie `gradientGap` bytes apart. */
   adam(

@@ -196,7 +196,10 @@ export function convolvePool(tape: Tape, x: Tensor, weights: Weights, biases: We
   );
 }
 
-/** The next state, [hidden, cell] × units, from the input, forget, candidate and output gates before activation. */
+/**
+ * The next state, [hidden, cell] × units, from the input, forget, candidate and output gates before activation. No other
+ * operation may use `gates`.
+ */
 export function lstmCell(tape: Tape, gates: Tensor, previous: Tensor): Tensor {
   const units = previous.size / 2;
   const count = units * tape.lanes;
@@ -206,7 +209,7 @@ export function lstmCell(tape: Tape, gates: Tensor, previous: Tensor): Tensor {
     out,
     ({ kernels }) => kernels.lstmCell(out.address, kept, gates.address, previous.address, count),
     (gradients, dOut) => {
-      const [dGates, dPrevious] = [gradients.of(gates), gradients.of(previous)];
+      const [dGates, dPrevious] = [gradients.claim(gates).at, gradients.of(previous)];
       gradients.steps.push(({ kernels }) =>
         kernels.lstmCellBackward(dGates, dPrevious, dOut, kept, previous.address, count),
       );

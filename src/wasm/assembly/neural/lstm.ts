@@ -1,11 +1,25 @@
 import { addAt, exp, plusProduct } from "../shared/simd";
 
-function sigmoid(x: v128): v128 {
-  return f32x4.div(f32x4.splat(1), f32x4.add(f32x4.splat(1), inline.always(exp(f32x4.neg(x)))));
-}
+const SIGMOID: f32 = 1;
+const TANH: f32 = 2;
 
-function tanh(x: v128): v128 {
-  return plusProduct(f32x4.splat(-1), f32x4.splat(2), inline.always(sigmoid(f32x4.add(x, x))));
+/**
+ * tanh(x) is 2 × sigmoid(2x) - 1, so `gain` picks the function. Short loops that test at their end keep their constants
+ * in registers, and the processor overlaps their rounds better.
+ */
+function activate(out: usize, x: usize, bytes: usize, gain: f32): void {
+  const factor = f32x4.splat(-gain);
+  let at: usize = 0;
+  do {
+    v128.store(out + at, inline.always(exp(f32x4.mul(v128.load(x + at), factor))));
+    at += 16;
+  } while (at < bytes);
+  at = 0;
+  do {
+    const divisor = f32x4.add(f32x4.splat(1), v128.load(out + at));
+    v128.store(out + at, f32x4.add(f32x4.splat(1 - gain), f32x4.div(f32x4.splat(gain), divisor)));
+    at += 16;
+  } while (at < bytes);
 }
 
 function sigmoidSlope(value: v128): v128 {
@@ -18,20 +32,16 @@ function tanhSlope(value: v128): v128 {
 
 export function lstmCell(state: usize, kept: usize, gates: usize, previous: usize, count: usize): void {
   const block = count << 2;
-  for (let at: usize = 0; at < 2 * block; at += 16) {
-    v128.store(kept + at, inline.always(sigmoid(v128.load(gates + at))));
-  }
-  for (let at: usize = 2 * block; at < 3 * block; at += 16) {
-    v128.store(kept + at, inline.always(tanh(v128.load(gates + at))));
-    v128.store(kept + at + block, inline.always(sigmoid(v128.load(gates + at + block))));
-  }
+  activate(kept, gates, 2 * block, SIGMOID);
+  activate(kept + 2 * block, gates + 2 * block, block, TANH);
+  activate(kept + 3 * block, gates + 3 * block, block, SIGMOID);
   for (let at: usize = 0; at < block; at += 16) {
     const remembered = f32x4.mul(v128.load(kept + block + at), v128.load(previous + block + at));
-    const cell = plusProduct(remembered, v128.load(kept + at), v128.load(kept + 2 * block + at));
-    const shown = inline.always(tanh(cell));
-    v128.store(kept + 4 * block + at, shown);
-    v128.store(state + at, f32x4.mul(v128.load(kept + 3 * block + at), shown));
-    v128.store(state + block + at, cell);
+    v128.store(state + block + at, plusProduct(remembered, v128.load(kept + at), v128.load(kept + 2 * block + at)));
+  }
+  activate(kept + 4 * block, state + block, block, TANH);
+  for (let at: usize = 0; at < block; at += 16) {
+    v128.store(state + at, f32x4.mul(v128.load(kept + 3 * block + at), v128.load(kept + 4 * block + at)));
   }
 }
 
@@ -52,10 +62,13 @@ export function lstmCellBackward(
     const shown = v128.load(kept + 4 * block + at);
     const dHidden = v128.load(dState + at);
     const dCell = plusProduct(v128.load(dState + block + at), f32x4.mul(dHidden, output), tanhSlope(shown));
-    addAt(dGates + at, f32x4.mul(f32x4.mul(dCell, candidate), sigmoidSlope(input)));
-    addAt(dGates + block + at, f32x4.mul(f32x4.mul(dCell, v128.load(previous + block + at)), sigmoidSlope(forget)));
-    addAt(dGates + 2 * block + at, f32x4.mul(f32x4.mul(dCell, input), tanhSlope(candidate)));
-    addAt(dGates + 3 * block + at, f32x4.mul(f32x4.mul(dHidden, shown), sigmoidSlope(output)));
+    v128.store(dGates + at, f32x4.mul(f32x4.mul(dCell, candidate), sigmoidSlope(input)));
+    v128.store(
+      dGates + block + at,
+      f32x4.mul(f32x4.mul(dCell, v128.load(previous + block + at)), sigmoidSlope(forget)),
+    );
+    v128.store(dGates + 2 * block + at, f32x4.mul(f32x4.mul(dCell, input), tanhSlope(candidate)));
+    v128.store(dGates + 3 * block + at, f32x4.mul(f32x4.mul(dHidden, shown), sigmoidSlope(output)));
     addAt(dPrevious + block + at, f32x4.mul(dCell, forget));
   }
 }
