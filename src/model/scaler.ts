@@ -1,8 +1,9 @@
 import * as v from "valibot";
 import { InputError } from "../core/errors.ts";
-import { sharedArray } from "../table/arrays.ts";
+import { copyValues, sharedArray } from "../table/arrays.ts";
 import type { Features, Stored } from "./predictor.ts";
-import { fitQuantity, type QuantityScale, SCALINGS, type Scaling, writeQuantity } from "./quantity-scale.ts";
+import { fitQuantity, type QuantityScale, SCALINGS, type Scaling } from "./quantity-scale.ts";
+import { DOUBLES, RESULTS, scaleKernel, VALUES } from "./scale-kernel.ts";
 
 /** For a learner's parameter schema. */
 export const SCALING_PARAMETER = {
@@ -19,7 +20,7 @@ export interface ScalerOptions {
 }
 
 export interface ScalerLayout {
-  /** Values from one row's start to the next; `width` by default. Padding is left as it is. */
+  /** Values from one row's start to the next; `width` by default. Padding becomes 0. */
   stride?: number;
   into?: Float32Array;
 }
@@ -42,7 +43,7 @@ export type FeatureScale = QuantityScale | { readonly categories: Int32Array };
 
 const DEFAULT_ONE_HOT = 32;
 /** Rows written together, few enough that their outputs stay in cache. */
-const BLOCK_ROWS = 512;
+const [BLOCK_ROWS, BLOCK_FLOATS] = [512, 2 ** 19];
 
 function commonestCodes(column: Float32Array, categoryCount: number, most: number): Int32Array {
   const counts = new Int32Array(categoryCount);
@@ -53,13 +54,6 @@ function commonestCodes(column: Float32Array, categoryCount: number, most: numbe
     .sort((a, b) => counts[b] - counts[a] || a - b)
     .slice(0, most)
     .sort();
-}
-
-function writeOneHot(codes: Int32Array, values: Float32Array, out: Float32Array, at: number, stride: number): void {
-  for (let row = 0; row < values.length; row++, at += stride) {
-    const value = values[row];
-    for (let slot = 0; slot < codes.length; slot++) out[at + slot] = codes[slot] === value ? 1 : 0;
-  }
 }
 
 /** Turns encoded rows into the dense, finite, comparably scaled vectors that distances and networks need. */
@@ -84,13 +78,26 @@ export class Scaler {
   /** Row after row, in shared memory unless `into` is given. */
   transform({ rows, columns }: Features, { stride = this.width, into }: ScalerLayout = {}): Float32Array {
     const out = into ?? sharedArray(Float32Array, rows * stride);
-    for (let first = 0; first < rows; first += BLOCK_ROWS) {
+    const blockRows = Math.min(rows, BLOCK_ROWS, Math.ceil(BLOCK_FLOATS / stride));
+    // The kernel may write a row too many. A category's codes follow the rows.
+    const codesAt = RESULTS + 8 * Math.ceil(((blockRows + 1) * stride) / 2);
+    const { scratch, kernel } = scaleKernel(codesAt - RESULTS + 8 * this.width);
+    const block = scratch.floats.subarray(RESULTS / 4, codesAt / 4);
+    if (stride > this.width) block.fill(0);
+    for (let first = 0; first < rows; first += blockRows) {
+      const count = Math.min(blockRows, rows - first);
       this.features.forEach((scale, feature) => {
-        const values = columns[feature].subarray(first, Math.min(rows, first + BLOCK_ROWS));
-        const at = first * stride + this.starts[feature];
-        if ("categories" in scale) writeOneHot(scale.categories, values, out, at, stride);
-        else writeQuantity(scale, values, out, at, stride);
+        const at = RESULTS + 4 * this.starts[feature];
+        scratch.floats.set(columns[feature].subarray(first, first + count));
+        if ("categories" in scale) {
+          scratch.doubles.set(scale.categories, codesAt / 8);
+          kernel.oneHot(VALUES, count, codesAt, scale.categories.length, at, 4 * stride);
+        } else {
+          const { logarithm, centre, factor, fill, limit } = scale;
+          kernel.scale(VALUES, count, logarithm, DOUBLES, centre, factor, fill, limit, at, 4 * stride);
+        }
       });
+      copyValues(block.subarray(0, count * stride), out, first * stride);
     }
     return out;
   }

@@ -64,3 +64,10 @@ export function joined<Values extends ColumnArray | Uint16Array | Uint32Array>(
 export function copyToShared(source: Uint8Array, target: Buffer, at: number): void {
   if (source.length > 0) target.fill(source, at, at + source.length);
 }
+
+/** `target.set(source, at)` by way of `copyToShared`. */
+export function copyValues<Values extends ColumnArray>(source: Values, target: Values, at: number): void {
+  const { buffer, byteOffset, byteLength } = source;
+  const into = Buffer.from(target.buffer, target.byteOffset + at * target.BYTES_PER_ELEMENT, byteLength);
+  copyToShared(new Uint8Array(buffer, byteOffset, byteLength), into, 0);
+}

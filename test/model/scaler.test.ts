@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { featureRows } from "../../src/model/features.ts";
 import { fitScaler, restoreScaler } from "../../src/model/scaler.ts";
 import { countSeenRows, rememberRows } from "../../src/model/seen-rows.ts";
 
@@ -50,4 +51,19 @@ test("the signed logarithm is right to the last bit over the whole range", () =>
   expect([...restoreScaler({ features: [unscaled] }, 1).transform(features([column]))]).toEqual(
     logarithms.map(Math.fround),
   );
+});
+
+test("many rows are scaled as each is alone, with zeros for padding", () => {
+  const column = (valueAt) => Array.from({ length: 1025 }, (_, row) => valueAt(row));
+  const data = features([column((row) => row % 3), column((row) => row ** 2)], [3, 0]);
+  const scaler = fitScaler(data);
+  const alone = column((row) => [...scaler.transform(featureRows(data, [row])), 0]);
+  expect([...scaler.transform(data, { stride: 5, into: new Float32Array(5 * 1025).fill(9) })]).toEqual(alone.flat());
+});
+
+test.each([999, 1000])("many rows are taken in the order given, up to row %i of 1,000", (last) => {
+  const data = features([1, -1].map((sign) => Array.from({ length: 1000 }, (_, row) => sign * (row + 1))));
+  const rows = Array.from({ length: 333 }, (_, at) => last - 3 * at);
+  const taken = featureRows(data, rows).columns.map((column) => [...column]);
+  expect(taken).toEqual(data.columns.map((column) => rows.map((row) => column[row] ?? Number.NaN)));
 });

@@ -13,10 +13,12 @@ export function choosePivots(scaler: Scaler, features: Features): Float32Array {
   if (features.rows === 0) return new Float32Array(width);
   const rows = Array.from({ length: PIVOT_ROWS }, (_, at) => Math.floor((at * features.rows) / PIVOT_ROWS));
   const dense = scaler.transform(featureRows(features, rows));
-  return Float32Array.from(
-    { length: width },
-    (_, column) => Float32Array.from(rows, (_, at) => dense[at * width + column]).sort()[PIVOT_ROWS >> 1],
-  );
+  const [pivots, column] = [new Float32Array(width), new Float32Array(PIVOT_ROWS)];
+  for (let at = 0; at < width; at++) {
+    for (let row = 0; row < PIVOT_ROWS; row++) column[row] = dense[row * width + at];
+    pivots[at] = column.sort()[PIVOT_ROWS >> 1];
+  }
+  return pivots;
 }
 
 /** Room for `rows` rows that each differ from the pivots in at most `entries` columns. */

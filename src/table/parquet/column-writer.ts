@@ -1,4 +1,4 @@
-import { copyToShared } from "../arrays.ts";
+import { copyValues } from "../arrays.ts";
 import type { TableBuilder } from "../builder.ts";
 import type { Cell } from "../cells.ts";
 import type { GrowingColumn, Sample } from "../growing-column.ts";
@@ -44,11 +44,8 @@ export class ColumnWriter {
     const { column, row } = this;
     if (!column) return;
     const held = this.asHeld(column, values);
-    if (held) {
-      const { buffer, byteOffset, byteLength } = places ? this.gather(held, column.missing, places, rows) : held;
-      const bytes = new Uint8Array(buffer, byteOffset, byteLength);
-      copyToShared(bytes, Buffer.from(column.cells.buffer), row * held.BYTES_PER_ELEMENT);
-    } else for (let at = 0; at < rows; at++) column.put(row + at, cellAt(values, places ? places[at] : at));
+    if (held) copyValues(places ? this.gather(held, column.missing, places, rows) : held, column.cells, row);
+    else for (let at = 0; at < rows; at++) column.put(row + at, cellAt(values, places ? places[at] : at));
     this.row += rows;
   }
 

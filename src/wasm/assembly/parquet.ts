@@ -1,5 +1,6 @@
 // Decodes Parquet's metadata and pages. src/table/parquet/kernel.ts describes the functions.
 
+export { gatherWords } from "./gather";
 export { decodeRuns } from "./parquet/runs";
 export { uncompressSnappy } from "./parquet/snappy";
 export { openList, readStruct } from "./parquet/thrift";
@@ -12,4 +13,3 @@ export {
   widenIntegers,
   widenTimes,
 } from "./parquet/values";
-export { gatherWords } from "./shared/gather";

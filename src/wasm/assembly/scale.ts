@@ -1,4 +1,4 @@
-// Measures and scales a run of one column's quantities. src/model/quantity-scale.ts describes the functions.
+// Measures and scales a run of one column's values. src/model/scale-kernel.ts describes the functions.
 
 function plusProduct(sum: v128, a: v128, b: v128): v128 {
   return f64x2.add(sum, f64x2.mul(a, b));
@@ -97,13 +97,24 @@ export function scale(
   factor: f64,
   fill: f64,
   limit: f64,
+  out: usize,
+  rowBytes: usize,
 ): void {
   widen(values, count, logarithm, doubles);
-  for (let at: usize = 0; at < count << 2; at += 8) {
+  for (let at: usize = 0; at < count << 2; at += 8, out += 2 * rowBytes) {
     const pair = v128.load(doubles + (at << 1));
     const moved = f64x2.mul(f64x2.sub(pair, f64x2.splat(centre)), f64x2.splat(factor));
     const filled = v128.bitselect(moved, f64x2.splat(fill), f64x2.eq(pair, pair));
     const held = f64x2.pmin(f64x2.pmax(filled, f64x2.splat(-limit)), f64x2.splat(limit));
-    v128.store64_lane(values + at, f32x4.demote_f64x2_zero(held), 0);
+    const floats = f32x4.demote_f64x2_zero(held);
+    v128.store32_lane(out, floats, 0);
+    v128.store32_lane(out + rowBytes, floats, 1);
+  }
+}
+
+export function oneHot(values: usize, count: usize, codes: usize, slots: usize, out: usize, rowBytes: usize): void {
+  for (const end = values + (count << 2); values < end; values += 4, out += rowBytes) {
+    const value = f64(load<f32>(values));
+    for (let at: usize = 0; at < slots << 2; at += 4) store<f32>(out + at, f32(load<f64>(codes + 2 * at) === value));
   }
 }

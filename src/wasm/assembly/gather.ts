@@ -9,3 +9,8 @@ export function gatherWords(values: usize, places: usize, count: usize, out: usi
   }
   for (; out < end; places += 4, out += 4) store<u32>(out, load<u32>(values + (load<usize>(places) << 2)));
 }
+
+export function placesBelow(places: usize, count: usize, limit: u32): bool {
+  for (const end = places + (count << 2); places < end; places += 4) if (load<u32>(places) >= limit) return false;
+  return true;
+}
