@@ -74,8 +74,9 @@ function partScales(scales: readonly FeatureScale[]): FeatureScale[][] {
 
 /** Where the rows name no class for anomalies, as in a stack, the commonest attack stands in. */
 function anomalyClassOf(data: TrainingSet): number {
+  if (data.anomalyClass !== undefined) return data.anomalyClass;
   const totals = classWeights(data).map((total, label) => (label === data.normalClass ? -1 : total));
-  return data.anomalyClass ?? totals.indexOf(Math.max(...totals));
+  return totals.indexOf(Math.max(...totals));
 }
 
 /** Describes most of the normal rows, and sets the scale of the scores by the rest. Attack rows are never read. */

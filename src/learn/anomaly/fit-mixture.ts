@@ -2,7 +2,7 @@ import { Mixture } from "../../model/anomaly/mixture.ts";
 import { MixtureKernel, triangleSize } from "../../model/anomaly/mixture-kernel.ts";
 import type { Features } from "../../model/predictor.ts";
 import type { Scaler } from "../../model/scaler.ts";
-import { countCodes, joined, rowIndices, rowsByCode } from "../../table/arrays.ts";
+import { joined, rowsWhere } from "../../table/arrays.ts";
 
 /** Rounds of k-means on the first rows, before one on all. More did no better on validation rows. */
 const [ROUNDS, ROUND_ROWS] = [3, 4096];
@@ -15,17 +15,6 @@ export interface MixtureSettings {
   readonly "variance-floor": number;
 }
 
-/** Moves each centre to the mean of its rows, and drops those that have none. Returns how many rows the rest have. */
-function moveCentres(kernel: MixtureKernel, nearest: Int32Array, clusters: number): Int32Array {
-  const [{ centres, size }, sums] = [kernel, kernel.sumClusters(nearest.length, clusters)];
-  const counts = countCodes(nearest, clusters);
-  const occupied = rowIndices(clusters).filter((cluster) => counts[cluster] > 0);
-  occupied.forEach((cluster, place) => {
-    for (let at = 0; at < size; at++) centres[place * size + at] = sums[cluster * size + at] / counts[cluster];
-  });
-  return occupied.map((cluster) => counts[cluster]);
-}
-
 function surpriseAtCentre(rarity: number, whitening: Float32Array, width: number): number {
   let surprise = Math.log(rarity);
   for (let line = 0, diagonal = 0; line < width; diagonal += width - line++) surprise -= Math.log(whitening[diagonal]);
@@ -35,20 +24,19 @@ function surpriseAtCentre(rarity: number, whitening: Float32Array, width: number
 /** Parts the kernel's rows by k-means from the centres that it holds, and describes each cluster. */
 function fitPartition(kernel: MixtureKernel, rows: number, width: number, most: number, floor: number) {
   let clusters = most;
-  for (let round = 0; round < ROUNDS; round++) {
-    clusters = moveCentres(kernel, kernel.assign(Math.min(rows, ROUND_ROWS), clusters), clusters).length;
+  for (const count of [...Array<number>(ROUNDS).fill(Math.min(rows, ROUND_ROWS)), rows]) {
+    kernel.assign(count, clusters);
+    clusters = kernel.moveCentres(count, clusters);
   }
-  const nearest = kernel.assign(rows, clusters);
-  const sizes = moveCentres(kernel, nearest, clusters);
-  const members = rowsByCode(nearest, clusters).filter(({ length }) => length > 0);
-  const centres = new Float32Array(sizes.length * width);
-  const whitenings = new Float32Array(sizes.length * triangleSize(width));
-  const surprises = new Float32Array(sizes.length);
-  for (let cluster = 0; cluster < sizes.length; cluster++) {
-    const whitening = kernel.describe(cluster, members[cluster], floor);
+  const occupied = rowsWhere(most, (assigned) => kernel.sizes[assigned] > 0);
+  const centres = new Float32Array(clusters * width);
+  const whitenings = new Float32Array(clusters * triangleSize(width));
+  const surprises = new Float32Array(clusters);
+  for (let cluster = 0; cluster < clusters; cluster++) {
+    const whitening = kernel.describe(cluster, occupied[cluster], floor);
     whitenings.set(whitening, cluster * whitening.length);
     centres.set(kernel.centres.subarray(cluster * kernel.size, cluster * kernel.size + width), cluster * width);
-    surprises[cluster] = surpriseAtCentre(rows / sizes[cluster], whitening, width);
+    surprises[cluster] = surpriseAtCentre(rows / kernel.sizes[occupied[cluster]], whitening, width);
   }
   return { centres, whitenings, surprises };
 }

@@ -9,8 +9,19 @@ type At = number;
 interface MixtureKernels extends Pick<MatrixKernels, "dotRows"> {
   /** From each row's products with the centres, which have room for one more row, writes the nearest centre's number. */
   pickNearest(products: At, rows: number, centres: At, count: number, size: number, out: At): void;
-  /** Adds each row to the line of doubles for its nearest centre. */
-  sumRows(sums: At, rows: At, nearest: At, count: number, size: number): void;
+  /** Counts each cluster's rows in `sizes`, and writes the means of those that have any. `sums` and `sizes` start at 0. */
+  moveCentres(
+    centres: At,
+    clusters: number,
+    rows: At,
+    nearest: At,
+    count: number,
+    size: number,
+    sums: At,
+    sizes: At,
+  ): number;
+  /** Writes the rows of a cluster, and perhaps a few more after them. */
+  listMembers(nearest: At, count: number, cluster: number, members: At): void;
   /** Adds the listed rows' offsets from their centre, multiplied in pairs, to the upper half of a matrix of doubles. */
   scatterOf(scatter: At, rows: At, members: At, count: number, centre: At, size: number, spare: At): void;
   /** Between the upper half of a matrix and its lines one after another, each from the diagonal up to `width`. */
@@ -20,8 +31,18 @@ interface MixtureKernels extends Pick<MatrixKernels, "dotRows"> {
    * to each variance. Leaves `scatter` at 0.
    */
   whiten(scatter: At, size: number, rows: number, floor: number, spare: At, whitening: At): void;
-  /** The squared Mahalanobis distance. The row's offsets times U are left in `whitened`. */
-  squaredDistance(row: At, centre: At, whitening: At, size: number, whitened: At, spare: At): number;
+  /** Writes each row's squared Mahalanobis distance. The last one's offsets times U are left in `whitened`. */
+  distancesToNearest(
+    rows: At,
+    count: number,
+    nearest: At,
+    centres: At,
+    whitenings: At,
+    size: number,
+    whitened: At,
+    spare: At,
+    out: At,
+  ): void;
 }
 
 export const triangleSize = (width: number): number => (width * (width + 1)) / 2;
@@ -37,10 +58,13 @@ export class MixtureKernel {
   readonly centres: Float32Array;
   readonly whitenings: Float32Array;
   readonly whitened: Float32Array;
+  /** How many rows each cluster had when the centres last moved, by its number before that. */
+  readonly sizes: Int32Array;
+  private readonly distances: Float32Array;
   private readonly triangle: Float32Array;
   private readonly nearest: Int32Array;
   private readonly kernels: MixtureKernels;
-  private readonly at: Record<"products" | "sums" | "scatter" | "spare", number>;
+  private readonly at: Record<"products" | "members" | "sums" | "scatter" | "spare", number>;
 
   constructor(
     private readonly width: number,
@@ -55,21 +79,24 @@ export class MixtureKernel {
       whitenings: clusters * size * size + OVERHANG,
       whitened: size + OVERHANG,
       triangle: triangleSize(width),
+      distances: BATCH_ROWS,
     };
     const starts = Object.values(lengths).map((length) => [space.take(4 * length), length]);
-    const nearest = space.take(4 * rows);
+    const [nearest, sizes] = [space.take(4 * rows), space.take(4 * clusters)];
     this.at = takeEach(space, {
       products: 4 * ((BATCH_ROWS + 1) * clusters + OVERHANG),
+      members: 4 * (rows + OVERHANG),
       sums: 8 * clusters * size,
       scatter: 8 * size ** 2,
       spare: 8 * size ** 2,
     });
     const memory = space.createMemory("describing the normal rows");
-    [this.rows, this.centres, this.whitenings, this.whitened, this.triangle] = starts.map(
+    [this.rows, this.centres, this.whitenings, this.whitened, this.triangle, this.distances] = starts.map(
       ([start, length]) => new Float32Array(memory.buffer, start, length),
     );
     this.size = size;
     this.nearest = new Int32Array(memory.buffer, nearest, rows);
+    this.sizes = new Int32Array(memory.buffer, sizes, clusters);
     this.kernels = loadKernel("mixture", memory);
   }
 
@@ -85,28 +112,37 @@ export class MixtureKernel {
     return this.nearest.subarray(0, rows);
   }
 
-  /** For each cluster, the sum of those of the first `rows` rows that `assign` last gave it. */
-  sumClusters(rows: number, clusters: number): Float64Array {
-    const sums = new Float64Array(this.rows.buffer, this.at.sums, clusters * this.size).fill(0);
-    this.kernels.sumRows(this.at.sums, this.rowAt(0), this.nearest.byteOffset, rows, this.size);
-    return sums;
+  /**
+   * Moves each centre to the mean of those of the first `rows` rows that `assign` last gave it, and drops the centres
+   * that have none. Returns how many are left.
+   */
+  moveCentres(rows: number, clusters: number): number {
+    const { size, at } = this;
+    new Float64Array(this.rows.buffer, at.sums, clusters * size).fill(0);
+    const sizesAt = this.sizes.fill(0).byteOffset;
+    return this.kernels.moveCentres(
+      this.centreAt(0),
+      clusters,
+      this.rowAt(0),
+      this.nearest.byteOffset,
+      rows,
+      size,
+      at.sums,
+      sizesAt,
+    );
   }
 
-  /** Fits a cluster's whitening to its rows, and returns it as a model stores it. Overwrites what `assign` gave. */
-  describe(cluster: number, rows: Int32Array, floor: number): Float32Array {
+  /**
+   * Fits the whitening of a centre that was just moved to the rows that `assign` gave the number `assigned`, and returns
+   * it as a model stores it. All use the first whitening's room, which is then in the cache.
+   */
+  describe(cluster: number, assigned: number, floor: number): Float32Array {
     const { kernels, size, at, nearest, triangle } = this;
-    nearest.set(rows);
-    kernels.scatterOf(
-      at.scatter,
-      this.rowAt(0),
-      nearest.byteOffset,
-      rows.length,
-      this.centreAt(cluster),
-      size,
-      at.spare,
-    );
-    kernels.whiten(at.scatter, size, rows.length, floor, at.spare, this.whiteningAt(cluster));
-    kernels.copyTriangle(this.whiteningAt(cluster), size, triangle.byteOffset, this.width, false);
+    const rows = this.sizes[assigned];
+    kernels.listMembers(nearest.byteOffset, nearest.length, assigned, at.members);
+    kernels.scatterOf(at.scatter, this.rowAt(0), at.members, rows, this.centreAt(cluster), size, at.spare);
+    kernels.whiten(at.scatter, size, rows, floor, at.spare, this.whiteningAt(0));
+    kernels.copyTriangle(this.whiteningAt(0), size, triangle.byteOffset, this.width, false);
     return triangle;
   }
 
@@ -115,16 +151,20 @@ export class MixtureKernel {
     this.kernels.copyTriangle(this.whiteningAt(cluster), this.size, this.triangle.byteOffset, this.width, true);
   }
 
-  squaredDistance(row: number, cluster: number): number {
-    const [centre, whitening] = [this.centreAt(cluster), this.whiteningAt(cluster)];
-    return this.kernels.squaredDistance(
-      this.rowAt(row),
-      centre,
-      whitening,
+  /** The squared distances of the rows from `start` up to `end` from the clusters that `assign` last gave them. */
+  squaredDistances(start: number, end: number, firstCluster: number): Float32Array {
+    this.kernels.distancesToNearest(
+      this.rowAt(start),
+      end - start,
+      this.nearest.byteOffset + 4 * start,
+      this.centreAt(firstCluster),
+      this.whiteningAt(firstCluster),
       this.size,
       this.whitened.byteOffset,
       this.at.spare,
+      this.distances.byteOffset,
     );
+    return this.distances;
   }
 
   private rowAt(row: number): number {

@@ -31,8 +31,11 @@ export class Mixture {
 
   /** Adds each row's negative log density, up to a constant, under every partition. */
   addSurprises(features: Features, into: Float64Array): void {
-    this.forEachRow(features, (row, _, cluster, distance) => {
-      into[row] += this.parts.surprises[cluster] + this.tail(distance);
+    const { surprises } = this.parts;
+    this.forEachBatch(features, (first, nearest, firstCluster) => {
+      const distances = this.kernel.squaredDistances(0, nearest.length, firstCluster);
+      for (let at = 0; at < nearest.length; at++)
+        into[first + at] += surprises[firstCluster + nearest[at]] + this.tail(distances[at]);
     });
   }
 
@@ -47,7 +50,7 @@ export class Mixture {
       scaler.starts.findLastIndex((at) => at <= input),
     );
     const { rows, centres, whitenings, whitened, size } = this.kernel;
-    this.forEachRow(features, (row, place, cluster, distance) => {
+    const addRow = (row: number, place: number, cluster: number, distance: number): void => {
       into[(row + 1) * stride - 1] += surprises[cluster];
       for (let input = 0; input < scaler.width && distance > 0; input++) {
         const offset = rows[place * size + input] - centres[cluster * size + input];
@@ -56,6 +59,10 @@ export class Mixture {
         for (let at = input; at < size; at++) slope += whitenings[(cluster * size + input) * size + at] * whitened[at];
         into[row * stride + firstFeature + featureOf[input]] += (offset * slope * this.tail(distance)) / distance;
       }
+    };
+    this.forEachBatch(features, (first, nearest, firstCluster) => {
+      for (let at = 0; at < nearest.length; at++)
+        addRow(first + at, at, firstCluster + nearest[at], this.kernel.squaredDistances(at, at + 1, firstCluster)[0]);
     });
   }
 
@@ -63,9 +70,10 @@ export class Mixture {
     return ((this.parts.scaler.width + DEGREES_OF_FREEDOM) / 2) * Math.log1p(squaredDistance / DEGREES_OF_FREEDOM);
   }
 
-  private forEachRow(
+  /** Visits each batch of rows once for each partition, with the nearest clusters counted from that one's first. */
+  private forEachBatch(
     features: Features,
-    visit: (row: number, placeInKernel: number, cluster: number, squaredDistance: number) => void,
+    visit: (firstRow: number, nearest: Int32Array, firstCluster: number) => void,
   ): void {
     const { kernel } = this;
     const { firstFeature, scaler, partitions } = this.parts;
@@ -77,10 +85,7 @@ export class Mixture {
       const batch = featureRange(own, first, first + BATCH_ROWS);
       scaler.transform(batch, { into: kernel.rows, stride: kernel.size });
       for (let partition = 0, start = 0; partition < partitions.length; start += partitions[partition++]) {
-        const nearest = kernel.assign(batch.rows, partitions[partition], start);
-        for (let at = 0; at < batch.rows; at++) {
-          visit(first + at, at, start + nearest[at], kernel.squaredDistance(at, start + nearest[at]));
-        }
+        visit(first, kernel.assign(batch.rows, partitions[partition], start), start);
       }
     }
   }

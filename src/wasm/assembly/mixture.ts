@@ -44,12 +44,43 @@ export function pickNearest(products: usize, rows: usize, centres: usize, count:
   }
 }
 
-export function sumRows(sums: usize, rows: usize, nearest: usize, count: usize, size: usize): void {
+function sumRows(sums: usize, sizes: usize, rows: usize, nearest: usize, count: usize, size: usize): void {
   for (let row: usize = 0; row < count; row++) {
-    let sum = sums + ((load<usize>(nearest + (row << 2)) * size) << 3);
+    const cluster = load<usize>(nearest + (row << 2));
+    store<u32>(sizes + (cluster << 2), load<u32>(sizes + (cluster << 2)) + 1);
+    let sum = sums + ((cluster * size) << 3);
     for (let at = rows + ((row * size) << 2), end = at + (size << 2); at < end; at += 8, sum += 16) {
       v128.store(sum, f64x2.add(v128.load(sum), f64x2.promote_low_f32x4(v128.load64_zero(at))));
     }
+  }
+}
+
+export function moveCentres(
+  centres: usize,
+  clusters: usize,
+  rows: usize,
+  nearest: usize,
+  count: usize,
+  size: usize,
+  sums: usize,
+  sizes: usize,
+): usize {
+  sumRows(sums, sizes, rows, nearest, count, size);
+  let next = centres;
+  for (const end = sizes + (clusters << 2); sizes < end; sizes += 4, sums += size << 3) {
+    const members = f64x2.splat(f64(load<u32>(sizes)));
+    if (!load<u32>(sizes)) continue;
+    for (let at = sums; at < sums + (size << 3); at += 16, next += 8) {
+      v128.store64_lane(next, f32x4.demote_f64x2_zero(f64x2.div(v128.load(at), members)), 0);
+    }
+  }
+  return (next - centres) / (size << 2);
+}
+
+export function listMembers(nearest: usize, count: usize, cluster: u32, members: usize): void {
+  for (let row: usize = 0; row < count; row += 4) {
+    let found = i32x4.bitmask(i32x4.eq(v128.load(nearest + (row << 2)), i32x4.splat(cluster)));
+    for (; found; found &= found - 1, members += 4) store<usize>(members, row + usize(ctz(found)));
   }
 }
 
@@ -144,14 +175,7 @@ export function whiten(scatter: usize, size: usize, rows: f64, floor: f64, spare
   memory.fill(scatter, 0, size * lineBytes);
 }
 
-export function squaredDistance(
-  row: usize,
-  centre: usize,
-  whitening: usize,
-  size: usize,
-  whitened: usize,
-  spare: usize,
-): f32 {
+function squaredDistance(row: usize, centre: usize, whitening: usize, size: usize, whitened: usize, spare: usize): f32 {
   const lineBytes = size << 2;
   // `spare` lists the offsets that are not 0, each with its line. Sixteen sums at a time then stay in registers.
   let listed = spare;
@@ -184,4 +208,29 @@ export function squaredDistance(
     squares = plusProduct(squares, v128.load(at), v128.load(at));
   }
   return laneSum(squares);
+}
+
+export function distancesToNearest(
+  rows: usize,
+  count: usize,
+  nearest: usize,
+  centres: usize,
+  whitenings: usize,
+  size: usize,
+  whitened: usize,
+  spare: usize,
+  out: usize,
+): void {
+  for (let at: usize = 0; at < count << 2; at += 4) {
+    const start = load<usize>(nearest + at) * (size << 2);
+    const distance = squaredDistance(
+      rows + at * size,
+      centres + start,
+      whitenings + start * size,
+      size,
+      whitened,
+      spare,
+    );
+    store<f32>(out + at, distance);
+  }
 }
