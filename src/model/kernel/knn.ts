@@ -24,26 +24,26 @@ export class Knn implements Predictor {
   readonly kind = "knn";
   private readonly parts: KnnParts;
   private readonly classCount: number;
-  /** How many kept rows are tracked. One point may be kept once for each class, and all of those must be seen. */
-  private readonly tracked: number;
+  /** How many kept rows are listed for each new one. One point may be kept once for each class, and all of those must be seen. */
+  private readonly listLength: number;
   private search?: NeighbourSearch;
 
   constructor(parts: KnnParts, classCount: number) {
     this.parts = parts;
     this.classCount = classCount;
-    this.tracked = Math.min(parts.labels.length, parts.neighbours + classCount - 1);
+    this.listLength = Math.min(parts.labels.length, parts.neighbours + classCount - 1);
   }
 
   predict(features: Features): Float32Array {
-    const { parts, tracked, classCount } = this;
-    this.search ??= new NeighbourSearch(parts.kept, Math.min(parts.neighbours, tracked), tracked);
+    const { parts, listLength, classCount } = this;
+    this.search ??= new NeighbourSearch(parts.kept, Math.min(parts.neighbours, listLength), listLength);
     const probabilities = new Float32Array(features.rows * classCount);
     const votes = new Float64Array(classCount);
     for (let first = 0; first < features.rows; first += SEARCH_ROWS) {
       const block = featureRange(features, first, first + SEARCH_ROWS);
       this.search.search(block);
       for (let row = 0; row < block.rows; row++) {
-        this.countVotes(this.search, 2 * row * tracked, votes);
+        this.countVotes(this.search, 2 * row * listLength, votes);
         const total = votes.reduce((sum, vote) => sum + vote, 0);
         for (let label = 0; label < classCount; label++) {
           probabilities[(first + row) * classCount + label] = total > 0 ? votes[label] / total : 1 / classCount;
@@ -60,7 +60,7 @@ export class Knn implements Predictor {
   /** Rows at one distance share the places that remain. */
   private countVotes({ nearness, rowNumbers }: NeighbourSearch, start: number, votes: Float64Array): void {
     const { labels, counts, weights, neighbours, vote } = this.parts;
-    const end = start + 2 * this.tracked;
+    const end = start + 2 * this.listLength;
     votes.fill(0);
     for (let at = start, places = neighbours; at < end && places > 0; ) {
       let tied = 0;

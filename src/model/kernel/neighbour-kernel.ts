@@ -16,35 +16,38 @@ export interface SearchSizes {
   readonly rows: number;
   readonly width: number;
   readonly cells: number;
-  readonly wanted: number;
-  readonly tracked: number;
+  readonly neighbourCount: number;
+  readonly listLength: number;
   readonly mostCandidates: number;
 }
 
 /** The addresses that the kernel holds in variables. */
-export function placeSearch(space: Allocator, { rows, width, cells, wanted, tracked, mostCandidates }: SearchSizes) {
+export function placeSearch(
+  space: Allocator,
+  { rows, width, cells, neighbourCount, listLength, mostCandidates }: SearchSizes,
+) {
   return takeEach(space, {
     pivots: 4 * width + OVERHANG,
     // Scaled, row after row, and for each minus half its squared distance from the pivots.
     keptRows: 4 * rows * width + OVERHANG,
     keptNorms: 4 * rows,
     // 64 bits for each kept row, which sort them cell by cell and from each centre outwards.
-    keys: 8 * rows,
-    // The rows in hand are the queries or, while cells form, a batch of kept rows.
+    sortKeys: 8 * rows,
+    // The current rows are the queries or, while cells form, a batch of kept rows.
     // For each of them, the address of its entries, and that of its nearness to every centre.
-    list: 4 * SEARCH_ROWS,
-    toCentres: 4 * SEARCH_ROWS,
+    sparseRowAddresses: 4 * SEARCH_ROWS,
+    centreNearnessAddresses: 4 * SEARCH_ROWS,
     queryRows: 4 * SEARCH_ROWS * width + OVERHANG,
-    rounded: rowBytes(SEARCH_ROWS, 1 + Math.ceil(width / 2)),
+    roundedQueries: rowBytes(SEARCH_ROWS, 1 + Math.ceil(width / 2)),
     // Cell after cell, each query's distance from the centre.
-    distances: 4 * SEARCH_ROWS * cells,
+    centreDistances: 4 * SEARCH_ROWS * cells,
     // Five arrays with a number for each query, which `assembly/neighbours/state.ts` names.
-    standings: 20 * SEARCH_ROWS,
+    queryStates: 20 * SEARCH_ROWS,
     // For each query, the highest lower bounds so far, and the rows that wait to be compared in 32 bits.
-    floors: 4 * SEARCH_ROWS * wanted,
+    lowerBounds: 4 * SEARCH_ROWS * neighbourCount,
     candidates: 8 * SEARCH_ROWS * mostCandidates,
-    nearest: 8 * SEARCH_ROWS * tracked,
-    spare: 2 * width + 4 * OVERHANG,
+    neighbourLists: 8 * SEARCH_ROWS * listLength,
+    workspace: 2 * width + 4 * OVERHANG,
   });
 }
 
@@ -56,15 +59,15 @@ export function chunkBytes(rows: number, width: number): number {
 /** The functions of `assembly/neighbours.ts`. A chunk is a run of one cell's rows, in the order of the sorted keys. */
 export interface NeighbourKernel
   extends Pick<PointKernels, "writeRows" | "packRows" | "compareRows">,
-    KernelGlobals<keyof ReturnType<typeof placeSearch> | "width" | "wanted" | "tracked" | "mostCandidates"> {
-  /** Writes the keys and norms of the rows in hand, which are the kept rows from `first` on. */
+    KernelGlobals<keyof ReturnType<typeof placeSearch> | "width" | "neighbourCount" | "listLength" | "mostCandidates"> {
+  /** Writes the keys and norms of the current rows, which are the kept rows from `first` on. */
   placeKept(first: number, rows: number, cells: number): void;
   cellOf(place: number): number;
   packChunk(first: number, rows: number, panel: Address): void;
-  /** Starts the search for one of the rows in hand. */
+  /** Starts the search for one of the current rows. */
   placeQuery(query: number, cells: number): void;
   /** Compares a chunk with the queries that it may be near, among those in its cell or those outside. */
-  searchChunk(first: number, rows: number, panel: Address, queries: number, atHome: boolean): void;
-  /** Ends the search for a query, and leaves its neighbours in `nearest`. */
-  settle(query: number): void;
+  searchChunk(first: number, rows: number, panel: Address, queries: number, inOwnCell: boolean): void;
+  /** Ends the search for a query, and leaves its neighbours in `neighbourLists`. */
+  rankCandidates(query: number): void;
 }

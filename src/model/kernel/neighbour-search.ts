@@ -30,7 +30,7 @@ interface Chunk {
  * inequality puts further away than those already found.
  */
 export class NeighbourSearch {
-  /** Two views of `tracked` pairs for each row, nearest first: a nearness, then a kept row's number. */
+  /** Two views of `listLength` pairs for each row, nearest first: a nearness, then a kept row's number. */
   readonly nearness: Float32Array;
   readonly rowNumbers: Int32Array;
   private readonly scaler: Scaler;
@@ -39,11 +39,11 @@ export class NeighbourSearch {
   private readonly kernel: NeighbourKernel;
   private readonly at: ReturnType<typeof placeSearch> & Record<"entries" | "centres" | "results" | "panels", number>;
 
-  /** Past the `wanted` nearest, only rows that tie with the last of them are sure to be right. */
-  constructor({ scaler, features }: KeptRows, wanted: number, tracked: number) {
+  /** Past the first `neighbourCount`, only rows that tie with the last of them are sure to be right. */
+  constructor({ scaler, features }: KeptRows, neighbourCount: number, listLength: number) {
     const [{ rows }, { width }] = [features, scaler];
     const cells = rows < LEAST_ROWS ? 1 : Math.min(MOST_CELLS, Math.floor(rows / ROWS_PER_CELL));
-    const sizes = { width, wanted, tracked, mostCandidates: CANDIDATES_PER_NEIGHBOUR * wanted };
+    const sizes = { width, neighbourCount, listLength, mostCandidates: CANDIDATES_PER_NEIGHBOUR * neighbourCount };
     const space = new Allocator();
     const variables = placeSearch(space, { rows, cells, ...sizes });
     const at = takeEach(space, {
@@ -58,12 +58,12 @@ export class NeighbourSearch {
     this.cells = cells;
     this.at = { ...variables, ...at };
     this.kernel = loadKernel("neighbours", memory);
-    this.nearness = new Float32Array(buffer, variables.nearest, 2 * SEARCH_ROWS * tracked);
-    this.rowNumbers = new Int32Array(buffer, variables.nearest, 2 * SEARCH_ROWS * tracked);
+    this.nearness = new Float32Array(buffer, variables.neighbourLists, 2 * SEARCH_ROWS * listLength);
+    this.rowNumbers = new Int32Array(buffer, variables.neighbourLists, 2 * SEARCH_ROWS * listLength);
     setGlobals(this.kernel, { ...variables, ...sizes });
     new Float32Array(buffer, variables.pivots).set(choosePivots(scaler, features));
-    const toCentres = new Uint32Array(buffer, variables.toCentres, SEARCH_ROWS);
-    for (let row = 0; row < SEARCH_ROWS; row++) toCentres[row] = at.results + 4 * row * wholeTiles(cells);
+    const centreNearnessAddresses = new Uint32Array(buffer, variables.centreNearnessAddresses, SEARCH_ROWS);
+    for (let row = 0; row < SEARCH_ROWS; row++) centreNearnessAddresses[row] = at.results + 4 * row * wholeTiles(cells);
     scaler.transform(features, { into: new Float32Array(buffer, variables.keptRows, rows * width) });
     this.formCells(rows);
     this.chunks = this.packChunks(rows);
@@ -75,10 +75,10 @@ export class NeighbourSearch {
     scaler.transform(features, { into: new Float32Array(this.nearness.buffer, at.queryRows, queries * scaler.width) });
     this.compareWithCentres(at.queryRows, queries);
     for (let query = 0; query < queries; query++) kernel.placeQuery(query, this.cells);
-    for (const atHome of [true, false]) {
-      for (const { first, rows, panel } of this.chunks) kernel.searchChunk(first, rows, panel, queries, atHome);
+    for (const inOwnCell of [true, false]) {
+      for (const { first, rows, panel } of this.chunks) kernel.searchChunk(first, rows, panel, queries, inOwnCell);
     }
-    for (let query = 0; query < queries; query++) kernel.settle(query);
+    for (let query = 0; query < queries; query++) kernel.rankCandidates(query);
   }
 
   private formCells(rows: number): void {
@@ -86,15 +86,23 @@ export class NeighbourSearch {
     const { width } = this.scaler;
     for (let cell = 0, next = at.entries; cell < cells; cell++) {
       const centre = at.keptRows + 4 * width * Math.floor((cell * rows) / cells);
-      next = kernel.writeRows(centre, Math.min(1, rows), width, at.pivots, width, at.list + 4 * cell, next);
+      next = kernel.writeRows(
+        centre,
+        Math.min(1, rows),
+        width,
+        at.pivots,
+        width,
+        at.sparseRowAddresses + 4 * cell,
+        next,
+      );
     }
-    kernel.packRows(at.list, cells, width, at.centres);
+    kernel.packRows(at.sparseRowAddresses, cells, width, at.centres);
     for (let first = 0; first < rows; first += BATCH_ROWS) {
       const count = Math.min(BATCH_ROWS, rows - first);
       this.compareWithCentres(at.keptRows + 4 * width * first, count);
       kernel.placeKept(first, count, cells);
     }
-    new BigUint64Array(this.nearness.buffer, at.keys, rows).sort();
+    new BigUint64Array(this.nearness.buffer, at.sortKeys, rows).sort();
   }
 
   private packChunks(rows: number): Chunk[] {
@@ -111,12 +119,21 @@ export class NeighbourSearch {
     return chunks;
   }
 
-  /** Makes these scaled rows the kernel's rows in hand, and writes each one's nearness to every centre. */
+  /** Makes these scaled rows the kernel's current rows, and writes each one's nearness to every centre. */
   private compareWithCentres(dense: number, rows: number): void {
     const { kernel, at } = this;
     const { width } = this.scaler;
-    kernel.writeRows(dense, rows, width, at.pivots, width, at.list, at.entries);
+    kernel.writeRows(dense, rows, width, at.pivots, width, at.sparseRowAddresses, at.entries);
     // A lone cell rules nothing out, so its nearnesses can stay 0.
-    if (this.cells > 1) kernel.compareRows(at.list, rows, at.centres, wholeTiles(this.cells), width, 0, at.toCentres);
+    if (this.cells > 1)
+      kernel.compareRows(
+        at.sparseRowAddresses,
+        rows,
+        at.centres,
+        wholeTiles(this.cells),
+        width,
+        0,
+        at.centreNearnessAddresses,
+      );
   }
 }

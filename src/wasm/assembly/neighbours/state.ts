@@ -1,36 +1,36 @@
 // The memory of a search, and what is known of each query.
 
 export let width: usize = 0;
-export let wanted: usize = 0;
-export let tracked: usize = 0;
+export let neighbourCount: usize = 0;
+export let listLength: usize = 0;
 export let pivots: usize = 0;
 export let keptRows: usize = 0;
 export let keptNorms: usize = 0;
-export let keys: usize = 0;
-export let list: usize = 0;
-export let toCentres: usize = 0;
+export let sortKeys: usize = 0;
+export let sparseRowAddresses: usize = 0;
+export let centreNearnessAddresses: usize = 0;
 export let queryRows: usize = 0;
-export let rounded: usize = 0;
-export let distances: usize = 0;
-export let standings: usize = 0;
-export let floors: usize = 0;
+export let roundedQueries: usize = 0;
+export let centreDistances: usize = 0;
+export let queryStates: usize = 0;
+export let lowerBounds: usize = 0;
 export let candidates: usize = 0;
 export let mostCandidates: usize = 0;
-export let nearest: usize = 0;
-export let spare: usize = 0;
+export let neighbourLists: usize = 0;
+export let workspace: usize = 0;
 
-export const QUERIES: usize = 512;
-/** The arrays of `standings`: each query's cell, its distances from that centre and from the pivots, and so on. */
-export const HOME_DISTANCES: usize = 2048;
-export const LENGTHS: usize = 4096;
-export const BARS: usize = 6144;
+export const MOST_QUERIES: usize = 512;
+/** The arrays of `queryStates`, by their offsets in bytes. The first holds each query's own cell. */
+export const OWN_CENTRE_DISTANCES: usize = 2048;
+export const PIVOT_DISTANCES: usize = 4096;
+export const CUTOFFS: usize = 6144;
 export const CANDIDATE_COUNTS: usize = 8192;
 
-/** A query's bar is a nearness that `wanted` kept rows are known to reach. */
-export function barOf(query: usize): f32 {
-  return load<f32>(standings + (query << 2), BARS);
+/** A query's cutoff is a nearness that `neighbourCount` kept rows are known to reach. */
+export function cutoffOf(query: usize): f32 {
+  return load<f32>(queryStates + (query << 2), CUTOFFS);
 }
 
-export function raiseBar(query: usize, nearness: f32): void {
-  if (nearness > barOf(query)) store<f32>(standings + (query << 2), nearness, BARS);
+export function raiseCutoff(query: usize, nearness: f32): void {
+  if (nearness > cutoffOf(query)) store<f32>(queryStates + (query << 2), nearness, CUTOFFS);
 }
