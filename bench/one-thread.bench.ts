@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { savedAs } from "./support/formats.ts";
 import { libraryCommand, measure, measureInTurn, PEER_PYTHON, threeDigits, weirCommand } from "./support/measure.ts";
 import { firstRows } from "./support/race.ts";
-import { scratchFile, tableSplit } from "./support/tables.ts";
+import { identifierTable, scratchFile, tableSplit } from "./support/tables.ts";
 
 /** Other work on the machine only ever adds time, so each side's quickest run counts. */
 const RUNS = 5;
@@ -60,6 +60,7 @@ for (const table of [...REAL, "tall", "wide"]) {
   for (const format of table === "tall" ? (["csv", "quoted.csv", "parquet"] as const) : (["csv", "parquet"] as const))
     rows.push(compare("read", `${table}.${format}`, await savedAs(table, format)));
 }
+rows.push(compare("read", "identifiers.csv", await identifierTable()));
 for (const [job, tables] of [
   ["knn", ["unsw", "many-class", "wide"]],
   ["fisher", ["nsl-kdd", "wide"]],

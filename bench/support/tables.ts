@@ -47,6 +47,20 @@ export async function tableSplit(name: string): Promise<string> {
   return (await cached(`${name}-train.csv`, (path) => writeClouds(path, shape, 1))).replace(/-train\.csv$/, "");
 }
 
+/** A CSV file with three columns of text that seldom repeats. */
+export function identifierTable(): Promise<string> {
+  const random = new Random(1);
+  const line = (_: unknown, row: number): string => {
+    const id = [0, 1].map(() => random.below(2 ** 30).toString(36)).join("");
+    const address = [10, random.below(256), random.below(256), random.below(256)].join(".");
+    const time = new Date(1.7e12 + 370 * row).toISOString();
+    return `C${id},${address},${time},${random.below(100_000)},${random.pick(SERVICES)}\n`;
+  };
+  return cached("identifiers.csv", (path) =>
+    writeFileSync(path, `uid,source,time,bytes,service\n${Array.from({ length: 300_000 }, line).join("")}`),
+  );
+}
+
 const scratchFiles = new Set<string>();
 process.once("exit", () => {
   for (const path of scratchFiles) rmSync(path, { force: true });

@@ -1,5 +1,5 @@
 import { parseNumber } from "../cells.ts";
-import { listTexts, type Texts } from "../texts.ts";
+import { listTexts, type Texts, textAt, textCount } from "../texts.ts";
 import type { Block, Body } from "./blocks.ts";
 import { type DecimalMark, groupedNumber, isAmbiguous, localNumber } from "./numbers.ts";
 import { CellKind, type Scan, scanRows, type Words } from "./scan.ts";
@@ -61,8 +61,10 @@ function kindOf(target: Target | undefined): number {
 
 /** Whether a column has a word that holds `part` and passes `test`. */
 function hasWord({ words }: Scan, column: number, part: string, test: (word: string) => boolean): boolean {
-  const found = words.get(column);
-  return found?.texts.joined.includes(part) ? listTexts(found.texts).some(test) : false;
+  const texts = words.get(column)?.texts;
+  if (!texts?.joined.includes(part)) return false;
+  for (let place = 0; place < textCount(texts); place++) if (test(textAt(texts, place))) return true;
+  return false;
 }
 
 function hasNumber({ rows, cells }: Scan, column: number, value: number | undefined): boolean {
@@ -114,12 +116,15 @@ export class Filler {
     const { mark, header, numeric } = this.job;
     const isSkipped = (column: number): boolean => this.kinds[column] === CellKind.skipped;
     if (!header) return numeric?.every((column) => isSkipped(column) || hasWord(scan, column, "", isName)) ?? false;
-    return header.every(
-      (name, column) =>
-        isSkipped(column) ||
-        hasWord(scan, column, name, (word) => word.trim() === name) ||
-        hasNumber(scan, column, localNumber(name, mark)),
-    );
+    const hasAll = (matches: (word: string, name: string) => boolean): boolean =>
+      header.every(
+        (name, column) =>
+          isSkipped(column) ||
+          hasWord(scan, column, name, (word) => matches(word, name)) ||
+          hasNumber(scan, column, localNumber(name, mark)),
+      );
+    // The first test needs no word to be looked at, and nearly always fails.
+    return hasAll(() => true) && hasAll((word, name) => word.trim() === name);
   }
 
   /** Sorts out the lines that are not rows, up to the first that is at fault, and scans the others. */
