@@ -131,3 +131,17 @@ test.each([
   const { values } = await read(saved([{ name: "time", data }], { schema }));
   expect(values.time).toEqual([1_700_000_000.123, Number.NaN, -0.001]);
 });
+
+test("two files can be read at once", async () => {
+  const tables = ["a", "b"].map((name) => ({
+    text: column((row) => `${name}${row % 9}`),
+    [name]: column((row) => row),
+  }));
+  const files = tables.map((table) =>
+    saved(
+      Object.entries(table).map(([name, data]) => ({ name, data })),
+      { rowGroupSize: 5 },
+    ),
+  );
+  expect((await Promise.all(files.map((file) => read(file)))).map(({ values }) => values)).toEqual(tables);
+});

@@ -41,7 +41,20 @@ function decodeRuns(runs: Uint8Array, width: number, highest: number, into: Int3
   return found;
 }
 
-const bitsFor = (highest: number): number => 32 - Math.clz32(highest);
+/** Fills `levels`, unless the column has none, and returns how many are `highest`. */
+function decodeLevels(runs: Uint8Array, highest: number, levels: Int32Array, kernel: ParquetKernel): number {
+  return highest > 0 ? decodeRuns(runs, 32 - Math.clz32(highest), highest, levels, kernel) : 0;
+}
+
+/** Each of `count` values' place in a dictionary, or among `FLAGS`. */
+function decodePlaces({ bytes, count, encoding }: Encoded, dictionarySize: number, kernel: ParquetKernel): Int32Array {
+  const places = kernel.room("places", Int32Array, count);
+  if (encoding === "RLE") decodeRuns(bytes.subarray(LENGTH_BYTES), 1, 1, places, kernel);
+  else if (dictionarySize === 0) throw new Error("a column lacks its dictionary");
+  else if (bytes[0] === 0) places.fill(0);
+  else decodeRuns(bytes.subarray(1), bytes[0], dictionarySize - 1, places, kernel);
+  return places;
+}
 
 /** A dictionary's values stay apart from the rows, so each is decoded once. */
 export function decodePages<Values>(
@@ -51,42 +64,33 @@ export function decodePages<Values>(
   visit: (page: DecodedPage<Values>) => void,
 ): void {
   const highest = { repetition: getMaxRepetitionLevel(schemaPath), definition: getMaxDefinitionLevel(schemaPath) };
-  const { repetition, definition } = highest;
   let dictionary: Values | undefined;
   let dictionarySize = 0;
   for (const packed of pages) {
     const { count, encoding } = packed;
     if (packed.kind === "dictionary") {
-      const bytes = unpack(packed, 0, kernel);
-      dictionary = decodeValues({ bytes, count, encoding, use: "dictionary" }, schemaPath, kernel);
+      dictionary = decodeValues(
+        { bytes: unpack(packed, 0, kernel), count, encoding, use: "dictionary" },
+        schemaPath,
+        kernel,
+      );
       dictionarySize = count;
       continue;
     }
     const { repetitionRuns, definitionRuns, values: bytes } = unpackDataPage(packed, highest, kernel);
-    const repetitionLevels = kernel.room("repetitions", Int32Array, repetition && count);
-    const definitionLevels = kernel.room("definitions", Int32Array, definition && count);
-    if (repetition) decodeRuns(repetitionRuns, bitsFor(repetition), repetition, repetitionLevels, kernel);
-    const stored = definition
-      ? decodeRuns(definitionRuns, bitsFor(definition), definition, definitionLevels, kernel)
-      : count;
-    let values: Values;
-    let places: Int32Array | undefined;
-    if (stored > 0 && encoding === "RLE") {
-      if (schemaPath.at(-1)?.element.type !== "BOOLEAN")
-        throw new Error("a page has runs of something other than flags");
-      values = decodeValues(FLAGS, schemaPath, kernel);
-      places = kernel.room("places", Int32Array, stored);
-      decodeRuns(bytes.subarray(LENGTH_BYTES), 1, 1, places, kernel);
-    } else if (stored > 0 && encoding.endsWith("_DICTIONARY")) {
-      if (dictionarySize === 0) throw new Error("a column lacks its dictionary");
-      values = dictionary as Values;
-      places = kernel.room("places", Int32Array, stored);
-      if (bytes[0] === 0) places.fill(0);
-      else decodeRuns(bytes.subarray(1), bytes[0], dictionarySize - 1, places, kernel);
-    } else {
-      const encoded: Encoded = { bytes, count: stored, encoding: stored > 0 ? encoding : "PLAIN", use: "values" };
-      values = decodeValues(encoded, schemaPath, kernel);
-    }
+    const repetitionLevels = kernel.room("repetitions", Int32Array, highest.repetition > 0 ? count : 0);
+    const definitionLevels = kernel.room("definitions", Int32Array, highest.definition > 0 ? count : 0);
+    decodeLevels(repetitionRuns, highest.repetition, repetitionLevels, kernel);
+    const present = decodeLevels(definitionRuns, highest.definition, definitionLevels, kernel);
+    const stored = highest.definition > 0 ? present : count;
+    // A page of missing values needs no dictionary, whatever its encoding.
+    const encoded: Encoded = { bytes, count: stored, encoding: stored > 0 ? encoding : "PLAIN", use: "values" };
+    const ofFlags = encoded.encoding === "RLE";
+    if (ofFlags && schemaPath.at(-1)?.element.type !== "BOOLEAN")
+      throw new Error("a page has runs of something other than flags");
+    const ofDictionary = encoded.encoding.endsWith("_DICTIONARY");
+    const places = ofFlags || ofDictionary ? decodePlaces(encoded, dictionarySize, kernel) : undefined;
+    const values = ofDictionary ? (dictionary as Values) : decodeValues(ofFlags ? FLAGS : encoded, schemaPath, kernel);
     visit({ values, stored, places, repetitionLevels, definitionLevels });
   }
 }

@@ -77,3 +77,11 @@ export class ParquetKernel {
     return new Type(this.buffer, region.start, length);
   }
 }
+
+let current: ParquetKernel | undefined;
+
+/** This thread's. All reads share it, so none may keep anything there while it waits. */
+export function parquetKernel(): ParquetKernel {
+  current ??= new ParquetKernel();
+  return current;
+}

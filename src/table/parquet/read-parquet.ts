@@ -11,7 +11,7 @@ import { ColumnWriter } from "./column-writer.ts";
 import { decodePages, type Leaf } from "./decode.ts";
 import { type RowGroup, readFooter } from "./footer.ts";
 import { isFlatColumn } from "./internals.ts";
-import { ParquetKernel } from "./kernel.ts";
+import { parquetKernel } from "./kernel.ts";
 import { decodeNested } from "./nested-column.ts";
 import { loadCodecs, readPages } from "./pages.ts";
 import { fileSource, heldSource, type Source } from "./source.ts";
@@ -43,7 +43,7 @@ function storedColumns(schema: SchemaTree): StoredColumn[] {
 }
 
 class ParquetReader {
-  private readonly kernel = new ParquetKernel();
+  private readonly kernel = parquetKernel();
 
   constructor(
     private readonly file: Source,
