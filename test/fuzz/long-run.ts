@@ -1,8 +1,7 @@
 // npm run fuzz -- [--minutes N] [--seed N] [--samples FOLDER] [--findings FOLDER] [TARGET...]
 // npm run fuzz -- --replay FILE TARGET
 //
-// A fault is input that gives neither a result nor an InputError. One is known: the Parquet library allocates a list
-// in the metadata before it checks its length, so such a file passes the memory cap before it is refused.
+// A fault is input that gives neither a result nor an InputError.
 import { copyFileSync, mkdirSync, readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

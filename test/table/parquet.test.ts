@@ -114,7 +114,7 @@ test("refuses a Snappy copy from before its page", async () => {
   const file = saved([{ name: "text", data: ["x".repeat(200)] }], { codec: "SNAPPY" });
   // A copy of 64 bytes from one byte back.
   file[file.indexOf(Buffer.of(0xfe, 1, 0)) + 2] = 1;
-  await expect(read(file)).rejects.toThrow(/damaged.*Snappy/);
+  await expect(read(file)).rejects.toThrow(/damaged/);
 });
 
 test.each([

@@ -12,8 +12,6 @@ interface Functions {
   readStruct(at: Address, end: Address, fields: Address): Address;
   /** Writes the list's size as a double. Returns where its items start, or 0 if there is no room for them. */
   openList(at: Address, end: Address, size: Address): Address;
-  /** Returns 0 unless the bytes give exactly `size`. */
-  uncompressSnappy(bytes: Address, length: number, out: Address, size: number): 0 | 1;
   /** Writes `count` values of `width` bits. Returns how many are `highest`, or a fault below 0. */
   decodeRuns(bytes: Address, length: number, width: number, count: number, highest: number, out: Address): number;
   /** These three write doubles. `size` is the bytes of a value, and times become seconds. */

@@ -1,4 +1,5 @@
 import type { CompressionCodec, Compressors, Encoding } from "hyparquet";
+import { snappyUncompressor } from "hysnappy";
 import { InputError } from "../../core/errors.ts";
 import type { Chunk } from "./footer.ts";
 import { decompressPage, Encodings } from "./internals.ts";
@@ -47,12 +48,13 @@ export interface HighestLevels {
   readonly definition: number;
 }
 
-let otherCodecs: Compressors | undefined;
+const codecs: Compressors = { SNAPPY: snappyUncompressor() };
 
 /** Nearly every file uses Snappy, and the other codecs take longer to load than a small one takes to read. */
 export async function loadCodecs(chunks: readonly Chunk[]): Promise<void> {
-  if (chunks.some(({ codec }) => codec !== "SNAPPY" && codec !== "UNCOMPRESSED"))
-    otherCodecs ??= (await import("hyparquet-compressors")).compressors;
+  if (chunks.every(({ codec }) => codec === "SNAPPY" || codec === "UNCOMPRESSED")) return;
+  const { SNAPPY: _, ...others } = (await import("hyparquet-compressors")).compressors;
+  Object.assign(codecs, others);
 }
 
 function readPage(reader: ThriftReader, chunk: Uint8Array, at: number, codec: CompressionCodec): PackedPage {
@@ -109,11 +111,8 @@ export function unpack({ bytes, size, codec }: PackedPage, start: number, kernel
   const page = kernel.room("page", Uint8Array, size - start);
   // The library's LZ4 fails on an empty page, such as the dictionary of a column with no values.
   if (page.length === 0) return page;
-  if (codec !== "SNAPPY") page.set(decompressPage(bytes.slice(start), page.length, codec, otherCodecs));
-  else if (
-    !kernel.functions.uncompressSnappy(bytes.byteOffset + start, bytes.length - start, page.byteOffset, page.length)
-  )
-    throw new Error("a page is not whole Snappy");
+  // Some codecs take the whole buffer that their input views.
+  page.set(decompressPage(codec === "SNAPPY" ? bytes.subarray(start) : bytes.slice(start), page.length, codec, codecs));
   return page;
 }
 

@@ -2,7 +2,6 @@
 
 export { gatherWords } from "./gather";
 export { decodeRuns } from "./parquet/runs";
-export { uncompressSnappy } from "./parquet/snappy";
 export { openList, readStruct } from "./parquet/thrift";
 export {
   gatherDoubles,

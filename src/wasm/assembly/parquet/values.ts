@@ -1,9 +1,16 @@
 // Plain values, and their way into the rows of a column.
 
-import { copyBytes } from "./snappy";
-
 /** The range of a JavaScript date. */
 const MAX_MILLISECONDS: f64 = 8.64e15;
+
+/** May go 16 bytes too far. */
+function copyBytes(to: usize, from: usize, length: usize): void {
+  let at: usize = 0;
+  do {
+    v128.store(to + at, v128.load(from + at));
+    at += 16;
+  } while (at < length);
+}
 
 export function widenIntegers(from: usize, count: usize, size: usize, out: usize): void {
   for (const end = out + (count << 3); out < end; out += 8, from += size) {
