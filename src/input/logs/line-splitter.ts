@@ -5,6 +5,14 @@ const [LINE_FEED, CARRIAGE_RETURN] = Buffer.from("\n\r");
 const LONGEST_LINE = 1 << 22;
 const NO_BYTES: Buffer = Buffer.alloc(0);
 
+export interface ByteSearch {
+  indexOf(bytes: Buffer, code: number, from: number): number;
+  /** Called when the bytes that were searched or given as lines are finished with. */
+  clear?(): void;
+}
+
+const PLAIN_SEARCH: ByteSearch = { indexOf: (bytes, code, from) => bytes.indexOf(code, from) };
+
 /** Finds the lines in chunks of any size. It keeps no reference to a chunk that it has finished. */
 export class LineSplitter {
   private bytes = NO_BYTES;
@@ -14,7 +22,10 @@ export class LineSplitter {
   /** The first line's ending holds for all, so that a carriage return in a client's text starts no line of its own. */
   private ending?: number;
 
-  constructor(private readonly onLine: (bytes: Buffer, start: number, end: number) => void) {}
+  constructor(
+    private readonly onLine: (bytes: Buffer, start: number, end: number) => void,
+    private readonly search = PLAIN_SEARCH,
+  ) {}
 
   load(chunk: Uint8Array): void {
     this.bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
@@ -32,13 +43,14 @@ export class LineSplitter {
   /** Reads one line. False if the chunk has no more. */
   next(): boolean {
     const { bytes, at } = this;
-    const end = bytes.indexOf(this.ending ?? LINE_FEED, at);
+    const end = this.search.indexOf(bytes, this.ending ?? LINE_FEED, at);
     if (end < 0) {
       if (at < bytes.length && this.unfinishedBytes < LONGEST_LINE) {
         this.unfinished.push(Buffer.from(bytes.subarray(at)));
         this.unfinishedBytes += bytes.length - at;
       }
       this.bytes = NO_BYTES;
+      this.search.clear?.();
       return false;
     }
     this.at = end + 1;
@@ -51,6 +63,7 @@ export class LineSplitter {
   endLine(rest = NO_BYTES): void {
     const line = this.takeUnfinished(rest);
     this.give(line, 0, line.length);
+    this.search.clear?.();
   }
 
   private takeUnfinished(rest: Buffer): Buffer {

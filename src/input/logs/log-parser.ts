@@ -8,6 +8,7 @@ import { Line } from "./line.ts";
 import { LineReader } from "./line-reader.ts";
 import { LineSplitter } from "./line-splitter.ts";
 import type { LogFormat } from "./log-format.ts";
+import { staged } from "./staged-text.ts";
 
 /** A log reads this far past its turn, since what it gives is put in order anyway. */
 const LEAD = SECOND;
@@ -19,7 +20,10 @@ export class LogParser {
   lines = 0;
   nextTime = Number.NEGATIVE_INFINITY;
   private readonly line = new Line();
-  private readonly splitter = new LineSplitter((bytes, start, end) => this.readLine(this.line.set(bytes, start, end)));
+  private readonly splitter = new LineSplitter(
+    (bytes, start, end) => this.readLine(this.line.set(bytes, start, end)),
+    staged,
+  );
   private readonly reader: LineReader;
   private readonly recent = new Float64Array(RECENT_ENTRIES).fill(Number.NEGATIVE_INFINITY);
   private readonly origin: number;

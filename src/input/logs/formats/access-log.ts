@@ -41,7 +41,7 @@ const texts = new KnownValues(1 << 12, 255, loggedText);
 
 const partOf = <Value>(line: Line, part: Part, known: KnownValues<Value>): Value =>
   known.of(line, fields.starts[part], fields.ends[part]);
-const numberOf = (line: Line, part: Part): number => Math.max(0, line.digits(fields.starts[part], fields.ends[part]));
+const numberOf = (line: Line, part: Part): number => Math.max(0, line.number(fields.starts[part], fields.ends[part]));
 
 export const ACCESS_LOG: TextFormat = {
   gives: ["http"],
