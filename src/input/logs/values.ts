@@ -7,7 +7,12 @@ import type { Cells } from "./cells.ts";
 const ETHERNET_HEADER_BYTES = 14;
 /** As seconds this is the year 5138, so a larger time is in milliseconds. */
 const FIRST_MILLISECOND_TIME = 1e11;
-const DATE_AND_TIME = /^(\d{4}[-/]\d\d[-/]\d\d)[T .]([01]\d|2[0-3]):([0-5]\d):([0-5]\d)(\.\d+)? ?(Z|[+-]\d\d:?\d\d)?$/;
+const DATE_AND_TIME = /^\d{4}[-/]\d\d[-/]\d\d[T .](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)? ?(?:Z|[+-]\d\d:?\d\d)?$/;
+/** Where the parts of such a text start. */
+const TimePart = { hour: 11, minute: 14, second: 17, point: 19 } as const;
+/** Further decimals are beyond a double. */
+const FINEST_SCALE = 1e15;
+const [ZERO] = Buffer.from("0");
 
 const PROTOCOLS = new Map<string, number>([
   ...Object.entries({ icmp: 1, igmp: 2, tcp: 6, udp: 17, sctp: 132, "ipv6-icmp": 58, icmpv6: 58 }),
@@ -26,7 +31,7 @@ export function protocolNumber(text: string): number | undefined {
 export const isProtocolName = (text: string): boolean => /^[\w/-]+$/.test(text);
 
 const midnightOf = rememberingLast((date) => Date.parse(`${date.replaceAll("/", "-")}T00:00:00Z`) * 1000);
-const offsetOf = rememberingLast((zone) => Date.parse(`1970-01-01T00:00:00${zone}`) * 1000);
+const offsetOf = rememberingLast((zone) => Date.parse(`1970-01-01T00:00:00${zone.trim() || "Z"}`) * 1000);
 
 export function fromUnix(time: number): number {
   return Math.round(time * (time < FIRST_MILLISECOND_TIME ? SECOND : 1000));
@@ -38,13 +43,25 @@ export function timeIn(cells: Cells, place: number): number {
   return unix >= 0 ? fromUnix(unix) : parseTime(cells.text(place));
 }
 
+const digitAt = (text: string, at: number): number => (text.charCodeAt(at) - ZERO) >>> 0;
+const pairAt = (text: string, at: number): number => 10 * digitAt(text, at) + digitAt(text, at + 1);
+
 /** In microseconds, from a date that starts with the year. Without a zone it is UTC. NaN otherwise. */
 export function parseTime(text: string): number {
-  const parts = DATE_AND_TIME.exec(text);
-  if (!parts) return Number.NaN;
-  const seconds = 3600 * Number(parts[2]) + 60 * Number(parts[3]) + Number(parts[4]);
-  const fraction = Math.round(Number(parts[5] ?? 0) * SECOND);
-  return midnightOf(parts[1]) + offsetOf(parts[6] ?? "Z") + seconds * SECOND + fraction;
+  // Captures would cost more than all else in a row.
+  if (!DATE_AND_TIME.test(text)) return Number.NaN;
+  const { hour, minute, second, point } = TimePart;
+  const seconds = 3600 * pairAt(text, hour) + 60 * pairAt(text, minute) + pairAt(text, second);
+  let decimals = 0;
+  let scale = 1;
+  let at = text.startsWith(".", point) ? point + 1 : point;
+  for (; at < text.length && digitAt(text, at) < 10; at++) {
+    if (scale === FINEST_SCALE) continue;
+    decimals = 10 * decimals + digitAt(text, at);
+    scale *= 10;
+  }
+  const day = midnightOf(text.slice(0, hour - 1)) + offsetOf(text.slice(at));
+  return day + seconds * SECOND + Math.round((decimals / scale) * SECOND);
 }
 
 export function withoutFraming(frameBytes: number, packets: number): number {
