@@ -51,6 +51,15 @@ function shapeOf(text: string, first: number, covered: number) {
   };
 }
 
+/** Every feature, in the model's order. Copying it is far quicker than adding so many members one by one. */
+const BLANK_FEATURES: Record<string, number> = Object.fromEntries(
+  [
+    ...["weight", "weight_in_all", "weightiest_sign", ...Object.keys(shapeOf("", 0, 0)), "has_comment", "in_path"],
+    ...Object.keys(TECHNIQUES),
+    ...SIGNATURES.map(({ name }) => name),
+  ].map((name) => [name, 0]),
+);
+
 /** Nothing for a value with no signature in it, which is nearly every one. */
 export function readValue({ text: written, place }: Value): Reading | undefined {
   const lower = written.toLowerCase();
@@ -69,16 +78,15 @@ export function readValue({ text: written, place }: Value): Reading | undefined 
   const weights = weightsOf(signatures);
   const first = Math.min(...matches.map(([, { index }]) => index));
   const covered = matches.reduce((sum, [, match]) => sum + match[0].length, 0);
-  const features: Record<string, number> = {
+  const features = Object.assign({ ...BLANK_FEATURES }, shapeOf(text, first, covered), {
     weight: Math.max(...weights.values()),
     weight_in_all: signatures.reduce((sum, { weight }) => sum + weight, 0),
     weightiest_sign: signatures[0].weight,
-    ...shapeOf(text, first, covered),
     has_comment: Number(text !== lower),
     in_path: Number(place === Place.path),
-  };
-  for (const technique of Object.keys(TECHNIQUES)) features[technique] = weights.get(technique as Technique) ?? 0;
-  for (const signature of SIGNATURES) features[signature.name] = Number(signatures.includes(signature));
+  });
+  for (const [technique, weight] of weights) features[technique] = weight;
+  for (const { name } of signatures) features[name] = 1;
   const gist = text.slice(0, GIST_START) + matches.map(([{ weight }, match]) => (weight > 1 ? match[0] : "")).join("");
   return { signatures, at: matches[0][1].index, gist: gist.replace(/\d+/g, "0"), features };
 }

@@ -23,12 +23,19 @@ function placeOf({ place, name }: Value): string {
   return name === "" ? "the body" : `the field ${shown}`;
 }
 
-function excerptOf(value: Value): string {
+function excerptOf(value: Value, reading: Reading): string {
   if (value.place === Place.secret) return "";
   const text = maskText(value.text);
-  const start = Math.max(0, (readValue({ ...value, text })?.at ?? 0) - EXCERPT.before);
+  const shown = text === value.text ? reading : readValue({ ...value, text });
+  const start = Math.max(0, (shown?.at ?? 0) - EXCERPT.before);
   const end = start + EXCERPT.length;
   return `${start > 0 ? "..." : ""}${defangText(text.slice(start, end))}${end < text.length ? "..." : ""}`;
+}
+
+function withoutZeros(features: Reading["features"]): Reading["features"] {
+  const kept: Reading["features"] = {};
+  for (const name in features) if (features[name] !== 0) kept[name] = features[name];
+  return kept;
 }
 
 /** Finds the value of a request that is likeliest to be an attack. It keeps nothing of clients, so a sensor can run it. */
@@ -70,10 +77,10 @@ export class PayloadFinder {
     return {
       score,
       model: this.model.name,
-      features: Object.fromEntries(Object.entries(reading.features).filter(([, amount]) => amount !== 0)),
+      features: withoutZeros(reading.features),
       pattern: injected ? 1 + fingerprint(reading.gist) : 0,
       place: placeOf(value),
-      excerpt: excerptOf(value),
+      excerpt: excerptOf(value, reading),
     };
   }
 }
