@@ -1,7 +1,7 @@
 import type { HttpRequest } from "../../input/messages/message.ts";
-import { Remembered, remembering } from "../../input/messages/remembered.ts";
+import { Remembered } from "../../input/messages/remembered.ts";
+import { referrerOf, siteOf } from "../../traffic/messages/referrers.ts";
 import { Name, nameAt } from "../../traffic/messages/secret-names.ts";
-import { siteOf } from "../../traffic/messages/visit.ts";
 import { decode, decodePercents, unwrap } from "./decode.ts";
 import { HarmlessTexts } from "./harmless-texts.ts";
 
@@ -41,8 +41,6 @@ const NESTED_FORM = /^(?:[\w.%[\]-]{1,60}=[^&\s]*&)+[\w.%[\]-]{1,60}=[^&\s]*$/;
 const ESCAPED = /%(?:u[\da-f]{2})?[\da-f]{2}/i;
 const COOKIES = /^[\w.%-]{1,100}=/;
 const PART = /^\r?\n(.{0,1000}?)\r?\n\r?\n(.*)/s;
-const PLAIN_URL = /^[a-z][a-z-]{1,20}:\/\/[\w.:[\]-]+(?:[/?][!#-;=?-~]*)?$/i;
-const isPlainUrl = remembering((text) => PLAIN_URL.test(text));
 
 /** The parts of a request that are remembered if they hold nothing. */
 enum Part {
@@ -116,8 +114,9 @@ export class ValueReader {
   /** Another site's address holds what was typed there, such as a search for "union select". */
   private readReferrer({ referrer, host }: HttpRequest): void {
     if (referrer === "") return;
-    if (!isPlainUrl(referrer)) this.readField("Referer", referrer);
-    else if (siteOf(referrer) === siteOf(host)) this.readTarget(referrer, Place.referrer, Place.referrer);
+    const { isPlainUrl, site } = referrerOf(referrer);
+    if (!isPlainUrl) this.readField("Referer", referrer);
+    else if (site === siteOf(host)) this.readTarget(referrer, Place.referrer, Place.referrer);
   }
 
   private readField(name: string, text: string): void {

@@ -1,7 +1,7 @@
 import { SECOND } from "../../core/time.ts";
 import type { HttpRequest } from "../../input/messages/message.ts";
-import { remembering } from "../../input/messages/remembered.ts";
 import type { Agent } from "./agents.ts";
+import type { Referrer } from "./referrers.ts";
 
 // Any page can make its visitor's browser ask for any address, with its own referrer or with none.
 
@@ -20,15 +20,12 @@ const OLD_AFTER_YEARS = 5;
 /** Browsers send these with every request, and no page can take them off. Few tools that borrow a browser's name send both. */
 const BROWSER_HEADERS = [/^accept-language:/im, /^accept-encoding: ?(?:gzip, deflate|identity)/im];
 const TYPED = /^sec-fetch-site: ?none/im;
-/** A browser's referrer is a URL. Filters for privacy may put a word there, but no code. */
-const CODE_AS_REFERRER = /^(?![a-z-]+:\/\/)[^'"<({]*['"<({]/i;
-const isCode = remembering((referrer) => CODE_AS_REFERRER.test(referrer));
 const FORBIDDEN_TO_PAGES = ["TRACE", "TRACK"];
 
 /** A log lacks the headers, and there the user agent is taken at its word. */
-export function senderOf({ headers, method, referrer, time }: HttpRequest, { releaseYear }: Agent): Sender {
+export function senderOf({ headers, method, time }: HttpRequest, { releaseYear }: Agent, { isCode }: Referrer): Sender {
   if (Number.isNaN(releaseYear)) return Sender.program;
-  if (FORBIDDEN_TO_PAGES.includes(method) || isCode(referrer)) return Sender.impostor;
+  if (FORBIDDEN_TO_PAGES.includes(method) || isCode) return Sender.impostor;
   if (headers === "") return 1970 + time / YEAR - releaseYear > OLD_AFTER_YEARS ? Sender.oldBrowser : Sender.browser;
   return BROWSER_HEADERS.every((header) => header.test(headers)) && !TYPED.test(headers)
     ? Sender.browser

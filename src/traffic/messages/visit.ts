@@ -1,11 +1,11 @@
 import { defangText } from "../../core/defang.ts";
 import type { HttpRequest } from "../../input/messages/message.ts";
-import { remembering } from "../../input/messages/remembered.ts";
 import type { Visit } from "../../input/messages/request-digest.ts";
 import { agentOf } from "./agents.ts";
 import { Sender, senderOf } from "./browser.ts";
 import { hashText } from "./hash-text.ts";
 import { pathOf } from "./offered.ts";
+import { ORIGIN, referrerOf, siteOf } from "./referrers.ts";
 
 export enum Trait {
   /** A picture, font, style, script or the like, which pages load. */
@@ -35,7 +35,6 @@ export enum Trait {
 }
 
 const MOST_SHOWN = 80;
-const ORIGIN = /^[a-z]{2,8}:\/\/(?:www\.)?([^/?#:]*)[^/?#]*/i;
 const IDENTIFIER = /[\da-f-]{16,}|\d+/g;
 const ASSET =
   /\.(?:png|jpe?g|gif|svg|webp|avif|ico|bmp|css|m?js|map|woff2?|ttf|eot|otf|mp[34]|m4[as]|m3u8|ts|webm|ogg|vtt|pdf)$/;
@@ -69,14 +68,6 @@ const MULTI_STATUS = 207;
 /** Many sites refuse or redirect what they would otherwise have to call missing. */
 const TURNED_AWAY = [301, 302, 303, 307, 308, 400, 403, 405, 406, 410, 444];
 
-/** The site that a URL, or a host with its port, belongs to; 0 for none. */
-export const siteOf = remembering((url) => {
-  const name = (ORIGIN.exec(url) ?? ORIGIN.exec(`http://${url}`))?.[1];
-  return name ? hashText(name.toLowerCase()) : 0;
-});
-
-const referringSite = remembering((referrer) => (referrer.includes("://") ? siteOf(referrer) : 0));
-
 function pathTraits(path: string): number {
   if (CUSTOMARY.test(path)) return Trait.customary;
   if (ASSET.test(path)) return Trait.asset;
@@ -108,6 +99,7 @@ function isFileStore({ method, status }: HttpRequest): boolean {
 export function visitOf(request: HttpRequest): Visit {
   const { uri, forwardedFor, ends } = request;
   const agent = agentOf(request.agent);
+  const referrer = referrerOf(request.referrer);
   const target = uri[0] === "/" ? uri : uri.replace(ORIGIN, "");
   const written = mayBeMiss(request) || ROBOTS.test(target) ? pathOf(target) : "";
   const path = written.slice(0, 256).toLowerCase();
@@ -125,12 +117,12 @@ export function visitOf(request: HttpRequest): Visit {
       (agent.isCrawler ? Trait.crawler : 0) |
       (isForwarded ? Trait.forwarded : 0) |
       (request.headers !== "" && CROSS_SITE.test(request.headers) ? Trait.crossSite : 0) |
-      SENDER_TRAITS[senderOf(request, agent)] |
+      SENDER_TRAITS[senderOf(request, agent, referrer)] |
       (request.method === "GET" ? 0 : Trait.submitted) |
       (isFileStore(request) ? Trait.fileStore : 0),
     visitor: isForwarded ? hashText(agent.text, hashText(forwardedFor)) : agent.hash,
     site: siteOf(request.host),
-    referrer: referringSite(request.referrer),
+    referrer: referrer.site,
     missed: missed ? defangText(written.slice(0, MOST_SHOWN)) || "/" : "",
   };
 }

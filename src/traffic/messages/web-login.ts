@@ -70,6 +70,9 @@ function formOutcome({ status, location, uri, page }: HttpRequest): LoginOutcome
 export function loginIn(request: HttpRequest, offered: Offered): Login | undefined {
   const { time, ends, status } = request;
   const { authorization, proxyAuthorization, loggedUser } = offered;
+  // Nearly every request offers nothing.
+  const offersNothing = (authorization ?? proxyAuthorization ?? offered.password) === undefined && loggedUser === "";
+  if (offersNothing && request.method !== "POST") return undefined;
   const isToProxy = proxyAuthorization !== undefined && (authorization === undefined || status === PROXY_UNAUTHORIZED);
   const header = isToProxy ? proxyAuthorization : authorization;
   const logged = loggedUser === "" ? undefined : credentials(isToken(loggedUser) ? "" : loggedUser);
