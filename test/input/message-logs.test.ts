@@ -128,6 +128,16 @@ test("spaces around Zeek's names and answers are no part of them", async () => {
   expect(await rowsOf("dns", zeekLog(entry))).toMatchObject([{ query: "a.example", answers: "192.0.2.9" }]);
 });
 
+test("EVE's answer belongs to the question that its own server was asked", async () => {
+  const [query, answer] = MESSAGE_LOGS.dns["EVE 2"].split(/(?<=\n)/);
+  const log = query + query.replace("192.0.2.1", "192.0.2.2") + answer;
+  const rows = await rowsOf("dns", log);
+  expect(rows.map((row) => [row["id.resp_h"], row.answers || "none"]).sort()).toEqual([
+    ["192.0.2.1", "a.example,192.0.2.9"],
+    ["192.0.2.2", "none"],
+  ]);
+});
+
 test("no text of a client's changes whom a line is about", async () => {
   const texts = fc.sample(FRAMING, { seed: 14, numRuns: 1500 });
   const sshd = texts.flatMap((text, at) => [

@@ -22,7 +22,8 @@ export class EveLookups {
       this.flush(time - ANSWER_TIMEOUT);
       this.flushedAt = time;
     }
-    const key = `${ends.client} ${ends.clientPort} ${numberOf(dns.id)}`;
+    // A stub resolver may ask all of its servers at once, from one port and under one id.
+    const key = `${ends.client} ${ends.clientPort} ${ends.server} ${ends.serverPort} ${numberOf(dns.id)}`;
     const question = membersOf(itemsOf(dns.queries)[0] ?? dns);
     const [query, queryType] = [lowerCased(bytesOf(question.rrname)), queryTypeNumber(textOf(question.rrtype))];
     const lookup: DnsLookup = { type: "dns", time, ends, query, queryType, result: NO_ANSWER, answers: [] };
