@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { detectIncidents } from "weir-ids";
+import { accessLine } from "../fuzz/seeds/message-logs.ts";
 import { jsonLines, scratchFolder, weir } from "../support/weir.ts";
 
 const scratch = scratchFolder();
@@ -136,3 +137,14 @@ test.each([
     expect((await reportsOf([success, ...failures])).flatMap(({ block }) => block)).toEqual([]);
   },
 );
+
+test.each([
+  ["Exim's syslog", line("exim[3]", `login authenticator failed for (User) [${CLIENT}]: 535 Incorrect data`)],
+  ["Dovecot's own file", `Jan 03 10:00:01 imap-login: Info: Login: user=<ann>, method=PLAIN, rip=${CLIENT}, TLS\n`],
+])("%s is named with the remedy, also beside a log that is of use", (_, text) => {
+  const told = /no login in \S*mail\.log\. It reads the logins of OpenSSH.* log_path = syslog/;
+  writeFileSync(scratch("access.log"), accessLine());
+  expect(weir(["detect", write([text])]).stderr).toMatch(told);
+  expect(weir(["detect", write([text]), scratch("access.log")]).stderr).toMatch(told);
+  expect(weir(["detect", write([text, dovecot("imap-login: Login")])]).stderr).not.toMatch(/no login/);
+});

@@ -154,10 +154,11 @@ test("a followed log gives each line once, through half-written lines, renaming 
 test.each([
   ["lines that cannot be read", `${ZEEK_HEADER}1\t2\n`, /1 line could not be read.*only counted/],
   ["an EVE file without flows", '{"event_type":"dns","proto":"UDP"}\n'.repeat(1000), /needs the flow event type/],
+  ["a syslog without logins", "Jan  3 10:00:01 mx exim[3]: start\n".repeat(1000), /no login in .*troubled.log/],
   ["another kind of log", `#fields\tts\tquery\n${"1\tx\n".repeat(1000)}`, /not a capture or a log/],
 ])("following tells of %s once, without waiting for the end", async (_, text, expected) => {
   const [path, notices, stop] = [write("troubled.log", text), [], new AbortController()];
-  const outlet = new RecordOutlet(() => {});
+  const outlet = new RecordOutlet(() => {}, undefined, ["flows", "login"]);
   const following = followLog(path, outlet, { signal: stop.signal, onNotice: (notice) => notices.push(notice) });
   await vi.waitFor(() => expect(notices).toHaveLength(2), WAIT);
   appendFileSync(path, text + ZEEK_HEADER + zeekLine(oneWay("192.0.2.1 1", "192.0.2.2 80", 1)));

@@ -6,6 +6,7 @@ import { inputName, openInput, rereadableSize } from "../../core/input.ts";
 import { LogParser } from "../logs/log-parser.ts";
 import type { InputOptions } from "../read-options.ts";
 import type { RecordOutlet } from "../records/record-outlet.ts";
+import { describeLack } from "../sources/describe-lack.ts";
 import { examine, notReadable } from "../sources/examine.ts";
 import type { OpenSource } from "../sources/merge.ts";
 import { Merge } from "../sources/merge.ts";
@@ -150,7 +151,8 @@ class FollowedLog implements OpenSource {
     const faults = parser.describeFaults();
     this.tellOnce("faults", faults && `${faults}. Later ones are only counted.`);
     if (parser.lines < LINES_TO_JUDGE) return;
-    this.tellOnce("lack", parser.formats.size > 0 ? this.outlet.describeLack() : `${notReadable(this.path).message}.`);
+    const logs = [...parser.formats].slice(0, 1).map((format) => ({ ...format, path: this.path }));
+    this.tellOnce("lack", logs.length > 0 ? describeLack(logs, this.outlet) : `${notReadable(this.path).message}.`);
   }
 
   private tellOnce(trouble: string, notice?: string): void {

@@ -23,10 +23,14 @@ export function describeWanted({ wanted = [] }: SourceOptions): string {
   return content ? CONTENTS[content] : "traffic that Weir reads";
 }
 
+/** Like "a, b, c and 4 more". */
+export function listFiles(names: readonly string[]): string {
+  const more = names.length - NAMES_IN_NOTICE;
+  return names.slice(0, NAMES_IN_NOTICE).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
 function notePassedOver(what: string, files: readonly { path: string }[], { onNotice }: RunOptions): void {
-  const named = files.slice(0, NAMES_IN_NOTICE).map(({ path }) => path);
-  const more = files.length > named.length ? ` and ${files.length - named.length} more` : "";
-  if (files.length > 0) onNotice?.(`Passed over what ${what}: ${named.join(", ")}${more}.`);
+  if (files.length > 0) onNotice?.(`Passed over what ${what}: ${listFiles(files.map(({ path }) => path))}.`);
 }
 
 /** Rotation often keeps a link to the newest file, whose traffic must not count twice. */

@@ -9,6 +9,7 @@ import type { Packet } from "../packets/packet.ts";
 import { warnOfLoss } from "../packets/summary.ts";
 import { isWanted, type SourceOptions } from "../read-options.ts";
 import { RecordOutlet } from "../records/record-outlet.ts";
+import { describeLack } from "./describe-lack.ts";
 import type { SourceFile } from "./examine.ts";
 import { describeWanted, findSources } from "./find-sources.ts";
 import { Merge } from "./merge.ts";
@@ -53,11 +54,10 @@ class CapturedExports {
 }
 
 function checkLogs(files: readonly SourceFile[], outlet: RecordOutlet, options: SourceOptions): void {
-  if (outlet.entries > 0) return;
-  if (!files.some(({ gives }) => isWanted(options, ...gives))) {
+  if (outlet.entries === 0 && !files.some(({ gives }) => isWanted(options, ...gives))) {
     throw new InputError(`${inputName(files[0].path)} holds no ${describeWanted(options)}`);
   }
-  const lack = outlet.describeLack();
+  const lack = describeLack(files, outlet);
   if (lack) options.onNotice?.(lack);
 }
 
@@ -82,7 +82,7 @@ async function readSources(files: readonly SourceFile[], takers: Takers, options
   };
   await new Merge(sources, options).run(afterChunk).finally(() => exports?.finish());
   if (has("packets")) warnOfLoss(takers.frames().summary, options);
-  else checkLogs(files, takers.outlet(), options);
+  if (has("log") || has("exports")) checkLogs(files, takers.outlet(), options);
 }
 
 const UNWANTED: Takers = { frames: () => new FrameSink(() => {}), outlet: () => new RecordOutlet(() => {}) };
