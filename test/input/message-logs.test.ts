@@ -168,6 +168,20 @@ test("a client's host and path do not pass its request off as a table's header",
   expect(await rowsOf("http", log)).toMatchObject([{ host: "a.example" }, { host: "srcaddr" }]);
 });
 
+test.each(Object.entries(MESSAGE_LOGS.dns))("a look-up with no protocol is taken for UDP, in %s", async (_, log) => {
+  expect(await rowsOf("dns", log.replace(/udp/gi, ""))).toMatchObject([{ proto: "udp" }]);
+});
+
+test("a damaged first entry is told of, and a title is not", async () => {
+  const noticesOf = async (first) => {
+    const notices = [];
+    await rowsOf("http", first + accessLine() + accessLine(), { onNotice: (notice) => notices.push(notice) });
+    return notices.join();
+  };
+  expect(await noticesOf(accessLine().replace(" ", "\xa0"))).toMatch(/1 line could not be read, first line 1; each/);
+  expect(await noticesOf("Exported on 2026-01-02 at 10:00:00\n")).toBe("");
+});
+
 test.each(Object.entries(MESSAGE_LOGS.dns))("an unknown protocol is not taken for TCP, in %s", async (_, log) => {
   await expect(rowsOf("dns", log.replace(/udp/gi, "udq"))).rejects.toThrow("could not be read");
 });

@@ -15,6 +15,8 @@ const MAY_BE_HEADER = /id.orig_h|srcaddr/i;
 /** A crash leaves NULs where the last lines were not yet on disk, and the next line follows them. */
 const LEADING_SPACE = /^(?:\xef\xbb\xbf)?[ \t\0]*/;
 const LONGEST_TEXT_LINE = 1 << 17;
+const CLOCK = /\d:\d\d:\d\d/;
+const ADDRESS = /\d\.\d{1,3}\.\d{1,3}\.\d|::/;
 
 interface Table {
   readonly format: TableFormat;
@@ -95,7 +97,7 @@ export class LineReader {
     const isWhole = cells.cut(line);
     if (isWhole ? read(cells, outlet) : outlet.reject()) return true;
     const rule = isWhole
-      ? "times must start with the year, and ports and counts be plain numbers"
+      ? "times must start with the year, addresses and protocols be valid, and ports and counts be plain numbers"
       : "each row needs the header's columns and separator";
     this.advice = `${rule}: ${format.advice}`;
     return false;
@@ -115,7 +117,7 @@ export class LineReader {
     return reader.read(entry, outlet);
   }
 
-  /** Text before the first entry may be a title. */
+  /** Text before the first entry may be a title, unless it has an entry's time and address. */
   private readText(line: Line): boolean | undefined {
     const { outlet, textReaders } = this;
     for (const { format, read } of line.end - line.start <= LONGEST_TEXT_LINE ? textReaders : []) {
@@ -126,7 +128,10 @@ export class LineReader {
       return understood;
     }
     if (this.inForeignTable) return outlet.passOver();
-    return textReaders.some(({ format }) => this.formats.has(format)) ? outlet.reject() : undefined;
+    if (textReaders.some(({ format }) => this.formats.has(format))) return outlet.reject();
+    const text = line.text();
+    this.advice = "each line must be one whole entry, as its program wrote it";
+    return CLOCK.test(text) && ADDRESS.test(text) ? outlet.reject() : undefined;
   }
 
   /** Notes the format, and gives whether its entries are wanted. */

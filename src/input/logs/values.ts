@@ -27,6 +27,9 @@ export function protocolNumber(text: string): number | undefined {
   return name ?? (/^\d+$/.test(text) ? Number(text) : undefined);
 }
 
+/** For a message that names none. TCP would vouch for the address of a look-up's client, which may be forged. */
+export const usualProtocol = (messageType: string): string => (messageType === "dns" ? "udp" : "tcp");
+
 /** Of one that has no number here. Any other text is damage. */
 export const isProtocolName = (text: string): boolean => /^[\w/-]+$/.test(text);
 

@@ -4,7 +4,7 @@ import { Protocol } from "../../packets/packet.ts";
 import { addressIn } from "../address-texts.ts";
 import type { JsonFormat } from "../log-format.ts";
 import { bytesOf, type Members, membersOf, numberOf, textOf } from "../members.ts";
-import { parseTime, portIn, protocolNumber, unescaped } from "../values.ts";
+import { parseTime, portIn, protocolNumber, unescaped, usualProtocol } from "../values.ts";
 import { EveLookups } from "./eve-dns.ts";
 import { readEveFlow } from "./eve-flow.ts";
 
@@ -14,7 +14,7 @@ type EventReader = (part: Members, time: number, ends: Ends) => Message | undefi
 
 function endsOf(event: Members): Ends | undefined {
   const [source, destination] = [addressIn(textOf(event.src_ip)), addressIn(textOf(event.dest_ip))];
-  const protocol = protocolNumber(textOf(event.proto) || "tcp");
+  const protocol = protocolNumber(textOf(event.proto) || usualProtocol(textOf(event.event_type)));
   if (!source || !destination || protocol === undefined) return undefined;
   const [from, to] = [portIn(numberOf(event.src_port)), portIn(numberOf(event.dest_port))];
   // Before version 5, an answer is logged in the direction of its packet.
@@ -66,7 +66,7 @@ const readSsh: EventReader = (ssh, time, ends) =>
 /** Suricata's EVE. `netflow` events are left out, since they tell the traffic of `flow` events again. */
 export const EVE: JsonFormat = {
   gives: ["flows", "dns", "tls", "http", "login"],
-  advice: "use eve.json as Suricata writes it",
+  advice: "each event needs a valid time, addresses and proto: use eve.json as Suricata writes it",
   claims: (entry) => typeof entry.event_type === "string",
   open(outlet) {
     const lookups = new EveLookups((lookup) => outlet.send(lookup));

@@ -12,7 +12,7 @@ import { addressAt } from "../address-texts.ts";
 import type { Cells } from "../cells.ts";
 import type { TableFormat } from "../log-format.ts";
 import { bytesOf } from "../members.ts";
-import { portIn, protocolNumber, timeIn, unescaped } from "../values.ts";
+import { portIn, protocolNumber, timeIn, unescaped, usualProtocol } from "../values.ts";
 
 const COMMON = ["ts", "id.orig_h", "id.orig_p", "id.resp_h", "id.resp_p"] as const;
 const NETBIOS_PORT = 137;
@@ -40,7 +40,7 @@ function zeekLog<const Column extends string>(log: MessageLog<Column>): TableFor
       const at = places as Record<Column | (typeof COMMON)[number] | "proto", number>;
       const client = addressAt(cells, at["id.orig_h"]);
       const server = addressAt(cells, at["id.resp_h"]);
-      const protocol = protocolNumber(cells.text(at.proto) || "tcp");
+      const protocol = protocolNumber(cells.text(at.proto) || usualProtocol(log.gives));
       if (!client || !server || protocol === undefined) return outlet.reject();
       const clientPort = portIn(cells.number(at["id.orig_p"]));
       const serverPort = portIn(cells.number(at["id.resp_p"]));
