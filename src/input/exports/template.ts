@@ -127,7 +127,6 @@ const REVERSE_FIELDS = new Map([
   [152, Field.reverseStartMilliseconds],
 ]);
 const VARIABLE_LENGTH = 0xffff;
-const IGNORED = -1;
 const IPV6_BYTES = 16;
 
 export function fieldOf(element: number, enterprise: number): Field | undefined {
@@ -142,21 +141,58 @@ function readFloat(view: DataView, at: number, length: number): number {
   return length === 8 ? view.getFloat64(at) : length === 4 ? view.getFloat32(at) : Number.NaN;
 }
 
-function readUnsigned(view: DataView, at: number, length: number): number {
-  if (length === 4) return view.getUint32(at);
-  if (length === 2) return view.getUint16(at);
+function readValue(view: DataView, at: number, length: number, field: Field): number {
+  if (field === Field.samplingProbability) return readFloat(view, at, length);
+  if (length === IPV6_BYTES) return at;
   if (length === 8) return view.getUint32(at) * 2 ** 32 + view.getUint32(at + 4);
   let value = 0;
   for (let byte = 0; byte < length; byte++) value = 256 * value + view.getUint8(at + byte);
   return value;
 }
 
+/** Fields that lie at fixed distances from each other. Those of the usual lengths are read in loops without branches. */
+class FixedRun {
+  bytes = 0;
+  /** Pairs of a `Field` and its distance from the run's start, by length. */
+  private readonly fours: number[] = [];
+  private readonly twos: number[] = [];
+  private readonly ones: number[] = [];
+  private readonly others: { field: Field; offset: number; length: number }[] = [];
+
+  add(field: Field | undefined, length: number): void {
+    const offset = this.bytes;
+    this.bytes += length;
+    if (field === undefined) return;
+    const usual = length === 4 ? this.fours : length === 2 ? this.twos : length === 1 ? this.ones : undefined;
+    if (usual && field !== Field.samplingProbability) usual.push(field, offset);
+    else this.others.push({ field, offset, length });
+  }
+
+  read(view: DataView, start: number, values: Float64Array): void {
+    const { fours, twos, ones, others } = this;
+    for (let at = 0; at < fours.length; at += 2) values[fours[at]] = view.getUint32(start + fours[at + 1]);
+    for (let at = 0; at < twos.length; at += 2) values[twos[at]] = view.getUint16(start + twos[at + 1]);
+    for (let at = 0; at < ones.length; at += 2) values[ones[at]] = view.getUint8(start + ones[at + 1]);
+    for (let at = 0; at < others.length; at++) {
+      const { field, offset, length } = others[at];
+      values[field] = readValue(view, start + offset, length, field);
+    }
+  }
+}
+
+/** Where the field at `at`, which states its own length, ends. Beyond `end` if it overruns that. */
+function skipVariable(view: DataView, at: number, end: number): number {
+  const length = at < end ? view.getUint8(at) : 0;
+  if (length < 255) return at + 1 + length;
+  return at + 3 + (at + 3 > end ? 0 : view.getUint16(at + 1));
+}
+
 /** The layout of one kind of record. */
 export class Template {
   /** The size of the smallest record. */
   leastBytes = 0;
-  /** Pairs of a `Field` and a length. Runs of ignored fields are one step. */
-  private readonly steps: number[] = [];
+  /** A field of variable length, which Weir never needs, stands before each but the first. */
+  private readonly runs = [new FixedRun()];
   private readonly taken = new Set<Field>();
 
   /** Options records tell of the exporter, not of a flow. */
@@ -168,34 +204,25 @@ export class Template {
 
   /** Of a repeated field, as a tunnel's inner header gives, the first is used. */
   add(field: Field | undefined, length: number): void {
-    const { steps } = this;
+    const { runs, taken } = this;
     const isIpv6 = field === Field.sourceIpv6 || field === Field.destinationIpv6;
     const fits = isIpv6 ? length === IPV6_BYTES : length >= 1 && length <= 8;
     this.leastBytes += length === VARIABLE_LENGTH ? 1 : length;
-    if (field !== undefined && fits && !this.taken.has(field)) {
-      this.taken.add(field);
-      steps.push(field, length);
-    } else if (length === VARIABLE_LENGTH) steps.push(IGNORED, -1);
-    else if (steps.at(-2) === IGNORED && steps[steps.length - 1] >= 0) steps[steps.length - 1] += length;
-    else steps.push(IGNORED, length);
+    const isTaken = field !== undefined && fits && !taken.has(field);
+    if (isTaken) taken.add(field);
+    if (length === VARIABLE_LENGTH) runs.push(new FixedRun());
+    else runs[runs.length - 1].add(isTaken ? field : undefined, length);
   }
 
   /** Writes the record's fields into `values` and returns where the next starts, or -1 if it overruns `end`. */
   read(view: DataView, start: number, end: number, values: Float64Array): number {
-    const { steps } = this;
+    const { runs } = this;
     let at = start;
-    for (let step = 0; step < steps.length; step += 2) {
-      const field = steps[step];
-      let length = steps[step + 1];
-      if (length < 0) {
-        if (at >= end) return -1;
-        length = 1 + view.getUint8(at);
-        if (length === 256) length = at + 3 > end ? 3 : 3 + view.getUint16(at + 1);
-      }
-      if (at + length > end) return -1;
-      if (field === Field.samplingProbability) values[field] = readFloat(view, at, length);
-      else if (field !== IGNORED) values[field] = length === IPV6_BYTES ? at : readUnsigned(view, at, length);
-      at += length;
+    for (let run = 0; run < runs.length; run++) {
+      if (run > 0) at = skipVariable(view, at, end);
+      if (at + runs[run].bytes > end) return -1;
+      runs[run].read(view, at, values);
+      at += runs[run].bytes;
     }
     return at;
   }
