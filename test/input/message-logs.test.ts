@@ -128,6 +128,16 @@ test("spaces around Zeek's names and answers are no part of them", async () => {
   expect(await rowsOf("dns", zeekLog(entry))).toMatchObject([{ query: "a.example", answers: "192.0.2.9" }]);
 });
 
+test("EVE's answer belongs to the question that its own server was asked", async () => {
+  const [query, answer] = MESSAGE_LOGS.dns["EVE 2"].split(/(?<=\n)/);
+  const log = query + query.replace("192.0.2.1", "192.0.2.2") + answer;
+  const rows = await rowsOf("dns", log);
+  expect(rows.map((row) => [row["id.resp_h"], row.answers || "none"]).sort()).toEqual([
+    ["192.0.2.1", "a.example,192.0.2.9"],
+    ["192.0.2.2", "none"],
+  ]);
+});
+
 test("no text of a client's changes whom a line is about", async () => {
   const texts = fc.sample(FRAMING, { seed: 14, numRuns: 1500 });
   const sshd = texts.flatMap((text, at) => [
@@ -156,6 +166,20 @@ test("a client's host and path do not pass its request off as a table's header",
   const request = "GET /,SrcAddr,DstAddr, HTTP/1.1";
   const log = ["a.example", "srcaddr"].map((host) => `${host}:80 ${accessLine(undefined, { request })}`).join("");
   expect(await rowsOf("http", log)).toMatchObject([{ host: "a.example" }, { host: "srcaddr" }]);
+});
+
+test.each(Object.entries(MESSAGE_LOGS.dns))("a look-up with no protocol is taken for UDP, in %s", async (_, log) => {
+  expect(await rowsOf("dns", log.replace(/udp/gi, ""))).toMatchObject([{ proto: "udp" }]);
+});
+
+test("a damaged first entry is told of, and a title is not", async () => {
+  const noticesOf = async (first) => {
+    const notices = [];
+    await rowsOf("http", first + accessLine() + accessLine(), { onNotice: (notice) => notices.push(notice) });
+    return notices.join();
+  };
+  expect(await noticesOf(accessLine().replace(" ", "\xa0"))).toMatch(/1 line could not be read, first line 1; each/);
+  expect(await noticesOf("Exported on 2026-01-02 at 10:00:00\n")).toBe("");
 });
 
 test.each(Object.entries(MESSAGE_LOGS.dns))("an unknown protocol is not taken for TCP, in %s", async (_, log) => {
