@@ -20,6 +20,13 @@ function quickTag(addresses: Int32Array, at: number, portSum: number): number {
   return Math.imul(hosts ^ (portSum << 15), 0x9e3779b1) | 1;
 }
 
+/** The same in both directions. */
+export function hashKey(key: FlowKey): number {
+  const source = hashAddress(key.addresses, SOURCE, SECRET_SEED + key.sourcePort);
+  const destination = hashAddress(key.addresses, DESTINATION, SECRET_SEED + key.destinationPort);
+  return mix32((source + destination + key.protocol) | 0);
+}
+
 function recentPlace(tag: number): number {
   return 2 * (tag >>> (32 - RECENT_BITS));
 }
@@ -33,6 +40,8 @@ export class FlowIndex {
   readonly keys: Int32Array;
   /** Whether the packet last found travels against the one that opened its flow. */
   reversed = false;
+  /** Means nothing, but keeps the compiler from dropping the reads that fill the cache. */
+  fetched = 0;
   /** Open addressing over pairs of hash and slot + 1, at most half full. */
   private buckets = new Int32Array(2 * FIRST_BUCKETS);
   private mask = FIRST_BUCKETS - 1;
@@ -50,7 +59,7 @@ export class FlowIndex {
     const tag = quickTag(key.addresses, 0, key.sourcePort + key.destinationPort);
     const at = recentPlace(tag);
     if (this.recent[at] === tag && this.holds(this.recent[at + 1], key)) return this.recent[at + 1];
-    const slot = this.search(key);
+    const slot = this.search(key, hashKey(key));
     if (slot >= 0) {
       this.recent[at] = tag;
       this.recent[at + 1] = slot;
@@ -90,6 +99,20 @@ export class FlowIndex {
     this.size--;
   }
 
+  hashIn(slot: number): number {
+    return this.keys[slot * KEY_WORDS + KEY_HASH];
+  }
+
+  /** Brings the buckets of these hashes into the cache. In a loop of their own, the misses overlap. */
+  fetch(hashes: Int32Array, count: number): void {
+    const { buckets, mask } = this;
+    let seen = 0;
+    // A run of full buckets may go on in the next line of the cache.
+    for (let at = 0; at < count; at++)
+      seen ^= buckets[2 * (hashes[at] & mask)] ^ buckets[2 * ((hashes[at] + 2) & mask)];
+    this.fetched = seen;
+  }
+
   private file(hash: number, slot: number): void {
     const { buckets, mask } = this;
     let bucket = hash & mask;
@@ -106,10 +129,8 @@ export class FlowIndex {
     for (let at = 0; at < old.length; at += 2) if (old[at + 1] !== 0) this.file(old[at], old[at + 1] - 1);
   }
 
-  private search(key: FlowKey): number {
-    const source = hashAddress(key.addresses, SOURCE, SECRET_SEED + key.sourcePort);
-    const destination = hashAddress(key.addresses, DESTINATION, SECRET_SEED + key.destinationPort);
-    const hash = mix32((source + destination + key.protocol) | 0);
+  /** As `find`, for keys that seldom come in bursts. */
+  search(key: FlowKey, hash: number): number {
     const { buckets, mask } = this;
     for (let bucket = hash & mask; buckets[2 * bucket + 1] !== 0; bucket = (bucket + 1) & mask) {
       const slot = buckets[2 * bucket + 1] - 1;

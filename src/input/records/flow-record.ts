@@ -76,9 +76,28 @@ export class FlowRecord {
     addresses[which + 3] = address;
   }
 
+  copyFrom(other: FlowRecord): this {
+    const { forward, backward } = other;
+    this.format = other.format;
+    this.start = other.start;
+    this.end = other.end;
+    for (let word = 0; word < 2 * ADDRESS_WORDS; word++) this.addresses[word] = other.addresses[word];
+    this.protocol = other.protocol;
+    this.sourcePort = other.sourcePort;
+    this.destinationPort = other.destinationPort;
+    this.icmpType = other.icmpType;
+    this.forward.set(forward.packets, forward.bytes, forward.tcpFlags, forward.payloadBytes);
+    this.backward.set(backward.packets, backward.bytes, backward.tcpFlags, backward.payloadBytes);
+    this.oneWay = other.oneWay;
+    this.eitherWay = other.eitherWay;
+    this.origin = other.origin;
+    this.estimated = other.estimated;
+    this.sampling = other.sampling;
+    return this;
+  }
+
   copy(): FlowRecord {
-    const [forward, backward] = [this.forward, this.backward].map((side) => Object.assign(new RecordSide(), side));
-    return Object.assign(new FlowRecord(), this, { addresses: this.addresses.slice(), forward, backward });
+    return new FlowRecord().copyFrom(this);
   }
 
   /** Makes the destination the source. */

@@ -82,10 +82,10 @@ export class RecordTable {
   }
 
   /** The slot that now holds the record, or -1 if it joined its other direction or is a duplicate. There must be a slot to spare. */
-  add(record: FlowRecord, cursor: number): number {
+  add(record: FlowRecord, hash: number, cursor: number): number {
     const { index, values, words } = this;
     if (record.eitherWay && !beganConversation(record, record.backward.tcpFlags, record.start)) record.reverse();
-    const previous = index.find(record);
+    const previous = index.search(record, hash);
     const { reversed } = index;
     if (previous >= 0 && !this.keepsDuplicates && this.repeats(previous, record, reversed)) {
       this.duplicates++;
@@ -98,7 +98,7 @@ export class RecordTable {
     const lastActive = continues ? values[previous * Value.count + Value.end] : Number.NaN;
     if (previous >= 0) {
       this.unindex(previous);
-      index.find(record);
+      index.search(record, hash);
     }
     if (!continues) this.opened++;
     const slot = this.takeSlot();
@@ -123,6 +123,19 @@ export class RecordTable {
       (record.estimated ? State.estimated : 0) |
       (hasFlag(record.forward.tcpFlags, TcpFlag.syn) ? State.sawSyn : 0);
     return slot;
+  }
+
+  /** Fetches what adding records of these hashes will read. The second half of `hashes` is scratch. */
+  prepare(hashes: Int32Array, count: number): void {
+    const { index, words } = this;
+    let found = count;
+    for (let ahead = 1; ahead <= count; ahead++) {
+      const slot = (this.hand + ahead) & (this.capacity - 1);
+      const state = words[slot * Word.count + Word.state];
+      hashes[found] = index.hashIn(slot);
+      found += Number((state & (State.indexed | State.held)) === State.indexed);
+    }
+    index.fetch(hashes, found);
   }
 
   /**

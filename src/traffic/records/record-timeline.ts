@@ -1,8 +1,9 @@
 import { SECOND } from "../../core/time.ts";
 import type { Message } from "../../input/messages/message.ts";
-import type { FlowRecord, RecordFormat } from "../../input/records/flow-record.ts";
+import { FlowRecord, type RecordFormat } from "../../input/records/flow-record.ts";
 import type { RecordSink, RecordSinkOptions } from "../../input/records/record-sink.ts";
 import { REORDERING } from "../clock.ts";
+import { hashKey } from "../flow-index.ts";
 import { TickQueue } from "../tick-queue.ts";
 import { LONGEST_WINDOW, TICK } from "../windows/window-lengths.ts";
 import { LiveHorizon } from "./live-horizon.ts";
@@ -22,6 +23,7 @@ const STEP_BACK_RUN = { tooLate: 32, late: 4096 };
 const HELD_MESSAGES = { alone: 1 << 10, besideRecords: 1 << 17 };
 /** As many as the processor's nearest cache holds. */
 const SEALED_TOGETHER = 64;
+const ADDED_TOGETHER = 32;
 
 export const tickOf = (time: number): number => Math.floor(time / TICK);
 
@@ -53,6 +55,10 @@ export class RecordTimeline implements RecordSink {
   private lateRun = 0;
   /** The dropped records of that run, which are taken after all if it proves to be a step back. */
   private readonly strays: FlowRecord[] = [];
+  /** Records wait here until something could tell, so that their look-ups' cache misses overlap. */
+  private readonly arrived = Array.from({ length: ADDED_TOGETHER }, () => new FlowRecord());
+  private readonly hashes = new Int32Array(2 * ADDED_TOGETHER);
+  private arrivals = 0;
   private lateRecords = 0;
   private droppedRecords = 0;
 
@@ -72,26 +78,21 @@ export class RecordTimeline implements RecordSink {
   }
 
   addRecord(record: FlowRecord): void {
-    const { table, horizon } = this;
-    if (record.format !== this.format) this.taker.onFormat?.(record.format);
-    this.format = record.format;
-    while (table.held >= FULL_SHARE * table.capacity) this.passEarliest();
-    if (record.end > horizon.now + LONGEST_WINDOW) this.bringBack(record);
-    if (record.end < this.passed) {
-      if (!this.admitLate(record)) return;
-    } else if (this.lateRun > 0) this.lateRun = this.strays.length = 0;
-    horizon.hear(record.end);
-    let cursor = Math.max(record.start, record.end - LONGEST_COUNTED);
-    const shift = cursor < this.passed ? this.shiftFor(record) : 0;
-    cursor = Math.max(cursor, this.passed - shift);
-    const slot = table.add(record, cursor);
-    if (slot >= 0) this.queue.add(tickOf(cursor + shift), slot);
+    if (record.format !== this.format) {
+      this.placeArrivals();
+      this.taker.onFormat?.(record.format);
+      this.format = record.format;
+    }
+    this.hashes[this.arrivals] = hashKey(record);
+    this.arrived[this.arrivals++].copyFrom(record);
+    if (this.arrivals === ADDED_TOGETHER) this.placeArrivals();
   }
 
   /** One that is happening now never waits, since it may call for a block. Nor does a late one, which is never dropped. */
   addMessage(message: Message): void {
     const { horizon } = this;
     const { time } = message;
+    this.placeArrivals();
     const alone = this.format === undefined;
     this.hasMessages = true;
     if (alone) horizon.hear(time);
@@ -104,6 +105,7 @@ export class RecordTimeline implements RecordSink {
   }
 
   advanceClock(now: number): void {
+    this.placeArrivals();
     // Only flow records are worth waiting for.
     const settled = tickOf(this.horizon.read(now, this.format !== undefined || !this.hasMessages)) * TICK;
     if (!(settled > this.passed)) return;
@@ -113,13 +115,38 @@ export class RecordTimeline implements RecordSink {
 
   /** Passes on all that is held from before the tick of `time`. */
   passUntil(time: number): void {
+    this.placeArrivals();
     const tick = tickOf(time);
     while (this.queue.earliest < tick) this.passEarliest();
     this.passed = Math.max(this.passed, tick * TICK);
   }
 
   *finishing(): Iterable<void> {
+    this.placeArrivals();
     while (this.queue.earliest < Number.POSITIVE_INFINITY) yield this.passEarliest();
+  }
+
+  private placeArrivals(): void {
+    const { arrived, hashes, arrivals } = this;
+    if (arrivals === 0) return;
+    this.arrivals = 0;
+    this.table.prepare(hashes, arrivals);
+    for (let at = 0; at < arrivals; at++) this.place(arrived[at], hashes[at]);
+  }
+
+  private place(record: FlowRecord, hash: number): void {
+    const { table, horizon } = this;
+    while (table.held >= FULL_SHARE * table.capacity) this.passEarliest();
+    if (record.end > horizon.now + LONGEST_WINDOW) this.bringBack(record);
+    if (record.end < this.passed) {
+      if (!this.admitLate(record)) return;
+    } else if (this.lateRun > 0) this.lateRun = this.strays.length = 0;
+    horizon.hear(record.end);
+    let cursor = Math.max(record.start, record.end - LONGEST_COUNTED);
+    const shift = cursor < this.passed ? this.shiftFor(record) : 0;
+    cursor = Math.max(cursor, this.passed - shift);
+    const slot = table.add(record, hash, cursor);
+    if (slot >= 0) this.queue.add(tickOf(cursor + shift), slot);
   }
 
   private hold(message: Message): void {
@@ -164,7 +191,7 @@ export class RecordTimeline implements RecordSink {
     this.passed = Number.NEGATIVE_INFINITY;
     this.horizon.restart();
     this.droppedRecords -= this.strays.length;
-    for (const stray of this.strays.splice(0)) this.addRecord(stray);
+    for (const stray of this.strays.splice(0)) this.place(stray, hashKey(stray));
   }
 
   private passEarliest(): void {
