@@ -29,27 +29,7 @@ import {
 } from "./trees/state";
 
 export { binQuantities } from "./bins";
-export {
-  classes,
-  columns,
-  covers,
-  current,
-  descending,
-  features,
-  frames,
-  means,
-  nodes,
-  reached,
-  rights,
-  roots,
-  scores,
-  sets,
-  splits,
-  starts,
-  values,
-  waiting,
-  weights,
-} from "./trees/state";
+export * from "./trees/state";
 export { walkRow } from "./trees/walk";
 
 const NO_NODE: i32 = -1;
