@@ -68,6 +68,23 @@ test("templates are bounded, and those announced longest ago go first", () => {
   expect(counts).toMatchObject({ evictedTemplates: 1, setsWithoutTemplate: 1, records: 1 });
 });
 
+test("templates full of fields of variable length take little memory", () => {
+  const fields = Array.from({ length: 256 }, () => [82, 0xffff, 210, 1]).flat();
+  const announced = Array.from({ length: 4096 }, (_, at) => ipfix(set(2, uint(2, 256 + at, 512, ...fields))));
+  const before = process.memoryUsage().heapUsed;
+  expect(read(...announced).counts.malformedRecords).toBe(0);
+  expect(process.memoryUsage().heapUsed - before).toBeLessThan(100e6);
+});
+
+test.each([
+  ["in a row", [uint(1, 0), uint(1, 2, 7, 7), uint(1, 255, 0, 1, 7)], 1],
+  ["that overrun their set", [uint(1, 0), uint(1, 0), uint(1, 255, 1, 0, 7)], 0],
+])("fields of variable length %s hide or invent no field", (_, texts, records) => {
+  const template = set(2, uint(2, 300, 9, 82, 0xffff, 83, 0xffff, 210, 1, ...KEY_FIELDS, 96, 0xffff));
+  const result = read(ipfix(template, set(300, texts[0], texts[1], uint(1, 9), KEY, texts[2])));
+  expect(result).toMatchObject({ records: Array(records).fill(ENDS), counts: { malformedRecords: 1 - records } });
+});
+
 test("a template of empty fields is refused, since its records would never end", () => {
   const { counts } = read(ipfix(set(2, uint(2, 300, 1, 8, 0)), set(300, KEY)));
   expect(counts).toMatchObject({ malformedRecords: 1, records: 0 });

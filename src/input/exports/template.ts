@@ -152,17 +152,13 @@ function readValue(view: DataView, at: number, length: number, field: Field): nu
 
 /** Fields that lie at fixed distances from each other. Those of the usual lengths are read in loops without branches. */
 class FixedRun {
-  bytes = 0;
   /** Pairs of a `Field` and its distance from the run's start, by length. */
   private readonly fours: number[] = [];
   private readonly twos: number[] = [];
   private readonly ones: number[] = [];
   private readonly others: { field: Field; offset: number; length: number }[] = [];
 
-  add(field: Field | undefined, length: number): void {
-    const offset = this.bytes;
-    this.bytes += length;
-    if (field === undefined) return;
+  add(field: Field, offset: number, length: number): void {
     const usual = length === 4 ? this.fours : length === 2 ? this.twos : length === 1 ? this.ones : undefined;
     if (usual && field !== Field.samplingProbability) usual.push(field, offset);
     else this.others.push({ field, offset, length });
@@ -191,8 +187,10 @@ function skipVariable(view: DataView, at: number, end: number): number {
 export class Template {
   /** The size of the smallest record. */
   leastBytes = 0;
-  /** A field of variable length, which Weir never needs, stands before each but the first. */
-  private readonly runs = [new FixedRun()];
+  /** The size of each run. A field of variable length, which Weir never needs, stands before each but the first. */
+  private readonly runBytes = [0];
+  /** Only those with a field that is used, since an exporter may announce millions of others. */
+  private readonly runs: (FixedRun | undefined)[] = [];
   private readonly taken = new Set<Field>();
 
   /** Options records tell of the exporter, not of a flow. */
@@ -204,25 +202,29 @@ export class Template {
 
   /** Of a repeated field, as a tunnel's inner header gives, the first is used. */
   add(field: Field | undefined, length: number): void {
-    const { runs, taken } = this;
+    const { runBytes, runs, taken } = this;
     const isIpv6 = field === Field.sourceIpv6 || field === Field.destinationIpv6;
     const fits = isIpv6 ? length === IPV6_BYTES : length >= 1 && length <= 8;
     this.leastBytes += length === VARIABLE_LENGTH ? 1 : length;
-    const isTaken = field !== undefined && fits && !taken.has(field);
-    if (isTaken) taken.add(field);
-    if (length === VARIABLE_LENGTH) runs.push(new FixedRun());
-    else runs[runs.length - 1].add(isTaken ? field : undefined, length);
+    const run = runBytes.length - 1;
+    if (field !== undefined && fits && !taken.has(field)) {
+      taken.add(field);
+      runs[run] ??= new FixedRun();
+      runs[run].add(field, runBytes[run], length);
+    }
+    if (length === VARIABLE_LENGTH) runBytes.push(0);
+    else runBytes[run] += length;
   }
 
   /** Writes the record's fields into `values` and returns where the next starts, or -1 if it overruns `end`. */
   read(view: DataView, start: number, end: number, values: Float64Array): number {
-    const { runs } = this;
+    const { runBytes, runs } = this;
     let at = start;
-    for (let run = 0; run < runs.length; run++) {
+    for (let run = 0; run < runBytes.length; run++) {
       if (run > 0) at = skipVariable(view, at, end);
-      if (at + runs[run].bytes > end) return -1;
-      runs[run].read(view, at, values);
-      at += runs[run].bytes;
+      if (at + runBytes[run] > end) return -1;
+      runs[run]?.read(view, at, values);
+      at += runBytes[run];
     }
     return at;
   }
