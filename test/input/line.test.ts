@@ -80,14 +80,18 @@ test("logs that take turns each keep their own lines, however long", () => {
   for (const { written, read } of logs) expect(read).toEqual(written);
 });
 
-test("the kernel keeps no copy of a chunk that has been read", () => {
+test("the kernel keeps no copy of a chunk that is left half read, and the rest can still be read", async () => {
   const isKept = () => Buffer.from(memoryWords.buffer).includes("pw=hunter2");
-  const splitter = new LineSplitter(() => {}, staged);
-  splitter.load(Buffer.from("GET /?pw=hunter2\n"));
-  splitter.next();
-  expect(isKept()).toBe(true);
-  splitter.next();
-  expect(isKept()).toBe(false);
+  const lengths = [];
+  const splitter = new LineSplitter((_, start, end) => lengths.push(end - start), staged);
+  splitter.load(Buffer.from("GET /\nGET /?pw=hunter2\n"));
+  for (const _ of "ab") {
+    splitter.next();
+    expect(isKept()).toBe(true);
+    await Promise.resolve();
+    expect(isKept()).toBe(false);
+  }
+  expect(lengths).toEqual([5, 16]);
 });
 
 test("known values never stand for another stretch, however few their places", () => {

@@ -7,8 +7,6 @@ const NO_BYTES: Buffer = Buffer.alloc(0);
 
 export interface ByteSearch {
   indexOf(bytes: Buffer, code: number, from: number): number;
-  /** Called when the bytes that were searched or given as lines are finished with. */
-  clear?(): void;
 }
 
 const PLAIN_SEARCH: ByteSearch = { indexOf: (bytes, code, from) => bytes.indexOf(code, from) };
@@ -50,7 +48,6 @@ export class LineSplitter {
         this.unfinishedBytes += bytes.length - at;
       }
       this.bytes = NO_BYTES;
-      this.search.clear?.();
       return false;
     }
     this.at = end + 1;
@@ -63,7 +60,6 @@ export class LineSplitter {
   endLine(rest = NO_BYTES): void {
     const line = this.takeUnfinished(rest);
     this.give(line, 0, line.length);
-    this.search.clear?.();
   }
 
   private takeUnfinished(rest: Buffer): Buffer {

@@ -45,7 +45,7 @@ class StagedText implements ByteSearch {
   private to = 0;
   private mostCopied = 0;
 
-  /** Gives what turns a place in `bytes` into an address, until another stretch is held. */
+  /** Gives what turns a place in `bytes` into an address, until another stretch is held or the caller awaits. */
   hold(bytes: Buffer, from: number, to: number): number {
     if (bytes !== this.bytes || from < this.from || to > this.to) this.copy(bytes, from, to);
     return TEXT_AT - this.from;
@@ -58,8 +58,7 @@ class StagedText implements ByteSearch {
     return found < this.to ? found : bytes.indexOf(code, found);
   }
 
-  /** Nothing is masked yet, so no text may outlast its chunk. */
-  clear(): void {
+  private clear(): void {
     memoryBytes.fill(0, TEXT_AT, TEXT_AT + this.mostCopied);
     this.mostCopied = 0;
     this.bytes = NO_BYTES;
@@ -67,6 +66,8 @@ class StagedText implements ByteSearch {
   }
 
   private copy(bytes: Buffer, from: number, to: number): void {
+    // Nothing is masked yet, and a run may fail or be aborted in the middle of a chunk.
+    if (this.bytes === NO_BYTES) queueMicrotask(() => this.clear());
     this.bytes = bytes;
     this.from = from;
     this.to = Math.min(bytes.length, Math.max(to, from + STEP_BYTES));
