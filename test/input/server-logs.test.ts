@@ -138,6 +138,10 @@ test.each([
   },
 );
 
+test("an empty log is called empty, with no word of captures", () => {
+  expect(weir(["detect", write([])]).stderr).toMatch(/mail\.log is empty\n/);
+});
+
 test.each([
   ["Exim's syslog", line("exim[3]", `login authenticator failed for (User) [${CLIENT}]: 535 Incorrect data`)],
   ["Dovecot's own file", `Jan 03 10:00:01 imap-login: Info: Login: user=<ann>, method=PLAIN, rip=${CLIENT}, TLS\n`],

@@ -18,7 +18,7 @@ export function isCapture(head: Uint8Array): boolean {
 }
 
 export function explainNotCapture(name: string, head: Uint8Array): string {
-  if (head.length === 0) return `${name} is empty, not a capture`;
+  if (head.length === 0) return `${name} is empty`;
   const advice = adviceOnPacked(head);
   return `${name} is not a pcap or pcapng capture; ${advice ?? "write one with tcpdump -w, or convert it with editcap"}`;
 }
