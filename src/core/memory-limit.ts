@@ -26,5 +26,5 @@ export function explainOutOfMemory(): string {
   if (limit === undefined) return "out of memory; use fewer rows or columns, or a larger machine";
   const cause = `out of address space, which ulimit -v (or systemd's LimitAS) holds to ${limit} kB; raise that limit`;
   if ([...process.execArgv, process.env.NODE_OPTIONS].join().includes(WITHOUT_GUARDS)) return cause;
-  return `${cause}, or set NODE_OPTIONS=${WITHOUT_GUARDS} so that Node does not reserve 10 GB for each model`;
+  return `${cause}, or set NODE_OPTIONS=${WITHOUT_GUARDS} so that Node does not reserve 10 GB for each model, table or log`;
 }
