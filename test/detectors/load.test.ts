@@ -205,6 +205,7 @@ test("a scanner is blocked although the open ports greet it", async () => {
 
 test.each([
   ["a mirror of small files is spared", (at) => `/files/${at}.txt`, 200, []],
+  ["so is one from a host that has polled a page", (at) => (at < 11_500 ? "/health" : `/files/${at}.txt`), 200, []],
   ["a flood that varies its query is blocked", (at) => `/?${at}`, 200, [ATTACKER]],
   ["so is one that goes round a list of pages", (at) => `/page/${at % 200}`, 200, [ATTACKER]],
   ["and one that makes its paths up", (at) => `/x/${at}`, 403, [ATTACKER]],

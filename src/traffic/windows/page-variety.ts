@@ -23,11 +23,13 @@ class Requests {
   private repeats = 0;
   private sample = "";
 
-  get areOfMirror(): boolean {
+  /** Whether they are a mirror's. Any others are forgotten, since a host that has long polled a page may mirror next. */
+  judge(): boolean {
     const { count, served, repeats } = this;
-    return (
-      count >= MIRROR.leastRequests && served >= MIRROR.servedShare * count && repeats <= MIRROR.repeatShare * count
-    );
+    if (count < MIRROR.leastRequests) return false;
+    const isMirror = served >= MIRROR.servedShare * count && repeats <= MIRROR.repeatShare * count;
+    if (!isMirror) this.count = this.served = this.repeats = 0;
+    return isMirror;
   }
 
   add({ uri, status }: HttpRequest): void {
@@ -77,7 +79,7 @@ export class PageVariety {
       if (window.view !== View.pair || !(isBusy || (requests > 0 && sources.size > 0))) continue;
       const source = keyOf(window.source());
       if (isBusy) sources.use(source, () => new Requests()).busyAt = time;
-      window.totals[Total.mirrors] = Number(sources.get(source)?.areOfMirror ?? false);
+      window.totals[Total.mirrors] = Number(sources.get(source)?.judge() ?? false);
     }
   }
 }
