@@ -12,7 +12,8 @@ export function isInputError(error: unknown): error is InputError {
 
 /** A table or model can be within every limit and still too large for the machine. */
 export function isOutOfMemory(error: unknown): boolean {
-  return error instanceof RangeError && /allocation failed|could not allocate|cannot allocate/i.test(error.message);
+  const words = /allocation failed|could not allocate|cannot allocate|Memory\.grow/i;
+  return error instanceof RangeError && words.test(error.message);
 }
 
 /** Restates an operating-system failure as an `InputError`; `action` is like "read a.csv". Others pass through. */

@@ -1,7 +1,10 @@
+import { spawnSync } from "node:child_process";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { expect, test } from "vitest";
 import { readTable } from "weir-ids";
 import { ByteWriter, writeMetadata } from "../../src/table/parquet/internals.ts";
+import { cappedNode } from "../cli/caps.ts";
+import { WEIR } from "../support/weir.ts";
 import { tableFiles } from "./support.ts";
 
 const { read } = tableFiles();
@@ -145,3 +148,14 @@ test("two files can be read at once", async () => {
   );
   expect((await Promise.all(files.map((file) => read(file)))).map(({ values }) => values)).toEqual(tables);
 });
+
+test.runIf(process.platform === "linux").each([4_000_000, 16_000_000])(
+  "under ulimit -v %i the file is not blamed, and the remedy works",
+  (kilobytes) => {
+    const input = saved([{ name: "bytes", data: column((row) => row) }]);
+    const inspect = (options) =>
+      spawnSync(...cappedNode({ v: kilobytes }, [WEIR, "inspect", "-"]), { input, env: { NODE_OPTIONS: options } });
+    expect(`${inspect("").stderr}`).not.toMatch(/damaged/);
+    expect(`${inspect("--disable-wasm-trap-handler").stdout}`).toMatch(/3,000/);
+  },
+);

@@ -1,3 +1,4 @@
+import { addressSpaceLimit } from "../../core/memory-limit.ts";
 import { PAGE_BYTES } from "../../wasm/allocator.ts";
 import { loadKernel } from "../../wasm/load.ts";
 
@@ -53,10 +54,17 @@ const MARGIN = 32;
 /** Pages that are never written cost nothing. */
 const LEAST_BYTES = 2 ** 21;
 const MAX_PAGES = 2 ** 16;
+const SHARE_OF_ADDRESS_SPACE = 1 / 8;
+
+/** Shared memory reserves its maximum at once. If `ulimit -v` forbids that, Node makes one that cannot grow. */
+function mostPages(): number {
+  const bytes = 1024 * (addressSpaceLimit() ?? Number.POSITIVE_INFINITY) * SHARE_OF_ADDRESS_SPACE;
+  return Math.min(MAX_PAGES, Math.floor(bytes / PAGE_BYTES));
+}
 
 /** The kernel with a memory of its own, in which a file's pages stay from the disk to the column. */
 export class ParquetKernel {
-  private readonly memory = new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: true });
+  private readonly memory = new WebAssembly.Memory({ initial: 1, maximum: mostPages(), shared: true });
   readonly functions = loadKernel<Functions>("parquet", this.memory);
   /** Shared memory stays in place as it grows, so earlier views remain valid. */
   buffer = this.memory.buffer;

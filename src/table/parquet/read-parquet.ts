@@ -1,8 +1,9 @@
 import { closeSync, openSync } from "node:fs";
 import type { SchemaTree } from "hyparquet";
-import { InputError, isInputError } from "../../core/errors.ts";
+import { InputError, isInputError, isOutOfMemory } from "../../core/errors.ts";
 import { systemPath } from "../../core/file-name.ts";
 import type { Input } from "../../core/input.ts";
+import { explainOutOfMemory } from "../../core/memory-limit.ts";
 import { pacer } from "../../core/pacer.ts";
 import type { RunOptions } from "../../core/run-options.ts";
 import type { TableBuilder } from "../builder.ts";
@@ -120,6 +121,7 @@ export async function readParquet(input: Input, table: TableBuilder, { signal }:
     await new ParquetReader(file, input.name, table).read(signal);
   } catch (error) {
     if (isInputError(error) || signal?.aborted) throw error;
+    if (isOutOfMemory(error)) throw new InputError(`cannot read ${input.name}: ${explainOutOfMemory()}`);
     const reason = (error as Error).message;
     throw new InputError(`${input.name} is cut off, damaged or an unsupported kind of Parquet (${reason})`);
   } finally {
