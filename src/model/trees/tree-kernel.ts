@@ -8,8 +8,8 @@ export const GROUP_ROWS = 16;
 const BLOCK_ROWS = 16_384;
 /** Very wide rows go in shorter blocks. */
 const BLOCK_BYTES = 2 ** 24;
-/** Enough for all the models that detection asks in turn. Pages that are never written cost nothing. */
-const LEAST_MEMORY = 2 ** 25;
+/** Kept beside the largest ensemble, for the others that detection asks in turn. Pages that are never written cost nothing. */
+const SPARE_BYTES = 2 ** 24;
 
 /** What the kernel needs of an ensemble. */
 export interface KernelParts {
@@ -88,7 +88,7 @@ class TreeMemory {
 
   constructor(bytes: number) {
     const allocator = new Allocator();
-    allocator.take(Math.max(bytes, LEAST_MEMORY));
+    allocator.take(bytes);
     const memory = allocator.createMemory("running these trees");
     this.buffer = memory.buffer;
     this.kernel = loadKernel<Kernel>("score-trees", memory);
@@ -126,7 +126,8 @@ function link({ trees, bins }: KernelParts, { buffer, kernel, addresses }: Place
 
 function copyIn(parts: KernelParts): Mounted {
   const bytes = place(parts, 0).end;
-  if (!memory || memory.buffer.byteLength < bytes) memory = new TreeMemory(bytes);
+  // Twice the room, so that a slightly larger ensemble needs no new memory.
+  if (!memory || memory.buffer.byteLength < bytes + SPARE_BYTES) memory = new TreeMemory(bytes + 2 * SPARE_BYTES);
   const { addresses, blockRows, binning } = memory.makeRoom(parts);
   const placed = { buffer: memory.buffer, kernel: memory.kernel, addresses };
   const { nodes, sets, classes, values, covers } = parts.trees;

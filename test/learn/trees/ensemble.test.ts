@@ -4,6 +4,7 @@ import { featureRange } from "../../../src/model/features.ts";
 import { binFeatures, MISSING_BIN } from "../../../src/model/trees/bins.ts";
 import { TreeEnsemble } from "../../../src/model/trees/ensemble.ts";
 import { featureOf, goesLeft, kindOf, NodeKind, TreeWriter, termCountOf } from "../../../src/model/trees/nodes.ts";
+import { mountTrees } from "../../../src/model/trees/tree-kernel.ts";
 import { mixedSet, trainingSet } from "./support.ts";
 
 const forest = (data, trees) =>
@@ -55,6 +56,17 @@ test("models can take turns", async () => {
     expect(copy.predict(features)).toEqual(first[at % 2]);
     expect(copies[at >> 1].predict(featureRange(features, 0, 3))).toEqual(first[(at >> 1) % 2].slice(0, 6 * 3));
   }
+});
+
+test("a large model is not copied again each time that a small one has had its turn", () => {
+  const [large, small] = [2 ** 20, 1].map((leaves) => {
+    const writer = new TreeWriter();
+    for (let leaf = 0; leaf < leaves; leaf++) writer.leaf(0, 0, 1);
+    return { trees: writer.finish(), base: new Float32Array(2), bins: [] };
+  });
+  const mounted = mountTrees(large);
+  mountTrees(small);
+  expect(mountTrees(large) === mounted).toBe(true);
 });
 
 test("a boosted tree's probabilities and contributions match those worked out by hand", () => {
