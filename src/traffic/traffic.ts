@@ -89,7 +89,7 @@ export class Traffic implements TrafficSink {
     this.windows = new HostWindows({
       leastEvidence,
       sizes,
-      onWindows: (windows, time) => needs.includes("windows") && this.passWindows(windows, time),
+      onWindows: needs.includes("windows") ? (windows, time) => this.passWindows(windows, time) : undefined,
     });
     // Logins are found in requests too, and windows count how they went.
     const implied = [needs.includes("login") && "http", needs.includes("windows") && "login"];

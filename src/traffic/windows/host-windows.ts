@@ -19,8 +19,11 @@ export interface HostWindowOptions {
   /** Below 1 for a sensor that sees only a part of each host's traffic. */
   leastEvidence?: number;
   sizes?: TableSizes;
-  /** Called as each tick ends, at time `now`, with the windows that closed. The summaries are reused afterwards. */
-  onWindows: (windows: readonly WindowSummary[], now: number) => void;
+  /**
+   * Called as each tick ends, at time `now`, with the windows that closed. The summaries are reused afterwards. Without
+   * it, none are made.
+   */
+  onWindows?: (windows: readonly WindowSummary[], now: number) => void;
 }
 
 export function isWindowedProtocol(protocol: number): boolean {
@@ -88,7 +91,10 @@ export class HostWindows {
   beginActivity(key: FlowKey, isReply: boolean, time: number, startTime: number, lastTime: number): number {
     if (isMulticast(key.addresses, isReply ? SOURCE : DESTINATION)) return -1;
     const { log, open } = this;
-    if (log.rows === log.capacity) this.makeRoom();
+    if (log.rows === log.capacity) {
+      if (this.options.onWindows) this.makeRoom();
+      else this.discardRows();
+    }
     let firstInWindow = 0;
     for (let length = 0; length < open.length; length++)
       if (!open[length].contains(lastTime)) firstInWindow |= 1 << length;
@@ -102,6 +108,11 @@ export class HostWindows {
     this.home.some((network) => network.overlaps(window.target()));
 
   private close(ended: readonly OpenWindows[], now: number): void {
+    const { onWindows } = this.options;
+    if (!onWindows) {
+      this.discardRows();
+      return;
+    }
     const closed: WindowSummary[] = [];
     const { firstRow, start } = this.tick;
     for (const window of ended) {
@@ -110,7 +121,7 @@ export class HostWindows {
     }
     if (ended.length === this.open.length) this.keepRows(new Int32Array(0));
     this.epoch++;
-    if (!Number.isNaN(now)) this.options.onWindows(this.home.length > 0 ? closed.filter(this.isAtHome) : closed, now);
+    if (!Number.isNaN(now)) onWindows(this.home.length > 0 ? closed.filter(this.isAtHome) : closed, now);
     for (const summary of closed) this.workspace.giveBack(summary);
   }
 
@@ -122,6 +133,11 @@ export class HostWindows {
     const quiet = this.workspace.unsummarisedRows(View.target, this.log.capacity / 2);
     for (const window of longer) window.summarise(this.leastEvidence);
     this.keepRows(quiet);
+  }
+
+  private discardRows(): void {
+    this.log.shrink(0);
+    this.epoch++;
   }
 
   private keepRows(rows: Int32Array): void {
