@@ -25,6 +25,8 @@ const COMMON: MessageProfile["columns"] = {
 const UNSAFE = /[^ -~]|\\(?=x)|^[=+@-]/g;
 
 function escaped(text: string): string {
+  // A search is far quicker than a replacement that finds nothing.
+  if (text.search(UNSAFE) < 0) return text;
   return text.replace(UNSAFE, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`);
 }
 

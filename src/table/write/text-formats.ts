@@ -8,11 +8,14 @@ const NUMBER = /^[+-]?\d+(\.\d+)?(e[+-]?\d+)?$/i;
 /** A semicolon or tab is quoted too, since some spreadsheets split on it and would run what follows. */
 const NEEDS_QUOTES = /[",;\t\r\n]/;
 /** A terminal that shows the CSV would obey these. */
-const CONTROL = /(?![\t\r\n])\p{Cc}/gu;
+const CONTROL = /[^\P{Cc}\t\r\n]/gu;
+
+const spellControl = (character: string): string => `\\u{${character.charCodeAt(0).toString(16)}}`;
 
 /** A CSV cell that spreadsheets and terminals show as text. */
 export function csvCell(value: string): string {
-  const visible = value.replace(CONTROL, (character) => `\\u{${character.charCodeAt(0).toString(16)}}`);
+  // A search is far quicker than a replacement that finds nothing.
+  const visible = value.search(CONTROL) < 0 ? value : value.replace(CONTROL, spellControl);
   const inert = FORMULA.test(visible) && !NUMBER.test(visible) ? `'${visible}` : visible;
   return NEEDS_QUOTES.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
